@@ -1,0 +1,84 @@
+import type { Failure } from '../failure';
+import type { Json, JsonObject } from '../json';
+
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export interface RequestedCall {
+  id: string;
+  name: string;
+  /** As the model wrote them, which may not be JSON. */
+  arguments: string;
+}
+
+/** A provider's output as it came. Only an adapter of the same `api` can read it. */
+export interface NativeOutput {
+  api: string;
+  output: Json;
+}
+
+export interface AssistantMessage {
+  role: 'assistant';
+  text: string;
+  /**
+   * In the provider's order. An id is the provider's own unless that was empty or repeated; the
+   * adapter then puts this one in its place.
+   */
+  calls: RequestedCall[];
+  native?: NativeOutput;
+}
+
+export interface ToolMessage {
+  role: 'tool';
+  callId: string;
+  name: string;
+  content: string;
+  isError: boolean;
+}
+
+/** History in portable form. Each assistant message is followed by one result for each call. */
+export type Message = { role: 'user'; text: string } | AssistantMessage | ToolMessage;
+
+export interface ToolOffer {
+  name: string;
+  description: string;
+  parameters: JsonObject;
+}
+
+export interface ModelRequest {
+  instructions: string;
+  messages: Message[];
+  tools: ToolOffer[];
+}
+
+export interface Delta {
+  kind: 'text' | 'reasoning';
+  text: string;
+}
+
+/** A whole answer. One that was cut off or malformed is a failure instead. */
+export interface Answer {
+  /** The text deltas, joined. */
+  text: string;
+  /** The reasoning deltas, joined. */
+  reasoning: string;
+  calls: RequestedCall[];
+  usage: Usage;
+  native?: NativeOutput;
+}
+
+export type ModelOutcome =
+  | { kind: 'answered'; answer: Answer }
+  | { kind: 'failed'; failure: Failure; retryAfterMs?: number };
+
+export interface Model {
+  /** How many times the loop asks again after a retryable failure. */
+  retries: number;
+  /** One request, with no retry of its own. Never rejects: an abort ends it promptly as a failure. */
+  answer(
+    request: ModelRequest,
+    stream: { signal: AbortSignal; onDelta: (delta: Delta) => void },
+  ): Promise<ModelOutcome>;
+}

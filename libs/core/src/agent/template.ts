@@ -1,0 +1,48 @@
+import { isJsonObject, type Json, type JsonObject } from '../json';
+import type { RunIdentity } from './tool';
+
+export type TemplatePart =
+  | { kind: 'text'; text: string }
+  /** `${NAME}`: a secret, or a variable of the worker. */
+  | { kind: 'variable'; name: string }
+  /** `{{args.id}}`: a value from the call or the run. */
+  | { kind: 'value'; path: string[] };
+
+const REFERENCE =
+  /\$\{\s*((?:org\.|user\.)?[A-Za-z_]\w*)\s*\}|\{\{\s*((?:args|user|context)(?:\.[\w-]+)*)\s*\}\}/g;
+
+/** Both kinds of reference are found in one pass, so what one fills in is never expanded again. */
+export function parseTemplate(template: string): TemplatePart[] {
+  const parts: TemplatePart[] = [];
+  let position = 0;
+  for (const { 0: whole, 1: name, 2: path = '', index } of template.matchAll(REFERENCE)) {
+    if (index > position) parts.push({ kind: 'text', text: template.slice(position, index) });
+    parts.push(name ? { kind: 'variable', name } : { kind: 'value', path: path.split('.') });
+    position = index + whole.length;
+  }
+  if (position < template.length) parts.push({ kind: 'text', text: template.slice(position) });
+  return parts;
+}
+
+export function templateScope(run: RunIdentity, args: JsonObject = {}): JsonObject {
+  return { args, user: { ...run.user }, context: run.context };
+}
+
+/** The value at a path as text, or undefined where there is none. */
+export function templateValue(scope: JsonObject, path: string[]): string | undefined {
+  let value: Json | undefined = scope;
+  for (const key of path) {
+    if (Array.isArray(value)) value = value[Number(key)];
+    else value = isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  }
+  if (value === undefined || value === null) return undefined;
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+/** A prompt reads no variables: it goes to the model, and they may be secrets. */
+export function fillPrompt(prompt: string, run: RunIdentity): string {
+  const scope = templateScope(run);
+  return prompt.replace(REFERENCE, (whole, _name, path?: string) =>
+    path === undefined ? whole : (templateValue(scope, path.split('.')) ?? ''),
+  );
+}

@@ -1,0 +1,10 @@
+export type * from './agent/definition';
+export type * from './agent/model';
+export * from './agent/template';
+export type * from './agent/tool';
+export * from './failure';
+export * from './json';
+export * from './limits';
+export * from './person';
+export * from './refusal';
+export * from './status';

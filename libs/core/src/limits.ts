@@ -1,0 +1,27 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+export const LIMITS = {
+  requestBytes: 4 * MiB,
+  messageBytes: MiB,
+  contextBytes: 16 * KiB,
+  agentFileBytes: MiB,
+  nesting: 100,
+  graphqlDepth: 15,
+  pageSize: 100,
+  toolArgumentBytes: 256 * KiB,
+  toolResultBytes: MiB,
+  defaultSteps: 50,
+  steps: 10_000,
+  unfinishedRuns: 1_000_000,
+  errorMessageCharacters: 512,
+  /** Attempts at a `read` or `idempotent` call that may time out or break. */
+  repeatableAttempts: 3,
+  /** Workers that a run may lose in a row without finishing a step or a call. */
+  crashes: 5,
+} as const;
+
+/** A limit as its refusal names it: `16 KiB`, `4 MiB`. */
+export function formatBytes(bytes: number): string {
+  return bytes >= MiB ? `${bytes / MiB} MiB` : `${bytes / KiB} KiB`;
+}

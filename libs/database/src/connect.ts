@@ -1,0 +1,27 @@
+import { DataSource, MigrationExecutor } from 'typeorm';
+import { entities, migrations } from './schema';
+
+const MIGRATION_LOCK = 0x686f6c64;
+
+export function connect(url: string, { poolSize = 10 } = {}): Promise<DataSource> {
+  return new DataSource({
+    type: 'postgres',
+    url,
+    entities,
+    migrations,
+    poolSize,
+    applicationName: 'holdpoint',
+    installExtensions: false,
+    connectTimeoutMS: 5000,
+    extra: { keepAlive: true, idleTimeoutMillis: 60_000 },
+  }).initialize();
+}
+
+/** Returns the names of the migrations that it ran. Any number of processes may call it at once. */
+export async function migrate(database: DataSource): Promise<string[]> {
+  return database.transaction(async (manager) => {
+    await manager.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
+    const executor = new MigrationExecutor(database, manager.queryRunner);
+    return (await executor.executePendingMigrations()).map(({ name }) => name);
+  });
+}

@@ -1,0 +1,27 @@
+import { Settings } from '@holdpoint/config';
+import { Module, type OnApplicationShutdown } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { connect, migrate } from './connect';
+
+/** Provides a `DataSource` whose schema is up to date. */
+@Module({
+  providers: [
+    {
+      provide: DataSource,
+      inject: [Settings],
+      useFactory: async (settings: Settings) => {
+        const database = await connect(settings.databaseUrl);
+        await migrate(database);
+        return database;
+      },
+    },
+  ],
+  exports: [DataSource],
+})
+export class DatabaseModule implements OnApplicationShutdown {
+  constructor(private readonly database: DataSource) {}
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.database.destroy();
+  }
+}

@@ -1,0 +1,108 @@
+import type { JsonObject, RunStatus } from '@holdpoint/core';
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+/**
+ * Where a run stands: what lists filter on, who may work on it, and the head of its chain.
+ * What was said and done is in its checkpoints.
+ */
+@Entity('runs')
+export class RunEntity {
+  @PrimaryColumn('uuid')
+  id!: string;
+
+  @Column('uuid', { name: 'organization_id' })
+  organizationId!: string;
+
+  /** The member who started it. */
+  @Column('uuid', { name: 'user_id' })
+  userId!: string;
+
+  @Column('uuid', { name: 'conversation_id' })
+  conversationId!: string;
+
+  /** Its place in the conversation, from 1. */
+  @Column('integer')
+  turn!: number;
+
+  @Column('text', { name: 'agent_name' })
+  agentName!: string;
+
+  @Column('text', { name: 'agent_version' })
+  agentVersion!: string;
+
+  @Column('text')
+  model!: string;
+
+  @Column('jsonb', { nullable: true })
+  context!: JsonObject | null;
+
+  @Column('text')
+  status!: RunStatus;
+
+  @Column('integer', { name: 'step_count' })
+  stepCount!: number;
+
+  @Column('double precision', { name: 'input_tokens' })
+  inputTokens!: number;
+
+  @Column('double precision', { name: 'output_tokens' })
+  outputTokens!: number;
+
+  @Column('text', { name: 'error_code', nullable: true })
+  errorCode!: string | null;
+
+  @Column('text', { name: 'error_message', nullable: true })
+  errorMessage!: string | null;
+
+  @Column('integer', { name: 'head_number' })
+  headNumber!: number;
+
+  @Column('bytea', { name: 'head_hash' })
+  headHash!: Buffer;
+
+  /** Vouches for the head between signatures. */
+  @Column('bytea', { name: 'head_tag' })
+  headTag!: Buffer;
+
+  /** Raised by a claim, a cancel and a takeover. A worker's write needs the one it claimed. */
+  @Column('integer')
+  epoch!: number;
+
+  @Column('uuid', { name: 'worker_id', nullable: true })
+  workerId!: string | null;
+
+  /** Workers lost since the run last finished a step or a call. */
+  @Column('integer', { name: 'crash_count' })
+  crashCount!: number;
+
+  /** Part of each job's id, because BullMQ drops a job whose id it still knows. */
+  @Column('integer', { name: 'wake_count' })
+  wakeCount!: number;
+
+  /** From when a pending run may be claimed. */
+  @Column('timestamptz', { name: 'due_at', nullable: true })
+  dueAt!: Date | null;
+
+  /** When the sweep next sends a job, should nobody have claimed the run. */
+  @Column('timestamptz', { name: 'wake_at', nullable: true })
+  wakeAt!: Date | null;
+
+  @Column('text', { name: 'idempotency_key', nullable: true })
+  idempotencyKey!: string | null;
+
+  /** Of the input that came with the idempotency key. */
+  @Column('bytea', { name: 'request_digest', nullable: true })
+  requestDigest!: Buffer | null;
+
+  @Column('timestamptz', { name: 'created_at' })
+  createdAt!: Date;
+
+  @Column('timestamptz', { name: 'updated_at' })
+  updatedAt!: Date;
+
+  @Column('timestamptz', { name: 'started_at', nullable: true })
+  startedAt!: Date | null;
+
+  @Column('timestamptz', { name: 'finished_at', nullable: true })
+  finishedAt!: Date | null;
+}

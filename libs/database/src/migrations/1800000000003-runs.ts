@@ -1,0 +1,94 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+export class Runs1800000000003 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      CREATE TABLE conversations (
+        id uuid PRIMARY KEY,
+        organization_id uuid NOT NULL REFERENCES organizations,
+        user_id uuid NOT NULL REFERENCES users,
+        created_at timestamptz(3) NOT NULL DEFAULT now(),
+        agent_name text NOT NULL
+      );
+
+      CREATE TABLE runs (
+        id uuid PRIMARY KEY,
+        organization_id uuid NOT NULL,
+        user_id uuid NOT NULL,
+        conversation_id uuid NOT NULL REFERENCES conversations,
+        worker_id uuid,
+        created_at timestamptz(3) NOT NULL DEFAULT now(),
+        updated_at timestamptz NOT NULL DEFAULT now(),
+        started_at timestamptz(3),
+        finished_at timestamptz(3),
+        due_at timestamptz,
+        wake_at timestamptz,
+        input_tokens double precision NOT NULL DEFAULT 0,
+        output_tokens double precision NOT NULL DEFAULT 0,
+        turn integer NOT NULL,
+        step_count integer NOT NULL DEFAULT 0,
+        head_number integer NOT NULL,
+        epoch integer NOT NULL DEFAULT 0,
+        crash_count integer NOT NULL DEFAULT 0,
+        wake_count integer NOT NULL DEFAULT 1,
+        status text NOT NULL,
+        agent_name text NOT NULL,
+        agent_version text NOT NULL,
+        model text NOT NULL,
+        head_hash bytea NOT NULL,
+        head_tag bytea NOT NULL,
+        error_code text,
+        error_message text,
+        idempotency_key text,
+        request_digest bytea,
+        context jsonb,
+        CONSTRAINT status_is_known CHECK (status IN
+          ('PENDING', 'RUNNING', 'SUSPENDED', 'AWAITING_APPROVAL', 'COMPLETED', 'FAILED', 'CANCELLED')),
+        CONSTRAINT only_running_has_a_worker CHECK ((status = 'RUNNING') = (worker_id IS NOT NULL)),
+        CONSTRAINT only_pending_is_due CHECK ((status = 'PENDING') = (due_at IS NOT NULL)),
+        CONSTRAINT pending_gets_woken CHECK (status <> 'PENDING' OR wake_at IS NOT NULL),
+        CONSTRAINT only_finished_has_an_end CHECK
+          ((status IN ('COMPLETED', 'FAILED', 'CANCELLED')) = (finished_at IS NOT NULL)),
+        CONSTRAINT only_failed_has_an_error CHECK ((status = 'FAILED') = (error_code IS NOT NULL))
+      ) WITH (fillfactor = 85);
+
+      CREATE UNIQUE INDEX runs_turn ON runs (conversation_id, turn);
+      CREATE UNIQUE INDEX runs_one_active ON runs (conversation_id) WHERE finished_at IS NULL;
+      CREATE UNIQUE INDEX runs_idempotency ON runs (organization_id, user_id, idempotency_key)
+        WHERE idempotency_key IS NOT NULL;
+      CREATE INDEX runs_listing ON runs (organization_id, created_at, id);
+      CREATE INDEX runs_by_status ON runs (organization_id, status, created_at, id)
+        WHERE status <> 'COMPLETED';
+      CREATE INDEX runs_to_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;
+      CREATE INDEX runs_running ON runs (worker_id) WHERE worker_id IS NOT NULL;
+
+      CREATE TABLE checkpoints (
+        run_id uuid NOT NULL REFERENCES runs,
+        number integer NOT NULL,
+        format smallint NOT NULL,
+        hash bytea NOT NULL,
+        salt bytea NOT NULL,
+        signed_status text,
+        key_id text,
+        signature bytea,
+        body bytea NOT NULL,
+        PRIMARY KEY (run_id, number),
+        CONSTRAINT numbered_from_one CHECK (number >= 1),
+        CONSTRAINT signature_is_whole CHECK (num_nulls(signed_status, key_id, signature) IN (0, 3))
+      );
+      -- Bodies arrive compressed, so PostgreSQL need not try again.
+      ALTER TABLE checkpoints ALTER body SET STORAGE EXTERNAL;
+
+      CREATE TABLE workers (
+        id uuid PRIMARY KEY,
+        lease_ms integer NOT NULL,
+        beat_at timestamptz NOT NULL,
+        run_ids uuid[] NOT NULL
+      );
+    `);
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query('DROP TABLE workers, checkpoints, runs, conversations');
+  }
+}

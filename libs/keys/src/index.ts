@@ -1,0 +1,2 @@
+export { Keyring } from './keyring';
+export { KeysModule } from './keys.module';
