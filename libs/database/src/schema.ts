@@ -1,8 +1,19 @@
 import { ConversationEntity } from './entities/conversation.entity';
+import { MemberEntity } from './entities/member.entity';
 import { OrganizationEntity } from './entities/organization.entity';
 import { RunEntity } from './entities/run.entity';
+import { TokenEntity } from './entities/token.entity';
+import { UserEntity } from './entities/user.entity';
+import { Tenancy1800000000001 } from './migrations/1800000000001-tenancy';
 import { Runs1800000000003 } from './migrations/1800000000003-runs';
 
-export const entities = [OrganizationEntity, ConversationEntity, RunEntity];
+export const entities = [
+  OrganizationEntity,
+  UserEntity,
+  MemberEntity,
+  TokenEntity,
+  ConversationEntity,
+  RunEntity,
+];
 
-export const migrations = [Runs1800000000003];
+export const migrations = [Tenancy1800000000001, Runs1800000000003];

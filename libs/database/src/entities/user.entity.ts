@@ -1,0 +1,18 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+/** A person, who may be a member of any number of organizations. */
+@Entity('users')
+export class UserEntity {
+  @PrimaryColumn('uuid')
+  id!: string;
+
+  /** In lower case. */
+  @Column('text')
+  email!: string;
+
+  @Column('boolean', { name: 'is_operator' })
+  isOperator!: boolean;
+
+  @Column('timestamptz', { name: 'created_at', insert: false })
+  createdAt!: Date;
+}

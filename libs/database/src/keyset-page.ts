@@ -1,0 +1,78 @@
+import { LIMITS, Refusal } from '@holdpoint/core';
+import type { SelectQueryBuilder } from 'typeorm';
+import { decodeCursor, encodeCursor, type Position } from './cursor';
+
+const DEFAULT_PAGE_SIZE = 20;
+
+export interface PageRequest {
+  first?: number | null;
+  after?: string | null;
+  last?: number | null;
+  before?: string | null;
+  /** By time of creation; newest first unless `ASC`. */
+  direction?: 'ASC' | 'DESC';
+}
+
+/** What is a function costs a statement, and is worked out only when called. */
+export interface Page<Row> {
+  edges: { cursor: string; node: Row }[];
+  hasNextPage: () => Promise<boolean>;
+  hasPreviousPage: () => Promise<boolean>;
+  totalCount: () => Promise<number>;
+}
+
+/** Reads one page of the rows that `scope` selects, by (createdAt, id). */
+export async function readPage<Row extends Position>(
+  scope: SelectQueryBuilder<Row>,
+  request: PageRequest,
+): Promise<Page<Row>> {
+  const size = pageSize(request);
+  const after = request.after == null ? undefined : decodeCursor(request.after, 'after');
+  const before = request.before == null ? undefined : decodeCursor(request.before, 'before');
+  const ascending = request.direction === 'ASC';
+  const [later, earlier] = ascending ? (['>', '<'] as const) : (['<', '>'] as const);
+  const fromEnd = request.last != null;
+  const order = ascending === fromEnd ? 'DESC' : 'ASC';
+
+  const window = scope.clone();
+  if (after) bound(window, later, after, 'after');
+  if (before) bound(window, earlier, before, 'before');
+  const found = await window
+    .orderBy(`${scope.alias}.createdAt`, order)
+    .addOrderBy(`${scope.alias}.id`, order)
+    .limit(size + 1)
+    .getMany();
+  const overflows = found.length > size;
+  const rows = found.slice(0, size);
+  if (fromEnd) rows.reverse();
+
+  const anyBeyond = async (comparison: string, cursor: Position | undefined) =>
+    cursor !== undefined && bound(scope.clone(), `${comparison}=`, cursor, 'edge').getExists();
+  return {
+    edges: rows.map((node) => ({ cursor: encodeCursor(node), node })),
+    hasNextPage: async () => (overflows && !fromEnd) || anyBeyond(later, before),
+    hasPreviousPage: async () => (overflows && fromEnd) || anyBeyond(earlier, after),
+    totalCount: () => scope.getCount(),
+  };
+}
+
+function pageSize({ first, last }: PageRequest): number {
+  if (first != null && last != null) throw new Refusal('INVALID', 'Give first or last, not both.');
+  const size = first ?? last ?? DEFAULT_PAGE_SIZE;
+  if (size < 0 || size > LIMITS.pageSize) {
+    throw new Refusal('INVALID', `The page size must be from 0 to ${LIMITS.pageSize}.`);
+  }
+  return size;
+}
+
+function bound<Row extends Position>(
+  query: SelectQueryBuilder<Row>,
+  comparison: string,
+  { createdAt, id }: Position,
+  name: string,
+): SelectQueryBuilder<Row> {
+  return query.andWhere(
+    `(${query.alias}.createdAt, ${query.alias}.id) ${comparison} (:${name}Time, :${name}Id)`,
+    { [`${name}Time`]: createdAt, [`${name}Id`]: id },
+  );
+}

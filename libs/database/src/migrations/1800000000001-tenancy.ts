@@ -1,0 +1,52 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+export class Tenancy1800000000001 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      CREATE TABLE organizations (
+        id uuid PRIMARY KEY,
+        created_at timestamptz(3) NOT NULL DEFAULT now(),
+        name text NOT NULL,
+        CONSTRAINT organization_name_is_unique UNIQUE (name)
+      );
+
+      CREATE TABLE users (
+        id uuid PRIMARY KEY,
+        created_at timestamptz(3) NOT NULL DEFAULT now(),
+        is_operator boolean NOT NULL DEFAULT false,
+        email text NOT NULL,
+        CONSTRAINT email_is_unique UNIQUE (email)
+      );
+
+      CREATE TABLE members (
+        id uuid PRIMARY KEY,
+        organization_id uuid NOT NULL REFERENCES organizations,
+        user_id uuid NOT NULL REFERENCES users,
+        created_at timestamptz(3) NOT NULL DEFAULT now(),
+        role text NOT NULL,
+        groups text[] NOT NULL DEFAULT '{}',
+        CONSTRAINT member_is_unique UNIQUE (organization_id, user_id),
+        CONSTRAINT role_is_known CHECK (role IN ('OWNER', 'ADMIN', 'MEMBER', 'VIEWER'))
+      );
+      CREATE INDEX members_listing ON members (organization_id, created_at, id);
+
+      CREATE TABLE tokens (
+        id uuid PRIMARY KEY,
+        organization_id uuid NOT NULL,
+        user_id uuid NOT NULL,
+        created_at timestamptz(3) NOT NULL DEFAULT now(),
+        expires_at timestamptz(3),
+        hash bytea NOT NULL,
+        name text NOT NULL,
+        CONSTRAINT token_is_unique UNIQUE (hash),
+        CONSTRAINT token_has_a_member FOREIGN KEY (organization_id, user_id)
+          REFERENCES members (organization_id, user_id) ON DELETE CASCADE
+      );
+      CREATE INDEX tokens_listing ON tokens (organization_id, user_id, created_at, id);
+    `);
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query('DROP TABLE tokens, members, users, organizations');
+  }
+}

@@ -1,0 +1,113 @@
+import { Refusal, type Role } from '@holdpoint/core';
+import {
+  MemberEntity,
+  type Page,
+  type PageRequest,
+  readPage,
+  UserEntity,
+} from '@holdpoint/database';
+import { Injectable } from '@nestjs/common';
+import { DataSource, In, type SelectQueryBuilder } from 'typeorm';
+import type { Actor } from './actor';
+import { parseEmail, parseGroups } from './names';
+import { authorize, forbidden } from './permissions';
+import { Roster } from './roster';
+import { withinReach } from './within-reach';
+
+interface NewMember {
+  organizationId: string;
+  email: string;
+  role: Role;
+  groups?: string[] | null;
+}
+
+interface MemberKey {
+  organizationId: string;
+  userId: string;
+}
+
+interface MemberChanges extends MemberKey {
+  role?: Role | null;
+  groups?: string[] | null;
+}
+
+@Injectable()
+export class Members {
+  constructor(private readonly database: DataSource) {}
+
+  page(actor: Actor, request: PageRequest): Promise<Page<MemberEntity>> {
+    return readPage(this.visibleTo(actor), request);
+  }
+
+  find(actor: Actor, ids: readonly string[]): Promise<MemberEntity[]> {
+    return this.visibleTo(actor)
+      .andWhere({ id: In(ids) })
+      .getMany();
+  }
+
+  async findUsers(actor: Actor, userIds: readonly string[]): Promise<UserEntity[]> {
+    const members = await this.visibleTo(actor)
+      .andWhere({ userId: In(userIds) })
+      .getMany();
+    return members.length === 0 ? [] : this.usersNamedBy(members);
+  }
+
+  /** The users behind rows that the caller has been shown, even if they are members no longer. */
+  usersNamedBy(rows: readonly { userId: string }[]): Promise<UserEntity[]> {
+    return this.database.manager.findBy(UserEntity, { id: In(rows.map(({ userId }) => userId)) });
+  }
+
+  /** Issues no token: whoever held one could vote as this user, or use their operator flag. */
+  async add(actor: Actor, input: NewMember): Promise<MemberEntity> {
+    const email = parseEmail(input.email);
+    const groups = parseGroups(input.groups ?? []);
+    return this.edit(actor, input.organizationId, async (roster, editor) => {
+      if (input.role === 'OWNER') authorize(editor, 'owner:write');
+      const userId = await roster.ensureUser(email);
+      if (await roster.find(userId)) throw new Refusal('CONFLICT', `${email} is already a member.`);
+      return roster.add(userId, { role: input.role, groups });
+    });
+  }
+
+  async update(actor: Actor, input: MemberChanges): Promise<MemberEntity> {
+    const groups = input.groups ? parseGroups(input.groups) : undefined;
+    return this.edit(actor, input.organizationId, async (roster, editor) => {
+      if (input.role === 'OWNER') authorize(editor, 'owner:write');
+      const member = await findEditable(roster, editor, input.userId);
+      return roster.change(member, { role: input.role ?? undefined, groups });
+    });
+  }
+
+  async remove(actor: Actor, { organizationId, userId }: MemberKey): Promise<void> {
+    await this.edit(actor, organizationId, async (roster, editor) => {
+      await roster.remove(await findEditable(roster, editor, userId));
+    });
+  }
+
+  private edit<Result>(
+    actor: Actor,
+    organizationId: string,
+    change: (roster: Roster, editor: Actor) => Promise<Result>,
+  ): Promise<Result> {
+    authorize(actor, 'member:write', { organizationId });
+    return this.database.transaction(async (manager) => {
+      const roster = await Roster.lock(manager, organizationId);
+      const editor = await roster.refresh(actor);
+      authorize(editor, 'member:write');
+      return change(roster, editor);
+    });
+  }
+
+  private visibleTo(actor: Actor): SelectQueryBuilder<MemberEntity> {
+    return this.database
+      .createQueryBuilder(MemberEntity, 'member')
+      .where(withinReach(actor, 'member:list'));
+  }
+}
+
+async function findEditable(roster: Roster, editor: Actor, userId: string): Promise<MemberEntity> {
+  const member = await roster.find(userId);
+  if (!member) throw forbidden('member:write');
+  if (member.role === 'OWNER') authorize(editor, 'owner:write');
+  return member;
+}

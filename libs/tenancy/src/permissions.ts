@@ -1,0 +1,65 @@
+import { Refusal, type Role } from '@holdpoint/core';
+import type { Actor } from './actor';
+
+/** How far a right goes inside the actor's organization. Nothing reaches beyond it. */
+type Reach = 'all' | 'own' | 'none';
+
+// prettier-ignore
+const PERMISSIONS = {
+  'agent:run:list':      { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'all' },
+  'agent:run:get':       { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'all' },
+  'agent:run:create':    { OWNER: 'all', ADMIN: 'all', MEMBER: 'all',  VIEWER: 'none' },
+  'agent:run:approve':   { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'none' },
+  'agent:run:cancel':    { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'none' },
+  'agent:run:retry':     { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'none' },
+  'agent:list':          { OWNER: 'all', ADMIN: 'all', MEMBER: 'all',  VIEWER: 'all' },
+  'agent:write':         { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'none' },
+  'secret:write':        { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'none' },
+  'member:list':         { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'all' },
+  'member:write':        { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'none' },
+  'owner:write':         { OWNER: 'all', ADMIN: 'none', MEMBER: 'none', VIEWER: 'none' },
+  'token:create':        { OWNER: 'own', ADMIN: 'own', MEMBER: 'own',  VIEWER: 'own' },
+  'token:list':          { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'own' },
+  'token:revoke':        { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'own' },
+  'organization:get':    { OWNER: 'all', ADMIN: 'all', MEMBER: 'all',  VIEWER: 'all' },
+  'organization:write':  { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'none' },
+  // Operators pick organizations by name, so a tenant that chose its own could pose as another.
+  'organization:name':   'operator',
+  'queue:manage':        'operator',
+} as const satisfies Record<string, Record<Role, Reach> | 'operator'>;
+
+export type Action = keyof typeof PERMISSIONS;
+
+export interface Resource {
+  organizationId: string;
+  /** Whose it is. Without this, only a right to everything in the organization covers it. */
+  userId?: string;
+}
+
+export function isAction(name: string): name is Action {
+  return Object.hasOwn(PERMISSIONS, name);
+}
+
+export function reachOf(actor: Actor, action: Action): Reach {
+  const row = PERMISSIONS[action];
+  if (row === 'operator') return actor.isOperator ? 'all' : 'none';
+  return row[actor.user.role];
+}
+
+/** Without a resource: whether there can be any on which the actor may do this. */
+export function can(actor: Actor, action: Action, resource?: Resource): boolean {
+  const reach = reachOf(actor, action);
+  if (reach === 'none') return false;
+  if (!resource) return true;
+  if (resource.organizationId !== actor.organizationId) return false;
+  return reach === 'all' || resource.userId === actor.user.id;
+}
+
+export function authorize(actor: Actor, action: Action, resource?: Resource): void {
+  if (!can(actor, action, resource)) throw forbidden(action);
+}
+
+/** Also the answer for an unknown id, so that nobody learns what exists beyond their reach. */
+export function forbidden(action: Action): Refusal {
+  return new Refusal('FORBIDDEN', `You do not have the permission ${action} here.`);
+}

@@ -1,0 +1,50 @@
+import type { Role } from '@holdpoint/core';
+import type { DataSource } from 'typeorm';
+import { v7 as uuid } from 'uuid';
+import { parseEmail, parseGroups, parseName } from './names';
+import { Roster } from './roster';
+
+/** The update changes nothing. It makes the statement return a row that another has just inserted. */
+const ENSURE_ORGANIZATION = `
+  INSERT INTO organizations (id, name) VALUES ($1, $2)
+  ON CONFLICT (name) DO UPDATE SET created_at = organizations.created_at
+  RETURNING id`;
+
+export interface MemberRequest {
+  organizationName: string;
+  email: string;
+  role: Role;
+  /** Left out, an existing member keeps theirs. */
+  groups?: string[];
+  operator?: boolean;
+}
+
+export interface ProvisionedMember {
+  organizationId: string;
+  userId: string;
+  token: string;
+}
+
+/** For whoever holds the database's own credentials: it checks no permission. */
+export class Provisioning {
+  constructor(private readonly database: DataSource) {}
+
+  /** Creates what is missing, gives the member this role, and issues a new token. */
+  async addMember(request: MemberRequest): Promise<ProvisionedMember> {
+    const name = parseName(request.organizationName, "The organization's name");
+    const email = parseEmail(request.email);
+    const groups = request.groups && parseGroups(request.groups);
+    const { role, operator } = request;
+
+    return this.database.transaction(async (manager) => {
+      const [{ id }] = await manager.query<[{ id: string }]>(ENSURE_ORGANIZATION, [uuid(), name]);
+      const roster = await Roster.lock(manager, id);
+      const userId = await roster.ensureUser(email, { operator });
+      const member = await roster.find(userId);
+      if (member) await roster.change(member, { role, groups });
+      else await roster.add(userId, { role, groups: groups ?? [] });
+      const { secret } = await roster.issueToken(userId, 'command line');
+      return { organizationId: id, userId, token: secret };
+    });
+  }
+}

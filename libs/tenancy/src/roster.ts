@@ -1,0 +1,115 @@
+import { Refusal, type Role } from '@holdpoint/core';
+import { MemberEntity, OrganizationEntity, TokenEntity } from '@holdpoint/database';
+import { type EntityManager, Not } from 'typeorm';
+import { v7 as uuid } from 'uuid';
+import type { Actor } from './actor';
+import { generateSecret, hashSecret } from './token-secret';
+
+const ENSURE_USER = `
+  INSERT INTO users (id, email, is_operator) VALUES ($1, $2, $3)
+  ON CONFLICT (email) DO UPDATE SET is_operator = users.is_operator OR excluded.is_operator
+  RETURNING id`;
+
+export interface Standing {
+  role: Role;
+  groups: string[];
+}
+
+export interface IssuedToken {
+  token: TokenEntity;
+  /** Known only here: the database keeps its hash. */
+  secret: string;
+}
+
+/**
+ * One organization's members and tokens, locked until the transaction ends. Changes therefore take
+ * turns, and two owners cannot each step down in the belief that the other stays.
+ */
+export class Roster {
+  private constructor(
+    private readonly manager: EntityManager,
+    private readonly organizationId: string,
+  ) {}
+
+  static async lock(manager: EntityManager, organizationId: string): Promise<Roster> {
+    // This strength of lock leaves rows that refer to the organization free to be inserted.
+    await manager.findOneOrFail(OrganizationEntity, {
+      where: { id: organizationId },
+      lock: { mode: 'for_no_key_update' },
+    });
+    return new Roster(manager, organizationId);
+  }
+
+  find(userId: string): Promise<MemberEntity | null> {
+    return this.manager.findOneBy(MemberEntity, { organizationId: this.organizationId, userId });
+  }
+
+  findToken(id: string): Promise<TokenEntity | null> {
+    return this.manager.findOneBy(TokenEntity, { organizationId: this.organizationId, id });
+  }
+
+  /** The actor as they stand now: they may have lost their role or token while waiting for the lock. */
+  async refresh(actor: Actor): Promise<Actor & { tokenExpiresAt: Date | null }> {
+    const token = await this.findToken(actor.tokenId);
+    const member = token && (await this.find(token.userId));
+    if (!member) throw new Refusal('UNAUTHENTICATED', 'The token was revoked.');
+    const user = { ...actor.user, role: member.role, groups: member.groups };
+    return { ...actor, user, tokenExpiresAt: token.expiresAt };
+  }
+
+  /** Returns the id of the user with this address. The operator flag is only ever raised. */
+  async ensureUser(email: string, { operator = false } = {}): Promise<string> {
+    const [{ id }] = await this.manager.query<[{ id: string }]>(ENSURE_USER, [
+      uuid(),
+      email,
+      operator,
+    ]);
+    return id;
+  }
+
+  async add(userId: string, { role, groups }: Standing): Promise<MemberEntity> {
+    const id = uuid();
+    const { organizationId } = this;
+    await this.manager.insert(MemberEntity, { id, organizationId, userId, role, groups });
+    return this.manager.findOneByOrFail(MemberEntity, { id });
+  }
+
+  async change(member: MemberEntity, changes: Partial<Standing>): Promise<MemberEntity> {
+    const { role = member.role, groups = member.groups } = changes;
+    if (role !== 'OWNER') await this.keepAnOwnerBesides(member);
+    await this.manager.update(MemberEntity, member.id, { role, groups });
+    return Object.assign(member, { role, groups });
+  }
+
+  async remove(member: MemberEntity): Promise<void> {
+    await this.keepAnOwnerBesides(member);
+    await this.manager.delete(MemberEntity, member.id);
+  }
+
+  async issueToken(
+    userId: string,
+    name: string,
+    expiresAt: Date | null = null,
+  ): Promise<IssuedToken> {
+    const [id, secret] = [uuid(), generateSecret()];
+    const { organizationId } = this;
+    const hash = hashSecret(secret);
+    await this.manager.insert(TokenEntity, { id, organizationId, userId, name, hash, expiresAt });
+    return { token: await this.manager.findOneByOrFail(TokenEntity, { id }), secret };
+  }
+
+  async revoke(token: TokenEntity): Promise<void> {
+    await this.manager.delete(TokenEntity, token.id);
+  }
+
+  private async keepAnOwnerBesides({ id, role }: MemberEntity): Promise<void> {
+    if (role !== 'OWNER') return;
+    const { organizationId } = this;
+    if (!(await this.manager.existsBy(MemberEntity, { organizationId, role, id: Not(id) }))) {
+      throw new Refusal(
+        'CONFLICT',
+        'The last owner must stay. Make another member an owner first.',
+      );
+    }
+  }
+}

@@ -1,0 +1,11 @@
+import { DatabaseModule } from '@holdpoint/database';
+import { Module } from '@nestjs/common';
+import { Authenticator } from './authenticator';
+import { Members } from './members';
+import { Organizations } from './organizations';
+import { Tokens } from './tokens';
+
+const services = [Authenticator, Members, Organizations, Tokens];
+
+@Module({ imports: [DatabaseModule], providers: services, exports: services })
+export class TenancyModule {}

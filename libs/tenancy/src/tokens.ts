@@ -1,0 +1,63 @@
+import { type Page, type PageRequest, readPage, TokenEntity } from '@holdpoint/database';
+import { Injectable } from '@nestjs/common';
+import { DataSource, In, type SelectQueryBuilder } from 'typeorm';
+import type { Actor } from './actor';
+import { parseName } from './names';
+import { authorize, forbidden } from './permissions';
+import { type IssuedToken, Roster } from './roster';
+import { withinReach } from './within-reach';
+
+interface NewToken {
+  organizationId: string;
+  name: string;
+  expiresInSeconds?: number | null;
+}
+
+@Injectable()
+export class Tokens {
+  constructor(private readonly database: DataSource) {}
+
+  page(actor: Actor, request: PageRequest): Promise<Page<TokenEntity>> {
+    return readPage(this.visibleTo(actor), request);
+  }
+
+  find(actor: Actor, ids: readonly string[]): Promise<TokenEntity[]> {
+    return this.visibleTo(actor)
+      .andWhere({ id: In(ids) })
+      .getMany();
+  }
+
+  /** Always the actor's own, and it never outlives the token that asked for it. */
+  async create(actor: Actor, input: NewToken): Promise<IssuedToken> {
+    const { organizationId, expiresInSeconds } = input;
+    authorize(actor, 'token:create', { organizationId, userId: actor.user.id });
+    const name = parseName(input.name, "A token's name");
+    return this.database.transaction(async (manager) => {
+      const roster = await Roster.lock(manager, organizationId);
+      const { tokenExpiresAt } = await roster.refresh(actor);
+      const end = Math.min(
+        Date.now() + (expiresInSeconds ?? Infinity) * 1000,
+        tokenExpiresAt?.getTime() ?? Infinity,
+      );
+      return roster.issueToken(actor.user.id, name, end === Infinity ? null : new Date(end));
+    });
+  }
+
+  async revoke(actor: Actor, tokenId: string): Promise<void> {
+    await this.database.transaction(async (manager) => {
+      const roster = await Roster.lock(manager, actor.organizationId);
+      const revoker = await roster.refresh(actor);
+      const token = await roster.findToken(tokenId);
+      if (!token) throw forbidden('token:revoke');
+      authorize(revoker, 'token:revoke', token);
+      if ((await roster.find(token.userId))?.role === 'OWNER') authorize(revoker, 'owner:write');
+      await roster.revoke(token);
+    });
+  }
+
+  private visibleTo(actor: Actor): SelectQueryBuilder<TokenEntity> {
+    return this.database
+      .createQueryBuilder(TokenEntity, 'token')
+      .where(withinReach(actor, 'token:list'));
+  }
+}
