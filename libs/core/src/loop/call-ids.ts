@@ -1,0 +1,42 @@
+import { createHash } from 'node:crypto';
+import type { RequestedCall } from '../agent/model';
+import type { StepCall } from '../journal/entry';
+import { canonicalJson, type JsonObject } from '../json';
+import type { Call, RunState } from '../state/run-state';
+
+/** Safe in a URL and a command line, and free of the `~` that marks a later hold. */
+const USABLE_ID = /^\w[\w.:-]{0,127}$/;
+
+/** A call keeps the provider's id where that is new in the run. Otherwise it gets one of ours. */
+export function identifyCalls(runId: string, state: RunState, calls: RequestedCall[]): StepCall[] {
+  const inStep = new Set<string>();
+  const isNew = (id: string) => !state.calls.has(id) && !inStep.has(id);
+
+  return calls.map((call, index) => {
+    let { id } = call;
+    const providerCanKeepIt = id !== '' && isNew(id);
+    while (!USABLE_ID.test(id) || !isNew(id)) {
+      id = `call_${digest([runId, state.steps.length, index, id]).slice(0, 24)}`;
+    }
+    inStep.add(id).add(call.id);
+    return providerCanKeepIt && id !== call.id
+      ? { ...call, id, providerId: call.id }
+      : { ...call, id };
+  });
+}
+
+/** A later hold has an id of its own, so a repeated decision cannot land on one it never saw. */
+export function holdId(state: RunState, { request }: Call): string {
+  let id = request.id;
+  for (let count = 2; state.holds.has(id); count += 1) id = `${request.id}~${count}`;
+  return id;
+}
+
+/** The same for every attempt at a call, unless its arguments change. */
+export function idempotencyKey(runId: string, callId: string, args: JsonObject): string {
+  return digest([runId, callId, args]).slice(0, 32);
+}
+
+function digest(value: unknown): string {
+  return createHash('sha256').update(canonicalJson(value)).digest('hex');
+}

@@ -1,0 +1,39 @@
+import type { AttemptReport } from '../agent/tool';
+import type { Journal } from '../journal/journal';
+import { callOf } from '../state/run-state';
+import type { Turn } from './agent';
+import { backoffMs, pause } from './backoff';
+import type { PlannedAttempt } from './plan-call';
+
+const NOT_SENT: AttemptReport = {
+  outcome: {
+    kind: 'failed',
+    error: { code: 'not_sent', message: 'The call was never sent, and had no effect.' },
+  },
+};
+
+/** Records the attempts, then sends them side by side. Each result is committed as it arrives. */
+export async function callTools(
+  turn: Turn,
+  journal: Journal,
+  attempts: PlannedAttempt[],
+): Promise<void> {
+  journal.stage(...attempts.map(({ entry }) => entry));
+  if (!(await journal.commit())) return;
+  await Promise.all(attempts.map((attempt) => send(turn, journal, attempt)));
+}
+
+async function send({ run }: Turn, journal: Journal, planned: PlannedAttempt): Promise<void> {
+  const { callId, arguments: args, key } = planned.entry;
+  const { attempts: attempt, errors, effect } = callOf(journal.state, callId);
+  if (errors > 0 && effect !== 'write') await pause(backoffMs(errors));
+
+  const maySend = await journal.holdsLease();
+  const sentAt = performance.now();
+  const report = maySend
+    ? await planned.tool.call(args, { run, callId, idempotencyKey: key })
+    : NOT_SENT;
+  const durationMs = Math.round(performance.now() - sentAt);
+  journal.stage({ type: 'result', callId, attempt, durationMs, ...report });
+  await journal.commit();
+}

@@ -1,0 +1,51 @@
+import type { Message, ToolMessage } from '../agent/model';
+import { callsOf, isInDoubt, type Call, type RunState } from './run-state';
+
+const UNKNOWN =
+  'The outcome of this call is unknown: it may or may not have taken effect. ' +
+  'Do not repeat it without checking.';
+
+/**
+ * One turn as a model reads it. Every call is followed by a result, also in a turn that was
+ * cancelled or failed, because providers refuse anything else.
+ */
+export function messagesOf(state: RunState): Message[] {
+  const messages: Message[] = [{ role: 'user', text: state.start.message }];
+  for (const step of state.steps) {
+    const calls = step.calls.map(({ id, providerId = id, name, arguments: args }) => ({
+      id: providerId,
+      name,
+      arguments: args,
+    }));
+    messages.push({ role: 'assistant', text: step.text, calls, native: step.native });
+    messages.push(...callsOf(state, step).map(toolMessage));
+  }
+  if (state.ending && state.partial.text) {
+    messages.push({ role: 'assistant', text: state.partial.text, calls: [] });
+  }
+  return messages;
+}
+
+function toolMessage(call: Call): ToolMessage {
+  const { id, providerId = id, name } = call.request;
+  const isError = call.phase.kind !== 'succeeded';
+  return { role: 'tool', callId: providerId, name, content: resultText(call), isError };
+}
+
+function resultText(call: Call): string {
+  const { phase } = call;
+  switch (phase.kind) {
+    case 'succeeded':
+      return typeof phase.result === 'string' ? phase.result : JSON.stringify(phase.result);
+    case 'failed': {
+      const error = `Error (${phase.error.code}): ${phase.error.message}`;
+      return isInDoubt(call) ? `${error}\n${UNKNOWN}` : error;
+    }
+    case 'denied': {
+      const declined = 'This call was explicitly declined, and did not run.';
+      return phase.reason ? `${declined} Reason: ${phase.reason}` : declined;
+    }
+    default:
+      return isInDoubt(call) ? UNKNOWN : 'This call was cancelled: the turn ended without it.';
+  }
+}

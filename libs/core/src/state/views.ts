@@ -1,0 +1,116 @@
+import type { CallError } from '../agent/tool';
+import type { HoldKind } from '../journal/entry';
+import { isNestedDeeperThan, type Json } from '../json';
+import { LIMITS } from '../limits';
+import type { Person } from '../person';
+import { callOf, isInDoubt, openHolds, type Call, type RunState } from './run-state';
+
+/** Each status, with the AI SDK's name for it. */
+const STATES = {
+  HELD: 'approval-requested',
+  RUNNING: 'input-available',
+  SUCCEEDED: 'output-available',
+  FAILED: 'output-error',
+  DENIED: 'output-denied',
+  IN_DOUBT: 'output-error',
+  CANCELLED: 'output-error',
+} as const;
+
+export type ToolCallStatus = keyof typeof STATES;
+
+export interface ToolCallView {
+  id: string;
+  name: string;
+  arguments: Json;
+  status: ToolCallStatus;
+  state: string;
+  result?: Json;
+  error?: CallError;
+  durationMs?: number;
+  workspaceLabel?: string;
+  receiptRefs: string[];
+}
+
+export interface PendingApprovalView {
+  toolCallId: string;
+  callId: string;
+  kind: HoldKind;
+  toolName: string;
+  arguments: Json;
+  reason?: string;
+  approvalsNeeded: number;
+  approvedBy: Person[];
+}
+
+export function latestText({ partial, steps }: RunState): string {
+  return partial.text || partial.reasoning ? partial.text : (steps.at(-1)?.text ?? '');
+}
+
+/** A call shows once it is held, started or settled. */
+export function toolCallsOf(state: RunState): ToolCallView[] {
+  return [...state.calls.values()]
+    .filter(({ phase }) => phase.kind !== 'requested')
+    .map((call) => toolCallView(state, call));
+}
+
+export function pendingApprovalsOf(state: RunState): PendingApprovalView[] {
+  return openHolds(state).map((hold) => ({
+    toolCallId: hold.holdId,
+    callId: hold.callId,
+    kind: hold.kind,
+    toolName: callOf(state, hold.callId).request.name,
+    arguments: hold.arguments,
+    reason: hold.reason,
+    approvalsNeeded: 1,
+    approvedBy: [],
+  }));
+}
+
+function toolCallView(state: RunState, call: Call): ToolCallView {
+  const { phase, request } = call;
+  const status = statusOf(state, call);
+  return {
+    id: request.id,
+    name: request.name,
+    arguments: call.arguments ?? uncheckedArguments(request.arguments),
+    status,
+    state: phase.kind === 'held' ? STATES.HELD : STATES[status],
+    result: phase.kind === 'succeeded' ? phase.result : undefined,
+    error: 'error' in phase ? phase.error : undefined,
+    durationMs: call.durationMs,
+    workspaceLabel: call.workspaceLabel,
+    receiptRefs: call.receipts,
+  };
+}
+
+function statusOf(state: RunState, call: Call): ToolCallStatus {
+  switch (call.phase.kind) {
+    case 'held':
+      return call.phase.hold.kind === 'IN_DOUBT' ? 'IN_DOUBT' : 'HELD';
+    case 'requested':
+    case 'approved':
+    case 'sent':
+    case 'unknown':
+      if (!state.ending) return 'RUNNING';
+      return isInDoubt(call) ? 'IN_DOUBT' : 'CANCELLED';
+    case 'succeeded':
+      return 'SUCCEEDED';
+    case 'failed':
+      return 'FAILED';
+    case 'denied':
+      return 'DENIED';
+    case 'left_unknown':
+      return 'IN_DOUBT';
+    case 'cancelled':
+      return 'CANCELLED';
+  }
+}
+
+function uncheckedArguments(text: string): Json {
+  try {
+    const parsed = JSON.parse(text) as Json;
+    return isNestedDeeperThan(parsed, LIMITS.nesting) ? text : parsed;
+  } catch {
+    return text;
+  }
+}
