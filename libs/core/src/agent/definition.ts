@@ -1,4 +1,5 @@
 import type { JsonObject } from '../json';
+import type { DemoScript } from './demo-script';
 
 /**
  * An agent as plain data, with every default filled in. Its digest is the agent's version.
@@ -10,6 +11,8 @@ export interface AgentDefinition {
   prompt: string;
   /** Absent when the file has no `executor`. */
   backend?: BackendDefinition;
+  /** The script kept beside the agent. A run on the `demo` backend plays it. */
+  demoScript?: DemoScript;
   tools: ToolDefinition[];
   rules: Rule[];
   maxSteps: number;
@@ -30,7 +33,7 @@ export interface ProviderBackend {
 /** A stand-in that plays the script kept beside the agent. */
 export interface DemoBackend {
   api: 'demo';
-  script: JsonObject;
+  script: DemoScript;
 }
 
 export type Effect = 'read' | 'idempotent' | 'write';

@@ -1,0 +1,25 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+export class Agents1800000000002 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      CREATE TABLE agent_versions (
+        version text PRIMARY KEY,
+        sealed bytea NOT NULL,
+        created_at timestamptz(3) NOT NULL DEFAULT now()
+      );
+
+      CREATE TABLE agents (
+        id uuid PRIMARY KEY,
+        organization_id uuid REFERENCES organizations,
+        name text NOT NULL,
+        version text NOT NULL REFERENCES agent_versions,
+        CONSTRAINT agents_name_is_unique UNIQUE NULLS NOT DISTINCT (organization_id, name)
+      );
+    `);
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query('DROP TABLE agents, agent_versions');
+  }
+}

@@ -1,0 +1,44 @@
+export interface Place {
+  file: string;
+  line: number;
+}
+
+/** Its message never quotes a value from the file, since any of them may be a secret. */
+export interface Problem extends Place {
+  message: string;
+}
+
+export interface Problems {
+  errors: Problem[];
+  warnings: Problem[];
+}
+
+/** A problem with a file or folder as a whole. */
+export function problemWith(file: string, message: string): Problem {
+  return { file, line: 1, message };
+}
+
+export function formatProblem({ file, line, message }: Problem): string {
+  return `${file}:${line}: ${message}`.replace(/\p{Cc}/gu, '\uFFFD');
+}
+
+/** Thrown where a file cannot be read any further. */
+export class UnreadableFile extends Error {
+  constructor(
+    message: string,
+    readonly line = 1,
+  ) {
+    super(message);
+  }
+}
+
+/** Runs `read`, and turns an `UnreadableFile` into an error on that file. */
+export function reporting<T>(problems: Problems, file: string, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof UnreadableFile)) throw error;
+    problems.errors.push({ file, line: error.line, message: error.message });
+    return undefined;
+  }
+}

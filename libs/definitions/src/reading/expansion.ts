@@ -1,0 +1,111 @@
+import { formatBytes, LIMITS, type Json } from '@holdpoint/core';
+import { isAlias, isMap, isScalar, type Alias, type ParsedNode, type YAMLMap } from 'yaml';
+import { UnreadableFile } from '../problems';
+
+const MERGE_KEY = '<<';
+
+export interface LocatedValue {
+  value: Json;
+  /** For the value of a key, the line of that key. */
+  line: number;
+  /** By key, or by position in a list. */
+  children?: Map<string, LocatedValue>;
+}
+
+/** The line of a path, or else of the nearest thing around it that the file has. */
+export function lineOf(root: LocatedValue, path: readonly PropertyKey[]): number {
+  const [key, ...rest] = path;
+  const child = key === undefined ? undefined : root.children?.get(String(key));
+  return child ? lineOf(child, rest) : root.line;
+}
+
+/** Expands one document's aliases and merge keys, and stops as soon as a limit is passed. */
+export class Expansion {
+  private readonly anchors = new Map<string, ParsedNode>();
+  private readonly targets = new Map<Alias, ParsedNode>();
+  private readonly anchored = new Set<ParsedNode>();
+  private bytes = 0;
+
+  constructor(private readonly lineAt: (offset: number) => number) {}
+
+  of(node: ParsedNode | null, depth = 0): LocatedValue {
+    if (node === null) return { value: null, line: 1 };
+    if (isAlias(node)) return this.of(this.targetOf(node), depth);
+    this.noteAnchor(node);
+    const line = this.lineAt(node.range[0]);
+    if (isScalar(node)) return { value: this.scalar(node.value, node), line };
+
+    this.spend(1, node);
+    if (depth >= LIMITS.nesting) {
+      this.refuse(node, `is nested deeper than the limit of ${LIMITS.nesting} levels`);
+    }
+    if (isMap(node)) {
+      const children = this.entries(node, depth + 1);
+      const value = Object.fromEntries([...children].map(([key, child]) => [key, child.value]));
+      return { value, line, children };
+    }
+    const items = node.items.map((item) => this.of(item, depth + 1));
+    const children = new Map(items.map((item, index) => [String(index), item]));
+    return { value: items.map(({ value }) => value), line, children };
+  }
+
+  private entries(map: YAMLMap.Parsed, depth: number): Map<string, LocatedValue> {
+    const entries = new Map<string, LocatedValue>();
+    for (const pair of map.items) {
+      const { value: key, line } = this.of(pair.key, depth);
+      if (typeof key !== 'string' || key === '__proto__') this.refuse(pair.key, 'not a valid key');
+      const earlier = entries.get(key);
+      if (earlier) this.refuse(pair.key, `duplicate key: line ${earlier.line} already sets it`);
+      entries.set(key, { ...this.of(pair.value, depth), line });
+    }
+    return merged(entries);
+  }
+
+  private scalar(value: unknown, node: ParsedNode): Json {
+    this.spend(typeof value === 'string' ? Buffer.byteLength(value) + 1 : 1, node);
+    if (typeof value === 'number' && !Number.isFinite(value)) {
+      this.refuse(node, 'a number must be finite. If this is text, put it in quotes');
+    }
+    return value as Json;
+  }
+
+  /** Only on the first visit, which follows the file's order: a name can be anchored again later. */
+  private noteAnchor(node: ParsedNode): void {
+    if (node.anchor === undefined || this.anchored.has(node)) return;
+    this.anchored.add(node);
+    this.anchors.set(node.anchor, node);
+  }
+
+  private targetOf(alias: Alias.Parsed): ParsedNode {
+    const target = this.targets.get(alias) ?? this.anchors.get(alias.source);
+    if (!target) this.refuse(alias, 'unknown alias. Put text that starts with "*" in quotes');
+    this.targets.set(alias, target);
+    return target;
+  }
+
+  private spend(bytes: number, node: ParsedNode): void {
+    this.bytes += bytes;
+    if (this.bytes <= LIMITS.agentFileBytes) return;
+    const limit = formatBytes(LIMITS.agentFileBytes);
+    this.refuse(node, `is larger than the limit of ${limit} once its aliases are expanded`);
+  }
+
+  private refuse(node: ParsedNode, message: string): never {
+    throw new UnreadableFile(message, this.lineAt(node.range[0]));
+  }
+}
+
+/** As YAML defines `<<`: a mapping's own keys win, then those of the earlier source. */
+function merged(entries: Map<string, LocatedValue>): Map<string, LocatedValue> {
+  const merge = entries.get(MERGE_KEY);
+  if (!merge) return entries;
+  entries.delete(MERGE_KEY);
+  const sources = Array.isArray(merge.value) ? (merge.children?.values() ?? []) : [merge];
+  for (const { value, children } of sources) {
+    if (!children || Array.isArray(value)) {
+      throw new UnreadableFile('"<<" takes a mapping, or a list of mappings', merge.line);
+    }
+    for (const [key, child] of children) if (!entries.has(key)) entries.set(key, child);
+  }
+  return entries;
+}

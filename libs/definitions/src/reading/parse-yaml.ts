@@ -1,0 +1,52 @@
+import { LIMITS } from '@holdpoint/core';
+import { isScalar, LineCounter, parseAllDocuments, type Document, type ErrorCode } from 'yaml';
+import { UnreadableFile } from '../problems';
+import { Expansion, type LocatedValue } from './expansion';
+
+const INDENTATION = 'Check the indentation, and put text that contains ": " in quotes';
+const QUOTING = 'Put text in quotes if it has {{…}}, ${…} or other punctuation';
+
+/** The parser's own messages quote the file, which may hold a key. */
+const SYNTAX_ADVICE: Partial<Record<ErrorCode, string>> = {
+  BAD_DQ_ESCAPE: 'A backslash starts an escape inside double quotes. Use single quotes',
+  BAD_INDENT: 'Check the indentation, and that every bracket is closed',
+  BLOCK_AS_IMPLICIT_KEY: INDENTATION,
+  MISSING_CHAR: `A colon, comma, space or closing quote is missing. ${QUOTING}`,
+  MULTILINE_IMPLICIT_KEY: 'A key needs a colon and a space after it. Check the indentation too',
+  RESOURCE_EXHAUSTION: `It is nested deeper than the limit of ${LIMITS.nesting} levels`,
+  TAB_AS_INDENT: 'Indent with spaces, not tabs',
+  TAG_RESOLVE_FAILED: 'Tags are not supported. Put text that starts with "!" in quotes',
+};
+
+/** Reads YAML, and so JSON, as plain data that knows its lines. */
+export function parseYaml(text: string): LocatedValue {
+  const lines = new LineCounter();
+  const lineAt = (offset: number) => lines.linePos(offset).line;
+  const documents = parseAllDocuments(text, {
+    lineCounter: lines,
+    schema: 'core',
+    resolveKnownTags: false,
+    stringKeys: true,
+    prettyErrors: false,
+    // The parser's check takes quadratic time. `Expansion` makes its own.
+    uniqueKeys: false,
+  });
+
+  const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
+  if (fault) {
+    const advice = SYNTAX_ADVICE[fault.code] ?? `Check the indentation. ${QUOTING}`;
+    throw new UnreadableFile(`not valid YAML or JSON. ${advice}`, lineAt(fault.pos[0]));
+  }
+
+  const [document, another] = documents.filter(hasContent);
+  if (!document) throw new UnreadableFile('is empty');
+  if (another) {
+    const message = 'a second YAML document starts here. Remove the "---", or use another file';
+    throw new UnreadableFile(message, lineAt(another.range[0]));
+  }
+  return new Expansion(lineAt).of(document.contents);
+}
+
+function hasContent({ contents }: Document.Parsed): boolean {
+  return contents !== null && !(isScalar(contents) && contents.value === null);
+}

@@ -1,0 +1,54 @@
+import type { z } from 'zod';
+import type { Problems } from '../problems';
+import { lineOf, type LocatedValue } from '../reading/expansion';
+
+const KINDS: Record<string, string> = {
+  string: 'text. Put it in quotes',
+  object: 'a mapping of keys to values',
+  record: 'a mapping of keys to values',
+  array: 'a list',
+};
+
+/** Checks a file's data, and reports each miss at its line. */
+export function check<T>(
+  schema: z.ZodType<T>,
+  { file, root }: { file: string; root: LocatedValue },
+  problems: Problems,
+): T | undefined {
+  const result = schema.safeParse(root.value, { error: explain });
+  const errors = (result.error?.issues ?? [])
+    .flatMap(findingsOf)
+    .map(({ path, message }) => ({ file, line: lineOf(root, path), message }));
+  for (const error of errors.sort((a, b) => a.line - b.line)) problems.errors.push(error);
+  return result.data;
+}
+
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'unrecognized_keys') return issue.keys.map(() => 'unknown key').join('\n');
+  if (issue.code !== 'invalid_type') return undefined;
+  if (issue.input === undefined) return 'is required';
+  if (issue.input === null) return 'has no value. Give it one, or check the indentation below it';
+  return `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
+}
+
+function findingsOf(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: string }[] {
+  const { path, message } = issue;
+  if (issue.code === 'unrecognized_keys') {
+    const lines = message.split('\n');
+    return issue.keys.map((key, at) => ({ path: [...path, key], message: lines[at] ?? message }));
+  }
+  if (issue.code === 'invalid_key') {
+    const label = labelOf(path.slice(0, -1));
+    return issue.issues.map((inner) => ({ path, message: `${label}: ${inner.message}` }));
+  }
+  // The key that such a message is about may be a secret, so it must not appear in a label.
+  if (message.startsWith('unknown key')) return [{ path, message }];
+  return [{ path, message: `${labelOf(path)}: ${message}` }];
+}
+
+function labelOf(path: PropertyKey[]): string {
+  // A header without a value is likely a bare token, so header names are left out.
+  const shown = path[2] === 'headers' ? path.slice(0, 3) : path;
+  const names = shown.map(String).map((key) => (/^[\w$-]{1,32}$/.test(key) ? key : '…'));
+  return names.join('.') || 'the file';
+}

@@ -1,0 +1,68 @@
+import { isJsonObject, type Json, type JsonObject } from '@holdpoint/core';
+import type { Options } from 'ajv';
+import addFormats from 'ajv-formats';
+import { Ajv2019 } from 'ajv/dist/2019';
+import { Ajv2020 } from 'ajv/dist/2020';
+import { z } from 'zod';
+import { explainStrayKey } from './vocabulary';
+
+interface Fault {
+  path: string[];
+  message: string;
+}
+
+/** Unknown keywords are refused: a misspelt `maximum` or `required` would check nothing. */
+const OPTIONS: Options = { strictSchema: true, meta: false, validateSchema: false, logger: false };
+
+/** A worker takes tuples in the form of either draft, and patterns with or without the `u` flag. */
+const COMPILERS = [true, false].flatMap((unicodeRegExp) => [
+  () => new Ajv2020({ ...OPTIONS, unicodeRegExp }),
+  () => new Ajv2019({ ...OPTIONS, unicodeRegExp }),
+]);
+
+/** Shared, because compiling the meta-schema costs far more than any tool's schema. */
+const metaChecker = new Ajv2019({ logger: false });
+
+export const parametersSchema = z.record(z.string(), z.json()).superRefine((schema, context) => {
+  const fault = faultInShape(schema) ?? faultInCompiling(schema);
+  if (fault) context.addIssue({ code: 'custom', ...fault });
+});
+
+function faultInShape(schema: JsonObject): Fault | undefined {
+  if (schema.type !== undefined && schema.type !== 'object') {
+    return { path: ['type'], message: 'must be "object", since arguments have names' };
+  }
+  if (metaChecker.validateSchema({ ...schema, $schema: undefined }) === true) return undefined;
+  const { instancePath = '', message = '' } = metaChecker.errors?.[0] ?? {};
+  return { path: instancePath.split('/').slice(1), message: `not a valid JSON Schema: ${message}` };
+}
+
+function faultInCompiling(schema: JsonObject): Fault | undefined {
+  const reasons: string[] = [];
+  for (const compiler of COMPILERS) {
+    try {
+      addFormats(compiler()).addKeyword('example').compile(schema);
+      return undefined;
+    } catch (error) {
+      reasons.push((error as Error).message);
+    }
+  }
+  const [reason = ''] = reasons;
+  const keyword = /unknown keyword: "(.*)"$/s.exec(reason)?.[1];
+  if (keyword === undefined) return { path: [], message: `not a valid JSON Schema: ${reason}` };
+  return {
+    path: pathTo(keyword, schema) ?? [],
+    message: explainStrayKey(keyword, Object.keys(metaChecker.RULES.keywords)),
+  };
+}
+
+/** Ajv names an unknown keyword, but not its place. */
+function pathTo(keyword: string, value: Json): string[] | undefined {
+  if (typeof value !== 'object' || value === null) return undefined;
+  if (isJsonObject(value) && Object.hasOwn(value, keyword)) return [keyword];
+  for (const [key, inner] of Object.entries(value)) {
+    const rest = pathTo(keyword, inner);
+    if (rest) return [key, ...rest];
+  }
+  return undefined;
+}

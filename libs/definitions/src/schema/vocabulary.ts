@@ -1,0 +1,71 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { z } from 'zod';
+
+export const NOT_YET = 'is not supported yet';
+
+/** Elsewhere than on a tool, these are far more often misplaced than misspelt. */
+const TOOL_KEYS = ['approval', 'effect', 'on_doubt', 'timeout', 'parameters', 'url', 'headers'];
+
+/**
+ * A mapping with exactly these keys. `later` are those that the format reserves.
+ * The message for stray keys has one line for each, in order.
+ */
+export function mapping<Shape extends z.ZodRawShape>(shape: Shape, later: string[] = []) {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys.map((key) => explainStrayKey(key, Object.keys(shape), later)).join('\n')
+        : undefined,
+  });
+}
+
+export function explainStrayKey(key: string, known: string[], later: string[] = []): string {
+  if (later.includes(key)) return `"${key}" ${NOT_YET}`;
+  if (TOOL_KEYS.includes(key) && !known.includes('approval')) {
+    return `unknown key "${key}". If it is meant for a tool, line it up with that tool's "type"`;
+  }
+  const typed = key.slice(0, 64).toLowerCase();
+  const nearest = closest(typed, known);
+  const isNear = distance(typed, nearest) <= Math.max(2, nearest.length / 3);
+  if (isNear) return `unknown key ${JSON.stringify(key)}. Did you mean "${nearest}"?`;
+  // A forgotten space after a colon makes the value part of the key.
+  const shown = /^[A-Za-z_]{1,24}$/.test(key) ? ` "${key}"` : '';
+  return `unknown key${shown}. The nearest known key is "${nearest}"`;
+}
+
+/** One of a few words, in any letter case. `later` are those that the format reserves. */
+export function word<const Word extends string>(words: readonly Word[], later: string[] = []) {
+  return z.preprocess(
+    (typed) => spelledAsIn([...words, ...later], typed),
+    z.enum(words, { error: ({ input }) => explainWord(input, words, later) }),
+  );
+}
+
+export function spelledAsIn(words: readonly string[], typed: unknown): unknown {
+  if (typeof typed !== 'string') return typed;
+  return words.find((word) => word.toLowerCase() === typed.trim().toLowerCase()) ?? typed;
+}
+
+export function explainWord(typed: unknown, words: readonly string[], later: string[]): string {
+  const choice = new Intl.ListFormat('en', { type: 'disjunction' }).format(words);
+  const reserved = later.find((word) => word === typed);
+  return reserved ? `"${reserved}" ${NOT_YET}. Use ${choice}` : `must be ${choice}`;
+}
+
+export function wholeNumber(min: number, max: number) {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.preprocess(
+    (typed) => (typeof typed === 'string' && /^\d+$/.test(typed) ? Number(typed) : typed),
+    z.int({ error, abort: true }).min(min, error).max(max, error),
+  );
+}
+
+export const filledText = z.string().trim().min(1, { error: 'must not be empty', abort: true });
+
+/** Makes a zod check of a function that says what is wrong with a value, if anything. */
+export function faultless<T>(faultOf: (value: T) => string | undefined) {
+  return (value: T, context: z.RefinementCtx): void => {
+    const message = faultOf(value);
+    if (message !== undefined) context.addIssue({ code: 'custom', message, continue: false });
+  };
+}
