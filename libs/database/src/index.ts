@@ -1,6 +1,8 @@
 export { Batcher } from './batcher';
 export { connect, migrate } from './connect';
 export { DatabaseModule } from './database.module';
+export { AgentVersionEntity } from './entities/agent-version.entity';
+export { AgentEntity } from './entities/agent.entity';
 export { ConversationEntity } from './entities/conversation.entity';
 export { MemberEntity } from './entities/member.entity';
 export { OrganizationEntity } from './entities/organization.entity';
@@ -8,4 +10,4 @@ export { RunEntity } from './entities/run.entity';
 export { TokenEntity } from './entities/token.entity';
 export { UserEntity } from './entities/user.entity';
 export { isDatabaseAway, violates } from './errors';
-export { type Page, type PageRequest, readPage } from './keyset-page';
+export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, readPage } from './keyset-page';

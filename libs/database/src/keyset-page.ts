@@ -2,7 +2,7 @@ import { LIMITS, Refusal } from '@holdpoint/core';
 import type { SelectQueryBuilder } from 'typeorm';
 import { decodeCursor, encodeCursor, type Position } from './cursor';
 
-const DEFAULT_PAGE_SIZE = 20;
+export const DEFAULT_PAGE_SIZE = 50;
 
 export interface PageRequest {
   first?: number | null;

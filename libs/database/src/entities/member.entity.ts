@@ -18,6 +18,6 @@ export class MemberEntity {
   @Column('text', { array: true })
   groups!: string[];
 
-  @Column('timestamptz', { name: 'created_at', insert: false })
+  @Column({ type: 'timestamptz', name: 'created_at', insert: false })
   createdAt!: Date;
 }

@@ -8,6 +8,6 @@ export class OrganizationEntity {
   @Column('text')
   name!: string;
 
-  @Column('timestamptz', { name: 'created_at', insert: false })
+  @Column({ type: 'timestamptz', name: 'created_at', insert: false })
   createdAt!: Date;
 }

@@ -21,6 +21,6 @@ export class TokenEntity {
   @Column('timestamptz', { name: 'expires_at', nullable: true })
   expiresAt!: Date | null;
 
-  @Column('timestamptz', { name: 'created_at', insert: false })
+  @Column({ type: 'timestamptz', name: 'created_at', insert: false })
   createdAt!: Date;
 }

@@ -13,6 +13,6 @@ export class UserEntity {
   @Column('boolean', { name: 'is_operator' })
   isOperator!: boolean;
 
-  @Column('timestamptz', { name: 'created_at', insert: false })
+  @Column({ type: 'timestamptz', name: 'created_at', insert: false })
   createdAt!: Date;
 }

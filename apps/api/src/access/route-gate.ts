@@ -1,0 +1,42 @@
+import { Refusal } from '@holdpoint/core';
+import { type Actor, type Authenticator, authorize } from '@holdpoint/tenancy';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { sendProblem } from '../errors/send-problem';
+import { tokenOf } from './credentials';
+import type { Access } from './requires';
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    access?: Access;
+    /** Lets a browser in by HTTP Basic, with the token as the password. */
+    acceptsBasic?: boolean;
+  }
+
+  interface FastifyRequest {
+    /** Set on every route that requires a permission. */
+    actor: Actor;
+  }
+}
+
+/**
+ * Guards every HTTP route; one that declares no permission is closed. A hook, because a Nest guard
+ * never sees the routes of Fastify plugins, and runs only after a stranger's body has been parsed.
+ */
+export function installRouteGate(fastify: FastifyInstance, authenticator: Authenticator): void {
+  fastify.decorateRequest('actor');
+  fastify.addHook('onRequest', async (request, reply) => {
+    try {
+      if (!request.is404) await admit(request, authenticator);
+    } catch (error) {
+      await sendProblem(reply, error);
+    }
+  });
+}
+
+async function admit(request: FastifyRequest, authenticator: Authenticator): Promise<void> {
+  const { access, acceptsBasic = false } = request.routeOptions.config;
+  if (access === 'nothing') return;
+  if (!access) throw new Refusal('FORBIDDEN', 'This route declares no permission.');
+  request.actor = await authenticator.authenticate(tokenOf(request, { acceptsBasic }));
+  authorize(request.actor, access);
+}

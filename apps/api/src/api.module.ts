@@ -1,0 +1,39 @@
+import { AgentsModule } from '@holdpoint/agents';
+import { Settings } from '@holdpoint/config';
+import { DatabaseModule } from '@holdpoint/database';
+import { QueueModule } from '@holdpoint/queue';
+import { RunsModule } from '@holdpoint/runs';
+import { TenancyModule } from '@holdpoint/tenancy';
+import { type DynamicModule, Module } from '@nestjs/common';
+import { APP_FILTER, APP_GUARD } from '@nestjs/core';
+import { GraphQLModule } from '@nestjs/graphql';
+import { ResolverGuard } from './access/resolver.guard';
+import { ProblemFilter } from './errors/problem.filter';
+import { apolloOptions } from './graphql/apollo-options';
+import { HealthController } from './health/health.controller';
+import { resolvers } from './resolvers';
+import { UserLoader } from './tenancy/user-loader';
+
+@Module({
+  imports: [
+    AgentsModule,
+    DatabaseModule,
+    QueueModule,
+    RunsModule,
+    TenancyModule,
+    GraphQLModule.forRoot(apolloOptions),
+  ],
+  controllers: [HealthController],
+  providers: [
+    { provide: APP_GUARD, useClass: ResolverGuard },
+    { provide: APP_FILTER, useClass: ProblemFilter },
+    UserLoader,
+    ...resolvers,
+  ],
+})
+export class ApiModule {
+  static with(settings: Settings): DynamicModule {
+    const providers = [{ provide: Settings, useValue: settings }];
+    return { module: ApiModule, global: true, providers, exports: [Settings] };
+  }
+}

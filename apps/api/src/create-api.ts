@@ -1,0 +1,46 @@
+import type { Settings } from '@holdpoint/config';
+import { isNestedDeeperThan, LIMITS, Refusal } from '@holdpoint/core';
+import { RunQueue } from '@holdpoint/queue';
+import { Authenticator } from '@holdpoint/tenancy';
+import type { LoggerService } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { preValidationHookHandler } from 'fastify';
+import { installRouteGate } from './access/route-gate';
+import { ApiModule } from './api.module';
+import { GRAPHQL_PATH, toCanonicalUrl } from './graphql/paths';
+import { mountQueueBoard } from './queue-board/queue-board';
+
+export async function createApi(
+  settings: Settings,
+  logger: LoggerService | false,
+): Promise<NestFastifyApplication> {
+  const adapter = new FastifyAdapter({
+    bodyLimit: LIMITS.requestBytes,
+    rewriteUrl: ({ url = '/' }) => toCanonicalUrl(url),
+    skipMiddie: true,
+  });
+  const app = await NestFactory.create<NestFastifyApplication>(ApiModule.with(settings), adapter, {
+    logger,
+    abortOnError: false,
+    // Fastify reads JSON by itself. Nest would add forms, which any site can make a browser post.
+    bodyParser: false,
+  });
+
+  const fastify = app.getHttpAdapter().getInstance();
+  installRouteGate(fastify, app.get(Authenticator));
+  fastify.addHook('preValidation', refuseDeepBody);
+  fastify.addHook('onRoute', (route) => {
+    // Any member gets this far. Each query and mutation then has a permission of its own.
+    if (route.url === GRAPHQL_PATH) route.config = { access: 'organization:get' };
+  });
+  mountQueueBoard(fastify, app.get(RunQueue));
+  return app;
+}
+
+const refuseDeepBody: preValidationHookHandler = ({ body }, _reply, done) => {
+  if (!isNestedDeeperThan(body, LIMITS.nesting)) return done();
+  done(
+    new Refusal('INVALID', `The request body is nested more than ${LIMITS.nesting} levels deep.`),
+  );
+};

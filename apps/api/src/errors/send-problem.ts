@@ -1,0 +1,20 @@
+import type { FastifyReply } from 'fastify';
+import { GRAPHQL_PATH } from '../graphql/paths';
+import { problemOf } from './problem';
+
+/** Refuses a whole request, in the shape that the route's clients read. */
+export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
+  const { code, status, message } = problemOf(error);
+  const { url, config } = reply.request.routeOptions;
+  if (code === 'UNAUTHENTICATED') {
+    reply.header(
+      'www-authenticate',
+      `${config.acceptsBasic ? 'Basic' : 'Bearer'} realm="Holdpoint"`,
+    );
+  }
+  const body =
+    url === GRAPHQL_PATH
+      ? { errors: [{ message, extensions: { code } }] }
+      : { error: { code, message } };
+  return reply.status(status).send(body);
+}

@@ -1,0 +1,57 @@
+import {
+  ApolloServerPluginCacheControlDisabled,
+  ApolloServerPluginSchemaReportingDisabled,
+  ApolloServerPluginUsageReportingDisabled,
+} from '@apollo/server/plugin/disabled';
+import { maxDepthRule } from '@escape.tech/graphql-armor-max-depth';
+import { LIMITS } from '@holdpoint/core';
+import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
+import type { FastifyRequest } from 'fastify';
+import { GraphQLError } from 'graphql';
+import { problemOf } from '../errors/problem';
+import { GRAPHQL_PATH } from './paths';
+import { costLimit } from './query-cost';
+import type { RequestContext } from './request-context';
+
+/** Validation takes time quadratic in a document's length. A string counts once, however long. */
+const MAX_TOKENS = 2000;
+
+const depthLimit = maxDepthRule({
+  n: LIMITS.graphqlDepth,
+  flattenFragments: true,
+  propagateOnRejection: false,
+  onReject: [
+    (context) => {
+      const message = `The operation is deeper than the limit of ${LIMITS.graphqlDepth} levels.`;
+      context?.reportError(new GraphQLError(message));
+    },
+  ],
+});
+
+export const apolloOptions: ApolloDriverConfig = {
+  driver: ApolloDriver,
+  path: GRAPHQL_PATH,
+  autoSchemaFile: true,
+  context: ({ actor }: FastifyRequest): RequestContext => ({ actor }),
+  introspection: true,
+  graphiql: false,
+  persistedQueries: false,
+  // It protects credentials that a browser adds by itself, and this route takes none.
+  csrfPrevention: false,
+  parseOptions: { maxTokens: MAX_TOKENS },
+  validationRules: [depthLimit],
+  // The cast joins Apollo's CommonJS typings, seen here, to the same ones that Nest sees as ESM.
+  plugins: [
+    costLimit(),
+    // Cache control would wrap every field of every request.
+    ApolloServerPluginCacheControlDisabled(),
+    ApolloServerPluginSchemaReportingDisabled(),
+    ApolloServerPluginUsageReportingDisabled(),
+  ] as unknown as ApolloDriverConfig['plugins'],
+  includeStacktraceInErrorResponses: false,
+  autoTransformHttpErrors: false,
+  formatError({ locations, path }, error) {
+    const { code, message } = problemOf(error);
+    return { message, locations, path, extensions: { code } };
+  },
+};

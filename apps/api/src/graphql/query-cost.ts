@@ -1,0 +1,71 @@
+import type { ApolloServerPlugin, GraphQLRequestContextDidResolveOperation } from '@apollo/server';
+import { LIMITS } from '@holdpoint/core';
+import { DEFAULT_PAGE_SIZE, type PageRequest } from '@holdpoint/database';
+import { GraphQLError, Kind, type OperationDefinitionNode } from 'graphql';
+import { type ComplexityEstimator, getComplexity } from 'graphql-query-complexity';
+
+const MAX_COST = 20_000;
+const MUTATION_COST = 200;
+/** Of a field that sends a statement of its own, which no loader can batch. */
+const STATEMENT_COST = 100;
+
+const estimate: ComplexityEstimator = ({ type, field, args, childComplexity }) => {
+  if (type.name === 'Mutation') return MUTATION_COST + childComplexity;
+  if (!field.args.some(({ name }) => name === 'first')) return 1 + childComplexity;
+  const { first, last } = args as PageRequest;
+  const rows = Math.min(Math.max(first ?? last ?? DEFAULT_PAGE_SIZE, 1), LIMITS.pageSize);
+  return STATEMENT_COST + rows * childComplexity;
+};
+
+/** Refuses an operation that would do too much, before any of it runs. Each alias counts. */
+export function costLimit(): ApolloServerPlugin {
+  // Apollo keeps parsed documents, so a repeated operation is the same object.
+  const affordable = new WeakSet<OperationDefinitionNode>();
+  const listener = {
+    didResolveOperation(request: GraphQLRequestContextDidResolveOperation<object>) {
+      const { operation } = request;
+      if (operation && !affordable.has(operation)) {
+        const cost = costOf(request);
+        if (cost > MAX_COST) {
+          throw badRequest(
+            `The operation costs ${cost}, and the limit is ${MAX_COST}. Ask for less.`,
+          );
+        }
+        if (!costCanVary(operation)) affordable.add(operation);
+      }
+      return Promise.resolve();
+    },
+  };
+  return { requestDidStart: () => Promise.resolve(listener) };
+}
+
+function costOf({
+  schema,
+  document,
+  operation,
+  request,
+}: GraphQLRequestContextDidResolveOperation<object>): number {
+  try {
+    return getComplexity({
+      schema,
+      query: document,
+      operationName: operation?.name?.value,
+      variables: request.variables,
+      estimators: [estimate],
+    });
+  } catch (error) {
+    throw error instanceof GraphQLError ? badRequest(error.message) : error;
+  }
+}
+
+/** Only a page size, `@skip` and `@include` move the cost, and they take an Int or a Boolean. */
+function costCanVary({ variableDefinitions = [] }: OperationDefinitionNode): boolean {
+  return variableDefinitions.some(({ type }) => {
+    const inner = type.kind === Kind.NON_NULL_TYPE ? type.type : type;
+    return inner.kind === Kind.NAMED_TYPE && ['Int', 'Boolean'].includes(inner.name.value);
+  });
+}
+
+function badRequest(message: string): GraphQLError {
+  return new GraphQLError(message, { extensions: { http: { status: 400 } } });
+}

@@ -1,0 +1,5 @@
+import type { Actor } from '@holdpoint/tenancy';
+
+export interface RequestContext {
+  actor: Actor;
+}

@@ -1,0 +1,31 @@
+import { createBullBoard } from '@bull-board/api';
+import { FastifyAdapter } from '@bull-board/fastify';
+import type { RunQueue } from '@holdpoint/queue';
+import type { FastifyInstance } from 'fastify';
+import { problemOf } from '../errors/problem';
+
+const BOARD_PATH = '/admin/queues';
+
+/** Bull Board shows the jobs of every organization, so all of its routes are for operators. */
+export function mountQueueBoard(fastify: FastifyInstance, queue: RunQueue): void {
+  const board = new FastifyAdapter().setBasePath(BOARD_PATH);
+  createBullBoard({ queues: [queue.boardAdapter()], serverAdapter: board });
+  // Its own handler answers with the stack trace.
+  board.setErrorHandler((error) => {
+    const { code, status, message } = problemOf(error);
+    return { status: status as 500, body: { error: code, message } };
+  });
+
+  void fastify.register((scope, _options, done) => {
+    scope.addHook('onRoute', (route) => {
+      route.config = { ...route.config, access: 'queue:manage', acceptsBasic: true };
+    });
+    scope.addHook('onRequest', (_request, reply, next) => {
+      // In another site's frame, an operator could be led to click its buttons.
+      reply.header('content-security-policy', "frame-ancestors 'none'");
+      next();
+    });
+    void scope.register(board.registerPlugin(), { prefix: BOARD_PATH });
+    done();
+  });
+}

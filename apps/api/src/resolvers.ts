@@ -1,0 +1,24 @@
+import { AgentResolver, OrganizationAgentsResolver } from './agents/agent.resolver';
+import { NodeResolver } from './node/node.resolver';
+import { AgentRunResolver } from './runs/agent-run.resolver';
+import { OrganizationRunsResolver } from './runs/organization-runs.resolver';
+import { RunMutationsResolver } from './runs/run-mutations.resolver';
+import { MemberResolver, OrganizationMembersResolver } from './tenancy/member.resolver';
+import { OrganizationResolver } from './tenancy/organization.resolver';
+import { OrganizationTokensResolver, TokenResolver } from './tenancy/token.resolver';
+import { ViewerResolver } from './tenancy/viewer.resolver';
+
+export const resolvers = [
+  AgentResolver,
+  AgentRunResolver,
+  MemberResolver,
+  NodeResolver,
+  OrganizationAgentsResolver,
+  OrganizationMembersResolver,
+  OrganizationResolver,
+  OrganizationRunsResolver,
+  OrganizationTokensResolver,
+  RunMutationsResolver,
+  TokenResolver,
+  ViewerResolver,
+];

@@ -1,0 +1,82 @@
+import type { Json, JsonObject } from '@holdpoint/core';
+import { Field, ID, InputType } from '@nestjs/graphql';
+import { ArrayNotEmpty, IsObject, IsOptional } from 'class-validator';
+import { JsonScalar } from '../graphql/scalars';
+import { IsId } from '../graphql/validation';
+import { OrganizationInput } from '../tenancy/organization.types';
+
+@InputType()
+export class StartAgentRunInput extends OrganizationInput {
+  @Field()
+  agentName!: string;
+
+  @Field()
+  message!: string;
+
+  @Field(() => ID, { nullable: true, description: 'Leave it out to begin a conversation.' })
+  @IsOptional()
+  @IsId()
+  conversationId?: string | null;
+
+  @Field(() => JsonScalar, {
+    nullable: true,
+    description: 'An object that templates and tools can read, and the model cannot change.',
+  })
+  @IsOptional()
+  @IsObject()
+  context?: JsonObject | null;
+
+  @Field(() => String, { nullable: true, description: "One of the agent's backends." })
+  backend?: string | null;
+
+  @Field(() => String, {
+    nullable: true,
+    description: 'Repeating a request with its key returns the run that it first started.',
+  })
+  idempotencyKey?: string | null;
+}
+
+@InputType()
+export class AgentRunInput {
+  @Field(() => ID)
+  @IsId()
+  agentRunId!: string;
+}
+
+@InputType()
+export class RetryAgentRunInput extends AgentRunInput {}
+
+@InputType()
+class AgentRunApprovalDecisionInput {
+  @Field()
+  toolCallId!: string;
+
+  @Field()
+  approved!: boolean;
+
+  @Field(() => String, { nullable: true })
+  reason?: string | null;
+
+  @Field(() => JsonScalar, { nullable: true, description: 'Replaces the arguments of the call.' })
+  arguments?: Json;
+
+  @Field(() => JsonScalar, {
+    nullable: true,
+    description: 'Settles a call in doubt with what really happened, without running the tool.',
+  })
+  result?: Json;
+}
+
+@InputType()
+export class SubmitAgentRunApprovalInput extends AgentRunInput {
+  @Field(() => [AgentRunApprovalDecisionInput])
+  @ArrayNotEmpty()
+  decisions!: AgentRunApprovalDecisionInput[];
+
+  @Field(() => Boolean, {
+    nullable: true,
+    defaultValue: false,
+    description: 'Whether some open holds may be left undecided.',
+  })
+  partial!: boolean | null;
+}

@@ -1,0 +1,112 @@
+import { isRetryable, latestText, pendingApprovalsOf, Refusal, toolCallsOf } from '@holdpoint/core';
+import type { RunEntity } from '@holdpoint/database';
+import { mayDecide, RunJournals } from '@holdpoint/runs';
+import { type Actor, can, isAction } from '@holdpoint/tenancy';
+import { Args, Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { GRAPHQL_MAX_INT } from 'graphql';
+import type { RequestContext } from '../graphql/request-context';
+import { RequestLoader } from '../graphql/request-loader';
+import { Organization } from '../tenancy/organization.types';
+import { UserLoader } from '../tenancy/user-loader';
+import { User } from '../tenancy/user.type';
+import { AgentRun, Suspension, Usage } from './agent-run.type';
+import { PendingApproval } from './pending-approval.type';
+import { ToolCall } from './tool-call.type';
+
+/** A journal is read up to the head that the row names, so all of a run's fields show one moment. */
+@Resolver(() => AgentRun)
+export class AgentRunResolver {
+  private readonly states = new RequestLoader(
+    (actor, runs: RunEntity[]) => this.journals.states(actor, runs),
+    (run) => `${run.id} ${run.headNumber}`,
+  );
+  private readonly messages = new RequestLoader(
+    (actor, runs: RunEntity[]) => this.journals.messages(actor, runs),
+    (run) => run.id,
+  );
+
+  constructor(
+    private readonly journals: RunJournals,
+    private readonly users: UserLoader,
+  ) {}
+
+  @ResolveField(() => Organization)
+  organization(@Parent() run: RunEntity): Organization {
+    return { id: run.organizationId };
+  }
+
+  @ResolveField(() => User)
+  startedBy(@Context() context: RequestContext, @Parent() run: RunEntity) {
+    return this.users.of(context, run);
+  }
+
+  @ResolveField(() => String)
+  message(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<string> {
+    return this.messages.load(context, run);
+  }
+
+  @ResolveField(() => String, { description: 'What the model has said in its latest step.' })
+  async text(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<string> {
+    return latestText(await this.states.load(context, run));
+  }
+
+  @ResolveField(() => Usage)
+  usage(@Parent() run: RunEntity): Usage {
+    // A count past the range of Int would otherwise make the whole run unreadable.
+    return {
+      inputTokens: Math.min(run.inputTokens, GRAPHQL_MAX_INT),
+      outputTokens: Math.min(run.outputTokens, GRAPHQL_MAX_INT),
+      costUsd: null,
+    };
+  }
+
+  @ResolveField(() => Boolean, {
+    description: 'Whether it failed for a cause that may have passed.',
+  })
+  retryable(@Parent() { errorCode }: RunEntity): boolean {
+    return errorCode !== null && isRetryable(errorCode);
+  }
+
+  @ResolveField(() => Suspension, { nullable: true })
+  async suspension(
+    @Context() context: RequestContext,
+    @Parent() run: RunEntity,
+  ): Promise<Suspension | null> {
+    if (run.status !== 'SUSPENDED') return null;
+    return (await this.states.load(context, run)).suspension ?? null;
+  }
+
+  @ResolveField(() => [PendingApproval])
+  async pendingApprovals(
+    @Context() context: RequestContext,
+    @Parent() run: RunEntity,
+  ): Promise<PendingApproval[]> {
+    if (run.status !== 'AWAITING_APPROVAL') return [];
+    return pendingApprovalsOf(await this.states.load(context, run)).map((hold) => ({
+      ...hold,
+      viewerCanDecide: mayDecide(context.actor, run, hold),
+    }));
+  }
+
+  @ResolveField(() => [ToolCall])
+  async toolCalls(
+    @Context() context: RequestContext,
+    @Parent() run: RunEntity,
+  ): Promise<ToolCall[]> {
+    return toolCallsOf(await this.states.load(context, run));
+  }
+
+  @ResolveField(() => Boolean, {
+    description: 'Whether the caller has a permission, such as agent:run:cancel, on this run.',
+  })
+  permission(
+    @Context('actor') actor: Actor,
+    @Parent() run: RunEntity,
+    @Args('action') action: string,
+  ): boolean {
+    if (!isAction(action)) {
+      throw new Refusal('INVALID', 'The action must name a permission, such as agent:run:cancel.');
+    }
+    return can(actor, action, run);
+  }
+}

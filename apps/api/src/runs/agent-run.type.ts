@@ -1,0 +1,87 @@
+import { type JsonObject, RUN_STATUSES, type RunStatus } from '@holdpoint/core';
+import { Field, Float, ID, Int, ObjectType } from '@nestjs/graphql';
+import { connectionOf } from '../graphql/connection';
+import { enumOf } from '../graphql/enum-of';
+import { Datetime, JsonScalar } from '../graphql/scalars';
+import { Node } from '../node/node.type';
+
+export const AgentRunStatus = enumOf('AgentRunStatus', RUN_STATUSES);
+
+/** The fields that the run's row holds. `AgentRunResolver` adds the others. */
+@ObjectType({ implements: Node, description: 'One turn of a conversation with an agent.' })
+export class AgentRun extends Node {
+  @Field(() => ID)
+  conversationId!: string;
+
+  @Field()
+  agentName!: string;
+
+  @Field()
+  agentVersion!: string;
+
+  @Field()
+  model!: string;
+
+  @Field(() => AgentRunStatus)
+  status!: RunStatus;
+
+  @Field(() => JsonScalar, { nullable: true })
+  context!: JsonObject | null;
+
+  @Field(() => Int)
+  stepCount!: number;
+
+  @Field(() => String, { nullable: true })
+  errorCode!: string | null;
+
+  @Field(() => String, { nullable: true })
+  errorMessage!: string | null;
+
+  @Field(() => Datetime, { nullable: true })
+  startedAt!: Date | null;
+
+  @Field(() => Datetime, { nullable: true })
+  finishedAt!: Date | null;
+
+  @Field(() => Datetime)
+  createdAt!: Date;
+
+  @Field(() => Datetime)
+  updatedAt!: Date;
+}
+
+export const AgentRunConnection = connectionOf('AgentRun', () => AgentRun);
+
+@ObjectType()
+export class AgentRunPayload {
+  @Field({ description: 'The run as the mutation left it.' })
+  agentRun!: AgentRun;
+}
+
+@ObjectType({ description: "The total of a run's steps." })
+export class Usage {
+  @Field(() => Int)
+  inputTokens!: number;
+
+  @Field(() => Int)
+  outputTokens!: number;
+
+  @Field(() => Float, { nullable: true, description: "Null when the model's price is unknown." })
+  costUsd!: number | null;
+}
+
+const SuspensionReason = enumOf('SuspensionReason', [
+  'MISSING_TOOLS',
+  'MISSING_SECRETS',
+  'BUDGET',
+  'CHILD_RUN',
+]);
+
+@ObjectType()
+export class Suspension {
+  @Field(() => SuspensionReason)
+  reason!: string;
+
+  @Field(() => [String])
+  missing!: string[];
+}

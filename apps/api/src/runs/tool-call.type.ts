@@ -1,0 +1,56 @@
+import type { Json } from '@holdpoint/core';
+import { Field, Int, ObjectType } from '@nestjs/graphql';
+import { enumOf } from '../graphql/enum-of';
+import { JsonScalar } from '../graphql/scalars';
+
+const ToolCallStatus = enumOf('ToolCallStatus', [
+  'HELD',
+  'RUNNING',
+  'SUCCEEDED',
+  'FAILED',
+  'DENIED',
+  'IN_DOUBT',
+  'CANCELLED',
+]);
+
+@ObjectType()
+class ToolError {
+  @Field()
+  code!: string;
+
+  @Field()
+  message!: string;
+}
+
+@ObjectType()
+export class ToolCall {
+  @Field()
+  id!: string;
+
+  @Field()
+  name!: string;
+
+  @Field(() => JsonScalar, { nullable: true })
+  arguments?: Json;
+
+  @Field(() => ToolCallStatus)
+  status!: string;
+
+  @Field({ description: "The status under the AI SDK's name for it, such as output-available." })
+  state!: string;
+
+  @Field(() => JsonScalar, { nullable: true })
+  result?: Json;
+
+  @Field(() => ToolError, { nullable: true })
+  error?: ToolError | null;
+
+  @Field(() => Int, { nullable: true })
+  durationMs?: number | null;
+
+  @Field(() => String, { nullable: true })
+  workspaceLabel?: string | null;
+
+  @Field(() => [String])
+  receiptRefs!: string[];
+}

@@ -1,0 +1,72 @@
+import type { MemberEntity } from '@holdpoint/database';
+import { type Actor, Members } from '@holdpoint/tenancy';
+import { Args, Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { Requires } from '../access/requires';
+import { PageArgs } from '../graphql/connection';
+import type { RequestContext } from '../graphql/request-context';
+import { Input } from '../graphql/validation';
+import {
+  AddMemberInput,
+  Member,
+  MemberConnection,
+  MemberInput,
+  MemberPayload,
+  RemoveMemberPayload,
+  UpdateMemberInput,
+} from './member.types';
+import { Organization } from './organization.types';
+import { UserLoader } from './user-loader';
+import { User } from './user.type';
+
+@Resolver(() => Member)
+export class MemberResolver {
+  constructor(
+    private readonly members: Members,
+    private readonly users: UserLoader,
+  ) {}
+
+  @ResolveField(() => User)
+  user(@Context() context: RequestContext, @Parent() member: MemberEntity) {
+    return this.users.of(context, member);
+  }
+
+  @Mutation(() => MemberPayload, { description: 'Creates the user if needed, but no token.' })
+  @Requires('member:write')
+  async addMember(
+    @Context('actor') actor: Actor,
+    @Input() input: AddMemberInput,
+  ): Promise<MemberPayload> {
+    return { member: await this.members.add(actor, input) };
+  }
+
+  @Mutation(() => MemberPayload)
+  @Requires('member:write')
+  async updateMember(
+    @Context('actor') actor: Actor,
+    @Input() input: UpdateMemberInput,
+  ): Promise<MemberPayload> {
+    return { member: await this.members.update(actor, input) };
+  }
+
+  @Mutation(() => RemoveMemberPayload, { description: 'Their tokens go too. Their runs stay.' })
+  @Requires('member:write')
+  async removeMember(
+    @Context('actor') actor: Actor,
+    @Input() input: MemberInput,
+  ): Promise<RemoveMemberPayload> {
+    await this.members.remove(actor, input);
+    return { userId: input.userId };
+  }
+}
+
+@Resolver(() => Organization)
+export class OrganizationMembersResolver {
+  constructor(private readonly roster: Members) {}
+
+  @ResolveField(() => MemberConnection, {
+    description: 'Those whom the caller may see, newest first.',
+  })
+  async members(@Context('actor') actor: Actor, @Args() page: PageArgs) {
+    return new MemberConnection(await this.roster.page(actor, page));
+  }
+}

@@ -1,0 +1,41 @@
+import { Field, ID, InputType, ObjectType } from '@nestjs/graphql';
+import { IsId } from '../graphql/validation';
+import { Node } from '../node/node.type';
+
+/** Always the caller's own. Each feature's resolver adds its fields. */
+@ObjectType({ implements: Node })
+export class Organization extends Node {}
+
+@InputType({ isAbstract: true })
+export class OrganizationInput {
+  @Field(() => ID)
+  @IsId()
+  organizationId!: string;
+}
+
+@InputType()
+export class CreateOrganizationInput {
+  @Field()
+  name!: string;
+}
+
+@ObjectType()
+export class CreateOrganizationPayload {
+  @Field(() => ID)
+  organizationId!: string;
+
+  @Field({ description: "The caller's token for the new organization. It is shown only here." })
+  secret!: string;
+}
+
+@InputType()
+export class RenameOrganizationInput extends OrganizationInput {
+  @Field()
+  name!: string;
+}
+
+@ObjectType()
+export class OrganizationPayload {
+  @Field()
+  organization!: Organization;
+}

@@ -1,0 +1,4 @@
+import { ROLES } from '@holdpoint/core';
+import { enumOf } from '../graphql/enum-of';
+
+export const RoleEnum = enumOf('Role', ROLES);

@@ -1,0 +1,61 @@
+import {
+  formatBytes,
+  type Json,
+  type JsonObject,
+  LIMITS,
+  Refusal,
+  type RunStatus,
+} from '@holdpoint/core';
+import type { RunEntity } from '@holdpoint/database';
+import { type Actor, can, withinReach } from '@holdpoint/tenancy';
+import type { SelectQueryBuilder } from 'typeorm';
+
+export interface RunFilter {
+  status?: RunStatus[] | null;
+  agentName?: string | null;
+  conversationId?: string | null;
+  context?: JsonObject | null;
+  createdAfter?: Date | null;
+  createdBefore?: Date | null;
+  awaitingMe?: boolean | null;
+}
+
+type Runs = SelectQueryBuilder<RunEntity>;
+
+export function narrow(runs: Runs, actor: Actor, filter: RunFilter): void {
+  const { status, agentName, conversationId, context, createdAfter, createdBefore } = filter;
+  if (!isStorable([agentName ?? null, context ?? null])) {
+    throw new Refusal('INVALID', 'A filter cannot contain NUL or half of a surrogate pair.');
+  }
+  if (status) runs.andWhere('run.status = ANY(:status)', { status });
+  if (agentName != null) runs.andWhere({ agentName });
+  if (conversationId != null) runs.andWhere({ conversationId });
+  if (createdAfter) runs.andWhere('run.createdAt > :createdAfter', { createdAfter });
+  if (createdBefore) runs.andWhere('run.createdAt < :createdBefore', { createdBefore });
+  if (context) narrowToContext(runs, context);
+  if (filter.awaitingMe) narrowToDecidable(runs, actor);
+}
+
+function narrowToContext(runs: Runs, values: JsonObject): void {
+  const context = JSON.stringify(values);
+  if (Buffer.byteLength(context) > LIMITS.contextBytes) {
+    const limit = formatBytes(LIMITS.contextBytes);
+    throw new Refusal('INVALID', `The filter's context is larger than the limit of ${limit}.`);
+  }
+  runs.andWhere(`coalesce(run.context, '{}') @> :context`, { context });
+}
+
+function narrowToDecidable(runs: Runs, actor: Actor): void {
+  if (can(actor, 'agent:run:approve')) {
+    runs.andWhere({ ...withinReach(actor, 'agent:run:approve'), status: 'AWAITING_APPROVAL' });
+  } else {
+    runs.andWhere('false');
+  }
+}
+
+/** Whether PostgreSQL's `text` and `jsonb` can hold every string in it. */
+function isStorable(value: Json): boolean {
+  if (typeof value === 'string') return value.isWellFormed() && !value.includes('\0');
+  if (typeof value !== 'object' || value === null) return true;
+  return Object.entries(value).every(([key, inner]) => isStorable(key) && isStorable(inner));
+}

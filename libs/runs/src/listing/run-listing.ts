@@ -1,0 +1,27 @@
+import { type Page, type PageRequest, readPage, RunEntity } from '@holdpoint/database';
+import { type Actor, withinReach } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { narrow, type RunFilter } from './run-filter';
+
+/** Reads runs for a member. A run beyond their reach is absent, exactly as an unknown one. */
+@Injectable()
+export class RunListing {
+  constructor(private readonly database: DataSource) {}
+
+  find(actor: Actor, ids: readonly string[]): Promise<RunEntity[]> {
+    return this.database
+      .createQueryBuilder(RunEntity, 'run')
+      .where(withinReach(actor, 'agent:run:get'))
+      .andWhere('run.id = ANY(:ids)', { ids })
+      .getMany();
+  }
+
+  async page(actor: Actor, filter: RunFilter, request: PageRequest): Promise<Page<RunEntity>> {
+    const runs = this.database
+      .createQueryBuilder(RunEntity, 'run')
+      .where(withinReach(actor, 'agent:run:list'));
+    narrow(runs, actor, filter);
+    return readPage(runs, request);
+  }
+}
