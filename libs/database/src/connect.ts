@@ -13,7 +13,7 @@ export function connect(url: string, { poolSize = 10 } = {}): Promise<DataSource
     applicationName: 'holdpoint',
     installExtensions: false,
     connectTimeoutMS: 5000,
-    extra: { keepAlive: true, idleTimeoutMillis: 60_000 },
+    extra: { keepAlive: true, keepAliveInitialDelayMillis: 10_000, idleTimeoutMillis: 60_000 },
   }).initialize();
 }
 

@@ -41,6 +41,10 @@ export class Keyring {
     return this.current.id;
   }
 
+  has(keyId: string): boolean {
+    return this.find(keyId) !== undefined;
+  }
+
   /** Encrypts for one purpose, such as a row's identity, so that it opens nowhere else. */
   seal(text: string, purpose: string): Buffer {
     const nonce = randomBytes(NONCE_BYTES);
@@ -81,11 +85,12 @@ export class Keyring {
     return tagWith(this.current, statement);
   }
 
-  hasTagged(statement: string, tag: Buffer): boolean {
-    return (
-      tag.length === TAG_BYTES &&
-      this.all.some((keys) => timingSafeEqual(tagWith(keys, statement), tag))
-    );
+  /** Tells a forgery from a tag made with a secret key that this process was not given. */
+  checkTag(statement: string, tag: Buffer): 'valid' | 'forged' | 'unknown_key' {
+    const keys = this.find(tag.toString('hex', 0, KEY_ID_BYTES));
+    if (!keys) return 'unknown_key';
+    const expected = tagWith(keys, statement);
+    return tag.length === expected.length && timingSafeEqual(expected, tag) ? 'valid' : 'forged';
   }
 
   private find(keyId: string): DerivedKeys | undefined {
@@ -109,5 +114,6 @@ function derive(secretKey: string): DerivedKeys {
 }
 
 function tagWith(keys: DerivedKeys, statement: string): Buffer {
-  return createHmac('sha256', keys.tagging).update(statement).digest().subarray(0, TAG_BYTES);
+  const mac = createHmac('sha256', keys.tagging).update(statement).digest();
+  return Buffer.concat([Buffer.from(keys.id, 'hex'), mac.subarray(0, TAG_BYTES)]);
 }

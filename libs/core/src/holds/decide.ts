@@ -52,6 +52,11 @@ export function decide(
   return entries;
 }
 
+/** A waiting run goes on once its last hold is settled. */
+export function statusAfterSettling(status: RunStatus, state: RunState): RunStatus {
+  return status === 'AWAITING_APPROVAL' && openHolds(state).length === 0 ? 'PENDING' : status;
+}
+
 function entryFor({ approved, reason, result }: Decision, hold: Hold, by: Person): Decided {
   const entry: Decided = { type: 'decided', holdId: hold.holdId, by, approved };
   if (reason) entry.reason = reason;

@@ -66,6 +66,18 @@ export class Journal {
     return written;
   }
 
+  /** Brings the run to rest with one last entry, whatever else has happened to it meanwhile. */
+  async close(entry: Entry, status: Rest['status']): Promise<void> {
+    while (this.isOpen) {
+      this.stage(entry);
+      await this.commit({ status });
+    }
+  }
+
+  handBack(): Promise<void> {
+    return this.close({ type: 'handed_back' }, 'PENDING');
+  }
+
   holdsLease(): Promise<boolean> {
     return this.store.holdsLease();
   }

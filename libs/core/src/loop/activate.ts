@@ -16,8 +16,7 @@ export async function activate(turn: Turn, journal: Journal, stop: AbortControll
     } else if (action.kind === 'rest') {
       await journal.commit(action.rest);
     } else if (stop.signal.aborted) {
-      journal.stage({ type: 'handed_back' });
-      await journal.commit({ status: 'PENDING' });
+      await journal.handBack();
     } else if (action.kind === 'ask_model') {
       await askModel(turn, journal, stop);
     } else {

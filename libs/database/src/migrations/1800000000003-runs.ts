@@ -83,7 +83,9 @@ export class Runs1800000000003 implements MigrationInterface {
         id uuid PRIMARY KEY,
         lease_ms integer NOT NULL,
         beat_at timestamptz NOT NULL,
-        run_ids uuid[] NOT NULL
+        in_contact_since timestamptz NOT NULL,
+        run_ids uuid[] NOT NULL,
+        lacking_versions text[] NOT NULL
       );
     `);
   }

@@ -1,0 +1,61 @@
+import { Settings } from '@holdpoint/config';
+import { pause, type Journal } from '@holdpoint/core';
+import type { Claim } from '@holdpoint/runs';
+import { Injectable } from '@nestjs/common';
+
+export interface Activation {
+  stop: AbortController;
+  /** Set once the run's history has been verified. */
+  journal?: Journal;
+}
+
+/** The runs that this worker really holds. Only these are named in its beats. */
+@Injectable()
+export class Activations {
+  private readonly held = new Map<Claim, Activation>();
+  /** Also those of lost runs, whose calls may still bring a late result. */
+  private readonly unfinished = new Set<Promise<void>>();
+  private isDraining = false;
+
+  constructor(private readonly settings: Settings) {}
+
+  async hold(
+    claiming: Promise<Claim | undefined>,
+    work: (claim: Claim, activation: Activation) => Promise<void>,
+  ): Promise<void> {
+    const done = claiming.then(async (claim) => {
+      if (!claim) return;
+      const activation = { stop: new AbortController() };
+      if (this.isDraining) activation.stop.abort();
+      this.held.set(claim, activation);
+      await work(claim, activation).finally(() => this.held.delete(claim));
+    });
+    this.unfinished.add(done);
+    await done.finally(() => this.unfinished.delete(done));
+  }
+
+  claims(): Claim[] {
+    return [...this.held.keys()];
+  }
+
+  abandon(lost: Claim[]): void {
+    for (const claim of lost) {
+      this.held.get(claim)?.stop.abort();
+      this.held.delete(claim);
+    }
+  }
+
+  /** Drops model streams, gives calls the drain time to finish, and hands every run back. */
+  async drain(): Promise<void> {
+    this.isDraining = true;
+    for (const { stop } of this.held.values()) stop.abort();
+    await Promise.race([this.allFinished(), pause(this.settings.drainMs)]);
+    await Promise.allSettled(
+      [...this.held.values()].map(async ({ journal }) => journal?.handBack()),
+    );
+  }
+
+  private async allFinished(): Promise<void> {
+    while (this.unfinished.size > 0) await Promise.allSettled(this.unfinished);
+  }
+}

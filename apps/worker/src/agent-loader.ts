@@ -1,0 +1,70 @@
+import { AgentCatalogue, backendOf } from '@holdpoint/agents';
+import { Settings } from '@holdpoint/config';
+import { Redactor, type Agent, type Suspension } from '@holdpoint/core';
+import { createModel } from '@holdpoint/models';
+import { persist } from '@holdpoint/runs';
+import { openToolbox } from '@holdpoint/tools';
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+
+const CACHED_AGENTS = 200;
+
+type Loaded = { kind: 'ready'; agent: Agent } | { kind: 'missing'; suspension: Suspension };
+
+/** Makes versions of agents ready to run on this worker, and remembers those that it cannot. */
+@Injectable()
+export class AgentLoader {
+  private readonly loading = new LRUCache<string, Promise<Loaded | undefined>>({
+    max: CACHED_AGENTS,
+  });
+  private readonly lacking = new Set<string>();
+
+  constructor(
+    private readonly catalogue: AgentCatalogue,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Only an agent that is ready is kept, so what was missing is looked for again next time. */
+  async load(version: string, backend: string | undefined): Promise<Loaded | undefined> {
+    const key = `${version} ${backend ?? ''}`;
+    const loading = this.loading.get(key) ?? this.open(version, backend);
+    this.loading.set(key, loading);
+    let loaded: Loaded | undefined;
+    try {
+      return (loaded = await loading);
+    } finally {
+      if (loaded?.kind === 'ready') this.lacking.delete(version);
+      else this.forget(key, version);
+    }
+  }
+
+  lackingVersions(): string[] {
+    return [...this.lacking];
+  }
+
+  private forget(key: string, version: string): void {
+    this.loading.delete(key);
+    this.lacking.add(version);
+  }
+
+  private async open(version: string, backend: string | undefined): Promise<Loaded | undefined> {
+    const stored = await persist(() => this.catalogue.version(version));
+    if (!stored) return undefined;
+    const { definition, folder } = stored;
+    const { variable, secretKey, databaseUrl, redisUrl } = this.settings;
+
+    const toolbox = await openToolbox(definition.tools, { folder, variable });
+    if (toolbox.kind === 'missing') return toolbox;
+    const { model, secrets } = createModel(backendOf(definition, backend), variable);
+    const redactor = new Redactor({
+      secrets: [...secrets, ...toolbox.secrets, secretKey, databaseUrl, redisUrl],
+      paths: [folder, process.cwd()],
+    });
+    const { prompt, rules, maxSteps } = definition;
+    const tools = toolbox.tools.map((tool) => redactor.tool(tool));
+    return {
+      kind: 'ready',
+      agent: { prompt, rules, maxSteps, tools, model: redactor.model(model) },
+    };
+  }
+}

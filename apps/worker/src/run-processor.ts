@@ -1,0 +1,80 @@
+import { activate, LIMITS, type Journal, type RunState } from '@holdpoint/core';
+import { ClaimedJournals, Claims, Workers, type Claim } from '@holdpoint/runs';
+import { Injectable, Logger } from '@nestjs/common';
+import { Activations, type Activation } from './activations';
+import { AgentLoader } from './agent-loader';
+
+/** How long a run waits that this worker cannot read, or lacks a tool for. */
+const UNREADABLE_DELAY_MS = 2000;
+const LACKING_DELAY_MS = 100;
+
+const CRASH_LOOP = {
+  code: 'crash_loop',
+  message:
+    `The run lost its worker ${LIMITS.crashes} times without finishing a step or a call. ` +
+    'Look for a tool that crashes or blocks the process, then retry the run.',
+} as const;
+
+/** Turns a job into an activation: claims the run, gets its agent ready, and runs the loop. */
+@Injectable()
+export class RunProcessor {
+  private readonly logger = new Logger(RunProcessor.name);
+
+  constructor(
+    private readonly claims: Claims,
+    private readonly journals: ClaimedJournals,
+    private readonly workers: Workers,
+    private readonly agents: AgentLoader,
+    private readonly activations: Activations,
+  ) {}
+
+  async process(runId: string): Promise<void> {
+    try {
+      await this.activations.hold(this.claims.claim(runId), (claim, activation) =>
+        this.work(claim, activation),
+      );
+    } catch (err) {
+      // Not thrown on, since BullMQ would keep the stack. No beat names the run now, so it is freed.
+      this.logger.error({ runId, err }, 'An activation broke off; the run will be taken up again');
+    }
+  }
+
+  private async work(claim: Claim, activation: Activation): Promise<void> {
+    const { history } = claim;
+    if (history.kind === 'unreadable') return this.leaveToOthers(claim, history.problem);
+    if (history.kind === 'altered') {
+      this.logger.error({ runId: claim.id }, `A run's record was altered: ${history.problem}`);
+      return this.claims.failAltered(claim, history.problem);
+    }
+
+    const journal = (activation.journal = this.journals.open(claim, history.state));
+    if (claim.crashCount >= LIMITS.crashes) {
+      return journal.close({ type: 'failed', failure: CRASH_LOOP }, 'FAILED');
+    }
+    return this.runAgent(claim, journal, history.earlier, activation.stop);
+  }
+
+  private async runAgent(
+    claim: Claim,
+    journal: Journal,
+    earlier: RunState[],
+    stop: AbortController,
+  ) {
+    const { user, context = {}, agent, backend } = journal.state.start;
+    const loaded = await this.agents.load(agent.version, backend);
+    if (!loaded) return this.leaveToOthers(claim, "its agent's version cannot be opened");
+    if (loaded.kind === 'ready') {
+      const run = { id: claim.id, organizationId: claim.organizationId, user, context };
+      return activate({ run, agent: loaded.agent, earlier }, journal, stop);
+    }
+    if (await this.workers.anotherMayRun(agent.version)) {
+      return this.claims.handBack(claim, LACKING_DELAY_MS);
+    }
+    return journal.close({ type: 'suspended', suspension: loaded.suspension }, 'SUSPENDED');
+  }
+
+  private leaveToOthers(claim: Claim, problem: string): Promise<void> {
+    this.logger.error({ runId: claim.id }, `Handed a run back, because ${problem}`);
+    return this.claims.handBack(claim, UNREADABLE_DELAY_MS);
+  }
+}

@@ -1,0 +1,54 @@
+import { RunConsumer } from '@holdpoint/queue';
+import { Sweeps, Workers } from '@holdpoint/runs';
+import { Injectable, Logger } from '@nestjs/common';
+import { Activations } from './activations';
+import { AgentLoader } from './agent-loader';
+import { repeat } from './repeat';
+import { RunProcessor } from './run-processor';
+
+/** A worker's life: it beats, sweeps and takes jobs, and at the end hands its runs back. */
+@Injectable()
+export class Shift {
+  private readonly logger = new Logger(Shift.name);
+  private readonly ended = new AbortController();
+
+  constructor(
+    private readonly workers: Workers,
+    private readonly sweeps: Sweeps,
+    private readonly consumer: RunConsumer,
+    private readonly processor: RunProcessor,
+    private readonly activations: Activations,
+    private readonly agents: AgentLoader,
+  ) {}
+
+  async begin(): Promise<void> {
+    // A claim is safe only once this worker's lease is on record.
+    await this.beat();
+    const rhythm = { everyMs: this.workers.beatIntervalMs, until: this.ended.signal };
+    void repeat('beat', rhythm, () => this.beat());
+    void repeat('sweep', rhythm, () => this.sweep());
+    await this.consumer.start((runId) => this.processor.process(runId));
+  }
+
+  /** Beats go on during the drain, so that a call that is still running keeps its run. */
+  async end(): Promise<void> {
+    await this.consumer.pause();
+    await this.activations.drain();
+    this.ended.abort();
+    await this.workers.leave().catch((err: unknown) => {
+      this.logger.warn({ err }, 'Could not sign off; the lease will run out instead');
+    });
+  }
+
+  private async beat(): Promise<void> {
+    const lost = await this.workers.beat(this.activations.claims(), this.agents.lackingVersions());
+    this.activations.abandon(lost);
+  }
+
+  private async sweep(): Promise<void> {
+    for (const runId of await this.sweeps.freeAbandoned()) {
+      this.logger.warn({ runId }, 'Freed a run whose worker went away');
+    }
+    await this.sweeps.wakeUnclaimed();
+  }
+}

@@ -1,0 +1,3 @@
+export { QueueModule } from './queue.module';
+export { RunConsumer } from './run-consumer';
+export { RunQueue, type Wake } from './run-queue';

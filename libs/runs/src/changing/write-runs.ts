@@ -1,0 +1,113 @@
+import {
+  canTransition,
+  isFinished,
+  type Entry,
+  type Failure,
+  type RunState,
+  type RunStatus,
+  type Usage,
+} from '@holdpoint/core';
+import { rowSet } from '@holdpoint/database';
+import type { EntityManager } from 'typeorm';
+import {
+  CHECKPOINT_INSERT,
+  NEW_CHECKPOINT_COLUMNS,
+  type NewCheckpoint,
+} from '../checkpoints/checkpoint';
+import { FIRST_REWAKE } from '../waking';
+
+/** One checkpoint, and what it makes of the run's row. */
+export interface RunWrite {
+  checkpoint: NewCheckpoint;
+  /** The write lands only on a run with this epoch and status, whose head is the one before. */
+  expected: { epoch: number; status: RunStatus };
+  status: RunStatus;
+  delayMs: number;
+  stepCount: number;
+  usage: Usage;
+  failure: Failure | undefined;
+  clearsCrashes: boolean;
+}
+
+const CLEARS_CRASHES = new Set<Entry['type']>(['step', 'result', 'retried']);
+
+export function runWrite(
+  change: Pick<RunWrite, 'checkpoint' | 'expected' | 'status'> & { delayMs?: number },
+  entries: Entry[],
+  { steps, usage, ending }: RunState,
+): RunWrite {
+  const { expected, status } = change;
+  if (status !== expected.status && !canTransition(expected.status, status)) {
+    throw new Error(`A run cannot go from ${expected.status} to ${status}`);
+  }
+  return {
+    ...change,
+    delayMs: change.delayMs ?? 0,
+    stepCount: steps.length,
+    usage,
+    failure: status === 'FAILED' && ending?.status === 'FAILED' ? ending.failure : undefined,
+    clearsCrashes: entries.some(({ type }) => CLEARS_CRASHES.has(type)),
+  };
+}
+
+const WRITES = rowSet<RunWrite>('writes', {
+  ...NEW_CHECKPOINT_COLUMNS,
+  expected_epoch: ['integer', ({ expected }) => expected.epoch],
+  expected_status: ['text', ({ expected }) => expected.status],
+  status: ['text', ({ status }) => status],
+  finishes: ['boolean', ({ status }) => isFinished(status)],
+  delay: ['interval', ({ delayMs }) => `${delayMs} ms`],
+  step_count: ['integer', ({ stepCount }) => stepCount],
+  input_tokens: ['float8', ({ usage }) => usage.inputTokens],
+  output_tokens: ['float8', ({ usage }) => usage.outputTokens],
+  error_code: ['text', ({ failure }) => failure?.code],
+  error_message: ['text', ({ failure }) => failure?.message],
+  clears_crashes: ['boolean', ({ clearsCrashes }) => clearsCrashes],
+});
+
+/** Skips a run that another transaction has locked, so that it holds up nobody else's write. */
+const writeStatement = (returning: string) => `
+  WITH w AS (SELECT * FROM ${WRITES.sql}),
+  unlocked AS MATERIALIZED (SELECT id FROM runs WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED),
+  moved AS (
+    UPDATE runs r SET
+      head_number = w.number, head_hash = w.hash, head_tag = w.tag, updated_at = now(),
+      step_count = w.step_count, input_tokens = w.input_tokens, output_tokens = w.output_tokens,
+      crash_count = CASE WHEN w.clears_crashes THEN 0 ELSE r.crash_count END,
+      status = w.status,
+      error_code = CASE WHEN w.status = r.status THEN r.error_code ELSE w.error_code END,
+      error_message = CASE WHEN w.status = r.status THEN r.error_message ELSE w.error_message END,
+      epoch = r.epoch + (w.status = 'CANCELLED')::integer,
+      worker_id = CASE WHEN w.status = 'RUNNING' THEN r.worker_id END,
+      finished_at = CASE WHEN w.finishes THEN coalesce(r.finished_at, now()) END,
+      wake_count = r.wake_count + (w.status = 'PENDING')::integer,
+      due_at = CASE WHEN w.status = 'PENDING' THEN coalesce(r.due_at, now() + w.delay) END,
+      wake_at = CASE WHEN w.status = 'PENDING'
+        THEN coalesce(r.wake_at, now() + coalesce(nullif(w.delay, '0'), ${FIRST_REWAKE})) END
+    FROM w JOIN unlocked ON unlocked.id = w.run_id
+    WHERE r.id = w.run_id
+      AND r.epoch = w.expected_epoch AND r.status = w.expected_status
+      AND r.head_number = w.number - 1
+    RETURNING ${returning}
+  ),
+  appended AS (
+    INSERT INTO checkpoints (${CHECKPOINT_INSERT})
+    SELECT ${CHECKPOINT_INSERT} FROM w WHERE w.hash IN (SELECT "headHash" FROM moved)
+  )
+  SELECT * FROM moved`;
+
+/**
+ * The one statement that adds to a run. It answers, for each write, with the `returning` columns
+ * of the row `r`, or with nothing where the run was locked or not as expected.
+ */
+export function runWriter<Row extends { id: string; headHash: Buffer }>(returning: string) {
+  const statement = writeStatement(returning);
+  return async (manager: EntityManager, writes: RunWrite[]): Promise<(Row | undefined)[]> => {
+    const rows = await manager.query<Row[]>(statement, WRITES.parameters(writes));
+    const byRun = new Map(rows.map((row) => [row.id, row]));
+    return writes.map(({ checkpoint }) => {
+      const row = byRun.get(checkpoint.runId);
+      return row?.headHash.equals(checkpoint.hash) ? row : undefined;
+    });
+  };
+}

@@ -1,0 +1,117 @@
+import {
+  CHECKPOINT_FORMAT,
+  extend,
+  headStatement,
+  origin,
+  signedStatement,
+  type ChainOwner,
+  type CheckpointBody,
+  type Entry,
+  type Head,
+  type RunStatus,
+} from '@holdpoint/core';
+import type { RunEntity } from '@holdpoint/database';
+import { Keyring } from '@holdpoint/keys';
+import { Injectable } from '@nestjs/common';
+import { randomBytes } from 'node:crypto';
+import type { Checkpoint, NewCheckpoint } from './checkpoint';
+import { entriesIn, pack, unpack } from './packing';
+
+const SALT_BYTES = 16;
+
+export type RunHead = Pick<
+  RunEntity,
+  'id' | 'organizationId' | 'headNumber' | 'headHash' | 'headTag'
+>;
+
+export type Unverified =
+  | { kind: 'altered'; problem: string }
+  /** Another process may be able to: it was written by a newer release, or with another key. */
+  | { kind: 'unreadable'; problem: string };
+
+export function headOf(run: RunHead): Head {
+  return { number: run.headNumber, hash: run.headHash };
+}
+
+/** Extends and verifies chains of checkpoints. */
+@Injectable()
+export class Notary {
+  constructor(private readonly keyring: Keyring) {}
+
+  /** The checkpoint that follows `after`, signed where the status that it leaves is given. */
+  next(run: ChainOwner, after: Head, entries: Entry[], signedStatus?: RunStatus): NewCheckpoint {
+    const json = Buffer.from(JSON.stringify({ at: Date.now(), entries } satisfies CheckpointBody));
+    const link = { format: CHECKPOINT_FORMAT, salt: randomBytes(SALT_BYTES) };
+    const head = extend(after, { ...link, json });
+    const { keyId } = this.keyring;
+    return {
+      runId: run.id,
+      ...head,
+      ...link,
+      body: pack(json),
+      tag: this.keyring.tag(headStatement(run, head)),
+      ...(signedStatus
+        ? {
+            signedStatus,
+            keyId,
+            signature: this.keyring.sign(signedStatement(run, head, signedStatus, keyId)),
+          }
+        : { signedStatus: null, keyId: null, signature: null }),
+    };
+  }
+
+  /** The run's entries, if its checkpoints are exactly those that its head vouches for. */
+  verify(
+    run: RunHead,
+    checkpoints: Checkpoint[],
+  ): { kind: 'verified'; entries: Entry[] } | Unverified {
+    const tag = this.keyring.checkTag(headStatement(run, headOf(run)), run.headTag);
+    if (tag === 'forged') return altered('its head was changed');
+    if (tag === 'unknown_key') {
+      return { kind: 'unreadable', problem: 'it was written with another HOLDPOINT_SECRET_KEY' };
+    }
+
+    const bodies: Buffer[] = [];
+    let head = origin(run);
+    for (const checkpoint of checkpoints) {
+      if (checkpoint.number !== head.number + 1) break;
+      const json = unpackIntact(checkpoint.body);
+      head = extend(head, { ...checkpoint, json });
+      if (!head.hash.equals(checkpoint.hash) || !this.isRightlySigned(run, head, checkpoint)) {
+        return altered(`checkpoint ${head.number} was changed`);
+      }
+      bodies.push(json);
+    }
+    if (head.number < run.headNumber) return altered(`checkpoint ${head.number + 1} is missing`);
+    if (!head.hash.equals(run.headHash)) return altered('its checkpoints were rewritten');
+
+    if (checkpoints.some(({ format }) => format > CHECKPOINT_FORMAT)) {
+      return { kind: 'unreadable', problem: 'it was written by a newer release' };
+    }
+    return { kind: 'verified', entries: bodies.flatMap(entriesIn) };
+  }
+
+  /** A signature by a key that has since been retired says nothing; the head's tag covers it. */
+  private isRightlySigned(run: ChainOwner, head: Head, checkpoint: Checkpoint): boolean {
+    const { signature, signedStatus, keyId } = checkpoint;
+    if (!signature || !signedStatus || !keyId || !this.keyring.has(keyId)) return true;
+    return this.keyring.hasSigned(
+      signedStatement(run, head, signedStatus, keyId),
+      signature,
+      keyId,
+    );
+  }
+}
+
+function altered(problem: string): Unverified {
+  return { kind: 'altered', problem };
+}
+
+/** A body that no longer inflates is hashed as it is, and fails like any other change. */
+function unpackIntact(body: Buffer): Buffer {
+  try {
+    return unpack(body);
+  } catch {
+    return body;
+  }
+}

@@ -1,0 +1,59 @@
+import { fold, type Entry, type RunState } from '@holdpoint/core';
+import type { RunEntity } from '@holdpoint/database';
+import { authorize, type Actor } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import type { Checkpoint } from './checkpoint';
+import { loadCheckpoints } from './load-checkpoints';
+import { Notary } from './notary';
+import { entriesIn, unpack } from './packing';
+
+/** Reads what runs said and did. A damaged record reads as empty, and spoils no list. */
+@Injectable()
+export class RunJournals {
+  constructor(
+    private readonly database: DataSource,
+    private readonly notary: Notary,
+  ) {}
+
+  async states(actor: Actor, runs: RunEntity[]): Promise<RunState[]> {
+    for (const run of runs) authorize(actor, 'agent:run:get', run);
+    const checkpointsOf = await loadCheckpoints(this.database.manager, runs);
+    return runs.map((run) => stateOf(run, () => this.entries(run, checkpointsOf(run))));
+  }
+
+  async messages(actor: Actor, runs: RunEntity[]): Promise<string[]> {
+    for (const run of runs) authorize(actor, 'agent:run:get', run);
+    const first = ({ id }: RunEntity) => ({ id, headNumber: 1 });
+    const checkpointsOf = await loadCheckpoints(this.database.manager, runs.map(first));
+    return runs.map((run) => stateOf(run, () => read(checkpointsOf(first(run)))).start.message);
+  }
+
+  /** What an approver is shown is verified, or a change could be undone just before they decide. */
+  private entries(run: RunEntity, checkpoints: Checkpoint[]): Entry[] {
+    if (run.status !== 'AWAITING_APPROVAL') return read(checkpoints);
+    const chain = this.notary.verify(run, checkpoints);
+    return chain.kind === 'verified' ? chain.entries : [];
+  }
+}
+
+function read(checkpoints: Checkpoint[]): Entry[] {
+  return checkpoints.flatMap(({ body }) => entriesIn(unpack(body)));
+}
+
+function stateOf(run: RunEntity, entries: () => Entry[]): RunState {
+  try {
+    return fold(entries());
+  } catch {
+    return fold([
+      {
+        type: 'started',
+        user: { id: run.userId, email: '', role: 'MEMBER', groups: [] },
+        conversationId: run.conversationId,
+        turn: run.turn,
+        agent: { name: run.agentName, version: run.agentVersion },
+        message: '',
+      },
+    ]);
+  }
+}

@@ -1,0 +1,12 @@
+export { RunControls } from './changing/run-controls';
+export { mayDecide, RunDecisions } from './changing/run-decisions';
+export { RunJournals } from './checkpoints/run-journals';
+export { RunListing } from './listing/run-listing';
+export { RunWorkModule } from './run-work.module';
+export { RunsModule } from './runs.module';
+export { RunStarter } from './starting/run-starter';
+export { ClaimedJournals } from './working/claimed-journals';
+export { Claims, type Claim } from './working/claims';
+export { Sweeps } from './working/sweeps';
+export { Workers } from './working/workers';
+export { persist } from './working/persist';

@@ -1,0 +1,14 @@
+import { DatabaseModule } from '@holdpoint/database';
+import { KeysModule } from '@holdpoint/keys';
+import { QueueModule } from '@holdpoint/queue';
+import { Module } from '@nestjs/common';
+import { RunLocks } from './changing/run-locks';
+import { Notary } from './checkpoints/notary';
+
+/** What the API and the workers share, so that both write a run's record in the same way. */
+@Module({
+  imports: [DatabaseModule, KeysModule, QueueModule],
+  providers: [Notary, RunLocks],
+  exports: [Notary, RunLocks],
+})
+export class RunRecordModule {}

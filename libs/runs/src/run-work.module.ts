@@ -1,0 +1,22 @@
+import { DatabaseModule } from '@holdpoint/database';
+import { QueueModule } from '@holdpoint/queue';
+import { Module } from '@nestjs/common';
+import { RunRecordModule } from './run-record.module';
+import { ClaimedJournals } from './working/claimed-journals';
+import { Claims } from './working/claims';
+import { GroupCommit } from './working/group-commit';
+import { Histories } from './working/histories';
+import { LateResults } from './working/late-results';
+import { Sweeps } from './working/sweeps';
+import { WorkerIdentity } from './working/worker-identity';
+import { Workers } from './working/workers';
+
+const forWorkers = [Claims, ClaimedJournals, Workers, Sweeps];
+
+/** What workers do with runs, across all organizations. It serves no request. */
+@Module({
+  imports: [DatabaseModule, QueueModule, RunRecordModule],
+  providers: [...forWorkers, GroupCommit, Histories, LateResults, WorkerIdentity],
+  exports: forWorkers,
+})
+export class RunWorkModule {}

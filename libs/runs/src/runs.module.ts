@@ -1,0 +1,23 @@
+import { AgentsModule } from '@holdpoint/agents';
+import { DatabaseModule } from '@holdpoint/database';
+import { QueueModule } from '@holdpoint/queue';
+import { Module } from '@nestjs/common';
+import { RunChanges } from './changing/run-changes';
+import { RunControls } from './changing/run-controls';
+import { RunDecisions } from './changing/run-decisions';
+import { RunJournals } from './checkpoints/run-journals';
+import { RunListing } from './listing/run-listing';
+import { RunRecordModule } from './run-record.module';
+import { BacklogLimit } from './starting/backlog-limit';
+import { RunInserts } from './starting/run-inserts';
+import { RunStarter } from './starting/run-starter';
+
+const forMembers = [RunStarter, RunDecisions, RunControls, RunListing, RunJournals];
+
+/** What members do with runs. Every method takes an actor. */
+@Module({
+  imports: [DatabaseModule, QueueModule, AgentsModule, RunRecordModule],
+  providers: [...forMembers, BacklogLimit, RunInserts, RunChanges],
+  exports: forMembers,
+})
+export class RunsModule {}

@@ -1,0 +1,82 @@
+import type { Started } from '@holdpoint/core';
+import { Batcher, rowSet, RunEntity, selectList } from '@holdpoint/database';
+import { Injectable } from '@nestjs/common';
+import { DataSource, type EntityManager } from 'typeorm';
+import {
+  CHECKPOINT_INSERT,
+  NEW_CHECKPOINT_COLUMNS,
+  type NewCheckpoint,
+} from '../checkpoints/checkpoint';
+import { FIRST_REWAKE } from '../waking';
+import type { StartRequest } from './start-request';
+
+export interface NewRun {
+  organizationId: string;
+  start: Started;
+  model: string;
+  idempotency: StartRequest['idempotency'];
+  checkpoint: NewCheckpoint;
+}
+
+const NEW_RUNS = rowSet<NewRun>('new_runs', {
+  ...NEW_CHECKPOINT_COLUMNS,
+  organization_id: ['uuid', ({ organizationId }) => organizationId],
+  user_id: ['uuid', ({ start }) => start.user.id],
+  conversation_id: ['uuid', ({ start }) => start.conversationId],
+  turn: ['integer', ({ start }) => start.turn],
+  agent_name: ['text', ({ start }) => start.agent.name],
+  agent_version: ['text', ({ start }) => start.agent.version],
+  model: ['text', ({ model }) => model],
+  context: ['jsonb', ({ start }) => start.context && JSON.stringify(start.context)],
+  idempotency_key: ['text', ({ idempotency }) => idempotency?.key],
+  request_digest: ['bytea', ({ idempotency }) => idempotency?.digest],
+});
+
+const COPIED = `organization_id, user_id, conversation_id, turn, agent_name, agent_version, model,
+  context, idempotency_key, request_digest`;
+
+const insertStatement = (returning: string) => `
+  WITH n AS (SELECT * FROM ${NEW_RUNS.sql}),
+  r AS (
+    INSERT INTO runs (id, head_number, head_hash, head_tag, status, due_at, wake_at, ${COPIED})
+    SELECT run_id, number, hash, tag, 'PENDING', now(), now() + ${FIRST_REWAKE}, ${COPIED} FROM n
+    ON CONFLICT (organization_id, user_id, idempotency_key) WHERE idempotency_key IS NOT NULL
+    DO NOTHING
+    RETURNING *
+  ),
+  new_conversations AS (
+    INSERT INTO conversations (id, organization_id, user_id, agent_name)
+    SELECT conversation_id, organization_id, user_id, agent_name FROM r WHERE turn = 1
+  ),
+  first_checkpoints AS (
+    INSERT INTO checkpoints (${CHECKPOINT_INSERT})
+    SELECT ${CHECKPOINT_INSERT} FROM n WHERE run_id IN (SELECT id FROM r)
+  )
+  SELECT ${returning} FROM r`;
+
+/** Creates runs. The answer is undefined for one whose idempotency key was taken. */
+@Injectable()
+export class RunInserts {
+  private readonly statement: string;
+  private readonly batcher: Batcher<NewRun, RunEntity | undefined>;
+
+  constructor(database: DataSource) {
+    this.statement = insertStatement(selectList(database, RunEntity, 'r'));
+    this.batcher = new Batcher((runs) => this.insert(database.manager, runs));
+  }
+
+  /** In one commit with the other runs that start just now. */
+  inGroup(run: NewRun): Promise<RunEntity | undefined> {
+    return this.batcher.add(run);
+  }
+
+  async inTransaction(manager: EntityManager, run: NewRun): Promise<RunEntity | undefined> {
+    return (await this.insert(manager, [run]))[0];
+  }
+
+  private async insert(manager: EntityManager, runs: NewRun[]): Promise<(RunEntity | undefined)[]> {
+    const rows = await manager.query<RunEntity[]>(this.statement, NEW_RUNS.parameters(runs));
+    const byId = new Map(rows.map((row) => [row.id, row]));
+    return runs.map(({ checkpoint }) => byId.get(checkpoint.runId));
+  }
+}

@@ -1,0 +1,79 @@
+import {
+  canonicalJson,
+  formatBytes,
+  isJsonObject,
+  isNestedDeeperThan,
+  LIMITS,
+  Refusal,
+  type JsonObject,
+} from '@holdpoint/core';
+import { createHash } from 'node:crypto';
+
+const KEY_CHARACTERS = 255;
+
+export interface StartInput {
+  agentName: string;
+  message: string;
+  conversationId?: string | null;
+  context?: unknown;
+  backend?: string | null;
+  idempotencyKey?: string | null;
+}
+
+export interface StartRequest {
+  agentName: string;
+  message: string;
+  conversationId?: string;
+  context?: JsonObject;
+  backend?: string;
+  idempotency?: { key: string; digest: Buffer };
+}
+
+/** The limits hold here, so that they hold on every route. */
+export function parseStartRequest(input: StartInput): StartRequest {
+  if (input.message.trim() === '') throw new Refusal('INVALID', 'message must not be empty.');
+  checkSize('message', input.message, LIMITS.messageBytes);
+  const request = {
+    agentName: input.agentName,
+    message: input.message,
+    conversationId: input.conversationId ?? undefined,
+    context: parseContext(input.context),
+    backend: input.backend ?? undefined,
+  };
+
+  const key = input.idempotencyKey ?? undefined;
+  if (key === undefined) return request;
+  if (key === '' || key.length > KEY_CHARACTERS || !isStorable(key)) {
+    throw new Refusal(
+      'INVALID',
+      `idempotencyKey must be text of 1 to ${KEY_CHARACTERS} characters.`,
+    );
+  }
+  const digest = createHash('sha256').update(canonicalJson(request)).digest();
+  return { ...request, idempotency: { key, digest } };
+}
+
+function parseContext(context: unknown): JsonObject | undefined {
+  if (context === undefined || context === null) return undefined;
+  if (!isJsonObject(context)) throw new Refusal('INVALID', 'context must be a JSON object.');
+  if (isNestedDeeperThan(context, LIMITS.nesting)) {
+    throw new Refusal('INVALID', `context is nested deeper than ${LIMITS.nesting} levels.`);
+  }
+  const json = JSON.stringify(context, (key, value: unknown) => {
+    if (isStorable(key) && (typeof value !== 'string' || isStorable(value))) return value;
+    throw new Refusal('INVALID', 'context must not hold a NUL character or a lone surrogate.');
+  });
+  checkSize('context', json, LIMITS.contextBytes);
+  return context;
+}
+
+function checkSize(name: string, text: string, limit: number): void {
+  if (Buffer.byteLength(text) > limit) {
+    throw new Refusal('INVALID', `${name} is larger than the limit of ${formatBytes(limit)}.`);
+  }
+}
+
+/** Whether a `text` or `jsonb` column can hold it. */
+function isStorable(text: string): boolean {
+  return text.isWellFormed() && !text.includes('\0');
+}

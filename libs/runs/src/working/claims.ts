@@ -1,0 +1,105 @@
+import { presentable, type Head } from '@holdpoint/core';
+import { Batcher, type RunEntity } from '@holdpoint/database';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { CHECKPOINT_SELECT, type Checkpoint } from '../checkpoints/checkpoint';
+import { groupByRun } from '../checkpoints/load-checkpoints';
+import { headOf, type RunHead } from '../checkpoints/notary';
+import { Histories, type History } from './histories';
+import { persist } from './persist';
+import { WorkerIdentity } from './worker-identity';
+
+/** A worker's right to one run. It ends when the run's epoch rises. */
+export interface Claim {
+  id: string;
+  organizationId: string;
+  epoch: number;
+  crashCount: number;
+  head: Head;
+  history: History;
+}
+
+type ClaimedRow = RunHead & Pick<RunEntity, 'epoch' | 'crashCount'> & Checkpoint;
+
+/** One row for each checkpoint of each run that was claimed. */
+const claimStatement = (onLocked: string) => `
+  WITH due AS MATERIALIZED (
+    SELECT id FROM runs WHERE id = ANY($1) AND due_at <= now() FOR NO KEY UPDATE ${onLocked}
+  ),
+  claimed AS (
+    UPDATE runs r SET
+      status = 'RUNNING', epoch = epoch + 1, worker_id = $2, due_at = NULL, wake_at = NULL,
+      started_at = coalesce(started_at, now()), updated_at = now()
+    FROM due WHERE r.id = due.id
+    RETURNING r.id, organization_id AS "organizationId", epoch, crash_count AS "crashCount",
+      head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag"
+  )
+  SELECT claimed.*, ${CHECKPOINT_SELECT}, claimed.id AS "runId"
+  FROM claimed LEFT JOIN checkpoints c ON c.run_id = claimed.id`;
+
+const CLAIM_UNLOCKED = claimStatement('SKIP LOCKED');
+const CLAIM_WAITING = claimStatement('');
+
+const HAND_BACK = `
+  UPDATE runs SET
+    status = 'PENDING', worker_id = NULL, updated_at = now(),
+    due_at = now() + $3::interval, wake_at = now() + $3::interval
+  WHERE id = $1 AND epoch = $2 AND status = 'RUNNING'`;
+
+const FAIL_ALTERED = `
+  UPDATE runs SET
+    status = 'FAILED', worker_id = NULL, updated_at = now(), finished_at = now(),
+    error_code = $3, error_message = $4
+  WHERE id = $1 AND epoch = $2 AND status = 'RUNNING'`;
+
+@Injectable()
+export class Claims {
+  private readonly batcher = new Batcher<string, ClaimedRow[] | undefined>((ids) =>
+    this.run(CLAIM_UNLOCKED, ids),
+  );
+
+  constructor(
+    private readonly database: DataSource,
+    private readonly histories: Histories,
+    private readonly worker: WorkerIdentity,
+  ) {}
+
+  /** Undefined when the run is not due, as after a duplicate job. */
+  async claim(runId: string): Promise<Claim | undefined> {
+    // The group never waits for a lock. A run that it passed over waits for its own, alone.
+    const rows = await persist(
+      async () => (await this.batcher.add(runId)) ?? (await this.run(CLAIM_WAITING, [runId]))[0],
+    );
+    const run = rows?.[0];
+    if (!run) return undefined;
+    const { id, organizationId, epoch, crashCount } = run;
+    const history = await persist(() => this.histories.of(run, rows));
+    return { id, organizationId, epoch, crashCount, head: headOf(run), history };
+  }
+
+  /** Leaves the run, untouched, for a worker that has what this one lacks. */
+  async handBack({ id, epoch }: Claim, delayMs: number): Promise<void> {
+    await persist(() => this.database.query(HAND_BACK, [id, epoch, `${delayMs} ms`]));
+  }
+
+  /** Adds no checkpoint, because a worker never signs over altered history. */
+  async failAltered({ id, epoch }: Claim, problem: string): Promise<void> {
+    const { code, message } = presentable({
+      code: 'record_altered',
+      message: `The record was altered in the database, so the run was stopped: ${problem}.`,
+    });
+    await persist(() => this.database.query(FAIL_ALTERED, [id, epoch, code, message]));
+  }
+
+  private async run(statement: string, ids: string[]): Promise<(ClaimedRow[] | undefined)[]> {
+    const byRun = groupByRun(
+      await this.database.query<ClaimedRow[]>(statement, [ids, this.worker.id]),
+    );
+    // Two jobs for one run may share a batch, and only one of them may have it.
+    return ids.map((id) => {
+      const rows = byRun.get(id);
+      byRun.delete(id);
+      return rows;
+    });
+  }
+}

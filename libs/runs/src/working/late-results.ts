@@ -1,0 +1,28 @@
+import { statusAfterSettling, type ChainOwner, type Entry, type Result } from '@holdpoint/core';
+import { Injectable } from '@nestjs/common';
+import { RunLocks } from '../changing/run-locks';
+import { persist } from './persist';
+
+/** The one thing that a worker may write to a run that it has lost: what its calls returned. */
+@Injectable()
+export class LateResults {
+  constructor(private readonly locks: RunLocks) {}
+
+  async append(run: ChainOwner, results: Result[]): Promise<void> {
+    await persist(() =>
+      this.locks.with(run, async (locked) => {
+        const { entries, state } = await locked.journal();
+        const { status } = locked.run;
+        const late = results
+          .filter((result) => !entries.some((entry) => answersSameAttempt(entry, result)))
+          .map((result): Result => ({ ...result, late: true }));
+        if (late.length === 0) return;
+        await locked.append(state, late, (after) => statusAfterSettling(status, after));
+      }),
+    );
+  }
+}
+
+function answersSameAttempt(entry: Entry, { callId, attempt }: Result): boolean {
+  return entry.type === 'result' && entry.callId === callId && entry.attempt === attempt;
+}

@@ -1,0 +1,82 @@
+import { LIMITS } from '@holdpoint/core';
+import { RunQueue, type Wake } from '@holdpoint/queue';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { FIRST_REWAKE, LONGEST_REWAKE } from '../waking';
+import { WorkerIdentity } from './worker-identity';
+import { IS_ALIVE, isInContact } from './workers';
+
+const BATCH = 1000;
+
+/**
+ * `updated_at` is checked again on the locked row, so a write that lands meanwhile keeps its run.
+ * A run that lost a worker before waits a growing random time, which parts a run that kills its
+ * workers from its neighbours.
+ */
+const FREE_ABANDONED = `
+  WITH abandoned AS (
+    SELECT r.id,
+      CASE WHEN r.crash_count BETWEEN 1 AND ${LIMITS.crashes - 2}
+        THEN random() * 2 ^ (r.crash_count + 1) ELSE 0 END * interval '1 second' AS delay
+    FROM runs r
+    JOIN workers me ON me.id = $1 AND ${isInContact('me')}
+    LEFT JOIN workers owner ON owner.id = r.worker_id
+    WHERE r.worker_id IS NOT NULL
+      AND greatest(r.updated_at, me.in_contact_since)
+        < now() - coalesce(owner.lease_ms, me.lease_ms) * interval '1 millisecond'
+      AND r.id NOT IN (SELECT unnest(run_ids) FROM workers WHERE ${IS_ALIVE})
+    FOR NO KEY UPDATE OF r SKIP LOCKED
+  ),
+  freed AS (
+    UPDATE runs r SET
+      status = 'PENDING', worker_id = NULL, epoch = epoch + 1, crash_count = crash_count + 1,
+      due_at = now() + delay, wake_at = now() + delay, updated_at = now()
+    FROM abandoned WHERE r.id = abandoned.id
+    RETURNING r.id
+  ),
+  forgotten AS (
+    DELETE FROM workers WHERE id IN (
+      SELECT id FROM workers WHERE beat_at < now() - interval '1 day' FOR UPDATE SKIP LOCKED
+    )
+  )
+  SELECT id FROM freed`;
+
+/** Waiting as long again as the run has already waited makes the backoff exponential. */
+const WAKE_UNCLAIMED = `
+  WITH unclaimed AS MATERIALIZED (
+    SELECT id FROM runs WHERE wake_at <= now() ORDER BY wake_at LIMIT ${BATCH}
+    FOR NO KEY UPDATE SKIP LOCKED
+  ),
+  woken AS (
+    UPDATE runs r SET
+      wake_count = wake_count + 1,
+      wake_at = now() + least(greatest(now() - due_at, ${FIRST_REWAKE}), ${LONGEST_REWAKE})
+    FROM unclaimed WHERE r.id = unclaimed.id
+    RETURNING r.id, r.wake_count AS "wakeCount"
+  )
+  SELECT * FROM woken`;
+
+/** Repairs what a crash leaves behind. Any number of workers may sweep at once. */
+@Injectable()
+export class Sweeps {
+  constructor(
+    private readonly database: DataSource,
+    private readonly worker: WorkerIdentity,
+    private readonly queue: RunQueue,
+  ) {}
+
+  /**
+   * Frees the runs that no beat has named for a lease, and returns their ids. A lease counts only
+   * if this worker reached the database throughout: otherwise the owner may just have been cut off.
+   */
+  async freeAbandoned(): Promise<string[]> {
+    const freed = await this.database.query<{ id: string }[]>(FREE_ABANDONED, [this.worker.id]);
+    return freed.map(({ id }) => id);
+  }
+
+  async wakeUnclaimed(): Promise<void> {
+    // With Redis away this would only lengthen the backoff.
+    if (!this.queue.isConnected) return;
+    for (const run of await this.database.query<Wake[]>(WAKE_UNCLAIMED)) this.queue.wake(run);
+  }
+}
