@@ -84,7 +84,7 @@ export class AgentRunResolver {
     if (run.status !== 'AWAITING_APPROVAL') return [];
     return pendingApprovalsOf(await this.states.load(context, run)).map((hold) => ({
       ...hold,
-      viewerCanDecide: mayDecide(context.actor, run, hold),
+      viewerCanDecide: mayDecide(context.actor, run),
     }));
   }
 

@@ -28,7 +28,9 @@ export class GroupCommit {
     private readonly locks: RunLocks,
     private readonly queue: RunQueue,
   ) {
-    this.batcher = new Batcher((writes) => writeGroup(database.manager, writes));
+    this.batcher = new Batcher<RunWrite, Wake | undefined>((writes) =>
+      writeGroup(database.manager, writes),
+    );
   }
 
   commit(run: ChainOwner, write: RunWrite): Promise<Committed> {
