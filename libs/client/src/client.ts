@@ -1,0 +1,138 @@
+import { retrying } from './backoff';
+import { HoldpointError, type ErrorCode } from './error';
+import * as operations from './operations';
+import type { Listing, Mutation, Operation, RunFilter } from './operations';
+import type { Decision, Page, PageRequest, Run, RunRequest, RunSummary, WaitingRun } from './run';
+import { Transport } from './transport';
+import { watch, type WatchOptions } from './watch';
+
+export interface ClientOptions {
+  /** The server's address, such as `http://127.0.0.1:4000`. */
+  url: string;
+  token: string;
+  /** How long a request that is safe to repeat is tried again. 30 s by default. */
+  retryForMs?: number;
+}
+
+/** The server is there and will recover. A wrong address, in contrast, should fail at once. */
+const BUSY: ErrorCode[] = ['UNAVAILABLE', 'RATE_LIMITED'];
+const BUSY_OR_AWAY: ErrorCode[] = [...BUSY, 'UNREACHABLE'];
+
+/** Acts as the member whose token it holds. Every failure is a `HoldpointError`. */
+export class HoldpointClient {
+  readonly #transport: Transport;
+  readonly #retryForMs: number;
+  #organizationId: string | undefined;
+
+  constructor({ url, token, retryForMs = 30_000 }: ClientOptions) {
+    this.#transport = new Transport(url, token);
+    this.#retryForMs = retryForMs;
+  }
+
+  /** Starts one run, however often the request has to be sent. */
+  async startRun(request: RunRequest): Promise<Run> {
+    this.#organizationId ??= (
+      await this.#send(operations.GET_ORGANIZATION, {}, BUSY)
+    ).viewer.organization.id;
+    const input = {
+      ...request,
+      organizationId: this.#organizationId,
+      idempotencyKey: request.idempotencyKey ?? randomKey(),
+    };
+    return this.#mutate(operations.START_RUN, input, BUSY_OR_AWAY);
+  }
+
+  /** `NOT_FOUND` for an unknown id, and alike for a run that the member may not see. */
+  async getRun(id: string): Promise<Run> {
+    return found(id, await this.#send(operations.GET_RUN, { id }, BUSY));
+  }
+
+  /** Newest first. */
+  listRuns(filter: RunFilter = {}, page: PageRequest = {}): Promise<Page<RunSummary>> {
+    return this.#list(operations.LIST_RUNS, filter, page);
+  }
+
+  /** The runs with a hold that the member may decide, newest first. */
+  listApprovals(page: PageRequest = {}): Promise<Page<WaitingRun>> {
+    return this.#list(operations.LIST_WAITING_RUNS, { awaitingMe: true }, page);
+  }
+
+  /** Yields the run as it is, then as it changes. It outlasts a restart of the server. */
+  watchRun(id: string, { until, signal }: WatchOptions = {}): AsyncGenerator<Run, Run> {
+    const ask = <Data>(operation: Operation<{ id: string }, Data>) =>
+      this.#send(operation, { id }, BUSY_OR_AWAY, signal);
+    return watch(
+      {
+        read: async () => found(id, await ask(operations.GET_RUN)),
+        revision: async () => JSON.stringify(await ask(operations.GET_REVISION)),
+      },
+      until,
+    );
+  }
+
+  /** Resolves when the run is finished or waits. */
+  async waitForRun(id: string, options?: WatchOptions): Promise<Run> {
+    const changes = this.watchRun(id, options);
+    for (;;) {
+      const { done, value } = await changes.next();
+      if (done) return value;
+    }
+  }
+
+  /** The decisions must cover every hold that the member may decide, unless `partial` is set. */
+  decide(agentRunId: string, decisions: Decision[], { partial = false } = {}): Promise<Run> {
+    return this.#mutate(operations.DECIDE, { agentRunId, decisions, partial });
+  }
+
+  cancelRun(agentRunId: string): Promise<Run> {
+    return this.#mutate(operations.CANCEL_RUN, { agentRunId });
+  }
+
+  /** Requeues a failed or suspended run from its last checkpoint. */
+  retryRun(agentRunId: string): Promise<Run> {
+    return this.#mutate(operations.RETRY_RUN, { agentRunId });
+  }
+
+  async #list<Item>(
+    listing: Listing<Item>,
+    filter: RunFilter,
+    { first = 20, after }: PageRequest,
+  ): Promise<Page<Item>> {
+    const { viewer } = await this.#send(listing, { filter, first, after }, BUSY);
+    const { edges, pageInfo } = viewer.organization.agentRuns;
+    return {
+      items: edges.map(({ node }) => node),
+      nextCursor: pageInfo.hasNextPage ? pageInfo.endCursor : null,
+    };
+  }
+
+  /** Without an idempotency key, only a request that was never looked at is sent again. */
+  async #mutate<Input>(
+    mutation: Mutation<Input>,
+    input: Input,
+    retryOn: ErrorCode[] = ['RATE_LIMITED'],
+  ): Promise<Run> {
+    return (await this.#send(mutation, { input }, retryOn)).payload.agentRun;
+  }
+
+  #send<Variables, Data>(
+    operation: Operation<Variables, Data>,
+    variables: Variables,
+    retryOn: ErrorCode[],
+    signal?: AbortSignal,
+  ): Promise<Data> {
+    const policy = { on: retryOn, forMs: this.#retryForMs, signal };
+    return retrying(() => this.#transport.send(operation, variables), policy);
+  }
+}
+
+function found(id: string, { node }: { node: Partial<Run> | null }): Run {
+  if (node?.id) return node as Run;
+  throw new HoldpointError('NOT_FOUND', `There is no run ${id}, or you may not see it.`);
+}
+
+/** Browsers offer `crypto.randomUUID` only on https pages. */
+function randomKey(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}

@@ -1,0 +1,31 @@
+const SERVER_CODES = [
+  'UNAUTHENTICATED',
+  'FORBIDDEN',
+  'NOT_FOUND',
+  'CONFLICT',
+  'INVALID',
+  'RATE_LIMITED',
+  'UNAVAILABLE',
+] as const;
+
+/**
+ * The server's codes, and two of the client's own. After `UNREACHABLE` (no answer came) or
+ * `UNEXPECTED` (the answer had no known code), a mutation may or may not have happened.
+ */
+export type ErrorCode = (typeof SERVER_CODES)[number] | 'UNREACHABLE' | 'UNEXPECTED';
+
+export class HoldpointError extends Error {
+  override readonly name = 'HoldpointError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function toErrorCode(sent: unknown): ErrorCode {
+  return SERVER_CODES.find((code) => code === sent) ?? 'UNEXPECTED';
+}

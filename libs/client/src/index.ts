@@ -1,0 +1,17 @@
+export { HoldpointClient, type ClientOptions } from './client';
+export { HoldpointError, type ErrorCode } from './error';
+export { isAtRest, RUN_STATUSES } from './run';
+export type {
+  Decision,
+  Hold,
+  Json,
+  Page,
+  PageRequest,
+  Run,
+  RunRequest,
+  RunStatus,
+  RunSummary,
+  ToolCall,
+  WaitingRun,
+} from './run';
+export type { WatchOptions } from './watch';

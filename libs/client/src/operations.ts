@@ -1,0 +1,91 @@
+import type { Decision, PageRequest, Run, RunRequest, RunSummary, WaitingRun } from './run';
+
+/** A GraphQL document, with the types of what it takes and gives. */
+export interface Operation<Variables, Data> {
+  document: string;
+  /** Never set: it only carries the types. */
+  types?: (variables: Variables) => Data;
+}
+
+export interface RunFilter {
+  status?: RunSummary['status'][];
+  agentName?: string;
+  conversationId?: string;
+  awaitingMe?: boolean;
+}
+
+export type Listing<Item> = Operation<
+  PageRequest & { filter: RunFilter },
+  {
+    viewer: {
+      organization: {
+        agentRuns: {
+          edges: { node: Item }[];
+          pageInfo: { hasNextPage: boolean; endCursor: string | null };
+        };
+      };
+    };
+  }
+>;
+
+export type Mutation<Input> = Operation<{ input: Input }, { payload: { agentRun: Run } }>;
+
+const SUMMARY_FIELDS = `
+  id conversationId status agentName model message stepCount startedBy { email }
+  createdAt updatedAt finishedAt`;
+
+const WAITING_FIELDS = `${SUMMARY_FIELDS}
+  pendingApprovals {
+    toolCallId callId kind toolName arguments reason
+    approvalsNeeded approvedBy { email } expiresAt viewerCanDecide
+  }`;
+
+const RUN_FIELDS = `${WAITING_FIELDS}
+  agentVersion context text output usage { inputTokens outputTokens costUsd }
+  errorCode errorMessage retryable suspension { reason missing }
+  toolCalls { id name arguments status result error { code message } durationMs receiptRefs }`;
+
+function listing<Item>(fields: string): Listing<Item> {
+  return {
+    document: `query ($first: Int, $after: CursorKey, $filter: AgentRunFilter) {
+      viewer { organization { agentRuns(first: $first, after: $after, filter: $filter) {
+        edges { node { ${fields} } }
+        pageInfo { hasNextPage endCursor }
+      } } }
+    }`,
+  };
+}
+
+function mutation<Input>(field: string, inputType: string): Mutation<Input> {
+  return {
+    document: `mutation ($input: ${inputType}!) {
+      payload: ${field}(input: $input) { agentRun { ${RUN_FIELDS} } }
+    }`,
+  };
+}
+
+/** An id of another type, such as a user's, gives an empty node. */
+function lookup<Fields>(
+  fields: string,
+): Operation<{ id: string }, { node: Fields | Record<string, never> | null }> {
+  return { document: `query ($id: ID!) { node(id: $id) { ... on AgentRun { ${fields} } } }` };
+}
+
+export const GET_ORGANIZATION: Operation<object, { viewer: { organization: { id: string } } }> = {
+  document: 'query { viewer { organization { id } } }',
+};
+export const GET_RUN = lookup<Run>(RUN_FIELDS);
+export const GET_REVISION = lookup<object>('status stepCount updatedAt');
+export const LIST_RUNS = listing<RunSummary>(SUMMARY_FIELDS);
+export const LIST_WAITING_RUNS = listing<WaitingRun>(WAITING_FIELDS);
+
+export const START_RUN = mutation<RunRequest & { organizationId: string }>(
+  'startAgentRun',
+  'StartAgentRunInput',
+);
+export const DECIDE = mutation<{ agentRunId: string; decisions: Decision[]; partial: boolean }>(
+  'submitAgentRunApproval',
+  'SubmitAgentRunApprovalInput',
+);
+export const CANCEL_RUN = mutation<{ agentRunId: string }>('cancelAgentRun', 'AgentRunInput');
+export const RETRY_RUN = mutation<{ agentRunId: string }>('retryAgentRun', 'RetryAgentRunInput');

@@ -1,0 +1,95 @@
+import { HoldpointError, toErrorCode, type ErrorCode } from './error';
+import type { Operation } from './operations';
+
+const REQUEST_TIMEOUT_MS = 30_000;
+
+/** A proxy in front of the API refuses with a status and no GraphQL body. */
+const CODE_OF_STATUS: Partial<Record<number, ErrorCode>> = {
+  401: 'UNAUTHENTICATED',
+  413: 'INVALID',
+  429: 'RATE_LIMITED',
+  502: 'UNREACHABLE',
+  503: 'UNAVAILABLE',
+  504: 'UNREACHABLE',
+};
+
+interface Answer<Data> {
+  data?: Data | null;
+  errors?: { message: string; extensions?: { code?: unknown } }[];
+}
+
+/** Sends one operation, once. Whatever goes wrong becomes a `HoldpointError`. */
+export class Transport {
+  readonly #endpoint: URL;
+  readonly #token: string;
+
+  constructor(url: string, token: string) {
+    this.#endpoint = toEndpoint(url);
+    // Checked here because fetch would quote a malformed token in its error.
+    if (!/^[!-~]+$/.test(token)) {
+      throw new HoldpointError(
+        'INVALID',
+        'The token is empty or has a character that no token has.',
+      );
+    }
+    this.#token = token;
+  }
+
+  async send<Variables, Data>(
+    { document }: Operation<Variables, Data>,
+    variables: Variables,
+  ): Promise<Data> {
+    const { status, body } = await this.#post(JSON.stringify({ query: document, variables }));
+    const answer = parseAnswer<Data>(body);
+    const error = answer?.errors?.[0];
+    if (error) throw new HoldpointError(toErrorCode(error.extensions?.code), error.message);
+    if (answer?.data) return answer.data;
+    throw new HoldpointError(
+      CODE_OF_STATUS[status] ?? 'UNEXPECTED',
+      `${this.#endpoint.href} answered with HTTP ${status} and no GraphQL result.`,
+    );
+  }
+
+  async #post(body: string): Promise<{ status: number; body: string }> {
+    try {
+      const response = await fetch(this.#endpoint, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json', authorization: `Bearer ${this.#token}` },
+        body,
+        redirect: 'manual',
+        signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+      });
+      return { status: response.status, body: await response.text() };
+    } catch (cause) {
+      const message = `No answer from ${this.#endpoint.origin}: ${rootCause(cause)}`;
+      throw new HoldpointError('UNREACHABLE', message, { cause });
+    }
+  }
+}
+
+function toEndpoint(url: string): URL {
+  const endpoint = URL.canParse(url) ? new URL(url) : undefined;
+  if (!endpoint || !/^https?:$/.test(endpoint.protocol) || endpoint.username || endpoint.password) {
+    throw new HoldpointError(
+      'INVALID',
+      'The server must be an http(s) URL without credentials, such as http://127.0.0.1:4000.',
+    );
+  }
+  endpoint.pathname = endpoint.pathname.replace(/(\/graphql)?\/?$/, '/graphql');
+  return endpoint;
+}
+
+function parseAnswer<Data>(body: string): Answer<Data> | null {
+  try {
+    return JSON.parse(body) as Answer<Data> | null;
+  } catch {
+    return null;
+  }
+}
+
+/** Node's fetch says only "fetch failed", and keeps the reason further down. */
+function rootCause(error: unknown): string {
+  if (error instanceof AggregateError) return rootCause(error.errors[0]);
+  if (!(error instanceof Error)) return String(error);
+  return error.cause ? rootCause(error.cause) : error.message;
+}
