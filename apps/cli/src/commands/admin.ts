@@ -1,0 +1,65 @@
+import { ROLES, type Role } from '@holdpoint/core';
+import type { MemberRequest, ProvisionedMember } from '@holdpoint/tenancy';
+import type { Command } from 'commander';
+import { findDatabaseUrl } from '../local';
+import { stderr, stdout } from '../output/channel';
+import { dim, table } from '../output/line';
+import { collect, parseChoice } from '../remote/option-values';
+
+interface AddMemberOptions {
+  org: string;
+  email: string;
+  role: Role;
+  group?: string[];
+  operator?: boolean;
+  json?: boolean;
+}
+
+export function register(program: Command): void {
+  program
+    .command('admin')
+    .description('work straight on the database')
+    .command('add-member')
+    .description('add a member and print a new token; a missing organization or user is created')
+    .requiredOption('--org <name>', "the organization's name")
+    .requiredOption('--email <address>', "the user's email address")
+    .requiredOption('--role <role>', ROLES.join(', ').toLowerCase(), parseRole)
+    .option('--group <name>', 'a group that the member is in (repeatable)', collect)
+    .option('--operator', 'also let the user open the queue dashboard, which spans organizations')
+    .option('--json', 'print the ids and the token as JSON')
+    .action(async ({ org, email, role, group, operator, json }: AddMemberOptions) => {
+      const member = await addMember({
+        organizationName: org,
+        email,
+        role,
+        groups: group,
+        operator,
+      });
+      if (json) return stdout.printJson(member);
+      stdout.print(
+        table([
+          [dim('Organization'), member.organizationId],
+          [dim('User'), member.userId],
+          [dim('Token'), member.token],
+        ]),
+      );
+      stderr.print([['Keep the token now: only its hash is stored.']]);
+    });
+}
+
+function parseRole(text: string): Role {
+  return parseChoice(ROLES, text);
+}
+
+async function addMember(request: MemberRequest): Promise<ProvisionedMember> {
+  const url = findDatabaseUrl();
+  const { connect, migrate } = await import('@holdpoint/database');
+  const { Provisioning } = await import('@holdpoint/tenancy');
+  const database = await connect(url, { poolSize: 1 });
+  try {
+    await migrate(database);
+    return await new Provisioning(database).addMember(request);
+  } finally {
+    await database.destroy();
+  }
+}

@@ -1,0 +1,31 @@
+import type { WaitingRun } from '@holdpoint/client';
+import type { Command } from 'commander';
+import { stderr, stdout } from '../output/channel';
+import { describeOpenHolds } from '../output/hold-view';
+import { dim, excerpt, type Line } from '../output/line';
+import { age } from '../output/quantities';
+import { runHeading } from '../output/run-view';
+import type { Suggest } from '../output/suggestion';
+import { mentionNextPage, withPaging, type PagingOptions } from '../remote/paging';
+import { clientCommand, openSession, type ClientOptions } from '../remote/session';
+
+export function register(program: Command): void {
+  withPaging(clientCommand(program, 'approvals'))
+    .description('list the held calls that you may decide')
+    .action(async (options: ClientOptions & PagingOptions) => {
+      const { client, suggest } = openSession(options);
+      const page = await client.listApprovals({ first: options.limit, after: options.after });
+      if (options.json) stdout.printJson(page.items);
+      else if (page.items.length === 0) stderr.print([['Nothing waits for your decision.']]);
+      else stdout.print(page.items.flatMap((run) => [[], ...describe(run, suggest)]).slice(1));
+      mentionNextPage(page);
+    });
+}
+
+function describe(run: WaitingRun, suggest: Suggest): Line[] {
+  return [
+    runHeading(run),
+    [dim(`${run.startedBy.email}, ${age(run.createdAt)}: `), excerpt(run.message, 200)],
+    ...describeOpenHolds(run, suggest),
+  ];
+}

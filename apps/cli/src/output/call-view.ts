@@ -1,0 +1,30 @@
+import type { ToolCall } from '@holdpoint/client';
+import { bold, dim, excerpt, styled, type Line, type Style } from './line';
+import { printableJson } from './printable';
+import { duration } from './quantities';
+
+const MARKS: Record<ToolCall['status'], [Style, string]> = {
+  HELD: ['yellow', '●'],
+  RUNNING: ['cyan', '…'],
+  SUCCEEDED: ['green', '✓'],
+  FAILED: ['red', '✗'],
+  DENIED: ['red', '✗'],
+  IN_DOUBT: ['yellow', '?'],
+  CANCELLED: ['dim', '-'],
+};
+
+/** One line, which fits 80 columns unless the tool's name is long. */
+export function describeCall(call: ToolCall, columns = 120): Line {
+  const [style, mark] = MARKS[call.status];
+  const time = call.durationMs === null ? '' : ` ${duration(call.durationMs)}`;
+  const room = Math.max(30, columns - call.name.length - time.length - 10);
+  const input = excerpt(printableJson(call.arguments), Math.floor(room / 2));
+  const outcome = excerpt(outcomeOf(call), room - input.length);
+  return [styled(style, `${mark} `), bold(call.name), ` ${input}`, dim(` → ${outcome}${time}`)];
+}
+
+function outcomeOf({ status, result, error }: ToolCall): string {
+  if (status === 'SUCCEEDED') return printableJson(result);
+  if (status === 'FAILED' && error) return `${error.code}: ${error.message}`;
+  return status.toLowerCase().replace('_', ' ');
+}

@@ -1,0 +1,126 @@
+import type { Run, RunStatus, RunSummary } from '@holdpoint/client';
+import { describeCall } from './call-view';
+import { describeOpenHolds } from './hold-view';
+import { bold, dim, excerpt, indented, quoted, styled, table, textOf } from './line';
+import type { Line, Span, Style } from './line';
+import { printableJson } from './printable';
+import { age, count } from './quantities';
+import type { Suggest } from './suggestion';
+
+const STATUS_STYLES: Record<RunStatus, Style> = {
+  PENDING: 'cyan',
+  RUNNING: 'cyan',
+  SUSPENDED: 'yellow',
+  AWAITING_APPROVAL: 'yellow',
+  COMPLETED: 'green',
+  FAILED: 'red',
+  CANCELLED: 'dim',
+};
+
+function statusOf({ status }: RunSummary): Span {
+  return styled(STATUS_STYLES[status], status);
+}
+
+function modelOf({ model }: RunSummary): string {
+  return model === 'demo' ? 'demo (scripted stand-in)' : model;
+}
+
+function usageOf({ stepCount, usage }: Run): string {
+  const cost = usage.costUsd === null ? [] : [`$${usage.costUsd.toFixed(4)}`];
+  const tokens = count(usage.inputTokens + usage.outputTokens, 'token');
+  return [count(stepCount, 'step'), tokens, ...cost].join(', ');
+}
+
+export function answerOf({ text, output }: Run): string {
+  return output === null ? text : printableJson(output, 2);
+}
+
+export function runHeading(run: RunSummary): Line {
+  return [bold(run.agentName), dim(` on ${modelOf(run)}, run ${run.id}`)];
+}
+
+export function runTable(runs: RunSummary[], columns = 200): Line[] {
+  const rows: Span[][] = [
+    ['RUN', 'STATUS', 'AGENT', 'MODEL', 'CREATED', 'MESSAGE'].map(dim),
+    ...runs.map((run) => [
+      run.id,
+      statusOf(run),
+      run.agentName,
+      modelOf(run),
+      age(run.createdAt),
+      run.message,
+    ]),
+  ];
+  return table(rows).map((line, row) => {
+    const cells = line.slice(0, -1);
+    const room = columns - cells.map(textOf).join('').length;
+    const message = runs[row - 1]?.message;
+    // A narrow window loses the messages rather than the shape of the table.
+    if (room < 12) return cells.slice(0, -1);
+    return message === undefined ? line : [...cells, excerpt(message, room - 1)];
+  });
+}
+
+export function describeRun(run: Run, suggest: Suggest, columns?: number): Line[] {
+  const facts: [string, Span | null][] = [
+    ['Run', run.id],
+    ['Status', statusOf(run)],
+    ['Agent', `${run.agentName}, version ${run.agentVersion.slice(0, 12)}`],
+    ['Model', modelOf(run)],
+    ['Conversation', run.conversationId],
+    ['Created', `${run.createdAt} by ${run.startedBy.email}`],
+    ['Finished', run.finishedAt],
+    ['Usage', usageOf(run)],
+    ['Context', run.context === null ? null : printableJson(run.context)],
+  ];
+  const answer = answerOf(run);
+  const calls = run.toolCalls.map((call) => describeCall(call, columns));
+  return [
+    ...table(facts.flatMap(([name, value]) => (value === null ? [] : [[dim(name), value]]))),
+    ...section('Message', quoted(run.message)),
+    ...section('Tool calls', indented(calls)),
+    ...section(run.status === 'COMPLETED' ? 'Answer' : 'Text so far', answer ? quoted(answer) : []),
+    ...describeObstacle(run, suggest),
+  ];
+}
+
+/** The last words about a run: where it stands, and what the reader can do next. */
+export function describeOutcome(run: Run, suggest: Suggest): Line[] {
+  switch (run.status) {
+    case 'COMPLETED':
+      return [[statusOf(run), dim(` ${usageOf(run)}, conversation ${run.conversationId}`)]];
+    case 'PENDING':
+    case 'RUNNING':
+      return [[statusOf(run), ' Follow it with ', suggest('runs', 'watch', run.id)]];
+    case 'AWAITING_APPROVAL':
+      return [
+        ...(run.text ? quoted(run.text) : []),
+        ...describeObstacle(run, suggest),
+        [],
+        [statusOf(run), dim(' The run waits on the server, and goes on after a decision.')],
+      ];
+    case 'SUSPENDED':
+    case 'FAILED':
+      return describeObstacle(run, suggest);
+    case 'CANCELLED':
+      return [[statusOf(run), dim(` ${usageOf(run)}`)]];
+  }
+}
+
+function describeObstacle(run: Run, suggest: Suggest): Line[] {
+  const retry: Line = ['Go on from the last checkpoint with ', suggest('runs', 'retry', run.id)];
+  if (run.status === 'FAILED') {
+    const heading: Line = [statusOf(run), ` ${run.errorCode ?? ''}`];
+    return [[], heading, ...quoted(run.errorMessage ?? ''), retry];
+  }
+  if (run.suspension) {
+    const { reason, missing } = run.suspension;
+    const cause = [reason.toLowerCase().replace('_', ' '), missing.join(', ')].filter(Boolean);
+    return [[], [statusOf(run), ` ${cause.join(': ')}`], retry];
+  }
+  return describeOpenHolds(run, suggest);
+}
+
+function section(title: string, lines: Line[]): Line[] {
+  return lines.length === 0 ? [] : [[], [bold(title)], ...lines];
+}

@@ -1,0 +1,82 @@
+import { HoldpointError, type Decision, type Hold, type Run } from '@holdpoint/client';
+import type { Command } from 'commander';
+import { stderr } from '../output/channel';
+import { describeHold, describeOpenHolds, holdName } from '../output/hold-view';
+import { styled, type Line } from '../output/line';
+import { follow, noWaitOption } from './follow';
+import { collect } from './option-values';
+import { clientCommand, openSession, type ClientOptions } from './session';
+
+export interface DecideOptions extends ClientOptions {
+  call?: string[];
+  reason?: string;
+  wait: boolean;
+}
+
+type Verdict = Pick<Decision, 'approved' | 'result'>;
+
+/** What `approve` and `deny` have in common. */
+export function decisionCommand(program: Command, name: string): Command {
+  return clientCommand(program, name)
+    .argument('<run>', "the run's id")
+    .option('--call <hold>', 'decide this hold and no other (repeatable)', collect)
+    .option('--reason <text>', 'why; it is recorded, and the model reads that of a denial')
+    .addOption(noWaitOption());
+}
+
+export async function decide(
+  command: Command,
+  runId: string,
+  verdict: Verdict,
+  options: DecideOptions,
+): Promise<void> {
+  const session = openSession(options);
+  const run = await session.client.getRun(runId);
+  const holdIds = options.call ?? decidableHolds(run).map(({ toolCallId }) => toolCallId);
+  const holds = run.pendingApprovals.filter(({ toolCallId }) => holdIds.includes(toolCallId));
+
+  const objection = objectionTo(verdict, holds, options);
+  if (objection) {
+    stderr.print([...describeOpenHolds(run, session.suggest), []]);
+    command.error(`error: ${objection}`, { exitCode: 2 });
+  }
+
+  // Whether a named hold is still open is for the server to say: it knows who settled it.
+  const decided = await session.client.decide(
+    run.id,
+    holdIds.map((toolCallId) => ({ toolCallId, reason: options.reason, ...verdict })),
+    { partial: options.call !== undefined },
+  );
+  stderr.print(holds.flatMap((hold) => describeHold(hold, verdictHeading(hold, verdict))));
+  await follow(session, decided, options);
+}
+
+function decidableHolds({ id, status, pendingApprovals }: Run): Hold[] {
+  if (pendingApprovals.length === 0) {
+    throw new HoldpointError('CONFLICT', `Run ${id} is ${status}, and waits for no decision.`);
+  }
+  const holds = pendingApprovals.filter(({ viewerCanDecide }) => viewerCanDecide);
+  if (holds.length > 0) return holds;
+  throw new HoldpointError('FORBIDDEN', `You may not decide what run ${id} waits for.`);
+}
+
+function objectionTo(
+  { approved, result }: Verdict,
+  holds: Hold[],
+  { call }: DecideOptions,
+): string | undefined {
+  if (result !== undefined) {
+    return holds.length > 1 ? '--result is for one call. Name it with --call.' : undefined;
+  }
+  // Otherwise, entering `approve RUN` a second time could pay twice.
+  if (approved && !call && holds.some(({ kind }) => kind === 'IN_DOUBT')) {
+    return 'a call in doubt is sent again only when --call names it.';
+  }
+  return undefined;
+}
+
+function verdictHeading(hold: Hold, { approved, result }: Verdict): Line {
+  if (!approved) return [styled('red', 'Denied '), holdName(hold)];
+  const verb = result === undefined ? 'Approved ' : 'Recorded the result of ';
+  return [styled('green', verb), holdName(hold)];
+}

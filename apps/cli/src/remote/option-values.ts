@@ -1,0 +1,44 @@
+import { RUN_STATUSES, type Json, type RunStatus } from '@holdpoint/client';
+import { InvalidArgumentError } from 'commander';
+
+const MAX_PAGE_SIZE = 100;
+
+/** In a box, because commander turns an option's null into an empty string. */
+export function parseJson(text: string): { value: Json } {
+  try {
+    return { value: JSON.parse(text) as Json };
+  } catch {
+    throw new InvalidArgumentError(`It must be JSON, such as '{"order":7}' or '"some text"'.`);
+  }
+}
+
+export function parseJsonObject(text: string): Record<string, Json> {
+  const { value } = parseJson(text);
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  throw new InvalidArgumentError(`It must be a JSON object, such as '{"order":7}'.`);
+}
+
+export function parsePageSize(text: string): number {
+  const size = Number(text);
+  if (Number.isInteger(size) && size >= 1 && size <= MAX_PAGE_SIZE) return size;
+  throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_PAGE_SIZE}.`);
+}
+
+export function parseStatuses(text: string, earlier: RunStatus[] = []): RunStatus[] {
+  return [...earlier, ...text.split(',').map((word) => parseChoice(RUN_STATUSES, word))];
+}
+
+/** In any letter case, and with a hyphen for an underscore. */
+export function parseChoice<Choice extends string>(
+  choices: readonly Choice[],
+  text: string,
+): Choice {
+  const wanted = text.trim().toUpperCase().replaceAll('-', '_');
+  const choice = choices.find((candidate) => candidate === wanted);
+  if (choice) return choice;
+  throw new InvalidArgumentError(`It must be one of ${choices.join(', ').toLowerCase()}.`);
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...new Set([...earlier, value])];
+}

@@ -1,0 +1,54 @@
+import { HoldpointClient } from '@holdpoint/client';
+import { loadClientSettings } from '@holdpoint/config';
+import type { Command } from 'commander';
+import { findLocalServer } from '../local';
+import { suggestWith, type Suggest } from '../output/suggestion';
+
+export interface ClientOptions {
+  server?: string;
+  token?: string;
+  json?: boolean;
+}
+
+export interface Session {
+  client: HoldpointClient;
+  suggest: Suggest;
+}
+
+/** A command that works through a server's API. */
+export function clientCommand(parent: Command, name: string): Command {
+  const command = parent.command(name).optionsGroup('Common options:');
+  return command
+    .option('--server <url>', 'the server (default: HOLDPOINT_URL, or the local `up`)')
+    .option('--token <token>', "a member's token (default: HOLDPOINT_TOKEN, or the local owner's)")
+    .option('--json', 'print the result as JSON')
+    .optionsGroup('Options:');
+}
+
+export function openSession(options: ClientOptions): Session {
+  const settings = loadClientSettings();
+  const local = findLocalServer(settings.dataDir);
+
+  const url = options.server ?? settings.url ?? local?.url;
+  if (url === undefined) {
+    throw new Error(
+      'No server was found. Start `holdpoint up`, or give --server or HOLDPOINT_URL.',
+    );
+  }
+  // The local owner's token goes to the server that issued it, and nowhere else.
+  const localToken = local && isSameOrigin(url, local.url) ? local.token : undefined;
+  const token = options.token?.trim() ?? settings.token ?? localToken;
+  if (token === undefined) {
+    throw new Error('This server needs a token. Give --token or HOLDPOINT_TOKEN.');
+  }
+
+  const flags = [
+    ...(options.server === undefined ? [] : ['--server', options.server]),
+    ...(options.token === undefined ? [] : ['--token', 'YOUR_TOKEN']),
+  ];
+  return { client: new HoldpointClient({ url, token }), suggest: suggestWith(flags) };
+}
+
+function isSameOrigin(url: string, other: string): boolean {
+  return URL.canParse(url) && new URL(url).origin === new URL(other).origin;
+}
