@@ -1,0 +1,25 @@
+/** The rows of the report, in order. */
+export const MEASURES = {
+  runsPerSecond: 'A: runs a second',
+  cpuPerRun: 'A: CPU ms a run',
+  writesPerRun: 'A: write transactions a run',
+  commitsPerRun: 'A: commits a run, reads included',
+  kilobytesPerRun: 'A: stored KB a run',
+  kilobytesOf20: 'B: stored KB, 20 steps',
+  kilobytesOf200: 'B: stored KB, 200 steps',
+  storageGrowth: 'B: storage of 200 steps over that of 20',
+  secondsOf200: 'B: seconds, 200 steps',
+  startMs: 'C: start, median ms',
+  approvalMs: 'C: approval, median ms',
+  recoverySeconds: 'D: seconds until the run goes on',
+  timesCalled: 'D: times the tool was called',
+};
+
+export type Measure = keyof typeof MEASURES;
+
+/** What one trial found. */
+export type Figures = Partial<Record<Measure, number>>;
+
+export function valuesOf(measure: Measure, trials: Figures[]): number[] {
+  return trials.flatMap((figures) => figures[measure] ?? []);
+}

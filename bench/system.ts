@@ -1,0 +1,31 @@
+import type { Task } from './world/task';
+
+/** What every system is given: empty servers of its own, and the same model and tools. */
+export interface Surroundings {
+  databaseUrl: string;
+  redisUrl: string;
+  /** Serves `/v1/chat/completions` and `/tools/NAME`. */
+  worldUrl: string;
+}
+
+/** Something to measure. To add one, implement this and list it in main.ts. */
+export interface System {
+  name: string;
+  /** Resolves when it serves, with one worker. */
+  deploy(surroundings: Surroundings): Promise<Deployment>;
+}
+
+export interface Deployment {
+  /** Sends the task as the user's message. Resolves to the run's id once it is accepted. */
+  start(task: Task): Promise<string>;
+  /** Undefined until the run waits; then the one request that approves its call. */
+  findApproval(runId: string): Promise<(() => Promise<unknown>) | undefined>;
+  countCompleted(): Promise<number>;
+  addWorker(): Promise<void>;
+  /** With SIGKILL. */
+  killFirstWorker(): void;
+  /** Its own processes, whose CPU time counts along with that of PostgreSQL and Redis. */
+  pids(): number[];
+  /** Ends its processes and closes its connections. Safe to repeat. */
+  stop(): Promise<void>;
+}

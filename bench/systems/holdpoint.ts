@@ -1,0 +1,110 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { spawnHoldpoint, urlIn, type Holdpoint } from '../../test/support/processes';
+import { post } from '../post';
+import type { Deployment, Surroundings, System } from '../system';
+import { PROMPT, TOOL_PARAMETERS, TOOLS, type Task } from '../world/task';
+
+const START = `mutation ($input: StartAgentRunInput!) {
+  startAgentRun(input: $input) { agentRun { id } } }`;
+const HOLDS = `query ($id: ID!) {
+  node(id: $id) { ... on AgentRun { pendingApprovals { toolCallId } } } }`;
+const APPROVE = `mutation ($input: SubmitAgentRunApprovalInput!) {
+  submitAgentRunApproval(input: $input) { agentRun { id } } }`;
+const COMPLETED = `query {
+  viewer { organization { agentRuns(filter: { status: [COMPLETED] }) { totalCount } } } }`;
+
+/** One API and its workers, with default settings, reached only through GraphQL. */
+export const holdpoint: System = { name: 'Holdpoint', deploy };
+
+function agentFile(worldUrl: string): object {
+  const tool = (name: Task['tool'], extra = {}) => ({
+    type: 'http',
+    url: `${worldUrl}/tools/${name}`,
+    description: TOOLS[name],
+    parameters: TOOL_PARAMETERS,
+    ...extra,
+  });
+  return {
+    name: 'bench',
+    prompt: PROMPT,
+    max_steps: 200,
+    executor: {
+      model: 'bench',
+      api: 'openai-chat',
+      auth: { type: 'api_key', api_key: 'bench-model-key', base_url: `${worldUrl}/v1` },
+    },
+    tools: {
+      lookup: tool('lookup'),
+      refund: tool('refund', { approval: 'required' }),
+      stall: tool('stall', { effect: 'idempotent' }),
+    },
+  };
+}
+
+async function deploy({ databaseUrl, redisUrl, worldUrl }: Surroundings): Promise<Deployment> {
+  const cwd = mkdtempSync(join(tmpdir(), 'holdpoint-bench-'));
+  writeFileSync(join(cwd, 'bench.json'), JSON.stringify(agentFile(worldUrl)));
+  const env = {
+    DATABASE_URL: databaseUrl,
+    REDIS_URL: redisUrl,
+    PORT: '0',
+    HOLDPOINT_AGENTS: 'bench.json',
+    HOLDPOINT_SECRET_KEY: randomBytes(32).toString('hex'),
+  };
+  const spawn = (...args: string[]) => spawnHoldpoint(args, { cwd, env });
+
+  const api = spawn('api');
+  const firstWorker = spawn('worker');
+  const processes: Holdpoint[] = [api, firstWorker];
+  const stop = async () => {
+    for (const child of processes) child.kill('SIGKILL');
+    await Promise.all(processes.map(({ exited }) => exited));
+    rmSync(cwd, { recursive: true, force: true });
+  };
+
+  const member = ['--org', 'Bench', '--email', 'bench@example.com', '--role', 'owner', '--json'];
+  const [readyLine, , { organizationId, token }] = await Promise.all([
+    api.ready(),
+    firstWorker.ready(),
+    spawn('admin', 'add-member', ...member).exited.then(({ code, stdout, stderr }) => {
+      if (code !== 0) throw new Error(stderr);
+      return JSON.parse(stdout);
+    }),
+  ]).catch(async (error: unknown) => {
+    await stop();
+    throw error;
+  });
+
+  const endpoint = `${urlIn(readyLine)}/graphql`;
+  const headers = { authorization: `Bearer ${token}` };
+  const graphql = async (query: string, variables?: object) => {
+    const answer = JSON.parse(await post(endpoint, JSON.stringify({ query, variables }), headers));
+    if (answer.errors) throw new Error(JSON.stringify(answer.errors));
+    return answer.data;
+  };
+
+  return {
+    async start(task) {
+      const input = { organizationId, agentName: 'bench', message: JSON.stringify(task) };
+      return (await graphql(START, { input })).startAgentRun.agentRun.id;
+    },
+    async findApproval(agentRunId) {
+      const [hold] = (await graphql(HOLDS, { id: agentRunId })).node.pendingApprovals;
+      if (!hold) return undefined;
+      const decisions = [{ toolCallId: hold.toolCallId, approved: true }];
+      return () => graphql(APPROVE, { input: { agentRunId, decisions } });
+    },
+    countCompleted: async () => (await graphql(COMPLETED)).viewer.organization.agentRuns.totalCount,
+    async addWorker() {
+      const worker = spawn('worker');
+      processes.push(worker);
+      await worker.ready();
+    },
+    killFirstWorker: () => firstWorker.kill('SIGKILL'),
+    pids: () => processes.map(({ pid }) => pid),
+    stop,
+  };
+}

@@ -1,0 +1,20 @@
+import { valuesOf, type Figures, type Measure } from './measures';
+
+const TARGETS: { measure: Measure; under: number }[] = [
+  { measure: 'writesPerRun', under: 5 },
+  { measure: 'commitsPerRun', under: 5 },
+  // Linear growth gives 10 and quadratic 100. The margin is for tables that grow by pages.
+  { measure: 'storageGrowth', under: 13 },
+  { measure: 'recoverySeconds', under: 7 },
+];
+
+export type Verdict = ReturnType<typeof judge>[number];
+
+/** A target has to hold in every round. One whose workload did not run gets no verdict. */
+export function judge(trials: Figures[]) {
+  return TARGETS.flatMap(({ measure, under }) => {
+    const values = valuesOf(measure, trials);
+    const worst = Math.max(...values);
+    return values.length === 0 ? [] : [{ measure, under, worst, holds: worst < under }];
+  });
+}
