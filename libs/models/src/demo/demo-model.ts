@@ -1,0 +1,73 @@
+import {
+  type Answer,
+  type DemoScript,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type Model,
+  type ModelRequest,
+  type ToolMessage,
+} from '@holdpoint/core';
+import { fillArgument, fillText } from './fill';
+
+/** A script's patterns were not written with a megabyte of text in mind. */
+const MATCHED_CHARACTERS = 1000;
+
+export function demoModel(script: DemoScript): Model {
+  return {
+    retries: 0,
+    answer(request, { onDelta }) {
+      const { text, calls } = play(script, request);
+      for (const word of text.match(/\S+\s*|\s+/g) ?? []) onDelta({ kind: 'text', text: word });
+      const answer = { text, reasoning: '', calls, usage: { inputTokens: 0, outputTokens: 0 } };
+      return Promise.resolve({ kind: 'answered', answer });
+    },
+  };
+}
+
+/** The messages alone say where the scene stands, so any worker can play its next step. */
+function play(
+  script: DemoScript,
+  { messages, tools }: ModelRequest,
+): Pick<Answer, 'text' | 'calls'> {
+  const start = messages.findLastIndex(({ role }) => role === 'user');
+  const opening = messages[start];
+  const message = opening?.role === 'user' ? opening.text : '';
+  const results = messages.slice(start + 1).filter((entry) => entry.role === 'tool');
+  const { steps, match } = findScene(script, message.slice(0, MATCHED_CHARACTERS));
+  const scope = { message, match, ...resultScope(results) };
+
+  const onError = results.at(-1)?.isError ? steps[results.length - 1]?.on_error : undefined;
+  const step = onError === undefined ? steps[results.length] : { say: onError };
+  const { say = '', call, args = {} } = step ?? { say: script.fallback };
+  const text = fillText(say, scope);
+  if (call === undefined) return { text, calls: [] };
+
+  const schema = tools.find(({ name }) => name === call)?.parameters;
+  const filled = JSON.stringify(fillArgument(args, schema, scope));
+  return { text, calls: [{ id: `demo_${messages.length}`, name: call, arguments: filled }] };
+}
+
+function findScene({ scenes }: DemoScript, message: string) {
+  for (const { match: pattern, defaults, steps } of scenes) {
+    const found = new RegExp(pattern, 'i').exec(message);
+    if (!found) continue;
+    const captured = Object.entries(found.groups ?? {}).filter(([, text]) => text);
+    return { steps, match: { ...defaults, ...Object.fromEntries(captured) } };
+  }
+  return { steps: [], match: {} };
+}
+
+function resultScope(messages: ToolMessage[]): JsonObject {
+  const results = messages.map(({ name, content }) => [name, parseResult(content)] as const);
+  return { result: results.at(-1)?.[1] ?? null, results: Object.fromEntries(results) };
+}
+
+function parseResult(content: string): Json {
+  try {
+    const value: unknown = JSON.parse(content);
+    return isJsonObject(value) || Array.isArray(value) ? (value as Json) : content;
+  } catch {
+    return content;
+  }
+}

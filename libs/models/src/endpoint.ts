@@ -1,0 +1,68 @@
+import { type FailureCode, parseTemplate, type ProviderBackend } from '@holdpoint/core';
+import { ModelFault } from './model-fault';
+
+export type Variable = (name: string) => string | undefined;
+
+/** Where an API is, and which variables speak for it, when a backend does not say. */
+export interface Provider {
+  url: string;
+  urlVariable: string;
+  keyVariable: string;
+}
+
+export interface Endpoint {
+  baseUrl: URL;
+  /** Absent for a server that may need none. */
+  apiKey?: string;
+  secrets: string[];
+}
+
+export function resolveEndpoint(
+  backend: ProviderBackend,
+  provider: Provider,
+  variable: Variable,
+): Endpoint {
+  // A value pasted into a file or a secret store often ends in a newline.
+  const read: Variable = (name) => variable(name)?.trim() || undefined;
+  const ownUrl = backend.baseUrl && fill(backend.baseUrl, read, 'provider_not_configured');
+  const chosenUrl = ownUrl || read(provider.urlVariable);
+  const baseUrl = parseBaseUrl(chosenUrl ?? provider.url);
+
+  // The server's key goes only where the server's own settings point.
+  const inheritedKey = ownUrl ? undefined : read(provider.keyVariable);
+  const apiKey = backend.apiKey ? fill(backend.apiKey, read, 'missing_api_key') : inheritedKey;
+  if (!apiKey && !chosenUrl) {
+    throw new ModelFault('missing_api_key', `${provider.keyVariable} is not set`);
+  }
+  if (apiKey && !/^[ -~]+$/.test(apiKey)) {
+    throw new ModelFault('invalid_api_key', 'The key holds a line break or a non-ASCII character');
+  }
+
+  const inQuery = [...baseUrl.searchParams].filter(([name]) => /key|token|secret/i.test(name));
+  const secrets = [apiKey ?? '', ...inQuery.map(([, value]) => value)].filter(Boolean);
+  return { baseUrl, apiKey, secrets };
+}
+
+function fill(template: string, read: Variable, codeIfUnset: FailureCode): string {
+  const pieces = parseTemplate(template).map((part) => {
+    if (part.kind === 'text') return part.text;
+    if (part.kind === 'value') {
+      throw new ModelFault('provider_not_configured', 'A key or URL cannot read {{…}} values');
+    }
+    const value = read(part.name);
+    if (value === undefined) throw new ModelFault(codeIfUnset, `${part.name} is not set`);
+    return value;
+  });
+  return pieces.join('').trim();
+}
+
+function parseBaseUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
+    throw new ModelFault('provider_not_configured', 'The base URL is not an http or https URL');
+  }
+  if (url.username || url.password) {
+    throw new ModelFault('provider_not_configured', 'The base URL cannot hold a user or password');
+  }
+  return url;
+}

@@ -1,0 +1,183 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { StringDecoder } from 'node:string_decoder';
+import { formatBytes } from '@holdpoint/core';
+import { createParser } from 'eventsource-parser';
+import { Agent, type Dispatcher } from 'undici';
+import { ModelFault } from './model-fault';
+import { refusalFault } from './provider-error';
+
+export interface StreamLimits {
+  /** Long, because a reasoning model may think for minutes before its first byte. */
+  silenceMs: number;
+  totalMs: number;
+  bytes: number;
+}
+
+export const STREAM_LIMITS: StreamLimits = {
+  silenceMs: 5 * 60_000,
+  totalMs: 60 * 60_000,
+  bytes: 64 * 1024 * 1024,
+};
+
+const ERROR_BODY_BYTES = 64 * 1024;
+/** How long a response may stay open after its last event, for its connection to be used again. */
+const LINGER_MS = 1000;
+
+const connections = new Agent();
+
+interface StreamRequest {
+  url: URL;
+  headers: Record<string, string>;
+  body: string;
+  signal: AbortSignal;
+  limits: StreamLimits;
+}
+
+/** Takes each event's data, and returns true after the last. What it throws ends the request. */
+type OnEvent = (data: string) => boolean;
+
+/**
+ * Posts once, and feeds the answer to `onEvent`: each server-sent event, or a plain JSON body as
+ * the only one. Rejects with a `ModelFault`.
+ */
+export function postForEvents(request: StreamRequest, onEvent: OnEvent): Promise<void> {
+  const { url, headers, body, limits } = request;
+  return new Promise((resolve, reject) => {
+    connections.dispatch(
+      {
+        origin: url.origin,
+        path: url.pathname + url.search,
+        method: 'POST',
+        headers,
+        body,
+        headersTimeout: limits.silenceMs,
+        bodyTimeout: limits.silenceMs,
+      },
+      new EventReader(request, onEvent, { resolve, reject }),
+    );
+  });
+}
+
+/** Reads straight from the socket's callbacks: a stream or a promise for each chunk costs more. */
+class EventReader implements Dispatcher.DispatchHandler {
+  private readonly decoder = new StringDecoder();
+  private readonly parser = createParser({ onEvent: ({ data }) => this.deliver(data) });
+  private controller?: Dispatcher.DispatchController;
+  private response?: { status: number; headers: IncomingHttpHeaders };
+  private timer: NodeJS.Timeout;
+  private bytes = 0;
+  private isEventStream = false;
+  /** The body so far, while it is not known to be events. */
+  private text = '';
+  private complete = false;
+  private fault?: Error;
+
+  constructor(
+    private readonly request: StreamRequest,
+    private readonly onEvent: OnEvent,
+    private readonly promise: { resolve: () => void; reject: (fault: Error) => void },
+  ) {
+    const { signal, limits } = request;
+    this.timer = setTimeout(() => {
+      this.fail(interrupted(`The answer did not end within ${limits.totalMs / 1000} s`));
+    }, limits.totalMs);
+    if (signal.aborted) this.abandon();
+    else signal.addEventListener('abort', this.abandon);
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    this.controller = controller;
+    if (this.fault) controller.abort(this.fault);
+  }
+
+  onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {
+    if (status >= 200) this.response = { status, headers };
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    const { bytes } = this.request.limits;
+    this.bytes += chunk.length;
+    this.guard(() => {
+      if (this.bytes > bytes) {
+        throw new ModelFault('invalid_response', `The stream passed ${formatBytes(bytes)}`);
+      }
+      this.read(this.decoder.write(chunk));
+      if (this.bytes > ERROR_BODY_BYTES) this.throwIfRefused();
+    });
+  }
+
+  onResponseEnd(): void {
+    this.guard(() => {
+      this.throwIfRefused();
+      // Some servers leave out the blank line after their last event.
+      if (this.isEventStream) this.parser.feed('\n\n');
+      else this.deliver(this.text.trim());
+      this.release();
+      this.promise.resolve();
+    });
+  }
+
+  onResponseError(_: unknown, error: Error & { code?: string }): void {
+    this.guard(() => {
+      this.throwIfRefused();
+      const { code = error.name } = error;
+      const cause = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/.test(code)
+        ? `It sent nothing for ${this.request.limits.silenceMs / 1000} s`
+        : `The connection failed (${code})`;
+      throw this.response ? interrupted(cause) : new ModelFault('provider_unavailable', cause);
+    });
+  }
+
+  /** The body's first character tells events from JSON, since servers mislabel both. */
+  private read(text: string): void {
+    if (this.isEventStream) return this.parser.feed(text);
+    const isUndecided = this.text === '' && !this.refusal;
+    this.text += isUndecided ? text.trimStart() : text;
+    if (isUndecided && /^[^{[<]/.test(this.text)) {
+      this.isEventStream = true;
+      this.parser.feed(this.text);
+    }
+  }
+
+  private deliver(data: string): void {
+    if (this.complete || data === '' || !this.onEvent(data)) return;
+    this.complete = true;
+    this.release();
+    this.timer = setTimeout(this.abandon, LINGER_MS);
+    this.promise.resolve();
+  }
+
+  private get refusal() {
+    return this.response && this.response.status >= 300 ? this.response : undefined;
+  }
+
+  private throwIfRefused(): void {
+    if (this.refusal) throw refusalFault(this.refusal.status, this.refusal.headers, this.text);
+  }
+
+  private guard(work: () => void): void {
+    try {
+      if (!this.fault) work();
+    } catch (error) {
+      this.fail(error as Error);
+    }
+  }
+
+  private readonly abandon = () => this.fail(interrupted('The request was abandoned'));
+
+  private fail(fault: Error): void {
+    this.fault = fault;
+    this.release();
+    this.promise.reject(fault);
+    this.controller?.abort(fault);
+  }
+
+  private release(): void {
+    clearTimeout(this.timer);
+    this.request.signal.removeEventListener('abort', this.abandon);
+  }
+}
+
+function interrupted(cause: string): ModelFault {
+  return new ModelFault('stream_interrupted', cause);
+}

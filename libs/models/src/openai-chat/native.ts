@@ -1,0 +1,24 @@
+import { isJsonObject, type JsonObject, type NativeOutput } from '@holdpoint/core';
+
+const API = 'openai-chat';
+
+/** The fields that a server wants back and that text and calls cannot rebuild. */
+interface Extras {
+  message: JsonObject;
+  /** By position, since the loop may give a call another id. */
+  calls: JsonObject[];
+}
+
+const hasFields = (fields: JsonObject) => Object.keys(fields).length > 0;
+
+export function toNative({ message, calls }: Extras): NativeOutput | undefined {
+  const output = {
+    ...(hasFields(message) && { message }),
+    ...(calls.some(hasFields) && { calls }),
+  };
+  return hasFields(output) ? { api: API, output } : undefined;
+}
+
+export function fromNative(native: NativeOutput | undefined): Partial<Extras> {
+  return native?.api === API && isJsonObject(native.output) ? native.output : {};
+}

@@ -1,0 +1,83 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { type FailureCode, isJsonObject, type Json, type JsonObject } from '@holdpoint/core';
+import { ModelFault } from './model-fault';
+
+const QUOTA =
+  /insufficient_quota|billing_(hard_limit|not_active)|credit balance|insufficient (balance|credits)/i;
+const CONTEXT = /context[ _](length|window|size)|prompt is too long|input token count.*exceeds/i;
+const FILTER = /content[ _](filter|policy|management policy)|was flagged/i;
+const BAD_KEY = /invalid_api_key|api key not valid|incorrect api key/i;
+const DESCRIPTION_CHARACTERS = 4096;
+
+/** What an error inside a stream is called, where it has no status. */
+const STATUS_OF_KIND: [RegExp, number][] = [
+  [/rate_limit/, 429],
+  [/overloaded|unavailable/, 503],
+  [/invalid_request|insufficient_quota|context_length|content_filter/, 400],
+];
+
+/** An answer with an error status. */
+export function refusalFault(
+  status: number,
+  headers: IncomingHttpHeaders,
+  body: string,
+): ModelFault {
+  const { message, kind } = describe(errorIn(body));
+  return new ModelFault(
+    codeOf(status, kind, message),
+    `HTTP ${status}${message && `: ${message}`}`,
+    {
+      retryAfterMs: retryAfterMs(headers),
+    },
+  );
+}
+
+/** An error that came after a 200, in place of the answer or in the middle of it. */
+export function embeddedFault(error: Json): ModelFault {
+  const { message, kind } = describe(error);
+  const stated = Number(/\b[45]\d\d\b/.exec(kind)?.[0]);
+  const status = stated || (STATUS_OF_KIND.find(([pattern]) => pattern.test(kind))?.[1] ?? 500);
+  return new ModelFault(codeOf(status, kind, message), message || 'It reported an error');
+}
+
+function codeOf(status: number, kind: string, message: string): FailureCode {
+  const description = `${kind} ${message.slice(0, DESCRIPTION_CHARACTERS)}`;
+  if (status === 503 || status === 529) return 'service_unavailable';
+  if (status === 502 || status === 504 || status === 408) return 'provider_unavailable';
+  if (status === 402 || QUOTA.test(description)) return 'quota_exceeded';
+  if (status === 429) return 'rate_limited';
+  if (status === 413 || CONTEXT.test(description)) return 'context_too_long';
+  if (status >= 500 || status === 409) return 'server_error';
+  if (FILTER.test(description)) return 'content_filtered';
+  if (status === 401 || status === 403 || BAD_KEY.test(description)) return 'invalid_api_key';
+  return 'invalid_request';
+}
+
+function errorIn(body: string): Json {
+  try {
+    const parsed = JSON.parse(body) as Json;
+    // Google's compatible endpoint wraps its error in a list.
+    const first = Array.isArray(parsed) ? (parsed[0] ?? null) : parsed;
+    return isJsonObject(first) ? (first.error ?? first) : first;
+  } catch {
+    // A proxy's error page says no more than its status does.
+    return body.trimStart().startsWith('<') ? '' : body;
+  }
+}
+
+function describe(error: Json): { message: string; kind: string } {
+  const fields: JsonObject = isJsonObject(error) ? error : { message: error };
+  const message = [fields.message, fields.detail].find((text) => typeof text === 'string') ?? '';
+  const kind = [fields.code, fields.type].filter((name) => typeof name !== 'object').join(' ');
+  return { message, kind };
+}
+
+function retryAfterMs(headers: IncomingHttpHeaders): number | undefined {
+  const after = String(headers['retry-after']);
+  const wait = [
+    Number(headers['retry-after-ms']),
+    Number(after) * 1000,
+    Date.parse(after) - Date.now(),
+  ].find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
+}

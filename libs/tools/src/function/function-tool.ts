@@ -1,0 +1,69 @@
+import {
+  type AttemptOutcome,
+  isJsonObject,
+  type JsonObject,
+  type Person,
+  type Tool,
+} from '@holdpoint/core';
+import { failed, report, timedOut, unknown } from '../report';
+import { describeError } from './describe-error';
+import { toResult } from './to-result';
+import { withinTime } from './within-time';
+
+interface ToolContext {
+  runId: string;
+  /** The member who started the run, whoever approved the call. */
+  userId: string;
+  user: Person;
+  organizationId: string;
+  context: JsonObject;
+  /** The same for every attempt at this call. */
+  idempotencyKey: string;
+  /** Aborted at the tool's time-out. */
+  signal: AbortSignal;
+  addReceipt: (receipt: string | number) => void;
+  setWorkspace: (path: string) => void;
+}
+
+export type ToolFunction = (args: JsonObject, context: ToolContext) => unknown;
+
+export function functionCaller(implementation: ToolFunction, timeoutMs: number): Tool['call'] {
+  return async (args, { run, idempotencyKey }) => {
+    const timeout = new AbortController();
+    const receipts: string[] = [];
+    let workspace: string | undefined;
+    // Copies, so that a function cannot change what was approved or who the run belongs to.
+    const own = structuredClone({ args, user: run.user, context: run.context });
+    const context: ToolContext = {
+      runId: run.id,
+      userId: run.user.id,
+      user: own.user,
+      organizationId: run.organizationId,
+      context: own.context,
+      idempotencyKey,
+      signal: timeout.signal,
+      addReceipt: (receipt) => void receipts.push(String(receipt)),
+      setWorkspace: (path: unknown) => void (workspace = String(path)),
+    };
+
+    const attempt = outcomeOf(() => implementation(own.args, context));
+    const outcome = await withinTime(attempt, timeoutMs, () => {
+      // After the race is decided: what an aborted function throws must not pass for a failure.
+      setImmediate(() => timeout.abort(new DOMException('The tool timed out.', 'TimeoutError')));
+      return timedOut(timeoutMs);
+    });
+    return report(outcome, receipts, workspace);
+  };
+}
+
+async function outcomeOf(invoke: () => unknown): Promise<AttemptOutcome> {
+  try {
+    return { kind: 'succeeded', result: toResult(await invoke()) };
+  } catch (error) {
+    // By name, because a module may bring its own copy of these classes.
+    const { name, code }: JsonObject = isJsonObject(error) ? error : {};
+    const message = describeError(error);
+    if (name === 'OutcomeUnknownError') return unknown('outcome_unknown', message);
+    return failed(name === 'ToolError' && typeof code === 'string' ? code : 'tool_error', message);
+  }
+}

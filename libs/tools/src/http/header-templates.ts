@@ -1,0 +1,44 @@
+import { type JsonObject, parseTemplate } from '@holdpoint/core';
+import type { Variables } from '../variables';
+import { optionalArgument, Unsendable } from './template-values';
+
+const CREDENTIAL_NAME =
+  /authorization|cookie|token|secret|password|credential|[-_]key$|apikey|auth$/i;
+
+/** Fills in the variables now, and returns what fills in a call's values. Names are lower case. */
+export function headerTemplates(
+  headers: Record<string, string>,
+  variables: Variables,
+): (scope: JsonObject) => Record<string, string> {
+  const templates = Object.entries(headers).map(([name, template]) => {
+    const pieces = parseTemplate(template).map((part) => {
+      if (part.kind !== 'variable') return part.kind === 'text' ? part.text : part.path;
+      const value = variables.read(part.name);
+      variables.markSecret(value);
+      return value;
+    });
+    if (CREDENTIAL_NAME.test(name) && pieces.every((piece) => typeof piece === 'string')) {
+      variables.markSecret(pieces.join('').trim());
+    }
+    return { name: name.toLowerCase(), pieces };
+  });
+
+  return (scope) =>
+    Object.fromEntries(
+      templates.map(({ name, pieces }) => {
+        const filled = pieces.map((piece) =>
+          typeof piece === 'string' ? piece : optionalArgument(scope, piece),
+        );
+        return [name, headerValue(name, filled.join(''))];
+      }),
+    );
+}
+
+function headerValue(name: string, text: string): string {
+  if (/\p{Cc}/u.test(text)) {
+    const message = `The ${name} header cannot hold a line break or another control character.`;
+    throw new Unsendable('invalid_arguments', message);
+  }
+  // A header is written as Latin-1, so this puts the text's UTF-8 bytes on the wire.
+  return Buffer.from(text).toString('latin1');
+}

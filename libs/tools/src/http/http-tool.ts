@@ -1,0 +1,86 @@
+import {
+  type HttpToolDefinition,
+  type Json,
+  type JsonObject,
+  templateScope,
+  type Tool,
+} from '@holdpoint/core';
+import { failed } from '../report';
+import type { Variables } from '../variables';
+import { type Exchange, exchange, type HttpRequest } from './exchange';
+import { headerTemplates } from './header-templates';
+import { reportOf } from './outcome';
+import { Unsendable } from './template-values';
+import { UrlTemplate } from './url-template';
+
+const MAX_REDIRECTS = 5;
+
+export function httpCaller(definition: HttpToolDefinition, variables: Variables): Tool['call'] {
+  const { method, effect, timeoutMs } = definition;
+  const template = new UrlTemplate(definition.url, variables);
+  const ownHeaders = headerTemplates(definition.headers, variables);
+  const defaultHeaders = {
+    accept: 'application/json, */*;q=0.5',
+    'accept-encoding': 'identity',
+    'user-agent': 'holdpoint',
+    ...(method !== 'GET' && { 'content-type': 'application/json' }),
+    ...(template.authorization && { authorization: template.authorization }),
+  };
+  const send = method === 'GET' && effect === 'read' ? followRedirects : exchange;
+
+  function requestFor(...[args, { run, idempotencyKey }]: Parameters<Tool['call']>): HttpRequest {
+    const scope = templateScope(run, args);
+    const url = template.fill(scope);
+    const headers = {
+      ...defaultHeaders,
+      ...ownHeaders(scope),
+      'idempotency-key': idempotencyKey,
+      'holdpoint-run-id': run.id,
+      'holdpoint-user-id': run.user.id,
+      'holdpoint-organization-id': run.organizationId,
+    };
+    if (method !== 'GET') return { url, method, headers, body: JSON.stringify(args) };
+    return { url: withQuery(url, args, template.placed), method, headers };
+  }
+
+  return async (args, call) => {
+    let request: HttpRequest;
+    try {
+      request = requestFor(args, call);
+    } catch (error) {
+      if (error instanceof Unsendable) return { outcome: failed(error.code, error.message) };
+      return { outcome: failed('invalid_tool', "The tool's request could not be built.") };
+    }
+    return reportOf(await send(request, timeoutMs), timeoutMs);
+  };
+}
+
+/** An argument cannot repeat a parameter that the URL sets, such as `?owner={{user.id}}`. */
+function withQuery(url: URL, args: JsonObject, placed: UrlTemplate['placed']): URL {
+  const query = new URLSearchParams();
+  const asText = (value: Json) => (typeof value === 'string' ? value : JSON.stringify(value));
+  for (const [name, value] of Object.entries(args)) {
+    if (placed.has(name) || url.searchParams.has(name) || value === null) continue;
+    for (const item of Array.isArray(value) ? value : [value]) query.append(name, asText(item));
+  }
+  if (query.size > 0) url.search += (url.search && '&') + query.toString();
+  return url;
+}
+
+/** Only within the origin, so that the tool's credentials go nowhere else. */
+async function followRedirects(request: HttpRequest, timeoutMs: number): Promise<Exchange> {
+  const deadline = performance.now() + timeoutMs;
+  let { url } = request;
+  for (let redirects = 0; ; redirects++) {
+    const answer = await exchange({ ...request, url }, Math.max(1, deadline - performance.now()));
+    const next = redirectTarget(answer, url);
+    if (next?.origin !== url.origin || redirects === MAX_REDIRECTS) return answer;
+    url = next;
+  }
+}
+
+function redirectTarget(answer: Exchange, from: URL): URL | undefined {
+  if (answer.kind !== 'answered' || answer.status < 300 || answer.status >= 400) return undefined;
+  const { location } = answer.headers;
+  return location && URL.canParse(location, from.href) ? new URL(location, from) : undefined;
+}

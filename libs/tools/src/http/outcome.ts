@@ -1,0 +1,65 @@
+import { type AttemptOutcome, type AttemptReport, isJsonObject, type Json } from '@holdpoint/core';
+import { failed, report, timedOut, unknown } from '../report';
+import { cutResult, parseResult } from '../result';
+import type { Exchange, HttpResponse } from './exchange';
+
+/** The 5xx statuses that say the request was turned away. Any other may follow the work. */
+const TURNED_AWAY = new Set([501, 503, 505, 511]);
+const BROKEN_MARK = '\n[Cut: the call succeeded, but its answer broke off here.]';
+
+export function reportOf(exchange: Exchange, timeoutMs: number): AttemptReport {
+  if (exchange.kind === 'answered') {
+    const receipts = headerValues(exchange, 'holdpoint-receipt');
+    const workspace = headerValues(exchange, 'holdpoint-workspace').at(-1);
+    return report(outcomeOf(exchange), receipts, workspace);
+  }
+  const { kind, cause } = exchange;
+  if (kind === 'unsent') {
+    return { outcome: failed('unreachable', `The request could not be sent (${cause}).`) };
+  }
+  if (cause === 'timeout') return { outcome: timedOut(timeoutMs) };
+  const message = `The connection broke after the request was sent (${cause}).`;
+  return { outcome: unknown('connection_lost', message) };
+}
+
+function outcomeOf(response: HttpResponse): AttemptOutcome {
+  const { status } = response;
+  const text = decode(response);
+  if (status < 300) return { kind: 'succeeded', result: resultOf(response, text) };
+
+  const body = parseResult(text);
+  const { code, message } = isJsonObject(body) && isJsonObject(body.error) ? body.error : {};
+  if (typeof code === 'string' && code && typeof message === 'string') return failed(code, message);
+
+  // A 303 points to the result of work that is done.
+  const isUnknown = status === 303 || (status >= 500 && !TURNED_AWAY.has(status));
+  const summary = `The tool answered HTTP ${status}${detailOf(status, text.trim())}`;
+  return (isUnknown ? unknown : failed)(`http_${status}`, summary);
+}
+
+/** A refusal's body helps the model. A crash's body or an error page tends to be a stack trace. */
+function detailOf(status: number, text: string): string {
+  if (status < 400) return ', a redirect that was not followed.';
+  return status < 500 && text && !text.startsWith('<') ? `: ${text}` : '.';
+}
+
+function resultOf({ ending, headers }: HttpResponse, text: string): Json {
+  if (ending === 'too_long') return cutResult(text);
+  if (ending === 'broken') return text + BROKEN_MARK;
+  if (text === '') return null;
+  const isJson = /json/i.test(String(headers['content-type'])) || /^\s*[[{]/.test(text);
+  return isJson ? parseResult(text) : text;
+}
+
+function decode({ headers, body }: HttpResponse): string {
+  const charset = /charset="?([\w-]+)/i.exec(String(headers['content-type']))?.[1];
+  try {
+    return new TextDecoder(charset).decode(body);
+  } catch {
+    return body.toString();
+  }
+}
+
+function headerValues({ headers }: HttpResponse, name: string): string[] {
+  return [headers[name] ?? []].flat().map((value) => value.trim());
+}
