@@ -8,6 +8,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { preValidationHookHandler } from 'fastify';
 import { installRouteGate } from './access/route-gate';
 import { ApiModule } from './api.module';
+import { sendProblem } from './errors/send-problem';
 import { GRAPHQL_PATH, toCanonicalUrl } from './graphql/paths';
 import { mountQueueBoard } from './queue-board/queue-board';
 
@@ -18,6 +19,8 @@ export async function createApi(
   const adapter = new FastifyAdapter({
     bodyLimit: LIMITS.requestBytes,
     rewriteUrl: ({ url = '/' }) => toCanonicalUrl(url),
+    frameworkErrors: (_error, _request, reply) =>
+      void sendProblem(reply, new Refusal('INVALID', 'The URL is malformed.')),
     skipMiddie: true,
   });
   const app = await NestFactory.create<NestFastifyApplication>(ApiModule.with(settings), adapter, {

@@ -1,6 +1,7 @@
 import { formatBytes, LIMITS, Refusal, type RefusalCode } from '@holdpoint/core';
 import { isDatabaseAway } from '@holdpoint/database';
 import { HttpException, Logger } from '@nestjs/common';
+import type { FastifyError } from 'fastify';
 import { GraphQLError } from 'graphql';
 import { v7 as uuid } from 'uuid';
 
@@ -23,17 +24,33 @@ export interface Problem {
   message: string;
 }
 
-/** A fault that nobody expected is logged, and the caller gets only a reference to that line. */
 export function problemOf(error: unknown): Problem {
   if (error instanceof Refusal) return refused(error.code, error.message);
-  if (error instanceof GraphQLError) {
-    // Without a path it is about the document or its variables. With one, a field failed.
-    if (!error.path) return refused('INVALID', error.message);
-    if (error.originalError) return problemOf(error.originalError);
-  }
-  if (error instanceof HttpException && error.getStatus() < 500) return malformedRequest(error);
+  if (error instanceof GraphQLError) return graphqlProblem(error);
+  const status = frameworkStatusOf(error);
+  if (status !== undefined && status < 500) return malformedRequest(status, error as Error);
   if (isDatabaseAway(error)) return refused('UNAVAILABLE', 'The database is away. Try again.');
+  return unexpected(error);
+}
 
+/** An error with a path comes from a field. One without is about the document or its variables. */
+function graphqlProblem(error: GraphQLError): Problem {
+  const { path, originalError: cause } = error;
+  if (path) return cause && !(cause instanceof GraphQLError) ? problemOf(cause) : unexpected(error);
+  if (!cause || cause instanceof GraphQLError) return refused('INVALID', error.message);
+  // The parser is recursive, and has run out of stack.
+  if (cause instanceof RangeError) return refused('INVALID', 'The operation is nested too deeply.');
+  return problemOf(cause);
+}
+
+function frameworkStatusOf(error: unknown): number | undefined {
+  if (error instanceof HttpException) return error.getStatus();
+  const { name, statusCode } = Object(error) as Partial<FastifyError>;
+  return name === 'FastifyError' ? statusCode : undefined;
+}
+
+/** The cause is logged, and the caller gets only a reference to that line. */
+function unexpected(error: unknown): Problem {
   const reference = uuid();
   logger.error({ err: error, reference }, 'A request failed');
   const message = `The server failed. Its log has the cause, under the reference ${reference}.`;
@@ -44,8 +61,7 @@ function refused(code: RefusalCode, message: string): Problem {
   return { code, status: STATUS[code], message };
 }
 
-function malformedRequest(error: HttpException): Problem {
-  const status = error.getStatus();
+function malformedRequest(status: number, error: Error): Problem {
   if (status === 404) return refused('NOT_FOUND', 'There is no such route.');
   const message =
     status === 413

@@ -1,0 +1,212 @@
+import { randomUUID } from 'node:crypto';
+import { type Member, postGraphql } from '../../support/stack';
+import { codeOf, dataOf, type Desk, mutate, node, startDesk, UNKNOWN_ID } from './desk';
+
+/** What is acted on belongs to `requester`. `member` is a colleague, `foreigner` another tenant's owner. */
+const CALLERS = [
+  'owner',
+  'admin',
+  'requester',
+  'member',
+  'viewer',
+  'operator',
+  'foreigner',
+] as const;
+type Caller = (typeof CALLERS)[number];
+
+let desk: Desk;
+let people: Record<Caller, Member>;
+let organizationId: string;
+
+beforeAll(async () => {
+  desk = await startDesk();
+  const add = desk.stack.addMember;
+  people = {
+    owner: await add({ role: 'OWNER' }),
+    admin: await add({ role: 'ADMIN' }),
+    requester: await add({ role: 'MEMBER' }),
+    member: await add({ role: 'MEMBER' }),
+    viewer: await add({ role: 'VIEWER' }),
+    operator: await add({ role: 'MEMBER', operator: true }),
+    foreigner: await add({ role: 'OWNER', org: 'Elsewhere' }),
+  };
+  organizationId = people.owner.organizationId;
+});
+afterAll(() => desk.stop());
+
+const INSIDERS = CALLERS.filter((caller) => caller !== 'foreigner');
+const MANAGERS: Caller[] = ['owner', 'admin'];
+const RUN_ACTORS: Caller[] = [...MANAGERS, 'requester'];
+const READERS: Caller[] = [...RUN_ACTORS, 'viewer'];
+
+const newMember = async () => ({
+  organizationId,
+  userId: (await desk.stack.addMember({ role: 'MEMBER' })).userId,
+});
+const newToken = async () =>
+  dataOf(
+    await mutate(people.requester, 'createToken', 'token { id }', { organizationId, name: 'test' }),
+  ).token.id;
+const newRun = async (message: string) => ({
+  agentRunId: (await desk.run(people.requester, message)).id,
+});
+
+/** Who may, and how to make a fresh, valid input. */
+const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promise<object>]> = {
+  startAgentRun: [
+    INSIDERS.filter((caller) => caller !== 'viewer'),
+    () => ({ organizationId, agentName: 'refunds', message: 'hello' }),
+  ],
+  submitAgentRunApproval: [
+    RUN_ACTORS,
+    async () => {
+      const run = await desk.run(people.requester, 'hold');
+      return { agentRunId: run.id, decisions: [{ ...run.pendingApprovals[0], approved: true }] };
+    },
+  ],
+  cancelAgentRun: [RUN_ACTORS, () => newRun('hold')],
+  retryAgentRun: [RUN_ACTORS, () => newRun('fail')],
+  addMember: [
+    MANAGERS,
+    () => ({ organizationId, email: `${randomUUID()}@example.com`, role: 'ADMIN' }),
+  ],
+  updateMember: [MANAGERS, async () => ({ ...(await newMember()), role: 'VIEWER' })],
+  removeMember: [MANAGERS, newMember],
+  createToken: [INSIDERS, () => ({ organizationId, name: 'test' })],
+  revokeToken: [RUN_ACTORS, async () => ({ tokenId: await newToken() })],
+  createOrganization: [['operator'], () => ({ name: randomUUID() })],
+  renameOrganization: [['operator'], () => ({ organizationId, name: 'Example' })],
+};
+
+const memberId = async () =>
+  (await desk.stack.sql('SELECT id FROM members WHERE user_id = $1', [people.requester.userId]))[0]
+    .id;
+const agentId = async () =>
+  (await people.owner.graphql('{ viewer { organization { agents { id } } } }')).data.viewer
+    .organization.agents[0].id;
+
+/** Who sees one, how to get its id, and the field of Organization that lists it. */
+const NODES: Record<
+  string,
+  [allowed: readonly Caller[], id: () => string | Promise<string>, list?: string]
+> = {
+  Organization: [INSIDERS, () => organizationId],
+  AgentRun: [READERS, async () => (await newRun('hello')).agentRunId, 'agentRuns'],
+  // An operator's agents are offered to every organization.
+  Agent: [CALLERS, agentId, 'agents'],
+  User: [READERS, () => people.requester.userId],
+  Member: [READERS, memberId, 'members'],
+  Token: [RUN_ACTORS, newToken, 'tokens'],
+};
+
+async function namesIn(type: string, part: 'fields' | 'possibleTypes') {
+  const answer = await people.viewer.graphql(
+    `{ result: __type(name: "${type}") { ${part} { name } } }`,
+  );
+  return dataOf(answer)
+    [part].map(({ name }: { name: string }) => name)
+    .sort();
+}
+
+test('every query, mutation, node type and list has its row here', async () => {
+  const lists = Object.values(NODES).flatMap(([, , list]) => list ?? []);
+  expect(await namesIn('Query', 'fields')).toEqual(['node', 'viewer']);
+  expect(await namesIn('Mutation', 'fields')).toEqual(Object.keys(MUTATIONS).sort());
+  expect(await namesIn('Node', 'possibleTypes')).toEqual(Object.keys(NODES).sort());
+  expect(await namesIn('Organization', 'fields')).toEqual(['id', 'name', ...lists].sort());
+  const { data } = await people.viewer.graphql('{ __schema { subscriptionType { name } } }');
+  expect(data.__schema.subscriptionType).toBeNull();
+});
+
+describe.each(Object.entries(MUTATIONS))('%s', (name, [allowed, makeInput]) => {
+  test('is refused to everyone else, and then changes nothing', async () => {
+    const input = await makeInput();
+    await desk.idle();
+    const before = await desk.snapshot();
+    for (const caller of CALLERS.filter((caller) => !allowed.includes(caller))) {
+      const answer = await mutate(people[caller], name, '__typename', input);
+      expect([caller, codeOf(answer)]).toEqual([caller, 'FORBIDDEN']);
+    }
+    const stranger = {
+      graphql: (query: string, variables?: object) =>
+        postGraphql(desk.stack.url, 'none', query, variables),
+    };
+    expect(codeOf(await mutate(stranger, name, '__typename', input))).toBe('UNAUTHENTICATED');
+    expect(await desk.snapshot()).toEqual(before);
+  });
+
+  test.each(allowed)('is open to the %s', async (caller) => {
+    const answer = await mutate(people[caller], name, '__typename', await makeInput());
+    expect(answer.errors).toBeUndefined();
+  });
+
+  test('refuses an unknown id as forbidden, and a malformed one as invalid', async () => {
+    const input = await makeInput();
+    const caller = people[allowed[0] ?? 'owner'];
+    for (const key of Object.keys(input).filter((key) => key.endsWith('Id'))) {
+      const send = async (id: string) =>
+        codeOf(await mutate(caller, name, '__typename', { ...input, [key]: id }));
+      expect([key, await send(UNKNOWN_ID), await send("1' OR 1=1")]).toEqual([
+        key,
+        'FORBIDDEN',
+        'INVALID',
+      ]);
+    }
+  });
+});
+
+test.each(Object.entries(NODES))(
+  'a node of type %s shows only to those who may see it',
+  async (type, [allowed, makeId, list]) => {
+    const id = await makeId();
+    for (const caller of CALLERS) {
+      const found = await node(people[caller], id, 'id __typename');
+      expect([caller, found]).toEqual([
+        caller,
+        allowed.includes(caller) ? { id, __typename: type } : null,
+      ]);
+      if (!list) continue;
+      const selection = list === 'agents' ? 'id' : 'edges { node { id } }';
+      const listed = dataOf(
+        await people[caller].graphql(
+          `{ result: viewer { organization { ${list} { ${selection} } } } }`,
+        ),
+      );
+      expect([caller, JSON.stringify(listed).includes(id)]).toEqual([
+        caller,
+        allowed.includes(caller),
+      ]);
+    }
+  },
+);
+
+test('viewer describes the caller and nobody else, also when requests overlap', async () => {
+  const query = '{ result: viewer { role isOperator user { id } organization { id } } }';
+  const viewers = await Promise.all(
+    CALLERS.map(async (caller) => dataOf(await people[caller].graphql(query))),
+  );
+  const roles = ['OWNER', 'ADMIN', 'MEMBER', 'MEMBER', 'VIEWER', 'MEMBER', 'OWNER'];
+  expect(viewers).toEqual(
+    CALLERS.map((caller, index) => ({
+      role: roles[index],
+      isOperator: caller === 'operator',
+      user: { id: people[caller].userId },
+      organization: { id: people[caller].organizationId },
+    })),
+  );
+});
+
+test.each(READERS)('a run tells the %s what they may do to it', async (caller) => {
+  const { agentRunId } = await newRun('hold');
+  const mayAct = RUN_ACTORS.includes(caller);
+  const fields = `... on AgentRun {
+    get: permission(action: "agent:run:get")
+    cancel: permission(action: "agent:run:cancel")
+    pendingApprovals { viewerCanDecide }
+  }`;
+  expect(await node(people[caller], agentRunId, fields)).toEqual({
+    get: true,
+    cancel: mayAct,
+    pendingApprovals: [{ viewerCanDecide: mayAct }],
+  });
+});

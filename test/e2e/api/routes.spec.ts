@@ -1,0 +1,151 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { type Member, type Stack, startStack } from '../../support/stack';
+
+const BOARD = '/admin/queues';
+type Audience = 'anyone' | 'members' | 'operators';
+
+/** Every route must match a row. */
+const ROUTES: [RegExp, Audience][] = [
+  [/^(GET|HEAD) \/(health|ready)$/, 'anyone'],
+  [/^\w+ \/graphql$/, 'members'],
+  [/^\w+ \/admin\/queues(\/|$)/, 'operators'],
+];
+
+/** Builds the real app, notes the routes that it registers, and tries one that declares nothing. */
+const INSPECT = `
+  const { loadSettings } = require('./libs/config/src');
+  require('./apps/api/src/create-api').createApi(loadSettings(), false).then(async (app) => {
+    const fastify = app.getHttpAdapter().getInstance();
+    const routes = [];
+    fastify.get('/undeclared', () => 'open');
+    fastify.addHook('onRoute', ({ method, url }) => routes.push(...[method].flat().map((verb) => verb + ' ' + url)));
+    await app.init();
+    const undeclared = await fastify.inject({ url: '/undeclared', headers: { authorization: 'Bearer ' + process.argv[1] } });
+    process.stdout.write(JSON.stringify({ routes, undeclared: undeclared.statusCode }), () => process.exit());
+  });`;
+
+let stack: Stack;
+let operator: Member;
+let others: Member[];
+let app: { routes: string[]; undeclared: number };
+
+beforeAll(async () => {
+  stack = await startStack({ workers: 0 });
+  operator = await stack.addMember({ role: 'VIEWER', operator: true });
+  others = [await stack.addMember({ org: 'Elsewhere' })];
+  for (const role of ['OWNER', 'ADMIN', 'MEMBER', 'VIEWER'] as const)
+    others.push(await stack.addMember({ role }));
+  const { stdout } = await promisify(execFile)(process.execPath, ['-e', INSPECT, operator.token], {
+    cwd: join(__dirname, '../../../dist'),
+    env: stack.env,
+  });
+  app = JSON.parse(stdout);
+});
+afterAll(() => stack.stop());
+
+const bearer = ({ token }: Member) => ({ authorization: `Bearer ${token}` });
+const basic = ({ token }: Member) => ({ authorization: `Basic ${btoa(`anyone:${token}`)}` });
+
+async function send(method: string, path: string, headers: Record<string, string> = {}) {
+  const response = await fetch(stack.url + path, { method, headers });
+  return { status: response.status, headers: response.headers, text: await response.text() };
+}
+
+test('every route has a row, and lets in exactly its audience', async () => {
+  expect(app.routes).toEqual(
+    expect.arrayContaining(['GET /ready', 'POST /graphql', `GET ${BOARD}/api/queues`]),
+  );
+  for (const route of app.routes) {
+    const audience = ROUTES.find(([pattern]) => pattern.test(route))?.[1];
+    expect([route, audience]).toEqual([route, expect.any(String)]);
+
+    const [method = '', pattern = ''] = route.split(' ');
+    const outcome = async (headers?: Record<string, string>) => {
+      const { status } = await send(method, pattern.replace(/:\w+\??|\*/g, 'none'), headers);
+      return status === 401 || status === 403 ? status : 'let in';
+    };
+    expect([route, await outcome(), await outcome(bearer(operator))]).toEqual([
+      route,
+      audience === 'anyone' ? 'let in' : 401,
+      'let in',
+    ]);
+    for (const member of others) {
+      expect([route, await outcome(bearer(member))]).toEqual([
+        route,
+        audience === 'operators' ? 403 : 'let in',
+      ]);
+    }
+  }
+});
+
+test('a route that declares no permission is closed, to operators too', () => {
+  expect(app.undeclared).toBe(403);
+});
+
+test('an unknown route is not found, and another spelling opens no known one', async () => {
+  expect(JSON.parse((await send('GET', '/nothing')).text).error.code).toBe('NOT_FOUND');
+  for (const path of [
+    '/%61dmin/queues/api/queues',
+    '//admin/queues/api/queues',
+    `${BOARD}/api/queues/`,
+  ]) {
+    expect([401, 404]).toContain((await send('GET', path)).status);
+  }
+});
+
+test('a malformed URL is invalid', async () => {
+  const { status, text } = await send('GET', '/%zz');
+  expect([status, JSON.parse(text).error.code]).toEqual([400, 'INVALID']);
+});
+
+describe('Bull Board in a browser', () => {
+  const queue = async () =>
+    JSON.parse((await send('GET', `${BOARD}/api/queues`, basic(operator))).text).queues[0];
+
+  test("asks for a password, and takes only an operator's token for the page and its assets", async () => {
+    expect((await send('GET', BOARD)).headers.get('www-authenticate')).toMatch(/^Basic /);
+    const page = await send('GET', BOARD, basic(operator));
+    expect(page.headers.get('content-security-policy')).toContain("frame-ancestors 'none'");
+
+    const script = `${BOARD}/${/<script[^>]* src="([^"]+)"/.exec(page.text)?.[1]}`;
+    expect((await send('GET', script, basic(operator))).headers.get('content-type')).toMatch(
+      /javascript/,
+    );
+    expect((await send('GET', script)).status).toBe(401);
+    for (const member of others)
+      expect((await send('GET', script, basic(member))).status).toBe(403);
+  });
+
+  test('takes a change from its own page, and none from another site', async () => {
+    const path = `${BOARD}/api/queues/${encodeURIComponent((await queue()).name)}`;
+    const foreign: Record<string, string>[] = [
+      {},
+      { origin: 'https://elsewhere.example' },
+      { origin: 'null' },
+      { 'sec-fetch-site': 'same-site', origin: stack.url },
+    ];
+    for (const headers of foreign) {
+      expect((await send('PUT', `${path}/pause`, { ...basic(operator), ...headers })).status).toBe(
+        403,
+      );
+    }
+    expect((await queue()).isPaused).toBe(false);
+
+    await send('PUT', `${path}/pause`, { ...basic(operator), 'sec-fetch-site': 'same-origin' });
+    expect((await queue()).isPaused).toBe(true);
+    await send('PUT', `${path}/resume`, { ...basic(operator), origin: stack.url });
+    expect((await queue()).isPaused).toBe(false);
+  });
+
+  test('answers a malformed request without a stack trace', async () => {
+    const response = await fetch(`${stack.url}${BOARD}/api/queues/pause`, {
+      method: 'PUT',
+      headers: { ...bearer(operator), 'content-type': 'application/json' },
+      body: '{',
+    });
+    expect(response.status).toBe(400);
+    expect(await response.text()).not.toContain('node_modules');
+  });
+});

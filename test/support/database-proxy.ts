@@ -1,0 +1,59 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+
+/** Every statement is either a simple query or an execution of a parsed one. */
+const STATEMENT_TAGS = ['Q', 'E'];
+
+/** Stands between a process and the tests' PostgreSQL, to count its statements or cut it off. */
+export async function startDatabaseProxy(databaseUrl: string) {
+  const target = new URL(databaseUrl);
+  const sockets = new Set<Socket>();
+  let statements = 0;
+  let isCut = false;
+
+  const server = createServer((client) => {
+    if (isCut) return void client.destroy();
+    const upstream = connect(Number(target.port), target.hostname);
+    for (const socket of [client, upstream]) {
+      sockets.add(socket.setNoDelay());
+      socket.on('error', () => socket.destroy());
+      socket.on('close', () => [client, upstream].forEach((end) => end.destroy()));
+    }
+    readTags(client, (tag) => (statements += STATEMENT_TAGS.includes(tag) ? 1 : 0));
+    client.pipe(upstream).pipe(client);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  const url = new URL(databaseUrl);
+  url.host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const cut = () => {
+    isCut = true;
+    for (const socket of sockets) socket.destroy();
+  };
+  return {
+    url: url.href,
+    cut,
+    restore: () => void (isCut = false),
+    async statementsDuring(action: () => Promise<unknown>) {
+      const before = statements;
+      await action();
+      return statements - before;
+    },
+    close() {
+      cut();
+      server.close();
+    },
+  };
+}
+
+/** A message is a tag, then a length that counts itself. The first message has no tag. */
+function readTags(client: Socket, onTag: (tag: string) => void): void {
+  let unread = Buffer.from('-');
+  client.on('data', (chunk: Buffer) => {
+    unread = Buffer.concat([unread, chunk]);
+    while (unread.length >= 5 && unread.length > unread.readInt32BE(1)) {
+      onTag(unread.toString('latin1', 0, 1));
+      unread = unread.subarray(1 + unread.readInt32BE(1));
+    }
+  });
+}
