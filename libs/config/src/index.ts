@@ -1,1 +1,3 @@
-export { Settings } from './settings';
+export { type ClientSettings, loadClientSettings, loadDatabaseUrl } from './client-settings';
+export { loadLocalSettings, loadMachine, type LocalSettings, type Machine } from './local-settings';
+export { loadSettings, Settings } from './settings';

@@ -1,3 +1,12 @@
+import { isIP } from 'node:net';
+import { Environment } from './environment';
+import { SettingsError } from './settings-error';
+
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
+const MIN_KEY_LENGTH = 32;
+const MAX_PORT = 65_535;
+const HOUR_MS = 3_600_000;
+
 /** The checked settings of one API or worker process. A class, so that Nest can inject it. */
 export abstract class Settings {
   abstract readonly databaseUrl: string;
@@ -7,11 +16,69 @@ export abstract class Settings {
   abstract readonly workerPort: number | undefined;
   /** Absolute paths of agent files and folders. */
   abstract readonly agentPaths: string[];
+  /** The backend for runs that name none, where the agent can run on it. */
+  abstract readonly backend: 'demo' | undefined;
   abstract readonly secretKey: string;
   abstract readonly previousSecretKeys: string[];
   abstract readonly concurrency: number;
   abstract readonly leaseMs: number;
   abstract readonly drainMs: number;
+  abstract readonly logLevel: (typeof LOG_LEVELS)[number];
   /** Reads a variable that an agent file or a provider's convention names. Empty counts as unset. */
   abstract readonly variable: (name: string) => string | undefined;
+}
+
+/** The settings that have no default. `holdpoint up` supplies those that are unset. */
+type Supplied = 'databaseUrl' | 'redisUrl' | 'secretKey';
+export type GivenSettings = Omit<Settings, Supplied> & Partial<Pick<Settings, Supplied>>;
+
+export function loadSettings(environment = Environment.load()): Settings {
+  const given = readGivenSettings(environment);
+  return {
+    ...given,
+    databaseUrl: given.databaseUrl ?? missing('DATABASE_URL', 'the URL of a PostgreSQL database'),
+    redisUrl: given.redisUrl ?? missing('REDIS_URL', 'the URL of a Redis server'),
+    secretKey:
+      given.secretKey ?? missing('HOLDPOINT_SECRET_KEY', 'the output of `openssl rand -hex 32`'),
+  };
+}
+
+export function readGivenSettings(environment: Environment): GivenSettings {
+  const secretKey = environment.text('HOLDPOINT_SECRET_KEY');
+  return {
+    databaseUrl: readDatabaseUrl(environment),
+    redisUrl: environment.url('REDIS_URL', ['redis', 'rediss']),
+    host: checkHost(environment.text('HOST')?.trim() ?? '127.0.0.1'),
+    port: environment.integer('PORT', 0, MAX_PORT) ?? 4000,
+    workerPort: environment.integer('HOLDPOINT_WORKER_PORT', 0, MAX_PORT),
+    agentPaths: environment.existingPaths('HOLDPOINT_AGENTS'),
+    backend: environment.choice('HOLDPOINT_BACKEND', ['demo']),
+    secretKey: secretKey && checkKey('HOLDPOINT_SECRET_KEY', secretKey),
+    previousSecretKeys: environment
+      .list('HOLDPOINT_PREVIOUS_SECRET_KEYS', ',')
+      .map((key) => checkKey('Each key in HOLDPOINT_PREVIOUS_SECRET_KEYS', key)),
+    concurrency: environment.integer('HOLDPOINT_CONCURRENCY', 1, 100_000) ?? 200,
+    leaseMs: environment.integer('HOLDPOINT_LEASE_MS', 100, HOUR_MS) ?? 5000,
+    drainMs: environment.integer('HOLDPOINT_DRAIN_MS', 0, HOUR_MS) ?? 25_000,
+    logLevel: environment.choice('HOLDPOINT_LOG_LEVEL', LOG_LEVELS) ?? 'info',
+    variable: (name) => environment.text(name),
+  };
+}
+
+export function readDatabaseUrl(environment: Environment): string | undefined {
+  return environment.url('DATABASE_URL', ['postgres', 'postgresql']);
+}
+
+function checkHost(host: string): string {
+  if (isIP(host) || /^[\w.-]+$/.test(host)) return host;
+  throw new SettingsError('HOST must be an IP address or a host name, with no scheme or port.');
+}
+
+function checkKey(subject: string, key: string): string {
+  if (key.length >= MIN_KEY_LENGTH) return key;
+  throw new SettingsError(`${subject} must have at least ${MIN_KEY_LENGTH} characters.`);
+}
+
+function missing(name: string, advice: string): never {
+  throw new SettingsError(`${name} is not set. Set it to ${advice}, or use \`holdpoint up\`.`);
 }

@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import { readEnvFile } from './env-file';
+import { SettingsError } from './settings-error';
+
+/** Typed readers over variables. Each gives undefined for one that is unset or empty. */
+export class Environment {
+  constructor(readonly variables: NodeJS.ProcessEnv) {}
+
+  /** Adds `.env` to the process's own variables, so that the code of tools sees it too. */
+  static load(): Environment {
+    for (const [name, value] of Object.entries(readEnvFile('.env'))) process.env[name] ??= value;
+    return new Environment(process.env);
+  }
+
+  text(name: string): string | undefined {
+    const value = Object.hasOwn(this.variables, name) ? this.variables[name] : undefined;
+    return value === '' ? undefined : value;
+  }
+
+  list(name: string, separator: string): string[] {
+    const items = this.text(name)?.split(separator) ?? [];
+    return items.map((item) => item.trim()).filter((item) => item !== '');
+  }
+
+  integer(name: string, min: number, max: number): number | undefined {
+    const text = this.text(name)?.trim();
+    if (text === undefined) return undefined;
+    const value = Number(text);
+    if (/^\d+$/.test(text) && value >= min && value <= max) return value;
+    throw new SettingsError(`${name} must be a whole number from ${min} to ${max}.`);
+  }
+
+  choice<Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
+    const text = this.text(name)?.trim().toLowerCase();
+    const choice = choices.find((candidate) => candidate === text);
+    if (text === choice) return choice;
+    throw new SettingsError(`${name} must be one of ${choices.join(', ')}.`);
+  }
+
+  url(name: string, schemes: string[]): string | undefined {
+    const text = this.text(name)?.trim();
+    if (text === undefined) return undefined;
+    const prefixes = schemes.map((scheme) => `${scheme}://`);
+    if (URL.canParse(text) && prefixes.some((prefix) => text.startsWith(prefix))) return text;
+    throw new SettingsError(
+      `${name} must be a URL that starts with ${prefixes.join(' or ')}. ` +
+        'Percent-encode any special characters in its password.',
+    );
+  }
+
+  existingPaths(name: string): string[] {
+    return this.list(name, delimiter).map((path) => {
+      if (existsSync(path)) return resolve(path);
+      throw new SettingsError(`${name} names ${JSON.stringify(path)}, which does not exist.`);
+    });
+  }
+}

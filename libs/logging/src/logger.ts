@@ -1,0 +1,61 @@
+import type { Settings } from '@holdpoint/config';
+import type { LoggerService } from '@nestjs/common';
+import { destination, type DestinationStream, type Level, pino, stdTimeFunctions } from 'pino';
+import { summarizeError } from './error-summary';
+
+/** The parts of Nest that narrate its start. */
+const BOOT_CONTEXTS = new Set<unknown>([
+  'GraphQLModule',
+  'InstanceLoader',
+  'NestApplication',
+  'NestFactory',
+  'RouterExplorer',
+  'RoutesResolver',
+]);
+
+/**
+ * Writes JSON lines to stderr. Code logs through Nest, with fields first where it has any:
+ * `new Logger('Sweep').warn({ runId, err }, 'Could not wake the run')`.
+ */
+export function createLogger(
+  { logLevel }: Pick<Settings, 'logLevel'>,
+  stream: DestinationStream = destination({ fd: 2, sync: true }),
+): LoggerService {
+  const logger = pino(
+    {
+      level: logLevel,
+      base: { pid: process.pid },
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+      serializers: { err: summarizeError, error: summarizeError },
+    },
+    stream,
+  );
+
+  const writerFor =
+    (level: Level) =>
+    (...parts: unknown[]) => {
+      if (!logger.isLevelEnabled(level)) return;
+      // Nest appends the logger's name to the caller's arguments.
+      const context =
+        parts.length > 1 && typeof parts.at(-1) === 'string' ? parts.pop() : undefined;
+      if (level === 'info' && BOOT_CONTEXTS.has(context)) return;
+      // Only the first text is the message: Nest passes a stack trace as a second one.
+      const message = parts.find((part) => typeof part === 'string');
+      logger[level](Object.assign({ context }, ...parts.map(fieldsOf)) as object, message);
+    };
+
+  return {
+    debug: writerFor('debug'),
+    verbose: writerFor('debug'),
+    log: writerFor('info'),
+    warn: writerFor('warn'),
+    error: writerFor('error'),
+    fatal: writerFor('fatal'),
+  };
+}
+
+function fieldsOf(part: unknown): object | null {
+  if (part instanceof Error) return { err: part };
+  return typeof part === 'object' ? part : null;
+}
