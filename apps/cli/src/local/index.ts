@@ -1,0 +1,1 @@
+export { findDatabaseUrl, findLocalServer } from './server-file';

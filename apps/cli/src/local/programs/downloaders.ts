@@ -1,0 +1,46 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFolder, runTool, type Search, type Wanted } from './program';
+
+/** Fetches a server into a folder, with a tool that the machine has, and installs nothing. */
+export interface Downloader {
+  tool: string;
+  download: (wanted: Wanted, root: string, search: Search) => Promise<void>;
+}
+
+/** The servers and their libraries, less what only PostgreSQL's JIT and Debian's scripts use. */
+const NEEDED_PACKAGE = /^(postgresql-\d+|redis-(server|tools)|lib(?!llvm|z3|perl|.*-perl$).*)$/;
+
+const micromamba: Downloader = {
+  tool: 'micromamba',
+  async download({ packages }, root, search) {
+    const channel = ['--override-channels', '--channel', 'conda-forge'];
+    const create = ['create', '--yes', '--quiet', '--prefix', root];
+    await runTool(search, ['micromamba', ...create, ...channel, packages.conda]);
+  },
+};
+
+const aptGet: Downloader = {
+  tool: 'apt-get',
+  async download({ packages }, root, search) {
+    // Package lists of its own let any user do this, and touch nothing else.
+    const scratch = join(root, 'apt');
+    const archives = join(scratch, 'archives');
+    for (const folder of [join(scratch, 'lists'), archives]) {
+      mkdirSync(join(folder, 'partial'), { recursive: true });
+    }
+    const own = ['-o', `Dir::State::Lists=${scratch}/lists`, '-o', `Dir::Cache=${scratch}`];
+    const apt = (...args: string[]) => runTool(search, ['apt-get', ...own, ...args], archives);
+
+    await apt('update');
+    const plan = await apt('install', '-s', '--reinstall', '--no-install-recommends', packages.apt);
+    const planned = plan.match(/(?<=^Inst )\S+/gm) ?? [];
+    await apt('download', ...planned.filter((name) => NEEDED_PACKAGE.test(name)));
+    for (const archive of listFolder(archives).filter((path) => path.endsWith('.deb'))) {
+      await runTool(search, ['dpkg', '-x', archive, root]);
+    }
+    rmSync(scratch, { recursive: true });
+  },
+};
+
+export const downloaders = [micromamba, aptGet];

@@ -1,0 +1,45 @@
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Downloader } from './downloaders';
+import { probe } from './probe';
+import { listFolder, type Program, runTool, type Search, type Wanted } from './program';
+
+/** Each download has a folder of its own, marked when whole, so many can run at once or be cut off. */
+const COMPLETE = 'complete';
+
+export function findCached(wanted: Wanted, { machine }: Search): Program | undefined {
+  return listFolder(machine.cacheDir)
+    .filter((folder) => existsSync(join(folder, COMPLETE)))
+    .map((folder) => probeDownload(wanted, folder))
+    .find((program) => program !== undefined);
+}
+
+export async function downloadToCache(
+  wanted: Wanted,
+  downloader: Downloader,
+  search: Search,
+): Promise<Program> {
+  const { cacheDir } = search.machine;
+  if (mkdirSync(cacheDir, { recursive: true })) chmodSync(cacheDir, 0o755);
+  const folder = mkdtempSync(join(cacheDir, `${wanted.title.toLowerCase()}-`));
+  try {
+    await downloader.download(wanted, join(folder, 'root'), search);
+    await runTool(search, ['chmod', '-R', 'a+rX', folder]);
+    const program = probeDownload(wanted, folder);
+    if (!program) throw new Error('Its version does not fit, or it cannot run from the cache.');
+    writeFileSync(join(folder, COMPLETE), '');
+    return program;
+  } catch (error) {
+    rmSync(folder, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+function probeDownload(wanted: Wanted, folder: string): Program | undefined {
+  const root = join(folder, 'root');
+  const libraries = ['lib', 'usr/lib']
+    .flatMap((parent) => listFolder(join(root, parent)))
+    .filter((path) => path.includes('-linux-gnu'));
+  const folders = [join(root, 'bin'), join(root, 'usr/bin'), ...wanted.usualFolders(root)];
+  return probe(wanted, folders, { LD_LIBRARY_PATH: libraries.join(':') });
+}

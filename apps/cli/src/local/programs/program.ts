@@ -1,0 +1,64 @@
+import { execFile } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Machine } from '@holdpoint/config';
+
+export interface Account {
+  uid: number;
+  gid: number;
+}
+
+/** How to recognize one kind of server, and what each package manager calls it. */
+export interface Wanted {
+  title: string;
+  /** The setting that makes a local server unnecessary. */
+  setting: string;
+  executables: string[];
+  /** Programs that must lie beside the executable. */
+  companions: string[];
+  minMajor: number;
+  /** The only major version that will do, where data exists. */
+  exactMajor?: number;
+  /** Whom it runs as, if not the current user. */
+  account?: Account;
+  /** A command that prints the folder of the installed programs. */
+  locator?: [string, ...string[]];
+  /** Folders outside `PATH`, under the root of a system or of unpacked packages. */
+  usualFolders: (root: string) => string[];
+  packages: Record<'conda' | 'apt' | 'brew' | 'dnf' | 'apk' | 'pacman', string>;
+}
+
+export interface Program {
+  path: string;
+  major: number;
+  /** What it needs in its environment. */
+  variables: Record<string, string>;
+}
+
+export interface Search {
+  machine: Machine;
+  report: (progress: string) => void;
+  signal?: AbortSignal;
+}
+
+/** Runs a tool of the machine, and returns what it printed. */
+export async function runTool(
+  { machine, signal }: Search,
+  [tool, ...args]: [string, ...string[]],
+  cwd?: string,
+): Promise<string> {
+  const env = { ...machine.variables, LC_ALL: 'C' };
+  return (await promisify(execFile)(tool, args, { env, cwd, signal, maxBuffer: 2 ** 26 })).stdout;
+}
+
+/** The entries of a folder as paths, highest version first. */
+export function listFolder(folder: string): string[] {
+  if (!existsSync(folder)) return [];
+  const names = readdirSync(folder).sort((a, b) => b.localeCompare(a, 'en', { numeric: true }));
+  return names.map((name) => join(folder, name));
+}
+
+export function hasTool({ machine }: Search, tool: string): boolean {
+  return machine.searchPath.some((folder) => existsSync(join(folder, tool)));
+}

@@ -1,0 +1,40 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadClientSettings, loadDatabaseUrl } from '@holdpoint/config';
+import { readRecord, writePrivate } from './private-file';
+import { identify, isRunning, type ProcessIdentity } from './process-identity';
+
+export interface LocalServer {
+  url: string;
+  token: string;
+  databaseUrl: string;
+}
+
+type ServerRecord = LocalServer & ProcessIdentity;
+
+export function serverFile(dataDir: string): string {
+  return join(dataDir, 'server.json');
+}
+
+/** The `holdpoint up` that now runs on this data folder. */
+export function findLocalServer(dataDir: string): LocalServer | undefined {
+  const record = readRecord(serverFile(dataDir)) as ServerRecord | undefined;
+  if (!record || !isRunning(record)) return undefined;
+  return { url: record.url, token: record.token, databaseUrl: record.databaseUrl };
+}
+
+/** `DATABASE_URL`, or else the database of the running `holdpoint up`. */
+export function findDatabaseUrl(): string {
+  const url = loadDatabaseUrl() ?? findLocalServer(loadClientSettings().dataDir)?.databaseUrl;
+  if (url) return url;
+  throw new Error('DATABASE_URL is not set, and no `holdpoint up` is running. One is needed.');
+}
+
+/** Lets other commands find this process. Returns the function that takes the notice down. */
+export function announceServer(dataDir: string, server: LocalServer): () => void {
+  const file = serverFile(dataDir);
+  writePrivate(file, JSON.stringify({ ...server, ...identify(process.pid) }, null, 2));
+  return () => {
+    if ((readRecord(file) as ServerRecord | undefined)?.pid === process.pid) rmSync(file);
+  };
+}

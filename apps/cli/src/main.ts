@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { runProgram } from './program';
+
+void runProgram(process.argv);

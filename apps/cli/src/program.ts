@@ -1,0 +1,41 @@
+import { Command, CommanderError } from 'commander';
+import * as admin from './commands/admin';
+import * as api from './commands/api';
+import * as approvals from './commands/approvals';
+import * as approve from './commands/approve';
+import * as deny from './commands/deny';
+import * as migrate from './commands/migrate';
+import * as run from './commands/run';
+import * as runs from './commands/runs';
+import * as up from './commands/up';
+import * as validate from './commands/validate';
+import * as worker from './commands/worker';
+import { stderr } from './output/channel';
+import { describeError } from './output/error-view';
+
+const FAILURE = 1;
+const WRONG_USAGE = 2;
+
+/** Each imports what is heavy inside its action, so that no command pays for another. */
+const commands = [up, run, runs, approvals, approve, deny, api, worker, migrate, admin, validate];
+
+export async function runProgram(argv: string[]): Promise<void> {
+  const program = new Command('holdpoint')
+    .description('Runs AI agents durably, and stops at the calls that a person must approve.')
+    .showHelpAfterError('Add --help to see the usage.')
+    .exitOverride();
+  for (const command of commands) command.register(program);
+
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+}
+
+function report(error: unknown): number {
+  // Commander has printed its own message, or the help that was asked for.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;
+  stderr.print(describeError(error));
+  return FAILURE;
+}

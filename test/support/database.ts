@@ -1,0 +1,21 @@
+import { randomBytes } from 'node:crypto';
+import { Client } from 'pg';
+
+/** Uses a new connection each time, so it works across a restart of the server. */
+export async function sql(url: string, text: string, params?: unknown[]) {
+  const client = new Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text, params)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** The URL of a new, empty database. It goes when its server does. */
+export async function createDatabase(serverUrl = process.env.HOLDPOINT_TEST_POSTGRES) {
+  if (!serverUrl) throw new Error('No PostgreSQL is running: this test belongs under test/.');
+  const name = `test_${randomBytes(8).toString('hex')}`;
+  await sql(serverUrl, `CREATE DATABASE ${name}`);
+  return new URL(`/${name}`, serverUrl).href;
+}
