@@ -84,7 +84,7 @@ function toDefinition(agent: AgentFile, prompt: string, script?: DemoScript): Ag
   const backend = executor === 'demo' ? script && { api: executor, script } : executor;
   return {
     name: agent.name,
-    description: agent.description,
+    description: agent.description ?? '',
     prompt,
     ...(backend && { backend }),
     ...(script && { demoScript: script }),

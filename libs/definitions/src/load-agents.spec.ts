@@ -50,6 +50,7 @@ function expectRefusal(text: string | Buffer, message: string, line = expect.any
 describe('a definition', () => {
   test('has every default filled in, and its references unexpanded', () => {
     const text = `name: a
+description:
 instructions: Hello {{user.email}}
 tools:
   find: { type: HTTP, method: get, url: '\${SHOP}/{{args.id}}', headers: { Key: '\${KEY}' } }
@@ -394,6 +395,11 @@ describe('a file', () => {
       ['l0: &l0 { a: some text }', ...levels].join('\n'),
       'once its aliases are expanded',
     );
+  });
+
+  test('may be nested 100 levels deep', () => {
+    const text = withExecutor(`model: o3, settings: { a: ${'['.repeat(97)}1${']'.repeat(97)} }`);
+    expect(definitionOf(text)?.name).toBe('a');
   });
 
   test.each([

@@ -1,6 +1,6 @@
 import type { Problem } from '@holdpoint/definitions';
 import type { Command } from 'commander';
-import type { AgentSummary } from '../local/validation';
+import type { AgentSummary, ValidationReport } from '../local/validation';
 import { stderr, stdout } from '../output/channel';
 import { bold, styled, type Line, type Style } from '../output/line';
 import { count } from '../output/quantities';
@@ -15,13 +15,17 @@ export function register(program: Command): void {
       const { validate } = await import('../local/validation.js');
       const report = validate(paths);
       if (report.errors.length > 0) process.exitCode = 1;
-      if (json) return stdout.printJson(report);
-      stdout.print(report.agents.map(describeAgent));
-      stderr.print([
-        ...report.warnings.map((problem) => describeProblem(problem, 'warning', 'yellow')),
-        ...report.errors.map((problem) => describeProblem(problem, 'error', 'red')),
-      ]);
+      if (json) stdout.printJson(report);
+      else print(report);
     });
+}
+
+function print({ agents, warnings, errors }: ValidationReport): void {
+  stdout.print(agents.map(describeAgent));
+  stderr.print([
+    ...warnings.map((problem) => describeProblem(problem, 'warning', 'yellow')),
+    ...errors.map((problem) => describeProblem(problem, 'error', 'red')),
+  ]);
 }
 
 function describeAgent({ name, tools, guarded }: AgentSummary): Line {

@@ -1,5 +1,5 @@
 import type { AgentDefinition } from '@holdpoint/core';
-import { diskFiles, loadAgents } from '@holdpoint/definitions';
+import { diskFiles, loadAgents, type Problem } from '@holdpoint/definitions';
 
 export interface AgentSummary {
   name: string;
@@ -9,7 +9,13 @@ export interface AgentSummary {
   guarded: string[];
 }
 
-export function validate(paths: string[]) {
+export interface ValidationReport {
+  agents: AgentSummary[];
+  warnings: Problem[];
+  errors: Problem[];
+}
+
+export function validate(paths: string[]): ValidationReport {
   const { agents, warnings, errors } = loadAgents(paths, diskFiles);
   // A server may start with no agent, but a check that found nothing to check has not passed.
   const isVacuous = agents.length === 0 && errors.length === 0;

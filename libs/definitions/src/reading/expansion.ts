@@ -3,6 +3,7 @@ import { isAlias, isMap, isScalar, type Alias, type ParsedNode, type YAMLMap } f
 import { UnreadableFile } from '../problems';
 
 const MERGE_KEY = '<<';
+export const TOO_DEEP = `is nested deeper than the limit of ${LIMITS.nesting} levels`;
 
 export interface LocatedValue {
   value: Json;
@@ -36,9 +37,7 @@ export class Expansion {
     if (isScalar(node)) return { value: this.scalar(node.value, node), line };
 
     this.spend(1, node);
-    if (depth >= LIMITS.nesting) {
-      this.refuse(node, `is nested deeper than the limit of ${LIMITS.nesting} levels`);
-    }
+    if (depth >= LIMITS.nesting) this.refuse(node, TOO_DEEP);
     if (isMap(node)) {
       const children = this.entries(node, depth + 1);
       const value = Object.fromEntries([...children].map(([key, child]) => [key, child.value]));

@@ -1,7 +1,15 @@
 import { LIMITS } from '@holdpoint/core';
-import { isScalar, LineCounter, parseAllDocuments, type Document, type ErrorCode } from 'yaml';
+import {
+  Composer,
+  isScalar,
+  Lexer,
+  LineCounter,
+  Parser,
+  type Document,
+  type ErrorCode,
+} from 'yaml';
 import { UnreadableFile } from '../problems';
-import { Expansion, type LocatedValue } from './expansion';
+import { Expansion, TOO_DEEP, type LocatedValue } from './expansion';
 
 const INDENTATION = 'Check the indentation, and put text that contains ": " in quotes';
 const QUOTING = 'Put text in quotes if it has {{…}}, ${…} or other punctuation';
@@ -12,8 +20,8 @@ const SYNTAX_ADVICE: Partial<Record<ErrorCode, string>> = {
   BAD_INDENT: 'Check the indentation, and that every bracket is closed',
   BLOCK_AS_IMPLICIT_KEY: INDENTATION,
   MISSING_CHAR: `A colon, comma, space or closing quote is missing. ${QUOTING}`,
-  MULTILINE_IMPLICIT_KEY: 'A key needs a colon and a space after it. Check the indentation too',
-  RESOURCE_EXHAUSTION: `It is nested deeper than the limit of ${LIMITS.nesting} levels`,
+  MULTILINE_IMPLICIT_KEY:
+    'A key needs a colon and a plain space after it. Check the indentation too',
   TAB_AS_INDENT: 'Indent with spaces, not tabs',
   TAG_RESOLVE_FAILED: 'Tags are not supported. Put text that starts with "!" in quotes',
 };
@@ -22,15 +30,14 @@ const SYNTAX_ADVICE: Partial<Record<ErrorCode, string>> = {
 export function parseYaml(text: string): LocatedValue {
   const lines = new LineCounter();
   const lineAt = (offset: number) => lines.linePos(offset).line;
-  const documents = parseAllDocuments(text, {
-    lineCounter: lines,
+  const composer = new Composer({
     schema: 'core',
     resolveKnownTags: false,
     stringKeys: true,
-    prettyErrors: false,
     // The parser's check takes quadratic time. `Expansion` makes its own.
     uniqueKeys: false,
   });
+  const documents = [...composer.compose(tokensOf(text, lines))];
 
   const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
   if (fault) {
@@ -45,6 +52,20 @@ export function parseYaml(text: string): LocatedValue {
     throw new UnreadableFile(message, lineAt(another.range[0]));
   }
   return new Expansion(lineAt).of(document.contents);
+}
+
+/** Stops where the nesting passes its limit. Left alone, the parser would read on for seconds. */
+function* tokensOf(text: string, lines: LineCounter) {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    // Besides the open collections, the stack holds the document and a scalar.
+    if (parser.stack.length > LIMITS.nesting + 2) {
+      throw new UnreadableFile(TOO_DEEP, lines.linePos(parser.offset).line);
+    }
+  }
+  yield* parser.end();
 }
 
 function hasContent({ contents }: Document.Parsed): boolean {

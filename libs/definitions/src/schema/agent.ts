@@ -56,7 +56,7 @@ export const agentSchema = mapping(
         isAgentName,
         'must be up to 64 letters, digits, spaces, "_", "." or "-", and start with a letter or digit',
       ),
-    description: z.string().trim().default(''),
+    description: z.string().trim().nullish(),
     prompt: prompt.optional(),
     instructions: prompt.optional(),
     executor: executorSchema.optional(),

@@ -15,10 +15,9 @@ interface Fault {
 const OPTIONS: Options = { strictSchema: true, meta: false, validateSchema: false, logger: false };
 
 /** A worker takes tuples in the form of either draft, and patterns with or without the `u` flag. */
-const COMPILERS = [true, false].flatMap((unicodeRegExp) => [
-  () => new Ajv2020({ ...OPTIONS, unicodeRegExp }),
-  () => new Ajv2019({ ...OPTIONS, unicodeRegExp }),
-]);
+const DIALECTS = [true, false].flatMap((unicodeRegExp) =>
+  [Ajv2020, Ajv2019].map((Draft) => ({ Draft, unicodeRegExp })),
+);
 
 /** Shared, because compiling the meta-schema costs far more than any tool's schema. */
 const metaChecker = new Ajv2019({ logger: false });
@@ -39,9 +38,11 @@ function faultInShape(schema: JsonObject): Fault | undefined {
 
 function faultInCompiling(schema: JsonObject): Fault | undefined {
   const reasons: string[] = [];
-  for (const compiler of COMPILERS) {
+  for (const { Draft, unicodeRegExp } of DIALECTS) {
     try {
-      addFormats(compiler()).addKeyword('example').compile(schema);
+      addFormats(new Draft({ ...OPTIONS, unicodeRegExp }))
+        .addKeyword('example')
+        .compile(schema);
       return undefined;
     } catch (error) {
       reasons.push((error as Error).message);
