@@ -1,0 +1,94 @@
+import fc from 'fast-check';
+import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
+import { messagesOf } from '../state/history';
+
+const call = fc.record({
+  id: fc.constantFrom('', 'call_0', 'a', 'b', 'c', 'odd id'),
+  name: fc.constantFrom('read', 'idempotent', 'write', 'guarded', 'absent'),
+  fails: fc.boolean(),
+  approved: fc.boolean(),
+});
+const scripts = fc.array(fc.array(call, { minLength: 1, maxLength: 3 }), { maxLength: 4 });
+
+const outcomeOf = ({ number, fails }) =>
+  fails
+    ? { kind: 'failed', error: { code: 'no', message: 'It failed' } }
+    : { kind: 'succeeded', result: { number } };
+
+/** Plays a script to its end, with a person who finds out the truth about each call in doubt. */
+async function play(script, crashAt = Infinity) {
+  let count = 0;
+  const steps = script.map((calls) =>
+    calls.map(({ id, name, ...args }) => ({
+      id,
+      name,
+      arguments: JSON.stringify({ ...args, number: ++count }),
+    })),
+  );
+  const sent = [];
+  const tool = (name, effect) => ({
+    effect,
+    call: async (args, { idempotencyKey }) => {
+      sent.push({ name, ...args, idempotencyKey });
+      return { outcome: outcomeOf(args) };
+    },
+  });
+  const tools = {
+    read: tool('read', 'read'),
+    idempotent: tool('idempotent', 'idempotent'),
+    write: tool('write', 'write'),
+    guarded: tool('guarded', 'write'),
+  };
+  const agent = scriptedAgent(steps, tools, ['guarded']);
+  const run = new MemoryRun(agent);
+  run.crashAt = crashAt;
+
+  const decisionOn = ({ toolCallId, kind, arguments: args }) => {
+    if (kind === 'TOOL_CALL') return { toolCallId, approved: args.approved };
+    const happened = !args.fails && sent.some(({ number }) => number === args.number);
+    return { toolCallId, approved: true, result: happened ? outcomeOf(args).result : undefined };
+  };
+  while (run.status !== 'COMPLETED') {
+    if ((await run.activate()) === 'AWAITING_APPROVAL') run.decide(run.holds.map(decisionOn));
+  }
+  return { run, sent, modelCalls: agent.requests.length };
+}
+
+/** Every way to stop the script's run after a checkpoint, beside the run that was never stopped. */
+function forEveryCrash(check) {
+  const property = fc.asyncProperty(scripts, async (script) => {
+    const whole = await play(script);
+    for (let crashAt = 2; crashAt <= whole.run.checkpoints.length; crashAt += 1) {
+      check(await play(script, crashAt), whole);
+    }
+  });
+  return fc.assert(property, { seed: 1, numRuns: 150 });
+}
+
+test('stopping after any checkpoint and resuming gives the same run', () =>
+  forEveryCrash(({ run }, whole) => {
+    expect(run.state.steps).toEqual(whole.run.state.steps);
+    expect(run.state.usage).toEqual(whole.run.state.usage);
+    expect(messagesOf(run.state).map(({ content }) => content?.split('\n')[0])).toEqual(
+      messagesOf(whole.run.state).map(({ content }) => content),
+    );
+  }));
+
+test('wherever a run stops, no finished step is redone and no write takes effect twice', () =>
+  forEveryCrash(({ sent, modelCalls }, whole) => {
+    const effects = (calls) =>
+      calls
+        .filter(({ name, fails }) => !fails && ['write', 'guarded'].includes(name))
+        .map(({ number }) => number)
+        .sort();
+    expect(effects(sent)).toEqual(effects(whole.sent));
+    expect(new Set(effects(sent)).size).toBe(effects(sent).length);
+    expect(modelCalls).toBe(whole.modelCalls);
+  }));
+
+test('wherever a run stops, no denied call runs, and a repeated call keeps its key', () =>
+  forEveryCrash(({ sent }) => {
+    expect(sent.filter(({ name, approved }) => name === 'guarded' && !approved)).toEqual([]);
+    const distinct = (field) => new Set(sent.map((call) => call[field])).size;
+    expect(distinct('idempotencyKey')).toBe(distinct('number'));
+  }));

@@ -1,0 +1,60 @@
+import { origin } from '@holdpoint/core';
+import { Keyring } from '@holdpoint/keys';
+import fc from 'fast-check';
+import { Notary } from './notary';
+
+const notary = new Notary(new Keyring('k'.repeat(32)));
+const OWNER = { id: 'run', organizationId: 'organization' };
+const TEXTS = ['NUL \0, a lone \ud800 and \\ud800', 'long '.repeat(500), 'last'];
+
+function chainOf(texts, by = notary) {
+  const checkpoints = [];
+  for (const text of texts) {
+    const after = checkpoints.at(-1) ?? origin(OWNER);
+    checkpoints.push(by.next(OWNER, after, [{ type: 'streamed', text }], 'PENDING'));
+  }
+  const { number, hash, tag } = checkpoints.at(-1);
+  return { run: { ...OWNER, headNumber: number, headHash: hash, headTag: tag }, checkpoints };
+}
+
+test('a chain gives back exactly what was written, compressed where that pays', () => {
+  const { run, checkpoints } = chainOf(TEXTS);
+  expect(notary.verify(run, checkpoints).entries.map(({ text }) => text)).toEqual(TEXTS);
+  expect(checkpoints[1].body.length).toBeLessThan(200);
+});
+
+test('no byte of a checkpoint can be changed unnoticed', () => {
+  const fields = fc.constantFrom('body', 'salt', 'hash', 'signature');
+  const property = fc.property(fc.nat(2), fields, fc.nat(), (index, field, position) => {
+    const { run, checkpoints } = chainOf(TEXTS);
+    const bytes = (checkpoints[index][field] = Buffer.from(checkpoints[index][field]));
+    bytes[position % bytes.length] ^= 0xff;
+    expect(notary.verify(run, checkpoints)).toEqual({
+      kind: 'altered',
+      problem: `checkpoint ${index + 1} was changed`,
+    });
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test.each([0, 1, 2])('a removed checkpoint is named (%i)', (index) => {
+  const { run, checkpoints } = chainOf(TEXTS);
+  expect(notary.verify(run, checkpoints.toSpliced(index, 1)).problem).toBe(
+    `checkpoint ${index + 1} is missing`,
+  );
+});
+
+test('a chain that was rewritten without the key does not verify', () => {
+  const { run } = chainOf(TEXTS);
+  const forged = chainOf(['a', 'b', 'c'], new Notary(new Keyring('f'.repeat(32))));
+  expect(notary.verify(run, forged.checkpoints).kind).toBe('altered');
+  expect(notary.verify({ ...forged.run, headTag: run.headTag }, forged.checkpoints).kind).toBe(
+    'altered',
+  );
+  expect(notary.verify(forged.run, forged.checkpoints).kind).toBe('unreadable');
+});
+
+test("one run's chain does not verify as another organization's", () => {
+  const { run, checkpoints } = chainOf(TEXTS);
+  expect(notary.verify({ ...run, organizationId: 'other' }, checkpoints).kind).toBe('altered');
+});

@@ -1,0 +1,103 @@
+import { activate, decide, fold, Journal, pendingApprovalsOf } from '@holdpoint/core';
+
+const user = { id: 'user', email: 'member@example.com', role: 'MEMBER' as const, groups: [] };
+
+class Crash extends Error {}
+
+/** The core's loop on checkpoints kept in memory, as JSON, as a database would keep them. */
+export class MemoryRun {
+  readonly checkpoints: string[] = [];
+  /** The worker dies once there are this many checkpoints. */
+  crashAt = Infinity;
+  holdsLease = true;
+  status;
+
+  constructor(private readonly agent) {
+    const agentName = { name: 'agent', version: '1' };
+    this.add({
+      type: 'started',
+      user,
+      conversationId: 'c',
+      turn: 1,
+      agent: agentName,
+      message: 'Go',
+    });
+  }
+
+  get entries() {
+    return this.checkpoints.flatMap((json) => JSON.parse(json));
+  }
+
+  get state() {
+    return fold(this.entries);
+  }
+
+  get holds() {
+    return pendingApprovalsOf(this.state);
+  }
+
+  add(...entries) {
+    this.checkpoints.push(JSON.stringify(entries));
+  }
+
+  decide(decisions) {
+    this.add(...decide({ status: this.status, state: this.state }, { decisions }, user));
+  }
+
+  /** One activation. Resolves to the status that it left, or to RUNNING after a crash. */
+  async activate(stop = new AbortController()) {
+    this.status = 'RUNNING';
+    let head = this.checkpoints.length;
+    let isDead = false;
+    const journal = new Journal(this.state, {
+      append: async (entries, _state, rest) => {
+        if (isDead) throw new Crash();
+        if (head < this.checkpoints.length) {
+          head = this.checkpoints.length;
+          return { kind: 'behind', entries: this.entries };
+        }
+        this.add(...entries);
+        head += 1;
+        this.status = rest?.status ?? 'RUNNING';
+        isDead = head === this.crashAt;
+        if (isDead) throw new Crash();
+        return { kind: 'committed' };
+      },
+      appendLate: async (results) => this.add(...results),
+      holdsLease: async () => this.holdsLease,
+    });
+    const run = { id: 'run', organizationId: 'organization', user, context: {} };
+    await activate({ run, agent: this.agent, earlier: [] }, journal, stop).catch((error) => {
+      if (!(error instanceof Crash)) throw error;
+    });
+    return this.status;
+  }
+}
+
+/** An agent whose model asks for each step's calls in turn, and then answers. */
+export function scriptedAgent(steps, tools, held: string[] = []) {
+  const requests = [];
+  const answer = async (request) => {
+    requests.push(request);
+    const calls = steps[request.messages.filter(({ role }) => role === 'assistant').length] ?? [];
+    const usage = { inputTokens: 3, outputTokens: 2 };
+    return {
+      kind: 'answered',
+      answer: { text: calls.length ? '' : 'Done', reasoning: '', calls, usage },
+    };
+  };
+  return {
+    prompt: '',
+    maxSteps: 50,
+    requests,
+    model: { retries: 0, answer },
+    rules: [{ tools: held, action: 'ask' }],
+    tools: Object.entries<object>(tools).map(([name, tool]) => ({
+      name,
+      effect: 'write',
+      onDoubt: 'ask',
+      parse: (text) => ({ kind: 'valid', arguments: JSON.parse(text) }),
+      ...tool,
+    })),
+  };
+}
