@@ -7,8 +7,8 @@ class Crash extends Error {}
 /** The core's loop on checkpoints kept in memory, as JSON, as a database would keep them. */
 export class MemoryRun {
   readonly checkpoints: string[] = [];
-  /** The worker dies once there are this many checkpoints. */
-  crashAt = Infinity;
+  /** The worker dies just before, or just after, it commits the checkpoint with this number. */
+  crash: { before?: number; after?: number } = {};
   holdsLease = true;
   status;
 
@@ -51,6 +51,7 @@ export class MemoryRun {
     let isDead = false;
     const journal = new Journal(this.state, {
       append: async (entries, _state, rest) => {
+        if (head + 1 === this.crash.before) [isDead, this.crash] = [true, {}];
         if (isDead) throw new Crash();
         if (head < this.checkpoints.length) {
           head = this.checkpoints.length;
@@ -59,7 +60,7 @@ export class MemoryRun {
         this.add(...entries);
         head += 1;
         this.status = rest?.status ?? 'RUNNING';
-        isDead = head === this.crashAt;
+        isDead = head === this.crash.after;
         if (isDead) throw new Crash();
         return { kind: 'committed' };
       },

@@ -4,7 +4,7 @@ import { Redactor, type Agent, type Suspension } from '@holdpoint/core';
 import { createModel } from '@holdpoint/models';
 import { persist } from '@holdpoint/runs';
 import { openToolbox } from '@holdpoint/tools';
-import { Injectable } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 
 const CACHED_AGENTS = 200;
@@ -14,6 +14,7 @@ type Loaded = { kind: 'ready'; agent: Agent } | { kind: 'missing'; suspension: S
 /** Makes versions of agents ready to run on this worker, and remembers those that it cannot. */
 @Injectable()
 export class AgentLoader {
+  private readonly logger = new Logger(AgentLoader.name);
   private readonly loading = new LRUCache<string, Promise<Loaded | undefined>>({
     max: CACHED_AGENTS,
   });
@@ -54,7 +55,14 @@ export class AgentLoader {
     const { variable, secretKey, databaseUrl, redisUrl } = this.settings;
 
     const toolbox = await openToolbox(definition.tools, { folder, variable });
-    if (toolbox.kind === 'missing') return toolbox;
+    if (toolbox.kind === 'missing') {
+      const { suspension, causes } = toolbox;
+      this.logger.warn(
+        { agent: definition.name, ...suspension, causes },
+        'An agent cannot run here',
+      );
+      return toolbox;
+    }
     const { model, secrets } = createModel(backendOf(definition, backend), variable);
     const redactor = new Redactor({
       secrets: [...secrets, ...toolbox.secrets, secretKey, databaseUrl, redisUrl],

@@ -19,7 +19,7 @@ const late = (attempt, outcome) => ({
 async function runInDoubt(outcome = PAID, steps = [[PAY]]) {
   const call = jest.fn(async () => ({ outcome }));
   const run = new MemoryRun(scriptedAgent(steps, { pay: { call } }));
-  run.crashAt = 2;
+  run.crash = { after: 2 };
   await run.activate();
   await run.activate();
   expect(run.holds).toMatchObject([{ kind: 'IN_DOUBT' }]);

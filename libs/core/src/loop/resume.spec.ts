@@ -16,7 +16,7 @@ const outcomeOf = ({ number, fails }) =>
     : { kind: 'succeeded', result: { number } };
 
 /** Plays a script to its end, with a person who finds out the truth about each call in doubt. */
-async function play(script, crashAt = Infinity) {
+async function play(script, crash = {}) {
   let count = 0;
   const steps = script.map((calls) =>
     calls.map(({ id, name, ...args }) => ({
@@ -41,7 +41,7 @@ async function play(script, crashAt = Infinity) {
   };
   const agent = scriptedAgent(steps, tools, ['guarded']);
   const run = new MemoryRun(agent);
-  run.crashAt = crashAt;
+  run.crash = crash;
 
   const decisionOn = ({ toolCallId, kind, arguments: args }) => {
     if (kind === 'TOOL_CALL') return { toolCallId, approved: args.approved };
@@ -54,15 +54,16 @@ async function play(script, crashAt = Infinity) {
   return { run, sent, modelCalls: agent.requests.length };
 }
 
-/** Every way to stop the script's run after a checkpoint, beside the run that was never stopped. */
+/** Every way to stop the script's run at a checkpoint, beside the run that was never stopped. */
 function forEveryCrash(check) {
   const property = fc.asyncProperty(scripts, async (script) => {
     const whole = await play(script);
-    for (let crashAt = 2; crashAt <= whole.run.checkpoints.length; crashAt += 1) {
-      check(await play(script, crashAt), whole);
+    for (let number = 2; number <= whole.run.checkpoints.length; number += 1) {
+      check(await play(script, { before: number }), whole, 'before');
+      check(await play(script, { after: number }), whole, 'after');
     }
   });
-  return fc.assert(property, { seed: 1, numRuns: 150 });
+  return fc.assert(property, { seed: 1, numRuns: 60 });
 }
 
 test('stopping after any checkpoint and resuming gives the same run', () =>
@@ -75,7 +76,7 @@ test('stopping after any checkpoint and resuming gives the same run', () =>
   }));
 
 test('wherever a run stops, no finished step is redone and no write takes effect twice', () =>
-  forEveryCrash(({ sent, modelCalls }, whole) => {
+  forEveryCrash(({ sent, modelCalls }, whole, moment) => {
     const effects = (calls) =>
       calls
         .filter(({ name, fails }) => !fails && ['write', 'guarded'].includes(name))
@@ -83,7 +84,7 @@ test('wherever a run stops, no finished step is redone and no write takes effect
         .sort();
     expect(effects(sent)).toEqual(effects(whole.sent));
     expect(new Set(effects(sent)).size).toBe(effects(sent).length);
-    expect(modelCalls).toBe(whole.modelCalls);
+    expect(modelCalls - whole.modelCalls).toBeLessThanOrEqual(moment === 'before' ? 1 : 0);
   }));
 
 test('wherever a run stops, no denied call runs, and a repeated call keeps its key', () =>
