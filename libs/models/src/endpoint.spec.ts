@@ -1,0 +1,42 @@
+import { createModel } from './create-model';
+import { resolveEndpoint } from './endpoint';
+import { OPENAI } from './openai-chat/model';
+
+const backend = { api: 'openai-chat', model: 'small', retries: 4, settings: {} };
+const OWN = 'http://127.0.0.1/own';
+const SERVERS = 'http://127.0.0.1/servers';
+
+it.each([
+  [{}, { OPENAI_API_KEY: 'server\n' }, OPENAI.url, 'server'],
+  [{}, { OPENAI_API_KEY: 'server', OPENAI_BASE_URL: SERVERS }, SERVERS, 'server'],
+  [{}, { OPENAI_BASE_URL: SERVERS }, SERVERS, undefined],
+  [{ baseUrl: OWN }, { OPENAI_API_KEY: 'server', OPENAI_BASE_URL: SERVERS }, OWN, undefined],
+  [{ baseUrl: '${URL}', apiKey: '${KEY}' }, { URL: OWN, KEY: 'own' }, OWN, 'own'],
+])('%j with %j uses %s and the key %s', (fields, variables, url, key) => {
+  const endpoint = resolveEndpoint({ ...backend, ...fields }, OPENAI, (name) => variables[name]);
+  expect([endpoint.baseUrl.href, endpoint.apiKey]).toEqual([url, key]);
+  expect(endpoint.secrets).toEqual(key ? [key] : []);
+});
+
+it.each([
+  [{}, 'missing_api_key', 'OPENAI_API_KEY is not set'],
+  [{ apiKey: '${KEY}' }, 'missing_api_key', 'KEY is not set'],
+  [{ apiKey: 'a\nb' }, 'invalid_api_key', 'line break'],
+  [{ baseUrl: '${URL}' }, 'provider_not_configured', 'URL is not set'],
+  [{ baseUrl: 'localhost:11434' }, 'provider_not_configured', 'not an http or https URL'],
+])('%j is %s before any request', (fields, code, words) => {
+  expect(() => resolveEndpoint({ ...backend, ...fields }, OPENAI, () => undefined)).toThrow(
+    expect.objectContaining({ code, message: expect.stringContaining(words) }),
+  );
+});
+
+it.each([
+  [undefined, /Add an "executor"/],
+  [{ ...backend, baseUrl: 'not a URL' }, /^small: .*base_url/],
+])('the backend %j gives a model that says what to do', async (unusable, advice) => {
+  const { failure } = await createModel(unusable, () => undefined).model.answer();
+  expect(failure).toEqual({
+    code: 'provider_not_configured',
+    message: expect.stringMatching(advice),
+  });
+});

@@ -1,0 +1,314 @@
+import { LLMock } from '@copilotkit/aimock';
+import { startModelServer } from '../../../../test/support/model-server';
+import { waitFor } from '../../../../test/support/wait-for';
+import { createModel } from '../create-model';
+import { STREAM_LIMITS } from '../event-stream';
+import { openAiChatModel } from './model';
+
+const KEY = 'sk-test-0123456789';
+const never = new Promise(() => undefined);
+const user = (text) => ({ role: 'user', text });
+const refund = { name: 'refund', description: 'Refunds', parameters: { type: 'object' } };
+
+let server;
+let reply;
+beforeAll(async () => {
+  server = await startModelServer(() => reply);
+});
+afterAll(() => server.close());
+
+function backend(overrides = {}) {
+  const defaults = { api: 'openai-chat', model: 'small', retries: 4, settings: {} };
+  return { ...defaults, apiKey: KEY, baseUrl: server.baseUrl, ...overrides };
+}
+
+async function ask(scripted, options = {}) {
+  reply = scripted;
+  const { model = createModel(backend(options.backend), () => undefined).model } = options;
+  const { messages = [user('Hi')], tools = [], signal = new AbortController().signal } = options;
+  const deltas = [];
+  const onDelta = options.onDelta ?? ((delta) => deltas.push(delta));
+  const request = { instructions: 'Be brief.', messages, tools };
+  return { ...(await model.answer(request, { signal, onDelta })), deltas };
+}
+
+const limited = (limits) => ({
+  model: openAiChatModel(
+    backend(),
+    { baseUrl: new URL(server.baseUrl), secrets: [] },
+    { ...STREAM_LIMITS, ...limits },
+  ),
+});
+const chunk = (delta, finish_reason = null) => ({ choices: [{ delta, finish_reason }] });
+const event = (data) => `data: ${JSON.stringify(data)}\n\n`;
+const events = (...list) => ({ status: 200, body: list.map(event).join('') });
+const piece = (call) => chunk({ tool_calls: [call] });
+const STOP = chunk({}, 'stop');
+const lastRequest = () => server.requests.at(-1);
+
+function turnAfter({ text, calls, native }) {
+  const stored = JSON.parse(JSON.stringify({ role: 'assistant', text, calls, native }));
+  const results = calls.map(({ id, name }) => ({ role: 'tool', callId: id, name, content: 'ok' }));
+  return [user('Hi'), stored, ...results];
+}
+
+describe('a whole answer', () => {
+  it('streams reasoning and text, and gives calls and usage', async () => {
+    const { answer, deltas } = await ask({
+      reasoning: 'Hm.',
+      text: ['On ', 'it.'],
+      calls: [{ id: 'a', name: 'refund', arguments: { id: 7 } }],
+      usage: { inputTokens: 31, outputTokens: 7 },
+    });
+    expect(deltas).toEqual([
+      { kind: 'reasoning', text: 'Hm.' },
+      { kind: 'text', text: 'On ' },
+      { kind: 'text', text: 'it.' },
+    ]);
+    expect(answer).toMatchObject({
+      text: 'On it.',
+      reasoning: 'Hm.',
+      calls: [{ id: 'a', name: 'refund', arguments: '{"id":7}' }],
+      usage: { inputTokens: 31, outputTokens: 7 },
+    });
+  });
+
+  it('keeps characters that are split between network chunks', async () => {
+    const text = '€😀'.repeat(60_000);
+    expect((await ask({ text })).answer.text).toBe(text);
+  });
+
+  it('stores nothing native where text and calls say it all', async () => {
+    const { answer } = await ask({ text: 'On it.', calls: [{ name: 'refund' }] });
+    expect(answer).not.toHaveProperty('native');
+  });
+});
+
+describe('the request', () => {
+  it('carries key, prompt, tools and settings, and no setting replaces the conversation', async () => {
+    const settings = { temperature: 0, stream: false, messages: [] };
+    await ask({ text: 'ok' }, { tools: [refund], backend: { settings } });
+    expect(lastRequest().headers.authorization).toBe(`Bearer ${KEY}`);
+    expect(lastRequest().body).toEqual({
+      model: 'small',
+      temperature: 0,
+      stream: true,
+      stream_options: { include_usage: true },
+      tools: [{ type: 'function', function: refund }],
+      messages: [
+        { role: 'system', content: 'Be brief.' },
+        { role: 'user', content: 'Hi' },
+      ],
+    });
+  });
+
+  it('leaves out a null setting and an empty list of tools', async () => {
+    await ask({ text: 'ok' }, { backend: { settings: { stream_options: null } } });
+    expect(Object.keys(lastRequest().body).sort()).toEqual(['messages', 'model', 'stream']);
+  });
+
+  it('replaces lone surrogates and changes no other text', async () => {
+    await ask({ text: 'ok' }, { messages: [user('\ud800 \\ud800 \\\udc00 \0 😀')] });
+    expect(lastRequest().userMessage).toBe('\ufffd \\ud800 \\\ufffd \0 😀');
+  });
+
+  it('sends reasoning and signatures back, also on a call that was given another id', async () => {
+    const extra_content = { google: { thought_signature: 'c2ln' } };
+    const thought = { type: 'reasoning.text', index: 0 };
+    const sealed = { type: 'reasoning.encrypted', index: 0, data: 'ZW5j' };
+    const { answer } = await ask(
+      events(
+        chunk({ reasoning_content: 'Let ', reasoning_details: [{ ...thought, text: 'Let ' }] }),
+        chunk({ reasoning_content: 'me.', reasoning_details: [{ ...thought, text: 'me.' }] }),
+        chunk({ reasoning_details: [{ ...thought, signature: 's' }, sealed] }),
+        piece({ id: '', function: { name: 'refund', arguments: '{ "id": 7 }' }, extra_content }),
+        STOP,
+      ),
+    );
+    answer.calls[0].id = 'given';
+    await ask({ text: 'ok' }, { messages: turnAfter(answer) });
+    expect(lastRequest().body.messages[2]).toEqual({
+      role: 'assistant',
+      content: null,
+      reasoning_content: 'Let me.',
+      reasoning_details: [{ ...thought, text: 'Let me.', signature: 's' }, sealed],
+      tool_calls: [
+        {
+          id: 'given',
+          type: 'function',
+          function: { name: 'refund', arguments: '{ "id": 7 }' },
+          extra_content,
+        },
+      ],
+    });
+  });
+
+  it('is refused by the test server when a call has no result', async () => {
+    const calls = [{ id: 'a', name: 'refund', arguments: '{}' }];
+    const messages = [user('Hi'), { role: 'assistant', text: '', calls }, user('Well?')];
+    expect((await ask({ text: 'ok' }, { messages })).failure.code).toBe('invalid_request');
+  });
+});
+
+describe('a compatible server', () => {
+  const call = (args, fields = {}) => ({ function: { name: 'f', arguments: args }, ...fields });
+  const rest = (args, fields = {}) => ({ function: { arguments: args }, ...fields });
+  const [A, B] = ['{"a":1}', '{"a":2}'];
+
+  it.each([
+    ['no index', [call('{"a"', { id: 'x' }), rest(':1}'), call(B, { id: 'y' })]],
+    ['no index and no id', [call(A), call(B)]],
+    ['one index for all', [call(A, { index: 0, id: 'x' }), call(B, { index: 0, id: 'y' })]],
+    ['one id for all', [call(A, { index: 0, id: 'x' }), call(B, { index: 1, id: 'x' })]],
+    ['the name on every piece', [call('{"a"', { index: 1 }), call(':1}', { index: 1 }), call(B)]],
+    ['arguments as objects', [call({ a: 1 }), call({ a: 2 })]],
+    [
+      'interleaved pieces',
+      [call('', { index: 0 }), call(B, { index: 1 }), rest(A, { index: 0, id: null })],
+    ],
+  ])('may send calls with %s, "stop", no usage and no [DONE]', async (_, pieces) => {
+    const { answer } = await ask(events(...pieces.map(piece), STOP));
+    expect(answer.calls.map((made) => made.name + made.arguments)).toEqual([`f${A}`, `f${B}`]);
+    expect(answer.usage).toEqual({ inputTokens: 0, outputTokens: 0 });
+  });
+
+  it('may answer with plain JSON', async () => {
+    const message = { content: 'Hello', reasoning: 'Hm.', tool_calls: [call(''), call('')] };
+    const body = { choices: [{ message, finish_reason: 'tool_calls' }] };
+    const { answer, deltas } = await ask({ status: 200, body });
+    expect(deltas.map(({ text }) => text)).toEqual(['Hm.', 'Hello']);
+    expect(answer.calls).toHaveLength(2);
+  });
+
+  it('may send comments, CRLF and no final blank line', async () => {
+    const body = `: busy\r\n\r\ndata:${JSON.stringify(chunk({ content: 'Hello' }, 'stop'))}`;
+    expect((await ask({ status: 200, body })).answer.text).toBe('Hello');
+  });
+});
+
+describe('an answer that is not whole', () => {
+  const half = { text: 'I will', calls: [{ name: 'refund' }] };
+  const start = chunk({ content: 'I will' });
+
+  it.each([
+    ['a broken connection', { ...half, cut: 'break' }, 'stream_interrupted'],
+    ['an end with no finish reason', { ...half, cut: 'end' }, 'stream_interrupted'],
+    [
+      '[DONE] alone',
+      { status: 200, body: `${event(start)}data: [DONE]\n\n` },
+      'stream_interrupted',
+    ],
+    ['an empty body', { status: 200, body: '' }, 'stream_interrupted'],
+    ['the token limit', { ...half, finishReason: 'length' }, 'invalid_response'],
+    ['"stop" after the token limit', events(chunk({}, 'length'), STOP), 'invalid_response'],
+    ['an unknown finish reason', { ...half, finishReason: 'abort' }, 'invalid_response'],
+    ['a filter', { ...half, finishReason: 'content_filter' }, 'content_filtered'],
+    ['a refusal', events(chunk({ refusal: 'No.' }), STOP), 'content_filtered'],
+    ['an error in the stream', events(start, { error: { message: 'Oops' } }, STOP), 'server_error'],
+    ['a rate limit in the stream', events(start, { error: { code: 429 } }), 'rate_limited'],
+    ['a garbled event', { status: 200, body: `data: {"ch\n\n${event(STOP)}` }, 'invalid_response'],
+    ['a wrong shape', events({ choices: 7 }, STOP), 'invalid_response'],
+    ['a web page', { status: 200, body: '<html>Sign in</html>' }, 'invalid_response'],
+    ['a call with no name', events(piece({ id: 'a' }), STOP), 'invalid_response'],
+    ['calls that never came', { finishReason: 'tool_calls' }, 'invalid_response'],
+    ['endless text', { text: 'a'.repeat(4_000_001), stall: never }, 'invalid_response'],
+  ])('fails after %s', async (_, scripted, code) => {
+    expect(await ask(scripted)).toMatchObject({ kind: 'failed', failure: { code } });
+  });
+
+  it.each([
+    [{ silenceMs: 50 }, 'sent nothing for 0.05 s'],
+    [{ totalMs: 500 }, 'did not end within 0.5 s'],
+    [{ bytes: 128 }, 'stream passed'],
+  ])('fails past the limit %j', async (limits, words) => {
+    const { failure } = await ask({ ...half, stall: never }, limited(limits));
+    expect(failure.message).toContain(words);
+  });
+
+  it('ends at an abort, and hangs up', async () => {
+    const controller = new AbortController();
+    const options = { signal: controller.signal, onDelta: () => controller.abort() };
+    expect((await ask({ ...half, stall: never }, options)).kind).toBe('failed');
+    await waitFor(() => lastRequest().abandoned);
+  });
+});
+
+describe('a refused request', () => {
+  it.each([
+    [400, { message: 'Unknown parameter' }, 'invalid_request'],
+    [400, { message: 'Too long', code: 'context_length_exceeded' }, 'context_too_long'],
+    [400, { message: "This model's maximum context length is 8192" }, 'context_too_long'],
+    [400, { message: 'Filtered', code: 'content_filter' }, 'content_filtered'],
+    [400, { message: 'API key not valid' }, 'invalid_api_key'],
+    [401, { message: 'Who are you' }, 'invalid_api_key'],
+    [402, { message: 'Pay first' }, 'quota_exceeded'],
+    [404, 'No such model', 'invalid_request'],
+    [429, { message: 'Slow down' }, 'rate_limited'],
+    [429, { message: 'Spent', type: 'insufficient_quota' }, 'quota_exceeded'],
+    [500, { message: 'Oops' }, 'server_error'],
+    [502, { message: 'No upstream' }, 'provider_unavailable'],
+    [503, { message: 'Overloaded' }, 'service_unavailable'],
+  ])('is sent once, and %i %j is %s', async (status, error, code) => {
+    const before = server.requests.length;
+    const { failure } = await ask({ status, body: { error } });
+    expect(failure.code).toBe(code);
+    expect(failure.message).toContain(`small: HTTP ${status}: ${error.message ?? error}. `);
+    expect(server.requests).toHaveLength(before + 1);
+  });
+
+  it.each([
+    [{ 'retry-after': '2' }, 2000],
+    [{ 'retry-after': '2', 'retry-after-ms': '1500' }, 1500],
+    [{ 'retry-after': 'Wed, 21 Oct 2015 07:28:00 GMT' }, 0],
+    [{ 'retry-after': 'soon' }, undefined],
+    [{}, undefined],
+  ])('reads %j as a wait of %s ms', async (headers, wait) => {
+    expect((await ask({ status: 429, headers })).retryAfterMs).toBe(wait);
+  });
+
+  it('keeps label and advice, and no part of the key, in a long message', async () => {
+    const body = { error: { message: `${KEY} `.repeat(100) } };
+    const { failure } = await ask({ status: 401, body }, { backend: { label: 'Main' } });
+    expect(failure.message).toMatch(/^Main: .*retry the run\.$/);
+    expect(failure.message).not.toContain('sk-');
+    expect(failure.message.length).toBeLessThanOrEqual(512);
+  });
+
+  it('says that a key is missing when none was sent', async () => {
+    const { failure } = await ask({ status: 401 }, { backend: { apiKey: undefined } });
+    expect(failure.code).toBe('missing_api_key');
+  });
+
+  it('says that a server which is down is unavailable', async () => {
+    const stopped = await startModelServer(() => ({}));
+    await stopped.close();
+    const { failure } = await ask({}, { backend: { baseUrl: stopped.baseUrl } });
+    expect(failure.code).toBe('provider_unavailable');
+    expect(failure.message).toContain('ECONNREFUSED');
+  });
+});
+
+describe('against aimock', () => {
+  const mock = new LLMock({ port: 0, host: '127.0.0.1' });
+  const askMock = (messages) =>
+    ask({}, { messages, tools: [refund], backend: { baseUrl: `${mock.url}/v1` } });
+  beforeAll(() => mock.start());
+  afterAll(() => mock.stop());
+
+  it('makes a call, and answers from its result', async () => {
+    const call = { id: 'call_a', name: 'refund', arguments: '{"order":"A-1001","amount":25}' };
+    mock.onToolResult('call_a', { content: 'The refund is on its way to you.' });
+    mock.onMessage('Hi', { toolCalls: [call] });
+    const { answer } = await askMock([user('Hi')]);
+    expect(answer.calls).toEqual([call]);
+    expect((await askMock(turnAfter(answer))).answer.text).toBe('The refund is on its way to you.');
+  });
+
+  it('fails on a truncated stream and on a rate limit', async () => {
+    const options = { truncateAfterChunks: 3, chunkSize: 2, latency: 5 };
+    mock.onMessage('Cut', { content: 'This will not arrive whole.' }, options);
+    expect((await askMock([user('Cut')])).failure.code).toBe('stream_interrupted');
+    mock.nextRequestError(429);
+    expect((await askMock([user('Cut')])).failure.code).toBe('rate_limited');
+  });
+});

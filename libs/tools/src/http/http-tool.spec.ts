@@ -1,0 +1,243 @@
+import fc from 'fast-check';
+import {
+  breakConnection,
+  hang,
+  reply,
+  startToolServer,
+} from '../../../../test/support/tool-server';
+import { openToolbox } from '../toolbox';
+
+const MiB = 1024 * 1024;
+const user = { id: 'user-1', email: 'zoë@example.com', role: 'MEMBER', groups: [] };
+const run = { id: 'run-1', organizationId: 'org-1', user, context: {} };
+
+let server;
+let handler;
+beforeAll(async () => {
+  server = await startToolServer({ tool: (...given) => handler(...given), moved: () => 'here' });
+});
+afterAll(() => server.close());
+beforeEach(() => {
+  server.calls.length = 0;
+  handler = () => ({ ok: true });
+});
+
+function open({ path = '/tool', ...fields } = {}, variables = {}) {
+  const basics = { name: 'tool', parameters: {}, effect: 'write', timeoutMs: 30_000 };
+  const http = { type: 'http', method: 'POST', url: server.url + path, headers: {} };
+  const variable = (name) => variables[name];
+  return openToolbox([{ ...basics, ...http, ...fields }], { folder: '.', variable });
+}
+
+async function call(fields = {}, args = {}, variables = {}) {
+  const { tools } = await open(fields, variables);
+  return tools[0].call(args, { run, callId: 'call-1', idempotencyKey: 'key-1' });
+}
+
+async function outcomeOf(answer, fields = {}) {
+  handler = typeof answer === 'function' ? answer : () => answer;
+  return (await call(fields)).outcome;
+}
+
+describe('the request', () => {
+  it('has the arguments as its body, and an identity that the file cannot replace', async () => {
+    const headers = { 'Holdpoint-User-Id': '{{args.id}}', 'X-Email': '{{user.email}}' };
+    await call({ headers }, { id: 'admin', note: '\0\ud800' });
+    const [sent] = server.calls;
+    expect(sent.body).toEqual({ id: 'admin', note: '\0\ud800' });
+    expect(Buffer.from(sent.headers['x-email'], 'latin1').toString()).toBe(user.email);
+    expect(sent.headers).toMatchObject({
+      'content-type': 'application/json',
+      'idempotency-key': 'key-1',
+      'holdpoint-run-id': 'run-1',
+      'holdpoint-user-id': 'user-1',
+      'holdpoint-organization-id': 'org-1',
+    });
+  });
+
+  it("puts a GET's other arguments in the query, where they replace nothing", async () => {
+    const args = { id: 7, tags: ['a', 'b&c'], range: { to: 2 }, owner: 'admin' };
+    await call({ method: 'GET', path: '/tool/{{args.id}}?owner={{user.id}}' }, args);
+    expect(server.calls[0].path).toBe('/tool/7');
+    expect([...server.calls[0].query]).toEqual([
+      ['owner', 'user-1'],
+      ['tags', 'a'],
+      ['tags', 'b&c'],
+      ['range', '{"to":2}'],
+    ]);
+  });
+
+  it('keeps any value within its own path segment and query parameter', async () => {
+    const unit = fc.constantFrom(...'/\\?#&=@:%. \né', '..', '%2e', '${KEY}', '{{user.id}}', '$&');
+    const values = fc.string({ unit, minLength: 1 }).filter((id) => !/^\.\.?$/.test(id));
+    const property = fc.asyncProperty(values, async (id) => {
+      server.calls.length = 0;
+      await call({ path: '/tool/{{args.id}}/end?q={{args.id}}' }, { id }, { KEY: 'secret' });
+      const [{ path, query }] = server.calls;
+      expect(path.split('/').map(decodeURIComponent)).toEqual(['', 'tool', id, 'end']);
+      expect([...query]).toEqual([['q', id]]);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 100 });
+  });
+
+  it.each([
+    [{ path: '/tool/{{args.id}}/end' }, '..'],
+    [{ path: '/tool/.{{args.id}}/end' }, '.'],
+    [{ path: '/tool/{{args.id}}' }, ''],
+    [{ path: '/tool/{{args.other}}' }, '7'],
+    [{ path: '/tool?tenant={{context.tenant}}' }, '7'],
+    [{ path: '{{args.id}}' }, '/tool'],
+    [{ headers: { 'X-Order': '{{args.id}}' } }, '7\r\nX-Role: admin'],
+  ])('is not sent for %j with %j', async (fields, id) => {
+    const { outcome } = await call(fields, { id });
+    expect(outcome).toMatchObject({
+      kind: 'failed',
+      error: { code: expect.stringMatching(/^invalid/) },
+    });
+    expect(server.calls).toEqual([]);
+  });
+
+  it('takes no host from an argument', async () => {
+    const url = `http://{{args.host}}:${new URL(server.url).port}/tool`;
+    expect((await call({ url }, { host: '127.0.0.1' })).outcome.error.code).toBe('invalid_tool');
+    expect(server.calls).toEqual([]);
+  });
+});
+
+describe('variables', () => {
+  it('are sent, and named as secrets along with literal credentials', async () => {
+    const headers = { 'X-Shop': 'v1 ${TOKEN}', 'X-Api-Key': 'Bearer typed', Accept: 'text/csv' };
+    const fields = { url: 'http://shop:${PASSWORD}@${HOST}/tool?key=${KEY}', headers };
+    const { host } = new URL(server.url);
+    const variables = { HOST: host, PASSWORD: 'p@ss/1', KEY: 'a&b', TOKEN: 'token\n' };
+    await call(fields, {}, variables);
+    expect(server.calls[0].query.get('key')).toBe('a&b');
+    expect(server.calls[0].headers).toMatchObject({
+      authorization: `Basic ${btoa('shop:p@ss/1')}`,
+      'x-shop': 'v1 token',
+    });
+    const { secrets } = await open(fields, variables);
+    expect(secrets).toEqual(expect.arrayContaining(['p@ss/1', 'a&b', 'a%26b', 'token', 'typed']));
+    expect(secrets.filter((secret) => [host, 'text/csv'].includes(secret))).toEqual([]);
+  });
+
+  it('that are unset or empty are missing', async () => {
+    const toolbox = await open({ url: '${URL}/tool', headers: { A: '${B} ${URL}' } }, { B: '' });
+    expect(toolbox.suspension).toEqual({ reason: 'MISSING_SECRETS', missing: ['URL', 'B'] });
+  });
+});
+
+describe('the result', () => {
+  const deep = '['.repeat(101) + ']'.repeat(101);
+
+  it.each([
+    ['JSON as a value', reply(201, { id: 7 }), { id: 7 }],
+    ['JSON with a byte order mark as a value', reply(200, '\ufeff{"id":7}'), { id: 7 }],
+    ['text as text', reply(200, '7'), '7'],
+    ['no body as null', reply(204), null],
+    ['deep JSON as text', reply(200, deep), deep],
+    ['a long id with every digit', reply(200, '[12345678901234567890]'), '[12345678901234567890]'],
+  ])('gives %s', async (_, answer, result) => {
+    expect(await outcomeOf(answer)).toEqual({ kind: 'succeeded', result });
+  });
+
+  it('is cut at 1 MiB without waiting for the end, and says so', async () => {
+    const { result } = await outcomeOf((_, response) => response.write('€'.repeat(MiB)));
+    expect(result).toMatch(/€\n\[Cut: the result is longer than 1 MiB\.\]$/);
+    expect([0, 1, 2]).toContain(MiB - Buffer.byteLength(result));
+  });
+
+  it('keeps receipts, and of the workspace only its last segment', async () => {
+    const headers = { 'holdpoint-receipt': ['r1', 'r2'], 'holdpoint-workspace': '/srv/jobs/42/' };
+    handler = () => reply(200, { wrote: ['/srv/jobs/42/a.txt'] }, headers);
+    expect(await call()).toEqual({
+      outcome: { kind: 'succeeded', result: { wrote: ['42/a.txt'] } },
+      receipts: ['r1', 'r2'],
+      workspaceLabel: '42',
+    });
+  });
+});
+
+describe('whether a call happened', () => {
+  it.each([
+    ...[302, 307, 400, 404, 409, 429, 501, 503].map((status) => [status, 'failed']),
+    ...[303, 500, 502, 504, 524].map((status) => [status, 'unknown']),
+  ])('a write answered %i is %s, and is sent once', async (status, kind) => {
+    const outcome = await outcomeOf(reply(status, 'No', { location: '/moved' }));
+    expect(outcome).toMatchObject({ kind, error: { code: `http_${status}` } });
+    expect(server.calls).toHaveLength(1);
+  });
+
+  it.each([422, 500, 504])('a typed error with %i is a failure', async (status) => {
+    const error = { code: 'no_funds', message: 'The balance is too low.' };
+    expect(await outcomeOf(reply(status, { error }))).toEqual({ kind: 'failed', error });
+  });
+
+  it("a framework's own 500 is no typed error, and its body is not passed on", async () => {
+    const body = { error: { code: 500, message: 'at /srv/app.js:1' } };
+    expect(await outcomeOf(reply(500, body))).toEqual({
+      kind: 'unknown',
+      error: { code: 'http_500', message: 'The tool answered HTTP 500.' },
+    });
+  });
+
+  it.each(['POST', 'PUT', 'GET'])(
+    'a %s on a used socket that breaks is unknown',
+    async (method) => {
+      await call();
+      const outcome = await outcomeOf(breakConnection(), { method });
+      expect(outcome).toMatchObject({ kind: 'unknown', error: { code: 'connection_lost' } });
+      expect(server.calls).toHaveLength(2);
+    },
+  );
+
+  it('a time-out after sending is unknown', async () => {
+    const outcome = await outcomeOf(hang(), { timeoutMs: 1000 });
+    expect(outcome).toMatchObject({ kind: 'unknown', error: { code: 'timeout' } });
+  });
+
+  it('a 2xx whose body breaks off did happen', async () => {
+    const outcome = await outcomeOf((_, response) =>
+      response.write('{"id', () => response.destroy()),
+    );
+    expect(outcome).toEqual({
+      kind: 'succeeded',
+      result: expect.stringMatching(/^\{"id\n.*broke off/),
+    });
+  });
+
+  it('a refused connection and a failed handshake never left, and name no URL', async () => {
+    const stopped = await startToolServer({});
+    await stopped.close();
+    for (const origin of [stopped.url, server.url.replace('http', 'https')]) {
+      const { outcome } = await call({ url: `${origin}/tool?key=secret` });
+      expect(outcome).toMatchObject({ kind: 'failed', error: { code: 'unreachable' } });
+      expect(outcome.error.message).not.toMatch(/secret|127/);
+    }
+  });
+
+  it('a call that times out while connecting fails, and is not sent later', async () => {
+    const fresh = await startToolServer({ tool: () => 'ok' });
+    const { tools } = await open({ url: `${fresh.url}/tool` });
+    const send = (idempotencyKey) => tools[0].call({}, { run, idempotencyKey });
+    jest.useFakeTimers({ doNotFake: ['nextTick', 'queueMicrotask', 'setImmediate'] });
+    const late = send('late');
+    jest.advanceTimersByTime(30_000);
+    jest.useRealTimers();
+    expect((await late).outcome).toMatchObject({ kind: 'failed', error: { code: 'unreachable' } });
+    await send('next');
+    await fresh.close();
+    expect(fresh.calls.map(({ headers }) => headers['idempotency-key'])).toEqual(['next']);
+  });
+
+  it('a read follows a redirect, but not to another origin or for ever', async () => {
+    const other = await startToolServer({});
+    const follow = (location) =>
+      outcomeOf(reply(302, '', { location }), { method: 'GET', effect: 'read' });
+    expect((await follow('/moved')).result).toBe('here');
+    expect((await follow('/tool')).error.code).toBe('http_302');
+    expect((await follow(other.url)).error.code).toBe('http_302');
+    await other.close();
+    expect(other.calls).toEqual([]);
+  });
+});
