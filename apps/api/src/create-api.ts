@@ -5,7 +5,7 @@ import { Authenticator } from '@holdpoint/tenancy';
 import type { LoggerService } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { preValidationHookHandler } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { installRouteGate } from './access/route-gate';
 import { ApiModule } from './api.module';
 import { sendProblem } from './errors/send-problem';
@@ -19,8 +19,7 @@ export async function createApi(
   const adapter = new FastifyAdapter({
     bodyLimit: LIMITS.requestBytes,
     rewriteUrl: ({ url = '/' }) => toCanonicalUrl(url),
-    frameworkErrors: (_error, _request, reply) =>
-      void sendProblem(reply, new Refusal('INVALID', 'The URL is malformed.')),
+    frameworkErrors: refuseMalformedUrl,
     skipMiddie: true,
   });
   const app = await NestFactory.create<NestFastifyApplication>(ApiModule.with(settings), adapter, {
@@ -41,9 +40,20 @@ export async function createApi(
   return app;
 }
 
-const refuseDeepBody: preValidationHookHandler = ({ body }, _reply, done) => {
-  if (!isNestedDeeperThan(body, LIMITS.nesting)) return done();
-  done(
-    new Refusal('INVALID', `The request body is nested more than ${LIMITS.nesting} levels deep.`),
-  );
-};
+function refuseMalformedUrl(_error: Error, _request: FastifyRequest, reply: FastifyReply): void {
+  sendProblem(reply, new Refusal('INVALID', 'The URL is malformed.'));
+}
+
+function refuseDeepBody(
+  { body }: FastifyRequest,
+  _reply: FastifyReply,
+  done: (error?: Error) => void,
+): void {
+  if (isNestedDeeperThan(body, LIMITS.nesting)) {
+    done(
+      new Refusal('INVALID', `The request body is nested more than ${LIMITS.nesting} levels deep.`),
+    );
+  } else {
+    done();
+  }
+}

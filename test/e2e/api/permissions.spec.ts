@@ -103,9 +103,8 @@ async function namesIn(type: string, part: 'fields' | 'possibleTypes') {
   const answer = await people.viewer.graphql(
     `{ result: __type(name: "${type}") { ${part} { name } } }`,
   );
-  return dataOf(answer)
-    [part].map(({ name }: { name: string }) => name)
-    .sort();
+  const members = dataOf(answer)[part];
+  return members.map(({ name }: { name: string }) => name).sort();
 }
 
 test('every query, mutation, node type and list has its row here', async () => {

@@ -10,7 +10,7 @@ import { Client } from 'pg';
 import { startDatabaseProxy } from '../../support/database-proxy';
 import { type Member, postGraphql } from '../../support/stack';
 import { waitFor } from '../../support/wait-for';
-import { codeOf, type Desk, mutate, startDesk, UNKNOWN_ID } from './desk';
+import { codeOf, dataOf, type Desk, mutate, startDesk, UNKNOWN_ID } from './desk';
 
 const MiB = 1024 * 1024;
 const VIEWER = '{ viewer { role } }';
@@ -207,6 +207,25 @@ test('an operation that was cheap with small variables is weighed again with lar
   const query = `query ($size: Int) { ${runs('first: $size', 'organization { agentRuns(first: $size) { edges { node { id } } } }')} }`;
   expect(await post({ query, variables: { size: 2 } })).toMatchObject({ code: 'OK' });
   expect(await post({ query, variables: { size: 100 } })).toMatchObject({ code: 'INVALID' });
+});
+
+test('aliases cannot multiply a large value into an answer past the limit', async () => {
+  const input = {
+    organizationId: owner.organizationId,
+    agentName: 'refunds',
+    message: 'x'.repeat(MiB),
+  };
+  const { id } = dataOf(await mutate(owner, 'startAgentRun', 'agentRun { id }', input)).agentRun;
+  const copies = (count: number) =>
+    post({
+      query: `{ node(id: "${id}") { ... on AgentRun { ${repeat(count, (n) => `a${n}: message`)} } } }`,
+    });
+
+  expect(await copies(2)).toMatchObject({ code: 'OK' });
+  expect(await copies(129)).toMatchObject({
+    code: 'INVALID',
+    message: expect.stringMatching(/128 MiB/),
+  });
 });
 
 test('an unknown id is null, and an unknown agent is not found', async () => {

@@ -35,9 +35,10 @@ export function problemOf(error: unknown): Problem {
 
 /** An error with a path comes from a field. One without is about the document or its variables. */
 function graphqlProblem(error: GraphQLError): Problem {
-  const { path, originalError: cause } = error;
-  if (path) return cause && !(cause instanceof GraphQLError) ? problemOf(cause) : unexpected(error);
-  if (!cause || cause instanceof GraphQLError) return refused('INVALID', error.message);
+  let cause: Error | undefined = error;
+  while (cause instanceof GraphQLError) cause = cause.originalError;
+  if (error.path) return cause ? problemOf(cause) : unexpected(error);
+  if (!cause) return refused('INVALID', error.message);
   // The parser is recursive, and has run out of stack.
   if (cause instanceof RangeError) return refused('INVALID', 'The operation is nested too deeply.');
   return problemOf(cause);

@@ -12,6 +12,7 @@ import { problemOf } from '../errors/problem';
 import { GRAPHQL_PATH } from './paths';
 import { costLimit } from './query-cost';
 import type { RequestContext } from './request-context';
+import { stringifyWithinLimit } from './response-limit';
 
 /** Validation takes time quadratic in a document's length. A string counts once, however long. */
 const MAX_TOKENS = 2000;
@@ -38,7 +39,7 @@ export const apolloOptions: ApolloDriverConfig = {
   persistedQueries: false,
   // It protects credentials that a browser adds by itself, and this route takes none.
   csrfPrevention: false,
-  parseOptions: { maxTokens: MAX_TOKENS },
+  parseOptions: { maxLexicalTokens: MAX_TOKENS },
   validationRules: [depthLimit],
   // The cast joins Apollo's CommonJS typings, seen here, to the same ones that Nest sees as ESM.
   plugins: [
@@ -48,6 +49,7 @@ export const apolloOptions: ApolloDriverConfig = {
     ApolloServerPluginSchemaReportingDisabled(),
     ApolloServerPluginUsageReportingDisabled(),
   ] as unknown as ApolloDriverConfig['plugins'],
+  stringifyResult: stringifyWithinLimit,
   includeStacktraceInErrorResponses: false,
   autoTransformHttpErrors: false,
   formatError({ locations, path }, error) {

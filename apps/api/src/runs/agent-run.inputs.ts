@@ -57,9 +57,6 @@ class AgentRunApprovalDecisionInput {
   @Field(() => String, { nullable: true })
   reason?: string | null;
 
-  @Field(() => JsonScalar, { nullable: true, description: 'Replaces the arguments of the call.' })
-  arguments?: Json;
-
   @Field(() => JsonScalar, {
     nullable: true,
     description: 'Settles a call in doubt with what really happened, without running the tool.',
