@@ -22,3 +22,10 @@ export function isNestedDeeperThan(value: unknown, limit: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return limit === 0 || Object.values(value).some((inner) => isNestedDeeperThan(inner, limit - 1));
 }
+
+/** Whether PostgreSQL's `text` and `jsonb` can hold every string in it. */
+export function isStorable(value: Json): boolean {
+  if (typeof value === 'string') return value.isWellFormed() && !value.includes('\0');
+  if (typeof value !== 'object' || value === null) return true;
+  return Object.entries(value).every(([key, inner]) => isStorable(key) && isStorable(inner));
+}

@@ -1,6 +1,6 @@
 import {
   formatBytes,
-  type Json,
+  isStorable,
   type JsonObject,
   LIMITS,
   Refusal,
@@ -51,11 +51,4 @@ function narrowToDecidable(runs: Runs, actor: Actor): void {
   } else {
     runs.andWhere('false');
   }
-}
-
-/** Whether PostgreSQL's `text` and `jsonb` can hold every string in it. */
-function isStorable(value: Json): boolean {
-  if (typeof value === 'string') return value.isWellFormed() && !value.includes('\0');
-  if (typeof value !== 'object' || value === null) return true;
-  return Object.entries(value).every(([key, inner]) => isStorable(key) && isStorable(inner));
 }

@@ -3,6 +3,7 @@ import {
   formatBytes,
   isJsonObject,
   isNestedDeeperThan,
+  isStorable,
   LIMITS,
   Refusal,
   type JsonObject,
@@ -59,11 +60,10 @@ function parseContext(context: unknown): JsonObject | undefined {
   if (isNestedDeeperThan(context, LIMITS.nesting)) {
     throw new Refusal('INVALID', `context is nested deeper than ${LIMITS.nesting} levels.`);
   }
-  const json = JSON.stringify(context, (key, value: unknown) => {
-    if (isStorable(key) && (typeof value !== 'string' || isStorable(value))) return value;
+  if (!isStorable(context)) {
     throw new Refusal('INVALID', 'context must not hold a NUL character or a lone surrogate.');
-  });
-  checkSize('context', json, LIMITS.contextBytes);
+  }
+  checkSize('context', JSON.stringify(context), LIMITS.contextBytes);
   return context;
 }
 
@@ -71,9 +71,4 @@ function checkSize(name: string, text: string, limit: number): void {
   if (Buffer.byteLength(text) > limit) {
     throw new Refusal('INVALID', `${name} is larger than the limit of ${formatBytes(limit)}.`);
   }
-}
-
-/** Whether a `text` or `jsonb` column can hold it. */
-function isStorable(text: string): boolean {
-  return text.isWellFormed() && !text.includes('\0');
 }
