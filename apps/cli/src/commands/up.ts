@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError } from 'commander';
-import type { UpOptions } from '../local/up';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { UpOptions } from '../local/up/up';
 
 export function register(program: Command): void {
   program
@@ -11,8 +11,12 @@ export function register(program: Command): void {
     .option('--port <n>', 'port of the API (default: PORT, or 4000)', wholeNumber(65_535))
     .option('--workers <n>', 'number of worker processes', wholeNumber(16), 2)
     .option('--ephemeral', 'keep no data', false)
+    .addOption(
+      new Option('--backend <name>', 'play demo scripts in place of models').choices(['demo']),
+    )
+    .addOption(new Option('--suggest <text>', 'the message to propose').default('Hello').hideHelp())
     .action(async (paths: string[], options: Omit<UpOptions, 'paths'>) => {
-      const { up } = await import('../local/up.js');
+      const { up } = await import('../local/up/up.js');
       await up({ ...options, paths });
     });
 }

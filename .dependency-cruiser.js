@@ -1,0 +1,49 @@
+const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
+
+module.exports = {
+  forbidden: [
+    forbid(
+      'apps-import-no-app',
+      { path: '^apps/([^/]+)/' },
+      { path: '^apps/', pathNot: '^apps/$1/' },
+    ),
+    forbid('libs-import-no-app', { path: '^libs/' }, { path: '^apps/' }),
+    forbid(
+      'libs-are-imported-by-index',
+      { path: '^((?:apps|libs)/[^/]+)/' },
+      { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/index\\.ts$'] },
+    ),
+    {
+      ...forbid('libs-form-no-cycle', { path: '^libs/[^/]+$' }, { circular: true }),
+      scope: 'folder',
+    },
+    forbid(
+      'core-imports-no-lib',
+      { path: '^libs/core/' },
+      { path: '^libs/', pathNot: '^libs/core/' },
+    ),
+    forbid(
+      'core-has-no-framework-and-no-io',
+      { path: '^libs/core/' },
+      { pathNot: ['^libs/', '^(node:)?(crypto|util|zlib)$'] },
+    ),
+    forbid(
+      'only-queue-imports-redis',
+      { pathNot: '^libs/queue/' },
+      { path: 'node_modules/(bullmq|ioredis)/' },
+    ),
+    forbid('source-imports-no-test-code', {}, { path: '^(test|bench)/' }),
+    forbid('source-needs-no-development-package', {}, { dependencyTypes: ['npm-dev'] }),
+    forbid('imports-resolve', {}, { couldNotResolve: true }),
+  ],
+  options: {
+    exclude: '\\.spec\\.ts$',
+    doNotFollow: 'node_modules',
+    tsConfig: { fileName: 'tsconfig.json' },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: {
+      exportsFields: ['exports'],
+      conditionNames: ['require', 'import', 'node', 'default'],
+    },
+  },
+};

@@ -1,0 +1,42 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import { type App, appEntry } from '../app-entry';
+import type { Service } from './supervise';
+
+const SERVING = /^Holdpoint \w+ ready\b/;
+
+/** Resolves once the app serves. It stops by itself if this process dies and closes the channel. */
+export async function startApp(
+  app: App,
+  env: NodeJS.ProcessEnv,
+  signal: AbortSignal,
+): Promise<Service> {
+  signal.throwIfAborted();
+  const child = spawn(process.execPath, [appEntry(app)], {
+    env,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
+  });
+  const exited = once(child, 'exit');
+  const stop = async () => {
+    child.kill('SIGTERM');
+    await exited;
+  };
+
+  const serving = new Promise<true>((resolve) => {
+    createInterface(child.stdout as Readable).on('line', (line) => {
+      if (SERVING.test(line)) resolve(true);
+      else console.log(line);
+    });
+  });
+  const giveUp = () => child.kill('SIGTERM');
+  signal.addEventListener('abort', giveUp);
+  const serves = await Promise.race([serving, exited.then(() => false)]);
+  signal.removeEventListener('abort', giveUp);
+
+  if (serves) return { pid: Number(child.pid), exited, stop };
+  signal.throwIfAborted();
+  throw new Error(`The ${app === 'api' ? 'API' : app} could not start.`);
+}

@@ -1,0 +1,52 @@
+import { setMaxListeners } from 'node:events';
+
+/** A terminal and npm each pass on the same Ctrl-C. Only a later one means impatience. */
+const ECHO_MS = 1000;
+
+/** Starts things until a signal comes or one of them fails, then undoes them, last first. */
+export class Lifetime {
+  private readonly ending = new AbortController();
+  private readonly undoings: (() => unknown)[] = [];
+  readonly signal = this.ending.signal;
+
+  /** Resolves after a signal, and rejects with the failure of `start`. Both leave nothing behind. */
+  static async run(start: (lifetime: Lifetime) => Promise<void>): Promise<void> {
+    const lifetime = new Lifetime();
+    setMaxListeners(0, lifetime.signal);
+    const signalled = lifetime.untilSignalled();
+    try {
+      await start(lifetime);
+      await signalled;
+    } catch (error) {
+      if (!lifetime.signal.aborted) throw error;
+    } finally {
+      lifetime.ending.abort();
+      for (const undo of lifetime.undoings.reverse()) await undo();
+    }
+  }
+
+  defer(undo: () => unknown): void {
+    this.undoings.push(undo);
+  }
+
+  /** Takes services that are starting side by side. They stop side by side too. */
+  hold<S extends { stop: () => Promise<void> }>(starts: Promise<S>[]): Promise<S[]> {
+    this.defer(() => Promise.allSettled(starts.map(async (start) => (await start).stop())));
+    return Promise.all(starts);
+  }
+
+  private untilSignalled(): Promise<void> {
+    let firstAt: number | undefined;
+    return new Promise((resolve) => {
+      const end = () => {
+        if (firstAt === undefined) console.error('Stopping. Calls under way may finish first.');
+        firstAt ??= Date.now();
+        // Every child stops by itself once this process is gone.
+        if (Date.now() - firstAt > ECHO_MS) process.exit(1);
+        this.ending.abort();
+        resolve();
+      };
+      for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, end);
+    });
+  }
+}

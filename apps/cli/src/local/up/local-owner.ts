@@ -1,0 +1,35 @@
+import { Refusal } from '@holdpoint/core';
+import { readIfPresent, writePrivate } from '../private-file';
+
+/** The token of the local owner. It stays the same from start to start, for as long as it works. */
+export async function keepOwnerToken(databaseUrl: string, tokenFile: string): Promise<string> {
+  const { connect, migrate } = await import('@holdpoint/database');
+  const { Authenticator, Provisioning } = await import('@holdpoint/tenancy');
+  const database = await connect(databaseUrl, { poolSize: 1 });
+  try {
+    await migrate(database);
+    const kept = readIfPresent(tokenFile);
+    if (kept && (await isAccepted(new Authenticator(database).authenticate(kept)))) return kept;
+
+    const { token } = await new Provisioning(database).addMember({
+      organizationName: 'local',
+      email: 'owner@example.com',
+      role: 'OWNER',
+      operator: true,
+    });
+    writePrivate(tokenFile, token);
+    return token;
+  } finally {
+    await database.destroy();
+  }
+}
+
+async function isAccepted(authentication: Promise<unknown>): Promise<boolean> {
+  try {
+    await authentication;
+    return true;
+  } catch (error) {
+    if (error instanceof Refusal) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,47 @@
+import { delimiter } from 'node:path';
+import { Environment } from './environment';
+import { loadSettings } from './settings';
+
+const required = {
+  DATABASE_URL: 'postgres://localhost/holdpoint',
+  REDIS_URL: 'redis://localhost',
+  HOLDPOINT_SECRET_KEY: 'k'.repeat(32),
+};
+
+const load = (variables = {}) => loadSettings(new Environment({ ...required, ...variables }));
+
+test('an empty setting takes its default, and port 0 is kept', () => {
+  expect(load({ HOST: '', PORT: '0', HOLDPOINT_LEASE_MS: '' })).toMatchObject({
+    host: '127.0.0.1',
+    port: 0,
+    leaseMs: 5000,
+  });
+});
+
+test('HOLDPOINT_AGENTS lists paths, which become absolute', () => {
+  const { agentPaths } = load({ HOLDPOINT_AGENTS: ['.', __dirname].join(delimiter) });
+
+  expect(agentPaths).toEqual([process.cwd(), __dirname]);
+});
+
+test("a variable's name never reaches the properties of objects", () => {
+  expect(load().variable('constructor')).toBeUndefined();
+});
+
+test.each([
+  ['DATABASE_URL', ''],
+  ['DATABASE_URL', 'mysql://user:hunter2@localhost/db'],
+  ['REDIS_URL', 'redis://:hunter2#@localhost'],
+  ['HOLDPOINT_SECRET_KEY', 'hunter2'],
+  ['HOLDPOINT_PREVIOUS_SECRET_KEYS', `${'k'.repeat(32)},hunter2`],
+  ['HOST', 'http://localhost'],
+  ['PORT', '65536'],
+  ['PORT', '1e3'],
+  ['HOLDPOINT_CONCURRENCY', '0'],
+  ['HOLDPOINT_LEASE_MS', '5s'],
+  ['HOLDPOINT_LOG_LEVEL', 'loud'],
+  ['HOLDPOINT_AGENTS', 'no-such-folder'],
+])('%s=%s is refused by name, and no secret is repeated', (name, value) => {
+  expect(() => load({ [name]: value })).toThrow(name);
+  expect(() => load({ [name]: value })).not.toThrow('hunter2');
+});

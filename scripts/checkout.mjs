@@ -1,0 +1,77 @@
+// Installs and builds the checkout. It runs before any package exists, so it imports none.
+import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+const BUILD_STAMP = 'dist/.sources';
+const BUILD_CONFIGURATION = [
+  'package-lock.json',
+  'nest-cli.json',
+  'tsconfig.json',
+  'tsconfig.build.json',
+];
+
+export const command = readJson('package.json').bin.holdpoint;
+
+export async function prepare() {
+  checkNode();
+  if (!isInstalled()) {
+    console.error('Installing packages');
+    await run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund']);
+  }
+
+  const sources = hashSources();
+  if (existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8') === sources) return;
+  console.error('Building');
+  await run('node_modules/.bin/nest', ['build']);
+  chmodSync(command, 0o755);
+  writeFileSync(BUILD_STAMP, sources);
+}
+
+/** Passes signals on to the program, and ends this process if it fails. */
+export async function run(program, args) {
+  const child = spawn(program, args, { stdio: 'inherit' });
+  const forward = (signal) => child.kill(signal);
+  for (const signal of SIGNALS) process.on(signal, forward);
+  const [code] = await once(child, 'exit');
+  for (const signal of SIGNALS) process.off(signal, forward);
+  if (code !== 0) process.exit(code ?? 1);
+}
+
+function checkNode() {
+  // Nest ships as ES modules, which this project loads with require().
+  if (process.features.require_module) return;
+  console.error(`Holdpoint needs Node 20.19, 22.12 or later. This is ${process.version}.`);
+  process.exit(1);
+}
+
+/** npm writes its own record of node_modules last, so a cut-off install does not pass. */
+function isInstalled() {
+  const record = 'node_modules/.package-lock.json';
+  if (!existsSync(record)) return false;
+  const installed = readJson(record).packages;
+  return Object.entries(readJson('package-lock.json').packages).every(
+    ([path, { version, optional }]) => !path || optional || installed[path]?.version === version,
+  );
+}
+
+function hashSources() {
+  const sources = ['apps', 'libs']
+    .flatMap((top) => readdirSync(top, { recursive: true }).map((path) => join(top, path)))
+    .filter((path) => path.endsWith('.ts') && !path.endsWith('.spec.ts'));
+  const hash = createHash('sha256');
+  for (const path of [...BUILD_CONFIGURATION, ...sources.sort()]) {
+    hash.update(`${path}\0`).update(readFileSync(path));
+  }
+  return hash.digest('hex');
+}
+
+function readJson(path) {
+  return JSON.parse(readFileSync(path, 'utf8'));
+}
