@@ -1,0 +1,43 @@
+import { openWorkbench } from './workbench';
+
+const change = (columns) => `UPDATE runs SET ${columns}`;
+const checkpoint = (number, keyId) => `
+  INSERT INTO checkpoints (run_id, number, format, hash, salt, body, key_id)
+  SELECT id, ${number}, 1, '', '', '', ${keyId} FROM runs`;
+
+const IMPOSSIBLE = [
+  ['status_is_known', change(`status = 'PAUSED', worker_id = NULL`)],
+  ['only_running_has_a_worker', change('worker_id = NULL')],
+  ['only_running_has_a_worker', change(`status = 'AWAITING_APPROVAL'`)],
+  ['only_pending_is_due', change('due_at = now()')],
+  ['only_pending_is_due', change(`status = 'PENDING', worker_id = NULL, wake_at = now()`)],
+  ['pending_gets_woken', change(`status = 'PENDING', worker_id = NULL, due_at = now()`)],
+  ['only_finished_has_an_end', change('finished_at = now()')],
+  ['only_finished_has_an_end', change(`status = 'COMPLETED', worker_id = NULL`)],
+  ['only_failed_has_an_error', change(`error_code = 'crash_loop'`)],
+  ['only_failed_has_an_error', change(`status = 'FAILED', worker_id = NULL, finished_at = now()`)],
+  ['numbered_from_one', checkpoint(0, 'NULL')],
+  ['signature_is_whole', checkpoint(1, `'key'`)],
+];
+
+let bench;
+
+beforeAll(async () => {
+  bench = await openWorkbench();
+  await bench.addRunningRun();
+});
+
+afterAll(() => bench?.close());
+
+test.each(IMPOSSIBLE)('%s keeps an impossible row out (%#)', async (constraint, statement) => {
+  await expect(bench.database.query(statement)).rejects.toMatchObject({ constraint });
+});
+
+test('every check on runs and checkpoints is tried here', async () => {
+  const checks = await bench.database.query(`
+    SELECT conname FROM pg_constraint
+    WHERE contype = 'c' AND conrelid IN ('runs'::regclass, 'checkpoints'::regclass)`);
+  expect(new Set(checks.map(({ conname }) => conname))).toEqual(
+    new Set(IMPOSSIBLE.map(([constraint]) => constraint)),
+  );
+});

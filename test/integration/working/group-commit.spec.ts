@@ -1,0 +1,94 @@
+import { origin } from '@holdpoint/core';
+import { Notary } from '../../../libs/runs/src/checkpoints/notary';
+import { GroupCommit } from '../../../libs/runs/src/working/group-commit';
+import { openWorkbench } from './workbench';
+
+const COMMITTED = { kind: 'committed' };
+
+let bench;
+
+beforeAll(async () => {
+  bench = await openWorkbench();
+});
+
+afterAll(() => bench?.close());
+
+const addRuns = (count) => Promise.all(Array.from({ length: count }, () => bench.addRunningRun()));
+
+const firstWrite = (run, changes = {}) => ({
+  checkpoint: bench.app.get(Notary).next(run, origin(run), [{ type: 'resumed' }]),
+  expected: { epoch: 1, status: 'RUNNING' },
+  status: 'RUNNING',
+  delayMs: 0,
+  stepCount: 0,
+  usage: { inputTokens: 0, outputTokens: 0 },
+  clearsCrashes: false,
+  ...changes,
+});
+
+const commit = (run, write = firstWrite(run)) => bench.app.get(GroupCommit).commit(run, write);
+
+/** The transaction that wrote each checkpoint of these runs. */
+async function commitsOf(...runs) {
+  const query = 'SELECT xmin::text FROM checkpoints WHERE run_id = ANY($1)';
+  return (await bench.database.query(query, [runs.map(({ id }) => id)])).map(({ xmin }) => xmin);
+}
+
+test('the writes of many runs share one commit', async () => {
+  const runs = await addRuns(20);
+  await Promise.all(runs.map((run) => commit(run)));
+  const commits = await commitsOf(...runs);
+  expect(commits).toEqual(runs.map(() => commits[0]));
+});
+
+test('a locked run delays only its own write', async () => {
+  const [locked, ...others] = await addRuns(3);
+  const { waiting } = await bench.database.transaction(async (manager) => {
+    await manager.query('SELECT FROM runs WHERE id = $1 FOR UPDATE', [locked.id]);
+    const waiting = commit(locked);
+    for (const run of others) expect(await commit(run)).toEqual(COMMITTED);
+    expect(await commitsOf(locked)).toEqual([]);
+    return { waiting };
+  });
+  expect(await waiting).toEqual(COMMITTED);
+  expect(await commitsOf(locked)).toHaveLength(1);
+});
+
+test('a bad write fails only its own run, and leaves nothing behind', async () => {
+  const [bad, ...others] = await addRuns(3);
+  const outcomes = await Promise.allSettled([
+    commit(others[0]),
+    commit(bad, firstWrite(bad, { status: 'FAILED', failure: undefined })),
+    commit(others[1]),
+  ]);
+  expect(outcomes).toMatchObject([
+    { value: COMMITTED },
+    { reason: { constraint: 'only_failed_has_an_error' } },
+    { value: COMMITTED },
+  ]);
+  expect(await commitsOf(bad)).toEqual([]);
+  expect(await commitsOf(...others)).toHaveLength(2);
+});
+
+test('a write from an earlier epoch is lost, even beside the same write of the new owner', async () => {
+  const [run] = await addRuns(1);
+  await bench.database.query('UPDATE runs SET epoch = 3 WHERE id = $1', [run.id]);
+  expect(await commit(run)).toEqual({ kind: 'lost' });
+  expect(await commitsOf(run)).toEqual([]);
+
+  const owners = firstWrite(run, { expected: { epoch: 3, status: 'RUNNING' } });
+  expect(await Promise.all([commit(run), commit(run, owners)])).toEqual([
+    { kind: 'lost' },
+    COMMITTED,
+  ]);
+  expect(await commitsOf(run)).toHaveLength(1);
+});
+
+test('a repeated write succeeds and adds nothing, but another in its place does not', async () => {
+  const [run] = await addRuns(1);
+  const write = firstWrite(run, { status: 'COMPLETED' });
+  await commit(run, write);
+  expect(await commit(run, write)).toEqual(COMMITTED);
+  expect(await commit(run)).toEqual({ kind: 'lost' });
+  expect(await commitsOf(run)).toHaveLength(1);
+});

@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { Sweeps, Workers } from '@holdpoint/runs';
+import { openWorkbench } from './workbench';
+
+let bench, owner, run;
+
+const query = (text, values?) => bench.database.query(text, values);
+const beat = (claims = []) => bench.app.get(Workers).beat(claims, []);
+const sweep = () => bench.app.get(Sweeps).freeAbandoned();
+const ago = (seconds) => `now() - interval '${seconds} seconds'`;
+const setSweeper = (columns) => query(`UPDATE workers SET ${columns} WHERE id <> $1`, [owner]);
+const setOwner = (columns) => query(`UPDATE workers SET ${columns} WHERE id = $1`, [owner]);
+
+beforeAll(async () => {
+  bench = await openWorkbench();
+});
+
+// Leases last a minute. The owner has been silent for two, and the sweeper in contact for ten.
+beforeEach(async () => {
+  await query('TRUNCATE workers, runs CASCADE');
+  owner = randomUUID();
+  run = await bench.addRunningRun(owner);
+  await query(`UPDATE runs SET updated_at = ${ago(120)}`);
+  await query(`INSERT INTO workers VALUES ($1, 60000, ${ago(120)}, ${ago(600)}, $2, '{}')`, [
+    owner,
+    [run.id],
+  ]);
+  await beat();
+  await setSweeper(`in_contact_since = ${ago(600)}`);
+});
+
+afterAll(() => bench?.close());
+
+test('the run of a silent worker is freed once, and its next beat says so', async () => {
+  const claim = { id: run.id, epoch: 1 };
+  expect((await Promise.all([sweep(), sweep()])).flat()).toEqual([run.id]);
+  expect(await query('SELECT status, epoch, crash_count FROM runs')).toEqual([
+    { status: 'PENDING', epoch: 2, crash_count: 1 },
+  ]);
+  expect(await beat([claim])).toEqual([claim]);
+});
+
+test('a run is kept for as long as a living worker names it, and no longer', async () => {
+  await setOwner('beat_at = now()');
+  expect(await sweep()).toEqual([]);
+  await setOwner(`run_ids = '{}'`);
+  expect(await sweep()).toEqual([run.id]);
+});
+
+test("a run is kept for its owner's lease after a write, whatever the sweeper's lease", async () => {
+  await setOwner(`lease_ms = 300000, run_ids = '{}'`);
+  expect(await sweep()).toEqual([]);
+});
+
+test('after an outage, a worker frees nothing until it has been back for a whole lease', async () => {
+  await setSweeper(`beat_at = ${ago(120)}`);
+  expect(await sweep()).toEqual([]);
+  await beat();
+  expect(await sweep()).toEqual([]);
+  await setSweeper(`in_contact_since = ${ago(61)}`);
+  expect(await sweep()).toEqual([run.id]);
+});
