@@ -56,11 +56,9 @@ export class AgentLoader {
 
     const toolbox = await openToolbox(definition.tools, { folder, variable });
     if (toolbox.kind === 'missing') {
-      const { suspension, causes } = toolbox;
-      this.logger.warn(
-        { agent: definition.name, ...suspension, causes },
-        'An agent cannot run here',
-      );
+      const details = { agent: definition.name, ...toolbox.suspension, causes: toolbox.causes };
+      // A run may come back here many times before another worker takes it.
+      if (!this.lacking.has(version)) this.logger.warn(details, 'An agent cannot run here');
       return toolbox;
     }
     const { model, secrets } = createModel(backendOf(definition, backend), variable);
