@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startDatabaseProxy } from '../../support/database-proxy';
+import { waitFor } from '../../support/wait-for';
+import { interceptCommit } from './intercept-commit';
+import { SHORT_LEASE, startScene } from './scene';
+
+let scene, stack, proxy, worker;
+
+beforeAll(async () => {
+  scene = await startScene({ privatePostgres: true });
+  stack = scene.stack;
+  proxy = await startDatabaseProxy(stack.databaseUrl);
+  worker = await stack.startWorker({ ...SHORT_LEASE, DATABASE_URL: proxy.url });
+});
+
+afterAll(() => {
+  proxy?.close();
+  return scene?.stop();
+});
+
+describe('PostgreSQL', () => {
+  test('a commit whose answer is lost is found again, and doubles nothing', async () => {
+    const run = await scene.startAndStop({ steps: [['write']], stopAt: ['model'] });
+    await interceptCommit(scene, run, proxy.cut);
+    expect(run.keys('write')).toEqual([]);
+    proxy.restore();
+
+    expect(await run.until('COMPLETED')).toMatchObject({
+      stepCount: 2,
+      usage: { inputTokens: 20 },
+      toolCalls: [{ status: 'SUCCEEDED' }],
+    });
+    expect(run.keys('write')).toHaveLength(1);
+    expect(run.requests()).toHaveLength(2);
+  });
+
+  test('a restart that outlasts the lease puts no call in doubt, and the API recovers', async () => {
+    const plot = { steps: [['write']], stopAt: ['write'] };
+    const answeredMeanwhile = await scene.startAndStop(plot);
+    const answeredAfter = await scene.startAndStop(plot);
+
+    await stack.postgres.stop();
+    try {
+      answeredMeanwhile.release();
+      await expect(scene.start()).rejects.toMatchObject({ code: 'UNAVAILABLE' });
+      await expect(answeredAfter.get()).rejects.toMatchObject({ code: 'UNAVAILABLE' });
+      // The length of the outage is the input here.
+      await sleep(2 * Number(SHORT_LEASE.HOLDPOINT_LEASE_MS));
+    } finally {
+      await stack.postgres.start();
+    }
+    await answeredMeanwhile.until('COMPLETED');
+    await scene.leasesPass(1.5);
+    answeredAfter.release();
+
+    for (const run of [answeredMeanwhile, answeredAfter]) {
+      expect((await run.until('COMPLETED')).toolCalls).toMatchObject([{ status: 'SUCCEEDED' }]);
+      expect(run.keys('write')).toHaveLength(1);
+      expect(await run.row()).toMatchObject({ epoch: 1 });
+    }
+    await (await scene.start()).until('COMPLETED');
+  });
+});
+
+describe('Redis', () => {
+  test('every queued run completes after a restart that empties it', async () => {
+    const inFlight = await scene.startAndStop({ steps: [['write']], stopAt: ['write'] });
+    worker.kill('SIGSTOP');
+    const queued = await Promise.all(
+      Array.from({ length: 10 }, () => scene.start({ steps: [['write']] })),
+    );
+    await stack.redis.restartEmpty();
+    worker.kill('SIGCONT');
+    inFlight.release();
+
+    for (const run of [inFlight, ...queued]) {
+      await run.until('COMPLETED');
+      expect(run.keys('write')).toHaveLength(1);
+    }
+  });
+
+  test('while it is down, old and new APIs accept runs and decisions, which then go on', async () => {
+    const held = await Promise.all([0, 1].map(() => scene.start({ steps: [['guarded']] })));
+    const holds = await Promise.all(held.map((run) => run.until('AWAITING_APPROVAL')));
+    await stack.redis.stop();
+
+    const started = [await scene.start({ steps: [['write']] })];
+    expect(await scene.runs.approve(holds[0])).toMatchObject({ status: 'PENDING' });
+
+    stack.apis[0].kill('SIGTERM');
+    expect(await stack.apis[0].exited).toMatchObject({ code: 0 });
+    await waitFor(() => stack.apis.length === 0);
+    await stack.startApi();
+    started.push(await scene.start({ steps: [['write']] }));
+    expect(await scene.runs.approve(holds[1])).toMatchObject({ status: 'PENDING' });
+
+    await stack.redis.start();
+    for (const run of [...held, ...started]) {
+      await run.until('COMPLETED');
+      expect([...run.keys('guarded'), ...run.keys('write')]).toHaveLength(1);
+    }
+  });
+});
