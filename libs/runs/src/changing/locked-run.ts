@@ -16,8 +16,10 @@ export class LockedRun {
 
   /** Throws rather than let anybody act on, and sign over, a history that does not verify. */
   async journal(): Promise<{ entries: Entry[]; state: RunState }> {
-    const checkpointsOf = await loadCheckpoints(this.manager, [this.run]);
-    const chain = this.notary.verify(this.run, checkpointsOf(this.run));
+    // One past the head: under the lock, a checkpoint there can only have been planted.
+    const span = { id: this.run.id, headNumber: this.run.headNumber + 1 };
+    const checkpointsOf = await loadCheckpoints(this.manager, [span]);
+    const chain = this.notary.verify(this.run, checkpointsOf(span));
     if (chain.kind !== 'verified') throw new UnverifiedRecord(chain);
     return { entries: chain.entries, state: fold(chain.entries) };
   }

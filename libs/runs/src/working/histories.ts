@@ -18,7 +18,7 @@ export class Histories {
 
   async of(run: RunHead, read: Checkpoint[]): Promise<History> {
     // A claim that waited for a lock sees the run's newest row, but not its newest checkpoints.
-    const isWhole = read.at(-1)?.number === run.headNumber;
+    const isWhole = (read.at(-1)?.number ?? 0) >= run.headNumber;
     const checkpoints = isWhole ? read : (await loadCheckpoints(this.database.manager, [run]))(run);
     const chain = this.notary.verify(run, checkpoints);
     if (chain.kind !== 'verified') return chain;
