@@ -23,6 +23,7 @@ const ERROR_BODY_BYTES = 64 * 1024;
 /** How long a response may stay open after its last event, for its connection to be used again. */
 const LINGER_MS = 1000;
 
+// Requests skip OpenAI's client, which about doubles the CPU time of a short step.
 const connections = new Agent();
 
 interface StreamRequest {
@@ -130,7 +131,10 @@ class EventReader implements Dispatcher.DispatchHandler {
 
   /** The body's first character tells events from JSON, since servers mislabel both. */
   private read(text: string): void {
-    if (this.isEventStream) return this.parser.feed(text);
+    if (this.isEventStream) {
+      this.parser.feed(text);
+      return;
+    }
     const isUndecided = this.text === '' && !this.refusal;
     this.text += isUndecided ? text.trimStart() : text;
     if (isUndecided && /^[^{[<]/.test(this.text)) {

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { FunctionToolDefinition } from '@holdpoint/core';
 import { createJiti } from 'jiti';
 import { OutcomeUnknownError, ToolError } from './errors';
@@ -34,7 +35,7 @@ async function importFunction(path: string, name: string): Promise<ToolFunction>
 
 /** Node keeps a module for good, and the export may have been added since. */
 async function importAfresh(path: string): Promise<unknown> {
-  const filename = jiti.resolve(path);
+  const filename = fileURLToPath(jiti.esmResolve(path));
   const source = await readFile(filename, 'utf8');
   return jiti.evalModule(source, { filename, async: true, forceTranspile: true, cache: {} });
 }

@@ -12,15 +12,23 @@ const user = { id: 'user-1', email: 'zoë@example.com', role: 'MEMBER', groups: 
 const run = { id: 'run-1', organizationId: 'org-1', user, context: {} };
 
 let server;
+let other;
 let handler;
 beforeAll(async () => {
+  other = await startToolServer({});
   server = await startToolServer({ tool: (...given) => handler(...given), moved: () => 'here' });
 });
-afterAll(() => server.close());
+afterAll(() => Promise.all([server.close(), other.close()]));
 beforeEach(() => {
   server.calls.length = 0;
   handler = () => ({ ok: true });
 });
+
+afterEach(() => jest.useRealTimers());
+
+function holdTheClock() {
+  jest.useFakeTimers({ doNotFake: ['nextTick', 'queueMicrotask', 'setImmediate'] });
+}
 
 function open({ path = '/tool', ...fields } = {}, variables = {}) {
   const basics = { name: 'tool', parameters: {}, effect: 'write', timeoutMs: 30_000 };
@@ -192,7 +200,11 @@ describe('whether a call happened', () => {
   );
 
   it('a time-out after sending is unknown', async () => {
-    const outcome = await outcomeOf(hang(), { timeoutMs: 1000 });
+    holdTheClock();
+    const outcome = await outcomeOf(() => {
+      jest.advanceTimersByTime(30_000);
+      return hang();
+    });
     expect(outcome).toMatchObject({ kind: 'unknown', error: { code: 'timeout' } });
   });
 
@@ -220,7 +232,7 @@ describe('whether a call happened', () => {
     const fresh = await startToolServer({ tool: () => 'ok' });
     const { tools } = await open({ url: `${fresh.url}/tool` });
     const send = (idempotencyKey) => tools[0].call({}, { run, idempotencyKey });
-    jest.useFakeTimers({ doNotFake: ['nextTick', 'queueMicrotask', 'setImmediate'] });
+    holdTheClock();
     const late = send('late');
     jest.advanceTimersByTime(30_000);
     jest.useRealTimers();
@@ -231,13 +243,11 @@ describe('whether a call happened', () => {
   });
 
   it('a read follows a redirect, but not to another origin or for ever', async () => {
-    const other = await startToolServer({});
     const follow = (location) =>
       outcomeOf(reply(302, '', { location }), { method: 'GET', effect: 'read' });
     expect((await follow('/moved')).result).toBe('here');
     expect((await follow('/tool')).error.code).toBe('http_302');
     expect((await follow(other.url)).error.code).toBe('http_302');
-    await other.close();
     expect(other.calls).toEqual([]);
   });
 });
