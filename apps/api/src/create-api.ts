@@ -12,12 +12,16 @@ import { sendProblem } from './errors/send-problem';
 import { GRAPHQL_PATH, toCanonicalUrl } from './graphql/paths';
 import { mountQueueBoard } from './queue-board/queue-board';
 
+/** How long a client may take to send a request, even one whose body is being discarded. */
+const UPLOAD_TIMEOUT_MS = 120_000;
+
 export async function createApi(
   settings: Settings,
   logger: LoggerService | false,
 ): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
     bodyLimit: LIMITS.requestBytes,
+    requestTimeout: UPLOAD_TIMEOUT_MS,
     rewriteUrl: ({ url = '/' }) => toCanonicalUrl(url),
     frameworkErrors: refuseMalformedUrl,
     skipMiddie: true,

@@ -138,20 +138,18 @@ describe.each(Object.entries(MUTATIONS))('%s', (name, [allowed, makeInput]) => {
     const answer = await mutate(people[caller], name, '__typename', await makeInput());
     expect(answer.errors).toBeUndefined();
   });
+});
 
-  test('refuses an unknown id as forbidden, and a malformed one as invalid', async () => {
+test('every id that a mutation takes is forbidden when unknown, and invalid when malformed', async () => {
+  for (const [name, [[caller = 'owner'], makeInput]] of Object.entries(MUTATIONS)) {
     const input = await makeInput();
-    const caller = people[allowed[0] ?? 'owner'];
     for (const key of Object.keys(input).filter((key) => key.endsWith('Id'))) {
       const send = async (id: string) =>
-        codeOf(await mutate(caller, name, '__typename', { ...input, [key]: id }));
-      expect([key, await send(UNKNOWN_ID), await send("1' OR 1=1")]).toEqual([
-        key,
-        'FORBIDDEN',
-        'INVALID',
-      ]);
+        codeOf(await mutate(people[caller], name, '__typename', { ...input, [key]: id }));
+      expect([name, key, await send(UNKNOWN_ID)]).toEqual([name, key, 'FORBIDDEN']);
+      expect([name, key, await send('not-an-id')]).toEqual([name, key, 'INVALID']);
     }
-  });
+  }
 });
 
 test.each(Object.entries(NODES))(

@@ -181,6 +181,12 @@ test.each(BAD_REQUESTS)(
   },
 );
 
+test('a client that is still sending too large a body gets the refusal, every time', async () => {
+  for (let attempt = 0; attempt < 20; attempt++) {
+    expect(await post('x'.repeat(5 * MiB))).toMatchObject({ status: 413, code: 'INVALID' });
+  }
+});
+
 test('a form is refused', async () => {
   const headers = { 'content-type': 'application/x-www-form-urlencoded' };
   expect(await post(`query=${VIEWER}`, { headers })).toMatchObject({

@@ -12,6 +12,8 @@ export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
       `${config.acceptsBasic ? 'Basic' : 'Bearer'} realm="Holdpoint"`,
     );
   }
+  // Closing on a client that is still sending shows it a broken pipe in place of this answer.
+  if (status === 413) reply.removeHeader('connection');
   const body =
     url === GRAPHQL_PATH
       ? { errors: [{ message, extensions: { code } }] }
