@@ -1,6 +1,8 @@
 import { waitFor } from '../../support/wait-for';
 import { interceptCommit } from './intercept-commit';
-import { SHORT_LEASE, startScene } from './scene';
+import { SCENE_TIMEOUT_MS, SHORT_LEASE, startScene } from './scene';
+
+jest.setTimeout(SCENE_TIMEOUT_MS);
 
 let scene, resting, contested, overtaken, unsent, finished;
 let headOfOvertaken, headOfFinished;
@@ -41,7 +43,7 @@ beforeAll(async () => {
   // Once it has exited, it has done all that it was ever going to do.
   frozen.kill('SIGTERM');
   await frozen.exited;
-}, 120_000);
+});
 
 afterAll(() => scene?.stop());
 

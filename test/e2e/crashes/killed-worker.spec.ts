@@ -1,7 +1,9 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../../support/wait-for';
-import { SHORT_LEASE, startScene } from './scene';
+import { SCENE_TIMEOUT_MS, SHORT_LEASE, startScene } from './scene';
+
+jest.setTimeout(SCENE_TIMEOUT_MS);
 
 const POISON = `
   import { existsSync } from 'node:fs';
@@ -118,4 +120,4 @@ test('a tool that kills five workers fails its run, and a retry clears the count
   await scene.runs.retry(run.id);
   await run.until('COMPLETED');
   expect(run.resultsSeenByModel()).toEqual([expect.stringContaining('harmless')]);
-}, 240_000);
+});

@@ -2,7 +2,9 @@ import { serveOnLoopback } from '../../support/loopback-server';
 import { runsOf } from '../../support/runs';
 import { postGraphql } from '../../support/stack';
 import { waitFor } from '../../support/wait-for';
-import { startScene } from './scene';
+import { SCENE_TIMEOUT_MS, startScene } from './scene';
+
+jest.setTimeout(SCENE_TIMEOUT_MS);
 
 const REPORT = `
   if (process.env.LACKS_PACKAGE) throw new Error('Cannot find package "spreadsheets"');

@@ -2,7 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startDatabaseProxy } from '../../support/database-proxy';
 import { waitFor } from '../../support/wait-for';
 import { interceptCommit } from './intercept-commit';
-import { SHORT_LEASE, startScene } from './scene';
+import { SCENE_TIMEOUT_MS, SHORT_LEASE, startScene } from './scene';
+
+jest.setTimeout(SCENE_TIMEOUT_MS);
 
 let scene, stack, proxy, worker;
 

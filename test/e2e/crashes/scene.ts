@@ -7,6 +7,9 @@ import { startToolServer } from '../../support/tool-server';
 import { waitFor } from '../../support/wait-for';
 import { Gate } from './gate';
 
+/** A scene starts several processes in a row, which is slow on a busy machine. */
+export const SCENE_TIMEOUT_MS = 240_000;
+
 const LEASE_MS = 1000;
 
 /** For the worker that a test will kill or freeze. While it is alone, nobody can take its runs. */

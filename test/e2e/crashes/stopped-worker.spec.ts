@@ -1,5 +1,7 @@
 import { waitFor } from '../../support/wait-for';
-import { startScene } from './scene';
+import { SCENE_TIMEOUT_MS, startScene } from './scene';
+
+jest.setTimeout(SCENE_TIMEOUT_MS);
 
 let scene, stack;
 
