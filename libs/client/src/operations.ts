@@ -41,7 +41,7 @@ const WAITING_FIELDS = `${SUMMARY_FIELDS}
   }`;
 
 const RUN_FIELDS = `${WAITING_FIELDS}
-  agentVersion context text output usage { inputTokens outputTokens costUsd }
+  agentVersion context text usage { inputTokens outputTokens costUsd }
   errorCode errorMessage retryable suspension { reason missing }
   toolCalls { id name arguments status result error { code message } durationMs receiptRefs }`;
 

@@ -34,7 +34,6 @@ export interface Run extends WaitingRun {
   context: Json;
   /** The text of the latest step, or as much of it as there is. */
   text: string;
-  output: Json;
   usage: { inputTokens: number; outputTokens: number; costUsd: number | null };
   errorCode: string | null;
   errorMessage: string | null;

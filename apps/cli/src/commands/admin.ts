@@ -1,10 +1,13 @@
-import { ROLES, type Role } from '@holdpoint/core';
+import type { Role } from '@holdpoint/core';
 import type { MemberRequest, ProvisionedMember } from '@holdpoint/tenancy';
 import type { Command } from 'commander';
 import { findDatabaseUrl } from '../local';
 import { stderr, stdout } from '../output/channel';
 import { dim, table } from '../output/line';
 import { collect, parseChoice } from '../remote/option-values';
+
+/** Importing them from core would load its dependencies for every command. */
+const ROLES: Role[] = ['OWNER', 'ADMIN', 'MEMBER', 'VIEWER'];
 
 interface AddMemberOptions {
   org: string;

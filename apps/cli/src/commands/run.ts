@@ -1,6 +1,5 @@
 import type { Json } from '@holdpoint/client';
 import type { Command } from 'commander';
-import { stderr } from '../output/channel';
 import { runHeading } from '../output/run-view';
 import { follow, noWaitOption } from '../remote/follow';
 import { parseJsonObject } from '../remote/option-values';
@@ -34,7 +33,6 @@ export function register(program: Command): void {
         backend: options.backend,
         idempotencyKey: options.idempotencyKey,
       });
-      stderr.print([runHeading(run)]);
-      await follow(session, run, options);
+      await follow(session, run, [runHeading(run)], options);
     });
 }

@@ -58,12 +58,13 @@ async function show(id: string, options: ClientOptions): Promise<void> {
 async function watch(id: string, options: ClientOptions & { untilFinished?: boolean }) {
   const session = openSession(options);
   const run = await session.client.getRun(id);
-  stderr.print([
-    runHeading(run),
-    ...run.toolCalls.map((call) => describeCall(call, stderr.columns)),
-  ]);
+  const calls = run.toolCalls.map((call) => describeCall(call, stderr.columns));
   const until = options.untilFinished ? ({ finishedAt }: Run) => finishedAt !== null : isAtRest;
-  await follow(session, run, { wait: true, json: options.json, until });
+  await follow(session, run, [runHeading(run), ...calls], {
+    wait: true,
+    json: options.json,
+    until,
+  });
 }
 
 async function cancel(id: string, options: ClientOptions): Promise<void> {
@@ -76,6 +77,5 @@ async function cancel(id: string, options: ClientOptions): Promise<void> {
 async function retry(id: string, options: ClientOptions & { wait: boolean }): Promise<void> {
   const session = openSession(options);
   const run = await session.client.retryRun(id);
-  stderr.print([runHeading(run)]);
-  await follow(session, run, options);
+  await follow(session, run, [runHeading(run)], options);
 }

@@ -31,10 +31,6 @@ function usageOf({ stepCount, usage }: Run): string {
   return [count(stepCount, 'step'), tokens, ...cost].join(', ');
 }
 
-export function answerOf({ text, output }: Run): string {
-  return output === null ? text : printableJson(output, 2);
-}
-
 export function runHeading(run: RunSummary): Line {
   return [bold(run.agentName), dim(` on ${modelOf(run)}, run ${run.id}`)];
 }
@@ -73,13 +69,15 @@ export function describeRun(run: Run, suggest: Suggest, columns?: number): Line[
     ['Usage', usageOf(run)],
     ['Context', run.context === null ? null : printableJson(run.context)],
   ];
-  const answer = answerOf(run);
   const calls = run.toolCalls.map((call) => describeCall(call, columns));
   return [
     ...table(facts.flatMap(([name, value]) => (value === null ? [] : [[dim(name), value]]))),
     ...section('Message', quoted(run.message)),
     ...section('Tool calls', indented(calls)),
-    ...section(run.status === 'COMPLETED' ? 'Answer' : 'Text so far', answer ? quoted(answer) : []),
+    ...section(
+      run.status === 'COMPLETED' ? 'Answer' : 'Text so far',
+      run.text ? quoted(run.text) : [],
+    ),
     ...describeObstacle(run, suggest),
   ];
 }

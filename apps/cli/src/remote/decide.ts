@@ -47,8 +47,8 @@ export async function decide(
     holdIds.map((toolCallId) => ({ toolCallId, reason: options.reason, ...verdict })),
     { partial: options.call !== undefined },
   );
-  stderr.print(holds.flatMap((hold) => describeHold(hold, verdictHeading(hold, verdict))));
-  await follow(session, decided, options);
+  const receipt = holds.flatMap((hold) => describeHold(hold, verdictHeading(hold, verdict)));
+  await follow(session, decided, receipt, options);
 }
 
 function decidableHolds({ id, status, pendingApprovals }: Run): Hold[] {

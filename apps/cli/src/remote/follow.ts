@@ -1,9 +1,9 @@
 import { isAtRest, type Run, type RunStatus } from '@holdpoint/client';
 import { Option } from 'commander';
 import { stderr, stdout } from '../output/channel';
-import { linesOf } from '../output/line';
+import { linesOf, type Line } from '../output/line';
 import { Progress } from '../output/progress';
-import { answerOf, describeOutcome } from '../output/run-view';
+import { describeOutcome } from '../output/run-view';
 import type { Session } from './session';
 
 const EXIT_INTERRUPTED = 130;
@@ -30,38 +30,36 @@ export const noWaitOption = () => new Option('--no-wait', 'do not follow the run
 export async function follow(
   session: Session,
   start: Run,
+  introduction: Line[],
   { wait, json, until = isAtRest }: FollowOptions,
 ): Promise<void> {
-  const run = wait && !until(start) ? await showProgress(session, start, until) : start;
+  process.once('SIGINT', () => leave(start, session));
+  stderr.print(introduction);
+  const run = wait && !until(start) ? await showProgress(start, until, session) : start;
 
   if (json) stdout.printJson(run);
-  else if (run.status === 'COMPLETED') stdout.print(linesOf(answerOf(run).trimEnd()));
+  else if (run.status === 'COMPLETED') stdout.print(linesOf(run.text.trimEnd()));
   else if (!wait) stdout.print([[run.id]]);
   stderr.print(describeOutcome(run, session.suggest));
   process.exitCode = EXIT_CODES[run.status];
 }
 
-async function showProgress(
-  { client, suggest }: Session,
-  start: Run,
-  until: (run: Run) => boolean,
-): Promise<Run> {
+async function showProgress(start: Run, until: (run: Run) => boolean, { client }: Session) {
   const progress = new Progress(start);
-  const leave = () => {
-    stderr.print([
-      [],
-      ['The run goes on. Follow it with ', suggest('runs', 'watch', start.id)],
-      ['Stop it with ', suggest('runs', 'cancel', start.id)],
-    ]);
-    process.exit(EXIT_INTERRUPTED);
-  };
-  process.once('SIGINT', leave);
   try {
     let latest = start;
     for await (latest of client.watchRun(start.id, { until })) progress.update(latest);
     return latest;
   } finally {
-    process.off('SIGINT', leave);
     progress.stop();
   }
+}
+
+function leave({ id }: Run, { suggest }: Session): never {
+  stderr.print([
+    [],
+    ['The run goes on. Follow it with ', suggest('runs', 'watch', id)],
+    ['Stop it with ', suggest('runs', 'cancel', id)],
+  ]);
+  process.exit(EXIT_INTERRUPTED);
 }
