@@ -3,7 +3,7 @@ import { HoldpointError, type ErrorCode } from './error';
 import * as operations from './operations';
 import type { Listing, Mutation, Operation, RunFilter } from './operations';
 import type { Decision, Page, PageRequest, Run, RunRequest, RunSummary, WaitingRun } from './run';
-import { Transport } from './transport';
+import { Transport, type Fetch } from './transport';
 import { watch, type WatchOptions } from './watch';
 
 export interface ClientOptions {
@@ -12,6 +12,8 @@ export interface ClientOptions {
   token: string;
   /** How long a request that is safe to repeat is tried again. 30 s by default. */
   retryForMs?: number;
+  /** In place of the global one. */
+  fetch?: Fetch;
 }
 
 /** The server is there and will recover. A wrong address, in contrast, should fail at once. */
@@ -24,8 +26,8 @@ export class HoldpointClient {
   readonly #retryForMs: number;
   #organizationId: string | undefined;
 
-  constructor({ url, token, retryForMs = 30_000 }: ClientOptions) {
-    this.#transport = new Transport(url, token);
+  constructor({ url, token, retryForMs = 30_000, fetch }: ClientOptions) {
+    this.#transport = new Transport(url, token, fetch ?? globalThis.fetch.bind(globalThis));
     this.#retryForMs = retryForMs;
   }
 

@@ -14,4 +14,5 @@ export type {
   ToolCall,
   WaitingRun,
 } from './run';
+export type { Fetch } from './transport';
 export type { WatchOptions } from './watch';

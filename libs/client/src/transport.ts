@@ -13,6 +13,18 @@ const CODE_OF_STATUS: Partial<Record<number, ErrorCode>> = {
   504: 'UNREACHABLE',
 };
 
+/** As much of `fetch` as the client uses. */
+export type Fetch = (
+  url: URL,
+  request: {
+    method: 'POST';
+    headers: Record<string, string>;
+    body: string;
+    redirect: 'manual';
+    signal: AbortSignal;
+  },
+) => Promise<{ status: number; text(): Promise<string> }>;
+
 interface Answer<Data> {
   data?: Data | null;
   errors?: { message: string; extensions?: { code?: unknown } }[];
@@ -22,8 +34,10 @@ interface Answer<Data> {
 export class Transport {
   readonly #endpoint: URL;
   readonly #token: string;
+  readonly #fetch: Fetch;
 
-  constructor(url: string, token: string) {
+  constructor(url: string, token: string, fetch: Fetch) {
+    this.#fetch = fetch;
     this.#endpoint = toEndpoint(url);
     // Checked here because fetch would quote a malformed token in its error.
     if (!/^[!-~]+$/.test(token)) {
@@ -52,7 +66,7 @@ export class Transport {
 
   async #post(body: string): Promise<{ status: number; body: string }> {
     try {
-      const response = await fetch(this.#endpoint, {
+      const response = await this.#fetch(this.#endpoint, {
         method: 'POST',
         headers: { 'content-type': 'application/json', authorization: `Bearer ${this.#token}` },
         body,

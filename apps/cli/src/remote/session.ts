@@ -3,6 +3,7 @@ import { loadClientSettings } from '@holdpoint/config';
 import type { Command } from 'commander';
 import { findLocalServer } from '../local';
 import { suggestWith, type Suggest } from '../output/suggestion';
+import { lightFetch } from './light-fetch';
 
 export interface ClientOptions {
   server?: string;
@@ -46,7 +47,10 @@ export function openSession(options: ClientOptions): Session {
     ...(options.server === undefined ? [] : ['--server', options.server]),
     ...(options.token === undefined ? [] : ['--token', 'YOUR_TOKEN']),
   ];
-  return { client: new HoldpointClient({ url, token }), suggest: suggestWith(flags) };
+  return {
+    client: new HoldpointClient({ url, token, fetch: lightFetch }),
+    suggest: suggestWith(flags),
+  };
 }
 
 function isSameOrigin(url: string, other: string): boolean {
