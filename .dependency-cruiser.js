@@ -14,7 +14,7 @@ module.exports = {
       { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/index\\.ts$'] },
     ),
     {
-      ...forbid('libs-form-no-cycle', { path: '^libs/[^/]+$' }, { circular: true }),
+      ...forbid('libs-form-no-cycle', { path: '^libs/[^/]+/src$' }, { circular: true }),
       scope: 'folder',
     },
     forbid(
@@ -25,7 +25,7 @@ module.exports = {
     forbid(
       'core-has-no-framework-and-no-io',
       { path: '^libs/core/' },
-      { pathNot: ['^libs/', '^(node:)?(crypto|util|zlib)$'] },
+      { pathNot: ['^libs/', '^(crypto|timers/promises|util|zlib)$', 'node_modules/zod/'] },
     ),
     forbid(
       'only-queue-imports-redis',

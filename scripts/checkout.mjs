@@ -23,7 +23,7 @@ export async function prepare() {
   checkNode();
   if (!isInstalled()) {
     console.error('Installing packages');
-    await run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund']);
+    await run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']);
   }
 
   const sources = hashSources();

@@ -29,13 +29,19 @@ const aptGet: Downloader = {
     for (const folder of [join(scratch, 'lists'), archives]) {
       mkdirSync(join(folder, 'partial'), { recursive: true });
     }
-    const own = ['-o', `Dir::State::Lists=${scratch}/lists`, '-o', `Dir::Cache=${scratch}`];
+    const own = [
+      `Dir::State::Lists=${scratch}/lists`,
+      `Dir::Cache=${scratch}`,
+      // Container images switch this index off, and each command would then parse the lists anew.
+      'Dir::Cache::pkgcache=index.bin',
+    ].flatMap((option) => ['-o', option]);
     const apt = (...args: string[]) => runTool(search, ['apt-get', ...own, ...args], archives);
 
     await apt('update');
-    const plan = await apt('install', '-s', '--reinstall', '--no-install-recommends', packages.apt);
-    const planned = plan.match(/(?<=^Inst )\S+/gm) ?? [];
-    await apt('download', ...planned.filter((name) => NEEDED_PACKAGE.test(name)));
+    const plan = await apt('install', '--simulate', '--no-install-recommends', packages.apt);
+    const needed = plan.match(/(?<=^Inst )\S+/gm)?.filter((name) => NEEDED_PACKAGE.test(name));
+    if (!needed?.length) throw new Error('It offers no version besides the installed one.');
+    await apt('download', ...needed);
     for (const archive of listFolder(archives).filter((path) => path.endsWith('.deb'))) {
       await runTool(search, ['dpkg', '-x', archive, root]);
     }

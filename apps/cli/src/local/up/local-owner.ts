@@ -1,10 +1,10 @@
 import { Refusal } from '@holdpoint/core';
+import { connect, migrate } from '@holdpoint/database';
+import { Authenticator, Provisioning } from '@holdpoint/tenancy';
 import { readIfPresent, writePrivate } from '../private-file';
 
 /** The token of the local owner. It stays the same from start to start, for as long as it works. */
 export async function keepOwnerToken(databaseUrl: string, tokenFile: string): Promise<string> {
-  const { connect, migrate } = await import('@holdpoint/database');
-  const { Authenticator, Provisioning } = await import('@holdpoint/tenancy');
   const database = await connect(databaseUrl, { poolSize: 1 });
   try {
     await migrate(database);

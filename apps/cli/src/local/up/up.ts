@@ -11,7 +11,6 @@ import type { LocalDatabase } from '../servers/server-process';
 import { startApp } from './app-process';
 import { lockFolder, temporaryFolder } from './data-folder';
 import { Lifetime } from './lifetime';
-import { keepOwnerToken } from './local-owner';
 import { checkAgents, checkPort } from './preflight';
 import { supervise } from './supervise';
 import { welcome } from './welcome';
@@ -45,6 +44,8 @@ export async function up(options: UpOptions): Promise<void> {
       HOLDPOINT_SECRET_KEY: settings.secretKey ?? keepSecret(join(folder.path, 'secret-key')),
     };
 
+    // Loaded late, because it brings in Nest and would slow down every refusal above.
+    const { keepOwnerToken } = await import('./local-owner.js');
     const token = await keepOwnerToken(databaseUrl, join(folder.path, 'owner-token'));
     report('Starting the API and workers');
     const pids = await startApps(settings, variables, options.workers, lifetime);
