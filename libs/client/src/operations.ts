@@ -30,6 +30,9 @@ export type Listing<Item> = Operation<
 
 export type Mutation<Input> = Operation<{ input: Input }, { payload: { agentRun: Run } }>;
 
+/** An id of another type, such as a user's, gives an empty node. */
+type Lookup<Fields> = Operation<{ id: string }, { node: Fields | Record<string, never> | null }>;
+
 const SUMMARY_FIELDS = `
   id conversationId status agentName model message stepCount startedBy { email }
   createdAt updatedAt finishedAt`;
@@ -64,10 +67,7 @@ function mutation<Input>(field: string, inputType: string): Mutation<Input> {
   };
 }
 
-/** An id of another type, such as a user's, gives an empty node. */
-function lookup<Fields>(
-  fields: string,
-): Operation<{ id: string }, { node: Fields | Record<string, never> | null }> {
+function lookup<Fields>(fields: string): Lookup<Fields> {
   return { document: `query ($id: ID!) { node(id: $id) { ... on AgentRun { ${fields} } } }` };
 }
 

@@ -38,16 +38,20 @@ export function register(program: Command): void {
         groups: group,
         operator,
       });
-      if (json) return stdout.printJson(member);
-      stdout.print(
-        table([
-          [dim('Organization'), member.organizationId],
-          [dim('User'), member.userId],
-          [dim('Token'), member.token],
-        ]),
-      );
-      stderr.print([['Keep the token now: only its hash is stored.']]);
+      if (json) stdout.printJson(member);
+      else printMember(member);
     });
+}
+
+function printMember({ organizationId, userId, token }: ProvisionedMember): void {
+  stdout.print(
+    table([
+      [dim('Organization'), organizationId],
+      [dim('User'), userId],
+      [dim('Token'), token],
+    ]),
+  );
+  stderr.print([['Keep the token now: only its hash is stored.']]);
 }
 
 function parseRole(text: string): Role {
