@@ -16,7 +16,6 @@ const search = {
 };
 
 export type TestPostgres = Awaited<ReturnType<typeof startTestPostgres>>;
-export type TestRedis = Awaited<ReturnType<typeof startTestRedis>>;
 
 /** A server in a temporary folder, started as `holdpoint up` starts it. It keeps its port. */
 async function startRestartable(startServer: typeof startPostgres) {

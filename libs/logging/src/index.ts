@@ -1,2 +1,1 @@
-export { createLogger } from './logger';
 export { runProcess } from './run-process';

@@ -26,7 +26,10 @@ export async function downloadToCache(
     await downloader.download(wanted, join(folder, 'root'), search);
     await runTool(search, ['chmod', '-R', 'a+rX', folder]);
     const program = probeDownload(wanted, folder);
-    if (!program) throw new Error('Its version does not fit, or it cannot run from the cache.');
+    if (!program) {
+      const user = wanted.account ? 'the user "nobody"' : 'this user';
+      throw new Error(`Its version does not fit, or ${user} cannot run it from ${cacheDir}.`);
+    }
     writeFileSync(join(folder, COMPLETE), '');
     return program;
   } catch (error) {

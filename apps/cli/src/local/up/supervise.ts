@@ -31,7 +31,8 @@ export async function supervise<S extends Service>(
         const previous = current;
         current = await start(ending, previous);
         report(`${name} (pid ${previous.pid}) ended, and runs again as pid ${current.pid}.`);
-        return watch();
+        watch();
+        return;
       } catch (error) {
         if (error !== ending.reason && (error as Error).name !== 'AbortError') {
           report((error as Error).message);
