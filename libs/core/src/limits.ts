@@ -1,3 +1,5 @@
+import { Refusal } from './refusal';
+
 const KiB = 1024;
 const MiB = 1024 * KiB;
 
@@ -6,6 +8,7 @@ export const LIMITS = {
   messageBytes: MiB,
   contextBytes: 16 * KiB,
   agentFileBytes: MiB,
+  decisionReasonBytes: 16 * KiB,
   nesting: 100,
   graphqlDepth: 15,
   pageSize: 100,
@@ -24,4 +27,10 @@ export const LIMITS = {
 /** A limit as its refusal names it: `16 KiB`, `4 MiB`. */
 export function formatBytes(bytes: number): string {
   return bytes >= MiB ? `${bytes / MiB} MiB` : `${bytes / KiB} KiB`;
+}
+
+export function refuseLargerThan(limit: number, name: string, text: string): void {
+  if (Buffer.byteLength(text) > limit) {
+    throw new Refusal('INVALID', `${name} is larger than the limit of ${formatBytes(limit)}.`);
+  }
 }

@@ -1,5 +1,6 @@
 import type { Decided } from '../journal/entry';
 import type { Json } from '../json';
+import { LIMITS, refuseLargerThan } from '../limits';
 import type { Person } from '../person';
 import { Refusal } from '../refusal';
 import { openHolds, type Hold, type RunState, type Settlement } from '../state/run-state';
@@ -58,6 +59,8 @@ export function statusAfterSettling(status: RunStatus, state: RunState): RunStat
 }
 
 function entryFor({ approved, reason, result }: Decision, hold: Hold, by: Person): Decided {
+  refuseLargerThan(LIMITS.decisionReasonBytes, 'reason', reason ?? '');
+  refuseLargerThan(LIMITS.toolResultBytes, 'result', JSON.stringify(result ?? null));
   const entry: Decided = { type: 'decided', holdId: hold.holdId, by, approved };
   if (reason) entry.reason = reason;
   if (result === undefined || result === null) return entry;

@@ -1,11 +1,11 @@
 import {
   canonicalJson,
-  formatBytes,
   isJsonObject,
   isNestedDeeperThan,
   isStorable,
   LIMITS,
   Refusal,
+  refuseLargerThan,
   type JsonObject,
 } from '@holdpoint/core';
 import { createHash } from 'node:crypto';
@@ -33,7 +33,7 @@ export interface StartRequest {
 /** The limits hold here, so that they hold on every route. */
 export function parseStartRequest(input: StartInput): StartRequest {
   if (input.message.trim() === '') throw new Refusal('INVALID', 'message must not be empty.');
-  checkSize('message', input.message, LIMITS.messageBytes);
+  refuseLargerThan(LIMITS.messageBytes, 'message', input.message);
   const request = {
     agentName: input.agentName,
     message: input.message,
@@ -63,12 +63,6 @@ function parseContext(context: unknown): JsonObject | undefined {
   if (!isStorable(context)) {
     throw new Refusal('INVALID', 'context must not hold a NUL character or a lone surrogate.');
   }
-  checkSize('context', JSON.stringify(context), LIMITS.contextBytes);
+  refuseLargerThan(LIMITS.contextBytes, 'context', JSON.stringify(context));
   return context;
-}
-
-function checkSize(name: string, text: string, limit: number): void {
-  if (Buffer.byteLength(text) > limit) {
-    throw new Refusal('INVALID', `${name} is larger than the limit of ${formatBytes(limit)}.`);
-  }
 }
