@@ -32,6 +32,8 @@ const shared = {
 
 module.exports = {
   testTimeout: 60_000,
+  // Most tests wait on other processes, so they can use every core.
+  maxWorkers: '100%',
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{apps,libs}/**/*.spec.ts'] },
     {

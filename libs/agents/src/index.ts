@@ -1,4 +1,3 @@
 export { AgentCatalogue, type CatalogueAgent } from './agent-catalogue';
-export type { AgentVersion } from './agent-version';
 export { AgentsModule } from './agents.module';
-export { backendOf, chooseBackend, type BackendChoice } from './choose-backend';
+export { backendOf, chooseBackend } from './choose-backend';

@@ -18,5 +18,5 @@ export { activate } from './loop/activate';
 export type * from './loop/agent';
 export { pause } from './loop/backoff';
 export { apply, fold } from './state/fold';
-export { openHolds, type RunState } from './state/run-state';
+export type { RunState } from './state/run-state';
 export * from './state/views';
