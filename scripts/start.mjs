@@ -12,8 +12,8 @@ try {
   if (agentPaths.length === 0) {
     process.env.HOLDPOINT_AGENTS = 'examples/agents';
     args.unshift('--suggest', 'Refund order A-1001');
+    if (!variable('OPENAI_API_KEY')) args.unshift('--backend', 'demo');
   }
-  if (!variable('OPENAI_API_KEY')) args.unshift('--backend', 'demo');
 } catch {
   // The command reads the same settings, and says which one is wrong.
 }

@@ -1,5 +1,5 @@
 import { AgentCatalogue, backendOf } from '@holdpoint/agents';
-import { Settings } from '@holdpoint/config';
+import { secretsIn, Settings } from '@holdpoint/config';
 import { Redactor, type Agent, type Suspension } from '@holdpoint/core';
 import { createModel } from '@holdpoint/models';
 import { persist } from '@holdpoint/runs';
@@ -52,7 +52,7 @@ export class AgentLoader {
     const stored = await persist(() => this.catalogue.version(version));
     if (!stored) return undefined;
     const { definition, folder } = stored;
-    const { variable, secretKey, databaseUrl, redisUrl } = this.settings;
+    const { variable } = this.settings;
 
     const toolbox = await openToolbox(definition.tools, { folder, variable });
     if (toolbox.kind === 'missing') {
@@ -63,7 +63,7 @@ export class AgentLoader {
     }
     const { model, secrets } = createModel(backendOf(definition, backend), variable);
     const redactor = new Redactor({
-      secrets: [...secrets, ...toolbox.secrets, secretKey, databaseUrl, redisUrl],
+      secrets: [...secrets, ...toolbox.secrets, ...secretsIn(this.settings)],
       paths: [folder, process.cwd()],
     });
     const { prompt, rules, maxSteps } = definition;

@@ -1,5 +1,12 @@
 import { activate, LIMITS, type Journal, type RunState } from '@holdpoint/core';
-import { ClaimedJournals, Claims, Workers, type Claim } from '@holdpoint/runs';
+import {
+  ClaimedJournals,
+  Claims,
+  Histories,
+  Workers,
+  type Claim,
+  type Unverified,
+} from '@holdpoint/runs';
 import { Injectable, Logger } from '@nestjs/common';
 import { Activations, type Activation } from './activations';
 import { AgentLoader } from './agent-loader';
@@ -22,6 +29,7 @@ export class RunProcessor {
 
   constructor(
     private readonly claims: Claims,
+    private readonly histories: Histories,
     private readonly journals: ClaimedJournals,
     private readonly workers: Workers,
     private readonly agents: AgentLoader,
@@ -40,18 +48,22 @@ export class RunProcessor {
   }
 
   private async work(claim: Claim, activation: Activation): Promise<void> {
-    const { history } = claim;
-    if (history.kind === 'unreadable') return this.leaveToOthers(claim, history.problem);
-    if (history.kind === 'altered') {
-      this.logger.error({ runId: claim.id }, `A run's record was altered: ${history.problem}`);
-      return this.claims.failAltered(claim, history.problem);
-    }
-
-    const journal = (activation.journal = this.journals.open(claim, history.state));
+    const own = await this.histories.own(claim);
+    if (own.kind !== 'verified') return this.refuse(claim, own);
+    const journal = (activation.journal = this.journals.open(claim, own.value));
+    // Before anything more is loaded, since that may be what kills the workers.
     if (claim.crashCount >= LIMITS.crashes) {
       return journal.close({ type: 'failed', failure: CRASH_LOOP }, 'FAILED');
     }
-    return this.runAgent(claim, journal, history.earlier, activation.stop);
+    const earlier = await this.histories.earlier(claim, own.value);
+    if (earlier.kind !== 'verified') return this.refuse(claim, earlier);
+    return this.runAgent(claim, journal, earlier.value, activation.stop);
+  }
+
+  private refuse(claim: Claim, { kind, problem }: Unverified): Promise<void> {
+    if (kind === 'unreadable') return this.leaveToOthers(claim, problem);
+    this.logger.error({ runId: claim.id }, `A run's record was altered: ${problem}`);
+    return this.claims.failAltered(claim, problem);
   }
 
   private async runAgent(

@@ -1,3 +1,3 @@
 export { loadClientSettings, loadDatabaseUrl } from './client-settings';
 export { loadLocalSettings, loadMachine, type LocalSettings, type Machine } from './local-settings';
-export { loadSettings, Settings } from './settings';
+export { loadSettings, secretsIn, Settings } from './settings';

@@ -82,3 +82,12 @@ function checkKey(subject: string, key: string): string {
 function missing(name: string, advice: string): never {
   throw new SettingsError(`${name} is not set. Set it to ${advice}, or use \`holdpoint up\`.`);
 }
+
+/** What must never show in a run's record. */
+export function secretsIn(settings: Settings): string[] {
+  const { secretKey, previousSecretKeys, databaseUrl, redisUrl } = settings;
+  const passwords = [databaseUrl, redisUrl].map((url) => URL.parse(url)?.password ?? '');
+  // A password that is an ordinary word, such as "postgres", would also blot out ordinary text.
+  const distinctive = passwords.filter((password) => !/^[a-z]*$/.test(password));
+  return [secretKey, ...previousSecretKeys, databaseUrl, redisUrl, ...distinctive];
+}

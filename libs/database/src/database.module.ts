@@ -2,6 +2,7 @@ import { Settings } from '@holdpoint/config';
 import { Module, type OnApplicationShutdown } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { connect, migrate } from './connect';
+import { dropSilentConnections } from './silence';
 
 /** Provides a `DataSource` whose schema is up to date. */
 @Module({
@@ -12,6 +13,7 @@ import { connect, migrate } from './connect';
       useFactory: async (settings: Settings) => {
         const database = await connect(settings.databaseUrl);
         await migrate(database);
+        dropSilentConnections(database);
         return database;
       },
     },

@@ -13,3 +13,4 @@ export { isDatabaseAway, violates } from './errors';
 export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, readPage } from './keyset-page';
 export { rowSet } from './row-set';
 export { selectList } from './select-list';
+export { dropSilentConnections } from './silence';

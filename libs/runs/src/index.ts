@@ -10,3 +10,5 @@ export { Claims, type Claim } from './working/claims';
 export { Sweeps } from './working/sweeps';
 export { Workers } from './working/workers';
 export { persist } from './working/persist';
+export { Histories } from './working/histories';
+export type { Unverified } from './checkpoints/notary';

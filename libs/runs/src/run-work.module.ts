@@ -11,12 +11,12 @@ import { Sweeps } from './working/sweeps';
 import { WorkerIdentity } from './working/worker-identity';
 import { Workers } from './working/workers';
 
-const forWorkers = [Claims, ClaimedJournals, Workers, Sweeps];
+const forWorkers = [Claims, Histories, ClaimedJournals, Workers, Sweeps];
 
 /** What workers do with runs, across all organizations. It serves no request. */
 @Module({
   imports: [DatabaseModule, QueueModule, RunRecordModule],
-  providers: [...forWorkers, GroupCommit, Histories, LateResults, WorkerIdentity],
+  providers: [...forWorkers, GroupCommit, LateResults, WorkerIdentity],
   exports: forWorkers,
 })
 export class RunWorkModule {}

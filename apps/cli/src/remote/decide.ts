@@ -1,5 +1,12 @@
-import { HoldpointError, type Decision, type Hold, type Run } from '@holdpoint/client';
+import {
+  HoldpointError,
+  type Decision,
+  type Hold,
+  type Run,
+  type ToolCall,
+} from '@holdpoint/client';
 import type { Command } from 'commander';
+import { isDeepStrictEqual } from 'node:util';
 import { stderr } from '../output/channel';
 import { describeHold, describeOpenHolds, holdName } from '../output/hold-view';
 import { styled, type Line } from '../output/line';
@@ -35,7 +42,7 @@ export async function decide(
   const holdIds = options.call ?? decidableHolds(run).map(({ toolCallId }) => toolCallId);
   const holds = run.pendingApprovals.filter(({ toolCallId }) => holdIds.includes(toolCallId));
 
-  const objection = objectionTo(verdict, holds, options);
+  const objection = objectionTo(verdict, run, holds, options);
   if (objection) {
     stderr.print([...describeOpenHolds(run, session.suggest), []]);
     command.error(`error: ${objection}`, { exitCode: 2 });
@@ -62,6 +69,7 @@ function decidableHolds({ id, status, pendingApprovals }: Run): Hold[] {
 
 function objectionTo(
   { approved, result }: Verdict,
+  run: Run,
   holds: Hold[],
   { call }: DecideOptions,
 ): string | undefined {
@@ -69,10 +77,18 @@ function objectionTo(
     return holds.length > 1 ? '--result is for one call. Name it with --call.' : undefined;
   }
   // Otherwise, entering `approve RUN` a second time could pay twice.
-  if (approved && !call && holds.some(({ kind }) => kind === 'IN_DOUBT')) {
-    return 'a call in doubt is sent again only when --call names it.';
+  if (approved && !call && holds.some((hold) => isRepeat(hold, run))) {
+    return 'a call that was sent before is sent again only when --call names it.';
   }
   return undefined;
+}
+
+function isRepeat(hold: Hold, { toolCalls }: Run): boolean {
+  const isSentAlike = ({ name, arguments: args, status }: ToolCall) =>
+    (status === 'IN_DOUBT' || status === 'SUCCEEDED') &&
+    name === hold.toolName &&
+    isDeepStrictEqual(args, hold.arguments);
+  return hold.kind === 'IN_DOUBT' || toolCalls.some(isSentAlike);
 }
 
 function verdictHeading(hold: Hold, { approved, result }: Verdict): Line {

@@ -63,6 +63,12 @@ function entryFor({ approved, reason, result }: Decision, hold: Hold, by: Person
   refuseLargerThan(LIMITS.toolResultBytes, 'result', JSON.stringify(result ?? null));
   const entry: Decided = { type: 'decided', holdId: hold.holdId, by, approved };
   if (reason) entry.reason = reason;
+  // Clients send null for "none" as well as for "it returned nothing", and one of them pays twice.
+  if (result === null && approved && hold.kind === 'IN_DOUBT') {
+    const advice =
+      'Leave it out to send the call again, or give {} for a call that returned nothing';
+    throw new Refusal('INVALID', `${hold.holdId}: a result of null is ambiguous. ${advice}.`);
+  }
   if (result === undefined || result === null) return entry;
   if (!approved || hold.kind !== 'IN_DOUBT') {
     throw new Refusal(

@@ -78,8 +78,8 @@ export class Journal {
     return this.close({ type: 'handed_back' }, 'PENDING');
   }
 
-  holdsLease(): Promise<boolean> {
-    return this.store.holdsLease();
+  async holdsLease(): Promise<boolean> {
+    return (await this.store.holdsLease()) && this.owned;
   }
 
   private async write(rest?: Rest): Promise<boolean> {

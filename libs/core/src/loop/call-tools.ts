@@ -18,15 +18,22 @@ export async function callTools(
   journal: Journal,
   attempts: PlannedAttempt[],
 ): Promise<void> {
+  await pauseBeforeRepeats(journal, attempts);
   journal.stage(...attempts.map(({ entry }) => entry));
   if (!(await journal.commit())) return;
   await Promise.all(attempts.map((attempt) => send(turn, journal, attempt)));
 }
 
+/** Before the attempts are recorded, so that a cancel in the meantime still stops them. */
+async function pauseBeforeRepeats({ state }: Journal, attempts: PlannedAttempt[]): Promise<void> {
+  const repeats = attempts.filter(({ entry }) => entry.effect !== 'write');
+  const errors = Math.max(0, ...repeats.map(({ entry }) => callOf(state, entry.callId).errors));
+  if (errors > 0) await pause(backoffMs(errors));
+}
+
 async function send({ run }: Turn, journal: Journal, planned: PlannedAttempt): Promise<void> {
   const { callId, arguments: args, key } = planned.entry;
-  const { attempts: attempt, errors, effect } = callOf(journal.state, callId);
-  if (errors > 0 && effect !== 'write') await pause(backoffMs(errors));
+  const { attempts: attempt } = callOf(journal.state, callId);
 
   const maySend = await journal.holdsLease();
   const sentAt = performance.now();

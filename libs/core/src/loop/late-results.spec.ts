@@ -62,6 +62,7 @@ test('a second attempt that fails leaves the first in doubt, so the same call is
 
   expect(await run.activate()).toBe('AWAITING_APPROVAL');
   expect(run.holds).toMatchObject([{ toolCallId: 'again', kind: 'TOOL_CALL' }]);
+  expect(toolCallsOf(run.state)[0]).toMatchObject({ status: 'IN_DOUBT' });
   expect(call).toHaveBeenCalledTimes(1);
 });
 
@@ -73,4 +74,23 @@ test('a call is not sent without the lease, and the record says so', async () =>
 
   expect(call).not.toHaveBeenCalled();
   expect(toolCallsOf(run.state)).toMatchObject([{ status: 'FAILED', error: { code: 'not_sent' } }]);
+});
+
+test('a result of null never sends a call in doubt again', async () => {
+  const { run } = await runInDoubt();
+  expect(() => run.decide([{ toolCallId: 'pay', approved: true, result: null }])).toThrow(
+    /ambiguous/,
+  );
+});
+
+test('a late success does not free the repeat that the model asked for without knowing it', async () => {
+  const { run, call } = await runInDoubt(PAID, [[PAY], [{ ...PAY, id: 'again' }]]);
+  run.decide([{ toolCallId: 'pay', approved: false }]);
+
+  const activation = run.activate();
+  run.add(late(1, PAID));
+
+  expect(await activation).toBe('AWAITING_APPROVAL');
+  expect(run.holds).toMatchObject([{ toolCallId: 'again' }]);
+  expect(call).not.toHaveBeenCalled();
 });

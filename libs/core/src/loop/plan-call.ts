@@ -19,7 +19,7 @@ type CallPlan =
   | { kind: 'nothing' };
 
 const REPEATS_UNKNOWN =
-  'An identical call was sent before, and nobody knows whether it took effect.';
+  'An identical call was sent before, and may have taken effect. Look at that call first.';
 
 /** What a call needs next. It is asked only while this worker has no call in flight. */
 export function planCall(turn: Turn, state: RunState, call: Call): CallPlan {
@@ -55,7 +55,7 @@ export function planCall(turn: Turn, state: RunState, call: Call): CallPlan {
 
   switch (phase.kind) {
     case 'requested':
-      if (repeatsCallInDoubt([...turn.earlier, state], name, args)) {
+      if (repeatsCallInDoubt(turn, state, name, args)) {
         return hold('TOOL_CALL', REPEATS_UNKNOWN);
       }
       return turn.agent.rules.some(({ tools }) => tools.includes(name))
@@ -73,10 +73,11 @@ export function planCall(turn: Turn, state: RunState, call: Call): CallPlan {
   }
 }
 
-function repeatsCallInDoubt(turns: RunState[], name: string, args: JsonObject): boolean {
-  for (const { calls } of turns) {
-    for (const call of calls.values()) {
-      if (!isInDoubt(call) || call.request.name !== name) continue;
+function repeatsCallInDoubt(turn: Turn, state: RunState, name: string, args: JsonObject): boolean {
+  for (const run of [...turn.earlier, state]) {
+    for (const call of run.calls.values()) {
+      const isUnknownToModel = isInDoubt(call) || (run === state && call.succeededUnseen);
+      if (!isUnknownToModel || call.request.name !== name) continue;
       if (canonicalJson(call.arguments) === canonicalJson(args)) return true;
     }
   }

@@ -33,6 +33,9 @@ export function applyResult(state: RunState, result: Result): void {
     call.errors += 1;
     call.phase = outcome;
   } else {
+    if (outcome.kind === 'succeeded' && isSettled(call) && isInDoubt(call)) {
+      call.succeededUnseen = true;
+    }
     if (outcome.kind === 'succeeded') call.unanswered.clear();
     else call.unanswered.delete(result.attempt);
     if (outcome.kind === 'failed' && !isLatest) return;

@@ -38,6 +38,8 @@ export interface Call {
   unanswered: Set<number>;
   /** Attempts that timed out or broke. One lost with its worker does not count. */
   errors: number;
+  /** It succeeded late, after the model could have read that its outcome was unknown. */
+  succeededUnseen?: true;
   durationMs?: number;
   receipts: string[];
   workspaceLabel?: string;

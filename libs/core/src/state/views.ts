@@ -96,7 +96,7 @@ function statusOf(state: RunState, call: Call): ToolCallStatus {
     case 'succeeded':
       return 'SUCCEEDED';
     case 'failed':
-      return 'FAILED';
+      return isInDoubt(call) ? 'IN_DOUBT' : 'FAILED';
     case 'denied':
       return 'DENIED';
     case 'left_unknown':

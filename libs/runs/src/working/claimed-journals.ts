@@ -3,7 +3,7 @@ import { Journal, type JournalStore, type RunState } from '@holdpoint/core';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { runWrite } from '../changing/write-runs';
-import { Notary } from '../checkpoints/notary';
+import { headOf, Notary } from '../checkpoints/notary';
 import type { Claim } from './claims';
 import { GroupCommit } from './group-commit';
 import { LateResults } from './late-results';
@@ -32,7 +32,7 @@ export class ClaimedJournals {
 
   open(claim: Claim, state: RunState): Journal {
     const expected = { epoch: claim.epoch, status: 'RUNNING' } as const;
-    let { head } = claim;
+    let head = headOf(claim);
     // The sweep spares a run for one lease after any fenced write. Counting from before the write
     // was sent, on a monotonic clock, errs on the safe side.
     let fencedAt = -Infinity;

@@ -1,22 +1,19 @@
-import { presentable, type Head } from '@holdpoint/core';
+import { presentable } from '@holdpoint/core';
 import { Batcher, type RunEntity } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { CHECKPOINT_SELECT, type Checkpoint } from '../checkpoints/checkpoint';
 import { groupByRun } from '../checkpoints/load-checkpoints';
-import { headOf, type RunHead } from '../checkpoints/notary';
-import { Histories, type History } from './histories';
+import type { RunHead } from '../checkpoints/notary';
 import { persist } from './persist';
 import { WorkerIdentity } from './worker-identity';
 
 /** A worker's right to one run. It ends when the run's epoch rises. */
-export interface Claim {
-  id: string;
-  organizationId: string;
+export interface Claim extends RunHead {
   epoch: number;
   crashCount: number;
-  head: Head;
-  history: History;
+  /** As the claim found them, and not yet verified. */
+  checkpoints: Checkpoint[];
 }
 
 type ClaimedRow = RunHead & Pick<RunEntity, 'epoch' | 'crashCount'> & Checkpoint;
@@ -60,7 +57,6 @@ export class Claims {
 
   constructor(
     private readonly database: DataSource,
-    private readonly histories: Histories,
     private readonly worker: WorkerIdentity,
   ) {}
 
@@ -71,10 +67,7 @@ export class Claims {
       async () => (await this.batcher.add(runId)) ?? (await this.run(CLAIM_WAITING, [runId]))[0],
     );
     const run = rows?.[0];
-    if (!run) return undefined;
-    const { id, organizationId, epoch, crashCount } = run;
-    const history = await persist(() => this.histories.of(run, rows));
-    return { id, organizationId, epoch, crashCount, head: headOf(run), history };
+    return run && { ...run, checkpoints: rows };
   }
 
   /** Leaves the run, untouched, for a worker that has what this one lacks. */

@@ -16,8 +16,8 @@ const BATCH = 1000;
 const FREE_ABANDONED = `
   WITH abandoned AS (
     SELECT r.id,
-      CASE WHEN r.crash_count BETWEEN 1 AND ${LIMITS.crashes - 2}
-        THEN random() * 2 ^ (r.crash_count + 1) ELSE 0 END * interval '1 second' AS delay
+      CASE WHEN r.crash_count IN (0, ${LIMITS.crashes - 1}) THEN 0
+        ELSE random() * 2 ^ least(r.crash_count + 1, 10) END * interval '1 second' AS delay
     FROM runs r
     JOIN workers me ON me.id = $1 AND ${isInContact('me')}
     LEFT JOIN workers owner ON owner.id = r.worker_id

@@ -1,5 +1,5 @@
 import { Settings } from '@holdpoint/config';
-import { connect } from '@holdpoint/database';
+import { connect, dropSilentConnections } from '@holdpoint/database';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Claim } from './claims';
@@ -53,6 +53,7 @@ export class Workers implements OnModuleInit, OnApplicationShutdown {
 
   async onModuleInit(): Promise<void> {
     this.beats = await connect(this.settings.databaseUrl, { poolSize: 1 });
+    dropSilentConnections(this.beats, Math.max(this.settings.leaseMs / 2, 1000));
   }
 
   async onApplicationShutdown(): Promise<void> {

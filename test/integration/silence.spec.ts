@@ -1,0 +1,13 @@
+import { connect, dropSilentConnections, isDatabaseAway } from '@holdpoint/database';
+import { createDatabase } from '../support/database';
+
+test('a statement that never answers counts as an outage, and costs only its connection', async () => {
+  const database = await connect(await createDatabase(), { poolSize: 1 });
+  dropSilentConnections(database, 1000);
+
+  const error = await database.query('SELECT pg_sleep(50)').catch((caught) => caught);
+
+  expect(isDatabaseAway(error)).toBe(true);
+  expect(await database.query('SELECT 1 AS one')).toEqual([{ one: 1 }]);
+  await database.destroy();
+});
