@@ -126,7 +126,7 @@ describe('run', () => {
     isModelBroken = true;
     const { code, stderr } = await cli('run', 'shop', 'hello');
     expect(code).toBe(1);
-    expect(stderr).toMatch(/invalid_request[^]*Broken/);
+    expect(stderr).toMatch(/invalid_request[^]*Broken[^]*needs a new run/);
     expect(stderr).not.toContain('\x1b');
 
     isModelBroken = false;
@@ -185,6 +185,12 @@ describe('approve and deny', () => {
     const settled = await cli('approve', id, '--result', '{"paid":"by hand"}');
     expect(settled).toMatchObject({ code: 0, stdout: expect.stringContaining('by hand') });
     expect(refundsOf('lost-1')).toHaveLength(1);
+  });
+
+  it('denying a call in doubt says that its outcome is left unknown', async () => {
+    const { id } = await json('run', 'shop', 'refund lost-2');
+    await cli('approve', id);
+    expect((await cli('deny', id)).stderr).toContain('Left unknown refund');
   });
 
   it('approvals lists a hold for those who may decide it, and others cannot', async () => {
@@ -257,8 +263,10 @@ it.each([
   [2, 'must be JSON', ['approve', 'id', '--result', 'yes']],
   [2, 'awaiting_approval', ['runs', 'list', '--status', 'waiting']],
   [2, 'owner, admin', ['admin', 'add-member', '--org', 'A', '--email', 'a@b.c', '--role', 'x']],
-  [1, 'nobody', ['run', 'nobody', 'x']],
-  [1, 'UUID', ['runs', 'show', 'nonsense']],
+  [2, 'in quotes', ['run', 'shop', 'two', 'words']],
+  [2, 'holdpoint runs cancel', ['cancel', 'id']],
+  [1, '"nobody". The agents are: scripted, shop', ['run', 'nobody', 'x']],
+  [1, 'the whole id', ['runs', 'show', 'nonsense']],
   [1, 'There is no run', ['runs', 'show', randomUUID()]],
   [1, 'http(s) URL', ['approvals', '--server', 'localhost:4000']],
   [1, 'UNAUTHENTICATED', ['approvals', '--token', 'unknown']],
@@ -278,6 +286,15 @@ it('admin add-member prints a token that works, with the role in any letter case
   const env = envOf(added);
   expect(await stack.cli(['runs', 'list', '--json'], { env })).toMatchObject({ stdout: '[]\n' });
   expect((await stack.cli(['run', 'shop', 'x'], { env })).stderr).toContain('FORBIDDEN');
+});
+
+it('admin add-member names the organization, and says so when it creates one', async () => {
+  const add = () =>
+    cli('admin', 'add-member', '--org=Typo', '--email=a@example.com', '--role=owner');
+  expect((await add()).stderr).toContain('Created the organization "Typo"');
+  const again = await add();
+  expect(again.stdout).toContain('Typo');
+  expect(again.stderr).not.toContain('Created');
 });
 
 it('a client command loads neither Nest nor the database libraries', async () => {

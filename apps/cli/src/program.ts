@@ -25,12 +25,23 @@ export async function runProgram(argv: string[]): Promise<void> {
     .showHelpAfterError('Add --help to see the usage.')
     .exitOverride();
   for (const command of commands) command.register(program);
+  pointToRuns(program, argv[2]);
 
   try {
     await program.parseAsync(argv);
   } catch (error) {
     process.exitCode = report(error);
   }
+}
+
+/** Commander suggests only among siblings, and would miss `runs cancel` for `cancel`. */
+function pointToRuns(program: Command, word = ''): void {
+  const find = (parent: Command | undefined, name: string) =>
+    parent?.commands.find((command) => command.name() === name);
+  if (!find(find(program, 'runs'), word)) return;
+  program
+    .showSuggestionAfterError(false)
+    .showHelpAfterError(`Did you mean \`holdpoint runs ${word}\`?`);
 }
 
 function report(error: unknown): number {

@@ -11,6 +11,7 @@ import { agentSchema, type AgentFile } from './schema/agent';
 import { check } from './schema/check';
 import { faultInPrompt } from './schema/references';
 import { toToolDefinition } from './schema/tool';
+import { undeclaredArguments } from './undeclared-arguments';
 
 const MODULE_ENDINGS = ['', '.ts', '.js', '.mts', '.mjs', '.cts', '.cjs', '/index.ts', '/index.js'];
 
@@ -45,6 +46,10 @@ export function loadAgent(
   const definition = toDefinition(agent, promptOf(agent, found, files, problems), demoScript);
   const folder = resolve(dirname(config.file));
   for (const tool of definition.tools) {
+    for (const { keys, name } of undeclaredArguments(tool)) {
+      const message = `tool "${tool.name}" uses {{args.${name}}}, which its parameters do not declare`;
+      warnings.push({ ...at('tools', tool.name, ...keys), message });
+    }
     if (tool.type !== 'function' || hasModule(files, resolve(folder, tool.module))) continue;
     const message = `the module of tool "${tool.name}" was not found. Runs are suspended until it is there`;
     warnings.push({ ...at('tools', tool.name, 'module'), message });

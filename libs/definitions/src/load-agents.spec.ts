@@ -459,6 +459,13 @@ describe('a folder', () => {
     expect(errors).toMatchObject([{ file: '/a/x.demo.yaml', line: 4 }]);
   });
 
+  test('warns of an argument that a template uses and the schema does not declare', () => {
+    const { warnings } = loadFolder({
+      '/a/b.yaml': `name: b\nprompt: x\ntools:\n  t:\n    type: http\n    url: "https://example.com/{{args.id}}/{{args.di}}"\n    parameters: { properties: { id: { type: string } } }`,
+    });
+    expect(warnings).toMatchObject([{ line: 6, message: expect.stringContaining('{{args.di}}') }]);
+  });
+
   test('warns of a missing module, a script with no agent and an unused AGENTS.md', () => {
     const { agents, warnings } = loadFolder({
       '/a/b/config.yaml': `name: b\nprompt: x\ntools:\n  here: { type: function, module: ./t.js }\n  gone: { type: function, module: u.ts }`,

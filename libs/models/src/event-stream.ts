@@ -156,7 +156,10 @@ class EventReader implements Dispatcher.DispatchHandler {
   }
 
   private throwIfRefused(): void {
-    if (this.refusal) throw refusalFault(this.refusal.status, this.refusal.headers, this.text);
+    if (!this.refusal) return;
+    const { status, headers } = this.refusal;
+    // The path alone, since the query may hold a key.
+    throw refusalFault(status, headers, this.text, this.request.url.pathname);
   }
 
   private guard(work: () => void): void {

@@ -21,11 +21,13 @@ export function refusalFault(
   status: number,
   headers: IncomingHttpHeaders,
   body: string,
+  path: string,
 ): ModelFault {
+  const source = status === 404 ? ` from ${path}` : '';
   const { message, kind } = describe(errorIn(body));
   return new ModelFault(
     codeOf(status, kind, message),
-    `HTTP ${status}${message && `: ${message}`}`,
+    `HTTP ${status}${source}${message && `: ${message}`}`,
     {
       retryAfterMs: retryAfterMs(headers),
     },

@@ -23,6 +23,8 @@ export interface ProvisionedMember {
   organizationId: string;
   userId: string;
   token: string;
+  organizationName: string;
+  isNewOrganization: boolean;
 }
 
 /** For whoever holds the database's own credentials: it checks no permission. */
@@ -37,14 +39,21 @@ export class Provisioning {
     const { role, operator } = request;
 
     return this.database.transaction(async (manager) => {
-      const [{ id }] = await manager.query<[{ id: string }]>(ENSURE_ORGANIZATION, [uuid(), name]);
+      const newId = uuid();
+      const [{ id }] = await manager.query<[{ id: string }]>(ENSURE_ORGANIZATION, [newId, name]);
       const roster = await Roster.lock(manager, id);
       const userId = await roster.ensureUser(email, { operator });
       const member = await roster.find(userId);
       if (member) await roster.change(member, { role, groups });
       else await roster.add(userId, { role, groups: groups ?? [] });
       const { secret } = await roster.issueToken(userId, 'command line');
-      return { organizationId: id, userId, token: secret };
+      return {
+        organizationId: id,
+        userId,
+        token: secret,
+        organizationName: name,
+        isNewOrganization: id === newId,
+      };
     });
   }
 }

@@ -191,6 +191,7 @@ test('a form is refused', async () => {
   const headers = { 'content-type': 'application/x-www-form-urlencoded' };
   expect(await post(`query=${VIEWER}`, { headers })).toMatchObject({
     status: 415,
+    message: expect.stringContaining('application/json'),
     code: 'INVALID',
   });
 });

@@ -108,6 +108,7 @@ describe('Bull Board in a browser', () => {
     expect((await send('GET', BOARD)).headers.get('www-authenticate')).toMatch(/^Basic /);
     const page = await send('GET', BOARD, basic(operator));
     expect(page.headers.get('content-security-policy')).toContain("frame-ancestors 'none'");
+    expect(page.headers.get('content-security-policy')).toContain("default-src 'self';");
 
     const script = `${BOARD}/${/<script[^>]* src="([^"]+)"/.exec(page.text)?.[1]}`;
     expect((await send('GET', script, basic(operator))).headers.get('content-type')).toMatch(

@@ -64,6 +64,13 @@ function refused(code: RefusalCode, message: string): Problem {
 
 function malformedRequest(status: number, error: Error): Problem {
   if (status === 404) return refused('NOT_FOUND', 'There is no such route.');
+  if (status === 415) {
+    return {
+      code: 'INVALID',
+      status,
+      message: 'Send the body with Content-Type: application/json.',
+    };
+  }
   const message =
     status === 413
       ? `The request body is larger than the limit of ${formatBytes(LIMITS.requestBytes)}.`

@@ -6,7 +6,9 @@ import { Matches, validateSync } from 'class-validator';
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 export function IsId(): PropertyDecorator {
-  return Matches(UUID, { message: '$property must be an id, which is a UUID in lower case' });
+  return Matches(UUID, {
+    message: '$property must be an id: give the whole id, a UUID in lower case',
+  });
 }
 
 /**

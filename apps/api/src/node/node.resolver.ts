@@ -25,7 +25,10 @@ export class NodeResolver {
   private readonly finders: Record<string, Finder> = {
     Organization: (actor) => Promise.resolve([{ id: actor.organizationId }]),
     AgentRun: (actor, ids) => this.runs.find(actor, ids),
-    Agent: (actor) => this.agents.list(actor.organizationId),
+    Agent: async ({ organizationId }, ids) => {
+      const agents = await Promise.all(ids.map((id) => this.agents.findById(organizationId, id)));
+      return agents.filter((agent) => agent !== undefined);
+    },
     User: (actor, ids) => this.members.findUsers(actor, ids),
     Member: (actor, ids) => this.members.find(actor, ids),
     Token: (actor, ids) => this.tokens.find(actor, ids),

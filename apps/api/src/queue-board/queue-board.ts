@@ -6,6 +6,15 @@ import { problemOf } from '../errors/problem';
 
 const BOARD_PATH = '/admin/queues';
 
+const CONTENT_POLICY = [
+  // The page asks another host for its fonts.
+  "default-src 'self'",
+  "style-src 'self' 'unsafe-inline'",
+  "img-src 'self' data:",
+  // In another site's frame, an operator could be led to click its buttons.
+  "frame-ancestors 'none'",
+].join('; ');
+
 /** Bull Board shows the jobs of every organization, so all of its routes are for operators. */
 export function mountQueueBoard(fastify: FastifyInstance, queue: RunQueue): void {
   const board = new FastifyAdapter().setBasePath(BOARD_PATH);
@@ -21,8 +30,7 @@ export function mountQueueBoard(fastify: FastifyInstance, queue: RunQueue): void
       route.config = { ...route.config, access: 'queue:manage', acceptsBasic: true };
     });
     scope.addHook('onRequest', (_request, reply, next) => {
-      // In another site's frame, an operator could be led to click its buttons.
-      reply.header('content-security-policy', "frame-ancestors 'none'");
+      reply.header('content-security-policy', CONTENT_POLICY);
       next();
     });
     void scope.register(board.registerPlugin(), { prefix: BOARD_PATH });

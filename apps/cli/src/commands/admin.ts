@@ -38,19 +38,25 @@ export function register(program: Command): void {
         groups: group,
         operator,
       });
-      if (json) stdout.printJson(member);
+      const { organizationId, userId, token } = member;
+      if (json) stdout.printJson({ organizationId, userId, token });
       else printMember(member);
     });
 }
 
-function printMember({ organizationId, userId, token }: ProvisionedMember): void {
+function printMember(member: ProvisionedMember): void {
+  const { organizationId, organizationName, isNewOrganization, userId, token } = member;
   stdout.print(
     table([
-      [dim('Organization'), organizationId],
+      [dim('Organization'), `${organizationName} (${organizationId})`],
       [dim('User'), userId],
       [dim('Token'), token],
     ]),
   );
+  if (isNewOrganization)
+    stderr.print([
+      [`Created the organization "${organizationName}". Its members see no runs of any other.`],
+    ]);
   stderr.print([['Keep the token now: only its hash is stored.']]);
 }
 

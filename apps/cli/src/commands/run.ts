@@ -1,9 +1,9 @@
-import type { Json } from '@holdpoint/client';
+import { HoldpointError, type Json } from '@holdpoint/client';
 import type { Command } from 'commander';
 import { runHeading } from '../output/run-view';
 import { follow, noWaitOption } from '../remote/follow';
 import { parseJsonObject } from '../remote/option-values';
-import { clientCommand, openSession, type ClientOptions } from '../remote/session';
+import { clientCommand, openSession, type ClientOptions, type Session } from '../remote/session';
 
 interface RunOptions extends ClientOptions {
   conversation?: string;
@@ -23,16 +23,35 @@ export function register(program: Command): void {
     .option('--backend <name>', "use this backend in place of the agent's own")
     .option('--idempotency-key <key>', 'with a key used before, follow that run and start none')
     .addOption(noWaitOption())
-    .action(async (agentName: string, message: string, options: RunOptions) => {
+    .allowExcessArguments()
+    .action(async (agentName: string, message: string, options: RunOptions, command: Command) => {
+      if (command.args.length > 2) {
+        command.error(
+          'error: too many arguments. Put the message in quotes: run AGENT "Two words"',
+        );
+      }
       const session = openSession(options);
-      const run = await session.client.startRun({
-        agentName,
-        message,
-        conversationId: options.conversation,
-        context: options.context,
-        backend: options.backend,
-        idempotencyKey: options.idempotencyKey,
-      });
+      const run = await session.client
+        .startRun({
+          agentName,
+          message,
+          conversationId: options.conversation,
+          context: options.context,
+          backend: options.backend,
+          idempotencyKey: options.idempotencyKey,
+        })
+        .catch(async (error: unknown) => {
+          throw await withKnownAgents(error, agentName, session);
+        });
       await follow(session, run, [runHeading(run)], options);
     });
+}
+
+async function withKnownAgents(error: unknown, agentName: string, session: Session) {
+  if (!(error instanceof HoldpointError) || error.code !== 'NOT_FOUND') return error;
+  // The list is only a hint, so a failure to get it must not hide the refusal.
+  const names = await session.agentNames().catch(() => undefined);
+  if (!names || names.includes(agentName)) return error;
+  const hint = names.length > 0 ? `The agents are: ${names.join(', ')}.` : 'The server has none.';
+  return new HoldpointError(error.code, `${error.message} ${hint}`);
 }

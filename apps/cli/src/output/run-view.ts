@@ -106,15 +106,19 @@ export function describeOutcome(run: Run, suggest: Suggest): Line[] {
 }
 
 function describeObstacle(run: Run, suggest: Suggest): Line[] {
-  const retry: Line = ['Go on from the last checkpoint with ', suggest('runs', 'retry', run.id)];
+  const remedies: Line[] = [
+    ['A run keeps its version of the agent, so a change to the agent file needs a new run.'],
+    ['Otherwise, go on from the last checkpoint with ', suggest('runs', 'retry', run.id)],
+  ];
   if (run.status === 'FAILED') {
     const heading: Line = [statusOf(run), ` ${run.errorCode ?? ''}`];
-    return [[], heading, ...quoted(run.errorMessage ?? ''), retry];
+    return [[], heading, ...quoted(run.errorMessage ?? ''), ...remedies];
   }
   if (run.suspension) {
     const { reason, missing } = run.suspension;
     const cause = [reason.toLowerCase().replace('_', ' '), missing.join(', ')].filter(Boolean);
-    return [[], [statusOf(run), ` ${cause.join(': ')}`], retry];
+    const pointer: Line[] = reason === 'MISSING_TOOLS' ? [["The worker's log has the cause."]] : [];
+    return [[], [statusOf(run), ` ${cause.join(': ')}`], ...pointer, ...remedies];
   }
   return describeOpenHolds(run, suggest);
 }

@@ -92,6 +92,8 @@ function isRepeat(hold: Hold, { toolCalls }: Run): boolean {
 }
 
 function verdictHeading(hold: Hold, { approved, result }: Verdict): Line {
+  if (!approved && hold.kind === 'IN_DOUBT')
+    return [styled('yellow', 'Left unknown '), holdName(hold)];
   if (!approved) return [styled('red', 'Denied '), holdName(hold)];
   const verb = result === undefined ? 'Approved ' : 'Recorded the result of ';
   return [styled('green', verb), holdName(hold)];

@@ -242,7 +242,6 @@ describe('a refused request', () => {
     [400, { message: 'API key not valid' }, 'invalid_api_key'],
     [401, { message: 'Who are you' }, 'invalid_api_key'],
     [402, { message: 'Pay first' }, 'quota_exceeded'],
-    [404, 'No such model', 'invalid_request'],
     [429, { message: 'Slow down' }, 'rate_limited'],
     [429, { message: 'Spent', type: 'insufficient_quota' }, 'quota_exceeded'],
     [500, { message: 'Oops' }, 'server_error'],
@@ -264,6 +263,17 @@ describe('a refused request', () => {
     [{}, undefined],
   ])('reads %j as a wait of %s ms', async (headers, wait) => {
     expect((await ask({ status: 429, headers })).retryAfterMs).toBe(wait);
+  });
+
+  it('names the path of a 404, without the key or the query', async () => {
+    const baseUrl = `${server.baseUrl}?sig=hidden`;
+    const { failure } = await ask(
+      { status: 404, body: { error: 'No such model' } },
+      { backend: { baseUrl } },
+    );
+    expect(failure.code).toBe('invalid_request');
+    expect(failure.message).toMatch(/HTTP 404 from \S*\/chat\/completions: \w/);
+    expect(failure.message).not.toMatch(/hidden|sk-/);
   });
 
   it('keeps label and advice, and no part of the key, in a long message', async () => {

@@ -1,11 +1,12 @@
 import type { LocalSettings } from '@holdpoint/config';
+import type { AgentDefinition } from '@holdpoint/core';
 import { diskFiles, loadAgents } from '@holdpoint/definitions';
 import { freePort, isPortFree } from '../servers/free-port';
 
-/** The names of the agents. A mistake in their files shows here once, before anything starts. */
-export function checkAgents(paths: string[]): string[] {
+/** A mistake in the agents' files shows here once, before anything starts. */
+export function checkAgents(paths: string[]): AgentDefinition[] {
   const { agents, errors } = loadAgents(paths, diskFiles);
-  if (errors.length === 0) return agents.map(({ definition }) => definition.name);
+  if (errors.length === 0) return agents.map(({ definition }) => definition);
   throw new Error(
     errors.map(({ file, line, message }) => `${file}:${line}: ${message}`).join('\n'),
   );

@@ -1,8 +1,9 @@
+import type { AgentDefinition } from '@holdpoint/core';
 import { serverFile } from '../server-file';
 
 export interface Welcome {
   url: string;
-  agents: string[];
+  agents: Pick<AgentDefinition, 'name' | 'backend' | 'demoScript'>[];
   isDemo: boolean;
   apiPid: number;
   workerPids: number[];
@@ -14,10 +15,16 @@ export interface Welcome {
 
 export function welcome(facts: Welcome): string {
   const { url, agents, isDemo, apiPid, workerPids, folder, suggestion } = facts;
-  const demo = isDemo ? ' (demo scripts stand in for a model)' : '';
+  const scripted = agents.filter(
+    ({ backend, demoScript }) => demoScript && (isDemo || backend?.api === 'demo'),
+  );
+  const demo =
+    scripted.length > 0
+      ? [`  Demo     a script stands in for the model of ${namesOf(scripted)}`]
+      : [];
   const steps = [
     ...(folder.isDefault ? [] : [`export HOLDPOINT_DATA_DIR=${quote(folder.path)}`]),
-    `npx holdpoint run ${agents[0] ?? 'AGENT'} ${quote(suggestion)}`,
+    `npx holdpoint run ${agents[0]?.name ?? 'AGENT'} ${quote(suggestion)}`,
     'npx holdpoint approvals',
     'npx holdpoint approve RUN   # with the id of a run that waits',
   ];
@@ -25,8 +32,9 @@ export function welcome(facts: Welcome): string {
     '',
     `Holdpoint is ready at ${url}`,
     '',
-    `  Agents   ${agents.join(', ') || 'none; name their files or folders after `up`'}${demo}`,
-    `  API      pid ${apiPid}, GraphQL at /graphql`,
+    `  Agents   ${namesOf(agents) || 'none; name their files or folders after `up`'}`,
+    ...demo,
+    `  API      pid ${apiPid}, GraphQL at /graphql, queue dashboard at /admin/queues`,
     `  Workers  ${workerPids.map((pid) => `pid ${pid}`).join(', ') || 'none'}`,
     `  Token    in ${serverFile(folder.path)}`,
     '',
@@ -36,6 +44,10 @@ export function welcome(facts: Welcome): string {
     '',
     'Kill a worker at any point, and another takes over. Ctrl-C stops everything.',
   ].join('\n');
+}
+
+function namesOf(agents: Welcome['agents']): string {
+  return agents.map(({ name }) => name).join(', ');
 }
 
 function quote(text: string): string {

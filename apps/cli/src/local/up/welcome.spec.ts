@@ -1,0 +1,10 @@
+import { welcome } from './welcome';
+
+const agents = [{ name: 'live' }, { name: 'scripted', demoScript: { scenes: [], fallback: 'Hi' } }];
+const folder = { path: 'data', isDefault: true };
+const facts = { url: '', agents, apiPid: 1, workerPids: [], folder, suggestion: 'Hi' };
+
+test('the banner names only the agents that play a script', () => {
+  expect(welcome({ ...facts, isDemo: true })).toContain('for the model of scripted\n');
+  expect(welcome({ ...facts, isDemo: false })).not.toContain('stands in');
+});
