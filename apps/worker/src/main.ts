@@ -9,7 +9,9 @@ runProcess(async (settings, logger) => {
     abortOnError: false,
   });
   // A promise that one tool leaves behind must not put every other run's calls in doubt.
-  process.on('unhandledRejection', (err) => logger.error({ err }, 'A promise was left to reject'));
+  process.on('unhandledRejection', (err) => {
+    logger.error({ err }, 'A promise was left to reject');
+  });
   const shift = app.get(Shift);
   await shift.begin();
   process.stdout.write('Holdpoint worker ready\n');
