@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { Environment } from './environment';
+import { parseHostRule } from './host-rule';
 import { SettingsError } from './settings-error';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
@@ -18,6 +19,8 @@ export abstract class Settings {
   abstract readonly agentPaths: string[];
   /** The backend for runs that name none, where the agent can run on it. */
   abstract readonly backend: 'demo' | undefined;
+  /** The private hosts and ranges that organizations may reach. */
+  abstract readonly allowHosts: string[];
   abstract readonly secretKey: string;
   abstract readonly previousSecretKeys: string[];
   abstract readonly concurrency: number;
@@ -53,6 +56,7 @@ export function readGivenSettings(environment: Environment): GivenSettings {
     workerPort: environment.integer('HOLDPOINT_WORKER_PORT', 0, MAX_PORT),
     agentPaths: environment.existingPaths('HOLDPOINT_AGENTS'),
     backend: environment.choice('HOLDPOINT_BACKEND', ['demo']),
+    allowHosts: environment.list('HOLDPOINT_ALLOW_HOSTS', ',').map(checkAllowedHost),
     secretKey: secretKey && checkKey('HOLDPOINT_SECRET_KEY', secretKey),
     previousSecretKeys: environment
       .list('HOLDPOINT_PREVIOUS_SECRET_KEYS', ',')
@@ -72,6 +76,13 @@ export function readDatabaseUrl(environment: Environment): string | undefined {
 function checkHost(host: string): string {
   if (isIP(host) || /^[\w.-]+$/.test(host)) return host;
   throw new SettingsError('HOST must be an IP address or a host name, with no scheme or port.');
+}
+
+function checkAllowedHost(entry: string, index: number): string {
+  if (parseHostRule(entry)) return entry;
+  throw new SettingsError(
+    `Entry ${index + 1} of HOLDPOINT_ALLOW_HOSTS must be a name, an address or a range, such as shop.internal:8080 or 10.0.0.0/8.`,
+  );
 }
 
 function checkKey(subject: string, key: string): string {

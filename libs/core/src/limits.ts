@@ -8,6 +8,10 @@ export const LIMITS = {
   messageBytes: MiB,
   contextBytes: 16 * KiB,
   agentFileBytes: MiB,
+  publishedAgents: 200,
+  secretBytes: 64 * KiB,
+  /** For an organization, and for each of its members. */
+  secrets: 200,
   decisionReasonBytes: 16 * KiB,
   nesting: 100,
   graphqlDepth: 15,

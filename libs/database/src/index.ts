@@ -7,6 +7,7 @@ export { ConversationEntity } from './entities/conversation.entity';
 export { MemberEntity } from './entities/member.entity';
 export { OrganizationEntity } from './entities/organization.entity';
 export { RunEntity } from './entities/run.entity';
+export { SecretEntity } from './entities/secret.entity';
 export { TokenEntity } from './entities/token.entity';
 export { UserEntity } from './entities/user.entity';
 export { isDatabaseAway, violates } from './errors';

@@ -4,6 +4,7 @@ import { ConversationEntity } from './entities/conversation.entity';
 import { MemberEntity } from './entities/member.entity';
 import { OrganizationEntity } from './entities/organization.entity';
 import { RunEntity } from './entities/run.entity';
+import { SecretEntity } from './entities/secret.entity';
 import { TokenEntity } from './entities/token.entity';
 import { UserEntity } from './entities/user.entity';
 import { Tenancy1800000000001 } from './migrations/1800000000001-tenancy';
@@ -15,6 +16,7 @@ export const entities = [
   UserEntity,
   MemberEntity,
   TokenEntity,
+  SecretEntity,
   AgentEntity,
   AgentVersionEntity,
   ConversationEntity,

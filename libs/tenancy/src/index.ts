@@ -7,3 +7,7 @@ export { type MemberRequest, type ProvisionedMember, Provisioning } from './prov
 export { TenancyModule } from './tenancy.module';
 export { Tokens } from './tokens';
 export { withinReach } from './within-reach';
+export { listsHostOf } from './secrets/hosts';
+export { type OpenSecrets, type SecretOwners, SecretValues } from './secrets/secret-values';
+export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './secrets/secrets';
+export { SecretsModule } from './secrets/secrets.module';

@@ -15,6 +15,7 @@ const PERMISSIONS = {
   'agent:list':          { OWNER: 'all', ADMIN: 'all', MEMBER: 'all',  VIEWER: 'all' },
   'agent:write':         { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'none' },
   'secret:write':        { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'none' },
+  'secret:personal':     { OWNER: 'own', ADMIN: 'own', MEMBER: 'own',  VIEWER: 'own' },
   'member:list':         { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'all' },
   'member:write':        { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'none' },
   'owner:write':         { OWNER: 'all', ADMIN: 'none', MEMBER: 'none', VIEWER: 'none' },

@@ -43,10 +43,23 @@ export class Tenancy1800000000001 implements MigrationInterface {
           REFERENCES members (organization_id, user_id) ON DELETE CASCADE
       );
       CREATE INDEX tokens_listing ON tokens (organization_id, user_id, created_at, id);
+
+      CREATE TABLE secrets (
+        id uuid PRIMARY KEY,
+        organization_id uuid NOT NULL REFERENCES organizations,
+        user_id uuid,
+        updated_at timestamptz(3) NOT NULL DEFAULT now(),
+        name text NOT NULL,
+        hosts text[] NOT NULL,
+        sealed bytea NOT NULL,
+        CONSTRAINT secret_is_unique UNIQUE NULLS NOT DISTINCT (organization_id, name, user_id),
+        CONSTRAINT secret_has_a_member FOREIGN KEY (organization_id, user_id)
+          REFERENCES members (organization_id, user_id) ON DELETE CASCADE
+      );
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE tokens, members, users, organizations');
+    await runner.query('DROP TABLE secrets, tokens, members, users, organizations');
   }
 }

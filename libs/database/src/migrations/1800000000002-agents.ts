@@ -16,10 +16,16 @@ export class Agents1800000000002 implements MigrationInterface {
         version text NOT NULL REFERENCES agent_versions,
         CONSTRAINT agents_name_is_unique UNIQUE NULLS NOT DISTINCT (organization_id, name)
       );
+
+      CREATE TABLE backends (
+        is_only boolean PRIMARY KEY DEFAULT true,
+        sealed bytea NOT NULL,
+        CONSTRAINT backends_are_one_row CHECK (is_only)
+      );
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE agents, agent_versions');
+    await runner.query('DROP TABLE backends, agents, agent_versions');
   }
 }

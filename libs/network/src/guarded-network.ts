@@ -1,0 +1,55 @@
+import { lookup } from 'node:dns';
+import { isIP, type LookupFunction } from 'node:net';
+import { Agent, buildConnector, Pool } from 'undici';
+import { addressPolicy } from './address-policy';
+import { BlockedError } from './blocked-error';
+import { networkOf, type Network } from './network';
+
+type Permits = (address: string) => boolean;
+
+/**
+ * Reaches public addresses and `allowHosts` only. The check is part of opening a socket, so it
+ * also covers each redirect, and a name cannot resolve one way for it and another for the socket.
+ */
+export function guardedNetwork(allowHosts: string[]): Network {
+  const policy = addressPolicy(allowHosts);
+  return networkOf((options) => {
+    const factory = (origin: string | URL, poolOptions: Pool.Options) => {
+      const url = new URL(origin);
+      const host = url.hostname.replace(/^\[|\]$/g, '');
+      const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+      const permits: Permits = (address) => policy({ host, address, port });
+      return new Pool(origin, { ...poolOptions, connect: connector(host, permits, options) });
+    };
+    return new Agent({ ...options, factory });
+  });
+}
+
+function connector(
+  host: string,
+  permits: Permits,
+  { connect, connectTimeout }: Agent.Options,
+): buildConnector.connector {
+  // A socket looks up only names.
+  if (isIP(host) && !permits(host)) return (_, done) => done(blocked(), null);
+  const given = typeof connect === 'object' ? connect : {};
+  return buildConnector({ timeout: connectTimeout, ...given, lookup: lookupOnly(permits) });
+}
+
+function lookupOnly(permits: Permits): LookupFunction {
+  return (name, options, done) => {
+    lookup(name, { ...options, all: true }, (error, found) => {
+      if (error) return done(error, []);
+      const permitted = found.filter(({ address }) => permits(address));
+      const [first] = permitted;
+      if (!first) done(blocked(), []);
+      else if (options.all) done(null, permitted);
+      else done(null, first.address, first.family);
+    });
+  };
+}
+
+/** Names no address: what a name resolves to inside the network is not the caller's to learn. */
+function blocked(): BlockedError {
+  return new BlockedError('The address is not public, and HOLDPOINT_ALLOW_HOSTS does not list it');
+}

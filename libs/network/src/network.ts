@@ -1,0 +1,27 @@
+import { Agent, type Dispatcher } from 'undici';
+
+/** The way out of this process. Whatever connects through it reaches only what it permits. */
+export interface Network {
+  /** One pool for each options object, so pass a constant. */
+  dispatcher: (options?: Agent.Options) => Dispatcher;
+  fetch: typeof fetch;
+}
+
+const DEFAULTS: Agent.Options = {};
+
+export const OPEN_NETWORK = networkOf((options) => new Agent(options));
+
+export function networkOf(createPool: (options: Agent.Options) => Dispatcher): Network {
+  const pools = new WeakMap<Agent.Options, Dispatcher>();
+  const dispatcher = (options = DEFAULTS) => {
+    const pool = pools.get(options) ?? createPool(options);
+    pools.set(options, pool);
+    return pool;
+  };
+  return { dispatcher, fetch: (input, init) => fetchThrough(dispatcher(), input, init) };
+}
+
+/** Node.js describes `dispatcher` with the types of its own copy of undici, hence the cast. */
+export function fetchThrough(dispatcher: Dispatcher, ...[input, init]: Parameters<typeof fetch>) {
+  return fetch(input, { ...init, dispatcher } as unknown as RequestInit);
+}

@@ -1,0 +1,8 @@
+import type { SecretEntity } from '@holdpoint/database';
+
+export type SecretIdentity = Pick<SecretEntity, 'organizationId' | 'userId' | 'name' | 'hosts'>;
+
+/** A value that is copied to another row, or whose hosts are edited in the database, stays shut. */
+export function purposeOf({ organizationId, userId, name, hosts }: SecretIdentity): string {
+  return JSON.stringify(['secret', organizationId, userId, name, hosts]);
+}

@@ -1,0 +1,106 @@
+import { LIMITS, Refusal, refuseLargerThan } from '@holdpoint/core';
+import { SecretEntity } from '@holdpoint/database';
+import { Keyring } from '@holdpoint/keys';
+import { Injectable } from '@nestjs/common';
+import { DataSource, IsNull, Not, type EntityManager } from 'typeorm';
+import { v7 as uuid } from 'uuid';
+import type { Actor } from '../actor';
+import { authorize, can } from '../permissions';
+import { Roster } from '../roster';
+import { parseHosts } from './hosts';
+import { purposeOf } from './seal-purpose';
+
+export const SECRET_SCOPES = ['ORGANIZATION', 'USER'] as const;
+export type SecretScope = (typeof SECRET_SCOPES)[number];
+
+/** What `${NAME}` can refer to. */
+const NAME = /^[A-Za-z_]\w{0,127}$/;
+
+const SAVE_SECRET = `
+  INSERT INTO secrets (id, organization_id, user_id, name, hosts, sealed)
+  VALUES ($1, $2, $3, $4, $5, $6)
+  ON CONFLICT ON CONSTRAINT secret_is_unique
+  DO UPDATE SET hosts = excluded.hosts, sealed = excluded.sealed, updated_at = now()`;
+
+interface SecretKey {
+  organizationId: string;
+  scope: SecretScope;
+  name: string;
+}
+
+interface NewSecret extends SecretKey {
+  value: string;
+  hosts?: string[] | null;
+}
+
+export interface SecretSummary extends Pick<SecretEntity, 'name' | 'hosts' | 'updatedAt'> {
+  scope: SecretScope;
+}
+
+/** What members do with secrets. Nothing here gives a value back. */
+@Injectable()
+export class Secrets {
+  constructor(
+    private readonly database: DataSource,
+    private readonly keyring: Keyring,
+  ) {}
+
+  /** The actor's own, and the organization's for those who manage them. */
+  async list(actor: Actor): Promise<SecretSummary[]> {
+    const { organizationId, user } = actor;
+    const owners = can(actor, 'secret:write') ? [user.id, IsNull()] : [user.id];
+    const rows = await this.database.manager.find(SecretEntity, {
+      select: { id: true, userId: true, name: true, hosts: true, updatedAt: true },
+      where: owners.map((userId) => ({ organizationId, userId })),
+      order: { name: 'ASC', userId: 'DESC' },
+    });
+    return rows.map(({ userId, name, hosts, updatedAt }) => {
+      return { scope: userId ? 'USER' : 'ORGANIZATION', name, hosts, updatedAt };
+    });
+  }
+
+  set(actor: Actor, input: NewSecret): Promise<void> {
+    const { organizationId, name, value } = input;
+    return this.edit(actor, input, async (manager, userId) => {
+      const hosts = parseHosts(input.hosts ?? []);
+      if (value.trim() === '') throw new Refusal('INVALID', "A secret's value cannot be empty.");
+      refuseLargerThan(LIMITS.secretBytes, "The secret's value", value);
+      const others = { organizationId, userId: userId ?? IsNull(), name: Not(name) };
+      if ((await manager.countBy(SecretEntity, others)) >= LIMITS.secrets) {
+        throw new Refusal('INVALID', `The limit is ${LIMITS.secrets} secrets. Delete one first.`);
+      }
+      const sealed = this.keyring.seal(value, purposeOf({ organizationId, userId, name, hosts }));
+      await manager.query(SAVE_SECRET, [uuid(), organizationId, userId, name, hosts, sealed]);
+    });
+  }
+
+  delete(actor: Actor, key: SecretKey): Promise<void> {
+    const { organizationId, name } = key;
+    return this.edit(actor, key, async (manager, userId) => {
+      const where = { organizationId, userId: userId ?? IsNull(), name };
+      if ((await manager.delete(SecretEntity, where)).affected) return;
+      const owner = userId ? 'You have' : 'The organization has';
+      throw new Refusal('NOT_FOUND', `${owner} no secret ${name}.`);
+    });
+  }
+
+  private async edit(
+    actor: Actor,
+    { organizationId, scope, name }: SecretKey,
+    change: (manager: EntityManager, userId: string | null) => Promise<void>,
+  ): Promise<void> {
+    const action = scope === 'USER' ? 'secret:personal' : 'secret:write';
+    authorize(actor, action, { organizationId, userId: actor.user.id });
+    if (!NAME.test(name)) {
+      throw new Refusal(
+        'INVALID',
+        "A secret's name must have 1 to 128 letters, digits or underscores, and no digit first.",
+      );
+    }
+    await this.database.transaction(async (manager) => {
+      const roster = await Roster.lock(manager, organizationId);
+      authorize(await roster.refresh(actor), action);
+      await change(manager, scope === 'USER' ? actor.user.id : null);
+    });
+  }
+}
