@@ -18,7 +18,10 @@ export type FailureCode =
   | 'invalid_request'
   | 'context_too_long'
   | 'content_filtered'
+  | 'invalid_output'
   | 'max_steps'
+  | 'hook_failed'
+  | 'input_denied'
   | 'crash_loop'
   | 'record_altered';
 

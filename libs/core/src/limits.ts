@@ -20,6 +20,10 @@ export const LIMITS = {
   toolResultBytes: MiB,
   defaultSteps: 50,
   steps: 10_000,
+  subAgentDepth: 5,
+  defaultTools: 64,
+  /** Times that an answer which misses the `output` schema goes back to the model. */
+  outputCorrections: 2,
   unfinishedRuns: 1_000_000,
   errorMessageCharacters: 512,
   /** Attempts at a `read` or `idempotent` call that may time out or break. */

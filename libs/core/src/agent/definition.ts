@@ -9,25 +9,47 @@ export interface AgentDefinition {
   name: string;
   description: string;
   prompt: string;
-  /** Absent when the file has no `executor`. */
+  /** The organization that published it. Absent for an operator's agent, which is trusted more. */
+  organizationId?: string;
+  /** Absent when the file has no `executor`, or names a backend of the server's. */
   backend?: BackendDefinition;
+  /** An entry of `backends.yaml`. */
+  backendName?: string;
   /** The script kept beside the agent. A run on the `demo` backend plays it. */
   demoScript?: DemoScript;
   tools: ToolDefinition[];
   rules: Rule[];
+  skills: Skill[];
+  /** Modules, relative to the agent's folder. */
+  hooks: string[];
+  /** A JSON Schema for the answer. */
+  output?: JsonObject;
+  access?: { organizations?: string[]; groups?: string[] };
+  history: 'own' | 'shared';
   maxSteps: number;
+  maxTools: number;
 }
 
 export type BackendDefinition = ProviderBackend | DemoBackend;
 
 export interface ProviderBackend {
-  api: 'openai-chat';
+  api: 'openai-chat' | 'openai-responses' | 'anthropic' | 'google';
   model: string;
   label?: string;
   apiKey?: string;
+  /** The secret of a member or an organization that is used in place of `apiKey`. */
+  keyName?: string;
   baseUrl?: string;
+  contextWindow?: number;
+  price?: Price;
   retries: number;
   settings: JsonObject;
+}
+
+/** Dollars for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
 }
 
 /** A stand-in that plays the script kept beside the agent. */
@@ -38,34 +60,77 @@ export interface DemoBackend {
 
 export type Effect = 'read' | 'idempotent' | 'write';
 
-interface ToolBasics {
+interface Offered {
   name: string;
   description: string;
   /** A JSON Schema for the arguments. */
   parameters: JsonObject;
+}
+
+interface Attempted {
   effect: Effect;
   onDoubt: 'ask' | 'report';
   timeoutMs: number;
 }
 
-export interface HttpToolDefinition extends ToolBasics {
+export interface HttpToolDefinition extends Offered, Attempted {
   type: 'http';
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   url: string;
   headers: Record<string, string>;
 }
 
-export interface FunctionToolDefinition extends ToolBasics {
+export interface FunctionToolDefinition extends Offered, Attempted {
   type: 'function';
-  /** Relative to the agent's folder. */
-  module: string;
+  /** Relative to the agent's folder. Absent for code that cannot run here, such as Python. */
+  module?: string;
   export: string;
 }
 
-export type ToolDefinition = HttpToolDefinition | FunctionToolDefinition;
+/** A server whose tools are offered as `<name>__<tool>`. Without `effect`, its hints decide. */
+export interface McpToolDefinition extends Omit<Attempted, 'effect'> {
+  type: 'mcp';
+  name: string;
+  description: string;
+  server:
+    | { transport: 'stdio'; command: string; args: string[]; env: Record<string, string> }
+    | { transport: 'http'; url: string; headers: Record<string, string> };
+  /** The server's own names for the tools to offer. Absent for all of them. */
+  allowed?: string[];
+  effect?: Effect;
+}
 
-/** Holds every call of the named tools until a person approves it. */
+export interface AgentToolDefinition extends Omit<Offered, 'parameters'> {
+  type: 'agent';
+  /** The name of another agent, or one that is part of this one. */
+  agent: string | AgentDefinition;
+}
+
+export interface HumanToolDefinition extends Offered {
+  type: 'human';
+}
+
+export type ToolDefinition =
+  | HttpToolDefinition
+  | FunctionToolDefinition
+  | McpToolDefinition
+  | AgentToolDefinition
+  | HumanToolDefinition;
+
+export interface Skill {
+  name: string;
+  description: string;
+  /** SKILL.md, without its front matter. */
+  body: string;
+  /** The other text files in the skill's folder, by relative path. */
+  files: Record<string, string>;
+}
+
+/** Holds or denies the user's message, or the calls of some tools. */
 export interface Rule {
+  on: 'tool_call' | 'input';
+  /** Names, in which `*` stands for any characters. Empty for a rule on the input. */
   tools: string[];
-  action: 'ask';
+  action: 'ask' | 'deny';
+  reason?: string;
 }

@@ -4,6 +4,8 @@ import type { Json, JsonObject } from '../json';
 export interface Usage {
   inputTokens: number;
   outputTokens: number;
+  /** Known only where the backend has a price. */
+  costUsd?: number;
 }
 
 export interface RequestedCall {
@@ -30,11 +32,17 @@ export interface AssistantMessage {
   native?: NativeOutput;
 }
 
+export interface Image {
+  mediaType: string;
+  base64: string;
+}
+
 export interface ToolMessage {
   role: 'tool';
   callId: string;
   name: string;
   content: string;
+  images?: Image[];
   isError: boolean;
 }
 
@@ -51,6 +59,8 @@ export interface ModelRequest {
   instructions: string;
   messages: Message[];
   tools: ToolOffer[];
+  /** What the answer must fit. The instructions already say so; a provider may also enforce it. */
+  outputSchema?: JsonObject;
 }
 
 export interface Delta {

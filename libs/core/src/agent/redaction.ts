@@ -1,56 +1,28 @@
 import { isJsonObject } from '../json';
-import type { Model } from './model';
-import type { Tool } from './tool';
+import type { AttemptReport } from './tool';
 
 /** Anything shorter would also match ordinary text. */
 const SHORTEST = 8;
 
-/** Takes known secrets and host paths out of what tools and providers send back. */
+/** Takes known secrets and host paths out of text, before it is recorded. */
 export class Redactor {
   private readonly replacements: [needle: string, replacement: string][];
 
   constructor({ secrets, paths }: { secrets: string[]; paths: string[] }) {
     const replace = (needles: string[], replacement: string) =>
-      [...new Set(needles.flatMap(spellings))].map((needle): [string, string] => [
-        needle,
-        replacement,
-      ]);
-    this.replacements = [...replace(secrets, '[redacted]'), ...replace(paths, '.')]
-      .filter(([needle]) => needle.length >= SHORTEST)
-      .sort(([a], [b]) => b.length - a.length);
+      [...new Set(needles.filter(({ length }) => length >= SHORTEST).flatMap(spellings))].map(
+        (needle): [string, string] => [needle, replacement],
+      );
+    this.replacements = [...replace(secrets, '[redacted]'), ...replace(paths, '.')].sort(
+      ([a], [b]) => b.length - a.length,
+    );
   }
 
-  tool(tool: Tool): Tool {
-    const { name, description, parameters, effect, onDoubt } = tool;
-    return {
-      ...{ name, description, parameters, effect, onDoubt },
-      parse: (text) => tool.parse(text),
-      call: async (args, call) => {
-        const { outcome, ...labels } = await tool.call(args, call);
-        return {
-          ...this.value(labels),
-          outcome:
-            outcome.kind === 'succeeded'
-              ? { kind: outcome.kind, result: this.value(outcome.result) }
-              : { kind: outcome.kind, error: this.value(outcome.error) },
-        };
-      },
-    };
+  text(text: string): string {
+    return this.replacements.reduce((rest, [needle, mark]) => rest.replaceAll(needle, mark), text);
   }
 
-  model(model: Model): Model {
-    return {
-      retries: model.retries,
-      answer: async (request, stream) => {
-        const outcome = await model.answer(request, stream);
-        if (outcome.kind === 'answered') return outcome;
-        const { code, message } = outcome.failure;
-        return { ...outcome, failure: { code, message: this.text(message) } };
-      },
-    };
-  }
-
-  private value<T>(value: T): T {
+  value<T>(value: T): T {
     if (typeof value === 'string') return this.text(value) as T;
     if (Array.isArray(value)) return value.map((item: unknown) => this.value(item)) as T;
     if (!isJsonObject(value)) return value;
@@ -58,9 +30,35 @@ export class Redactor {
     return Object.fromEntries(entries) as T;
   }
 
-  private text(text: string): string {
-    return this.replacements.reduce((rest, [needle, mark]) => rest.replaceAll(needle, mark), text);
+  report({ outcome, images, receipts, workspaceLabel }: AttemptReport): AttemptReport {
+    return {
+      outcome:
+        outcome.kind === 'succeeded'
+          ? { kind: outcome.kind, result: this.value(outcome.result) }
+          : { kind: outcome.kind, error: this.value(outcome.error) },
+      images,
+      receipts: this.value(receipts),
+      workspaceLabel: this.value(workspaceLabel),
+    };
   }
+
+  /** Splits text that is still coming into what may be shown, and an end that may begin a secret. */
+  split(text: string): [shown: string, undecided: string] {
+    let cut = text.length;
+    for (let before = -1; before !== cut; ) {
+      before = cut;
+      for (const [needle] of this.replacements) cut = startOfMatchAcross(text, needle, cut);
+    }
+    return [this.text(text.slice(0, cut)), text.slice(cut)];
+  }
+}
+
+/** Where a match begins that reaches past the cut, or may once more text comes. Else the cut. */
+function startOfMatchAcross(text: string, needle: string, cut: number): number {
+  for (let start = Math.max(0, cut - needle.length + 1); start < cut; start += 1) {
+    if (needle.startsWith(text.slice(start, start + needle.length))) return start;
+  }
+  return cut;
 }
 
 /** As it is, and as it reads inside a URL or inside JSON text. */

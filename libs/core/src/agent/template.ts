@@ -46,3 +46,13 @@ export function fillPrompt(prompt: string, run: RunIdentity): string {
     path === undefined ? whole : (templateValue(scope, path.split('.')) ?? ''),
   );
 }
+
+/** Undefined when one of its values is absent. */
+export function fillTemplate(template: string, run: RunIdentity, args: JsonObject): string | undefined {
+  const scope = templateScope(run, args);
+  const pieces = parseTemplate(template).map((part) => {
+    if (part.kind === 'value') return templateValue(scope, part.path);
+    return part.kind === 'text' ? part.text : `\${${part.name}}`;
+  });
+  return pieces.includes(undefined) ? undefined : pieces.join('');
+}

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';
 import type { Effect } from './definition';
-import type { ToolOffer } from './model';
+import type { Image, ToolOffer } from './model';
 
 export interface CallError {
   code: string;
@@ -25,6 +25,7 @@ export type AttemptOutcome =
 
 export interface AttemptReport {
   outcome: AttemptOutcome;
+  images?: Image[];
   receipts?: string[];
   workspaceLabel?: string;
 }
@@ -32,11 +33,17 @@ export interface AttemptReport {
 export type ParsedArguments =
   { kind: 'valid'; arguments: JsonObject } | { kind: 'invalid'; error: CallError };
 
-export interface Tool extends ToolOffer {
+export type Tool = CallableTool | AgentTool | HumanTool;
+
+interface CheckedTool extends ToolOffer {
+  /** Parses the model's text, drops the nulls that the schema does not allow, and checks it. */
+  parse: (text: string) => ParsedArguments;
+}
+
+export interface CallableTool extends CheckedTool {
+  kind: 'callable';
   effect: Effect;
   onDoubt: 'ask' | 'report';
-  /** Parses the model's text, drops the nulls that the schema does not allow, and checks it. */
-  parse(text: string): ParsedArguments;
   /** One attempt, sent at once. Never rejects, and ends within the tool's time-out. */
   call(
     args: JsonObject,
@@ -44,8 +51,27 @@ export interface Tool extends ToolOffer {
   ): Promise<AttemptReport>;
 }
 
-/** What keeps a run from starting, by name. */
+/** Called with `{ input }`, it starts a child run, whose answer is its result. */
+export interface AgentTool extends CheckedTool {
+  kind: 'agent';
+  choice: AgentChoice;
+}
+
+/** What a run runs. */
+export interface AgentChoice {
+  agent: { name: string; version: string };
+  /** A backend of the server's, or `demo`. Absent for the agent's own. */
+  backend?: string;
+  model: string;
+}
+
+/** Asks a person, whose answer is its result. */
+export interface HumanTool extends CheckedTool {
+  kind: 'human';
+}
+
+/** What keeps a run from going on, by name. */
 export interface Suspension {
-  reason: 'MISSING_TOOLS' | 'MISSING_SECRETS';
+  reason: 'MISSING_TOOLS' | 'MISSING_SECRETS' | 'CHILD_RUN';
   missing: string[];
 }

@@ -1,9 +1,9 @@
-import type { Decided } from '../journal/entry';
+import type { Decided, Hold, Settlement } from '../journal/entry';
 import type { Json } from '../json';
 import { LIMITS, refuseLargerThan } from '../limits';
 import type { Person } from '../person';
 import { Refusal } from '../refusal';
-import { openHolds, type Hold, type RunState, type Settlement } from '../state/run-state';
+import { openHolds, type RunState } from '../state/run-state';
 import type { RunStatus } from '../status';
 
 export interface Decision {
@@ -53,11 +53,6 @@ export function decide(
   return entries;
 }
 
-/** A waiting run goes on once its last hold is settled. */
-export function statusAfterSettling(status: RunStatus, state: RunState): RunStatus {
-  return status === 'AWAITING_APPROVAL' && openHolds(state).length === 0 ? 'PENDING' : status;
-}
-
 function entryFor({ approved, reason, result }: Decision, hold: Hold, by: Person): Decided {
   refuseLargerThan(LIMITS.decisionReasonBytes, 'reason', reason ?? '');
   refuseLargerThan(LIMITS.toolResultBytes, 'result', JSON.stringify(result ?? null));
@@ -65,22 +60,27 @@ function entryFor({ approved, reason, result }: Decision, hold: Hold, by: Person
   if (reason) entry.reason = reason;
   // Clients send null for "none" as well as for "it returned nothing", and one of them pays twice.
   if (result === null && approved && hold.kind === 'IN_DOUBT') {
-    const advice =
-      'Leave it out to send the call again, or give {} for a call that returned nothing';
+    const advice = 'Leave it out to send the call again, or give {} for a call that returned nothing';
     throw new Refusal('INVALID', `${hold.holdId}: a result of null is ambiguous. ${advice}.`);
   }
-  if (result === undefined || result === null) return entry;
-  if (!approved || hold.kind !== 'IN_DOUBT') {
-    throw new Refusal(
-      'INVALID',
-      `${hold.holdId}: only the approval of a call in doubt has a result.`,
-    );
+  if (result === undefined || result === null) {
+    if (!approved || hold.kind !== 'QUESTION') return entry;
+    throw new Refusal('INVALID', `${hold.holdId} is a question: give its answer as the result.`);
+  }
+  if (!approved || (hold.kind !== 'IN_DOUBT' && hold.kind !== 'QUESTION')) {
+    const problem = 'only the approval of a question or of a call in doubt has a result';
+    throw new Refusal('INVALID', `${hold.holdId}: ${problem}.`);
   }
   return { ...entry, result };
 }
 
 function describe(settlement: Settlement): string {
-  return settlement.kind === 'late_result'
-    ? 'settled by the result of the call, which arrived late'
-    : `already ${settlement.kind} by ${settlement.by.email}`;
+  switch (settlement.kind) {
+    case 'late_result':
+      return 'settled by the result of the call, which arrived late';
+    case 'child_ended':
+      return 'closed when its sub-agent ended';
+    default:
+      return `already ${settlement.kind} by ${settlement.by.email}`;
+  }
 }

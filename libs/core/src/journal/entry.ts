@@ -1,6 +1,6 @@
 import type { Effect } from '../agent/definition';
-import type { NativeOutput, RequestedCall, Usage } from '../agent/model';
-import type { AttemptReport, CallError, Suspension } from '../agent/tool';
+import type { Message, NativeOutput, RequestedCall, Usage } from '../agent/model';
+import type { AgentChoice, AttemptOutcome, AttemptReport, CallError, Suspension } from '../agent/tool';
 import type { Failure } from '../failure';
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';
@@ -23,6 +23,10 @@ export type Entry =
   | Result
   | Held
   | Decided
+  | Delegated
+  | ChildReported
+  | Compacted
+  | HookEntry
   /** The text streamed so far belongs to an answer that was cut off. */
   | { type: 'step_restarted' }
   | { type: 'step_failed'; failure: Failure }
@@ -30,23 +34,29 @@ export type Entry =
   | { type: 'interrupted'; callId: string }
   /** The call failed with no further attempt. */
   | { type: 'call_failed'; callId: string; error: CallError }
+  /** A rule denied the call, and nobody was asked. */
+  | { type: 'call_denied'; callId: string; reason?: string }
+  /** The answer missed the `output` schema, and goes back to the model. */
+  | { type: 'output_rejected'; problem: string }
   /** The model is told that nobody knows whether the call took effect. */
   | { type: 'left_unknown'; callId: string }
   | { type: 'suspended'; suspension: Suspension }
   | { type: 'resumed' }
   | { type: 'handed_back' }
-  | { type: 'completed' }
+  /** `text` is given where a hook had the last word. */
+  | { type: 'completed'; text?: string; output?: Json }
   | { type: 'failed'; failure: Failure }
   | { type: 'cancelled'; by: Person }
   | { type: 'retried'; by: Person };
 
-export interface Started {
+export interface Started extends AgentChoice {
   type: 'started';
   user: Person;
   conversationId: string;
   turn: number;
-  agent: { name: string; version: string };
-  backend?: string;
+  /** The versions of the agents that it may call by name, as they were when the tree began. */
+  subAgents?: Record<string, string>;
+  parent?: { runId: string; callId: string; rootId: string; depth: number };
   message: string;
   context?: JsonObject;
 }
@@ -70,6 +80,8 @@ export interface Step {
   calls: StepCall[];
   usage: Usage;
   native?: NativeOutput;
+  /** Nobody is shown its text, because `modifyOutput` has not seen it. */
+  withheld?: true;
 }
 
 /** Committed before the call is sent, so that a crash can never hide it. */
@@ -91,13 +103,15 @@ export interface Result extends AttemptReport {
   late?: true;
 }
 
-export type HoldKind = 'TOOL_CALL' | 'IN_DOUBT';
+export type HoldKind = 'TOOL_CALL' | 'IN_DOUBT' | 'QUESTION' | 'INPUT';
 
 export interface Held {
   type: 'held';
   holdId: string;
   kind: HoldKind;
-  callId: string;
+  /** Both are absent for a hold on the input. */
+  callId?: string;
+  toolName?: string;
   /** What an approval lets run. */
   arguments: JsonObject;
   reason?: string;
@@ -109,6 +123,62 @@ export interface Decided {
   by: Person;
   approved: boolean;
   reason?: string;
-  /** What a call in doubt really returned. */
+  /** The answer to a question, or what a call in doubt really returned. */
   result?: Json;
 }
+
+export type Settlement =
+  | { kind: 'approved' | 'denied' | 'cancelled'; by: Person; reason?: string }
+  | { kind: 'late_result' | 'child_ended' };
+
+export interface Hold extends Omit<Held, 'type'> {
+  settlement?: Settlement;
+  /** For a descendant's hold: the run that has it, and the call of this run that leads there. */
+  child?: { runId: string; callId: string };
+}
+
+/** Committed together with the child run, which is therefore never in doubt or doubled. */
+export interface Delegated {
+  type: 'delegated';
+  callId: string;
+  arguments: { input: string };
+  childId: string;
+  choice: AgentChoice;
+}
+
+/** Written to a parent by the transaction that changed its child. */
+export interface ChildReported {
+  type: 'child_reported';
+  callId: string;
+  /** All that the child and its own children have used so far. */
+  usage: Usage;
+  /** Those that are new or have changed. */
+  holds: Hold[];
+  outcome?: Exclude<AttemptOutcome, { kind: 'unknown' }>;
+}
+
+/** From here on, the model reads the summary in place of the turns that it covers. */
+export interface Compacted {
+  type: 'compacted';
+  summary: string;
+  throughTurn: number;
+  usage: Usage;
+}
+
+/** A hook's change to a request. A pair of places stands for messages that it left as they were. */
+export interface RequestEdit {
+  instructions?: string;
+  messages?: (Message | [from: number, to: number])[];
+}
+
+export interface StepPreparation extends RequestEdit {
+  tools?: string[];
+}
+
+/** That a hook ran, and what it changed. */
+export type HookEntry =
+  | ({ type: 'input_modified' } & RequestEdit)
+  | ({ type: 'step_prepared' } & StepPreparation)
+  | { type: 'call_prepared'; callId: string; arguments: JsonObject }
+  | { type: 'result_reviewed'; callId: string; result?: Json }
+  | { type: 'step_reviewed' };

@@ -12,7 +12,7 @@ export interface Rest {
 
 export type Appended =
   | { kind: 'committed' }
-  /** A late result came first. Nothing was written; `entries` is the journal as it now stands. */
+  /** A late result or a child's report came first. Nothing was written; `entries` is the journal as it now stands. */
   | { kind: 'behind'; entries: Entry[] }
   /** The run was cancelled or taken over. Nothing was written. */
   | { kind: 'lost' };
@@ -33,6 +33,7 @@ const OBSERVED = new Set<Entry['type']>([
   'step',
   'step_failed',
   'result',
+  'compacted',
 ]);
 
 /**

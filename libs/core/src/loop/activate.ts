@@ -1,6 +1,10 @@
+import { presentable, type Failure } from '../failure';
+import { onError } from '../hooks/hook-entries';
+import { hasHook, HookFailure } from '../hooks/run-hook';
 import type { Journal } from '../journal/journal';
+import type { Effectful } from './action';
 import type { Turn } from './agent';
-import { askModel } from './ask-model';
+import { askModel, summarise } from './ask-model';
 import { callTools } from './call-tools';
 import { nextAction } from './next-action';
 
@@ -11,16 +15,34 @@ import { nextAction } from './next-action';
 export async function activate(turn: Turn, journal: Journal, stop: AbortController): Promise<void> {
   while (journal.isOpen) {
     const action = nextAction(turn, journal.state);
-    if (action.kind === 'record') {
-      journal.stage(...action.entries);
-    } else if (action.kind === 'rest') {
-      await journal.commit(action.rest);
-    } else if (stop.signal.aborted) {
-      await journal.handBack();
-    } else if (action.kind === 'ask_model') {
-      await askModel(turn, journal, stop);
-    } else {
-      await callTools(turn, journal, action.attempts);
+    if (action.kind === 'record') journal.stage(...action.entries);
+    else if (action.kind === 'rest') await journal.commit(action.rest);
+    else if (stop.signal.aborted) await journal.handBack();
+    else {
+      await perform(action, turn, journal, stop).catch((error: unknown) => {
+        if (!(error instanceof HookFailure)) throw error;
+        return failRun({ code: 'hook_failed', message: error.message }, turn, journal);
+      });
     }
   }
+}
+
+async function perform(action: Effectful, turn: Turn, journal: Journal, stop: AbortController) {
+  if (action.kind === 'fail') return failRun(action.failure, turn, journal);
+  if (action.kind === 'call_tools') return callTools(turn, journal, action.attempts);
+  if (!(await journal.commit())) return;
+  switch (action.kind) {
+    case 'ask_model':
+      return askModel(turn, journal, stop);
+    case 'summarise':
+      return summarise(turn, journal, action.past, stop);
+    case 'run_hook':
+      journal.stage(await action.hook());
+  }
+}
+
+async function failRun({ code, message }: Failure, turn: Turn, journal: Journal): Promise<void> {
+  const failure = presentable({ code, message: turn.agent.redactor.text(message) });
+  if (hasHook(turn, 'onError') && (await journal.commit())) await onError(turn, journal.state, failure);
+  await journal.close({ type: 'failed', failure }, 'FAILED');
 }

@@ -1,16 +1,27 @@
-import type { Rule } from '../agent/definition';
+import type { AgentDefinition, Price } from '../agent/definition';
 import type { Model } from '../agent/model';
+import type { Redactor } from '../agent/redaction';
 import type { RunIdentity, Tool } from '../agent/tool';
+import type { HookModule } from '../hooks/hook-module';
+import type { Json, JsonObject } from '../json';
 import type { RunState } from '../state/run-state';
 
 /** An agent's definition, made ready to run. */
-export interface Agent {
-  prompt: string;
+export interface Agent
+  extends Pick<AgentDefinition, 'prompt' | 'rules' | 'history' | 'maxSteps' | 'maxTools'> {
+  /** Follows the prompt and is no template: the list of skills, and the form of the answer. */
+  promptAppendix: string;
   model: Model;
-  tools: Tool[];
-  rules: Rule[];
-  maxSteps: number;
+  price?: Price;
+  contextWindow?: number;
+  /** An MCP server may change them at any time. The same array until one does. */
+  tools: () => Tool[];
+  hooks: HookModule[];
+  output?: { schema: JsonObject; parse: (text: string) => ParsedOutput };
+  redactor: Redactor;
 }
+
+export type ParsedOutput = { kind: 'valid'; output: Json } | { kind: 'invalid'; problem: string };
 
 /** What stays the same throughout an activation. */
 export interface Turn {

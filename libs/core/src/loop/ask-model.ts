@@ -1,9 +1,14 @@
-import type { Answer, ModelRequest } from '../agent/model';
-import { fillPrompt } from '../agent/template';
+import type { Answer, ModelOutcome } from '../agent/model';
+import { priced } from '../agent/usage';
+import { summaryRequest } from '../context/compaction';
+import { pastMessages, type Past } from '../context/past';
+import { requestFor } from '../context/request';
 import { presentable } from '../failure';
+import { modifyInput } from '../hooks/hook-entries';
+import { applyEdit } from '../hooks/message-edits';
+import { hasHook } from '../hooks/run-hook';
 import type { Step } from '../journal/entry';
 import type { Journal } from '../journal/journal';
-import { messagesOf } from '../state/history';
 import type { RunState } from '../state/run-state';
 import type { Turn } from './agent';
 import { backoffMs, pause } from './backoff';
@@ -15,38 +20,68 @@ import { PartialWriter } from './partial-writer';
 const LONGEST_PAUSE_MS = 2000;
 
 export async function askModel(turn: Turn, journal: Journal, stop: AbortController): Promise<void> {
-  if (!(await journal.commit())) return;
-  const { model } = turn.agent;
-  const partial = new PartialWriter(journal, () => stop.abort());
+  const { model, redactor } = turn.agent;
+  const withholdsText = hasHook(turn, 'modifyOutput');
+  const partial = new PartialWriter(journal, redactor, () => stop.abort());
   const outcome = await model.answer(requestFor(turn, journal.state), {
     signal: stop.signal,
-    onDelta: (delta) => partial.add(delta),
+    onDelta: (delta) => {
+      if (delta.kind !== 'text' || !withholdsText) partial.add(delta);
+    },
   });
-  const unwritten = await partial.close();
+  await partial.close();
 
   if (outcome.kind === 'answered') {
-    journal.stage(stepOf(turn, journal.state, outcome.answer));
-    return;
+    journal.stage(stepOf(turn, journal.state, outcome.answer, withholdsText));
+  } else if (!stop.signal.aborted) {
+    partial.stageRest();
+    await waitOutFailure(turn, journal, outcome, stop);
   }
-  if (stop.signal.aborted) return;
-  journal.stage(...unwritten, { type: 'step_failed', failure: presentable(outcome.failure) });
-  if (finalFailure(journal.state, model.retries)) return;
+}
 
-  const delayMs = backoffMs(journal.state.stepFailures.length, outcome.retryAfterMs);
+export async function summarise(turn: Turn, journal: Journal, past: Past, stop: AbortController) {
+  const { model, price, redactor } = turn.agent;
+  // What `modifyInput` keeps from the model must not reach it by way of a summary.
+  const before = { instructions: '', messages: pastMessages(past, journal.state) };
+  const { messages } = applyEdit(before, await modifyInput(turn, before));
+  const stream = { signal: stop.signal, onDelta: () => undefined };
+  const outcome = await model.answer(summaryRequest(turn, messages), stream);
+
+  if (outcome.kind === 'answered') {
+    journal.stage({
+      type: 'compacted',
+      summary: redactor.text(outcome.answer.text),
+      throughTurn: past.turns.at(-1)?.start.turn ?? 0,
+      usage: priced(outcome.answer.usage, price),
+    });
+  } else if (!stop.signal.aborted) {
+    await waitOutFailure(turn, journal, outcome, stop);
+  }
+}
+
+async function waitOutFailure(
+  { agent }: Turn,
+  journal: Journal,
+  { failure, retryAfterMs }: Extract<ModelOutcome, { kind: 'failed' }>,
+  stop: AbortController,
+): Promise<void> {
+  const message = agent.redactor.text(failure.message);
+  journal.stage({ type: 'step_failed', failure: presentable({ ...failure, message }) });
+  if (finalFailure(journal.state, agent.model.retries)) return;
+
+  const delayMs = backoffMs(journal.state.stepFailures.length, retryAfterMs);
   if (delayMs > LONGEST_PAUSE_MS) await journal.commit({ status: 'PENDING', delayMs });
   else await pause(delayMs, stop.signal);
 }
 
-function requestFor({ agent, run, earlier }: Turn, state: RunState): ModelRequest {
+function stepOf({ run, agent }: Turn, state: RunState, answer: Answer, withholdsText: boolean): Step {
   return {
-    instructions: fillPrompt(agent.prompt, run),
-    messages: [...earlier, state].flatMap(messagesOf),
-    tools: agent.tools,
+    type: 'step',
+    text: agent.redactor.text(answer.text),
+    reasoning: agent.redactor.text(answer.reasoning) || undefined,
+    calls: identifyCalls(run.id, state, answer.calls),
+    usage: priced(answer.usage, agent.price),
+    native: answer.native,
+    withheld: withholdsText || undefined,
   };
-}
-
-function stepOf({ run }: Turn, state: RunState, answer: Answer): Step {
-  const { text, reasoning, usage, native } = answer;
-  const calls = identifyCalls(run.id, state, answer.calls);
-  return { type: 'step', text, reasoning: reasoning || undefined, calls, usage, native };
 }

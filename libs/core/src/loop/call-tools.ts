@@ -1,9 +1,9 @@
 import type { AttemptReport } from '../agent/tool';
 import type { Journal } from '../journal/journal';
 import { callOf } from '../state/run-state';
+import type { PlannedAttempt } from './action';
 import type { Turn } from './agent';
 import { backoffMs, pause } from './backoff';
-import type { PlannedAttempt } from './plan-call';
 
 const NOT_SENT: AttemptReport = {
   outcome: {
@@ -31,7 +31,7 @@ async function pauseBeforeRepeats({ state }: Journal, attempts: PlannedAttempt[]
   if (errors > 0) await pause(backoffMs(errors));
 }
 
-async function send({ run }: Turn, journal: Journal, planned: PlannedAttempt): Promise<void> {
+async function send({ run, agent }: Turn, journal: Journal, planned: PlannedAttempt): Promise<void> {
   const { callId, arguments: args, key } = planned.entry;
   const { attempts: attempt } = callOf(journal.state, callId);
 
@@ -41,6 +41,6 @@ async function send({ run }: Turn, journal: Journal, planned: PlannedAttempt): P
     ? await planned.tool.call(args, { run, callId, idempotencyKey: key })
     : NOT_SENT;
   const durationMs = Math.round(performance.now() - sentAt);
-  journal.stage({ type: 'result', callId, attempt, durationMs, ...report });
+  journal.stage({ type: 'result', callId, attempt, durationMs, ...agent.redactor.report(report) });
   await journal.commit();
 }

@@ -1,27 +1,56 @@
-import { isRetryable, presentable, type Failure } from '../failure';
-import type { Entry } from '../journal/entry';
-import type { Rest } from '../journal/journal';
-import { callsOf, openHolds, type RunState } from '../state/run-state';
+import { dueForSummary } from '../context/compaction';
+import { openingOf, requestFor } from '../context/request';
+import { isRetryable, type Failure } from '../failure';
+import { verdictOn } from '../holds/rules';
+import { afterStep, modifyInput, modifyOutput, prepareStep } from '../hooks/hook-entries';
+import { hasHook } from '../hooks/run-hook';
+import { LIMITS } from '../limits';
+import { callsOf, isSettled, openHolds, type RunState } from '../state/run-state';
+import { fail, hook, record, type Action } from './action';
 import type { Turn } from './agent';
-import { planCall, type PlannedAttempt } from './plan-call';
+import { inputHoldId } from './call-ids';
+import { planCall } from './plan-call';
 
-export type Action =
-  /** Entries that follow from the state alone. */
-  | { kind: 'record'; entries: Entry[] }
-  | { kind: 'ask_model' }
-  | { kind: 'call_tools'; attempts: PlannedAttempt[] }
-  | { kind: 'rest'; rest: Rest };
-
+/** The first stage of a step that has something left to do decides what happens next. */
 export function nextAction(turn: Turn, state: RunState): Action {
   if (state.ending) return { kind: 'rest', rest: { status: state.ending.status } };
   if (state.suspension) return record({ type: 'resumed' });
-  if (state.steps.at(-1)?.calls.length === 0) return record({ type: 'completed' });
-  return actionForCalls(turn, state) ?? actionForModel(turn, state);
+  return (
+    admitInput(turn, state) ??
+    advanceCalls(turn, state) ??
+    waitForOthers(state) ??
+    concludeStep(turn, state) ??
+    beginStep(turn, state)
+  );
+}
+
+function admitInput({ agent, run }: Turn, state: RunState): Action | undefined {
+  if (state.steps.length > 0) return undefined;
+  const denied = (reason?: string) =>
+    fail({ code: 'input_denied', message: `The message was denied. ${reason ?? ''}`.trim() });
+
+  if (state.admission) {
+    const { settlement } = state.admission;
+    return settlement?.kind === 'denied' ? denied(settlement.reason) : undefined;
+  }
+  const verdict = verdictOn({ on: 'input' }, agent.rules, run);
+  if (verdict.action === 'pass') return undefined;
+  if (verdict.action === 'deny') return denied(verdict.reason);
+  return record({
+    type: 'held',
+    holdId: inputHoldId(run.id, state),
+    kind: 'INPUT',
+    arguments: { input: state.start.message },
+    reason: verdict.reason,
+  });
 }
 
 /** Calls that need nobody run first. Holds come last, in the checkpoint with which the run rests. */
-function actionForCalls(turn: Turn, state: RunState): Action | undefined {
+function advanceCalls(turn: Turn, state: RunState): Action | undefined {
   const plans = callsOf(state, state.steps.at(-1)).map((call) => planCall(turn, state, call));
+
+  const hooks = plans.find((plan) => plan.kind === 'run_hook');
+  if (hooks) return hooks;
 
   const records = plans.filter((plan) => plan.kind === 'record');
   if (records.length > 0) return record(...records.map(({ entry }) => entry));
@@ -30,22 +59,44 @@ function actionForCalls(turn: Turn, state: RunState): Action | undefined {
   if (attempts.length > 0) return { kind: 'call_tools', attempts };
 
   const holds = plans.filter((plan) => plan.kind === 'hold');
-  if (holds.length > 0) return record(...holds.map(({ entry }) => entry));
-
-  if (openHolds(state).length > 0) return { kind: 'rest', rest: { status: 'AWAITING_APPROVAL' } };
-  return undefined;
+  return holds.length > 0 ? record(...holds.map(({ entry }) => entry)) : undefined;
 }
 
-function actionForModel({ agent }: Turn, state: RunState): Action {
-  const failure = finalFailure(state, agent.model.retries);
+function waitForOthers(state: RunState): Action | undefined {
+  if (openHolds(state).length > 0) return { kind: 'rest', rest: { status: 'AWAITING_APPROVAL' } };
+  const awaitsChild = !callsOf(state, state.steps.at(-1)).every(isSettled);
+  return awaitsChild ? { kind: 'rest', rest: { status: 'SUSPENDED' } } : undefined;
+}
+
+function concludeStep(turn: Turn, state: RunState): Action | undefined {
+  const step = state.steps.at(-1);
+  if (!step) return undefined;
+  if (!step.isReviewed && hasHook(turn, 'afterStep')) return hook(() => afterStep(turn, state, step));
+  if (step.calls.length > 0 || step.objection !== undefined) return undefined;
+
+  const parsed = turn.agent.output?.parse(step.text);
+  if (parsed?.kind === 'invalid') return record({ type: 'output_rejected', problem: parsed.problem });
+  return hasHook(turn, 'modifyOutput')
+    ? hook(() => modifyOutput(turn, step.text, parsed?.output))
+    : record({ type: 'completed', output: parsed?.output });
+}
+
+function beginStep(turn: Turn, state: RunState): Action {
+  const failure = finalFailure(state, turn.agent.model.retries) ?? exhaustion(turn, state);
   if (failure) return fail(failure);
-  if (state.steps.length - state.stepsBeforeRetry >= agent.maxSteps) {
-    return fail({
-      code: 'max_steps',
-      message: `The run reached max_steps (${agent.maxSteps}) without an answer. Retry it to allow as many again.`,
-    });
-  }
   if (state.partial.text || state.partial.reasoning) return record({ type: 'step_restarted' });
+
+  const past = dueForSummary(turn, state);
+  if (past) return { kind: 'summarise', past };
+  if (!state.inputEdit && hasHook(turn, 'modifyInput')) {
+    return hook(async () => ({
+      type: 'input_modified',
+      ...(await modifyInput(turn, openingOf(turn, state))),
+    }));
+  }
+  if (!state.preparation && hasHook(turn, 'prepareStep')) {
+    return hook(() => prepareStep(turn, state, requestFor(turn, state)));
+  }
   return { kind: 'ask_model' };
 }
 
@@ -55,10 +106,16 @@ export function finalFailure({ stepFailures }: RunState, retries: number): Failu
   return last && (!isRetryable(last.code) || stepFailures.length > retries) ? last : undefined;
 }
 
-function fail(failure: Failure): Action {
-  return record({ type: 'failed', failure: presentable(failure) });
-}
-
-function record(...entries: Entry[]): Action {
-  return { kind: 'record', entries };
+function exhaustion({ agent }: Turn, state: RunState): Failure | undefined {
+  const steps = state.steps.slice(state.stepsBeforeRetry);
+  const objections = steps.flatMap(({ objection }) => objection ?? []);
+  if (objections.length > LIMITS.outputCorrections) {
+    const problem = objections.at(-1) ?? '';
+    return { code: 'invalid_output', message: `Even when corrected, the answer ${problem}` };
+  }
+  if (steps.length < agent.maxSteps) return undefined;
+  return {
+    code: 'max_steps',
+    message: `The run reached max_steps (${agent.maxSteps}) without an answer. Retry it to allow as many again.`,
+  };
 }

@@ -1,4 +1,5 @@
 import type { Delta } from '../agent/model';
+import type { Redactor } from '../agent/redaction';
 import type { Streamed } from '../journal/entry';
 import type { Journal } from '../journal/journal';
 
@@ -7,7 +8,7 @@ const LATER_WRITES_MS = 200;
 
 /** Checkpoints an answer while it streams. One that ends before the first write costs nothing. */
 export class PartialWriter {
-  private unwritten: Streamed | undefined;
+  private readonly unwritten = { reasoning: '', text: '' };
   private timer: NodeJS.Timeout | undefined;
   private delayMs = FIRST_WRITE_MS;
   private lastWrite: Promise<unknown> | undefined;
@@ -15,26 +16,35 @@ export class PartialWriter {
   /** @param onStop Called when the run cannot go on, so that the stream can be dropped. */
   constructor(
     private readonly journal: Journal,
+    private readonly redactor: Redactor,
     private readonly onStop: () => void,
   ) {}
 
   add({ kind, text }: Delta): void {
     if (text === '') return;
-    this.unwritten ??= { type: 'streamed' };
-    this.unwritten[kind] = (this.unwritten[kind] ?? '') + text;
+    this.unwritten[kind] += text;
     this.timer ??= setTimeout(() => this.write(), this.delayMs);
   }
 
-  /** Stops writing, and returns what is still unwritten. */
-  async close(): Promise<Streamed[]> {
+  async close(): Promise<void> {
     clearTimeout(this.timer);
     await this.lastWrite;
-    return this.unwritten ? [this.unwritten] : [];
+  }
+
+  /** Stages what has come since the last write, but for an end that may be the start of a secret. */
+  stageRest(): void {
+    const entry: Streamed = { type: 'streamed' };
+    for (const kind of ['reasoning', 'text'] as const) {
+      const [shown, undecided] = this.redactor.split(this.unwritten[kind]);
+      if (shown) entry[kind] = shown;
+      this.unwritten[kind] = undecided;
+    }
+    if (entry.text ?? entry.reasoning) this.journal.stage(entry);
   }
 
   private write(): void {
-    if (this.unwritten) this.journal.stage(this.unwritten);
-    this.unwritten = this.timer = undefined;
+    this.stageRest();
+    this.timer = undefined;
     this.delayMs = LATER_WRITES_MS;
     // A write that throws fails every later commit, which is where the loop meets it.
     this.lastWrite = this.journal.commit().then(() => {

@@ -1,15 +1,14 @@
-import type { Attempt, Decided, Held, Result } from '../journal/entry';
+import { addUsage, NO_USAGE } from '../agent/usage';
+import type { Attempt, ChildReported, Decided, Delegated, Held, Hold, Result } from '../journal/entry';
 import type { Person } from '../person';
 import {
   callOf,
   callsOf,
   isInDoubt,
   isSettled,
-  type Call,
+  openHolds,
   type CallPhase,
-  type Hold,
   type RunState,
-  type Settlement,
 } from './run-state';
 
 export function applyAttempt(state: RunState, attempt: Attempt): void {
@@ -39,43 +38,66 @@ export function applyResult(state: RunState, result: Result): void {
     if (outcome.kind === 'succeeded') call.unanswered.clear();
     else call.unanswered.delete(result.attempt);
     if (outcome.kind === 'failed' && !isLatest) return;
-    move(call, outcome, { kind: 'late_result' });
+    if (call.phase.kind === 'held') call.phase.hold.settlement = { kind: 'late_result' };
+    call.phase = outcome;
   }
   call.durationMs = result.durationMs;
   call.receipts = result.receipts ?? [];
   call.workspaceLabel = result.workspaceLabel;
+  call.images = result.images;
 }
 
 export function applyHold(state: RunState, held: Held): void {
   const hold: Hold = { ...held };
-  const call = callOf(state, hold.callId);
   state.holds.set(hold.holdId, hold);
+  if (hold.callId === undefined) {
+    state.admission = hold;
+    return;
+  }
+  const call = callOf(state, hold.callId);
   call.phase = { kind: 'held', hold };
   call.arguments = hold.arguments;
 }
 
 export function applyDecision(state: RunState, decision: Decided): void {
-  const hold = state.holds.get(decision.holdId);
-  if (!hold || hold.settlement) throw new Error(`The run has no open hold ${decision.holdId}`);
+  const { holdId, approved, by, reason } = decision;
+  const hold = state.holds.get(holdId);
+  if (!hold || hold.settlement || hold.child) throw new Error(`The run has no open hold ${holdId}`);
+  hold.settlement = { kind: approved ? 'approved' : 'denied', by, reason };
+  if (hold.callId === undefined) return;
   const call = callOf(state, hold.callId);
-  const phase = phaseAfter(decision, hold);
-  if (phase.kind === 'succeeded') call.unanswered.clear();
-  move(call, phase, { kind: decision.approved ? 'approved' : 'denied', by: decision.by });
+  call.phase = phaseAfter(decision, hold);
+  if (call.phase.kind === 'succeeded') call.unanswered.clear();
+}
+
+export function applyDelegation(state: RunState, delegation: Delegated): void {
+  const call = callOf(state, delegation.callId);
+  call.phase = { kind: 'delegated' };
+  call.arguments = delegation.arguments;
+  call.child = { id: delegation.childId, usage: NO_USAGE };
+}
+
+export function applyChildReport(state: RunState, report: ChildReported): void {
+  const call = callOf(state, report.callId);
+  if (!call.child) throw new Error(`The call ${report.callId} has no child`);
+  state.usage = addUsage(addUsage(state.usage, call.child.usage, -1), report.usage);
+  call.child.usage = report.usage;
+  for (const hold of report.holds) state.holds.set(hold.holdId, { ...hold });
+  if (!report.outcome) return;
+  call.phase = report.outcome;
+  for (const hold of openHolds(state)) {
+    if (hold.child?.callId === report.callId) hold.settlement = { kind: 'child_ended' };
+  }
 }
 
 export function cancelCalls(state: RunState, by: Person): void {
+  for (const hold of openHolds(state)) hold.settlement = { kind: 'cancelled', by };
   for (const call of callsOf(state, state.steps.at(-1))) {
-    if (isSettled(call)) continue;
-    move(call, { kind: isInDoubt(call) ? 'left_unknown' : 'cancelled' }, { kind: 'cancelled', by });
+    if (!isSettled(call)) call.phase = { kind: isInDoubt(call) ? 'left_unknown' : 'cancelled' };
   }
 }
 
 function phaseAfter({ approved, reason, result }: Decided, hold: Hold): CallPhase {
   if (approved) return result === undefined ? { kind: 'approved' } : { kind: 'succeeded', result };
   return hold.kind === 'IN_DOUBT' ? { kind: 'left_unknown' } : { kind: 'denied', reason };
-}
-
-function move(call: Call, phase: CallPhase, settlementOfItsHold: Settlement): void {
-  if (call.phase.kind === 'held') call.phase.hold.settlement = settlementOfItsHold;
-  call.phase = phase;
 }

@@ -1,6 +1,7 @@
-import type { Entry, Started, Step } from '../journal/entry';
-import { applyAttempt, applyDecision, applyHold, applyResult, cancelCalls } from './fold-calls';
-import { callOf, type RunState } from './run-state';
+import { addUsage, NO_USAGE } from '../agent/usage';
+import type { Entry, HookEntry, Started, Step } from '../journal/entry';
+import { applyAttempt, applyChildReport, applyDecision, applyDelegation, applyHold, applyResult, cancelCalls } from './fold-calls';
+import { callOf, type RunState, type StepState } from './run-state';
 
 const WORKER_LOST = {
   code: 'worker_lost',
@@ -44,6 +45,26 @@ export function apply(state: RunState, entry: Entry): void {
     case 'decided':
       applyDecision(state, entry);
       return;
+    case 'delegated':
+      applyDelegation(state, entry);
+      return;
+    case 'child_reported':
+      applyChildReport(state, entry);
+      return;
+    case 'compacted':
+      state.compaction = entry;
+      state.usage = addUsage(state.usage, entry.usage);
+      state.contextTokens = 0;
+      state.stepFailures = [];
+      // An edit names messages by their places, which the summary has just changed.
+      state.inputEdit = state.preparation = undefined;
+      return;
+    case 'output_rejected':
+      lastStep(state).objection = entry.problem;
+      return;
+    case 'call_denied':
+      callOf(state, entry.callId).phase = { kind: 'denied', reason: entry.reason };
+      return;
     case 'interrupted':
       callOf(state, entry.callId).phase = { kind: 'unknown', error: WORKER_LOST };
       return;
@@ -62,7 +83,7 @@ export function apply(state: RunState, entry: Entry): void {
     case 'handed_back':
       return;
     case 'completed':
-      state.ending = { status: 'COMPLETED' };
+      state.ending = { status: 'COMPLETED', text: entry.text, output: entry.output };
       return;
     case 'failed':
       state.ending = { status: 'FAILED', failure: entry.failure };
@@ -76,7 +97,10 @@ export function apply(state: RunState, entry: Entry): void {
       state.ending = undefined;
       state.stepFailures = [];
       state.stepsBeforeRetry = state.steps.length;
+      if (state.admission?.settlement?.kind === 'denied') state.admission = undefined;
       return;
+    default:
+      applyHookEntry(state, entry);
   }
 }
 
@@ -87,21 +111,22 @@ function initialState(start: Started): RunState {
     partial: { text: '', reasoning: '' },
     stepFailures: [],
     stepsBeforeRetry: 0,
-    usage: { inputTokens: 0, outputTokens: 0 },
+    usage: NO_USAGE,
     calls: new Map(),
+    providerIds: new Set(),
     holds: new Map(),
   };
 }
 
 function applyStep(state: RunState, step: Step): void {
-  state.steps.push(step);
+  state.steps.push({ ...step, allowedTools: state.preparation?.tools });
+  state.preparation = undefined;
   state.partial = { text: '', reasoning: '' };
   state.stepFailures = [];
-  state.usage = {
-    inputTokens: state.usage.inputTokens + step.usage.inputTokens,
-    outputTokens: state.usage.outputTokens + step.usage.outputTokens,
-  };
+  state.usage = addUsage(state.usage, step.usage);
+  state.contextTokens = step.usage.inputTokens + step.usage.outputTokens;
   for (const request of step.calls) {
+    if (request.providerId) state.providerIds.add(request.providerId);
     state.calls.set(request.id, {
       request,
       phase: { kind: 'requested' },
@@ -111,4 +136,32 @@ function applyStep(state: RunState, step: Step): void {
       receipts: [],
     });
   }
+}
+
+function applyHookEntry(state: RunState, entry: HookEntry): void {
+  switch (entry.type) {
+    case 'input_modified':
+      state.inputEdit = entry;
+      return;
+    case 'step_prepared':
+      state.preparation = entry;
+      return;
+    case 'call_prepared':
+      callOf(state, entry.callId).arguments = entry.arguments;
+      return;
+    case 'result_reviewed': {
+      const call = callOf(state, entry.callId);
+      call.isReviewed = true;
+      if (entry.result !== undefined) call.phase = { kind: 'succeeded', result: entry.result };
+      return;
+    }
+    case 'step_reviewed':
+      lastStep(state).isReviewed = true;
+  }
+}
+
+function lastStep({ steps }: RunState): StepState {
+  const step = steps.at(-1);
+  if (!step) throw new Error('The run has no step');
+  return step;
 }

@@ -10,7 +10,11 @@ const UNKNOWN =
  * cancelled or failed, because providers refuse anything else.
  */
 export function messagesOf(state: RunState): Message[] {
-  const messages: Message[] = [{ role: 'user', text: state.start.message }];
+  return [{ role: 'user', text: state.start.message }, ...stepMessages(state)];
+}
+
+export function stepMessages(state: RunState): Message[] {
+  const messages: Message[] = [];
   for (const step of state.steps) {
     const calls = step.calls.map(({ id, providerId = id, name, arguments: args }) => ({
       id: providerId,
@@ -19,6 +23,10 @@ export function messagesOf(state: RunState): Message[] {
     }));
     messages.push({ role: 'assistant', text: step.text, calls, native: step.native });
     messages.push(...callsOf(state, step).map(toolMessage));
+    if (step.objection !== undefined) {
+      const text = `That answer ${step.objection}\nAnswer again, with only JSON that fits the schema.`;
+      messages.push({ role: 'user', text });
+    }
   }
   if (state.ending && state.partial.text) {
     messages.push({ role: 'assistant', text: state.partial.text, calls: [] });
@@ -29,7 +37,7 @@ export function messagesOf(state: RunState): Message[] {
 function toolMessage(call: Call): ToolMessage {
   const { id, providerId = id, name } = call.request;
   const isError = call.phase.kind !== 'succeeded';
-  return { role: 'tool', callId: providerId, name, content: resultText(call), isError };
+  return { role: 'tool', callId: providerId, name, content: resultText(call), images: call.images, isError };
 }
 
 function resultText(call: Call): string {
@@ -46,6 +54,7 @@ function resultText(call: Call): string {
       return phase.reason ? `${declined} Reason: ${phase.reason}` : declined;
     }
     default:
+      if (call.child) return 'This call was cancelled. The sub-agent may have done part of its work.';
       return isInDoubt(call) ? UNKNOWN : 'This call was cancelled: the turn ended without it.';
   }
 }

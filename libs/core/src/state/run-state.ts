@@ -1,35 +1,54 @@
 import type { Effect } from '../agent/definition';
-import type { Usage } from '../agent/model';
+import type { Image, Usage } from '../agent/model';
 import type { CallError, Suspension } from '../agent/tool';
 import type { Failure } from '../failure';
-import type { Held, Started, Step, StepCall } from '../journal/entry';
+import type { Compacted, Hold, RequestEdit, Started, Step, StepCall, StepPreparation } from '../journal/entry';
 import type { Json, JsonObject } from '../json';
-import type { Person } from '../person';
 
 /** Everything that is known about a run: the fold of its entries. */
 export interface RunState {
   start: Started;
-  steps: Step[];
+  /** The hold on the user's message, where a rule asked for one. */
+  admission?: Hold;
+  compaction?: Compacted;
+  inputEdit?: RequestEdit;
+  /** For the step in progress. */
+  preparation?: StepPreparation;
+  steps: StepState[];
   /** What has been streamed of the step in progress. */
   partial: { text: string; reasoning: string };
   /** How the step in progress has failed so far. */
   stepFailures: Failure[];
   /** Steps before the last retry do not count towards `max_steps`. */
   stepsBeforeRetry: number;
+  /** Its children's included. */
   usage: Usage;
+  /** The size of the last request and its answer, by the provider's count. */
+  contextTokens?: number;
   calls: Map<string, Call>;
+  /** The ids that only the provider knows calls by. */
+  providerIds: Set<string>;
+  /** Its descendants' included. */
   holds: Map<string, Hold>;
   suspension?: Suspension;
   ending?: Ending;
 }
 
+export interface StepState extends Step {
+  /** Where `prepareStep` narrowed them. */
+  allowedTools?: string[];
+  /** Why its answer went back to the model. */
+  objection?: string;
+  isReviewed?: boolean;
+}
+
 export type Ending =
-  { status: 'COMPLETED' } | { status: 'FAILED'; failure: Failure } | { status: 'CANCELLED' };
+  { status: 'COMPLETED'; text?: string; output?: Json } | { status: 'FAILED'; failure: Failure } | { status: 'CANCELLED' };
 
 export interface Call {
   request: StepCall;
   phase: CallPhase;
-  /** Checked against the tool's schema. Known from the call's first hold or attempt. */
+  /** Checked against the tool's schema. Known once the call is prepared, held or started. */
   arguments?: JsonObject;
   /** As recorded with the last attempt. */
   effect?: Effect;
@@ -43,6 +62,9 @@ export interface Call {
   durationMs?: number;
   receipts: string[];
   workspaceLabel?: string;
+  images?: Image[];
+  child?: { id: string; usage: Usage };
+  isReviewed?: boolean;
 }
 
 export type CallPhase =
@@ -51,6 +73,7 @@ export type CallPhase =
   /** One attempt may start. */
   | { kind: 'approved' }
   | { kind: 'sent' }
+  | { kind: 'delegated' }
   | { kind: 'unknown'; error: CallError }
   | SettledPhase;
 
@@ -61,15 +84,8 @@ type SettledPhase =
   | { kind: 'left_unknown' }
   | { kind: 'cancelled' };
 
-export interface Hold extends Omit<Held, 'type'> {
-  settlement?: Settlement;
-}
-
-export type Settlement =
-  { kind: 'approved' | 'denied' | 'cancelled'; by: Person } | { kind: 'late_result' };
-
 export function isSettled({ phase }: Call): boolean {
-  return !['requested', 'held', 'approved', 'sent', 'unknown'].includes(phase.kind);
+  return !['requested', 'held', 'approved', 'sent', 'delegated', 'unknown'].includes(phase.kind);
 }
 
 /** Whether the call may have changed something without anybody knowing. */
@@ -87,8 +103,6 @@ export function callsOf(state: RunState, step: Step | undefined): Call[] {
   return step?.calls.map(({ id }) => callOf(state, id)) ?? [];
 }
 
-export function openHolds(state: RunState): Hold[] {
-  return callsOf(state, state.steps.at(-1)).flatMap(({ phase }) =>
-    phase.kind === 'held' ? [phase.hold] : [],
-  );
+export function openHolds({ holds }: RunState): Hold[] {
+  return [...holds.values()].filter(({ settlement }) => !settlement);
 }

@@ -3,7 +3,7 @@ import type { HoldKind } from '../journal/entry';
 import { isNestedDeeperThan, type Json } from '../json';
 import { LIMITS } from '../limits';
 import type { Person } from '../person';
-import { callOf, isInDoubt, openHolds, type Call, type RunState } from './run-state';
+import { isInDoubt, openHolds, type Call, type RunState } from './run-state';
 
 /** Each status, with the AI SDK's name for it. */
 const STATES = {
@@ -33,17 +33,24 @@ export interface ToolCallView {
 
 export interface PendingApprovalView {
   toolCallId: string;
-  callId: string;
+  callId?: string;
   kind: HoldKind;
-  toolName: string;
+  toolName?: string;
   arguments: Json;
   reason?: string;
   approvalsNeeded: number;
   approvedBy: Person[];
 }
 
-export function latestText({ partial, steps }: RunState): string {
-  return partial.text || partial.reasoning ? partial.text : (steps.at(-1)?.text ?? '');
+export function latestText({ ending, partial, steps }: RunState): string {
+  if (ending?.status === 'COMPLETED' && ending.text !== undefined) return ending.text;
+  if (partial.text || partial.reasoning) return partial.text;
+  const step = steps.at(-1);
+  return step && !step.withheld ? step.text : '';
+}
+
+export function outputOf({ ending }: RunState): Json {
+  return ending?.status === 'COMPLETED' ? (ending.output ?? null) : null;
 }
 
 /** A call shows once it is held, started or settled. */
@@ -58,7 +65,7 @@ export function pendingApprovalsOf(state: RunState): PendingApprovalView[] {
     toolCallId: hold.holdId,
     callId: hold.callId,
     kind: hold.kind,
-    toolName: callOf(state, hold.callId).request.name,
+    toolName: hold.toolName,
     arguments: hold.arguments,
     reason: hold.reason,
     approvalsNeeded: 1,
@@ -66,7 +73,7 @@ export function pendingApprovalsOf(state: RunState): PendingApprovalView[] {
   }));
 }
 
-function toolCallView(state: RunState, call: Call): ToolCallView {
+export function toolCallView(state: RunState, call: Call): ToolCallView {
   const { phase, request } = call;
   const status = statusOf(state, call);
   return {
@@ -90,6 +97,7 @@ function statusOf(state: RunState, call: Call): ToolCallStatus {
     case 'requested':
     case 'approved':
     case 'sent':
+    case 'delegated':
     case 'unknown':
       if (!state.ending) return 'RUNNING';
       return isInDoubt(call) ? 'IN_DOUBT' : 'CANCELLED';

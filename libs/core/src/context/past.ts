@@ -1,0 +1,45 @@
+import type { Message } from '../agent/model';
+import type { Turn } from '../loop/agent';
+import { messagesOf } from '../state/history';
+import type { RunState } from '../state/run-state';
+
+/** What a model may know of the conversation before this turn. */
+export interface Past {
+  /** Stands for the turns before `turns`. */
+  summary?: string;
+  turns: RunState[];
+}
+
+export function pastOf({ agent, earlier }: Turn, state: RunState): Past {
+  const guardsInput = agent.rules.some(({ on }) => on === 'input');
+  const visible = earlier.filter(
+    (turn) =>
+      (agent.history === 'shared' || turn.start.backend === state.start.backend) &&
+      wasAdmitted(turn, guardsInput),
+  );
+  const compaction = [...visible, state].findLast((turn) => turn.compaction)?.compaction;
+  return {
+    summary: compaction?.summary,
+    turns: visible.filter(({ start }) => start.turn > (compaction?.throughTurn ?? 0)),
+  };
+}
+
+export function pastMessages({ summary, turns }: Past, { start }: RunState): Message[] {
+  const messages = turns.flatMap((turn) => {
+    const isOwn = turn.start.backend === start.backend && turn.start.model === start.model;
+    return isOwn ? messagesOf(turn) : messagesOf(turn).map(portable);
+  });
+  if (summary === undefined) return messages;
+  return [{ role: 'user', text: `A summary of the conversation so far:\n\n${summary}` }, ...messages];
+}
+
+/** A message that was stopped at the door must not reach the model as history either. */
+function wasAdmitted({ admission, steps }: RunState, guardsInput: boolean): boolean {
+  if (admission) return admission.settlement?.kind === 'approved';
+  return !guardsInput || steps.length > 0;
+}
+
+/** Signatures and encrypted reasoning mean nothing to another model. */
+function portable(message: Message): Message {
+  return message.role === 'assistant' ? { ...message, native: undefined } : message;
+}

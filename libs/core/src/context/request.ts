@@ -1,0 +1,29 @@
+import type { ModelRequest } from '../agent/model';
+import { fillPrompt } from '../agent/template';
+import { applyEdit } from '../hooks/message-edits';
+import type { Turn } from '../loop/agent';
+import { stepMessages } from '../state/history';
+import type { RunState } from '../state/run-state';
+import { offeredTools } from './offered-tools';
+import { pastMessages, pastOf } from './past';
+
+/** The part of a request that is the same for every step of a run, before any hook changes it. */
+export function openingOf(turn: Turn, state: RunState): Pick<ModelRequest, 'instructions' | 'messages'> {
+  const { prompt, promptAppendix } = turn.agent;
+  return {
+    instructions: [fillPrompt(prompt, turn.run), promptAppendix].filter(Boolean).join('\n\n'),
+    messages: [...pastMessages(pastOf(turn, state), state), { role: 'user', text: state.start.message }],
+  };
+}
+
+/** Each step's request begins with the one before it, so a provider's prompt cache keeps hitting. */
+export function requestFor(turn: Turn, state: RunState): ModelRequest {
+  const { instructions, messages } = applyEdit(openingOf(turn, state), state.inputEdit);
+  const { preparation } = state;
+  const tools = offeredTools(turn.agent, state);
+  return {
+    ...applyEdit({ instructions, messages: [...messages, ...stepMessages(state)] }, preparation),
+    tools: tools.filter(({ name }) => preparation?.tools?.includes(name) ?? true),
+    outputSchema: turn.agent.output?.schema,
+  };
+}

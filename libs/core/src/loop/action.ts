@@ -1,0 +1,36 @@
+import type { CallableTool } from '../agent/tool';
+import type { Past } from '../context/past';
+import type { Failure } from '../failure';
+import type { Attempt, Entry } from '../journal/entry';
+import type { Rest } from '../journal/journal';
+
+export interface PlannedAttempt {
+  entry: Attempt;
+  tool: CallableTool;
+}
+
+export type Action =
+  /** Entries that follow from the state alone. */
+  | { kind: 'record'; entries: Entry[] }
+  | { kind: 'rest'; rest: Rest }
+  | Effectful;
+
+/** What reaches outside the process, and so waits until everything before it is committed. */
+export type Effectful =
+  | { kind: 'ask_model' }
+  | { kind: 'summarise'; past: Past }
+  | { kind: 'call_tools'; attempts: PlannedAttempt[] }
+  | { kind: 'run_hook'; hook: () => Promise<Entry> }
+  | { kind: 'fail'; failure: Failure };
+
+export function record(...entries: Entry[]): Action {
+  return { kind: 'record', entries };
+}
+
+export function hook(run: () => Promise<Entry>): Action {
+  return { kind: 'run_hook', hook: run };
+}
+
+export function fail(failure: Failure): Action {
+  return { kind: 'fail', failure };
+}

@@ -1,0 +1,18 @@
+import type { Suspension } from '../agent/tool';
+import type { RunStatus } from '../status';
+import { callsOf, isSettled, openHolds, type RunState } from './run-state';
+
+/** Why a run with no open hold cannot go on by itself. */
+export function suspensionOf(state: RunState): Suspension | undefined {
+  if (state.suspension) return state.suspension;
+  const unsettled = callsOf(state, state.steps.at(-1)).filter((call) => !isSettled(call));
+  const isWaiting = unsettled.length > 0 && unsettled.every(({ phase }) => phase.kind === 'delegated');
+  return isWaiting ? { reason: 'CHILD_RUN', missing: [] } : undefined;
+}
+
+/** What a decision, a late result or a child's report makes of a run's status. */
+export function statusAfterSettling(status: RunStatus, state: RunState): RunStatus {
+  if (status !== 'AWAITING_APPROVAL' && status !== 'SUSPENDED') return status;
+  if (openHolds(state).length > 0) return 'AWAITING_APPROVAL';
+  return suspensionOf(state) ? 'SUSPENDED' : 'PENDING';
+}

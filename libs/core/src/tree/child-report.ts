@@ -1,0 +1,39 @@
+import type { ChildReported, Hold } from '../journal/entry';
+import { canonicalJson } from '../json';
+import { callOf, type Ending, type RunState } from '../state/run-state';
+import { latestText } from '../state/views';
+
+/**
+ * What a parent does not yet know of its child. Copying it into the parent's own record keeps the
+ * parent's state, status and events a function of that record alone.
+ */
+export function childReport(
+  parent: RunState,
+  child: { id: string; callId: string; state: RunState },
+): ChildReported | undefined {
+  const { id, callId, state } = child;
+  const call = callOf(parent, callId);
+  const isAwaited = call.phase.kind === 'delegated';
+  const holds = [...(isAwaited ? state.holds.values() : [])]
+    .map((hold): Hold => ({ ...hold, child: { runId: hold.child?.runId ?? id, callId } }))
+    .filter((hold) => differ(hold, parent.holds.get(hold.holdId)));
+  const outcome = isAwaited && state.ending ? outcomeOf(state, state.ending) : undefined;
+
+  if (holds.length === 0 && !outcome && !differ(state.usage, call.child?.usage)) return undefined;
+  return { type: 'child_reported', callId, usage: state.usage, holds, outcome };
+}
+
+function outcomeOf(state: RunState, ending: Ending): ChildReported['outcome'] {
+  switch (ending.status) {
+    case 'COMPLETED':
+      return { kind: 'succeeded', result: ending.output ?? latestText(state) };
+    case 'FAILED':
+      return { kind: 'failed', error: ending.failure };
+    case 'CANCELLED':
+      return { kind: 'failed', error: { code: 'cancelled', message: 'The sub-agent was cancelled.' } };
+  }
+}
+
+function differ(a: unknown, b: unknown): boolean {
+  return canonicalJson(a) !== canonicalJson(b ?? null);
+}
