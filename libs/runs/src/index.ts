@@ -12,3 +12,4 @@ export { Workers } from './working/workers';
 export { persist } from './working/persist';
 export { Histories } from './working/histories';
 export type { Unverified } from './checkpoints/notary';
+export { LackingRuns, type LackingGroup } from './working/lacking-runs';

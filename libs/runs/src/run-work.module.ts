@@ -6,12 +6,13 @@ import { ClaimedJournals } from './working/claimed-journals';
 import { Claims } from './working/claims';
 import { GroupCommit } from './working/group-commit';
 import { Histories } from './working/histories';
+import { LackingRuns } from './working/lacking-runs';
 import { LateResults } from './working/late-results';
 import { Sweeps } from './working/sweeps';
 import { WorkerIdentity } from './working/worker-identity';
 import { Workers } from './working/workers';
 
-const forWorkers = [Claims, Histories, ClaimedJournals, Workers, Sweeps];
+const forWorkers = [Claims, Histories, ClaimedJournals, Workers, Sweeps, LackingRuns];
 
 /** What workers do with runs, across all organizations. It serves no request. */
 @Module({

@@ -9,7 +9,6 @@ import { RunJournals } from './checkpoints/run-journals';
 import { RunListing } from './listing/run-listing';
 import { RunRecordModule } from './run-record.module';
 import { BacklogLimit } from './starting/backlog-limit';
-import { RunInserts } from './starting/run-inserts';
 import { RunStarter } from './starting/run-starter';
 
 const forMembers = [RunStarter, RunDecisions, RunControls, RunListing, RunJournals];
@@ -17,7 +16,7 @@ const forMembers = [RunStarter, RunDecisions, RunControls, RunListing, RunJourna
 /** What members do with runs. Every method takes an actor. */
 @Module({
   imports: [DatabaseModule, QueueModule, AgentsModule, RunRecordModule],
-  providers: [...forMembers, BacklogLimit, RunInserts, RunChanges],
+  providers: [...forMembers, BacklogLimit, RunChanges],
   exports: forMembers,
 })
 export class RunsModule {}

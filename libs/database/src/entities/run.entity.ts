@@ -1,4 +1,4 @@
-import type { JsonObject, RunStatus } from '@holdpoint/core';
+import type { JsonObject, RunStatus, Suspension } from '@holdpoint/core';
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
 /**
@@ -20,15 +20,29 @@ export class RunEntity {
   @Column('uuid', { name: 'conversation_id' })
   conversationId!: string;
 
-  /** Its place in the conversation, from 1. */
-  @Column('integer')
-  turn!: number;
+  /** Its place in the conversation, from 1. A child run has a parent instead. */
+  @Column('integer', { nullable: true })
+  turn!: number | null;
+
+  @Column('uuid', { name: 'parent_id', nullable: true })
+  parentId!: string | null;
+
+  @Column('text', { name: 'parent_call_id', nullable: true })
+  parentCallId!: string | null;
+
+  /** The run at the top of a child's tree, whose lock guards all of it. */
+  @Column('uuid', { name: 'root_id', nullable: true })
+  rootId!: string | null;
 
   @Column('text', { name: 'agent_name' })
   agentName!: string;
 
   @Column('text', { name: 'agent_version' })
   agentVersion!: string;
+
+  /** Null for the agent's own. */
+  @Column('text', { nullable: true })
+  backend!: string | null;
 
   @Column('text')
   model!: string;
@@ -39,6 +53,9 @@ export class RunEntity {
   @Column('text')
   status!: RunStatus;
 
+  @Column('text', { nullable: true })
+  suspension!: Suspension['reason'] | null;
+
   @Column('integer', { name: 'step_count' })
   stepCount!: number;
 
@@ -47,6 +64,9 @@ export class RunEntity {
 
   @Column('double precision', { name: 'output_tokens' })
   outputTokens!: number;
+
+  @Column('double precision', { name: 'cost_usd', nullable: true })
+  costUsd!: number | null;
 
   @Column('text', { name: 'error_code', nullable: true })
   errorCode!: string | null;

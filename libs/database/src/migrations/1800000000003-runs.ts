@@ -16,6 +16,8 @@ export class Runs1800000000003 implements MigrationInterface {
         organization_id uuid NOT NULL,
         user_id uuid NOT NULL,
         conversation_id uuid NOT NULL REFERENCES conversations,
+        parent_id uuid REFERENCES runs,
+        root_id uuid,
         worker_id uuid,
         created_at timestamptz(3) NOT NULL DEFAULT now(),
         updated_at timestamptz NOT NULL DEFAULT now(),
@@ -25,7 +27,8 @@ export class Runs1800000000003 implements MigrationInterface {
         wake_at timestamptz,
         input_tokens double precision NOT NULL DEFAULT 0,
         output_tokens double precision NOT NULL DEFAULT 0,
-        turn integer NOT NULL,
+        cost_usd double precision,
+        turn integer,
         step_count integer NOT NULL DEFAULT 0,
         head_number integer NOT NULL,
         epoch integer NOT NULL DEFAULT 0,
@@ -34,7 +37,10 @@ export class Runs1800000000003 implements MigrationInterface {
         status text NOT NULL,
         agent_name text NOT NULL,
         agent_version text NOT NULL,
+        backend text,
         model text NOT NULL,
+        parent_call_id text,
+        suspension text,
         head_hash bytea NOT NULL,
         head_tag bytea NOT NULL,
         error_code text,
@@ -49,17 +55,25 @@ export class Runs1800000000003 implements MigrationInterface {
         CONSTRAINT pending_gets_woken CHECK (status <> 'PENDING' OR wake_at IS NOT NULL),
         CONSTRAINT only_finished_has_an_end CHECK
           ((status IN ('COMPLETED', 'FAILED', 'CANCELLED')) = (finished_at IS NOT NULL)),
+        CONSTRAINT only_suspended_has_a_reason CHECK ((status = 'SUSPENDED') = (suspension IS NOT NULL)),
+        CONSTRAINT is_a_turn_or_a_child CHECK
+          (num_nonnulls(parent_id, root_id, parent_call_id) = CASE WHEN turn IS NULL THEN 3 ELSE 0 END),
         CONSTRAINT only_failed_has_an_error CHECK ((status = 'FAILED') = (error_code IS NOT NULL))
       ) WITH (fillfactor = 85);
 
       CREATE UNIQUE INDEX runs_turn ON runs (conversation_id, turn);
-      CREATE UNIQUE INDEX runs_one_active ON runs (conversation_id) WHERE finished_at IS NULL;
+      CREATE UNIQUE INDEX runs_one_active ON runs (conversation_id)
+        WHERE finished_at IS NULL AND parent_id IS NULL;
+      CREATE UNIQUE INDEX runs_one_child ON runs (parent_id, parent_call_id)
+        WHERE parent_id IS NOT NULL;
       CREATE UNIQUE INDEX runs_idempotency ON runs (organization_id, user_id, idempotency_key)
         WHERE idempotency_key IS NOT NULL;
       CREATE INDEX runs_listing ON runs (organization_id, created_at, id);
       CREATE INDEX runs_by_status ON runs (organization_id, status, created_at, id)
         WHERE status <> 'COMPLETED';
       CREATE INDEX runs_to_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;
+      CREATE INDEX runs_lacking ON runs (agent_version, backend, organization_id, user_id)
+        WHERE suspension IN ('MISSING_TOOLS', 'MISSING_SECRETS');
       CREATE INDEX runs_running ON runs (worker_id) WHERE worker_id IS NOT NULL;
 
       CREATE TABLE checkpoints (

@@ -1,50 +1,90 @@
-import { apply, fold, Refusal, type Entry, type RunState, type RunStatus } from '@holdpoint/core';
+import {
+  apply,
+  childReport,
+  fold,
+  isFinished,
+  Refusal,
+  statusAfterSettling,
+  type Entry,
+  type RunState,
+  type RunStatus,
+} from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import type { EntityManager } from 'typeorm';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { headOf, type Notary, type Unverified } from '../checkpoints/notary';
-import { runWrite, type RunWrite, type runWriter } from './write-runs';
+import { runWrite, type RunWrite } from './write-runs';
+
+/** A transaction that holds the root of one tree of runs, and so may lock any run in it. */
+export interface TreeTransaction {
+  manager: EntityManager;
+  notary: Notary;
+  lock(runId: string): Promise<LockedRun>;
+  write(write: RunWrite): Promise<RunEntity>;
+}
 
 /** A run that no other transaction can change, and the ways to change it. */
 export class LockedRun {
+  private folded: RunState | undefined;
+
   constructor(
     public run: RunEntity,
-    readonly manager: EntityManager,
-    private readonly notary: Notary,
-    private readonly writer: ReturnType<typeof runWriter<RunEntity>>,
+    readonly tree: TreeTransaction,
   ) {}
 
   /** Throws rather than let anybody act on, and sign over, a history that does not verify. */
-  async journal(): Promise<{ entries: Entry[]; state: RunState }> {
+  async entries(): Promise<Entry[]> {
     // One past the head: under the lock, a checkpoint there can only have been planted.
     const span = { id: this.run.id, headNumber: this.run.headNumber + 1 };
-    const checkpointsOf = await loadCheckpoints(this.manager, [span]);
-    const chain = this.notary.verify(this.run, checkpointsOf(span));
-    if (chain.kind !== 'verified') throw new UnverifiedRecord(chain);
-    return { entries: chain.entries, state: fold(chain.entries) };
+    const checkpointsOf = await loadCheckpoints(this.tree.manager, [span]);
+    const chain = this.tree.notary.verify(this.run, checkpointsOf(span));
+    if (chain.kind !== 'verified') throw new UnverifiedRecord(this.run.id, chain);
+    return chain.entries;
   }
 
-  /** Appends a signed checkpoint. `statusAfter` sees the state with the entries in it. */
-  async append(
-    state: RunState,
-    entries: Entry[],
-    statusAfter: (state: RunState) => RunStatus,
-  ): Promise<void> {
+  async state(): Promise<RunState> {
+    return (this.folded ??= fold(await this.entries()));
+  }
+
+  /** Appends a signed checkpoint. Without a status, the run gets the one that its state calls for. */
+  async append(entries: Entry[], status?: RunStatus): Promise<void> {
+    const state = await this.state();
     for (const entry of entries) apply(state, entry);
-    const status = statusAfter(state);
-    const checkpoint = this.notary.next(this.run, headOf(this.run), entries, status);
-    await this.write(runWrite({ checkpoint, expected: this.run, status }, entries, state));
+    status ??= statusAfterSettling(this.run.status, state);
+    const checkpoint = this.tree.notary.next(this.run, headOf(this.run), entries, status);
+    this.run = await this.tree.write(runWrite({ checkpoint, expected: this.run, status }, entries, state));
+    await this.reportToParent();
   }
 
+  /** Makes a write that the run's worker prepared. */
   async write(write: RunWrite): Promise<void> {
-    const [run] = await this.writer(this.manager, [write]);
-    if (!run) throw new Error('A locked run changed');
-    this.run = run;
+    this.run = await this.tree.write(write);
+    this.folded = undefined;
+    await this.reportToParent();
+  }
+
+  /** Parents first, so that none is woken by the end of a child. */
+  async cancel(entry: Extract<Entry, { type: 'cancelled' }>): Promise<void> {
+    if (!isFinished(this.run.status)) await this.append([entry], 'CANCELLED');
+    for (const { child } of (await this.state()).calls.values()) {
+      if (child) await (await this.tree.lock(child.id)).cancel(entry);
+    }
+  }
+
+  private async reportToParent(): Promise<void> {
+    const { id, parentId, parentCallId: callId } = this.run;
+    if (parentId === null || callId === null) return;
+    const parent = await this.tree.lock(parentId);
+    const report = childReport(await parent.state(), { id, callId, state: await this.state() });
+    if (report) await parent.append([report]);
   }
 }
 
 export class UnverifiedRecord extends Refusal {
-  constructor(readonly chain: Unverified) {
+  constructor(
+    readonly runId: string,
+    readonly chain: Unverified,
+  ) {
     super('CONFLICT', `The run's record does not verify: ${chain.problem}.`);
   }
 }

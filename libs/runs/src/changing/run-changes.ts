@@ -7,7 +7,7 @@ import { UnverifiedRecord, type LockedRun } from './locked-run';
 import { RunLocks } from './run-locks';
 
 const SEND_TO_CLAIM = `
-  UPDATE runs SET status = 'PENDING', due_at = now(), wake_at = now()
+  UPDATE runs SET status = 'PENDING', suspension = NULL, due_at = now(), wake_at = now()
   WHERE id = $1 AND organization_id = $2 AND status IN ('AWAITING_APPROVAL', 'SUSPENDED')`;
 
 /** The frame of every change that a person makes: lock, permission, verified history, change. */
@@ -29,7 +29,7 @@ export class RunChanges {
     try {
       const run = await this.locks.with({ id: runId, organizationId }, async (locked) => {
         authorize(actor, action, locked.run);
-        await change(locked, (await locked.journal()).state);
+        await change(locked, await locked.state());
         return locked.run;
       });
       if (!run) throw forbidden(action);
@@ -37,7 +37,7 @@ export class RunChanges {
     } catch (error) {
       // Nobody can ever decide or cancel an altered run, so it goes to a claim, which fails it.
       if (error instanceof UnverifiedRecord && error.chain.kind === 'altered') {
-        await this.database.query(SEND_TO_CLAIM, [runId, organizationId]);
+        await this.database.query(SEND_TO_CLAIM, [error.runId, organizationId]);
       }
       throw error;
     }

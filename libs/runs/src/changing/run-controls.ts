@@ -3,6 +3,7 @@ import type { RunEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { lockConversation } from '../starting/lock-conversation';
+import type { LockedRun } from './locked-run';
 import { RunChanges } from './run-changes';
 
 @Injectable()
@@ -11,31 +12,32 @@ export class RunControls {
 
   /** Raises the epoch, so a worker that holds the run can write nothing more but a late result. */
   cancel(actor: Actor, runId: string): Promise<RunEntity> {
-    return this.changes.make(actor, 'agent:run:cancel', runId, async (locked, state) => {
+    return this.changes.make(actor, 'agent:run:cancel', runId, async (locked) => {
       if (isFinished(locked.run.status)) {
         throw new Refusal('CONFLICT', `The run is ${locked.run.status}: it has already finished.`);
       }
-      await locked.append(state, [{ type: 'cancelled', by: actor.user }], () => 'CANCELLED');
+      await locked.cancel({ type: 'cancelled', by: actor.user });
     });
   }
 
   retry(actor: Actor, runId: string): Promise<RunEntity> {
-    return this.changes.make(actor, 'agent:run:retry', runId, async (locked, state) => {
-      const { status, conversationId, turn } = locked.run;
-      if (status !== 'FAILED' && status !== 'SUSPENDED') {
-        throw new Refusal(
-          'CONFLICT',
-          `The run is ${status}: only a failed or suspended run is retried.`,
-        );
+    return this.changes.make(actor, 'agent:run:retry', runId, async (locked) => {
+      const { status } = locked.run;
+      if (status === 'FAILED') await refuseIfSuperseded(actor, locked);
+      else if (status !== 'SUSPENDED') {
+        throw new Refusal('CONFLICT', `The run is ${status}: only a failed or suspended run is retried.`);
       }
-      const conversation = await lockConversation(locked.manager, actor, conversationId);
-      if (conversation?.latest?.turn !== turn) {
-        throw new Refusal(
-          'CONFLICT',
-          'The conversation has gone on: only its latest run is retried.',
-        );
-      }
-      await locked.append(state, [{ type: 'retried', by: actor.user }], () => 'PENDING');
+      await locked.append([{ type: 'retried', by: actor.user }], 'PENDING');
     });
+  }
+}
+
+async function refuseIfSuperseded(actor: Actor, { run, tree }: LockedRun): Promise<void> {
+  if (run.parentId !== null) {
+    throw new Refusal('CONFLICT', "A sub-agent's failure is already its parent's result.");
+  }
+  const conversation = await lockConversation(tree.manager, actor, run.conversationId);
+  if (conversation?.latest?.turn !== run.turn) {
+    throw new Refusal('CONFLICT', 'The conversation has gone on: only its latest run is retried.');
   }
 }

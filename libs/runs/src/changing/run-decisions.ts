@@ -1,4 +1,4 @@
-import { decide, statusAfterSettling, type Submission } from '@holdpoint/core';
+import { decide, type Decided, type Submission } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import { can, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
@@ -15,9 +15,13 @@ export class RunDecisions {
   /** Of any number of racing approvers one gets the lock first; the rest find the holds settled. */
   submit(actor: Actor, runId: string, submission: Submission): Promise<RunEntity> {
     return this.changes.make(actor, 'agent:run:approve', runId, async (locked, state) => {
-      const { status } = locked.run;
-      const entries = decide({ status, state }, submission, actor.user);
-      await locked.append(state, entries, (after) => statusAfterSettling(status, after));
+      const entries = decide({ status: locked.run.status, state }, submission, actor.user);
+      const ownerOf = ({ holdId }: Decided) => state.holds.get(holdId)?.child?.runId ?? runId;
+      // A descendant's hold is decided in that run, which reports back up the tree.
+      for (const owner of new Set(entries.map(ownerOf))) {
+        const own = entries.filter((entry) => ownerOf(entry) === owner);
+        await (await locked.tree.lock(owner)).append(own);
+      }
     });
   }
 }

@@ -2,17 +2,23 @@ import type { ChainOwner } from '@holdpoint/core';
 import { RunEntity, selectList } from '@holdpoint/database';
 import { RunQueue } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { DataSource, type EntityManager } from 'typeorm';
 import { Notary } from '../checkpoints/notary';
-import { LockedRun } from './locked-run';
+import { LockedRun, type TreeTransaction } from './locked-run';
 import { runWriter } from './write-runs';
 
 /** A process that freezes while it holds a lock must not hold up a takeover. */
 const LOCK_HOLDER_TIMEOUT = `set_config('idle_in_transaction_session_timeout', '5s', true)`;
 
+const lockStatement = (columns: string, id: string) => `
+  SELECT ${columns} FROM runs r
+  WHERE r.id = ${id} AND r.organization_id = $2 AND ${LOCK_HOLDER_TIMEOUT} IS NOT NULL
+  FOR NO KEY UPDATE`;
+
 @Injectable()
 export class RunLocks {
-  private readonly lockStatement: string;
+  private readonly lockRoot: string;
+  private readonly lockOne: string;
   private readonly writer: ReturnType<typeof runWriter<RunEntity>>;
 
   constructor(
@@ -22,30 +28,54 @@ export class RunLocks {
   ) {
     const columns = selectList(database, RunEntity, 'r');
     this.writer = runWriter<RunEntity>(columns);
-    this.lockStatement = `
-      SELECT ${columns} FROM runs r
-      WHERE r.id = $1 AND r.organization_id = $2 AND ${LOCK_HOLDER_TIMEOUT} IS NOT NULL
-      FOR NO KEY UPDATE`;
+    this.lockRoot = lockStatement(columns, '(SELECT coalesce(root_id, id) FROM runs WHERE id = $1)');
+    this.lockOne = lockStatement(columns, '$1');
   }
 
   /**
-   * Runs `work` in a transaction that holds the run, and wakes a worker afterwards if the run became
-   * pending. Undefined when the organization has no such run.
+   * Runs `work` in a transaction that holds the run, and afterwards wakes a worker for each run that
+   * became pending. The root of the run's tree is locked first, so transactions in one tree cannot
+   * deadlock. Undefined when the organization has no such run.
    */
   async with<T>(
     { id, organizationId }: ChainOwner,
     work: (locked: LockedRun) => Promise<T>,
   ): Promise<T | undefined> {
-    const done = await this.database.transaction(async (manager) => {
-      const [before] = await manager.query<RunEntity[]>(this.lockStatement, [id, organizationId]);
-      if (!before) return undefined;
-      const locked = new LockedRun(before, manager, this.notary, this.writer);
-      const result = await work(locked);
-      return { result, before, after: locked.run };
+    const woken: RunEntity[] = [];
+    const result = await this.database.transaction(async (manager) => {
+      const [root] = await manager.query<RunEntity[]>(this.lockRoot, [id, organizationId]);
+      return root && work(await this.treeOf(root, manager, woken).lock(id));
     });
-    if (done?.after.status === 'PENDING' && done.before.status !== 'PENDING') {
-      this.queue.wake(done.after);
-    }
-    return done?.result;
+    for (const run of woken) this.queue.wake(run);
+    return result;
+  }
+
+  private treeOf(root: RunEntity, manager: EntityManager, woken: RunEntity[]): TreeTransaction {
+    const locked = new Map<string, LockedRun>();
+    const tree: TreeTransaction = {
+      manager,
+      notary: this.notary,
+      lock: async (id) => {
+        const known = locked.get(id);
+        if (known) return known;
+        const [run] =
+          id === root.id
+            ? [root]
+            : await manager.query<RunEntity[]>(this.lockOne, [id, root.organizationId]);
+        if (!run) throw new Error(`The run ${id} is missing from its tree`);
+        const added = new LockedRun(run, tree);
+        locked.set(id, added);
+        return added;
+      },
+      write: async (write) => {
+        const [run] = await this.writer(manager, [write]);
+        if (!run) throw new Error('A locked run changed');
+        if (run.status === 'PENDING' && write.expected.status !== 'PENDING' && write.delayMs === 0) {
+          woken.push(run);
+        }
+        return run;
+      },
+    };
+    return tree;
   }
 }

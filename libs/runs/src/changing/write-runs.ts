@@ -1,10 +1,12 @@
 import {
   canTransition,
   isFinished,
+  suspensionOf,
   type Entry,
   type Failure,
   type RunState,
   type RunStatus,
+  type Suspension,
   type Usage,
 } from '@holdpoint/core';
 import { rowSet } from '@holdpoint/database';
@@ -25,6 +27,7 @@ export interface RunWrite {
   delayMs: number;
   stepCount: number;
   usage: Usage;
+  suspension: Suspension | undefined;
   failure: Failure | undefined;
   clearsCrashes: boolean;
 }
@@ -34,8 +37,9 @@ const CLEARS_CRASHES = new Set<Entry['type']>(['step', 'result', 'retried']);
 export function runWrite(
   change: Pick<RunWrite, 'checkpoint' | 'expected' | 'status'> & { delayMs?: number },
   entries: Entry[],
-  { steps, usage, ending }: RunState,
+  state: RunState,
 ): RunWrite {
+  const { steps, usage, ending } = state;
   const { expected, status } = change;
   if (status !== expected.status && !canTransition(expected.status, status)) {
     throw new Error(`A run cannot go from ${expected.status} to ${status}`);
@@ -45,6 +49,7 @@ export function runWrite(
     delayMs: change.delayMs ?? 0,
     stepCount: steps.length,
     usage,
+    suspension: status === 'SUSPENDED' ? suspensionOf(state) : undefined,
     failure: status === 'FAILED' && ending?.status === 'FAILED' ? ending.failure : undefined,
     clearsCrashes: entries.some(({ type }) => CLEARS_CRASHES.has(type)),
   };
@@ -60,6 +65,8 @@ const WRITES = rowSet<RunWrite>('writes', {
   step_count: ['integer', ({ stepCount }) => stepCount],
   input_tokens: ['float8', ({ usage }) => usage.inputTokens],
   output_tokens: ['float8', ({ usage }) => usage.outputTokens],
+  cost_usd: ['float8', ({ usage }) => usage.costUsd],
+  suspension: ['text', ({ suspension }) => suspension?.reason],
   error_code: ['text', ({ failure }) => failure?.code],
   error_message: ['text', ({ failure }) => failure?.message],
   clears_crashes: ['boolean', ({ clearsCrashes }) => clearsCrashes],
@@ -74,7 +81,7 @@ const writeStatement = (returning: string) => `
       head_number = w.number, head_hash = w.hash, head_tag = w.tag, updated_at = now(),
       step_count = w.step_count, input_tokens = w.input_tokens, output_tokens = w.output_tokens,
       crash_count = CASE WHEN w.clears_crashes THEN 0 ELSE r.crash_count END,
-      status = w.status,
+      cost_usd = w.cost_usd, status = w.status, suspension = w.suspension,
       error_code = CASE WHEN w.status = r.status THEN r.error_code ELSE w.error_code END,
       error_message = CASE WHEN w.status = r.status THEN r.error_message ELSE w.error_message END,
       epoch = r.epoch + (w.status = 'CANCELLED')::integer,

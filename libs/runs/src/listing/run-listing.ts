@@ -17,10 +17,22 @@ export class RunListing {
       .getMany();
   }
 
+  /** Oldest first. */
+  childrenOf(actor: Actor, parentIds: readonly string[]): Promise<RunEntity[]> {
+    return this.database
+      .createQueryBuilder(RunEntity, 'run')
+      .where(withinReach(actor, 'agent:run:get'))
+      .andWhere('run.parentId = ANY(:parentIds)', { parentIds })
+      .orderBy('run.createdAt')
+      .addOrderBy('run.id')
+      .getMany();
+  }
+
   async page(actor: Actor, filter: RunFilter, request: PageRequest): Promise<Page<RunEntity>> {
     const runs = this.database
       .createQueryBuilder(RunEntity, 'run')
-      .where(withinReach(actor, 'agent:run:list'));
+      .where(withinReach(actor, 'agent:run:list'))
+      .andWhere('run.parentId IS NULL');
     narrow(runs, actor, filter);
     return readPage(runs, request);
   }

@@ -1,6 +1,6 @@
 import { ConversationEntity, RunEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
-import type { EntityManager } from 'typeorm';
+import { IsNull, type EntityManager } from 'typeorm';
 
 export interface LockedConversation extends ConversationEntity {
   latest: Pick<RunEntity, 'turn' | 'status'> | null;
@@ -19,7 +19,7 @@ export async function lockConversation(
   if (!conversation) return undefined;
   const latest = await manager.findOne(RunEntity, {
     select: { turn: true, status: true },
-    where: { conversationId: id, organizationId },
+    where: { conversationId: id, organizationId, parentId: IsNull() },
     order: { turn: 'DESC' },
   });
   return Object.assign(conversation, { latest });

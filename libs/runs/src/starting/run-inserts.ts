@@ -13,8 +13,7 @@ import type { StartRequest } from './start-request';
 export interface NewRun {
   organizationId: string;
   start: Started;
-  model: string;
-  idempotency: StartRequest['idempotency'];
+  idempotency?: StartRequest['idempotency'];
   checkpoint: NewCheckpoint;
 }
 
@@ -23,17 +22,21 @@ const NEW_RUNS = rowSet<NewRun>('new_runs', {
   organization_id: ['uuid', ({ organizationId }) => organizationId],
   user_id: ['uuid', ({ start }) => start.user.id],
   conversation_id: ['uuid', ({ start }) => start.conversationId],
-  turn: ['integer', ({ start }) => start.turn],
+  turn: ['integer', ({ start }) => (start.parent ? null : start.turn)],
+  parent_id: ['uuid', ({ start }) => start.parent?.runId],
+  parent_call_id: ['text', ({ start }) => start.parent?.callId],
+  root_id: ['uuid', ({ start }) => start.parent?.rootId],
   agent_name: ['text', ({ start }) => start.agent.name],
   agent_version: ['text', ({ start }) => start.agent.version],
-  model: ['text', ({ model }) => model],
+  backend: ['text', ({ start }) => start.backend],
+  model: ['text', ({ start }) => start.model],
   context: ['jsonb', ({ start }) => start.context && JSON.stringify(start.context)],
   idempotency_key: ['text', ({ idempotency }) => idempotency?.key],
   request_digest: ['bytea', ({ idempotency }) => idempotency?.digest],
 });
 
-const COPIED = `organization_id, user_id, conversation_id, turn, agent_name, agent_version, model,
-  context, idempotency_key, request_digest`;
+const COPIED = `organization_id, user_id, conversation_id, turn, parent_id, parent_call_id, root_id,
+  agent_name, agent_version, backend, model, context, idempotency_key, request_digest`;
 
 const insertStatement = (returning: string) => `
   WITH n AS (SELECT * FROM ${NEW_RUNS.sql}),
@@ -70,11 +73,7 @@ export class RunInserts {
     return this.batcher.add(run);
   }
 
-  async inTransaction(manager: EntityManager, run: NewRun): Promise<RunEntity | undefined> {
-    return (await this.insert(manager, [run]))[0];
-  }
-
-  private async insert(manager: EntityManager, runs: NewRun[]): Promise<(RunEntity | undefined)[]> {
+  async insert(manager: EntityManager, runs: NewRun[]): Promise<(RunEntity | undefined)[]> {
     const rows = await manager.query<RunEntity[]>(this.statement, NEW_RUNS.parameters(runs));
     const byId = new Map(rows.map((row) => [row.id, row]));
     return runs.map(({ checkpoint }) => byId.get(checkpoint.runId));

@@ -1,5 +1,4 @@
-import { AgentCatalogue, chooseBackend } from '@holdpoint/agents';
-import { Settings } from '@holdpoint/config';
+import { AgentCatalogue, Backends } from '@holdpoint/agents';
 import { isFinished, origin, Refusal, type Started } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
 import { RunQueue } from '@holdpoint/queue';
@@ -17,7 +16,7 @@ import { parseStartRequest, type StartInput, type StartRequest } from './start-r
 export class RunStarter {
   constructor(
     private readonly database: DataSource,
-    private readonly settings: Settings,
+    private readonly backends: Backends,
     private readonly catalogue: AgentCatalogue,
     private readonly backlog: BacklogLimit,
     private readonly notary: Notary,
@@ -44,13 +43,10 @@ export class RunStarter {
   private async create(actor: Actor, request: StartRequest): Promise<RunEntity | undefined> {
     const { organizationId, user } = actor;
     const { agentName, message, context, conversationId, idempotency } = request;
-    const agent = await this.catalogue.find(organizationId, agentName);
+    const agent = await this.catalogue.find(actor, agentName);
     if (!agent) throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(agentName)}.`);
-    const { name: backend, model } = chooseBackend(
-      agent.definition,
-      request.backend,
-      this.settings,
-    );
+    const choice = await this.backends.choose(agent, request.backend);
+    const subAgents = await this.catalogue.subAgentsOf(organizationId, agent.definition);
     await this.backlog.admit(organizationId);
 
     const newRun = (place: Pick<Started, 'conversationId' | 'turn'>): NewRun => {
@@ -59,19 +55,20 @@ export class RunStarter {
         type: 'started',
         user,
         ...place,
-        agent: { name: agent.name, version: agent.version },
-        backend,
+        ...choice,
+        subAgents,
         message,
         context,
       };
       const checkpoint = this.notary.next(run, origin(run), [start]);
-      return { organizationId, start, model, idempotency, checkpoint };
+      return { organizationId, start, idempotency, checkpoint };
     };
 
     if (!conversationId) return this.inserts.inGroup(newRun({ conversationId: uuid(), turn: 1 }));
     return this.database.transaction(async (manager) => {
       const conversation = await lockConversation(manager, actor, conversationId);
-      return this.inserts.inTransaction(manager, newRun(nextTurn(actor, agent.name, conversation)));
+      const run = newRun(nextTurn(actor, agent.name, conversation));
+      return (await this.inserts.insert(manager, [run]))[0];
     });
   }
 

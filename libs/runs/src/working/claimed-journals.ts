@@ -1,9 +1,10 @@
 import { Settings } from '@holdpoint/config';
-import { Journal, type JournalStore, type RunState } from '@holdpoint/core';
+import { childStart, Journal, origin, type Entry, type JournalStore, type RunState, type Started } from '@holdpoint/core';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { runWrite } from '../changing/write-runs';
 import { headOf, Notary } from '../checkpoints/notary';
+import type { NewRun } from '../starting/run-inserts';
 import type { Claim } from './claims';
 import { GroupCommit } from './group-commit';
 import { LateResults } from './late-results';
@@ -42,7 +43,11 @@ export class ClaimedJournals {
         const sentAt = performance.now();
         const checkpoint = this.notary.next(claim, head, entries, rest?.status);
         const change = { checkpoint, expected, status: 'RUNNING' as const, ...rest };
-        const outcome = await this.group.commit(claim, runWrite(change, entries, after));
+        const write = runWrite(change, entries, after);
+        const children = this.childrenIn(entries, claim, after.start);
+        const outcome = await (children.length > 0 || (rest && after.start.parent)
+          ? this.group.commitInTree(claim, write, children)
+          : this.group.commit(claim, write));
         if (outcome.kind === 'behind') head = outcome.head;
         if (outcome.kind === 'committed') [head, fencedAt] = [checkpoint, sentAt];
         return outcome;
@@ -58,6 +63,16 @@ export class ClaimedJournals {
       },
     };
     return new Journal(state, store);
+  }
+
+  private childrenIn(entries: Entry[], { id, organizationId }: Claim, parent: Started): NewRun[] {
+    return entries
+      .filter((entry) => entry.type === 'delegated')
+      .map((call) => {
+        const child = { id: call.childId, organizationId };
+        const start = childStart({ id, start: parent }, call);
+        return { organizationId, start, checkpoint: this.notary.next(child, origin(child), [start]) };
+      });
   }
 
   private async renew({ id, epoch }: Claim): Promise<boolean> {

@@ -2,6 +2,7 @@ import { presentable } from '@holdpoint/core';
 import { Batcher, type RunEntity } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { RunLocks } from '../changing/run-locks';
 import { CHECKPOINT_SELECT, type Checkpoint } from '../checkpoints/checkpoint';
 import { groupByRun } from '../checkpoints/load-checkpoints';
 import type { RunHead } from '../checkpoints/notary';
@@ -46,8 +47,8 @@ const HAND_BACK = `
 const FAIL_ALTERED = `
   UPDATE runs SET
     status = 'FAILED', worker_id = NULL, updated_at = now(), finished_at = now(),
-    error_code = $3, error_message = $4
-  WHERE id = $1 AND epoch = $2 AND status = 'RUNNING'`;
+    error_code = $2, error_message = $3
+  WHERE id = $1`;
 
 @Injectable()
 export class Claims {
@@ -57,6 +58,7 @@ export class Claims {
 
   constructor(
     private readonly database: DataSource,
+    private readonly locks: RunLocks,
     private readonly worker: WorkerIdentity,
   ) {}
 
@@ -76,12 +78,23 @@ export class Claims {
   }
 
   /** Adds no checkpoint, because a worker never signs over altered history. */
-  async failAltered({ id, epoch }: Claim, problem: string): Promise<void> {
+  async failAltered(claim: Claim, problem: string): Promise<void> {
     const { code, message } = presentable({
       code: 'record_altered',
       message: `The record was altered in the database, so the run was stopped: ${problem}.`,
     });
-    await persist(() => this.database.query(FAIL_ALTERED, [id, epoch, code, message]));
+    await persist(() =>
+      this.locks.with(claim, async ({ run, tree }) => {
+        if (run.epoch !== claim.epoch || run.status !== 'RUNNING') return;
+        await tree.manager.query(FAIL_ALTERED, [run.id, code, message]);
+        const { parentId, parentCallId: callId, inputTokens, outputTokens } = run;
+        if (parentId === null || callId === null) return;
+        const outcome = { kind: 'failed', error: { code, message } } as const;
+        const usage = { inputTokens, outputTokens };
+        const parent = await tree.lock(parentId);
+        await parent.append([{ type: 'child_reported', callId, usage, holds: [], outcome }]);
+      }),
+    );
   }
 
   private async run(statement: string, ids: string[]): Promise<(ClaimedRow[] | undefined)[]> {

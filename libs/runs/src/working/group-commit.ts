@@ -7,6 +7,7 @@ import type { LockedRun } from '../changing/locked-run';
 import { RunLocks } from '../changing/run-locks';
 import { runWriter, type RunWrite } from '../changing/write-runs';
 import { headOf } from '../checkpoints/notary';
+import { RunInserts, type NewRun } from '../starting/run-inserts';
 import { persist } from './persist';
 
 type Committed =
@@ -26,6 +27,7 @@ export class GroupCommit {
   constructor(
     database: DataSource,
     private readonly locks: RunLocks,
+    private readonly inserts: RunInserts,
     private readonly queue: RunQueue,
   ) {
     this.batcher = new Batcher<RunWrite, Wake | undefined>((writes) =>
@@ -36,28 +38,39 @@ export class GroupCommit {
   commit(run: ChainOwner, write: RunWrite): Promise<Committed> {
     return persist(async () => {
       const written = await this.batcher.add(write);
-      if (!written) {
-        return (
-          (await this.locks.with(run, (locked) => commitAlone(locked, write))) ?? { kind: 'lost' }
-        );
-      }
+      if (!written) return this.commitInTree(run, write, []);
       if (write.status === 'PENDING' && write.delayMs === 0) this.queue.wake(written);
       return { kind: 'committed' };
     });
   }
+
+  /** For a write that changes more than its own run: it creates children, or its parent must hear. */
+  async commitInTree(run: ChainOwner, write: RunWrite, children: NewRun[]): Promise<Committed> {
+    let created: (Wake | undefined)[] = [];
+    const outcome = await persist(() =>
+      this.locks.with(run, async (locked) => {
+        const obstacle = await obstacleTo(write, locked);
+        if (obstacle) return obstacle;
+        if (children.length > 0) created = await this.inserts.insert(locked.tree.manager, children);
+        await locked.write(write);
+        return { kind: 'committed' } as const;
+      }),
+    );
+    for (const child of created) if (child) this.queue.wake(child);
+    return outcome ?? { kind: 'lost' };
+  }
 }
 
-/** Finds out why the group passed a write over, and makes it if it was only the lock. */
-async function commitAlone(locked: LockedRun, write: RunWrite): Promise<Committed> {
+/** What became of a write, unless it can still be made. */
+async function obstacleTo(write: RunWrite, locked: LockedRun): Promise<Committed | undefined> {
   const { runId, number, hash } = write.checkpoint;
   const { run } = locked;
   // An earlier try may have committed, and only its answer been lost.
-  const found = await locked.manager.query<unknown[]>(FIND_CHECKPOINT, [runId, number, hash]);
+  const found = await locked.tree.manager.query<unknown[]>(FIND_CHECKPOINT, [runId, number, hash]);
   if (found.length > 0) return { kind: 'committed' };
   if (run.epoch !== write.expected.epoch || run.status !== 'RUNNING') return { kind: 'lost' };
   if (run.headNumber !== number - 1) {
-    return { kind: 'behind', head: headOf(run), entries: (await locked.journal()).entries };
+    return { kind: 'behind', head: headOf(run), entries: await locked.entries() };
   }
-  await locked.write(write);
-  return { kind: 'committed' };
+  return undefined;
 }

@@ -1,4 +1,4 @@
-import { statusAfterSettling, type ChainOwner, type Entry, type Result } from '@holdpoint/core';
+import type { ChainOwner, Entry, Result } from '@holdpoint/core';
 import { Injectable } from '@nestjs/common';
 import { RunLocks } from '../changing/run-locks';
 import { persist } from './persist';
@@ -11,13 +11,11 @@ export class LateResults {
   async append(run: ChainOwner, results: Result[]): Promise<void> {
     await persist(() =>
       this.locks.with(run, async (locked) => {
-        const { entries, state } = await locked.journal();
-        const { status } = locked.run;
+        const entries = await locked.entries();
         const late = results
           .filter((result) => !entries.some((entry) => answersSameAttempt(entry, result)))
           .map((result): Result => ({ ...result, late: true }));
-        if (late.length === 0) return;
-        await locked.append(state, late, (after) => statusAfterSettling(status, after));
+        if (late.length > 0) await locked.append(late);
       }),
     );
   }

@@ -1,0 +1,43 @@
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+
+/** Runs that need the same tools and secrets, so that one look serves them all. */
+export interface LackingGroup {
+  agentVersion: string;
+  backend: string | null;
+  organizationId: string;
+  userId: string;
+}
+
+const IS_LACKING = `suspension IN ('MISSING_TOOLS', 'MISSING_SECRETS')`;
+
+const FIND_GROUPS = `
+  SELECT DISTINCT agent_version AS "agentVersion", backend,
+    organization_id AS "organizationId", user_id AS "userId"
+  FROM runs WHERE ${IS_LACKING}`;
+
+/** Adds no checkpoint: the worker that claims the run records that it resumed. */
+const RESUME = `
+  UPDATE runs SET
+    status = 'PENDING', suspension = NULL, due_at = now(), wake_at = now(), updated_at = now()
+  WHERE id IN (
+    SELECT id FROM runs
+    WHERE ${IS_LACKING} AND agent_version = $1 AND backend IS NOT DISTINCT FROM $2
+      AND organization_id = $3 AND user_id = $4
+    FOR NO KEY UPDATE SKIP LOCKED
+  )`;
+
+/** The runs that are suspended for want of a tool, a hooks module or a secret. */
+@Injectable()
+export class LackingRuns {
+  constructor(private readonly database: DataSource) {}
+
+  groups(): Promise<LackingGroup[]> {
+    return this.database.query<LackingGroup[]>(FIND_GROUPS);
+  }
+
+  /** The next sweep wakes them. */
+  async resume({ agentVersion, backend, organizationId, userId }: LackingGroup): Promise<void> {
+    await this.database.query(RESUME, [agentVersion, backend, organizationId, userId]);
+  }
+}
