@@ -1,4 +1,4 @@
-import { activate, decide, fold, Journal, pendingApprovalsOf } from '@holdpoint/core';
+import { activate, decide, fold, Journal, pendingApprovalsOf, Redactor } from '@holdpoint/core';
 
 const user = { id: 'user', email: 'member@example.com', role: 'MEMBER' as const, groups: [] };
 
@@ -89,16 +89,23 @@ export function scriptedAgent(steps, tools, held: string[] = []) {
   };
   return {
     prompt: '',
+    promptAppendix: '',
+    history: 'own',
     maxSteps: 50,
+    maxTools: 64,
+    hooks: [],
+    redactor: new Redactor({ secrets: [], paths: [] }),
     requests,
     model: { retries: 0, answer },
-    rules: [{ tools: held, action: 'ask' }],
-    tools: Object.entries<object>(tools).map(([name, tool]) => ({
-      name,
-      effect: 'write',
-      onDoubt: 'ask',
-      parse: (text) => ({ kind: 'valid', arguments: JSON.parse(text) }),
-      ...tool,
-    })),
+    rules: [{ on: 'tool_call', tools: held, action: 'ask' }],
+    tools: () =>
+      Object.entries<object>(tools).map(([name, tool]) => ({
+        kind: 'callable',
+        name,
+        effect: 'write',
+        onDoubt: 'ask',
+        parse: (text) => ({ kind: 'valid', arguments: JSON.parse(text) }),
+        ...tool,
+      })),
   };
 }

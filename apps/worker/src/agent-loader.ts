@@ -1,4 +1,4 @@
-import { AgentCatalogue, backendOf } from '@holdpoint/agents';
+import { AgentCatalogue, Backends } from '@holdpoint/agents';
 import { secretsIn, Settings } from '@holdpoint/config';
 import { Redactor, type Agent, type Suspension } from '@holdpoint/core';
 import { createModel } from '@holdpoint/models';
@@ -8,6 +8,15 @@ import { Injectable, Logger } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 
 const CACHED_AGENTS = 200;
+
+interface AgentRequest {
+  version: string;
+  backend: string | undefined;
+  organizationId: string;
+  userId: string;
+  /** The versions of named sub-agents, as the run recorded them. */
+  subAgents?: Record<string, string>;
+}
 
 type Loaded = { kind: 'ready'; agent: Agent } | { kind: 'missing'; suspension: Suspension };
 
@@ -22,11 +31,12 @@ export class AgentLoader {
 
   constructor(
     private readonly catalogue: AgentCatalogue,
+    private readonly backends: Backends,
     private readonly settings: Settings,
   ) {}
 
   /** Only an agent that is ready is kept, so what was missing is looked for again next time. */
-  async load(version: string, backend: string | undefined): Promise<Loaded | undefined> {
+  async load({ version, backend }: AgentRequest): Promise<Loaded | undefined> {
     const key = `${version} ${backend ?? ''}`;
     const loading = this.loading.get(key) ?? this.open(version, backend);
     this.loading.set(key, loading);
@@ -61,16 +71,27 @@ export class AgentLoader {
       if (!this.lacking.has(version)) this.logger.warn(details, 'An agent cannot run here');
       return toolbox;
     }
-    const { model, secrets } = createModel(backendOf(definition, backend), variable);
+    const { model, secrets } = createModel(
+      await this.backends.resolve(definition, backend),
+      variable,
+    );
     const redactor = new Redactor({
       secrets: [...secrets, ...toolbox.secrets, ...secretsIn(this.settings)],
       paths: [folder, process.cwd()],
     });
-    const { prompt, rules, maxSteps } = definition;
-    const tools = toolbox.tools.map((tool) => redactor.tool(tool));
-    return {
-      kind: 'ready',
-      agent: { prompt, rules, maxSteps, tools, model: redactor.model(model) },
+    const { prompt, rules, history, maxSteps, maxTools } = definition;
+    const limits = { history, maxSteps, maxTools };
+    const tools = () => toolbox.tools;
+    const agent = {
+      prompt,
+      promptAppendix: '',
+      rules,
+      ...limits,
+      tools,
+      hooks: [],
+      model,
+      redactor,
     };
+    return { kind: 'ready', agent };
   }
 }

@@ -72,11 +72,18 @@ export class RunProcessor {
     earlier: RunState[],
     stop: AbortController,
   ) {
-    const { user, context = {}, agent, backend } = journal.state.start;
-    const loaded = await this.agents.load(agent.version, backend);
+    const { user, context = {}, agent, backend, subAgents } = journal.state.start;
+    const { organizationId } = claim;
+    const loaded = await this.agents.load({
+      version: agent.version,
+      backend,
+      organizationId,
+      userId: user.id,
+      subAgents,
+    });
     if (!loaded) return this.leaveToOthers(claim, "its agent's version cannot be opened");
     if (loaded.kind === 'ready') {
-      const run = { id: claim.id, organizationId: claim.organizationId, user, context };
+      const run = { id: claim.id, organizationId, user, context };
       return activate({ run, agent: loaded.agent, earlier }, journal, stop);
     }
     if (await this.workers.anotherMayRun(agent.version)) {

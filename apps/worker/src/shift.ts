@@ -4,6 +4,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import { Activations } from './activations';
 import { AgentLoader } from './agent-loader';
 import { repeat } from './repeat';
+import { Resumer } from './resumer';
 import { RunProcessor } from './run-processor';
 
 /** A worker's life: it beats, sweeps and takes jobs, and at the end hands its runs back. */
@@ -19,6 +20,7 @@ export class Shift {
     private readonly processor: RunProcessor,
     private readonly activations: Activations,
     private readonly agents: AgentLoader,
+    private readonly resumer: Resumer,
   ) {}
 
   async begin(): Promise<void> {
@@ -27,6 +29,7 @@ export class Shift {
     const rhythm = { everyMs: this.workers.beatIntervalMs, until: this.ended.signal };
     void repeat('beat', rhythm, () => this.beat());
     void repeat('sweep', rhythm, () => this.sweep());
+    void repeat('look for missing tools', rhythm, () => this.resumer.lookAgain());
     await this.consumer.start((runId) => this.processor.process(runId));
   }
 

@@ -4,11 +4,13 @@ import { KeysModule } from '@holdpoint/keys';
 import { Module } from '@nestjs/common';
 import { AgentCatalogue } from './agent-catalogue';
 import { AgentRepository } from './agent.repository';
+import { Backends } from './backends';
 
 @Module({
   imports: [DatabaseModule, KeysModule],
   providers: [
     AgentRepository,
+    Backends,
     {
       provide: AgentCatalogue,
       inject: [AgentRepository, Settings],
@@ -16,6 +18,6 @@ import { AgentRepository } from './agent.repository';
         AgentCatalogue.open(repository, settings.agentPaths),
     },
   ],
-  exports: [AgentCatalogue],
+  exports: [AgentCatalogue, Backends],
 })
 export class AgentsModule {}

@@ -1,3 +1,3 @@
 export { AgentCatalogue, type CatalogueAgent } from './agent-catalogue';
 export { AgentsModule } from './agents.module';
-export { backendOf, chooseBackend } from './choose-backend';
+export { Backends } from './backends';

@@ -1,4 +1,4 @@
-import { demoScriptSchema, type AgentDefinition, type DemoScript } from '@holdpoint/core';
+import { demoScriptSchema, LIMITS, type AgentDefinition, type DemoScript } from '@holdpoint/core';
 import { dirname, resolve } from 'node:path';
 import type { AgentFiles } from './find-agents';
 import { misplacedGuards } from './misplaced-guards';
@@ -50,7 +50,7 @@ export function loadAgent(
       const message = `tool "${tool.name}" uses {{args.${name}}}, which its parameters do not declare`;
       warnings.push({ ...at('tools', tool.name, ...keys), message });
     }
-    if (tool.type !== 'function' || hasModule(files, resolve(folder, tool.module))) continue;
+    if (tool.type !== 'function' || !tool.module || hasModule(files, resolve(folder, tool.module))) continue;
     const message = `the module of tool "${tool.name}" was not found. Runs are suspended until it is there`;
     warnings.push({ ...at('tools', tool.name, 'module'), message });
   }
@@ -96,7 +96,11 @@ function toDefinition(agent: AgentFile, prompt: string, script?: DemoScript): Ag
     tools: tools.map(([name, tool]) => toToolDefinition(name, tool)),
     rules: tools
       .filter(([, tool]) => tool.approval)
-      .map(([name]) => ({ tools: [name], action: 'ask' })),
+      .map(([name]) => ({ on: 'tool_call', tools: [name], action: 'ask' })),
+    skills: [],
+    hooks: [],
+    history: 'own',
     maxSteps: agent.max_steps,
+    maxTools: LIMITS.defaultTools,
   };
 }

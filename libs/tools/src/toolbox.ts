@@ -1,4 +1,11 @@
-import type { Suspension, Tool, ToolDefinition } from '@holdpoint/core';
+import type {
+  CallableTool,
+  FunctionToolDefinition,
+  HttpToolDefinition,
+  Suspension,
+  Tool,
+  ToolDefinition,
+} from '@holdpoint/core';
 import { argumentParser } from './arguments/parser';
 import { describeError } from './function/describe-error';
 import { functionCaller } from './function/function-tool';
@@ -27,11 +34,12 @@ export async function openToolbox(
   const missing: string[] = [];
   const causes: string[] = [];
   for (const definition of definitions) {
+    if (definition.type !== 'http' && definition.type !== 'function') continue;
     const { name, description, parameters, effect, onDoubt } = definition;
     try {
       const call = await openCaller(definition, folder, variables);
       const parse = argumentParser(parameters);
-      tools.push({ name, description, parameters, effect, onDoubt, parse, call });
+      tools.push({ kind: 'callable', name, description, parameters, effect, onDoubt, parse, call });
     } catch (error) {
       missing.push(name);
       causes.push(`${name}: ${describeError(error)}`);
@@ -49,10 +57,10 @@ export async function openToolbox(
 }
 
 async function openCaller(
-  definition: ToolDefinition,
+  definition: HttpToolDefinition | FunctionToolDefinition,
   folder: string,
   variables: Variables,
-): Promise<Tool['call']> {
+): Promise<CallableTool['call']> {
   switch (definition.type) {
     case 'http':
       return httpCaller(definition, variables);

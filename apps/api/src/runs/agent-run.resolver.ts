@@ -1,11 +1,21 @@
-import { isRetryable, latestText, pendingApprovalsOf, Refusal, toolCallsOf } from '@holdpoint/core';
+import {
+  isRetryable,
+  type Json,
+  latestText,
+  outputOf,
+  pendingApprovalsOf,
+  Refusal,
+  suspensionOf,
+  toolCallsOf,
+} from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { mayDecide, RunJournals } from '@holdpoint/runs';
+import { mayDecide, RunJournals, RunListing } from '@holdpoint/runs';
 import { type Actor, can, isAction } from '@holdpoint/tenancy';
 import { Args, Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { GRAPHQL_MAX_INT } from 'graphql';
 import type { RequestContext } from '../graphql/request-context';
 import { RequestLoader } from '../graphql/request-loader';
+import { JsonScalar } from '../graphql/scalars';
 import { Organization } from '../tenancy/organization.types';
 import { UserLoader } from '../tenancy/user-loader';
 import { User } from '../tenancy/user.type';
@@ -24,8 +34,17 @@ export class AgentRunResolver {
     (actor, runs: RunEntity[]) => this.journals.messages(actor, runs),
     (run) => run.id,
   );
+  private readonly parents = new RequestLoader(async (actor, ids: string[]) => {
+    const runs = await this.listing.find(actor, ids);
+    return ids.map((id) => runs.find((run) => run.id === id) ?? null);
+  });
+  private readonly childRuns = new RequestLoader(async (actor, ids: string[]) => {
+    const runs = await this.listing.childrenOf(actor, ids);
+    return ids.map((id) => runs.filter(({ parentId }) => parentId === id));
+  });
 
   constructor(
+    private readonly listing: RunListing,
     private readonly journals: RunJournals,
     private readonly users: UserLoader,
   ) {}
@@ -50,13 +69,31 @@ export class AgentRunResolver {
     return latestText(await this.states.load(context, run));
   }
 
+  @ResolveField(() => JsonScalar, {
+    nullable: true,
+    description: "The answer, checked against the agent's output schema.",
+  })
+  async output(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<Json> {
+    return run.status === 'COMPLETED' ? outputOf(await this.states.load(context, run)) : null;
+  }
+
+  @ResolveField(() => AgentRun, { nullable: true, description: 'The run that called this one.' })
+  parent(@Context() context: RequestContext, @Parent() { parentId }: RunEntity) {
+    return parentId === null ? null : this.parents.load(context, parentId);
+  }
+
+  @ResolveField(() => [AgentRun], { description: 'The runs of its sub-agents, oldest first.' })
+  children(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<RunEntity[]> {
+    return this.childRuns.load(context, run.id);
+  }
+
   @ResolveField(() => Usage)
   usage(@Parent() run: RunEntity): Usage {
     // A count past the range of Int would otherwise make the whole run unreadable.
     return {
       inputTokens: Math.min(run.inputTokens, GRAPHQL_MAX_INT),
       outputTokens: Math.min(run.outputTokens, GRAPHQL_MAX_INT),
-      costUsd: null,
+      costUsd: run.costUsd,
     };
   }
 
@@ -73,7 +110,7 @@ export class AgentRunResolver {
     @Parent() run: RunEntity,
   ): Promise<Suspension | null> {
     if (run.status !== 'SUSPENDED') return null;
-    return (await this.states.load(context, run)).suspension ?? null;
+    return suspensionOf(await this.states.load(context, run)) ?? null;
   }
 
   @ResolveField(() => [PendingApproval])

@@ -19,6 +19,9 @@ export class AgentRun extends Node {
   @Field()
   agentVersion!: string;
 
+  @Field(() => String, { nullable: true, description: "Null for the agent's own." })
+  backend!: string | null;
+
   @Field()
   model!: string;
 
@@ -58,7 +61,7 @@ export class AgentRunPayload {
   agentRun!: AgentRun;
 }
 
-@ObjectType({ description: "The total of a run's steps." })
+@ObjectType({ description: "The total of a run's steps, its children's included." })
 export class Usage {
   @Field(() => Int)
   inputTokens!: number;

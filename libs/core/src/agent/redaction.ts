@@ -45,7 +45,7 @@ export class Redactor {
   /** Splits text that is still coming into what may be shown, and an end that may begin a secret. */
   split(text: string): [shown: string, undecided: string] {
     let cut = text.length;
-    for (let before = -1; before !== cut; ) {
+    for (let before = -1; before !== cut;) {
       before = cut;
       for (const [needle] of this.replacements) cut = startOfMatchAcross(text, needle, cut);
     }

@@ -48,7 +48,11 @@ export function fillPrompt(prompt: string, run: RunIdentity): string {
 }
 
 /** Undefined when one of its values is absent. */
-export function fillTemplate(template: string, run: RunIdentity, args: JsonObject): string | undefined {
+export function fillTemplate(
+  template: string,
+  run: RunIdentity,
+  args: JsonObject,
+): string | undefined {
   const scope = templateScope(run, args);
   const pieces = parseTemplate(template).map((part) => {
     if (part.kind === 'value') return templateValue(scope, part.path);

@@ -43,7 +43,8 @@ export function dueForSummary(turn: Turn, state: RunState): Past | undefined {
 export function summaryRequest({ agent }: Turn, messages: Message[]): ModelRequest {
   const half = ((agent.contextWindow ?? Infinity) * COMPACT_FROM * CHARACTERS_IN_A_TOKEN) / 3;
   const whole = transcriptOf(messages);
-  const text = whole.length > 2 * half ? `${whole.slice(0, half)}\n[…]\n${whole.slice(-half)}` : whole;
+  const text =
+    whole.length > 2 * half ? `${whole.slice(0, half)}\n[…]\n${whole.slice(-half)}` : whole;
   return { instructions: INSTRUCTIONS, messages: [{ role: 'user', text }], tools: [] };
 }
 

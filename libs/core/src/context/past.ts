@@ -30,7 +30,10 @@ export function pastMessages({ summary, turns }: Past, { start }: RunState): Mes
     return isOwn ? messagesOf(turn) : messagesOf(turn).map(portable);
   });
   if (summary === undefined) return messages;
-  return [{ role: 'user', text: `A summary of the conversation so far:\n\n${summary}` }, ...messages];
+  return [
+    { role: 'user', text: `A summary of the conversation so far:\n\n${summary}` },
+    ...messages,
+  ];
 }
 
 /** A message that was stopped at the door must not reach the model as history either. */

@@ -8,11 +8,17 @@ import { offeredTools } from './offered-tools';
 import { pastMessages, pastOf } from './past';
 
 /** The part of a request that is the same for every step of a run, before any hook changes it. */
-export function openingOf(turn: Turn, state: RunState): Pick<ModelRequest, 'instructions' | 'messages'> {
+export function openingOf(
+  turn: Turn,
+  state: RunState,
+): Pick<ModelRequest, 'instructions' | 'messages'> {
   const { prompt, promptAppendix } = turn.agent;
   return {
     instructions: [fillPrompt(prompt, turn.run), promptAppendix].filter(Boolean).join('\n\n'),
-    messages: [...pastMessages(pastOf(turn, state), state), { role: 'user', text: state.start.message }],
+    messages: [
+      ...pastMessages(pastOf(turn, state), state),
+      { role: 'user', text: state.start.message },
+    ],
   };
 }
 

@@ -60,7 +60,8 @@ function entryFor({ approved, reason, result }: Decision, hold: Hold, by: Person
   if (reason) entry.reason = reason;
   // Clients send null for "none" as well as for "it returned nothing", and one of them pays twice.
   if (result === null && approved && hold.kind === 'IN_DOUBT') {
-    const advice = 'Leave it out to send the call again, or give {} for a call that returned nothing';
+    const advice =
+      'Leave it out to send the call again, or give {} for a call that returned nothing';
     throw new Refusal('INVALID', `${hold.holdId}: a result of null is ambiguous. ${advice}.`);
   }
   if (result === undefined || result === null) {

@@ -20,7 +20,9 @@ const requestChanges = z.object({
 });
 const stepChanges = requestChanges.extend({
   tools: z
-    .array(z.union([z.string().transform((name) => ({ name })), z.looseObject({ name: z.string() })]))
+    .array(
+      z.union([z.string().transform((name) => ({ name })), z.looseObject({ name: z.string() })]),
+    )
     .optional(),
 });
 
@@ -28,38 +30,74 @@ export async function modifyInput(
   turn: Turn,
   opening: Pick<ModelRequest, 'instructions' | 'messages'>,
 ): Promise<RequestEdit> {
-  const input = { instructions: opening.instructions, messages: opening.messages.map(toHookMessage) };
+  const input = {
+    instructions: opening.instructions,
+    messages: opening.messages.map(toHookMessage),
+  };
   return editBetween(opening, await runHook(turn, 'modifyInput', input, requestChanges));
 }
 
-export async function prepareStep(turn: Turn, state: RunState, request: ModelRequest): Promise<Entry> {
+export async function prepareStep(
+  turn: Turn,
+  state: RunState,
+  request: ModelRequest,
+): Promise<Entry> {
   const asked = { toStop: false };
   const input = {
     stepNumber: state.steps.length,
     instructions: request.instructions,
     messages: request.messages.map(toHookMessage),
-    tools: request.tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
+    tools: request.tools.map(({ name, description, parameters }) => ({
+      name,
+      description,
+      parameters,
+    })),
     stop: () => void (asked.toStop = true),
   };
   const { tools, ...changes } = await runHook(turn, 'prepareStep', input, stepChanges);
   if (asked.toStop) return { type: 'completed' };
-  return { type: 'step_prepared', ...editBetween(request, changes), tools: tools?.map(({ name }) => name) };
+  return {
+    type: 'step_prepared',
+    ...editBetween(request, changes),
+    tools: tools?.map(({ name }) => name),
+  };
 }
 
-export async function beforeToolCall(turn: Turn, callId: string, tool: Tool, args: JsonObject): Promise<Entry> {
+export async function beforeToolCall(
+  turn: Turn,
+  callId: string,
+  tool: Tool,
+  args: JsonObject,
+): Promise<Entry> {
   const changesSchema = z.object({ args: json.optional() });
-  const changes = await runHook(turn, 'beforeToolCall', { toolName: tool.name, args }, changesSchema);
+  const changes = await runHook(
+    turn,
+    'beforeToolCall',
+    { toolName: tool.name, args },
+    changesSchema,
+  );
   const parsed = tool.parse(JSON.stringify(changes.args ?? args));
   if (parsed.kind === 'invalid') {
-    throw new HookFailure(`The hook beforeToolCall changed a call of ${tool.name}. ${parsed.error.message}`);
+    throw new HookFailure(
+      `The hook beforeToolCall changed a call of ${tool.name}. ${parsed.error.message}`,
+    );
   }
   return { type: 'call_prepared', callId, arguments: parsed.arguments };
 }
 
 export async function afterToolCall(turn: Turn, call: Call, result: Json): Promise<Entry> {
   const input = { toolName: call.request.name, args: call.arguments ?? {}, result };
-  const changes = await runHook(turn, 'afterToolCall', input, z.object({ result: json.optional() }));
-  return { type: 'result_reviewed', callId: call.request.id, ...turn.agent.redactor.value(changes) };
+  const changes = await runHook(
+    turn,
+    'afterToolCall',
+    input,
+    z.object({ result: json.optional() }),
+  );
+  return {
+    type: 'result_reviewed',
+    callId: call.request.id,
+    ...turn.agent.redactor.value(changes),
+  };
 }
 
 export async function afterStep(turn: Turn, state: RunState, step: StepState): Promise<Entry> {
@@ -74,7 +112,11 @@ export async function afterStep(turn: Turn, state: RunState, step: StepState): P
   return { type: 'step_reviewed' };
 }
 
-export async function modifyOutput(turn: Turn, text: string, output: Json | undefined): Promise<Entry> {
+export async function modifyOutput(
+  turn: Turn,
+  text: string,
+  output: Json | undefined,
+): Promise<Entry> {
   const changesSchema = z.object({ text: z.string().optional(), output: json.optional() });
   const changes = await runHook(turn, 'modifyOutput', { text, output }, changesSchema);
   return { type: 'completed', text, output, ...turn.agent.redactor.value(changes) };

@@ -8,7 +8,9 @@ type Editable = Pick<ModelRequest, 'instructions' | 'messages'>;
 
 const content = z.union([
   z.string(),
-  z.array(z.object({ text: z.string() })).transform((parts) => parts.map(({ text }) => text).join('')),
+  z
+    .array(z.object({ text: z.string() }))
+    .transform((parts) => parts.map(({ text }) => text).join('')),
 ]);
 const call = z.object({ id: z.string(), name: z.string(), arguments: z.string() });
 
@@ -29,7 +31,12 @@ export function toHookMessage(message: Message): HookMessage {
         ? { role: 'assistant', content: message.text, toolCalls: message.calls }
         : { role: 'assistant', content: message.text };
     case 'tool':
-      return { role: 'tool', content: message.content, toolCallId: message.callId, toolName: message.name };
+      return {
+        role: 'tool',
+        content: message.content,
+        toolCallId: message.callId,
+        toolName: message.name,
+      };
   }
 }
 
@@ -39,7 +46,10 @@ export function toHookMessage(message: Message): HookMessage {
  */
 export function editBetween(
   before: Editable,
-  { instructions = before.instructions, messages }: { instructions?: string; messages?: HookMessage[] },
+  {
+    instructions = before.instructions,
+    messages,
+  }: { instructions?: string; messages?: HookMessage[] },
 ): RequestEdit {
   const system = (messages ?? []).filter(({ role }) => role === 'system');
   const joined = [instructions, ...system.map((message) => message.content)].join('\n\n');

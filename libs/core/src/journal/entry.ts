@@ -1,6 +1,12 @@
 import type { Effect } from '../agent/definition';
 import type { Message, NativeOutput, RequestedCall, Usage } from '../agent/model';
-import type { AgentChoice, AttemptOutcome, AttemptReport, CallError, Suspension } from '../agent/tool';
+import type {
+  AgentChoice,
+  AttemptOutcome,
+  AttemptReport,
+  CallError,
+  Suspension,
+} from '../agent/tool';
 import type { Failure } from '../failure';
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';

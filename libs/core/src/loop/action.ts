@@ -11,9 +11,7 @@ export interface PlannedAttempt {
 
 export type Action =
   /** Entries that follow from the state alone. */
-  | { kind: 'record'; entries: Entry[] }
-  | { kind: 'rest'; rest: Rest }
-  | Effectful;
+  { kind: 'record'; entries: Entry[] } | { kind: 'rest'; rest: Rest } | Effectful;
 
 /** What reaches outside the process, and so waits until everything before it is committed. */
 export type Effectful =

@@ -74,7 +74,12 @@ async function waitOutFailure(
   else await pause(delayMs, stop.signal);
 }
 
-function stepOf({ run, agent }: Turn, state: RunState, answer: Answer, withholdsText: boolean): Step {
+function stepOf(
+  { run, agent }: Turn,
+  state: RunState,
+  answer: Answer,
+  withholdsText: boolean,
+): Step {
   return {
     type: 'step',
     text: agent.redactor.text(answer.text),

@@ -31,7 +31,11 @@ async function pauseBeforeRepeats({ state }: Journal, attempts: PlannedAttempt[]
   if (errors > 0) await pause(backoffMs(errors));
 }
 
-async function send({ run, agent }: Turn, journal: Journal, planned: PlannedAttempt): Promise<void> {
+async function send(
+  { run, agent }: Turn,
+  journal: Journal,
+  planned: PlannedAttempt,
+): Promise<void> {
   const { callId, arguments: args, key } = planned.entry;
   const { attempts: attempt } = callOf(journal.state, callId);
 

@@ -71,11 +71,13 @@ function waitForOthers(state: RunState): Action | undefined {
 function concludeStep(turn: Turn, state: RunState): Action | undefined {
   const step = state.steps.at(-1);
   if (!step) return undefined;
-  if (!step.isReviewed && hasHook(turn, 'afterStep')) return hook(() => afterStep(turn, state, step));
+  if (!step.isReviewed && hasHook(turn, 'afterStep'))
+    return hook(() => afterStep(turn, state, step));
   if (step.calls.length > 0 || step.objection !== undefined) return undefined;
 
   const parsed = turn.agent.output?.parse(step.text);
-  if (parsed?.kind === 'invalid') return record({ type: 'output_rejected', problem: parsed.problem });
+  if (parsed?.kind === 'invalid')
+    return record({ type: 'output_rejected', problem: parsed.problem });
   return hasHook(turn, 'modifyOutput')
     ? hook(() => modifyOutput(turn, step.text, parsed?.output))
     : record({ type: 'completed', output: parsed?.output });

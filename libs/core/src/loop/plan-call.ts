@@ -61,14 +61,19 @@ function check(turn: Turn, state: RunState, call: Call, plan: (checked: Checked)
 
   const parsed = tool.parse(call.request.arguments);
   if (parsed.kind === 'invalid') return failed(call, parsed.error);
-  if (!hasHook(turn, 'beforeToolCall')) return plan({ turn, state, call, tool, args: parsed.arguments });
+  if (!hasHook(turn, 'beforeToolCall'))
+    return plan({ turn, state, call, tool, args: parsed.arguments });
   const hook = () => beforeToolCall(turn, call.request.id, tool, parsed.arguments);
   return { kind: 'run_hook', hook } as const;
 }
 
 function admit(checked: Checked): CallPlan {
   const { turn, call, tool, args } = checked;
-  const verdict = verdictOn({ on: 'tool_call', toolName: tool.name, args }, turn.agent.rules, turn.run);
+  const verdict = verdictOn(
+    { on: 'tool_call', toolName: tool.name, args },
+    turn.agent.rules,
+    turn.run,
+  );
   if (verdict.action === 'deny') {
     const callId = call.request.id;
     return { kind: 'record', entry: { type: 'call_denied', callId, reason: verdict.reason } };
@@ -111,12 +116,19 @@ function attempt({ turn, call, args }: Checked, tool: CallableTool): CallPlan {
   const callId = call.request.id;
   const key = idempotencyKey(turn.run.id, callId, args);
   const { effect } = tool;
-  return { kind: 'attempt', tool, entry: { type: 'attempt', callId, arguments: args, effect, key } };
+  return {
+    kind: 'attempt',
+    tool,
+    entry: { type: 'attempt', callId, arguments: args, effect, key },
+  };
 }
 
 function hold({ state, call, tool, args }: Checked, kind: Held['kind'], reason?: string): CallPlan {
   const about = { callId: call.request.id, toolName: tool.name, arguments: args };
-  return { kind: 'hold', entry: { type: 'held', holdId: holdId(state, call), kind, ...about, reason } };
+  return {
+    kind: 'hold',
+    entry: { type: 'held', holdId: holdId(state, call), kind, ...about, reason },
+  };
 }
 
 function failed(call: Call, error: CallError): CallPlan {

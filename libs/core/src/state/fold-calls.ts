@@ -1,5 +1,13 @@
 import { addUsage, NO_USAGE } from '../agent/usage';
-import type { Attempt, ChildReported, Decided, Delegated, Held, Hold, Result } from '../journal/entry';
+import type {
+  Attempt,
+  ChildReported,
+  Decided,
+  Delegated,
+  Held,
+  Hold,
+  Result,
+} from '../journal/entry';
 import type { Person } from '../person';
 import {
   callOf,

@@ -1,6 +1,14 @@
 import { addUsage, NO_USAGE } from '../agent/usage';
 import type { Entry, HookEntry, Started, Step } from '../journal/entry';
-import { applyAttempt, applyChildReport, applyDecision, applyDelegation, applyHold, applyResult, cancelCalls } from './fold-calls';
+import {
+  applyAttempt,
+  applyChildReport,
+  applyDecision,
+  applyDelegation,
+  applyHold,
+  applyResult,
+  cancelCalls,
+} from './fold-calls';
 import { callOf, type RunState, type StepState } from './run-state';
 
 const WORKER_LOST = {

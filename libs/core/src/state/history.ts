@@ -37,7 +37,14 @@ export function stepMessages(state: RunState): Message[] {
 function toolMessage(call: Call): ToolMessage {
   const { id, providerId = id, name } = call.request;
   const isError = call.phase.kind !== 'succeeded';
-  return { role: 'tool', callId: providerId, name, content: resultText(call), images: call.images, isError };
+  return {
+    role: 'tool',
+    callId: providerId,
+    name,
+    content: resultText(call),
+    images: call.images,
+    isError,
+  };
 }
 
 function resultText(call: Call): string {
@@ -54,7 +61,8 @@ function resultText(call: Call): string {
       return phase.reason ? `${declined} Reason: ${phase.reason}` : declined;
     }
     default:
-      if (call.child) return 'This call was cancelled. The sub-agent may have done part of its work.';
+      if (call.child)
+        return 'This call was cancelled. The sub-agent may have done part of its work.';
       return isInDoubt(call) ? UNKNOWN : 'This call was cancelled: the turn ended without it.';
   }
 }

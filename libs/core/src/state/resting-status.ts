@@ -6,7 +6,8 @@ import { callsOf, isSettled, openHolds, type RunState } from './run-state';
 export function suspensionOf(state: RunState): Suspension | undefined {
   if (state.suspension) return state.suspension;
   const unsettled = callsOf(state, state.steps.at(-1)).filter((call) => !isSettled(call));
-  const isWaiting = unsettled.length > 0 && unsettled.every(({ phase }) => phase.kind === 'delegated');
+  const isWaiting =
+    unsettled.length > 0 && unsettled.every(({ phase }) => phase.kind === 'delegated');
   return isWaiting ? { reason: 'CHILD_RUN', missing: [] } : undefined;
 }
 

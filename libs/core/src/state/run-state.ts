@@ -2,7 +2,15 @@ import type { Effect } from '../agent/definition';
 import type { Image, Usage } from '../agent/model';
 import type { CallError, Suspension } from '../agent/tool';
 import type { Failure } from '../failure';
-import type { Compacted, Hold, RequestEdit, Started, Step, StepCall, StepPreparation } from '../journal/entry';
+import type {
+  Compacted,
+  Hold,
+  RequestEdit,
+  Started,
+  Step,
+  StepCall,
+  StepPreparation,
+} from '../journal/entry';
 import type { Json, JsonObject } from '../json';
 
 /** Everything that is known about a run: the fold of its entries. */
@@ -43,7 +51,9 @@ export interface StepState extends Step {
 }
 
 export type Ending =
-  { status: 'COMPLETED'; text?: string; output?: Json } | { status: 'FAILED'; failure: Failure } | { status: 'CANCELLED' };
+  | { status: 'COMPLETED'; text?: string; output?: Json }
+  | { status: 'FAILED'; failure: Failure }
+  | { status: 'CANCELLED' };
 
 export interface Call {
   request: StepCall;

@@ -30,7 +30,10 @@ function outcomeOf(state: RunState, ending: Ending): ChildReported['outcome'] {
     case 'FAILED':
       return { kind: 'failed', error: ending.failure };
     case 'CANCELLED':
-      return { kind: 'failed', error: { code: 'cancelled', message: 'The sub-agent was cancelled.' } };
+      return {
+        kind: 'failed',
+        error: { code: 'cancelled', message: 'The sub-agent was cancelled.' },
+      };
   }
 }
 

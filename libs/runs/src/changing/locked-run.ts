@@ -52,7 +52,9 @@ export class LockedRun {
     for (const entry of entries) apply(state, entry);
     status ??= statusAfterSettling(this.run.status, state);
     const checkpoint = this.tree.notary.next(this.run, headOf(this.run), entries, status);
-    this.run = await this.tree.write(runWrite({ checkpoint, expected: this.run, status }, entries, state));
+    this.run = await this.tree.write(
+      runWrite({ checkpoint, expected: this.run, status }, entries, state),
+    );
     await this.reportToParent();
   }
 
@@ -65,7 +67,9 @@ export class LockedRun {
 
   /** Parents first, so that none is woken by the end of a child. */
   async cancel(entry: Extract<Entry, { type: 'cancelled' }>): Promise<void> {
+    // A run that failed with its worker may have left children at work.
     if (!isFinished(this.run.status)) await this.append([entry], 'CANCELLED');
+    else if (this.run.status !== 'FAILED') return;
     for (const { child } of (await this.state()).calls.values()) {
       if (child) await (await this.tree.lock(child.id)).cancel(entry);
     }

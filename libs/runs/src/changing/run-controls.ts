@@ -25,7 +25,10 @@ export class RunControls {
       const { status } = locked.run;
       if (status === 'FAILED') await refuseIfSuperseded(actor, locked);
       else if (status !== 'SUSPENDED') {
-        throw new Refusal('CONFLICT', `The run is ${status}: only a failed or suspended run is retried.`);
+        throw new Refusal(
+          'CONFLICT',
+          `The run is ${status}: only a failed or suspended run is retried.`,
+        );
       }
       await locked.append([{ type: 'retried', by: actor.user }], 'PENDING');
     });

@@ -28,7 +28,10 @@ export class RunLocks {
   ) {
     const columns = selectList(database, RunEntity, 'r');
     this.writer = runWriter<RunEntity>(columns);
-    this.lockRoot = lockStatement(columns, '(SELECT coalesce(root_id, id) FROM runs WHERE id = $1)');
+    this.lockRoot = lockStatement(
+      columns,
+      '(SELECT coalesce(root_id, id) FROM runs WHERE id = $1)',
+    );
     this.lockOne = lockStatement(columns, '$1');
   }
 
@@ -70,7 +73,11 @@ export class RunLocks {
       write: async (write) => {
         const [run] = await this.writer(manager, [write]);
         if (!run) throw new Error('A locked run changed');
-        if (run.status === 'PENDING' && write.expected.status !== 'PENDING' && write.delayMs === 0) {
+        if (
+          run.status === 'PENDING' &&
+          write.expected.status !== 'PENDING' &&
+          write.delayMs === 0
+        ) {
           woken.push(run);
         }
         return run;

@@ -43,10 +43,9 @@ export class RunStarter {
   private async create(actor: Actor, request: StartRequest): Promise<RunEntity | undefined> {
     const { organizationId, user } = actor;
     const { agentName, message, context, conversationId, idempotency } = request;
-    const agent = await this.catalogue.find(actor, agentName);
+    const agent = await this.catalogue.find(organizationId, agentName);
     if (!agent) throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(agentName)}.`);
     const choice = await this.backends.choose(agent, request.backend);
-    const subAgents = await this.catalogue.subAgentsOf(organizationId, agent.definition);
     await this.backlog.admit(organizationId);
 
     const newRun = (place: Pick<Started, 'conversationId' | 'turn'>): NewRun => {
@@ -56,7 +55,6 @@ export class RunStarter {
         user,
         ...place,
         ...choice,
-        subAgents,
         message,
         context,
       };

@@ -1,5 +1,13 @@
 import { Settings } from '@holdpoint/config';
-import { childStart, Journal, origin, type Entry, type JournalStore, type RunState, type Started } from '@holdpoint/core';
+import {
+  childStart,
+  Journal,
+  origin,
+  type Entry,
+  type JournalStore,
+  type RunState,
+  type Started,
+} from '@holdpoint/core';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { runWrite } from '../changing/write-runs';
@@ -71,7 +79,11 @@ export class ClaimedJournals {
       .map((call) => {
         const child = { id: call.childId, organizationId };
         const start = childStart({ id, start: parent }, call);
-        return { organizationId, start, checkpoint: this.notary.next(child, origin(child), [start]) };
+        return {
+          organizationId,
+          start,
+          checkpoint: this.notary.next(child, origin(child), [start]),
+        };
       });
   }
 

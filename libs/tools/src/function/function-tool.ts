@@ -3,7 +3,7 @@ import {
   isJsonObject,
   type JsonObject,
   type Person,
-  type Tool,
+  type CallableTool,
 } from '@holdpoint/core';
 import { failed, report, timedOut, unknown } from '../report';
 import { describeError } from './describe-error';
@@ -27,7 +27,10 @@ interface ToolContext {
 
 export type ToolFunction = (args: JsonObject, context: ToolContext) => unknown;
 
-export function functionCaller(implementation: ToolFunction, timeoutMs: number): Tool['call'] {
+export function functionCaller(
+  implementation: ToolFunction,
+  timeoutMs: number,
+): CallableTool['call'] {
   return async (args, { run, idempotencyKey }) => {
     const timeout = new AbortController();
     const receipts: string[] = [];

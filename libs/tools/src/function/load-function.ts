@@ -20,6 +20,7 @@ export function loadFunction(
   { module, export: name }: FunctionToolDefinition,
   folder: string,
 ): Promise<ToolFunction> {
+  if (module === undefined) throw new Error('Only JavaScript and TypeScript can run here.');
   return withinTime(importFunction(resolve(folder, module), name), LOAD_TIMEOUT_MS, () => {
     throw new Error(`The module did not load within ${LOAD_TIMEOUT_MS / 1000} s.`);
   });

@@ -3,7 +3,7 @@ import {
   type Json,
   type JsonObject,
   templateScope,
-  type Tool,
+  type CallableTool,
 } from '@holdpoint/core';
 import { failed } from '../report';
 import type { Variables } from '../variables';
@@ -15,7 +15,10 @@ import { UrlTemplate } from './url-template';
 
 const MAX_REDIRECTS = 5;
 
-export function httpCaller(definition: HttpToolDefinition, variables: Variables): Tool['call'] {
+export function httpCaller(
+  definition: HttpToolDefinition,
+  variables: Variables,
+): CallableTool['call'] {
   const { method, effect, timeoutMs } = definition;
   const template = new UrlTemplate(definition.url, variables);
   const ownHeaders = headerTemplates(definition.headers, variables);
@@ -28,7 +31,9 @@ export function httpCaller(definition: HttpToolDefinition, variables: Variables)
   };
   const send = method === 'GET' && effect === 'read' ? followRedirects : exchange;
 
-  function requestFor(...[args, { run, idempotencyKey }]: Parameters<Tool['call']>): HttpRequest {
+  function requestFor(
+    ...[args, { run, idempotencyKey }]: Parameters<CallableTool['call']>
+  ): HttpRequest {
     const scope = templateScope(run, args);
     const url = template.fill(scope);
     const headers = {
