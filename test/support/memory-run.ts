@@ -12,16 +12,26 @@ export class MemoryRun {
   holdsLease = true;
   status;
 
-  constructor(private readonly agent) {
-    const agentName = { name: 'agent', version: '1' };
+  /** @param start What differs from the first turn of a conversation. */
+  constructor(
+    private readonly agent,
+    start = {},
+    private readonly earlier: MemoryRun[] = [],
+  ) {
     this.add({
       type: 'started',
       user,
       conversationId: 'c',
-      turn: 1,
-      agent: agentName,
+      turn: earlier.length + 1,
+      agent: { name: 'agent', version: '1' },
       message: 'Go',
+      ...start,
     });
+  }
+
+  /** The conversation's next run. */
+  nextTurn(agent, start = {}) {
+    return new MemoryRun(agent, start, [...this.earlier, this]);
   }
 
   get entries() {
@@ -68,7 +78,8 @@ export class MemoryRun {
       holdsLease: async () => this.holdsLease,
     });
     const run = { id: 'run', organizationId: 'organization', user, context: {} };
-    await activate({ run, agent: this.agent, earlier: [] }, journal, stop).catch((error) => {
+    const earlier = this.earlier.map(({ state }) => state);
+    await activate({ run, agent: this.agent, earlier }, journal, stop).catch((error) => {
       if (!(error instanceof Crash)) throw error;
     });
     return this.status;
@@ -108,4 +119,17 @@ export function scriptedAgent(steps, tools, held: string[] = []) {
         ...tool,
       })),
   };
+}
+
+/** An agent whose model gives what `reply` returns: an answer's text, or more of its fields. */
+export function answeringAgent(reply, more = {}) {
+  const agent = scriptedAgent([], {});
+  agent.model.answer = async (request, stream) => {
+    agent.requests.push(request);
+    const given = await reply(request, stream);
+    const usage = { inputTokens: 3, outputTokens: 2 };
+    const fields = typeof given === 'string' ? { text: given } : given;
+    return { kind: 'answered', answer: { text: '', reasoning: '', calls: [], usage, ...fields } };
+  };
+  return { ...agent, ...more };
 }

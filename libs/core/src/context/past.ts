@@ -37,8 +37,10 @@ export function pastMessages({ summary, turns }: Past, { start }: RunState): Mes
 }
 
 /** A message that was stopped at the door must not reach the model as history either. */
-function wasAdmitted({ admission, steps }: RunState, guardsInput: boolean): boolean {
+function wasAdmitted({ admission, steps, ending }: RunState, guardsInput: boolean): boolean {
   if (admission) return admission.settlement?.kind === 'approved';
+  // The rule that denied it may be gone from this version of the agent.
+  if (ending?.status === 'FAILED' && ending.failure.code === 'input_denied') return false;
   return !guardsInput || steps.length > 0;
 }
 

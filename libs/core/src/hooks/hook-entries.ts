@@ -13,7 +13,6 @@ import { HookFailure, runHook } from './run-hook';
 // Each function here runs one hook, and returns the entry that records what it changed.
 
 const json = z.custom<Json>();
-const ignored = z.unknown().transform(() => ({}));
 const requestChanges = z.object({
   instructions: z.string().optional(),
   messages: hookMessagesSchema.optional(),
@@ -108,7 +107,7 @@ export async function afterStep(turn: Turn, state: RunState, step: StepState): P
   const { text, usage } = step;
   const finishReason = toolCalls.length > 0 ? 'tool-calls' : 'stop';
   const stepNumber = state.steps.length - 1;
-  await runHook(turn, 'afterStep', { stepNumber, text, toolCalls, finishReason, usage }, ignored);
+  await runHook(turn, 'afterStep', { stepNumber, text, toolCalls, finishReason, usage });
   return { type: 'step_reviewed' };
 }
 
@@ -128,6 +127,6 @@ export async function onError(turn: Turn, state: RunState, failure: Failure): Pr
   const input = { error, stepNumber: state.steps.length - 1 };
   for (const module of turn.agent.hooks) {
     const alone = { ...turn, agent: { ...turn.agent, hooks: [module] } };
-    await runHook(alone, 'onError', input, ignored).catch(() => undefined);
+    await runHook(alone, 'onError', input).catch(() => undefined);
   }
 }

@@ -10,26 +10,31 @@ export function hasHook({ agent }: Turn, name: HookName): boolean {
 
 /**
  * Calls each module's hook in turn, with what the one before it changed, and returns all changes.
- * A hook gets a copy, so only what it returns has any effect.
+ * A hook gets a copy, so only what it returns has any effect. With no schema, not even that.
  */
 export async function runHook<Name extends HookName, Changes extends object>(
   { agent, run }: Turn,
   name: Name,
   input: HookInputs[Name],
-  changesSchema: z.ZodType<Changes>,
+  changesSchema?: z.ZodType<Changes>,
 ): Promise<Partial<Changes>> {
   const changes: Partial<Changes> = {};
   for (const module of agent.hooks) {
-    const hook = module[name];
-    if (!hook) continue;
+    let json: unknown;
     try {
-      const returned = await hook(copyOf({ ...input, ...changes, run }));
+      const returned = await module[name]?.(copyOf({ ...input, ...changes, run }));
+      if (!changesSchema) continue;
       // Through JSON, because that is how a change is recorded and comes back after a takeover.
-      const json: unknown = JSON.parse(JSON.stringify(returned ?? {}));
-      Object.assign(changes, changesSchema.parse(json));
+      json = JSON.parse(JSON.stringify(returned ?? {}));
     } catch (error) {
-      throw new HookFailure(`The hook ${name} ${describe(error)}`);
+      const { message } = Object(error) as Partial<Error>;
+      throw new HookFailure(`The hook ${name} failed: ${message ?? String(error)}`);
     }
+    const { data, error } = changesSchema.safeParse(json);
+    if (error) {
+      throw new HookFailure(`The hook ${name} returned something wrong: ${z.prettifyError(error)}`);
+    }
+    Object.assign(changes, data);
   }
   return changes;
 }
@@ -41,10 +46,4 @@ function copyOf<Input extends object>(input: Input): Input {
     isData(value) ? structuredClone(value) : value,
   ]);
   return Object.fromEntries(entries) as Input;
-}
-
-function describe(error: unknown): string {
-  if (error instanceof z.ZodError) return `returned something wrong: ${z.prettifyError(error)}`;
-  const { message } = Object(error) as Partial<Error>;
-  return `failed: ${message ?? String(error)}`;
 }

@@ -88,6 +88,8 @@ export interface Step {
   native?: NativeOutput;
   /** Nobody is shown its text, because `modifyOutput` has not seen it. */
   withheld?: true;
+  /** No model reads a result of its calls before `afterToolCall` has seen it. */
+  reviewsResults?: true;
 }
 
 /** Committed before the call is sent, so that a crash can never hide it. */

@@ -43,7 +43,9 @@ async function perform(action: Effectful, turn: Turn, journal: Journal, stop: Ab
 
 async function failRun({ code, message }: Failure, turn: Turn, journal: Journal): Promise<void> {
   const failure = presentable({ code, message: turn.agent.redactor.text(message) });
-  if (hasHook(turn, 'onError') && (await journal.commit()))
-    await onError(turn, journal.state, failure);
+  if (hasHook(turn, 'onError')) {
+    await journal.commit();
+    if (journal.isOpen) await onError(turn, journal.state, failure);
+  }
   await journal.close({ type: 'failed', failure }, 'FAILED');
 }

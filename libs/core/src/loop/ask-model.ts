@@ -19,6 +19,14 @@ import { PartialWriter } from './partial-writer';
 /** A longer wait is spent in the database, where it holds no worker. */
 const LONGEST_PAUSE_MS = 2000;
 
+const EMPTY_SUMMARY: ModelOutcome = {
+  kind: 'failed',
+  failure: {
+    code: 'invalid_response',
+    message: 'The summary of the earlier turns came back empty.',
+  },
+};
+
 export async function askModel(turn: Turn, journal: Journal, stop: AbortController): Promise<void> {
   const { model, redactor } = turn.agent;
   const withholdsText = hasHook(turn, 'modifyOutput');
@@ -32,7 +40,7 @@ export async function askModel(turn: Turn, journal: Journal, stop: AbortControll
   await partial.close();
 
   if (outcome.kind === 'answered') {
-    journal.stage(stepOf(turn, journal.state, outcome.answer, withholdsText));
+    journal.stage(stepOf(turn, journal.state, outcome.answer));
   } else if (!stop.signal.aborted) {
     partial.stageRest();
     await waitOutFailure(turn, journal, outcome, stop);
@@ -45,7 +53,9 @@ export async function summarise(turn: Turn, journal: Journal, past: Past, stop: 
   const before = { instructions: '', messages: pastMessages(past, journal.state) };
   const { messages } = applyEdit(before, await modifyInput(turn, before));
   const stream = { signal: stop.signal, onDelta: () => undefined };
-  const outcome = await model.answer(summaryRequest(turn, messages), stream);
+  const answered = await model.answer(summaryRequest(turn, messages), stream);
+  const isEmpty = answered.kind === 'answered' && answered.answer.text.trim() === '';
+  const outcome = isEmpty ? EMPTY_SUMMARY : answered;
 
   if (outcome.kind === 'answered') {
     journal.stage({
@@ -74,19 +84,20 @@ async function waitOutFailure(
   else await pause(delayMs, stop.signal);
 }
 
-function stepOf(
-  { run, agent }: Turn,
-  state: RunState,
-  answer: Answer,
-  withholdsText: boolean,
-): Step {
+function stepOf(turn: Turn, state: RunState, answer: Answer): Step {
+  const { redactor, price } = turn.agent;
+  const [text, reasoning] = [redactor.text(answer.text), redactor.text(answer.reasoning)];
+  // The provider's output would keep the secret. Only an answer with calls cannot do without it.
+  const keepsNative =
+    answer.calls.length > 0 || (text === answer.text && reasoning === answer.reasoning);
   return {
     type: 'step',
-    text: agent.redactor.text(answer.text),
-    reasoning: agent.redactor.text(answer.reasoning) || undefined,
-    calls: identifyCalls(run.id, state, answer.calls),
-    usage: priced(answer.usage, agent.price),
-    native: answer.native,
-    withheld: withholdsText || undefined,
+    text,
+    reasoning: reasoning || undefined,
+    calls: identifyCalls(turn.run.id, state, answer.calls),
+    usage: priced(answer.usage, price),
+    native: keepsNative ? answer.native : undefined,
+    withheld: hasHook(turn, 'modifyOutput') || undefined,
+    reviewsResults: hasHook(turn, 'afterToolCall') || undefined,
   };
 }

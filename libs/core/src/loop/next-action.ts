@@ -88,8 +88,6 @@ function beginStep(turn: Turn, state: RunState): Action {
   if (failure) return fail(failure);
   if (state.partial.text || state.partial.reasoning) return record({ type: 'step_restarted' });
 
-  const past = dueForSummary(turn, state);
-  if (past) return { kind: 'summarise', past };
   if (!state.inputEdit && hasHook(turn, 'modifyInput')) {
     return hook(async () => ({
       type: 'input_modified',
@@ -99,7 +97,9 @@ function beginStep(turn: Turn, state: RunState): Action {
   if (!state.preparation && hasHook(turn, 'prepareStep')) {
     return hook(() => prepareStep(turn, state, requestFor(turn, state)));
   }
-  return { kind: 'ask_model' };
+  // After the hooks: a summary is a model call too, and `prepareStep` may allow none.
+  const past = dueForSummary(turn, state);
+  return past ? { kind: 'summarise', past } : { kind: 'ask_model' };
 }
 
 /** The failure of the step in progress, once it is not to be tried again. */

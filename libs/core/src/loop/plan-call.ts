@@ -6,7 +6,7 @@ import { hasHook } from '../hooks/run-hook';
 import type { Entry, Held } from '../journal/entry';
 import { canonicalJson, type JsonObject } from '../json';
 import { LIMITS } from '../limits';
-import { isInDoubt, type Call, type RunState } from '../state/run-state';
+import { callsOf, isInDoubt, type Call, type RunState } from '../state/run-state';
 import type { PlannedAttempt } from './action';
 import type { Turn } from './agent';
 import { childRunId, holdId, idempotencyKey } from './call-ids';
@@ -43,12 +43,17 @@ export function planCall(turn: Turn, state: RunState, call: Call): CallPlan {
     case 'unknown':
       return check(turn, state, call, (checked) => afterUnknown(checked, phase.error));
     case 'succeeded':
-      return !call.isReviewed && hasHook(turn, 'afterToolCall')
+      return !call.isReviewed && hasHook(turn, 'afterToolCall') && !hasChildAtWork(state)
         ? { kind: 'run_hook', hook: () => afterToolCall(turn, call, phase.result) }
         : { kind: 'nothing' };
     default:
       return { kind: 'nothing' };
   }
+}
+
+/** A hook that threw now would fail the run, and leave its children working for nobody. */
+function hasChildAtWork(state: RunState): boolean {
+  return callsOf(state, state.steps.at(-1)).some(({ phase }) => phase.kind === 'delegated');
 }
 
 function check(turn: Turn, state: RunState, call: Call, plan: (checked: Checked) => CallPlan) {

@@ -4,11 +4,27 @@ import { messagesOf } from '../state/history';
 
 const call = fc.record({
   id: fc.constantFrom('', 'call_0', 'a', 'b', 'c', 'odd id'),
-  name: fc.constantFrom('read', 'idempotent', 'write', 'guarded', 'absent'),
+  name: fc.constantFrom('read', 'idempotent', 'write', 'guarded', 'absent', 'question'),
   fails: fc.boolean(),
   approved: fc.boolean(),
 });
-const scripts = fc.array(fc.array(call, { minLength: 1, maxLength: 3 }), { maxLength: 4 });
+const scripts = fc.record({
+  plot: fc.array(fc.array(call, { minLength: 1, maxLength: 3 }), { maxLength: 4 }),
+  hasHooks: fc.boolean(),
+  guardsInput: fc.boolean(),
+  /** Answers that miss the output schema. */
+  misses: fc.nat(2),
+});
+
+/** Each change would show twice if it were applied to what it had already changed. */
+const HOOKS = {
+  modifyInput: ({ instructions }) => ({ instructions: `${instructions}+` }),
+  prepareStep: ({ instructions, stepNumber }) => ({ instructions: `${instructions}${stepNumber}` }),
+  beforeToolCall: ({ args }) => ({ args: { ...args, number: args.number + 100 } }),
+  afterToolCall: ({ result }) => ({ result: [result] }),
+  afterStep: () => undefined,
+  modifyOutput: ({ text, output }) => ({ text: `${text}!`, output: [output] }),
+};
 
 const outcomeOf = ({ number, fails }) =>
   fails
@@ -16,9 +32,9 @@ const outcomeOf = ({ number, fails }) =>
     : { kind: 'succeeded', result: { number } };
 
 /** Plays a script to its end, with a person who finds out the truth about each call in doubt. */
-async function play(script, crash = {}) {
+async function play({ plot, hasHooks, guardsInput, misses }, crash = {}) {
   let count = 0;
-  const steps = script.map((calls) =>
+  const steps = plot.map((calls) =>
     calls.map(({ id, name, ...args }) => ({
       id,
       name,
@@ -38,20 +54,33 @@ async function play(script, crash = {}) {
     idempotent: tool('idempotent', 'idempotent'),
     write: tool('write', 'write'),
     guarded: tool('guarded', 'write'),
+    question: { kind: 'human' },
   };
   const agent = scriptedAgent(steps, tools, ['guarded']);
-  const run = new MemoryRun(agent);
+  const parse = () =>
+    agent.requests.at(-1).messages.filter(({ role }) => role === 'user').length > misses
+      ? { kind: 'valid', output: misses }
+      : { kind: 'invalid', problem: 'is wrong.' };
+  const run = new MemoryRun({
+    ...agent,
+    hooks: hasHooks ? [HOOKS] : [],
+    rules: guardsInput ? [...agent.rules, { on: 'input', tools: [], action: 'ask' }] : agent.rules,
+    output: { schema: {}, parse },
+  });
   run.crash = crash;
 
   const decisionOn = ({ toolCallId, kind, arguments: args }) => {
+    if (kind === 'INPUT') return { toolCallId, approved: true };
+    if (kind === 'QUESTION') return { toolCallId, approved: true, result: args.number };
     if (kind === 'TOOL_CALL') return { toolCallId, approved: args.approved };
     const happened = !args.fails && sent.some(({ number }) => number === args.number);
     return { toolCallId, approved: true, result: happened ? outcomeOf(args).result : undefined };
   };
   while (run.status !== 'COMPLETED') {
+    expect(run.status).not.toBe('FAILED');
     if ((await run.activate()) === 'AWAITING_APPROVAL') run.decide(run.holds.map(decisionOn));
   }
-  return { run, sent, modelCalls: agent.requests.length };
+  return { run, sent, modelCalls: agent.requests.length, requests: agent.requests };
 }
 
 /** Every way to stop the script's run at a checkpoint, beside the run that was never stopped. */
@@ -63,11 +92,14 @@ function forEveryCrash(check) {
       check(await play(script, { after: number }), whole, 'after');
     }
   });
-  return fc.assert(property, { seed: 1, numRuns: 60 });
+  return fc.assert(property, { seed: 1, numRuns: 40 });
 }
 
 test('stopping after any checkpoint and resuming gives the same run', () =>
-  forEveryCrash(({ run }, whole) => {
+  forEveryCrash(({ run, requests }, whole) => {
+    const instructions = (all) => new Set(all.map((request) => request.instructions));
+    expect(instructions(requests)).toEqual(instructions(whole.requests));
+    expect(run.state.ending).toEqual(whole.run.state.ending);
     expect(run.state.steps).toEqual(whole.run.state.steps);
     expect(run.state.usage).toEqual(whole.run.state.usage);
     expect(messagesOf(run.state).map(({ content }) => content?.split('\n')[0])).toEqual(

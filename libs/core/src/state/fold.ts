@@ -160,7 +160,9 @@ function applyHookEntry(state: RunState, entry: HookEntry): void {
     case 'result_reviewed': {
       const call = callOf(state, entry.callId);
       call.isReviewed = true;
-      if (entry.result !== undefined) call.phase = { kind: 'succeeded', result: entry.result };
+      if (entry.result === undefined) return;
+      call.phase = { kind: 'succeeded', result: entry.result };
+      call.images = undefined;
       return;
     }
     case 'step_reviewed':

@@ -1,9 +1,12 @@
 import type { Message, ToolMessage } from '../agent/model';
+import type { Step } from '../journal/entry';
 import { callsOf, isInDoubt, type Call, type RunState } from './run-state';
 
 const UNKNOWN =
   'The outcome of this call is unknown: it may or may not have taken effect. ' +
   'Do not repeat it without checking.';
+
+const UNREVIEWED = 'This call succeeded, but its result is not available.';
 
 /**
  * One turn as a model reads it. Every call is followed by a result, also in a turn that was
@@ -22,7 +25,7 @@ export function stepMessages(state: RunState): Message[] {
       arguments: args,
     }));
     messages.push({ role: 'assistant', text: step.text, calls, native: step.native });
-    messages.push(...callsOf(state, step).map(toolMessage));
+    messages.push(...callsOf(state, step).map((call) => toolMessage(call, step)));
     if (step.objection !== undefined) {
       const text = `That answer ${step.objection}\nAnswer again, with only JSON that fits the schema.`;
       messages.push({ role: 'user', text });
@@ -34,17 +37,12 @@ export function stepMessages(state: RunState): Message[] {
   return messages;
 }
 
-function toolMessage(call: Call): ToolMessage {
+function toolMessage(call: Call, { reviewsResults }: Step): ToolMessage {
   const { id, providerId = id, name } = call.request;
   const isError = call.phase.kind !== 'succeeded';
-  return {
-    role: 'tool',
-    callId: providerId,
-    name,
-    content: resultText(call),
-    images: call.images,
-    isError,
-  };
+  const message = { role: 'tool', callId: providerId, name, isError } as const;
+  if (reviewsResults && !isError && !call.isReviewed) return { ...message, content: UNREVIEWED };
+  return { ...message, content: resultText(call), images: call.images };
 }
 
 function resultText(call: Call): string {

@@ -1,0 +1,68 @@
+import { answeringAgent, MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
+import { Redactor } from '../agent/redaction';
+import { outputOf } from '../state/views';
+
+describe('an output schema', () => {
+  const parse = (text) =>
+    /^\d+$/.test(text)
+      ? { kind: 'valid', output: Number(text) }
+      : { kind: 'invalid', problem: 'is no number.' };
+  const answering = (...texts) => answeringAgent(() => texts.shift(), { output: { parse } });
+
+  test('sends a miss back with its problem, and returns the answer that fits', async () => {
+    const agent = answering('one', 'two', '3');
+    const run = new MemoryRun(agent);
+    await run.activate();
+
+    expect(outputOf(run.state)).toBe(3);
+    expect(agent.requests[1].messages.at(-1).text).toContain('is no number.');
+  });
+
+  test('fails the run at the third miss, and a retry allows new ones', async () => {
+    const agent = answering('one', 'two', 'three', 'four', '5');
+    const run = new MemoryRun(agent);
+    await run.activate();
+    expect(run.state.ending).toMatchObject({ failure: { code: 'invalid_output' } });
+    expect(agent.requests).toHaveLength(3);
+
+    run.add({ type: 'retried' });
+    await run.activate();
+    expect(outputOf(run.state)).toBe(5);
+  });
+});
+
+test('cost is summed over the steps, and unknown without a price', async () => {
+  const agent = scriptedAgent([[{ id: 'a', name: 'absent', arguments: '{}' }]], {});
+  const priced = new MemoryRun({ ...agent, price: { input: 1000, output: 10_000 } });
+  const free = new MemoryRun(agent);
+  await Promise.all([priced.activate(), free.activate()]);
+
+  expect(priced.state.usage.costUsd).toBeCloseTo(0.046, 9);
+  expect(free.state.usage.costUsd).toBeUndefined();
+});
+
+test('a secret is never recorded, wherever the deltas split it', async () => {
+  const secret = 'sk-sk-0123456789';
+  const text = `Use sk-${secret} now`;
+  const redactor = new Redactor({ secrets: [secret], paths: [] });
+  jest.useFakeTimers();
+  try {
+    for (let cut = 1; cut < text.length; cut += 1) {
+      const reply = async (_request, { onDelta }) => {
+        for (const piece of [text.slice(0, cut), text.slice(cut)]) {
+          onDelta({ kind: 'text', text: piece });
+          await jest.advanceTimersByTimeAsync(1000);
+        }
+        return { text, native: { api: 'test', output: text } };
+      };
+      const run = new MemoryRun(answeringAgent(reply, { redactor }));
+      await run.activate();
+
+      const streamed = run.entries.filter(({ type }) => type === 'streamed');
+      expect(streamed.map((entry) => entry.text).join('')).toBe('Use sk-[redacted] now');
+      expect(run.checkpoints.join()).not.toContain(secret);
+    }
+  } finally {
+    jest.useRealTimers();
+  }
+});
