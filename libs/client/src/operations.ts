@@ -44,7 +44,8 @@ const WAITING_FIELDS = `${SUMMARY_FIELDS}
   }`;
 
 const RUN_FIELDS = `${WAITING_FIELDS}
-  agentVersion context text usage { inputTokens outputTokens costUsd }
+  agentVersion backend turnsLeftOut context text output
+  parent { id } children { id agentName status } usage { inputTokens outputTokens costUsd }
   errorCode errorMessage retryable suspension { reason missing }
   toolCalls { id name arguments status result error { code message } durationMs receiptRefs }`;
 

@@ -31,9 +31,17 @@ export interface WaitingRun extends RunSummary {
 
 export interface Run extends WaitingRun {
   agentVersion: string;
+  /** Null for the agent's own. */
+  backend: string | null;
+  /** Earlier turns that the model is not sent, because other backends ran them. */
+  turnsLeftOut: number;
   context: Json;
   /** The text of the latest step, or as much of it as there is. */
   text: string;
+  /** The answer of an agent with an `output` schema. */
+  output: Json;
+  parent: { id: string } | null;
+  children: Pick<RunSummary, 'id' | 'agentName' | 'status'>[];
   usage: { inputTokens: number; outputTokens: number; costUsd: number | null };
   errorCode: string | null;
   errorMessage: string | null;
@@ -83,7 +91,7 @@ export interface Decision {
   toolCallId: string;
   approved: boolean;
   reason?: string;
-  /** What a call in doubt really returned. The tool does not run again. */
+  /** The answer to a question, or what a call in doubt really returned. */
   result?: Json;
 }
 
@@ -98,7 +106,7 @@ export interface Page<Item> {
   nextCursor: string | null;
 }
 
-/** A run at rest is finished, or waits for something other than a worker. */
-export function isAtRest({ status }: Pick<RunSummary, 'status'>): boolean {
-  return status !== 'PENDING' && status !== 'RUNNING';
+/** A run at rest is finished, or waits for something other than a worker or a sub-agent. */
+export function isAtRest({ status, suspension }: Pick<Run, 'status' | 'suspension'>): boolean {
+  return status !== 'PENDING' && status !== 'RUNNING' && suspension?.reason !== 'CHILD_RUN';
 }

@@ -1,6 +1,7 @@
 export { RunControls } from './changing/run-controls';
 export { mayDecide, RunDecisions } from './changing/run-decisions';
 export { RunJournals } from './checkpoints/run-journals';
+export { LeftOutTurns } from './listing/left-out-turns';
 export { RunListing } from './listing/run-listing';
 export { RunWorkModule } from './run-work.module';
 export { RunsModule } from './runs.module';

@@ -6,12 +6,13 @@ import { RunChanges } from './changing/run-changes';
 import { RunControls } from './changing/run-controls';
 import { RunDecisions } from './changing/run-decisions';
 import { RunJournals } from './checkpoints/run-journals';
+import { LeftOutTurns } from './listing/left-out-turns';
 import { RunListing } from './listing/run-listing';
 import { RunRecordModule } from './run-record.module';
 import { BacklogLimit } from './starting/backlog-limit';
 import { RunStarter } from './starting/run-starter';
 
-const forMembers = [RunStarter, RunDecisions, RunControls, RunListing, RunJournals];
+const forMembers = [RunStarter, RunDecisions, RunControls, RunListing, RunJournals, LeftOutTurns];
 
 /** What members do with runs. Every method takes an actor. */
 @Module({

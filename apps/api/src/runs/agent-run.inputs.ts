@@ -59,7 +59,7 @@ class AgentRunApprovalDecisionInput {
 
   @Field(() => JsonScalar, {
     nullable: true,
-    description: 'Settles a call in doubt with what really happened, without running the tool.',
+    description: 'The answer to a question, or what a call in doubt really returned.',
   })
   result?: Json;
 }

@@ -9,9 +9,9 @@ import {
   toolCallsOf,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { mayDecide, RunJournals, RunListing } from '@holdpoint/runs';
+import { LeftOutTurns, mayDecide, RunJournals, RunListing } from '@holdpoint/runs';
 import { type Actor, can, isAction } from '@holdpoint/tenancy';
-import { Args, Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { Args, Context, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { GRAPHQL_MAX_INT } from 'graphql';
 import type { RequestContext } from '../graphql/request-context';
 import { RequestLoader } from '../graphql/request-loader';
@@ -42,8 +42,12 @@ export class AgentRunResolver {
     const runs = await this.listing.childrenOf(actor, ids);
     return ids.map((id) => runs.filter(({ parentId }) => parentId === id));
   });
+  private readonly leftOutCounts = new RequestLoader((actor, runs: RunEntity[]) =>
+    this.leftOut.count(actor, runs),
+  );
 
   constructor(
+    private readonly leftOut: LeftOutTurns,
     private readonly listing: RunListing,
     private readonly journals: RunJournals,
     private readonly users: UserLoader,
@@ -83,8 +87,15 @@ export class AgentRunResolver {
   }
 
   @ResolveField(() => [AgentRun], { description: 'The runs of its sub-agents, oldest first.' })
-  children(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<RunEntity[]> {
-    return this.childRuns.load(context, run.id);
+  children(@Context() context: RequestContext, @Parent() run: RunEntity) {
+    return run.stepCount === 0 ? [] : this.childRuns.load(context, run.id);
+  }
+
+  @ResolveField(() => Int, {
+    description: 'How many earlier turns its model is not sent, because other backends ran them.',
+  })
+  turnsLeftOut(@Context() context: RequestContext, @Parent() run: RunEntity) {
+    return (run.turn ?? 1) === 1 ? 0 : this.leftOutCounts.load(context, run);
   }
 
   @ResolveField(() => Usage)

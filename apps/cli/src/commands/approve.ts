@@ -10,7 +10,7 @@ interface ApproveOptions extends DecideOptions {
 export function register(program: Command): void {
   decisionCommand(program, 'approve')
     .description("approve a run's held calls, and follow it")
-    .option('--result <json>', 'what a call in doubt really returned; it is not resent', parseJson)
+    .option('--result <json>', "a question's answer, or what a call in doubt returned", parseJson)
     .action((runId: string, options: ApproveOptions, command: Command) =>
       decide(command, runId, { approved: true, result: options.result?.value }, options),
     );

@@ -1,6 +1,6 @@
 import { HoldpointError, type Json } from '@holdpoint/client';
 import type { Command } from 'commander';
-import { runHeading } from '../output/run-view';
+import { describeLeftOutTurns, runHeading } from '../output/run-view';
 import { follow, noWaitOption } from '../remote/follow';
 import { parseJsonObject } from '../remote/option-values';
 import { clientCommand, openSession, type ClientOptions, type Session } from '../remote/session';
@@ -43,7 +43,7 @@ export function register(program: Command): void {
         .catch(async (error: unknown) => {
           throw await withKnownAgents(error, agentName, session);
         });
-      await follow(session, run, [runHeading(run)], options);
+      await follow(session, run, [runHeading(run), ...describeLeftOutTurns(run)], options);
     });
 }
 

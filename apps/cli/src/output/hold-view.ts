@@ -7,7 +7,7 @@ const HEADINGS: Record<Hold['kind'], string> = {
   TOOL_CALL: 'needs approval',
   IN_DOUBT: 'is in doubt: it was sent, and nobody knows whether it took effect',
   QUESTION: 'asks a question',
-  INPUT: 'needs approval',
+  INPUT: 'needs approval before the model reads it',
 };
 
 /** The arguments are never shortened: they are what the reader decides on. */
@@ -61,6 +61,6 @@ function choices({ id }: WaitingRun, hold: Hold, suggest: Suggest): Span[][] {
     hold.kind === 'QUESTION'
       ? ['Answer', suggest(...approve, '--result', '"your answer"')]
       : ['Approve', suggest(...approve)],
-    ['Deny', deny],
+    [hold.kind === 'QUESTION' ? 'Decline' : 'Deny', deny],
   ];
 }

@@ -43,10 +43,10 @@ function hasEnded({ status }: ToolCall): boolean {
   return !OPEN.includes(status);
 }
 
-function activityOf({ status, toolCalls }: Run): string {
+function activityOf({ status, suspension, toolCalls }: Run): string {
   if (status === 'PENDING') return 'Waiting for a worker';
   if (status === 'AWAITING_APPROVAL') return 'Waiting for a decision';
-  if (status === 'SUSPENDED') return 'Suspended';
+  if (suspension && suspension.reason !== 'CHILD_RUN') return 'Suspended';
   const running = toolCalls.filter((call) => call.status === 'RUNNING').map(({ name }) => name);
   return running.length > 0 ? `Calling ${running.join(', ')}` : 'Waiting for the model';
 }

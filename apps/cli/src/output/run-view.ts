@@ -17,7 +17,7 @@ const STATUS_STYLES: Record<RunStatus, Style> = {
   CANCELLED: 'dim',
 };
 
-function statusOf({ status }: RunSummary): Span {
+function statusOf({ status }: Pick<RunSummary, 'status'>): Span {
   return styled(STATUS_STYLES[status], status);
 }
 
@@ -26,13 +26,28 @@ function modelOf({ model }: RunSummary): string {
 }
 
 function usageOf({ stepCount, usage }: Run): string {
-  const cost = usage.costUsd === null ? [] : [`$${usage.costUsd.toFixed(4)}`];
+  const cost =
+    usage.costUsd === null ? [] : [`$${usage.costUsd.toFixed(usage.costUsd < 0.001 ? 6 : 4)}`];
   const tokens = count(usage.inputTokens + usage.outputTokens, 'token');
   return [count(stepCount, 'step'), tokens, ...cost].join(', ');
 }
 
 export function runHeading(run: RunSummary): Line {
   return [bold(run.agentName), dim(` on ${modelOf(run)}, run ${run.id}`)];
+}
+
+export function describeLeftOutTurns({ turnsLeftOut }: Run): Line[] {
+  if (turnsLeftOut === 0) return [];
+  const turns = count(turnsLeftOut, 'earlier turn');
+  return [
+    [styled('yellow', `The model is not sent ${turns} that another backend ran.`)],
+    [dim('To share turns between backends, put "history: shared" in the agent file.')],
+  ];
+}
+
+/** The checked `output` where there is one, since the model's text may wrap it in other words. */
+export function answerOf({ output, text }: Run): string {
+  return output === null ? text.trimEnd() : printableJson(output, 2);
 }
 
 export function runTable(runs: RunSummary[], columns = 200): Line[] {
@@ -63,6 +78,12 @@ export function describeRun(run: Run, suggest: Suggest, columns?: number): Line[
     ['Status', statusOf(run)],
     ['Agent', `${run.agentName}, version ${run.agentVersion.slice(0, 12)}`],
     ['Model', modelOf(run)],
+    ['Backend', run.backend],
+    [
+      'Left out',
+      run.turnsLeftOut > 0 ? `${count(run.turnsLeftOut, 'turn')} of other backends` : null,
+    ],
+    ['Called by', run.parent?.id ?? null],
     ['Conversation', run.conversationId],
     ['Created', `${run.createdAt} by ${run.startedBy.email}`],
     ['Finished', run.finishedAt],
@@ -70,14 +91,14 @@ export function describeRun(run: Run, suggest: Suggest, columns?: number): Line[
     ['Context', run.context === null ? null : printableJson(run.context)],
   ];
   const calls = run.toolCalls.map((call) => describeCall(call, columns));
+  const children = run.children.map((child) => [child.id, statusOf(child), child.agentName]);
+  const answer = answerOf(run);
   return [
     ...table(facts.flatMap(([name, value]) => (value === null ? [] : [[dim(name), value]]))),
     ...section('Message', quoted(run.message)),
     ...section('Tool calls', indented(calls)),
-    ...section(
-      run.status === 'COMPLETED' ? 'Answer' : 'Text so far',
-      run.text ? quoted(run.text) : [],
-    ),
+    ...section('Sub-agents', indented(table(children))),
+    ...section(run.status === 'COMPLETED' ? 'Answer' : 'Text so far', answer ? quoted(answer) : []),
     ...describeObstacle(run, suggest),
   ];
 }
@@ -112,13 +133,22 @@ function describeObstacle(run: Run, suggest: Suggest): Line[] {
   ];
   if (run.status === 'FAILED') {
     const heading: Line = [statusOf(run), ` ${run.errorCode ?? ''}`];
-    return [[], heading, ...quoted(run.errorMessage ?? ''), ...remedies];
+    return [[], heading, ...quoted(run.errorMessage ?? ''), ...(run.parent ? [] : remedies)];
+  }
+  if (run.suspension?.reason === 'CHILD_RUN') {
+    const next = suggest('runs', 'watch', run.id);
+    return [[], [statusOf(run), ' It waits for its sub-agents. Follow it with ', next]];
   }
   if (run.suspension) {
     const { reason, missing } = run.suspension;
     const cause = [reason.toLowerCase().replace('_', ' '), missing.join(', ')].filter(Boolean);
     const pointer: Line[] = reason === 'MISSING_TOOLS' ? [["The worker's log has the cause."]] : [];
-    return [[], [statusOf(run), ` ${cause.join(': ')}`], ...pointer, ...remedies];
+    return [
+      [],
+      [statusOf(run), ` ${cause.join(': ')}`],
+      ...pointer,
+      ['The run goes on by itself once that is there.'],
+    ];
   }
   return describeOpenHolds(run, suggest);
 }

@@ -76,6 +76,9 @@ function objectionTo(
   if (result !== undefined) {
     return holds.length > 1 ? '--result is for one call. Name it with --call.' : undefined;
   }
+  if (approved && holds.some(({ kind }) => kind === 'QUESTION')) {
+    return 'a question needs an answer. Give it with --result.';
+  }
   // Otherwise, entering `approve RUN` a second time could pay twice.
   if (approved && !call && holds.some((hold) => isRepeat(hold, run))) {
     return 'a call that was sent before is sent again only when --call names it.';
@@ -92,9 +95,13 @@ function isRepeat(hold: Hold, { toolCalls }: Run): boolean {
 }
 
 function verdictHeading(hold: Hold, { approved, result }: Verdict): Line {
+  if (hold.kind === 'INPUT') {
+    return [approved ? styled('green', 'Approved') : styled('red', 'Denied'), ' the message'];
+  }
   if (!approved && hold.kind === 'IN_DOUBT')
     return [styled('yellow', 'Left unknown '), holdName(hold)];
   if (!approved) return [styled('red', 'Denied '), holdName(hold)];
+  if (hold.kind === 'QUESTION') return [styled('green', 'Answered '), holdName(hold)];
   const verb = result === undefined ? 'Approved ' : 'Recorded the result of ';
   return [styled('green', verb), holdName(hold)];
 }

@@ -3,7 +3,7 @@ import { Option } from 'commander';
 import { stderr, stdout } from '../output/channel';
 import { linesOf, type Line } from '../output/line';
 import { Progress } from '../output/progress';
-import { describeOutcome } from '../output/run-view';
+import { answerOf, describeOutcome } from '../output/run-view';
 import type { Session } from './session';
 
 const EXIT_INTERRUPTED = 130;
@@ -38,7 +38,7 @@ export async function follow(
   const run = wait && !until(start) ? await showProgress(start, until, session) : start;
 
   if (json) stdout.printJson(run);
-  else if (run.status === 'COMPLETED') stdout.print(linesOf(run.text.trimEnd()));
+  else if (run.status === 'COMPLETED') stdout.print(linesOf(answerOf(run)));
   else if (!wait) stdout.print([[run.id]]);
   stderr.print(describeOutcome(run, session.suggest));
   process.exitCode = EXIT_CODES[run.status];

@@ -5,6 +5,7 @@ import {
   isFinished,
   Refusal,
   statusAfterSettling,
+  type ChildReported,
   type Entry,
   type RunState,
   type RunStatus,
@@ -14,6 +15,11 @@ import type { EntityManager } from 'typeorm';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { headOf, type Notary, type Unverified } from '../checkpoints/notary';
 import { runWrite, type RunWrite } from './write-runs';
+
+/** Nobody can ever decide, cancel or wake an altered run, so it goes to a claim, which fails it. */
+export const SEND_TO_CLAIM = `
+  UPDATE runs SET status = 'PENDING', suspension = NULL, due_at = now(), wake_at = now()
+  WHERE id = $1 AND organization_id = $2 AND status IN ('AWAITING_APPROVAL', 'SUSPENDED')`;
 
 /** A transaction that holds the root of one tree of runs, and so may lock any run in it. */
 export interface TreeTransaction {
@@ -69,18 +75,30 @@ export class LockedRun {
   async cancel(entry: Extract<Entry, { type: 'cancelled' }>): Promise<void> {
     // A run that failed with its worker may have left children at work.
     if (!isFinished(this.run.status)) await this.append([entry], 'CANCELLED');
-    else if (this.run.status !== 'FAILED') return;
+    else if (this.run.status !== 'FAILED' || this.run.errorCode === 'record_altered') return;
     for (const { child } of (await this.state()).calls.values()) {
       if (child) await (await this.tree.lock(child.id)).cancel(entry);
     }
+  }
+
+  /** Appends a child's report. An altered record takes none, and must not hold the child up. */
+  async hear(reportFor: (state: RunState) => ChildReported | undefined): Promise<void> {
+    const state = await this.state().catch((error: unknown) => {
+      if (error instanceof UnverifiedRecord && error.chain.kind === 'altered') return undefined;
+      throw error;
+    });
+    const report = state && reportFor(state);
+    if (report) await this.append([report]);
+    if (!state)
+      await this.tree.manager.query(SEND_TO_CLAIM, [this.run.id, this.run.organizationId]);
   }
 
   private async reportToParent(): Promise<void> {
     const { id, parentId, parentCallId: callId } = this.run;
     if (parentId === null || callId === null) return;
     const parent = await this.tree.lock(parentId);
-    const report = childReport(await parent.state(), { id, callId, state: await this.state() });
-    if (report) await parent.append([report]);
+    const child = { id, callId, state: await this.state() };
+    await parent.hear((state) => childReport(state, child));
   }
 }
 

@@ -87,12 +87,12 @@ export class Claims {
       this.locks.with(claim, async ({ run, tree }) => {
         if (run.epoch !== claim.epoch || run.status !== 'RUNNING') return;
         await tree.manager.query(FAIL_ALTERED, [run.id, code, message]);
-        const { parentId, parentCallId: callId, inputTokens, outputTokens } = run;
+        const { parentId, parentCallId: callId, inputTokens, outputTokens, costUsd } = run;
         if (parentId === null || callId === null) return;
         const outcome = { kind: 'failed', error: { code, message } } as const;
-        const usage = { inputTokens, outputTokens };
+        const usage = { inputTokens, outputTokens, costUsd: costUsd ?? undefined };
         const parent = await tree.lock(parentId);
-        await parent.append([{ type: 'child_reported', callId, usage, holds: [], outcome }]);
+        await parent.hear(() => ({ type: 'child_reported', callId, usage, holds: [], outcome }));
       }),
     );
   }
