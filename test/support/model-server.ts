@@ -1,6 +1,21 @@
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import { anthropicWire } from './anthropic-wire';
+import { googleWire } from './google-wire';
 import { type RawReply, sendReply, serveOnLoopback } from './loopback-server';
 import { openAiChatWire } from './openai-chat-wire';
+import { openAiResponsesWire } from './openai-responses-wire';
+
+const WIRES = {
+  'openai-chat': openAiChatWire,
+  'openai-responses': openAiResponsesWire,
+  anthropic: anthropicWire,
+  google: googleWire,
+};
+
+type Api = keyof typeof WIRES;
+
+/** One `baseUrl` serves them all, so `{ executor: { api } }` is all that `agentFile` needs. */
+export const MODEL_APIS = Object.keys(WIRES) as Api[];
 
 /** Where a conversation stands, whichever API carried it. */
 interface Turn {
@@ -16,6 +31,7 @@ interface Turn {
 type Body = ReturnType<typeof JSON.parse>;
 
 export interface ModelServerRequest extends Turn {
+  api: Api;
   body: Body;
   raw: string;
   headers: IncomingHttpHeaders;
@@ -26,11 +42,13 @@ export interface ModelServerRequest extends Turn {
 export interface ScriptedAnswer {
   /** A list is sent as one delta for each item. */
   text?: string | string[];
+  /** Signed or encrypted where the API does that, and refused if it comes back changed. */
   reasoning?: string | string[];
   /** Arguments that are a string are sent as they are. Ids are new on each server unless given. */
   calls?: { id?: string; name: string; arguments?: unknown }[];
   /** 10 in and 5 out, unless given. */
   usage?: { inputTokens: number; outputTokens: number };
+  /** In the API's own words. For `openai-responses`, why the response is incomplete. */
   finishReason?: string;
   /** Sends the content, then holds back the ending until this settles. */
   stall?: Promise<unknown>;
@@ -43,23 +61,23 @@ export type ModelScript = (request: ModelServerRequest) => ModelReply | Promise<
 
 /** One provider's API. */
 export interface Wire {
-  path: string;
+  path: RegExp;
   read(body: Body): Turn;
   /** Why the provider would refuse this history. */
   objection(body: Body): string | undefined;
   refusal(message: string): unknown;
-  content(answer: ScriptedAnswer, newId: () => string): string[];
+  content(answer: ScriptedAnswer): string[];
   ending(answer: ScriptedAnswer): string[];
 }
 
 export interface ModelServer {
   /** For an executor's `base_url`. */
   baseUrl: string;
+  /** An agent's `executor`, or an entry of `backends.yaml`, for this server. */
+  executor(api: Api): object;
   requests: ModelServerRequest[];
   close(): Promise<void>;
 }
-
-const WIRES = [openAiChatWire];
 
 /** A model that answers as the script says. `record: false` keeps a long benchmark's memory flat. */
 export async function startModelServer(
@@ -70,8 +88,10 @@ export async function startModelServer(
   let callCount = 0;
   const newId = () => `call_${++callCount}`;
 
-  async function stream(response: ServerResponse, wire: Wire, answer: ScriptedAnswer) {
-    const content = wire.content(answer, newId).join('');
+  async function stream(response: ServerResponse, wire: Wire, scripted: ScriptedAnswer) {
+    const calls = scripted.calls?.map((call) => ({ ...call, id: call.id ?? newId() }));
+    const answer = { ...scripted, calls };
+    const content = wire.content(answer).join('');
     const ending = wire.ending(answer).join('');
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     if (!answer.stall && !answer.cut) return void response.end(content + ending);
@@ -81,11 +101,12 @@ export async function startModelServer(
     else response.end(answer.cut ? '' : ending);
   }
 
-  const server = await serveOnLoopback(async ({ url, headers }, raw, response) => {
-    const wire = WIRES.find(({ path }) => path === url);
-    if (!wire) return sendReply(response, { status: 404, body: 'Not found' });
+  const server = await serveOnLoopback(async ({ url = '', headers }, raw, response) => {
+    const api = MODEL_APIS.find((each) => WIRES[each].path.test(url));
+    if (!api) return sendReply(response, { status: 404, body: 'Not found' });
+    const wire = WIRES[api];
     const body: Body = JSON.parse(raw);
-    const request = { ...wire.read(body), body, raw, headers, abandoned: false };
+    const request = { ...wire.read(body), api, body, raw, headers, abandoned: false };
     if (record) requests.push(request);
     response.on('close', () => (request.abandoned = !response.writableEnded));
 
@@ -95,5 +116,8 @@ export async function startModelServer(
       : await script(request);
     return 'status' in reply ? sendReply(response, reply) : stream(response, wire, reply);
   });
-  return { baseUrl: `${server.url}/v1`, requests, close: server.close };
+  const baseUrl = `${server.url}/v1`;
+  const auth = { type: 'api_key', api_key: 'test-model-key', base_url: baseUrl };
+  const executor = (api: Api) => ({ model: 'test-model', api, auth });
+  return { baseUrl, executor, requests, close: server.close };
 }

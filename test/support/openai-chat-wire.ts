@@ -1,3 +1,4 @@
+import { argumentsText, DEFAULT_USAGE, event } from './any-wire';
 import type { ScriptedAnswer, Wire } from './model-server';
 
 interface ChatMessage {
@@ -9,18 +10,18 @@ interface ChatMessage {
 
 const messagesOf = (body: { messages: ChatMessage[] }) => body.messages;
 
-function event(fields: object): string {
-  const chunk = { id: 'chatcmpl-1', object: 'chat.completion.chunk', created: 0, model: 'test' };
-  return `data: ${JSON.stringify({ ...chunk, ...fields })}\n\n`;
+function chunk(fields: object): string {
+  const head = { id: 'chatcmpl-1', object: 'chat.completion.chunk', created: 0, model: 'test' };
+  return event({ ...head, ...fields });
 }
 
 function delta(fields: object, finishReason: string | null = null): string {
-  return event({ choices: [{ index: 0, delta: fields, finish_reason: finishReason }] });
+  return chunk({ choices: [{ index: 0, delta: fields, finish_reason: finishReason }] });
 }
 
-function callEvents(calls: NonNullable<ScriptedAnswer['calls']>, newId: () => string): string[] {
-  return calls.flatMap(({ id = newId(), name, arguments: args = {} }, index) => {
-    const text = typeof args === 'string' ? args : JSON.stringify(args);
+function callEvents(calls: NonNullable<ScriptedAnswer['calls']>): string[] {
+  return calls.flatMap(({ id, name, arguments: args }, index) => {
+    const text = argumentsText(args);
     return [
       delta({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: '' } }] }),
       delta({ tool_calls: [{ index, function: { arguments: text } }] }),
@@ -29,11 +30,14 @@ function callEvents(calls: NonNullable<ScriptedAnswer['calls']>, newId: () => st
 }
 
 export const openAiChatWire: Wire = {
-  path: '/v1/chat/completions',
+  path: /^\/v1\/chat\/completions$/,
 
   read(body) {
     const messages = messagesOf(body);
-    const start = messages.findLastIndex(({ role }) => role === 'user');
+    const start = messages.findLastIndex(
+      // A user message in parts only carries a tool's images.
+      ({ role, content }) => role === 'user' && typeof content === 'string',
+    );
     const turn = messages.slice(start + 1);
     return {
       instructions: messages.find(({ role }) => role === 'system')?.content ?? '',
@@ -59,16 +63,16 @@ export const openAiChatWire: Wire = {
 
   refusal: (message) => ({ error: { message, type: 'invalid_request_error', code: null } }),
 
-  content: ({ reasoning = [], text = [], calls = [] }, newId) => [
+  content: ({ reasoning = [], text = [], calls = [] }) => [
     delta({ role: 'assistant', content: '' }),
     ...[reasoning].flat().map((piece) => delta({ reasoning_content: piece })),
     ...[text].flat().map((piece) => delta({ content: piece })),
-    ...callEvents(calls, newId),
+    ...callEvents(calls),
   ],
 
-  ending: ({ calls = [], finishReason, usage = { inputTokens: 10, outputTokens: 5 } }) => [
+  ending: ({ calls = [], finishReason, usage = DEFAULT_USAGE }) => [
     delta({}, finishReason ?? (calls.length > 0 ? 'tool_calls' : 'stop')),
-    event({
+    chunk({
       choices: [],
       usage: {
         prompt_tokens: usage.inputTokens,

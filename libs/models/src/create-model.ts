@@ -4,10 +4,28 @@ import {
   type ModelOutcome,
   presentable,
 } from '@holdpoint/core';
+import type { Network } from '@holdpoint/network';
+import { anthropic } from './anthropic/protocol';
 import { demoModel } from './demo/demo-model';
-import { resolveEndpoint, type Variable } from './endpoint';
+import { type Credentials, resolveEndpoint } from './endpoint';
+import { STREAM_LIMITS, type StreamLimits } from './event-stream';
+import { google } from './google/protocol';
 import { failedOutcome, ModelFault } from './model-fault';
-import { OPENAI, openAiChatModel } from './openai-chat/model';
+import { openAiChat } from './openai-chat/protocol';
+import { openAiResponses } from './openai-responses/protocol';
+import { streamedModel } from './streamed-model';
+
+const PROTOCOLS = {
+  'openai-chat': openAiChat,
+  'openai-responses': openAiResponses,
+  anthropic,
+  google,
+};
+
+interface Surroundings extends Credentials {
+  network: Network;
+  limits?: StreamLimits;
+}
 
 const NO_BACKEND = presentable({
   code: 'provider_not_configured',
@@ -22,13 +40,15 @@ const NO_BACKEND = presentable({
  */
 export function createModel(
   backend: BackendDefinition | undefined,
-  variable: Variable,
+  { network, limits = STREAM_LIMITS, ...credentials }: Surroundings,
 ): { model: Model; secrets: string[] } {
   if (!backend) return unusable({ kind: 'failed', failure: NO_BACKEND });
   if (backend.api === 'demo') return { model: demoModel(backend.script), secrets: [] };
   try {
-    const endpoint = resolveEndpoint(backend, OPENAI, variable);
-    return { model: openAiChatModel(backend, endpoint), secrets: endpoint.secrets };
+    const protocol = PROTOCOLS[backend.api];
+    const endpoint = resolveEndpoint(backend, protocol.provider, credentials);
+    const model = streamedModel(backend, protocol, endpoint, { network, limits });
+    return { model, secrets: endpoint.secrets };
   } catch (error) {
     if (error instanceof ModelFault) return unusable(failedOutcome(error, backend, []));
     throw error;

@@ -1,6 +1,7 @@
+import { OPEN_NETWORK } from '@holdpoint/network';
 import { createModel } from './create-model';
 import { resolveEndpoint } from './endpoint';
-import { OPENAI } from './openai-chat/model';
+import { OPENAI } from './openai';
 
 const backend = { api: 'openai-chat', model: 'small', retries: 4, settings: {} };
 const OWN = 'http://127.0.0.1/own';
@@ -13,7 +14,9 @@ it.each([
   [{ baseUrl: OWN }, { OPENAI_API_KEY: 'server', OPENAI_BASE_URL: SERVERS }, OWN, undefined],
   [{ baseUrl: '${URL}', apiKey: '${KEY}' }, { URL: OWN, KEY: 'own' }, OWN, 'own'],
 ])('%j with %j uses %s and the key %s', (fields, variables, url, key) => {
-  const endpoint = resolveEndpoint({ ...backend, ...fields }, OPENAI, (name) => variables[name]);
+  const endpoint = resolveEndpoint({ ...backend, ...fields }, OPENAI, {
+    variable: (name) => variables[name],
+  });
   expect([endpoint.baseUrl.href, endpoint.apiKey]).toEqual([url, key]);
   expect(endpoint.secrets).toEqual(key ? [key] : []);
 });
@@ -25,16 +28,19 @@ it.each([
   [{ baseUrl: '${URL}' }, 'provider_not_configured', 'URL is not set'],
   [{ baseUrl: 'localhost:11434' }, 'provider_not_configured', 'not an http or https URL'],
 ])('%j is %s before any request', (fields, code, words) => {
-  expect(() => resolveEndpoint({ ...backend, ...fields }, OPENAI, () => undefined)).toThrow(
-    expect.objectContaining({ code, message: expect.stringContaining(words) }),
-  );
+  expect(() =>
+    resolveEndpoint({ ...backend, ...fields }, OPENAI, { variable: () => undefined }),
+  ).toThrow(expect.objectContaining({ code, message: expect.stringContaining(words) }));
 });
 
 it.each([
   [undefined, /Add an "executor"/],
   [{ ...backend, baseUrl: 'not a URL' }, /^small: .*base_url/],
 ])('the backend %j gives a model that says what to do', async (unusable, advice) => {
-  const { failure } = await createModel(unusable, () => undefined).model.answer();
+  const { failure } = await createModel(unusable, {
+    variable: () => undefined,
+    network: OPEN_NETWORK,
+  }).model.answer();
   expect(failure).toEqual({
     code: 'provider_not_configured',
     message: expect.stringMatching(advice),

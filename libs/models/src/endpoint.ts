@@ -1,7 +1,14 @@
 import { type FailureCode, parseTemplate, type ProviderBackend } from '@holdpoint/core';
 import { ModelFault } from './model-fault';
 
-export type Variable = (name: string) => string | undefined;
+type Variable = (name: string) => string | undefined;
+
+export interface Credentials {
+  /** The only way to the environment, so the caller decides what an agent may read. */
+  variable: Variable;
+  /** A member's or an organization's key, which is used in place of the backend's own. */
+  key?: string;
+}
 
 /** Where an API is, and which variables speak for it, when a backend does not say. */
 export interface Provider {
@@ -20,7 +27,7 @@ export interface Endpoint {
 export function resolveEndpoint(
   backend: ProviderBackend,
   provider: Provider,
-  variable: Variable,
+  { variable, key }: Credentials,
 ): Endpoint {
   // A value pasted into a file or a secret store often ends in a newline.
   const read: Variable = (name) => variable(name)?.trim() || undefined;
@@ -30,7 +37,8 @@ export function resolveEndpoint(
 
   // The server's key goes only where the server's own settings point.
   const inheritedKey = ownUrl ? undefined : read(provider.keyVariable);
-  const apiKey = backend.apiKey ? fill(backend.apiKey, read, 'missing_api_key') : inheritedKey;
+  const apiKey =
+    key?.trim() || (backend.apiKey ? fill(backend.apiKey, read, 'missing_api_key') : inheritedKey);
   if (!apiKey && !chosenUrl) {
     throw new ModelFault('missing_api_key', `${provider.keyVariable} is not set`);
   }

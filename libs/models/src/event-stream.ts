@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { StringDecoder } from 'node:string_decoder';
 import { formatBytes } from '@holdpoint/core';
 import { createParser } from 'eventsource-parser';
-import { Agent, type Dispatcher } from 'undici';
+import type { Dispatcher } from 'undici';
 import { ModelFault } from './model-fault';
 import { refusalFault } from './provider-error';
 
@@ -23,12 +23,10 @@ const ERROR_BODY_BYTES = 64 * 1024;
 /** How long a response may stay open after its last event, for its connection to be used again. */
 const LINGER_MS = 1000;
 
-// Requests skip OpenAI's client, which about doubles the CPU time of a short step.
-const connections = new Agent();
-
 interface StreamRequest {
+  dispatcher: Dispatcher;
   url: URL;
-  headers: Record<string, string>;
+  headers: Record<string, string | undefined>;
   body: string;
   signal: AbortSignal;
   limits: StreamLimits;
@@ -42,9 +40,9 @@ type OnEvent = (data: string) => boolean;
  * the only one. Rejects with a `ModelFault`.
  */
 export function postForEvents(request: StreamRequest, onEvent: OnEvent): Promise<void> {
-  const { url, headers, body, limits } = request;
+  const { dispatcher, url, headers, body, limits } = request;
   return new Promise((resolve, reject) => {
-    connections.dispatch(
+    dispatcher.dispatch(
       {
         origin: url.origin,
         path: url.pathname + url.search,
@@ -122,6 +120,7 @@ class EventReader implements Dispatcher.DispatchHandler {
     this.guard(() => {
       this.throwIfRefused();
       const { code = error.name } = error;
+      if (code === 'EBLOCKED') throw blocked();
       const cause = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/.test(code)
         ? `It sent nothing for ${this.request.limits.silenceMs / 1000} s`
         : `The connection failed (${code})`;
@@ -183,6 +182,12 @@ class EventReader implements Dispatcher.DispatchHandler {
     clearTimeout(this.timer);
     this.request.signal.removeEventListener('abort', this.abandon);
   }
+}
+
+function blocked(): ModelFault {
+  return new ModelFault('provider_not_configured', 'The base URL leads to a private address', {
+    advice: 'Use a public address, or ask the operator to add the host to HOLDPOINT_ALLOW_HOSTS.',
+  });
 }
 
 function interrupted(cause: string): ModelFault {

@@ -14,7 +14,7 @@ const ADVICE: Partial<Record<FailureCode, string>> = {
   provider_unavailable:
     'Check that the base URL is right and its server is up, then retry the run.',
   missing_api_key:
-    "Set the key in the worker's environment and retry the run, or in auth.api_key and start a new one.",
+    "Set the key in the worker's environment or as a secret and retry the run, or in auth.api_key and start a new one.",
   invalid_api_key: 'Check the key and what it may access, then retry the run.',
   quota_exceeded: "Check the provider account's credit and limits, then retry the run.",
   rate_limited: 'Retry the run later, or ask the provider for a higher limit.',

@@ -3,17 +3,19 @@ import { type FailureCode, isJsonObject, type Json, type JsonObject } from '@hol
 import { ModelFault } from './model-fault';
 
 const QUOTA =
-  /insufficient_quota|billing_(hard_limit|not_active)|credit balance|insufficient (balance|credits)/i;
-const CONTEXT = /context[ _](length|window|size)|prompt is too long|input token count.*exceeds/i;
+  /insufficient_quota|billing_(hard_limit|not_active)|billing_error|credit balance|insufficient (balance|credits)|API usage limits|spend_limit|PerDay/i;
+const CONTEXT =
+  /context[ _](length|window|size|limit)|prompt is too long|input token count.*exceeds/i;
 const FILTER = /content[ _](filter|policy|management policy)|was flagged/i;
-const BAD_KEY = /invalid_api_key|api key not valid|incorrect api key/i;
+const BAD_KEY = /invalid_api_key|api key (not valid|expired)|incorrect api key/i;
 const DESCRIPTION_CHARACTERS = 4096;
 
 /** What an error inside a stream is called, where it has no status. */
 const STATUS_OF_KIND: [RegExp, number][] = [
   [/rate_limit/, 429],
   [/overloaded|unavailable/, 503],
-  [/invalid_request|insufficient_quota|context_length|content_filter/, 400],
+  [/authentication|permission/, 401],
+  [/invalid_(request|prompt|image)|billing|insufficient_quota|context_length|content_filter/, 400],
 ];
 
 /** An answer with an error status. */
@@ -24,22 +26,24 @@ export function refusalFault(
   path: string,
 ): ModelFault {
   const source = status === 404 ? ` from ${path}` : '';
-  const { message, kind } = describe(errorIn(body));
+  const { message, kind, waitMs } = describe(errorIn(body));
   return new ModelFault(
     codeOf(status, kind, message),
     `HTTP ${status}${source}${message && `: ${message}`}`,
     {
-      retryAfterMs: retryAfterMs(headers),
+      retryAfterMs: retryAfterMs(headers) ?? waitMs,
     },
   );
 }
 
 /** An error that came after a 200, in place of the answer or in the middle of it. */
 export function embeddedFault(error: Json): ModelFault {
-  const { message, kind } = describe(error);
+  const { message, kind, waitMs } = describe(error);
   const stated = Number(/\b[45]\d\d\b/.exec(kind)?.[0]);
   const status = stated || (STATUS_OF_KIND.find(([pattern]) => pattern.test(kind))?.[1] ?? 500);
-  return new ModelFault(codeOf(status, kind, message), message || 'It reported an error');
+  return new ModelFault(codeOf(status, kind, message), message || 'It reported an error', {
+    retryAfterMs: waitMs,
+  });
 }
 
 function codeOf(status: number, kind: string, message: string): FailureCode {
@@ -67,11 +71,19 @@ function errorIn(body: string): Json {
   }
 }
 
-function describe(error: Json): { message: string; kind: string } {
+function describe(error: Json): { message: string; kind: string; waitMs?: number } {
   const fields: JsonObject = isJsonObject(error) ? error : { message: error };
-  const message = [fields.message, fields.detail].find((text) => typeof text === 'string') ?? '';
-  const kind = [fields.code, fields.type].filter((name) => typeof name !== 'object').join(' ');
-  return { message, kind };
+  const own = [fields.message, fields.detail].find((text) => typeof text === 'string');
+  // OpenRouter's own message only says that the provider behind it failed.
+  const upstream = isJsonObject(fields.metadata) ? fields.metadata.raw : undefined;
+  const message = [own, upstream].filter((text) => typeof text === 'string').join(': ');
+  // Google's details name the quota that ran out, and hold the wait in place of a header.
+  const details = JSON.stringify(fields.details ?? '');
+  const quotas = details.match(/(?<="(quotaId|error_code)":")\w+/g) ?? [];
+  const seconds = /"retryDelay":"(\d+(\.\d+)?)s"/.exec(details)?.[1];
+  const names = [fields.code, fields.type, ...quotas].filter((name) => typeof name !== 'object');
+  const waitMs = seconds === undefined ? undefined : Math.ceil(Number(seconds) * 1000);
+  return { message, kind: names.join(' '), waitMs };
 }
 
 function retryAfterMs(headers: IncomingHttpHeaders): number | undefined {

@@ -1,5 +1,6 @@
 import type { Json, JsonObject, RequestedCall } from '@holdpoint/core';
-import { ModelFault } from '../model-fault';
+import { argumentsObject } from '../history';
+import { MAX_CALLS, tooManyCalls } from '../whole-answer';
 
 /** A piece of a tool call. Compatible servers leave out any of these fields. */
 export interface CallDelta {
@@ -14,13 +15,11 @@ interface Draft extends RequestedCall {
   extras: JsonObject;
 }
 
-const MAX_CALLS = 1024;
-
 const textOf = (value: Json | undefined) => (typeof value === 'string' ? value : '');
 
 /** Puts tool calls together from their pieces. */
 export class CallCollector {
-  private readonly drafts: Draft[] = [];
+  readonly drafts: Draft[] = [];
   private readonly byIndex = new Map<number, Draft>();
 
   /** Returns how many characters the piece added. */
@@ -42,16 +41,6 @@ export class CallCollector {
     return text.length;
   }
 
-  finish(): { calls: RequestedCall[]; extras: JsonObject[] } {
-    if (this.drafts.some(({ name }) => !name)) {
-      throw new ModelFault('invalid_response', 'A tool call has no name');
-    }
-    return {
-      calls: this.drafts.map(({ id, name, arguments: text }) => ({ id, name, arguments: text })),
-      extras: this.drafts.map(({ extras }) => extras),
-    };
-  }
-
   private find(index: number | undefined, id: string): Draft | undefined {
     if (index !== undefined) return this.byIndex.get(index);
     return this.drafts.findLast((draft) => id !== '' && draft.id === id) ?? this.drafts.at(-1);
@@ -59,9 +48,7 @@ export class CallCollector {
 
   private begin(): Draft {
     const draft = { id: '', name: '', arguments: '', extras: {} };
-    if (this.drafts.push(draft) > MAX_CALLS) {
-      throw new ModelFault('invalid_response', `The answer has more than ${MAX_CALLS} tool calls`);
-    }
+    if (this.drafts.push(draft) > MAX_CALLS) throw tooManyCalls();
     return draft;
   }
 }
@@ -71,14 +58,5 @@ function startsAnother(open: RequestedCall, piece: RequestedCall): boolean {
   if (!piece.name || !open.name) return false;
   if (piece.name !== open.name) return true;
   if (piece.id && open.id && piece.id !== open.id) return true;
-  return piece.arguments.startsWith('{') && isWhole(open.arguments);
-}
-
-function isWhole(json: string): boolean {
-  try {
-    JSON.parse(json);
-    return true;
-  } catch {
-    return false;
-  }
+  return piece.arguments.startsWith('{') && argumentsObject(open.arguments) !== undefined;
 }

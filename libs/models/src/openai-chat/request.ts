@@ -1,14 +1,25 @@
 import type { AssistantMessage, Message, ModelRequest, ProviderBackend } from '@holdpoint/core';
 import type {
+  ChatCompletionContentPart,
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
+import { argumentsObject, withCallIds, withImagesOf } from '../history';
+import { dataUrl, OPENAI_IMAGES, promptCacheKey } from '../openai';
+import { settingsOf } from '../protocol';
 import { fromNative } from './native';
 
+const OPENAI_CALL_ID = /^.{1,40}$/;
+
 export function chatRequest(
-  { model, settings }: ProviderBackend,
-  { instructions, messages, tools }: ModelRequest,
+  backend: ProviderBackend,
+  request: ModelRequest,
+  { hostname }: URL,
 ): ChatCompletionCreateParamsStreaming {
+  const { instructions, tools } = request;
+  // Other servers may refuse a field that they do not know, or read meaning into their own ids.
+  const isOpenAi = /(^|\.)api\.openai\.com$/.test(hostname);
+  const messages = isOpenAi ? withCallIds(OPENAI_CALL_ID, request.messages) : request.messages;
   const system = instructions ? [{ role: 'system' as const, content: instructions }] : [];
   const offers = tools.map(({ name, description, parameters }) => ({
     type: 'function' as const,
@@ -16,27 +27,34 @@ export function chatRequest(
   }));
   return {
     stream_options: { include_usage: true },
-    // A null setting takes the field out, for servers that refuse one they do not know.
-    ...Object.fromEntries(
-      Object.entries(settings).map(([key, value]) => [key, value ?? undefined]),
-    ),
-    model,
+    prompt_cache_key: isOpenAi ? promptCacheKey(request) : undefined,
+    ...settingsOf(backend),
+    model: backend.model,
     stream: true,
     // An empty list is refused.
     tools: offers.length > 0 ? offers : undefined,
-    messages: [...system, ...messages.map(chatMessage)],
+    messages: [...system, ...chatMessages(messages)],
   };
 }
 
-function chatMessage(message: Message): ChatCompletionMessageParam {
-  switch (message.role) {
-    case 'user':
-      return { role: 'user', content: message.text };
-    case 'assistant':
-      return assistantMessage(message);
-    case 'tool':
-      return { role: 'tool', tool_call_id: message.callId, content: message.content };
-  }
+/** A tool's message holds only text, so a step's images follow its last result as the user's. */
+function chatMessages(messages: Message[]): ChatCompletionMessageParam[] {
+  const pending: ChatCompletionContentPart[] = [];
+  return messages.flatMap((message, at): ChatCompletionMessageParam[] => {
+    if (message.role === 'user') return [{ role: 'user', content: message.text }];
+    if (message.role === 'assistant') return [assistantMessage(message)];
+
+    const { content, images } = withImagesOf(OPENAI_IMAGES, message);
+    for (const image of images) {
+      pending.push(
+        { type: 'text', text: `An image from the tool call ${message.callId}:` },
+        { type: 'image_url', image_url: { url: dataUrl(image) } },
+      );
+    }
+    const result = { role: 'tool' as const, tool_call_id: message.callId, content };
+    if (pending.length === 0 || messages[at + 1]?.role === 'tool') return [result];
+    return [result, { role: 'user', content: pending.splice(0) }];
+  });
 }
 
 function assistantMessage({ text, calls, native }: AssistantMessage): ChatCompletionMessageParam {
@@ -49,8 +67,11 @@ function assistantMessage({ text, calls, native }: AssistantMessage): ChatComple
     tool_calls: calls.map((call, position) => ({
       id: call.id,
       type: 'function',
-      // Servers that parse the history refuse empty arguments, even their own.
-      function: { name: call.name, arguments: call.arguments || '{}' },
+      // Servers that parse the history refuse arguments that are not JSON, even their own.
+      function: {
+        name: call.name,
+        arguments: argumentsObject(call.arguments) ? call.arguments : '{}',
+      },
       ...extras.calls?.[position],
     })),
   };

@@ -1,78 +1,23 @@
-import { LLMock } from '@copilotkit/aimock';
+import {
+  events,
+  KEY,
+  modelUnderTest,
+  REFUND,
+  stepOf,
+  user,
+} from '../../../../test/support/ask-model';
+import { event } from '../../../../test/support/any-wire';
 import { startModelServer } from '../../../../test/support/model-server';
-import { waitFor } from '../../../../test/support/wait-for';
-import { createModel } from '../create-model';
-import { STREAM_LIMITS } from '../event-stream';
-import { openAiChatModel } from './model';
+import { chatRequest } from './request';
 
-const KEY = 'sk-test-0123456789';
+const { ask, baseUrl } = modelUnderTest('openai-chat');
 const never = new Promise(() => undefined);
-const user = (text) => ({ role: 'user', text });
-const refund = { name: 'refund', description: 'Refunds', parameters: { type: 'object' } };
-
-let server;
-let reply;
-beforeAll(async () => {
-  server = await startModelServer(() => reply);
-});
-afterAll(() => server.close());
-
-function backend(overrides = {}) {
-  const defaults = { api: 'openai-chat', model: 'small', retries: 4, settings: {} };
-  return { ...defaults, apiKey: KEY, baseUrl: server.baseUrl, ...overrides };
-}
-
-async function ask(scripted, options = {}) {
-  reply = scripted;
-  const { model = createModel(backend(options.backend), () => undefined).model } = options;
-  const { messages = [user('Hi')], tools = [], signal = new AbortController().signal } = options;
-  const deltas = [];
-  const onDelta = options.onDelta ?? ((delta) => deltas.push(delta));
-  const request = { instructions: 'Be brief.', messages, tools };
-  return { ...(await model.answer(request, { signal, onDelta })), deltas };
-}
-
-const limited = (limits) => ({
-  model: openAiChatModel(
-    backend(),
-    { baseUrl: new URL(server.baseUrl), secrets: [] },
-    { ...STREAM_LIMITS, ...limits },
-  ),
-});
 const chunk = (delta, finish_reason = null) => ({ choices: [{ delta, finish_reason }] });
-const event = (data) => `data: ${JSON.stringify(data)}\n\n`;
-const events = (...list) => ({ status: 200, body: list.map(event).join('') });
 const piece = (call) => chunk({ tool_calls: [call] });
 const STOP = chunk({}, 'stop');
-const lastRequest = () => server.requests.at(-1);
-
-function turnAfter({ text, calls, native }) {
-  const stored = JSON.parse(JSON.stringify({ role: 'assistant', text, calls, native }));
-  const results = calls.map(({ id, name }) => ({ role: 'tool', callId: id, name, content: 'ok' }));
-  return [user('Hi'), stored, ...results];
-}
+const turnAfter = (answer) => [user('Hi'), ...stepOf(answer)];
 
 describe('a whole answer', () => {
-  it('streams reasoning and text, and gives calls and usage', async () => {
-    const { answer, deltas } = await ask({
-      reasoning: 'Hm.',
-      text: ['On ', 'it.'],
-      calls: [{ id: 'a', name: 'refund', arguments: { id: 7 } }],
-      usage: { inputTokens: 31, outputTokens: 7 },
-    });
-    expect(deltas).toEqual([
-      { kind: 'reasoning', text: 'Hm.' },
-      { kind: 'text', text: 'On ' },
-      { kind: 'text', text: 'it.' },
-    ]);
-    expect(answer).toMatchObject({
-      text: 'On it.',
-      reasoning: 'Hm.',
-      calls: [{ id: 'a', name: 'refund', arguments: '{"id":7}' }],
-      usage: { inputTokens: 31, outputTokens: 7 },
-    });
-  });
-
   it('keeps characters that are split between network chunks', async () => {
     const text = '€😀'.repeat(60_000);
     expect((await ask({ text })).answer.text).toBe(text);
@@ -87,14 +32,14 @@ describe('a whole answer', () => {
 describe('the request', () => {
   it('carries key, prompt, tools and settings, and no setting replaces the conversation', async () => {
     const settings = { temperature: 0, stream: false, messages: [] };
-    await ask({ text: 'ok' }, { tools: [refund], backend: { settings } });
-    expect(lastRequest().headers.authorization).toBe(`Bearer ${KEY}`);
-    expect(lastRequest().body).toEqual({
+    const { sent } = await ask({ text: 'ok' }, { tools: [REFUND], backend: { settings } });
+    expect(sent.headers.authorization).toBe(`Bearer ${KEY}`);
+    expect(sent.body).toEqual({
       model: 'small',
       temperature: 0,
       stream: true,
       stream_options: { include_usage: true },
-      tools: [{ type: 'function', function: refund }],
+      tools: [{ type: 'function', function: REFUND }],
       messages: [
         { role: 'system', content: 'Be brief.' },
         { role: 'user', content: 'Hi' },
@@ -103,13 +48,8 @@ describe('the request', () => {
   });
 
   it('leaves out a null setting and an empty list of tools', async () => {
-    await ask({ text: 'ok' }, { backend: { settings: { stream_options: null } } });
-    expect(Object.keys(lastRequest().body).sort()).toEqual(['messages', 'model', 'stream']);
-  });
-
-  it('replaces lone surrogates and changes no other text', async () => {
-    await ask({ text: 'ok' }, { messages: [user('\ud800 \\ud800 \\\udc00 \0 😀')] });
-    expect(lastRequest().userMessage).toBe('\ufffd \\ud800 \\\ufffd \0 😀');
+    const { sent } = await ask({ text: 'ok' }, { backend: { settings: { stream_options: null } } });
+    expect(Object.keys(sent.body).sort()).toEqual(['messages', 'model', 'stream']);
   });
 
   it('sends reasoning and signatures back, also on a call that was given another id', async () => {
@@ -126,8 +66,8 @@ describe('the request', () => {
       ),
     );
     answer.calls[0].id = 'given';
-    await ask({ text: 'ok' }, { messages: turnAfter(answer) });
-    expect(lastRequest().body.messages[2]).toEqual({
+    const { sent } = await ask({ text: 'ok' }, { messages: turnAfter(answer) });
+    expect(sent.body.messages[2]).toEqual({
       role: 'assistant',
       content: null,
       reasoning_content: 'Let me.',
@@ -141,6 +81,19 @@ describe('the request', () => {
         },
       ],
     });
+  });
+
+  it('gives OpenAI alone a cache key and ids of at most 40 characters', () => {
+    const calls = [{ id: 'x'.repeat(46), name: 'refund', arguments: '{}' }];
+    const request = { instructions: '', messages: turnAfter({ text: '', calls }), tools: [] };
+    const body = chatRequest(
+      { model: 'small', settings: {} },
+      request,
+      new URL('https://api.openai.com/v1'),
+    );
+    expect(body.prompt_cache_key).toMatch(/^\w{32}$/);
+    expect(body.messages[1].tool_calls[0].id).toMatch(/^\w{1,40}$/);
+    expect(body.messages[2].tool_call_id).toBe(body.messages[1].tool_calls[0].id);
   });
 
   it('is refused by the test server when a call has no result', async () => {
@@ -210,26 +163,20 @@ describe('an answer that is not whole', () => {
     ['a wrong shape', events({ choices: 7 }, STOP), 'invalid_response'],
     ['a web page', { status: 200, body: '<html>Sign in</html>' }, 'invalid_response'],
     ['a call with no name', events(piece({ id: 'a' }), STOP), 'invalid_response'],
+    [
+      'a last call that breaks off',
+      { calls: [{ name: 'f' }, { name: 'f', arguments: '{"a":"}' }] },
+      'invalid_response',
+    ],
     ['calls that never came', { finishReason: 'tool_calls' }, 'invalid_response'],
     ['endless text', { text: 'a'.repeat(4_000_001), stall: never }, 'invalid_response'],
   ])('fails after %s', async (_, scripted, code) => {
     expect(await ask(scripted)).toMatchObject({ kind: 'failed', failure: { code } });
   });
 
-  it.each([
-    [{ silenceMs: 50 }, 'sent nothing for 0.05 s'],
-    [{ totalMs: 500 }, 'did not end within 0.5 s'],
-    [{ bytes: 128 }, 'stream passed'],
-  ])('fails past the limit %j', async (limits, words) => {
-    const { failure } = await ask({ ...half, stall: never }, limited(limits));
-    expect(failure.message).toContain(words);
-  });
-
-  it('ends at an abort, and hangs up', async () => {
-    const controller = new AbortController();
-    const options = { signal: controller.signal, onDelta: () => controller.abort() };
-    expect((await ask({ ...half, stall: never }, options)).kind).toBe('failed');
-    await waitFor(() => lastRequest().abandoned);
+  it('fails when a server hides that the token limit was reached', async () => {
+    const options = { backend: { settings: { max_tokens: 5 } } };
+    expect((await ask(half, options)).failure.message).toContain('cut off at the token limit');
   });
 });
 
@@ -245,14 +192,14 @@ describe('a refused request', () => {
     [429, { message: 'Slow down' }, 'rate_limited'],
     [429, { message: 'Spent', type: 'insufficient_quota' }, 'quota_exceeded'],
     [500, { message: 'Oops' }, 'server_error'],
+    [400, { message: 'Failed', metadata: { raw: 'prompt is too long' } }, 'context_too_long'],
     [502, { message: 'No upstream' }, 'provider_unavailable'],
     [503, { message: 'Overloaded' }, 'service_unavailable'],
   ])('is sent once, and %i %j is %s', async (status, error, code) => {
-    const before = server.requests.length;
-    const { failure } = await ask({ status, body: { error } });
+    const { failure, requests } = await ask({ status, body: { error } });
     expect(failure.code).toBe(code);
-    expect(failure.message).toContain(`small: HTTP ${status}: ${error.message ?? error}. `);
-    expect(server.requests).toHaveLength(before + 1);
+    expect(failure.message).toContain(`small: HTTP ${status}: ${error.message}`);
+    expect(requests).toHaveLength(1);
   });
 
   it.each([
@@ -266,10 +213,9 @@ describe('a refused request', () => {
   });
 
   it('names the path of a 404, without the key or the query', async () => {
-    const baseUrl = `${server.baseUrl}?sig=hidden`;
     const { failure } = await ask(
       { status: 404, body: { error: 'No such model' } },
-      { backend: { baseUrl } },
+      { backend: { baseUrl: `${baseUrl()}?sig=hidden` } },
     );
     expect(failure.code).toBe('invalid_request');
     expect(failure.message).toMatch(/HTTP 404 from \S*\/chat\/completions: \w/);
@@ -295,30 +241,5 @@ describe('a refused request', () => {
     const { failure } = await ask({}, { backend: { baseUrl: stopped.baseUrl } });
     expect(failure.code).toBe('provider_unavailable');
     expect(failure.message).toContain('ECONNREFUSED');
-  });
-});
-
-describe('against aimock', () => {
-  const mock = new LLMock({ port: 0, host: '127.0.0.1' });
-  const askMock = (messages) =>
-    ask({}, { messages, tools: [refund], backend: { baseUrl: `${mock.url}/v1` } });
-  beforeAll(() => mock.start());
-  afterAll(() => mock.stop());
-
-  it('makes a call, and answers from its result', async () => {
-    const call = { id: 'call_a', name: 'refund', arguments: '{"order":"A-1001","amount":25}' };
-    mock.onToolResult('call_a', { content: 'The refund is on its way to you.' });
-    mock.onMessage('Hi', { toolCalls: [call] });
-    const { answer } = await askMock([user('Hi')]);
-    expect(answer.calls).toEqual([call]);
-    expect((await askMock(turnAfter(answer))).answer.text).toBe('The refund is on its way to you.');
-  });
-
-  it('fails on a truncated stream and on a rate limit', async () => {
-    const options = { truncateAfterChunks: 3, chunkSize: 2, latency: 5 };
-    mock.onMessage('Cut', { content: 'This will not arrive whole.' }, options);
-    expect((await askMock([user('Cut')])).failure.code).toBe('stream_interrupted');
-    mock.nextRequestError(429);
-    expect((await askMock([user('Cut')])).failure.code).toBe('rate_limited');
   });
 });

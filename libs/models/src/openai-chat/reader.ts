@@ -2,15 +2,17 @@ import {
   type Answer,
   type Delta,
   isJsonObject,
-  isNestedDeeperThan,
   type Json,
   type JsonObject,
-  LIMITS,
   type Usage,
 } from '@holdpoint/core';
 import type { CompletionUsage } from 'openai/resources/completions';
 import { ModelFault } from '../model-fault';
+import type { AnswerReader } from '../protocol';
 import { embeddedFault } from '../provider-error';
+import { tokenCount } from '../token-count';
+import { Transcript } from '../transcript';
+import { assertWhole, type Endings, wholeCalls } from '../whole-answer';
 import { CallCollector, type CallDelta } from './call-collector';
 import { toNative } from './native';
 
@@ -39,27 +41,31 @@ interface Content {
   tool_calls?: CallDelta[] | null;
 }
 
-const MAX_CHARACTERS = 4_000_000;
-/** Any other reason, known or not, may mean that something is missing. */
-const WHOLE = /^(stop|stop_sequence|end_turn|eos|eos_token|tool_calls|tool_use)$/;
+const ENDINGS: Endings = {
+  whole: /^(stop|stop_sequence|end_turn|eos|eos_token|tool_calls|tool_use)$/,
+  tokenLimit: 'length',
+  limitSetting: 'max_completion_tokens',
+  filtered: /^content_filter$/,
+};
 
-/** Folds a stream's events into an answer, and refuses one that is not whole. */
-export class AnswerBuilder {
-  private readonly said = { text: '', reasoning: '' };
+export class ChatReader implements AnswerReader {
+  private readonly transcript: Transcript;
   private readonly calls = new CallCollector();
   private readonly details: JsonObject[] = [];
   private readonly extras: JsonObject = {};
   private usage: Usage = { inputTokens: 0, outputTokens: 0 };
   private usesReasoningContent = false;
   private refusal = '';
-  private characters = 0;
   private finishReason?: string;
 
-  constructor(private readonly onDelta: (delta: Delta) => void) {}
+  constructor(
+    onDelta: (delta: Delta) => void,
+    private readonly tokenLimit: number,
+  ) {
+    this.transcript = new Transcript(onDelta);
+  }
 
-  /** Returns true for the event that ends the stream. */
   add(data: string): boolean {
-    if (data.startsWith('[DONE]')) return true;
     const { choices, usage, error } = JSON.parse(data) as Chunk;
     const choice = choices?.find(({ index }) => !index);
     const problem = error ?? choice?.error;
@@ -74,33 +80,27 @@ export class AnswerBuilder {
     if (choice?.delta) this.addContent(choice.delta);
     else if (choice?.message) this.addContent(indexed(choice.message));
     // A later "stop" does not undo an earlier "length".
-    if (choice?.finish_reason && WHOLE.test(this.finishReason ?? 'stop')) {
+    if (choice?.finish_reason && ENDINGS.whole.test(this.finishReason ?? 'stop')) {
       this.finishReason = choice.finish_reason.toLowerCase();
-    }
-    if (this.characters > MAX_CHARACTERS) {
-      throw new ModelFault('invalid_response', `The answer passed ${MAX_CHARACTERS} characters`);
     }
     return false;
   }
 
   finish(): Answer {
     if (this.refusal) throw new ModelFault('content_filtered', `It refused: ${this.refusal}`);
-    assertWhole(this.finishReason);
-    const { calls, extras } = this.calls.finish();
-    if (this.finishReason === 'tool_calls' && calls.length === 0) {
-      throw new ModelFault('invalid_response', 'The answer announces tool calls and has none');
-    }
+    // vLLM and LiteLLM report an answer that ran into the limit as finished.
+    const isAtLimit = this.tokenLimit > 0 && this.usage.outputTokens === this.tokenLimit;
+    assertWhole(isAtLimit ? ENDINGS.tokenLimit : this.finishReason, ENDINGS);
+    const { drafts } = this.calls;
+    const calls = wholeCalls(drafts, { announced: this.finishReason === 'tool_calls' });
     const message = { ...this.extras };
     if (this.details.length > 0) message.reasoning_details = this.details;
     // DeepSeek and Kimi refuse a tool call that comes back without its reasoning.
     if (this.usesReasoningContent && calls.length > 0) {
-      message.reasoning_content = this.said.reasoning;
+      message.reasoning_content = this.transcript.said.reasoning;
     }
-    const native = toNative({ message, calls: extras });
-    if (isNestedDeeperThan(native, LIMITS.nesting)) {
-      throw new ModelFault('invalid_response', 'The answer is nested too deeply');
-    }
-    return { ...this.said, calls, usage: this.usage, ...(native && { native }) };
+    const native = toNative({ message, calls: drafts.map(({ extras }) => extras) });
+    return { ...this.transcript.said, calls, usage: this.usage, ...(native && { native }) };
   }
 
   private addContent(content: Content): void {
@@ -110,23 +110,18 @@ export class AnswerBuilder {
     if (typeof content.refusal === 'string') this.refusal += content.refusal;
     if (content.extra_content) this.extras.extra_content = content.extra_content;
     for (const detail of content.reasoning_details ?? []) this.addDetail(detail);
-    for (const call of content.tool_calls ?? []) this.characters += this.calls.add(call);
+    for (const call of content.tool_calls ?? []) this.transcript.count(this.calls.add(call));
   }
 
   private say(kind: Delta['kind'], value: Json | undefined): void {
-    if (!value) return;
-    if (typeof value === 'string') {
-      this.said[kind] += value;
-      this.characters += value.length;
-      this.onDelta({ kind, text: value });
-    } else if (Array.isArray(value)) {
+    if (Array.isArray(value)) {
       // Mistral sends its content as typed parts.
       for (const part of value.filter(isJsonObject)) {
         this.say('reasoning', part.thinking);
         this.say(kind, part.text);
       }
     } else {
-      throw new ModelFault('invalid_response', `The answer's ${kind} is not a string`);
+      this.transcript.say(kind, value);
     }
   }
 
@@ -149,25 +144,4 @@ export class AnswerBuilder {
 /** The calls of a whole message are each complete, whatever their ids and names. */
 function indexed(message: Content): Content {
   return { ...message, tool_calls: message.tool_calls?.map((call, index) => ({ ...call, index })) };
-}
-
-function tokenCount(value: unknown): number {
-  return typeof value === 'number' && value > 0 && value < 2 ** 31 ? Math.round(value) : 0;
-}
-
-function assertWhole(reason: string | undefined): void {
-  switch (reason) {
-    case undefined:
-      throw new ModelFault('stream_interrupted', 'The response ended before the answer did');
-    case 'length':
-      throw new ModelFault('invalid_response', 'The answer was cut off at the token limit', {
-        advice: "Raise max_completion_tokens in the executor's settings, or ask for less at once.",
-      });
-    case 'content_filter':
-      throw new ModelFault('content_filtered', "The provider's content filter stopped the answer");
-    default:
-      if (!WHOLE.test(reason)) {
-        throw new ModelFault('invalid_response', `The answer ended with "${reason}"`);
-      }
-  }
 }

@@ -1,0 +1,146 @@
+import type {
+  MessageDeltaUsage,
+  RawContentBlockDelta,
+  RawMessageStreamEvent,
+} from '@anthropic-ai/sdk/resources/messages';
+import type { Answer, Delta, Json, JsonObject } from '@holdpoint/core';
+import { argumentsObject } from '../history';
+import { ModelFault } from '../model-fault';
+import type { AnswerReader } from '../protocol';
+import { embeddedFault } from '../provider-error';
+import { tokenCount } from '../token-count';
+import { Transcript } from '../transcript';
+import { assertWhole, type Endings, wholeCalls } from '../whole-answer';
+
+type Event = RawMessageStreamEvent | { type: 'error'; error?: Json };
+
+interface Draft {
+  block: JsonObject;
+  /** A call's input, which arrives as pieces of JSON. */
+  input: string;
+  isOpen: boolean;
+}
+
+const ENDINGS: Endings = {
+  whole: /^(end_turn|stop_sequence|tool_use)$/,
+  tokenLimit: 'max_tokens',
+  limitSetting: 'max_tokens',
+  filtered: /^refusal$/,
+};
+
+export class MessageReader implements AnswerReader {
+  private readonly transcript: Transcript;
+  private readonly drafts = new Map<number, Draft>();
+  private readonly usage: Partial<MessageDeltaUsage> = {};
+  private stopReason?: string;
+
+  constructor(onDelta: (delta: Delta) => void) {
+    this.transcript = new Transcript(onDelta);
+  }
+
+  add(data: string): boolean {
+    const event = JSON.parse(data) as Event;
+    switch (event.type) {
+      case 'error':
+        throw embeddedFault(event.error ?? null);
+      case 'message_start':
+        this.count(event.message.usage);
+        break;
+      case 'content_block_start':
+        this.open(event.index, event.content_block as unknown as JsonObject);
+        break;
+      case 'content_block_delta':
+        this.extend(this.draftAt(event.index), event.delta);
+        break;
+      case 'content_block_stop':
+        this.draftAt(event.index).isOpen = false;
+        break;
+      case 'message_delta':
+        this.stopReason ??= event.delta.stop_reason ?? undefined;
+        this.count(event.usage);
+        break;
+      case 'message_stop':
+        return true;
+    }
+    return false;
+  }
+
+  finish(): Answer {
+    if (this.stopReason === 'model_context_window_exceeded') {
+      throw new ModelFault('context_too_long', 'The answer was cut off by the context window');
+    }
+    assertWhole(this.stopReason, ENDINGS);
+    const drafts = [...this.drafts.values()];
+    if (drafts.some(({ isOpen }) => isOpen)) {
+      throw new ModelFault('invalid_response', 'A part of the answer is incomplete');
+    }
+    const calls = drafts
+      .filter(({ block }) => block.type === 'tool_use')
+      .map(({ block, input }) => ({ ...block, arguments: input || block.input }));
+    const output = drafts.map(({ block, input }) =>
+      input ? { ...block, input: argumentsObject(input) ?? {} } : block,
+    );
+    const { usage } = this;
+    return {
+      ...this.transcript.said,
+      calls: wholeCalls(calls, { announced: this.stopReason === 'tool_use' }),
+      usage: {
+        inputTokens: tokenCount(
+          usage.input_tokens,
+          usage.cache_creation_input_tokens,
+          usage.cache_read_input_tokens,
+        ),
+        outputTokens: tokenCount(usage.output_tokens),
+      },
+      native: { api: 'anthropic', output },
+    };
+  }
+
+  private open(index: number, block: JsonObject): void {
+    if (this.drafts.has(index)) {
+      throw new ModelFault('invalid_response', 'A part of the answer began twice');
+    }
+    this.drafts.set(index, { block, input: '', isOpen: true });
+    this.transcript.say('text', block.text);
+    this.transcript.say('reasoning', block.thinking);
+  }
+
+  private extend(draft: Draft, delta: RawContentBlockDelta): void {
+    const { block } = draft;
+    switch (delta.type) {
+      case 'text_delta':
+        this.transcript.say('text', delta.text);
+        return append(block, 'text', delta.text);
+      case 'thinking_delta':
+        this.transcript.say('reasoning', delta.thinking);
+        return append(block, 'thinking', delta.thinking);
+      case 'signature_delta':
+        block.signature = delta.signature;
+        return;
+      case 'input_json_delta':
+        this.transcript.count(delta.partial_json.length);
+        draft.input += delta.partial_json;
+        return;
+      case 'citations_delta':
+        // They need documents or the provider's own tools, and no request has either.
+        return;
+    }
+  }
+
+  private draftAt(index: number): Draft {
+    const draft = this.drafts.get(index);
+    if (!draft) throw new ModelFault('invalid_response', 'A part of the answer has no beginning');
+    return draft;
+  }
+
+  /** Counts are totals so far, and a later event gives null for those that it does not repeat. */
+  private count(usage: Partial<MessageDeltaUsage> | undefined): void {
+    const given = Object.entries(usage ?? {}).filter(([, count]) => count);
+    Object.assign(this.usage, Object.fromEntries(given));
+  }
+}
+
+function append(block: JsonObject, field: string, piece: string): void {
+  const before = block[field];
+  block[field] = typeof before === 'string' ? before + piece : piece;
+}

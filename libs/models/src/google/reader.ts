@@ -1,0 +1,84 @@
+import type { GenerateContentResponse, Part } from '@google/genai';
+import type { Answer, Delta, Json } from '@holdpoint/core';
+import { ModelFault } from '../model-fault';
+import type { AnswerReader } from '../protocol';
+import { embeddedFault } from '../provider-error';
+import { tokenCount } from '../token-count';
+import { Transcript } from '../transcript';
+import { assertWhole, type Endings, wholeCalls } from '../whole-answer';
+
+type Chunk = Pick<GenerateContentResponse, 'candidates' | 'promptFeedback' | 'usageMetadata'> & {
+  error?: Json;
+};
+
+const ENDINGS: Endings = {
+  // aimock and some gateways say FUNCTION_CALL where Google says STOP.
+  whole: /^(STOP|FUNCTION_CALL)$/,
+  tokenLimit: 'MAX_TOKENS',
+  limitSetting: 'generationConfig.maxOutputTokens',
+  filtered: /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|MODEL_ARMOR/,
+};
+
+export class CandidateReader implements AnswerReader {
+  private readonly transcript: Transcript;
+  private readonly parts: Part[] = [];
+  private usage: Chunk['usageMetadata'];
+  private finishReason?: string;
+
+  constructor(onDelta: (delta: Delta) => void) {
+    this.transcript = new Transcript(onDelta);
+  }
+
+  /** No event is the last: usage, and even parts, may follow a finish reason. */
+  add(data: string): boolean {
+    const { candidates, promptFeedback, usageMetadata, error } = JSON.parse(data) as Chunk;
+    if (error) throw embeddedFault(error);
+    const blocked = promptFeedback?.blockReason;
+    if (blocked) throw new ModelFault('content_filtered', `The prompt was blocked for ${blocked}`);
+
+    this.usage = { ...this.usage, ...usageMetadata };
+    const candidate = candidates?.find(({ index }) => !index);
+    for (const part of candidate?.content?.parts ?? []) this.addPart(part);
+    if (candidate?.finishReason && ENDINGS.whole.test(this.finishReason ?? 'STOP')) {
+      this.finishReason = candidate.finishReason;
+    }
+    return false;
+  }
+
+  finish(): Answer {
+    assertWhole(this.finishReason, ENDINGS);
+    const calls = wholeCalls(
+      this.parts
+        .flatMap(({ functionCall }) => functionCall ?? [])
+        .map(({ id, name, args }) => ({ id, name, arguments: args })),
+    );
+    for (const call of calls) this.transcript.count(call.arguments.length);
+    const { usage } = this;
+    return {
+      ...this.transcript.said,
+      calls,
+      usage: {
+        inputTokens: tokenCount(usage?.promptTokenCount, usage?.toolUsePromptTokenCount),
+        outputTokens: tokenCount(usage?.candidatesTokenCount, usage?.thoughtsTokenCount),
+      },
+      native: { api: 'google', output: this.parts as Json },
+    };
+  }
+
+  /** Pieces of plain text are joined. A signed part stays as it came, even if it is empty. */
+  private addPart(part: Part): void {
+    this.transcript.say(part.thought ? 'reasoning' : 'text', part.text);
+    const last = this.parts.at(-1);
+    if (!isPlainText(part)) {
+      this.parts.push(part);
+    } else if (last && isPlainText(last) && last.thought === part.thought) {
+      last.text = `${last.text ?? ''}${part.text ?? ''}`;
+    } else if (part.text) {
+      this.parts.push(part);
+    }
+  }
+}
+
+function isPlainText(part: Part): boolean {
+  return Object.keys(part).every((key) => key === 'text' || key === 'thought');
+}

@@ -1,0 +1,75 @@
+import type { Content, FunctionDeclaration, Part } from '@google/genai';
+import type {
+  AssistantMessage,
+  Message,
+  ModelRequest,
+  ProviderBackend,
+  ToolMessage,
+} from '@holdpoint/core';
+import { argumentsObject, NO_TEXT, ownOutput, saysNothing, withImagesOf } from '../history';
+import { settingsOf } from '../protocol';
+
+const IMAGES = /^image\/(png|jpeg|webp|heic|heif)$/;
+/** Google's documented signature for a call that the model did not write itself. */
+const UNSIGNED = 'skip_thought_signature_validator';
+
+export function contentRequest(
+  backend: ProviderBackend,
+  { instructions, messages, tools }: ModelRequest,
+): object {
+  const functionDeclarations = tools.map(
+    // `parameters` takes only a subset of JSON Schema.
+    ({ name, description, parameters }): FunctionDeclaration => ({
+      name,
+      description,
+      parametersJsonSchema: parameters,
+    }),
+  );
+  return {
+    ...settingsOf(backend),
+    systemInstruction: instructions ? { parts: [{ text: instructions }] } : undefined,
+    tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
+    contents: messages.flatMap(contentsAt),
+  };
+}
+
+function contentsAt(message: Message, at: number, messages: Message[]): Content[] {
+  if (message.role === 'user')
+    return [{ role: 'user', parts: [{ text: message.text || NO_TEXT }] }];
+  if (message.role === 'tool' || saysNothing(message)) return [];
+
+  const parts: Part[] = ownOutput(message, 'google') ?? portableParts(message);
+  const results = messages
+    .slice(at + 1, at + 1 + message.calls.length)
+    .filter((next) => next.role === 'tool');
+  const answered = results.length > 0 ? [{ role: 'user', parts: resultParts(parts, results) }] : [];
+  return [{ role: 'model', parts }, ...answered];
+}
+
+function portableParts({ text, calls }: AssistantMessage): Part[] {
+  return [
+    ...(text ? [{ text }] : []),
+    ...calls.map(({ name, arguments: args }, position) => ({
+      functionCall: { name, args: argumentsObject(args) ?? {} },
+      thoughtSignature: position === 0 ? UNSIGNED : undefined,
+    })),
+  ];
+}
+
+/** Results are matched by position, and carry an id only where the model gave its call one. */
+function resultParts(asked: Part[], results: ToolMessage[]): Part[] {
+  const calls = asked.flatMap(({ functionCall }) => functionCall ?? []);
+  const shown = results.map((result) => ({ ...result, ...withImagesOf(IMAGES, result) }));
+  return [
+    ...shown.map(({ name, content, isError }, position) => ({
+      functionResponse: {
+        id: calls[position]?.id,
+        name,
+        response: isError ? { error: content } : { output: content },
+      },
+    })),
+    ...shown
+      .flatMap(({ images }) => images)
+      .map(({ mediaType, base64 }) => ({ inlineData: { mimeType: mediaType, data: base64 } })),
+  ];
+}

@@ -1,0 +1,13 @@
+import { bearer, OPENAI, openAiUrl } from '../openai';
+import type { Protocol } from '../protocol';
+import { ChatReader } from './reader';
+import { chatRequest } from './request';
+
+export const openAiChat: Protocol = {
+  provider: OPENAI,
+  url: (baseUrl) => openAiUrl(baseUrl, '/chat/completions'),
+  headers: bearer,
+  body: chatRequest,
+  reader: (onDelta, { settings }) =>
+    new ChatReader(onDelta, Number(settings.max_completion_tokens ?? settings.max_tokens)),
+};

@@ -1,0 +1,99 @@
+import { type Answer, type Delta, isJsonObject, type Json, type JsonObject } from '@holdpoint/core';
+import type { ResponseStreamEvent, ResponseUsage } from 'openai/resources/responses/responses';
+import { ModelFault } from '../model-fault';
+import type { AnswerReader } from '../protocol';
+import { embeddedFault } from '../provider-error';
+import { tokenCount } from '../token-count';
+import { Transcript } from '../transcript';
+import { assertWhole, type Endings, wholeCalls } from '../whole-answer';
+
+/** The fields that are read, as loosely as compatible servers send them. */
+interface Event {
+  type?: ResponseStreamEvent['type'];
+  delta?: Json;
+  item?: JsonObject;
+  error?: Json;
+  response?: {
+    status?: string;
+    error?: Json;
+    incomplete_details?: { reason?: string } | null;
+    output?: JsonObject[] | null;
+    usage?: Partial<ResponseUsage> | null;
+  };
+}
+
+const ENDINGS: Endings = {
+  whole: /^completed$/,
+  tokenLimit: 'max_output_tokens',
+  limitSetting: 'max_output_tokens',
+  filtered: /^content_filter$/,
+};
+
+export class ResponseReader implements AnswerReader {
+  private readonly transcript: Transcript;
+  private readonly streamed: JsonObject[] = [];
+  private response: NonNullable<Event['response']> = {};
+  private ending?: string;
+
+  constructor(onDelta: (delta: Delta) => void) {
+    this.transcript = new Transcript(onDelta);
+  }
+
+  add(data: string): boolean {
+    const { type, delta, item, error, response = {} } = JSON.parse(data) as Event;
+    if (error || type === 'error') throw embeddedFault(error ?? (JSON.parse(data) as Json));
+    if (response.error || type === 'response.failed') throw embeddedFault(response.error ?? null);
+
+    if (type === 'response.output_text.delta') {
+      this.transcript.say('text', delta);
+    } else if (/^response\.reasoning(_summary)?_text\.delta$/.test(type ?? '')) {
+      this.transcript.say('reasoning', delta);
+    } else if (type === 'response.output_item.done' && item) {
+      this.streamed.push(item);
+    } else if (type === 'response.completed' || type === 'response.incomplete') {
+      // vLLM sends `response.completed` whatever the response's status.
+      const status = type === 'response.completed' ? response.status : 'incomplete';
+      this.ending = response.incomplete_details?.reason ?? status ?? 'completed';
+      this.response = response;
+    }
+    return this.ending !== undefined;
+  }
+
+  finish(): Answer {
+    assertWhole(this.ending, ENDINGS);
+    const { output, usage } = this.response;
+    // Some servers leave the last event's output empty, and some send no item before it.
+    const items = output && output.length >= this.streamed.length ? output : this.streamed;
+    if (items.some(({ status }) => status === 'incomplete')) {
+      throw new ModelFault('invalid_response', 'A part of the answer is incomplete');
+    }
+    const refusal = wordsOf(items, 'refusal');
+    if (refusal) throw new ModelFault('content_filtered', `It refused: ${refusal}`);
+    if (!this.transcript.said.text) this.transcript.say('text', wordsOf(items, 'text'));
+
+    const calls = wholeCalls(
+      items
+        .filter(({ type }) => type === 'function_call')
+        .map((call) => ({ ...call, id: call.call_id })),
+    );
+    for (const call of calls) this.transcript.count(call.arguments.length);
+    return {
+      ...this.transcript.said,
+      calls,
+      usage: {
+        inputTokens: tokenCount(usage?.input_tokens),
+        outputTokens: tokenCount(usage?.output_tokens),
+      },
+      ...(items.length > 0 && { native: { api: 'openai-responses', output: items } }),
+    };
+  }
+}
+
+function wordsOf(items: JsonObject[], field: 'text' | 'refusal'): string {
+  return items
+    .flatMap(({ type, content }) => (type === 'message' && Array.isArray(content) ? content : []))
+    .filter(isJsonObject)
+    .map((part) => part[field])
+    .filter((words) => typeof words === 'string')
+    .join('');
+}

@@ -1,0 +1,93 @@
+import type {
+  AssistantMessage,
+  JsonObject,
+  Message,
+  ModelRequest,
+  ProviderBackend,
+  ToolMessage,
+} from '@holdpoint/core';
+import type { FunctionTool, ResponseInputItem } from 'openai/resources/responses/responses';
+import { ownOutput, saysNothing, withCallIds, withImagesOf } from '../history';
+import { dataUrl, OPENAI_IMAGES, promptCacheKey } from '../openai';
+import { settingsOf } from '../protocol';
+
+type Item = ResponseInputItem | JsonObject;
+
+const CALL_ID = /^.{1,64}$/;
+/** These refuse a request for encrypted reasoning. */
+const NEVER_REASONS = /^(ft:)?(gpt-[34]|chatgpt)|-chat\b/;
+
+export function responsesRequest(backend: ProviderBackend, request: ModelRequest): object {
+  const { instructions, messages, tools } = request;
+  const offers = tools.map(
+    // Strict mode, the default, makes every optional parameter required.
+    ({ name, description, parameters }): FunctionTool => ({
+      type: 'function',
+      name,
+      description,
+      parameters,
+      strict: false,
+    }),
+  );
+  return {
+    store: false,
+    include: NEVER_REASONS.test(backend.model) ? undefined : ['reasoning.encrypted_content'],
+    prompt_cache_key: promptCacheKey(request),
+    ...settingsOf(backend),
+    model: backend.model,
+    stream: true,
+    instructions: instructions || undefined,
+    tools: offers.length > 0 ? offers : undefined,
+    input: withCallIds(CALL_ID, messages).flatMap(itemsOf),
+  };
+}
+
+function itemsOf(message: Message): Item[] {
+  switch (message.role) {
+    case 'user':
+      return [{ role: 'user', content: message.text }];
+    case 'assistant':
+      return saysNothing(message) ? [] : (ownItems(message) ?? portableItems(message));
+    case 'tool':
+      return [resultItem(message)];
+  }
+}
+
+function ownItems(message: AssistantMessage): Item[] | undefined {
+  const ids = message.calls.map(({ id }) => id);
+  return ownOutput(message, 'openai-responses')
+    ?.filter((item) => !isBareReference(item))
+    .map((item) =>
+      item.type === 'function_call' ? { ...item, call_id: ids.shift() ?? '' } : item,
+    );
+}
+
+/** The provider would look such an item up by its id, and it has stored nothing. */
+function isBareReference({ type, encrypted_content: sealed, content }: JsonObject): boolean {
+  return type === 'reasoning' && !sealed && !(Array.isArray(content) && content.length > 0);
+}
+
+function portableItems({ text, calls }: AssistantMessage): ResponseInputItem[] {
+  return [
+    ...(text ? [{ role: 'assistant' as const, content: text }] : []),
+    ...calls.map(({ id, name, arguments: args }) => ({
+      type: 'function_call' as const,
+      call_id: id,
+      name,
+      arguments: args || '{}',
+    })),
+  ];
+}
+
+function resultItem(message: ToolMessage): ResponseInputItem {
+  const { content, images } = withImagesOf(OPENAI_IMAGES, message);
+  const shown = images.map((image) => ({
+    type: 'input_image' as const,
+    image_url: dataUrl(image),
+  }));
+  return {
+    type: 'function_call_output',
+    call_id: message.callId,
+    output: shown.length > 0 ? [{ type: 'input_text', text: content }, ...shown] : content,
+  };
+}

@@ -1,0 +1,29 @@
+import { createHash } from 'node:crypto';
+import type { Image, ModelRequest } from '@holdpoint/core';
+import type { Provider } from './endpoint';
+import { withPath } from './protocol';
+
+export const OPENAI: Provider = {
+  url: 'https://api.openai.com/v1',
+  urlVariable: 'OPENAI_BASE_URL',
+  keyVariable: 'OPENAI_API_KEY',
+};
+
+export const OPENAI_IMAGES = /^image\/(png|jpeg|gif|webp)$/;
+
+export const dataUrl = ({ mediaType, base64 }: Image) => `data:${mediaType};base64,${base64}`;
+
+export const bearer = (apiKey: string | undefined) => ({
+  authorization: apiKey && `Bearer ${apiKey}`,
+});
+
+/** Only a bare host gets `/v1`: a gateway's own path may have no version. */
+export function openAiUrl(baseUrl: URL, route: string): URL {
+  return withPath(baseUrl, (path) => (path.endsWith(route) ? path : (path || '/v1') + route));
+}
+
+/** The same for all steps and turns of a conversation, so that they reach the same cache. */
+export function promptCacheKey({ instructions, messages: [first] }: ModelRequest): string {
+  const opening = first?.role === 'user' ? first.text : '';
+  return createHash('sha256').update(instructions).update(opening).digest('hex').slice(0, 32);
+}

@@ -1,0 +1,35 @@
+import type { Answer, Delta, ModelRequest, ProviderBackend } from '@holdpoint/core';
+import type { Provider } from './endpoint';
+
+/**
+ * What differs between the model APIs. Each takes only types from its maker's client: all three
+ * clients read the process's environment, which an organization's agent must never reach.
+ */
+export interface Protocol {
+  provider: Provider;
+  /** The request's address, from a base URL with or without its version. */
+  url(baseUrl: URL, model: string): URL;
+  headers(apiKey: string | undefined): Record<string, string | undefined>;
+  body(backend: ProviderBackend, request: ModelRequest, url: URL): object;
+  reader(onDelta: (delta: Delta) => void, backend: ProviderBackend): AnswerReader;
+}
+
+/** Folds a stream's events into an answer, and throws rather than give one that is not whole. */
+export interface AnswerReader {
+  /** Returns true for the event that ends the stream. */
+  add(data: string): boolean;
+  finish(): Answer;
+}
+
+export function withPath(url: URL, change: (path: string) => string): URL {
+  const changed = new URL(url);
+  changed.pathname = change(url.pathname.replace(/\/+$/, ''));
+  return changed;
+}
+
+/** A null setting takes the field out, for servers that refuse one they do not know. */
+export function settingsOf({ settings }: ProviderBackend): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(settings).map(([key, value]) => [key, value ?? undefined]),
+  );
+}

@@ -1,0 +1,54 @@
+import { isNestedDeeperThan, LIMITS, type Model, type ProviderBackend } from '@holdpoint/core';
+import type { Network } from '@holdpoint/network';
+import type { Endpoint } from './endpoint';
+import { postForEvents, type StreamLimits } from './event-stream';
+import { failedOutcome, ModelFault } from './model-fault';
+import type { Protocol } from './protocol';
+import { requestJson } from './request-json';
+
+const HEADERS = {
+  'content-type': 'application/json',
+  'accept-encoding': 'identity',
+  'user-agent': 'holdpoint',
+};
+
+export function streamedModel(
+  backend: ProviderBackend,
+  protocol: Protocol,
+  { baseUrl, apiKey, secrets }: Endpoint,
+  { network, limits }: { network: Network; limits: StreamLimits },
+): Model {
+  const url = protocol.url(baseUrl, backend.model);
+  const headers = { ...HEADERS, ...protocol.headers(apiKey) };
+  const target = { dispatcher: network.dispatcher(), url, headers, limits };
+
+  function explain(error: unknown): ModelFault {
+    if (!(error instanceof ModelFault)) {
+      return new ModelFault('invalid_response', `The answer is not in the ${backend.api} format`);
+    }
+    const lacksKey = error.code === 'invalid_api_key' && !apiKey;
+    return lacksKey ? new ModelFault('missing_api_key', error.message) : error;
+  }
+
+  return {
+    retries: backend.retries,
+    async answer(request, { signal, onDelta }) {
+      try {
+        const body = requestJson(protocol.body(backend, request, url));
+        const reader = protocol.reader(onDelta, backend);
+        await postForEvents(
+          { ...target, body, signal },
+          // Gateways end any API's stream as chat completions do.
+          (data) => data.startsWith('[DONE]') || reader.add(data),
+        );
+        const answer = reader.finish();
+        if (isNestedDeeperThan(answer.native, LIMITS.nesting)) {
+          throw new ModelFault('invalid_response', 'The answer is nested too deeply');
+        }
+        return { kind: 'answered', answer };
+      } catch (error) {
+        return failedOutcome(explain(error), backend, secrets);
+      }
+    },
+  };
+}
