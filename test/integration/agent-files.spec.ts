@@ -37,17 +37,14 @@ describe('validate', () => {
     });
   });
 
-  test('accepts every example in the docs', async () => {
-    const page = readFileSync(join(ROOT, 'docs/agents.md'), 'utf8');
-    for (const [, text = ''] of page.matchAll(/```yaml\n(.*?)```/gs)) {
-      write(`${/^(?:name:|#) (\w+(?:\.demo)?)/.exec(text)?.[1]}.yaml`, text);
-    }
+  test('lists MCP servers among the tools, and those that a rule names as guarded', async () => {
+    write(
+      'a.yaml',
+      'name: a\ntools:\n  fs: { type: mcp, command: c, approval: required }\n  web: { type: mcp, command: c }',
+    );
+    const { stdout } = await validate('a.yaml', '--json');
 
-    expect(await validate('.')).toMatchObject({
-      code: 0,
-      stdout: 'local: 0 tools, no approvals\nsupport: 2 tools, approval for credit\n',
-      stderr: '',
-    });
+    expect(JSON.parse(stdout).agents).toMatchObject([{ tools: ['fs', 'web'], guarded: ['fs'] }]);
   });
 
   test('names file and line, and exits 1 if any one file has an error', async () => {

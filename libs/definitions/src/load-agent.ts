@@ -1,106 +1,323 @@
-import { demoScriptSchema, LIMITS, type AgentDefinition, type DemoScript } from '@holdpoint/core';
+import {
+  demoScriptSchema,
+  LIMITS,
+  type AgentDefinition,
+  type DemoScript,
+  type Rule,
+  type ToolDefinition,
+} from '@holdpoint/core';
 import { dirname, resolve } from 'node:path';
-import type { AgentFiles } from './find-agents';
-import { misplacedGuards } from './misplaced-guards';
-import { problemWith, reporting, type Place, type Problems } from './problems';
-import { lineOf } from './reading/expansion';
-import type { FileSource } from './reading/file-source';
-import { parseYaml } from './reading/parse-yaml';
-import { readText } from './reading/read-text';
-import { agentSchema, type AgentFile } from './schema/agent';
+import { fromTopFolder, warnIfMissing } from './code-paths';
+import {
+  offeredSubAgents,
+  refuseClashes,
+  toolNameOf,
+  toolsInConfig,
+  toolsInMcpFiles,
+  type DeclaredTool,
+} from './declared-tools';
+import { agentFolder, type AgentFiles } from './folder/agent-folder';
+import { FolderIndex } from './folder/folder-index';
+import { loadSkills } from './folder/skills';
+import { loadPrompt } from './load-prompt';
+import { keysOf, partOf, placeIn, readYaml, without, type Loading, type Source } from './loading';
+import { guardsMisplacedInTool, guardsOutsideTools } from './misplaced-guards';
+import { lackingFeatures } from './omnigent/lacking-features';
+import { policyRules } from './omnigent/policy-rules';
+import { problemWith, type Place, type Problem } from './problems';
+import { agentSchema, subAgentSchema, type AgentKeys } from './schema/agent';
 import { check } from './schema/check';
-import { faultInPrompt } from './schema/references';
-import { toToolDefinition } from './schema/tool';
+import { DEMO } from './schema/executor';
+import { agentReference, agentTool } from './schema/tool';
+import { IDLE_KEYS, toToolDefinition } from './tool-definition';
 import { undeclaredArguments } from './undeclared-arguments';
-
-const MODULE_ENDINGS = ['', '.ts', '.js', '.mts', '.mjs', '.cts', '.cjs', '/index.ts', '/index.js'];
+import { codeInTool, HOOKS_REFUSAL } from './upload/refused-code';
+import { costlyScenes } from './upload/script-cost';
 
 export interface LoadedAgent {
   definition: AgentDefinition;
-  /** The absolute path that its function modules are relative to. */
+  /** The absolute path that its modules, and those of its sub-agents, are relative to. */
   folder: string;
   namedAt: Place;
+  /** The backends and agents that it names, which only the server's other files can tell. */
+  mentions: (Place & { kind: 'backend' | 'agent'; name: string })[];
+}
+
+type Model = Pick<AgentDefinition, 'backend' | 'backendName'>;
+
+/** What an agent gets from the one that it is part of. */
+interface Parent {
+  toolName: string;
+  model: Model;
+  depth: number;
+}
+
+interface PlacedTool {
+  tool: ToolDefinition;
+  place: Place;
+  isGuarded?: boolean;
 }
 
 /** Undefined if any of the agent's files has an error. */
-export function loadAgent(
-  found: AgentFiles,
-  files: FileSource,
-  problems: Problems,
-): LoadedAgent | undefined {
-  const { errors, warnings } = problems;
-  const knownErrors = errors.length;
-  const config = readYaml(found.config, files, problems);
-  const agent = config && check(agentSchema, config, problems);
-  if (!config || !agent) return undefined;
-  const at = (...path: string[]): Place => ({ file: config.file, line: lineOf(config.root, path) });
-  for (const error of misplacedGuards(config.file, config.root)) errors.push(error);
-
-  const script = found.script === undefined ? undefined : readYaml(found.script, files, problems);
-  const demoScript = script && check(demoScriptSchema, script, problems);
-  if (agent.executor === 'demo' && found.script === undefined) {
-    const message = `the demo backend needs a script. Add ${found.scriptName} beside this file`;
-    errors.push({ ...at('executor', 'backend'), message });
-  }
-
-  const definition = toDefinition(agent, promptOf(agent, found, files, problems), demoScript);
-  const folder = resolve(dirname(config.file));
-  for (const tool of definition.tools) {
-    for (const { keys, name } of undeclaredArguments(tool)) {
-      const message = `tool "${tool.name}" uses {{args.${name}}}, which its parameters do not declare`;
-      warnings.push({ ...at('tools', tool.name, ...keys), message });
-    }
-    if (tool.type !== 'function' || !tool.module || hasModule(files, resolve(folder, tool.module))) continue;
-    const message = `the module of tool "${tool.name}" was not found. Runs are suspended until it is there`;
-    warnings.push({ ...at('tools', tool.name, 'module'), message });
-  }
-  return errors.length > knownErrors ? undefined : { definition, folder, namedAt: at('name') };
-}
-
-function readYaml(file: string, files: FileSource, problems: Problems) {
-  return reporting(problems, file, () => ({ file, root: parseYaml(readText(files, file)) }));
-}
-
-function promptOf(agent: AgentFile, found: AgentFiles, files: FileSource, problems: Problems) {
-  const inline = agent.prompt ?? agent.instructions;
-  const file = found.prompt;
-  if (file === undefined) return inline ?? '';
-  if (inline !== undefined) {
-    problems.warnings.push(problemWith(file, 'is not used, because the agent has its own prompt'));
-    return inline;
-  }
-  const text = reporting(problems, file, () => readText(files, file)) ?? '';
-  for (const [index, line] of text.split('\n').entries()) {
-    const fault = faultInPrompt(line);
-    if (fault) problems.errors.push({ file, line: index + 1, message: `prompt: ${fault}` });
-  }
-  return text.trim();
-}
-
-function hasModule(files: FileSource, path: string): boolean {
-  // TypeScript's convention is to import "./tools.js" for tools.ts.
-  const candidates = [...MODULE_ENDINGS.map((ending) => path + ending), path.replace(/js$/, 'ts')];
-  return candidates.some((candidate) => files.kind(candidate) === 'file');
-}
-
-function toDefinition(agent: AgentFile, prompt: string, script?: DemoScript): AgentDefinition {
-  const tools = Object.entries(agent.tools ?? {});
-  const { executor } = agent;
-  const backend = executor === 'demo' ? script && { api: executor, script } : executor;
+export function loadAgent(found: AgentFiles, loading: Loading): LoadedAgent | undefined {
+  const knownErrors = loading.errors.length;
+  const config = readYaml(found.config, loading);
+  if (!config) return undefined;
+  const tree = new AgentTree(resolve(dirname(found.config)), loading);
+  const definition = tree.agent(config, found);
+  if (!definition || loading.errors.length > knownErrors) return undefined;
   return {
-    name: agent.name,
-    description: agent.description ?? '',
-    prompt,
-    ...(backend && { backend }),
-    ...(script && { demoScript: script }),
-    tools: tools.map(([name, tool]) => toToolDefinition(name, tool)),
-    rules: tools
-      .filter(([, tool]) => tool.approval)
-      .map(([name]) => ({ on: 'tool_call', tools: [name], action: 'ask' })),
-    skills: [],
-    hooks: [],
-    history: 'own',
-    maxSteps: agent.max_steps,
-    maxTools: LIMITS.defaultTools,
+    definition,
+    folder: tree.folder,
+    namedAt: placeIn(config, 'name'),
+    mentions: tree.mentions,
   };
+}
+
+/** Builds an agent and the sub-agents that are part of it. */
+class AgentTree {
+  readonly mentions: LoadedAgent['mentions'] = [];
+  private readonly index: FolderIndex;
+
+  constructor(
+    readonly folder: string,
+    private readonly loading: Loading,
+  ) {
+    this.index = new FolderIndex(loading);
+  }
+
+  /** An inline agent has no `found` files. */
+  agent(config: Source, found?: AgentFiles, parent?: Parent): AgentDefinition | undefined {
+    const { loading } = this;
+    const keys = this.checked(config, parent);
+    if (!keys) return undefined;
+    const { name = parent?.toolName ?? '', output, access } = keys;
+    const demoScript = found?.script === undefined ? undefined : this.script(found.script);
+    const model = this.model(keys, config, found, demoScript) ?? inherited(parent, demoScript);
+    const prompt = loadPrompt(keys, config, found?.contents?.prompt, loading);
+    const placed = this.tools(keys, config, found, { model, depth: (parent?.depth ?? 0) + 1 });
+    const tools = placed.map(({ tool }) => tool);
+    return {
+      name,
+      description: keys.description ?? '',
+      prompt,
+      ...(loading.upload && { organizationId: loading.upload.organizationId }),
+      ...model,
+      ...(demoScript && { demoScript }),
+      tools,
+      rules: [...placed.flatMap(approvalRules), ...policyRules(keys, config, tools, loading)],
+      skills: loadSkills(found?.contents?.skillFolders ?? [], this.index, loading),
+      hooks: keys.hooks.map((path, at) => this.hook(path, config, at)),
+      ...(output && { output }),
+      ...(access && { access }),
+      history: keys.history,
+      maxSteps: keys.max_steps,
+      maxTools: keys.max_tools,
+    };
+  }
+
+  private checked(config: Source, parent?: Parent): AgentKeys | undefined {
+    if (parent && parent.depth > LIMITS.subAgentDepth) {
+      this.refuse(
+        placeIn(config),
+        `sub-agents are nested deeper than the limit of ${LIMITS.subAgentDepth}`,
+      );
+      return undefined;
+    }
+    const excesses = this.loading.upload?.screen(config) ?? [];
+    this.report(excesses);
+    if (excesses.length > 0) return undefined;
+    const keys = check<AgentKeys>(parent ? subAgentSchema : agentSchema, config, this.loading);
+    if (!keys) return undefined;
+    this.report(guardsOutsideTools(config));
+    this.loading.warnings.push(...lackingFeatures(config, keys.executor?.harness));
+    if (parent && keys.access) {
+      this.refuse(
+        placeIn(config, 'access'),
+        '"access" would have no effect on a sub-agent. Put it on the top agent',
+      );
+    }
+    return keys;
+  }
+
+  private script(file: string): DemoScript | undefined {
+    const source = readYaml(file, this.loading);
+    const script = source && check(demoScriptSchema, source, this.loading);
+    if (source && script && this.loading.upload) this.report(costlyScenes(script, source));
+    return script;
+  }
+
+  private model(
+    { executor = {} }: AgentKeys,
+    config: Source,
+    found?: AgentFiles,
+    script?: DemoScript,
+  ): Model | undefined {
+    const { backend, backendName } = executor;
+    if (backendName === undefined) return backend && { backend };
+    const place = placeIn(config, 'executor', 'backend');
+    if (backendName !== DEMO) {
+      this.mentions.push({ ...place, kind: 'backend', name: backendName });
+      return { backendName };
+    }
+    if (found?.script === undefined) {
+      const advice = found
+        ? `Add ${found.scriptName} beside this file`
+        : 'Give this sub-agent a folder with demo.yaml';
+      this.refuse(place, `the demo backend needs a script. ${advice}`);
+    }
+    return script && { backend: { api: DEMO, script } };
+  }
+
+  private tools(
+    keys: AgentKeys,
+    config: Source,
+    found: AgentFiles | undefined,
+    heritage: Omit<Parent, 'toolName'>,
+  ): PlacedTool[] {
+    const { loading } = this;
+    const { mcpFiles = [], subAgentFolders = [] } = found?.contents ?? {};
+    const declared = [
+      ...toolsInConfig(keys, config, loading),
+      ...toolsInMcpFiles(mcpFiles, loading),
+    ];
+    const placed = [
+      ...declared.flatMap((one) => this.declaredTool(one, { ...heritage, toolName: one.name })),
+      ...offeredSubAgents(subAgentFolders, config, loading).flatMap((folder) =>
+        this.folderTool(folder, heritage),
+      ),
+    ];
+    refuseClashes(
+      placed.map(({ tool: { name, type }, place }) => ({ name, type, place })),
+      loading,
+    );
+    return placed;
+  }
+
+  private declaredTool(declared: DeclaredTool, parent: Parent): PlacedTool[] {
+    const { name, keys, source } = declared;
+    const tool =
+      keys.type === 'agent'
+        ? this.agentTool(keys, source, parent)
+        : this.plainTool(toToolDefinition(name, keys), source);
+    if (!tool) return [];
+    for (const key of keysOf(source).filter((key) => IDLE_KEYS[tool.type]?.includes(key))) {
+      this.warn(placeIn(source, key), `"${key}" has no effect on a tool of type ${tool.type}`);
+    }
+    return [{ tool, place: placeIn(source), isGuarded: keys.approval !== undefined }];
+  }
+
+  private plainTool(tool: ToolDefinition, source: Source): ToolDefinition {
+    this.report(guardsMisplacedInTool(source));
+    for (const { keys, name } of undeclaredArguments(tool)) {
+      this.warn(
+        placeIn(source, ...keys),
+        `tool "${tool.name}" uses {{args.${name}}}, which its parameters do not declare`,
+      );
+    }
+    if (this.loading.upload) {
+      this.report(codeInTool(tool, source));
+      return tool;
+    }
+    if (tool.type !== 'function') return tool;
+    if (tool.module !== undefined) {
+      return {
+        ...tool,
+        module: this.module(
+          tool.module,
+          placeIn(source, 'module'),
+          `the module of tool "${tool.name}"`,
+        ),
+      };
+    }
+    this.warn(
+      placeIn(source, 'callable'),
+      `tool "${tool.name}" is a Python callable, which cannot run here. Runs are suspended as for a missing tool`,
+    );
+    return tool;
+  }
+
+  /** An inline agent's keys stand under `agent`, or beside `type`. */
+  private agentTool(
+    keys: Extract<DeclaredTool['keys'], { type: 'agent' }>,
+    source: Source,
+    parent: Parent,
+  ): ToolDefinition | undefined {
+    const rest = without(source, Object.keys(agentTool.shape));
+    const offered = {
+      type: 'agent',
+      name: parent.toolName,
+      description: keys.description,
+    } as const;
+    this.report(guardsMisplacedInTool(without(source, ['agent', ...keysOf(rest)])));
+    if (keys.agent === undefined && keysOf(rest).length === 0) {
+      this.refuse(
+        placeIn(source),
+        `tool "${offered.name}" needs "agent: NAME", or the keys of an agent, such as "prompt"`,
+      );
+      return undefined;
+    }
+    if (keys.agent !== undefined) check(agentReference, rest, this.loading);
+    if (typeof keys.agent === 'string') {
+      this.mentions.push({ ...placeIn(source, 'agent'), kind: 'agent', name: keys.agent });
+      return { ...offered, agent: keys.agent };
+    }
+    const agent = this.agent(keys.agent ? partOf(source, 'agent') : rest, undefined, parent);
+    return agent && { ...offered, description: keys.description || agent.description, agent };
+  }
+
+  private folderTool(folder: string, heritage: Omit<Parent, 'toolName'>): PlacedTool[] {
+    const found = agentFolder(folder, this.index, this.loading);
+    if (!found) {
+      this.loading.warnings.push(problemWith(folder, 'is ignored, because it has no config.yaml'));
+      return [];
+    }
+    const name = toolNameOf(folder, this.loading);
+    const config = readYaml(found.config, this.loading);
+    if (name === undefined || !config) return [];
+    const agent = this.agent(config, found, { ...heritage, toolName: name });
+    if (!agent) return [];
+    return [
+      {
+        tool: { type: 'agent', name, description: agent.description, agent },
+        place: placeIn(config),
+      },
+    ];
+  }
+
+  private hook(path: string, config: Source, at: number): string {
+    const place = placeIn(config, 'hooks', at);
+    if (!this.loading.upload) return this.module(path, place, 'a hooks module');
+    this.refuse(place, HOOKS_REFUSAL);
+    return path;
+  }
+
+  private module(path: string, place: Place, label: string): string {
+    const module = fromTopFolder(path, dirname(place.file), this.folder);
+    warnIfMissing(module, this.folder, { ...place, label }, this.loading);
+    return module;
+  }
+
+  private report(errors: Problem[]): void {
+    for (const error of errors) this.loading.errors.push(error);
+  }
+
+  private refuse(place: Place, message: string): void {
+    this.loading.errors.push({ ...place, message });
+  }
+
+  private warn(place: Place, message: string): void {
+    this.loading.warnings.push({ ...place, message });
+  }
+}
+
+/** A sub-agent of a demo plays its own script, if it has one. */
+function inherited(parent: Parent | undefined, script: DemoScript | undefined): Model {
+  if (script && parent?.model.backend?.api === DEMO) return { backend: { api: DEMO, script } };
+  return parent?.model ?? {};
+}
+
+function approvalRules({ tool, isGuarded }: PlacedTool): Rule[] {
+  const name = tool.type === 'mcp' ? `${tool.name}__*` : tool.name;
+  return isGuarded ? [{ on: 'tool_call', tools: [name], action: 'ask' }] : [];
 }

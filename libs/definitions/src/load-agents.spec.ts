@@ -85,8 +85,12 @@ tools:
           onDoubt: 'report',
         },
       ],
-      rules: [{ tools: ['pay'], action: 'ask' }],
+      rules: [{ on: 'tool_call', tools: ['pay'], action: 'ask' }],
+      skills: [],
+      hooks: [],
+      history: 'own',
       maxSteps: 50,
+      maxTools: 64,
     });
   });
 
@@ -140,16 +144,41 @@ tools:
 
 describe('an executor', () => {
   const url = 'http://localhost:1/v1';
+  const keyName = 'OPENAI_API_KEY';
 
   test.each([
-    ['model: gpt-5', { model: 'gpt-5' }],
-    ['model: openai/gpt-5, api: openai-chat', { model: 'gpt-5' }],
+    ['model: gpt-5', { model: 'gpt-5', keyName }],
+    [
+      'model: openai/gpt-5, api: openai-responses',
+      { model: 'gpt-5', api: 'openai-responses', keyName },
+    ],
+    [
+      'model: x, config: { harness: openai-agents }',
+      { model: 'x', api: 'openai-responses', keyName },
+    ],
+    [
+      'model: google/x, harness: claude-sdk',
+      { model: 'x', api: 'google', keyName: 'GEMINI_API_KEY' },
+    ],
+    [
+      'model: hosted-claude-4',
+      { model: 'hosted-claude-4', api: 'anthropic', keyName: 'ANTHROPIC_API_KEY' },
+    ],
+    [
+      `model: x, auth: { base_url: '${url}', key_name: K }`,
+      { model: 'x', baseUrl: url, keyName: 'K' },
+    ],
+    [
+      'model: o3, key_name: K, context_window: 9, price: { input: 1, output: 2.5 }',
+      { model: 'o3', keyName: 'K', contextWindow: 9, price: { input: 1, output: 2.5 } },
+    ],
     [
       'model: openrouter/google/x',
       {
         model: 'google/x',
         baseUrl: 'https://openrouter.ai/api/v1',
         apiKey: '${OPENROUTER_API_KEY}',
+        keyName: 'OPENROUTER_API_KEY',
       },
     ],
     [`model: openrouter/x, auth: { base_url: '${url}' }`, { model: 'x', baseUrl: url }],
@@ -160,7 +189,7 @@ describe('an executor', () => {
     ],
     [
       'model: o3, label: L, retries: 0, settings: { seed: 1 }, auth: { type: api_key, api_key: k }',
-      { model: 'o3', label: 'L', retries: 0, settings: { seed: 1 }, apiKey: 'k' },
+      { model: 'o3', label: 'L', retries: 0, settings: { seed: 1 }, apiKey: 'k', keyName },
     ],
   ])('resolves %s', (keys, backend) => {
     const defaults = { api: 'openai-chat', retries: 4, settings: {} };
@@ -179,7 +208,7 @@ describe('an executor', () => {
 });
 
 describe('a guard', () => {
-  const rules = [{ tools: ['pay'], action: 'ask' }];
+  const rules = [{ on: 'tool_call', tools: ['pay'], action: 'ask' }];
   const withApproval = (lines: string) => GUARDED.replace(APPROVAL, `${lines}\n`);
 
   test.each(['Required', 'REQUIRED', '"required"', 'true', 'True', 'yes', 'on'])(
@@ -299,31 +328,13 @@ describe('a URL', () => {
 
 describe('what the format reserves', () => {
   test.each([
-    ...['rules', 'output', 'hooks', 'budget', 'access', 'history', 'max_tools', 'policies'].map(
-      (key) => `name: a\n${key}: {}`,
-    ),
-    ...['mcp', 'agent', 'human'].map((type) => withTool(`type: ${type}`)),
-    ...[
-      'model: claude-x',
-      'model: google/x',
-      'model: x, api: anthropic',
-      'backend: fast',
-      'model: o3, price: {}',
-      'harness: claude-sdk',
-    ].map(withExecutor),
+    'name: a\nrules: []',
+    'name: a\nbudget: {}',
     withHttp('approval: { when: args.amount > 100 }'),
-    withHttp("headers: { Key: '${org.KEY}' }"),
-    withUrl('https://a.example/?key=${user.KEY}'),
   ])('is refused, never ignored: %j', (text) => expectRefusal(text, 'not supported yet'));
 
-  test.each([
-    'backends.yaml',
-    'b.agent.ts',
-    'b/skills/s/SKILL.md',
-    'b/tools/mcp/m.yaml',
-    'b/agents/c/config.yaml',
-  ])('is refused as the file %s', (path) => {
-    const { errors } = loadFolder({ '/a/b/config.yaml': 'name: b', [`/a/${path}`]: 'name: c' });
+  test('is refused as an agent in TypeScript', () => {
+    const { errors } = loadFolder({ '/a/b.agent.ts': '' });
     expect(errors).toMatchObject([{ message: expect.stringContaining('not supported yet') }]);
   });
 });
@@ -343,6 +354,7 @@ describe('a problem', () => {
     withExecutor(`model: o3, auth: { base_url: ${KEY} }`),
     withHttp(`headers: { Authorization:Bearer ${KEY} }`),
     withHttp(`headers: { ${KEY} }`),
+    withTool(`type: mcp, command: c, env: { ${KEY} }`),
     withUrl(`https://me:${KEY}@{{args.host}}/`),
     `name: a\nprompt: |${KEY}`,
   ])('does not repeat the key in %j', (text) => {

@@ -1,32 +1,55 @@
 import { resolve } from 'node:path';
 import { AgentFinder } from './find-agents';
 import { loadAgent, type LoadedAgent } from './load-agent';
+import { loadBackends, type NamedBackend } from './load-backends';
+import type { Loading } from './loading';
 import type { Problems } from './problems';
 import type { FileSource } from './reading/file-source';
+import { unknownAgents, unknownBackends } from './unknown-names';
 
 /** Loads the agents at these paths and runs none of their code. One with an error is left out. */
 export function loadAgents(
   paths: string[],
   files: FileSource,
-): Problems & { agents: LoadedAgent[] } {
+): Problems & { agents: LoadedAgent[]; backends: NamedBackend[] } {
   const problems: Problems = { errors: [], warnings: [] };
-  const finder = new AgentFinder(files, problems);
-  const found = paths.flatMap((path) => finder.at(path));
-  // Paths may overlap, and a file that is reached twice is still one agent.
-  const distinct = new Map(found.map((agent) => [resolve(agent.config), agent]));
+  const loading: Loading = { ...problems, files };
+  const finder = new AgentFinder(loading);
+  const found = distinct(
+    paths.flatMap((path) => finder.at(path)),
+    ({ config }) => config,
+  );
+  const backendsFiles = distinct(
+    paths.flatMap((path) => finder.backendsFileAt(path) ?? []),
+    String,
+  );
+  const backends = loadBackends(backendsFiles, loading);
 
   const byName = new Map<string, LoadedAgent>();
-  for (const agentFiles of distinct.values()) {
-    const agent = loadAgent(agentFiles, files, problems);
+  for (const agentFiles of found) {
+    const agent = loadAgent(agentFiles, loading);
     if (!agent) continue;
     const { name } = agent.definition;
     const earlier = byName.get(name);
+    const errors = backends
+      ? unknownBackends(
+          agent,
+          backends.map(({ name }) => name),
+        )
+      : [];
     if (earlier) {
       const message = `duplicate agent name "${name}": ${earlier.namedAt.file} already has it`;
-      problems.errors.push({ ...agent.namedAt, message });
-    } else {
-      byName.set(name, agent);
+      errors.push({ ...agent.namedAt, message });
     }
+    problems.errors.push(...errors);
+    if (errors.length === 0) byName.set(name, agent);
   }
-  return { agents: [...byName.values()], ...problems };
+  const agents = [...byName.values()];
+  problems.warnings.push(...agents.flatMap((agent) => unknownAgents(agent, [...byName.keys()])));
+  return { agents, backends: backends ?? [], ...problems };
+}
+
+/** Paths may overlap, and a file that is reached twice still counts once. */
+function distinct<T>(found: T[], pathOf: (one: T) => string): T[] {
+  return [...new Map(found.map((one) => [resolve(pathOf(one)), one])).values()];
 }

@@ -1,3 +1,4 @@
+import { without, type Source } from './loading';
 import type { Problem } from './problems';
 import type { LocatedValue } from './reading/expansion';
 
@@ -18,17 +19,21 @@ const SEARCHES = Object.entries(GUARDS).map(([key, values]) => ({
  * Indented too far, `approval: required` becomes a header, a property or a line of a description.
  * All of those are valid, and would leave the tool unguarded.
  */
-export function misplacedGuards(file: string, root: LocatedValue): Problem[] {
-  const tools = [...(root.children?.get('tools')?.children?.values() ?? [])];
-  const rest = [...(root.children ?? [])].filter(([key]) => key !== 'tools');
-  return SEARCHES.flatMap(({ key, inTool, elsewhere }) => {
-    const lines = [
-      ...tools.flatMap((tool) => (tool.children?.has(key) ? [] : linesWith(inTool, '', tool))),
-      ...rest.flatMap(([name, node]) => linesWith(elsewhere, name, node)),
-    ];
-    const message = `"${key}" has no effect here. Line it up with its tool's "type"`;
-    return lines.map((line) => ({ file, line, message }));
-  });
+export function guardsMisplacedInTool({ file, root }: Source): Problem[] {
+  return SEARCHES.filter(({ key }) => !root.children?.has(key)).flatMap(({ key, inTool }) =>
+    linesWith(inTool, '', root).map((line) => ({ file, line, message: advice(key) })),
+  );
+}
+
+export function guardsOutsideTools(agent: Source): Problem[] {
+  const { file, root } = without(agent, ['tools']);
+  return SEARCHES.flatMap(({ key, elsewhere }) =>
+    linesWith(elsewhere, '', root).map((line) => ({ file, line, message: advice(key) })),
+  );
+}
+
+function advice(key: string): string {
+  return `"${key}" has no effect here. Line it up with its tool's "type"`;
 }
 
 function linesWith(guard: RegExp, key: string, { value, line, children }: LocatedValue): number[] {

@@ -1,11 +1,11 @@
-import type { AgentDefinition } from '@holdpoint/core';
+import { matchesGlob, type AgentDefinition, type ToolDefinition } from '@holdpoint/core';
 import { diskFiles, loadAgents, type Problem } from '@holdpoint/definitions';
 
 export interface AgentSummary {
   name: string;
   prompt: string;
   tools: string[];
-  /** The tools that a rule names. */
+  /** The tools, and the MCP servers, that a rule names. */
   guarded: string[];
 }
 
@@ -29,7 +29,18 @@ export function validate(paths: string[]): ValidationReport {
 }
 
 function summarise({ name, prompt, tools, rules }: AgentDefinition): AgentSummary {
-  const names = tools.map((tool) => tool.name);
-  const ruled = new Set(rules.flatMap((rule) => rule.tools));
-  return { name, prompt, tools: names, guarded: names.filter((tool) => ruled.has(tool)) };
+  const globs = rules.flatMap((rule) => rule.tools);
+  const guarded = tools.filter((tool) => globs.some((glob) => reaches(glob, tool)));
+  return {
+    name,
+    prompt,
+    tools: tools.map((tool) => tool.name),
+    guarded: guarded.map((tool) => tool.name),
+  };
+}
+
+/** A server's tools are not known until it runs, so it counts if a rule may name one of them. */
+function reaches(glob: string, { name, type }: ToolDefinition): boolean {
+  if (type !== 'mcp') return matchesGlob(glob, name);
+  return glob.startsWith('*') || glob.startsWith(`${name}__`);
 }

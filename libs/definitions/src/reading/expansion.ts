@@ -1,5 +1,13 @@
 import { formatBytes, LIMITS, type Json } from '@holdpoint/core';
-import { isAlias, isMap, isScalar, type Alias, type ParsedNode, type YAMLMap } from 'yaml';
+import {
+  isAlias,
+  isMap,
+  isScalar,
+  type Alias,
+  type ParsedNode,
+  type Scalar,
+  type YAMLMap,
+} from 'yaml';
 import { UnreadableFile } from '../problems';
 
 const MERGE_KEY = '<<';
@@ -11,6 +19,11 @@ export interface LocatedValue {
   line: number;
   /** By key, or by position in a list. */
   children?: Map<string, LocatedValue>;
+}
+
+/** The bytes that a document may still expand to. Several documents can share one. */
+export interface Allowance {
+  bytes: number;
 }
 
 /** The line of a path, or else of the nearest thing around it that the file has. */
@@ -25,16 +38,18 @@ export class Expansion {
   private readonly anchors = new Map<string, ParsedNode>();
   private readonly targets = new Map<Alias, ParsedNode>();
   private readonly anchored = new Set<ParsedNode>();
-  private bytes = 0;
 
-  constructor(private readonly lineAt: (offset: number) => number) {}
+  constructor(
+    private readonly lineAt: (offset: number) => number,
+    private readonly allowance: Allowance,
+  ) {}
 
   of(node: ParsedNode | null, depth = 0): LocatedValue {
     if (node === null) return { value: null, line: 1 };
     if (isAlias(node)) return this.of(this.targetOf(node), depth);
     this.noteAnchor(node);
     const line = this.lineAt(node.range[0]);
-    if (isScalar(node)) return { value: this.scalar(node.value, node), line };
+    if (isScalar(node)) return { value: this.scalar(node), line };
 
     this.spend(1, node);
     if (depth >= LIMITS.nesting) this.refuse(node, TOO_DEEP);
@@ -60,7 +75,9 @@ export class Expansion {
     return merged(entries);
   }
 
-  private scalar(value: unknown, node: ParsedNode): Json {
+  private scalar(node: Scalar.Parsed): Json {
+    // Digits with a leading zero are an identifier, which a number would shorten.
+    const value = /^0\d+$/.test(node.source) ? node.source : node.value;
     this.spend(typeof value === 'string' ? Buffer.byteLength(value) + 1 : 1, node);
     if (typeof value === 'number' && !Number.isFinite(value)) {
       this.refuse(node, 'a number must be finite. If this is text, put it in quotes');
@@ -83,8 +100,8 @@ export class Expansion {
   }
 
   private spend(bytes: number, node: ParsedNode): void {
-    this.bytes += bytes;
-    if (this.bytes <= LIMITS.agentFileBytes) return;
+    this.allowance.bytes -= bytes;
+    if (this.allowance.bytes >= 0) return;
     const limit = formatBytes(LIMITS.agentFileBytes);
     this.refuse(node, `is larger than the limit of ${limit} once its aliases are expanded`);
   }

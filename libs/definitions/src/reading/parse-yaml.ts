@@ -9,7 +9,7 @@ import {
   type ErrorCode,
 } from 'yaml';
 import { UnreadableFile } from '../problems';
-import { Expansion, TOO_DEEP, type LocatedValue } from './expansion';
+import { Expansion, TOO_DEEP, type Allowance, type LocatedValue } from './expansion';
 
 const INDENTATION = 'Check the indentation, and put text that contains ": " in quotes';
 const QUOTING = 'Put text in quotes if it has {{…}}, ${…} or other punctuation';
@@ -27,7 +27,10 @@ const SYNTAX_ADVICE: Partial<Record<ErrorCode, string>> = {
 };
 
 /** Reads YAML, and so JSON, as plain data that knows its lines. */
-export function parseYaml(text: string): LocatedValue {
+export function parseYaml(
+  text: string,
+  allowance: Allowance = { bytes: LIMITS.agentFileBytes },
+): LocatedValue {
   const lines = new LineCounter();
   const lineAt = (offset: number) => lines.linePos(offset).line;
   const composer = new Composer({
@@ -51,7 +54,7 @@ export function parseYaml(text: string): LocatedValue {
     const message = 'a second YAML document starts here. Remove the "---", or use another file';
     throw new UnreadableFile(message, lineAt(another.range[0]));
   }
-  return new Expansion(lineAt).of(document.contents);
+  return new Expansion(lineAt, allowance).of(document.contents);
 }
 
 /** Stops where the nesting passes its limit. Left alone, the parser would read on for seconds. */

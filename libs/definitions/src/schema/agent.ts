@@ -1,72 +1,88 @@
 import { LIMITS } from '@holdpoint/core';
 import { z } from 'zod';
+import { LACKING_KEYS } from '../omnigent/lacking-features';
+import { guardrailsSchema, policiesSchema } from '../omnigent/policy-schema';
 import { executorSchema } from './executor';
+import { jsonSchema } from './json-schema';
 import { faultInPrompt } from './references';
 import { toolSchema } from './tool';
-import { faultless, mapping, NOT_YET, wholeNumber } from './vocabulary';
+import { toolName } from './tool-basics';
+import {
+  faultless,
+  filledText,
+  mapping,
+  oneOrMore,
+  relativePath,
+  wholeNumber,
+  word,
+} from './vocabulary';
 
-const LATER_KEYS = ['rules', 'output', 'hooks', 'budget', 'access', 'history', 'max_tools'];
-const OMNIGENT_KEYS = [
-  'spec_version',
-  'interaction',
-  'os_env',
-  'terminals',
-  'timers',
-  'async',
-  'cancellable',
-  'spawn',
-  'skills',
-  'labels',
-  'label_schema',
-  'ask_timeout',
-  'policy_transparency',
-  'policies',
-  'guardrails',
-];
+const LATER_KEYS = ['rules', 'budget'];
+const MOST_TOOLS = 10_000;
 
 export function isAgentName(name: string): boolean {
   return /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_. -]{0,63}$/u.test(name);
 }
 
-const prompt = z
+const name = z
   .string()
   .trim()
+  .normalize()
   .refine(
-    (text) => !/^\S+\.(md|txt)$/i.test(text),
-    'names a file. Write the prompt here, or leave the key out and use AGENTS.md in a folder',
-  )
-  .superRefine(faultless(faultInPrompt));
+    isAgentName,
+    'must be up to 64 letters, digits, spaces, "_", "." or "-", and start with a letter or digit',
+  );
 
-/** The names that every model provider accepts. */
-const toolName = z
-  .string()
-  .regex(
-    /^[A-Za-z_][\w-]{0,63}$/,
-    'a tool\'s name starts with a letter and has up to 64 letters, digits, "_" or "-"',
-  )
-  .refine((name) => name !== 'builtins', `"builtins" ${NOT_YET}`);
+const prompt = z.string().trim().superRefine(faultless(faultInPrompt));
 
-export const agentSchema = mapping(
-  {
-    name: z
-      .string()
-      .trim()
-      .normalize()
-      .refine(
-        isAgentName,
-        'must be up to 64 letters, digits, spaces, "_", "." or "-", and start with a letter or digit',
-      ),
-    description: z.string().trim().nullish(),
-    prompt: prompt.optional(),
-    instructions: prompt.optional(),
-    executor: executorSchema.optional(),
-    tools: z.record(toolName, toolSchema).nullish(),
-    max_steps: wholeNumber(1, LIMITS.steps).default(LIMITS.defaultSteps),
-  },
-  [...LATER_KEYS, ...OMNIGENT_KEYS],
-).refine((agent) => agent.prompt === undefined || agent.instructions === undefined, {
-  path: ['instructions'],
-  error: 'is another name for "prompt". Keep one of them',
-});
+const audience = oneOrMore(filledText).refine(
+  (names) => names.length > 0,
+  'must not be empty. To admit all, leave the key out',
+);
 
-export type AgentFile = z.infer<typeof agentSchema>;
+const access = mapping({ organizations: audience.optional(), groups: audience.optional() }).refine(
+  (keys) => Object.keys(keys).length > 0,
+  'needs "organizations" or "groups"',
+);
+
+/** Under `tools`, Omnigent has two lists: `builtins`, and `agents` for the sub-agents to offer. */
+const tools = z.record(
+  toolName,
+  z.union([toolSchema, z.array(z.json())], {
+    error: 'must be a tool: a mapping with a "type". Check the indentation',
+  }),
+);
+
+const ignored = z.unknown().optional();
+
+const agentKeys = {
+  name: name.optional(),
+  description: z.string().trim().nullish(),
+  prompt: prompt.optional(),
+  instructions: prompt.optional(),
+  executor: executorSchema.optional(),
+  tools: tools.nullish(),
+  output: jsonSchema.optional(),
+  hooks: oneOrMore(relativePath).default([]),
+  access: access.optional(),
+  history: word(['own', 'shared']).default('own'),
+  max_steps: wholeNumber(1, LIMITS.steps).default(LIMITS.defaultSteps),
+  max_tools: wholeNumber(1, MOST_TOOLS).default(LIMITS.defaultTools),
+  policies: policiesSchema.nullish(),
+  guardrails: guardrailsSchema.nullish(),
+  spec_version: ignored,
+  interaction: ignored,
+};
+
+const lacking = Object.fromEntries(LACKING_KEYS.map((key) => [key, ignored]));
+
+function agentWith<Name extends z.ZodType>(name: Name) {
+  return mapping({ ...(lacking as object), ...agentKeys, name }, LATER_KEYS);
+}
+
+export const agentSchema = agentWith(name);
+
+/** Without a name, a sub-agent takes that of its tool. */
+export const subAgentSchema = agentWith(name.optional());
+
+export type AgentKeys = z.infer<typeof subAgentSchema>;

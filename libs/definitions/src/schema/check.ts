@@ -1,6 +1,7 @@
 import type { z } from 'zod';
+import type { Source } from '../loading';
 import type { Problems } from '../problems';
-import { lineOf, type LocatedValue } from '../reading/expansion';
+import { lineOf } from '../reading/expansion';
 
 const KINDS: Record<string, string> = {
   string: 'text. Put it in quotes',
@@ -12,7 +13,7 @@ const KINDS: Record<string, string> = {
 /** Checks a file's data, and reports each miss at its line. */
 export function check<T>(
   schema: z.ZodType<T>,
-  { file, root }: { file: string; root: LocatedValue },
+  { file, root }: Source,
   problems: Problems,
 ): T | undefined {
   const result = schema.safeParse(root.value, { error: explain });
@@ -37,6 +38,12 @@ function findingsOf(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: st
     const lines = message.split('\n');
     return issue.keys.map((key, at) => ({ path: [...path, key], message: lines[at] ?? message }));
   }
+  if (issue.code === 'invalid_union') {
+    // The choice that has the value's type is the one that was meant.
+    const meant = issue.errors.find((misses) => !misses.some(isWrongType));
+    if (meant)
+      return meant.flatMap((miss) => findingsOf({ ...miss, path: [...path, ...miss.path] }));
+  }
   if (issue.code === 'invalid_key') {
     const label = labelOf(path.slice(0, -1));
     return issue.issues.map((inner) => ({ path, message: `${label}: ${inner.message}` }));
@@ -46,9 +53,14 @@ function findingsOf(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: st
   return [{ path, message: `${labelOf(path)}: ${message}` }];
 }
 
+function isWrongType({ code, path }: z.core.$ZodIssue): boolean {
+  return code === 'invalid_type' && path.length === 0;
+}
+
 function labelOf(path: PropertyKey[]): string {
-  // A header without a value is likely a bare token, so header names are left out.
-  const shown = path[2] === 'headers' ? path.slice(0, 3) : path;
+  // A header or variable without a value is likely a bare token, so their names are left out.
+  const secretive = path.findIndex((key) => key === 'headers' || key === 'env');
+  const shown = secretive < 0 ? path : path.slice(0, secretive + 1);
   const names = shown.map(String).map((key) => (/^[\w$-]{1,32}$/.test(key) ? key : '…'));
   return names.join('.') || 'the file';
 }

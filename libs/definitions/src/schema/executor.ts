@@ -1,90 +1,131 @@
 import type { ProviderBackend } from '@holdpoint/core';
 import { z } from 'zod';
+import { inferApi, KEY_NAMES, OPENROUTER, prefixOf, withoutPrefix } from './provider';
 import { faultInLiteral, faultInSetting, faultInUrl } from './references';
-import { faultless, filledText, mapping, NOT_YET, wholeNumber, word } from './vocabulary';
+import { faultless, filledText, mapping, wholeNumber, word } from './vocabulary';
+
+export const DEMO = 'demo';
 
 const DEFAULT_RETRIES = 4;
-const OPENROUTER_URL = 'https://openrouter.ai/api/v1';
+const OWN_SETTINGS = ['model', 'messages', 'input', 'contents', 'system', 'tools', 'stream'];
+const OMNIGENT_KEYS = ['type', 'config', 'profile', 'harness'];
 
 const setting = filledText.superRefine(faultless(faultInSetting));
-
-const settingName = z
+const settingName = z.string().refine((name) => !OWN_SETTINGS.includes(name), {
+  error: `${OWN_SETTINGS.join(', ')} are set by Holdpoint`,
+});
+const keyName = z
   .string()
-  .refine(
-    (name) => !['model', 'messages', 'tools', 'stream'].includes(name),
-    'model, messages, tools and stream are set by Holdpoint',
+  .regex(/^[A-Za-z_]\w*$/, "must be a secret's bare name, such as OPENAI_API_KEY");
+const dollars = z.number().min(0, 'must not be negative');
+const harness = filledText.toLowerCase();
+
+const backendName = z
+  .string()
+  .regex(
+    /^[\p{L}\p{N}][\p{L}\p{N}_.:/ -]{0,63}$/u,
+    'a backend\'s name has up to 64 letters, digits, spaces and "_.:/-"',
   );
 
-const keys = mapping(
-  {
-    model: filledText.superRefine(faultless(faultInLiteral)).optional(),
-    api: word(['openai-chat'], ['openai-responses', 'anthropic', 'google']).optional(),
-    auth: mapping(
-      {
-        type: word(['api_key']).optional(),
-        api_key: setting.optional(),
-        base_url: setting.superRefine(faultless(faultInUrl)).optional(),
-      },
-      ['key_name'],
-    ).optional(),
-    label: filledText.optional(),
-    retries: wholeNumber(0, 100).optional(),
-    settings: z.record(settingName, z.json().superRefine(faultless(faultInLiteral))).optional(),
-    backend: filledText.optional(),
-  },
-  ['context_window', 'price', 'key_name', 'harness', 'type', 'config', 'profile'],
-);
+const providerKeys = {
+  model: filledText.superRefine(faultless(faultInLiteral)).optional(),
+  api: word(['openai-chat', 'openai-responses', 'anthropic', 'google']).optional(),
+  auth: mapping({
+    type: word(['api_key']).optional(),
+    api_key: setting.optional(),
+    base_url: setting.superRefine(faultless(faultInUrl)).optional(),
+    key_name: keyName.optional(),
+  }).optional(),
+  key_name: keyName.optional(),
+  label: filledText.optional(),
+  context_window: wholeNumber(1, 100_000_000).optional(),
+  price: mapping({ input: dollars, output: dollars }).optional(),
+  retries: wholeNumber(0, 100).optional(),
+  settings: z.record(settingName, z.json().superRefine(faultless(faultInLiteral))).optional(),
+  harness: harness.optional(),
+  type: z.string().optional(),
+  config: z.looseObject({ harness: harness.optional() }).nullish(),
+  profile: z.string().nullish(),
+};
 
-type Keys = z.infer<typeof keys>;
+const provider = mapping(providerKeys);
+type Keys = z.infer<typeof provider>;
 
-export const executorSchema = keys.transform((executor, context): ProviderBackend | 'demo' => {
-  const refuse = (key: keyof Keys, message: string) => {
-    context.addIssue({ code: 'custom', path: [key], message });
-    return z.NEVER;
-  };
-  const { backend, model } = executor;
+/** With neither `backend` nor `backendName`, the choice is left to the parent or the server. */
+export interface Executor {
+  backend?: ProviderBackend;
+  backendName?: string;
+  harness?: string;
+}
+
+export const executorSchema = mapping({
+  ...providerKeys,
+  backend: backendName.optional(),
+}).transform(({ backend, ...keys }, context): Executor => {
+  const given = Object.keys(keys);
   if (backend !== undefined) {
-    if (backend.toLowerCase() !== 'demo') {
-      return refuse('backend', `a backend other than "demo" ${NOT_YET}`);
-    }
-    const isAlone = Object.keys(executor).length === 1;
-    return isAlone ? 'demo' : refuse('backend', 'takes no other key beside it');
+    if (given.length > 0) return refuse(context, 'backend', 'takes no other key beside it');
+    return { backendName: backend.toLowerCase() === DEMO ? DEMO : backend };
   }
-  if (model === undefined) return refuse('model', 'is required, unless "backend" is given');
-  const fault = executor.api ? undefined : faultInInferredApi(model, executor.auth?.base_url);
-  return fault ? refuse('model', fault) : toBackend(model, executor);
+  const pinsNoModel = given.length > 0 && given.every((key) => OMNIGENT_KEYS.includes(key));
+  return { harness: harnessOf(keys), ...(!pinsNoModel && { backend: toBackend(keys, context) }) };
 });
 
-function faultInInferredApi(model: string, baseUrl: string | undefined): string | undefined {
-  const api = inferApi(model, baseUrl);
-  if (api === 'openai-chat') return undefined;
-  return api
-    ? `needs the "${api}" API, which ${NOT_YET}. For an OpenAI-compatible server, set "api: openai-chat" and "auth.base_url"`
-    : 'does not tell which API to use. Set "api: openai-chat", or start it with "openai/" or "openrouter/"';
+export const backendsSchema = z.record(
+  backendName.refine(
+    (name) => name.toLowerCase() !== DEMO,
+    '"demo" is built in. Choose another name',
+  ),
+  provider.transform(toBackend),
+);
+
+function harnessOf(keys: Keys): string | undefined {
+  return keys.harness ?? keys.config?.harness;
 }
 
-function inferApi(model: string, baseUrl: string | undefined): string | undefined {
-  if (/^(openai|openrouter)\/./i.test(model)) return 'openai-chat';
-  if (/^anthropic\//i.test(model)) return 'anthropic';
-  if (/^google\//i.test(model)) return 'google';
-  if (baseUrl !== undefined || /^(ft:)?(gpt-|chatgpt-|o\d)/i.test(model)) return 'openai-chat';
-  if (/^claude/i.test(model)) return 'anthropic';
-  return /^gemini/i.test(model) ? 'google' : undefined;
-}
-
-function toBackend(model: string, { api, auth = {}, ...rest }: Keys): ProviderBackend {
+function toBackend(keys: Keys, context: z.RefinementCtx): ProviderBackend {
+  const { model, auth = {} } = keys;
+  if (model === undefined) return refuse(context, 'model', 'is required');
+  if (keys.key_name !== undefined && auth.key_name !== undefined) {
+    return refuse(context, 'key_name', 'is also given in "auth". Keep one of them');
+  }
+  const api = keys.api ?? inferApi(model, harnessOf(keys), auth.base_url);
+  if (api === undefined) {
+    const advice =
+      'Set "api", or start it with "openai/", "anthropic/", "google/" or "openrouter/"';
+    return refuse(context, 'model', `does not tell which API to use. ${advice}`);
+  }
   // A gateway has model names of its own, such as "openai/gpt-5". Naming both keeps them whole.
-  const isVerbatim = api !== undefined && auth.base_url !== undefined;
-  const isOpenRouter = /^openrouter\/./i.test(model) && auth.base_url === undefined;
-  const apiKey = auth.api_key ?? (isOpenRouter ? '${OPENROUTER_API_KEY}' : undefined);
-  const baseUrl = isOpenRouter ? OPENROUTER_URL : auth.base_url;
+  const isVerbatim = keys.api !== undefined && auth.base_url !== undefined;
   return {
-    api: 'openai-chat',
-    model: isVerbatim ? model : model.replace(/^(openai|openrouter)\/(?=.)/i, ''),
-    ...(rest.label !== undefined && { label: rest.label }),
-    ...(apiKey !== undefined && { apiKey }),
-    ...(baseUrl !== undefined && { baseUrl }),
-    retries: rest.retries ?? DEFAULT_RETRIES,
-    settings: rest.settings ?? {},
+    api,
+    model: isVerbatim ? model : withoutPrefix(model, api),
+    ...(keys.label !== undefined && { label: keys.label }),
+    ...connectionOf(model, api, { key_name: keys.key_name, ...auth }),
+    ...(keys.context_window !== undefined && { contextWindow: keys.context_window }),
+    ...(keys.price && { price: keys.price }),
+    retries: keys.retries ?? DEFAULT_RETRIES,
+    settings: keys.settings ?? {},
   };
+}
+
+function connectionOf(
+  model: string,
+  api: ProviderBackend['api'],
+  { api_key: apiKey, base_url: baseUrl, key_name: keyName }: NonNullable<Keys['auth']>,
+): Pick<ProviderBackend, 'apiKey' | 'keyName' | 'baseUrl'> {
+  const ownKey = apiKey !== undefined && { apiKey };
+  // A key that someone stored for a provider goes to another address only if the file names it.
+  if (baseUrl !== undefined) return { ...ownKey, ...(keyName && { keyName }), baseUrl };
+  if (prefixOf(model) !== 'openrouter') return { ...ownKey, keyName: keyName ?? KEY_NAMES[api] };
+  return {
+    apiKey: apiKey ?? `\${${OPENROUTER.keyName}}`,
+    keyName: keyName ?? OPENROUTER.keyName,
+    baseUrl: OPENROUTER.url,
+  };
+}
+
+function refuse(context: z.RefinementCtx, key: string, message: string): never {
+  context.addIssue({ code: 'custom', path: [key], message });
+  return z.NEVER;
 }

@@ -1,5 +1,4 @@
 import { parseTemplate, type Json, type TemplatePart } from '@holdpoint/core';
-import { NOT_YET } from './vocabulary';
 
 const USER_FIELDS = ['id', 'email', 'role', 'groups'];
 
@@ -12,6 +11,13 @@ export function faultInTemplate(template: string): string | undefined {
 export function faultInSetting(template: string): string | undefined {
   return parseTemplate(template).some(({ kind }) => kind === 'value')
     ? 'cannot use {{…}}. Only ${NAME} is filled in here'
+    : faultInTemplate(template);
+}
+
+/** The same for a connection that outlasts a call. */
+export function faultInConnection(template: string): string | undefined {
+  return parseTemplate(template).some((part) => part.kind === 'value' && part.path[0] === 'args')
+    ? 'cannot use {{args.…}}, since one connection serves many calls'
     : faultInTemplate(template);
 }
 
@@ -54,9 +60,7 @@ function outline(parts: TemplatePart[]): string {
 function faultInPart(part: TemplatePart): string | undefined {
   switch (part.kind) {
     case 'variable':
-      return part.name.includes('.')
-        ? `\${${part.name.split('.', 1).join()}.…} ${NOT_YET}`
-        : undefined;
+      return undefined;
     case 'value': {
       const [root, field] = part.path;
       return root === 'user' && field !== undefined && !USER_FIELDS.includes(field)
@@ -64,7 +68,8 @@ function faultInPart(part: TemplatePart): string | undefined {
         : undefined;
     }
     case 'text':
-      if (part.text.includes('${')) return 'has a "${" that is not of the form ${NAME}';
+      if (part.text.includes('${'))
+        return 'has a "${" that is not of the form ${NAME}, ${org.NAME} or ${user.NAME}';
       return part.text.includes('{{')
         ? 'has a "{{" that is not {{args.NAME}}, {{user.NAME}} or {{context.NAME}}'
         : undefined;

@@ -33,11 +33,11 @@ export function explainStrayKey(key: string, known: string[], later: string[] = 
   return `unknown key${shown}. The nearest known key is "${nearest}"`;
 }
 
-/** One of a few words, in any letter case. `later` are those that the format reserves. */
-export function word<const Word extends string>(words: readonly Word[], later: string[] = []) {
+/** One of a few words, in any letter case. */
+export function word<const Word extends string>(words: readonly Word[]) {
   return z.preprocess(
-    (typed) => spelledAsIn([...words, ...later], typed),
-    z.enum(words, { error: ({ input }) => explainWord(input, words, later) }),
+    (typed) => spelledAsIn(words, typed),
+    z.enum(words, { error: explainWords(words) }),
   );
 }
 
@@ -46,10 +46,8 @@ export function spelledAsIn(words: readonly string[], typed: unknown): unknown {
   return words.find((word) => word.toLowerCase() === typed.trim().toLowerCase()) ?? typed;
 }
 
-export function explainWord(typed: unknown, words: readonly string[], later: string[]): string {
-  const choice = new Intl.ListFormat('en', { type: 'disjunction' }).format(words);
-  const reserved = later.find((word) => word === typed);
-  return reserved ? `"${reserved}" ${NOT_YET}. Use ${choice}` : `must be ${choice}`;
+export function explainWords(words: readonly string[]): string {
+  return `must be ${new Intl.ListFormat('en', { type: 'disjunction' }).format(words)}`;
 }
 
 export function wholeNumber(min: number, max: number) {
@@ -61,6 +59,16 @@ export function wholeNumber(min: number, max: number) {
 }
 
 export const filledText = z.string().trim().min(1, { error: 'must not be empty', abort: true });
+
+/** A list, of which a single entry may be written bare. */
+export function oneOrMore<T>(entry: z.ZodType<T>) {
+  return z.union([z.array(entry), entry.transform((one) => [one])], {
+    error: 'must be text, or a list of texts',
+  });
+}
+
+/** A path in the agent's folder, as any system writes it. */
+export const relativePath = filledText.transform((path) => path.replaceAll('\\', '/'));
 
 /** Makes a zod check of a function that says what is wrong with a value, if anything. */
 export function faultless<T>(faultOf: (value: T) => string | undefined) {

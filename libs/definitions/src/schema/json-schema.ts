@@ -22,15 +22,17 @@ const DIALECTS = [true, false].flatMap((unicodeRegExp) =>
 /** Shared, because compiling the meta-schema costs far more than any tool's schema. */
 const metaChecker = new Ajv2019({ logger: false });
 
-export const parametersSchema = z.record(z.string(), z.json()).superRefine((schema, context) => {
+export const jsonSchema = z.record(z.string(), z.json()).superRefine((schema, context) => {
   const fault = faultInShape(schema) ?? faultInCompiling(schema);
   if (fault) context.addIssue({ code: 'custom', ...fault });
 });
 
+export const parametersSchema = jsonSchema.refine(({ type = 'object' }) => type === 'object', {
+  path: ['type'],
+  error: 'must be "object", since arguments have names',
+});
+
 function faultInShape(schema: JsonObject): Fault | undefined {
-  if (schema.type !== undefined && schema.type !== 'object') {
-    return { path: ['type'], message: 'must be "object", since arguments have names' };
-  }
   if (metaChecker.validateSchema({ ...schema, $schema: undefined }) === true) return undefined;
   const { instancePath = '', message = '' } = metaChecker.errors?.[0] ?? {};
   return { path: instancePath.split('/').slice(1), message: `not a valid JSON Schema: ${message}` };

@@ -1,0 +1,52 @@
+import type { Loading } from '../loading';
+import { problemWith } from '../problems';
+import { DATA_FILE, type FolderIndex } from './folder-index';
+
+/** The files that make up one agent. */
+export interface AgentFiles {
+  config: string;
+  script?: string;
+  /** What its demo script is to be called. */
+  scriptName: string;
+  /** Absent for an agent that is one file. */
+  contents?: FolderContents;
+}
+
+export interface FolderContents {
+  prompt?: string;
+  skillFolders: string[];
+  mcpFiles: string[];
+  subAgentFolders: string[];
+}
+
+/** Undefined if the folder has no config file. */
+export function agentFolder(
+  folder: string,
+  index: FolderIndex,
+  { files, warnings }: Loading,
+): AgentFiles | undefined {
+  const config = index.dataFile(folder, 'config');
+  if (config === undefined) return undefined;
+  const below = (...names: string[]) => index.pathsBelow(folder, ...names);
+  const isFolder = (path: string) => files.kind(path) === 'folder';
+  for (const code of below('tools', 'python').filter((path) => path.endsWith('.py'))) {
+    warnings.push(problemWith(code, 'is ignored: Holdpoint does not run Python tools'));
+  }
+  for (const stray of [...below('skills'), ...below('agents')]) {
+    if (isFolder(stray) || !(DATA_FILE.test(stray) || /\bskill\.md$/i.test(stray))) continue;
+    warnings.push(
+      problemWith(stray, 'is ignored: each skill and sub-agent needs a folder of its own'),
+    );
+  }
+  return {
+    config,
+    script: index.dataFile(folder, 'demo'),
+    scriptName: 'demo.yaml',
+    contents: {
+      prompt: index.only(folder, ['agents.md']),
+      skillFolders: below('skills').filter(isFolder),
+      mcpFiles: below('tools', 'mcp').filter((path) => DATA_FILE.test(path)),
+      subAgentFolders: below('agents').filter(isFolder),
+    },
+  };
+}

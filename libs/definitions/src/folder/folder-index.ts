@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import type { Loading } from '../loading';
+import { problemWith, reporting } from '../problems';
+
+export const DATA_FILE = /\.(ya?ml|json)$/i;
+
+/** Looks into folders without regard to letter case, so that they load alike on every file system. */
+export class FolderIndex {
+  private readonly listings = new Map<string, string[]>();
+
+  constructor(private readonly loading: Loading) {}
+
+  /** Sorted, and without the hidden ones. */
+  namesIn(folder: string): string[] {
+    const names =
+      this.listings.get(folder) ??
+      (reporting(this.loading, folder, () => this.loading.files.list(folder)) ?? [])
+        .filter((name) => !name.startsWith('.'))
+        .sort();
+    this.listings.set(folder, names);
+    return names;
+  }
+
+  /** The paths in a folder below `folder`. None if there is no such folder. */
+  pathsBelow(folder: string, ...[name, ...deeper]: string[]): string[] {
+    if (this.loading.files.kind(folder) !== 'folder') return [];
+    if (name === undefined) return this.namesIn(folder).map((entry) => join(folder, entry));
+    const inner = this.only(folder, [name]);
+    return inner === undefined ? [] : this.pathsBelow(inner, ...deeper);
+  }
+
+  dataFile(folder: string, stem: string): string | undefined {
+    const names = ['yaml', 'yml', 'json'].map((extension) => `${stem.toLowerCase()}.${extension}`);
+    return this.only(folder, names);
+  }
+
+  only(folder: string, wanted: string[]): string | undefined {
+    const [name, rival] = this.namesIn(folder).filter((name) =>
+      wanted.includes(name.toLowerCase()),
+    );
+    if (name === undefined) return undefined;
+    if (rival) {
+      this.loading.errors.push(
+        problemWith(join(folder, rival), `competes with ${name}. Keep one of them`),
+      );
+    }
+    return join(folder, name);
+  }
+}

@@ -1,0 +1,33 @@
+import type { ProviderBackend } from '@holdpoint/core';
+import { keysOf, placeIn, readYaml, type Loading } from './loading';
+import { check } from './schema/check';
+import { backendsSchema } from './schema/executor';
+
+export interface NamedBackend {
+  name: string;
+  backend: ProviderBackend;
+}
+
+/** In the order of the files, so the first is the default. Undefined if a file has an error. */
+export function loadBackends(files: string[], loading: Loading): NamedBackend[] | undefined {
+  const knownErrors = loading.errors.length;
+  const backends: NamedBackend[] = [];
+  const fileOf = new Map<string, string>();
+  for (const file of files) {
+    const source = readYaml(file, loading);
+    const entries = source && check(backendsSchema, source, loading);
+    if (!source || !entries) continue;
+    for (const name of keysOf(source)) {
+      const earlier = fileOf.get(name);
+      const backend = entries[name];
+      if (earlier !== undefined) {
+        const message = `duplicate backend name "${name}": ${earlier} already has it`;
+        loading.errors.push({ ...placeIn(source, name), message });
+      } else if (backend) {
+        fileOf.set(name, file);
+        backends.push({ name, backend });
+      }
+    }
+  }
+  return loading.errors.length > knownErrors ? undefined : backends;
+}

@@ -1,0 +1,50 @@
+import { dirname, join } from 'node:path';
+import { placeIn, type Loading, type Source } from './loading';
+import { problemWith, reporting } from './problems';
+import { readText } from './reading/read-text';
+import type { AgentKeys } from './schema/agent';
+import { faultInPrompt } from './schema/references';
+
+const FILE_NAME = /^\S+\.(md|txt)$/i;
+const CLIMBING_OR_HIDDEN = /^\/|(^|\/)\.[^/]/;
+
+/** The agent's own text, or the file that it names, or else its folder's `AGENTS.md`. */
+export function loadPrompt(
+  agent: AgentKeys,
+  source: Source,
+  standby: string | undefined,
+  loading: Loading,
+): string {
+  const key = agent.instructions === undefined ? 'prompt' : 'instructions';
+  const refuse = (message: string) => {
+    loading.errors.push({ ...placeIn(source, key), message: `${key}: ${message}` });
+    return '';
+  };
+  if (key === 'instructions' && agent.prompt !== undefined) {
+    return refuse('is another name for "prompt". Keep one of them');
+  }
+  const text = agent[key];
+  if (text === undefined) return standby === undefined ? '' : readPrompt(standby, loading);
+
+  const path = text.replaceAll('\\', '/');
+  const file = FILE_NAME.test(path) ? join(dirname(source.file), path) : undefined;
+  if (standby !== undefined && standby.toLowerCase() !== file?.toLowerCase()) {
+    loading.warnings.push(
+      problemWith(standby, 'is not used, because the agent has its own prompt'),
+    );
+  }
+  if (file === undefined) return text;
+  const isThere = !CLIMBING_OR_HIDDEN.test(path) && loading.files.kind(file) === 'file';
+  return isThere
+    ? readPrompt(file, loading)
+    : refuse("names a file that is not in the agent's folder");
+}
+
+function readPrompt(file: string, loading: Loading): string {
+  const text = reporting(loading, file, () => readText(loading.files, file)) ?? '';
+  for (const [index, line] of text.split('\n').entries()) {
+    const fault = faultInPrompt(line);
+    if (fault) loading.errors.push({ file, line: index + 1, message: `prompt: ${fault}` });
+  }
+  return text.trim();
+}

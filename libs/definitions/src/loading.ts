@@ -1,0 +1,53 @@
+import { reporting, type Place, type Problems } from './problems';
+import { lineOf, type Allowance, type LocatedValue } from './reading/expansion';
+import type { FileSource } from './reading/file-source';
+import { parseYaml } from './reading/parse-yaml';
+import { readText } from './reading/read-text';
+
+/** A file's data, or a part of it. */
+export interface Source {
+  file: string;
+  root: LocatedValue;
+}
+
+/** What an organization's agent is held to, beyond the format. */
+export interface Upload {
+  organizationId: string;
+  /** Shared by all its files. */
+  allowance: Allowance;
+  /** What in an agent's data would cost too much to compile or to run. */
+  screen(agent: Source): Problems['errors'];
+}
+
+/** What every step of one load works with. */
+export interface Loading extends Problems {
+  files: FileSource;
+  upload?: Upload;
+}
+
+export function readYaml(file: string, loading: Loading): Source | undefined {
+  return reporting(loading, file, () => ({
+    file,
+    root: parseYaml(readText(loading.files, file), loading.upload?.allowance),
+  }));
+}
+
+export function placeIn({ file, root }: Source, ...path: PropertyKey[]): Place {
+  return { file, line: lineOf(root, path) };
+}
+
+export function partOf({ file, root }: Source, ...path: string[]): Source {
+  const part = path.reduce<LocatedValue | undefined>((node, key) => node?.children?.get(key), root);
+  return { file, root: part ?? { value: null, line: lineOf(root, path) } };
+}
+
+/** The keys of a mapping in the file's order, which an object does not keep for numbers. */
+export function keysOf({ root }: Source): string[] {
+  return [...(root.children?.keys() ?? [])];
+}
+
+export function without(source: Source, keys: string[]): Source {
+  const kept = [...(source.root.children ?? [])].filter(([key]) => !keys.includes(key));
+  const value = Object.fromEntries(kept.map(([key, child]) => [key, child.value]));
+  return { file: source.file, root: { value, line: source.root.line, children: new Map(kept) } };
+}

@@ -1,0 +1,113 @@
+import type { Rule, ToolDefinition } from '@holdpoint/core';
+import { partOf, placeIn, type Source } from '../loading';
+import type { Problems } from '../problems';
+import type { AgentKeys } from '../schema/agent';
+import { lackingKeysIn } from './lacking-features';
+import type { Policy } from './policy-schema';
+
+/** The rules that do exactly what an agent's fixed-action policies do in Omnigent. */
+export function policyRules(
+  agent: AgentKeys,
+  source: Source,
+  tools: ToolDefinition[],
+  problems: Problems,
+): Rule[] {
+  const sections = [
+    { policies: agent.policies, section: partOf(source, 'policies') },
+    { policies: agent.guardrails?.policies, section: partOf(source, 'guardrails', 'policies') },
+  ];
+  return sections.flatMap(({ policies, section }) =>
+    Object.entries(policies ?? {}).flatMap(([name, policy]) => {
+      const place = placeIn(section, name);
+      const fault = faultIn(policy);
+      if (fault) {
+        problems.errors.push({ ...place, message: fault });
+        return [];
+      }
+      problems.warnings.push(...lackingKeysIn(partOf(section, name)));
+      for (const message of doubtsAbout(policy, tools))
+        problems.warnings.push({ ...place, message });
+      return toRules(policy, tools);
+    }),
+  );
+}
+
+function faultIn({ action, phases, tools, on }: Policy): string | undefined {
+  if (action === 'allow') return undefined;
+  if (phases.length === 0) {
+    // What is denied at its start reaches no later phase.
+    const isExact = action === 'deny' && (tools.length > 0 || on.length === 0);
+    return isExact
+      ? undefined
+      : 'without "on_phases" this policy acts on every phase, whatever "on" says. Set it to request, tool_call or both';
+  }
+  const isUnreached = (phase: string) =>
+    phase === 'tool_result' && action === 'deny' && phases.includes('tool_call');
+  return phases.every((phase) => phase === 'request' || phase === 'tool_call' || isUnreached(phase))
+    ? undefined
+    : '"on_phases" can be enforced only for request and tool_call, and it would be unsafe to ignore a guard';
+}
+
+function toRules(policy: Policy, tools: ToolDefinition[]): Rule[] {
+  const { action, reason } = policy;
+  if (action === 'allow') return [];
+  const verdict = { action, ...(reason !== '' && { reason }) };
+  const names = policy.tools.flatMap((name) => [name, ...aliasesOf(name, tools)]);
+  const rules: Rule[] = [];
+  // A message has no tool's name, so a policy for some tools never acts on one.
+  if (admits(policy.phases, 'request') && names.length === 0)
+    rules.push({ on: 'input', tools: [], ...verdict });
+  if (admits(policy.phases, 'tool_call')) {
+    rules.push({ on: 'tool_call', tools: names.length > 0 ? names : ['*'], ...verdict });
+  }
+  return rules;
+}
+
+/** A policy may know an MCP tool by the server's own name for it. */
+function aliasesOf(name: string, tools: ToolDefinition[]): string[] {
+  if (isOffered(name, tools)) return [];
+  const servers = tools.filter((tool) => tool.type === 'mcp');
+  if (servers.some(({ allowed }) => !allowed)) return [`*__${name}`];
+  return servers
+    .filter(({ allowed }) => allowed?.includes(name))
+    .map((server) => `${server.name}__${name}`);
+}
+
+function isOffered(name: string, tools: ToolDefinition[]): boolean {
+  return tools.some((tool) =>
+    tool.type === 'mcp'
+      ? name.startsWith(`${tool.name}__`) &&
+        admits(tool.allowed ?? [], name.slice(tool.name.length + 2))
+      : tool.name === name,
+  );
+}
+
+function doubtsAbout(policy: Policy, tools: ToolDefinition[]): string[] {
+  if (policy.action === 'allow') return [];
+  const doubts = policy.tools
+    .filter(
+      (name) =>
+        !isOffered(name, tools) && aliasesOf(name, tools).every((alias) => alias.startsWith('*')),
+    )
+    .map(
+      (name) =>
+        `this policy names the tool ${JSON.stringify(name)}, which the agent does not declare`,
+    );
+  if (policy.tools.length > 0 && !admits(policy.phases, 'tool_call')) {
+    doubts.push('this policy never acts: it has "on_tools", but "on_phases" lacks tool_call');
+  }
+  const isCovered = (selector: string) => {
+    const [phase = '', tool] = selector.split(':');
+    return admits(policy.phases, phase) && (tool === undefined || admits(policy.tools, tool));
+  };
+  if (!policy.on.every(isCovered)) {
+    doubts.push(
+      '"on" names more than "on_phases" and "on_tools", which alone decide, as in Omnigent',
+    );
+  }
+  return doubts;
+}
+
+function admits(filter: string[], name: string): boolean {
+  return filter.length === 0 || filter.includes(name);
+}

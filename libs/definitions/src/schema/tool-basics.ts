@@ -1,0 +1,57 @@
+import { isJsonObject } from '@holdpoint/core';
+import { z } from 'zod';
+import { duration } from './duration';
+import { parametersSchema } from './json-schema';
+import { faultless, NOT_YET, word } from './vocabulary';
+
+const OWN_HEADER = /^(idempotency-key|holdpoint-(run|user|organization)-id)$/i;
+const OWN_TOOLS = ['search_tools', 'read_skill'];
+
+/** The names that every model provider accepts. */
+export const toolName = z
+  .string()
+  .regex(
+    /^[A-Za-z_][\w-]{0,63}$/,
+    'a tool\'s name starts with a letter and has up to 64 letters, digits, "_" or "-"',
+  )
+  .refine((name) => !OWN_TOOLS.includes(name), {
+    error: `${OWN_TOOLS.join(' and ')} are the names of Holdpoint's own tools. Choose another`,
+  });
+
+/** Every spelling of "yes" guards the tool. Nothing else is accepted, so none reads as "no". */
+const approval = z.preprocess(
+  (typed) =>
+    typed === true || (typeof typed === 'string' && /^(required|true|yes|on)$/i.test(typed.trim()))
+      ? 'required'
+      : typed,
+  z.literal('required', {
+    error: ({ input }) =>
+      isJsonObject(input)
+        ? `a rule with conditions ${NOT_YET}. "approval: required" holds every call`
+        : 'must be "required". For a tool that needs no approval, leave the key out',
+  }),
+);
+
+/** The keys that every type of tool takes. */
+export const toolBasics = {
+  description: z.string().trim().default(''),
+  parameters: parametersSchema.optional(),
+  effect: word(['read', 'idempotent', 'write']).optional(),
+  on_doubt: word(['ask', 'report']).optional(),
+  timeout: duration.optional(),
+  approval: approval.optional(),
+};
+
+export function headers(faultInValue: (template: string) => string | undefined) {
+  return z.record(
+    z
+      .string()
+      .regex(/^[\w!#$%&'*+.^`|~-]+$/, 'not a header name. Is a space missing after ":"?')
+      .refine((name) => !OWN_HEADER.test(name), 'Holdpoint sends this header itself'),
+    z
+      .string()
+      .trim()
+      .regex(/^\P{Cc}*$/u, 'must be one line of text')
+      .superRefine(faultless(faultInValue)),
+  );
+}

@@ -1,0 +1,29 @@
+import { closest } from 'fastest-levenshtein';
+import type { LoadedAgent } from './load-agent';
+import type { Problem } from './problems';
+import { DEMO } from './schema/executor';
+
+export function unknownBackends(agent: LoadedAgent, known: string[]): Problem[] {
+  const advice =
+    known.length > 0
+      ? `Use one of ${[...known, DEMO].join(', ')}`
+      : 'There is no backends.yaml at the top of the agents path';
+  return unknown(agent, 'backend', known).map(({ file, line }) => ({
+    file,
+    line,
+    message: `executor.backend: unknown backend. ${advice}`,
+  }));
+}
+
+/** Not an error, since an organization may publish an agent of that name. */
+export function unknownAgents(agent: LoadedAgent, known: string[]): Problem[] {
+  return unknown(agent, 'agent', known).map(({ file, line, name }) => ({
+    file,
+    line,
+    message: `unknown agent. The nearest name is "${closest(name.slice(0, 64), known)}"`,
+  }));
+}
+
+function unknown({ mentions }: LoadedAgent, kind: 'backend' | 'agent', known: string[]) {
+  return mentions.filter((mention) => mention.kind === kind && !known.includes(mention.name));
+}

@@ -1,0 +1,79 @@
+import { UnreadableFile } from '../problems';
+import type { LocatedValue } from '../reading/expansion';
+import { patternCost, SLOW_PATTERN } from './pattern-cost';
+
+const HEAVIEST_SCHEMA = 2000;
+const MOST_UNIQUE_ITEMS = 100;
+const LOCAL_REFERENCE = /^#\/(\$defs|definitions)\/([\w.-]+)$/;
+const SCALARS = ['string', 'number', 'integer', 'boolean'];
+const IN_UPLOAD = 'in an uploaded agent';
+
+/**
+ * The work that a JSON Schema can ask for each part of a value: its keys and its patterns' steps,
+ * with every `$ref` written out. Throws `UnreadableFile` at the line that makes it too much.
+ */
+export function schemaCost(schema: LocatedValue): number {
+  let cost = 0;
+  const spend = (steps: number, line: number, message: string) => {
+    cost += steps;
+    if (cost > HEAVIEST_SCHEMA) throw new UnreadableFile(message, line);
+  };
+  // A key is taken for a keyword wherever it stands, which can only count too much.
+  const visit = (node: LocatedValue, within: LocatedValue[]): void => {
+    for (const [key, child] of node.children ?? []) {
+      const { value, line } = child;
+      spend(1, line, `this schema is too large to check quickly ${IN_UPLOAD}`);
+      const fault = faultIn(key, child, node);
+      if (fault) throw new UnreadableFile(fault, line);
+      for (const pattern of patternsIn(key, child))
+        spend(patternCost(pattern, 'u'), line, `${key}: ${SLOW_PATTERN}`);
+      if (key === '$id' && typeof value === 'string' && node !== schema) {
+        throw new UnreadableFile(`"$id" can stand only at the top of a schema ${IN_UPLOAD}`, line);
+      }
+      if (key === '$ref' && typeof value === 'string') {
+        const target = targetOf(value, schema);
+        if (!target || within.includes(target)) {
+          throw new UnreadableFile(
+            `${IN_UPLOAD}, "$ref" must be "#/$defs/NAME" and must not lead back to itself`,
+            line,
+          );
+        }
+        visit(target, [...within, target]);
+      }
+      visit(child, within);
+    }
+  };
+  visit(schema, []);
+  return cost;
+}
+
+function patternsIn(key: string, { value, children }: LocatedValue): string[] {
+  if (key === 'patternProperties') return [...(children?.keys() ?? [])];
+  return key === 'pattern' && typeof value === 'string' ? [value] : [];
+}
+
+function targetOf(reference: string, schema: LocatedValue): LocatedValue | undefined {
+  const [, section, name] = LOCAL_REFERENCE.exec(reference) ?? [];
+  return section && name ? schema.children?.get(section)?.children?.get(name) : undefined;
+}
+
+function faultIn(
+  key: string,
+  { value }: LocatedValue,
+  { children }: LocatedValue,
+): string | undefined {
+  if (key === '$dynamicRef' || key === '$recursiveRef') return `"${key}" is refused ${IN_UPLOAD}`;
+  // The validator's own pattern for this format backtracks.
+  if (key === 'format' && value === 'url')
+    return `the format "url" is too slow ${IN_UPLOAD}. Use "uri"`;
+  if (key !== 'uniqueItems' || value !== true) return undefined;
+  // Items other than scalars are compared pair by pair.
+  const type = children?.get('items')?.children?.get('type')?.value;
+  const most = children?.get('maxItems')?.value;
+  const isQuick =
+    SCALARS.some((scalar) => scalar === type) ||
+    (typeof most === 'number' && most <= MOST_UNIQUE_ITEMS);
+  return isQuick
+    ? undefined
+    : `${IN_UPLOAD}, "uniqueItems" needs items of a scalar type, or "maxItems" of at most ${MOST_UNIQUE_ITEMS}`;
+}
