@@ -26,7 +26,10 @@ const swc = {
 const shared = {
   transform: { '\\.[jt]s$': ['@swc/jest', swc] },
   transformIgnorePatterns: [`/node_modules/(?!(.*/node_modules/)?(${esmOnly.join('|')})/)`],
-  moduleNameMapper: { '^@holdpoint/(.+)$': '<rootDir>/libs/$1/src' },
+  moduleNameMapper: {
+    '^@holdpoint/(.+)$': '<rootDir>/libs/$1/src',
+    '^(\\./connection)\\.js$': '$1',
+  },
   modulePathIgnorePatterns: ['<rootDir>/dist'],
 };
 

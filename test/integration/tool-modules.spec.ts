@@ -15,8 +15,8 @@ const { openToolbox } = require(library);
   for (const [module, source] of JSON.parse(steps)) {
     if (source) writeFileSync(folder + '/' + module, source);
     const tool = { type: 'function', name: 'pay', module, export: 'pay', parameters: {}, timeoutMs: 30000 };
-    const { tools, ...missing } = await openToolbox([tool], { folder, variable: () => undefined });
-    seen.push(tools ? (await tools[0].call({}, { run: { user: {} } })).outcome : missing);
+    const { tools, lacks } = await openToolbox({ tools: [tool], skills: [] }, { folder });
+    seen.push(lacks[0] ?? (await tools()[0].call({}, { run: { user: {} } })).outcome);
   }
   console.log(JSON.stringify(seen));
 })();`;
@@ -64,9 +64,10 @@ it('misses a tool until its module exists, loads and exports it', async () => {
     ...stages('c.cjs', 'exports.other = 1;', COMMON_JS),
   ]);
   const missing = {
-    kind: 'missing',
-    suspension: { reason: 'MISSING_TOOLS', missing: ['pay'] },
-    causes: [expect.not.stringContaining(folder)],
+    kind: 'tool',
+    name: 'pay',
+    isLocal: true,
+    cause: expect.not.stringContaining(folder),
   };
   expect(seen).toEqual(Array(3).fill([missing, missing, missing, failure]).flat());
 });

@@ -9,7 +9,7 @@ import {
 } from '@holdpoint/runs';
 import { Injectable, Logger } from '@nestjs/common';
 import { Activations, type Activation } from './activations';
-import { AgentLoader } from './agent-loader';
+import { AgentLoader } from './agents/agent-loader';
 
 /** How long a run waits that this worker cannot read, or lacks a tool for. */
 const UNREADABLE_DELAY_MS = 2000;
@@ -86,7 +86,7 @@ export class RunProcessor {
       const run = { id: claim.id, organizationId, user, context };
       return activate({ run, agent: loaded.agent, earlier }, journal, stop);
     }
-    if (await this.workers.anotherMayRun(agent.version)) {
+    if (loaded.isLocal && (await this.workers.anotherMayRun(agent.version))) {
       return this.claims.handBack(claim, LACKING_DELAY_MS);
     }
     return journal.close({ type: 'suspended', suspension: loaded.suspension }, 'SUSPENDED');

@@ -1,10 +1,11 @@
 import { RunConsumer } from '@holdpoint/queue';
 import { Sweeps, Workers } from '@holdpoint/runs';
+import { McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
 import { Activations } from './activations';
-import { AgentLoader } from './agent-loader';
+import { AgentLoader } from './agents/agent-loader';
+import { Resumer } from './agents/resumer';
 import { repeat } from './repeat';
-import { Resumer } from './resumer';
 import { RunProcessor } from './run-processor';
 
 /** A worker's life: it beats, sweeps and takes jobs, and at the end hands its runs back. */
@@ -21,6 +22,7 @@ export class Shift {
     private readonly activations: Activations,
     private readonly agents: AgentLoader,
     private readonly resumer: Resumer,
+    private readonly connections: McpConnections,
   ) {}
 
   async begin(): Promise<void> {
@@ -41,6 +43,7 @@ export class Shift {
     await this.workers.leave().catch((err: unknown) => {
       this.logger.warn({ err }, 'Could not sign off; the lease will run out instead');
     });
+    await this.connections.close();
   }
 
   private async beat(): Promise<void> {

@@ -2,17 +2,28 @@ import { AgentsModule } from '@holdpoint/agents';
 import { Settings } from '@holdpoint/config';
 import { QueueModule } from '@holdpoint/queue';
 import { RunWorkModule } from '@holdpoint/runs';
+import { McpConnections } from '@holdpoint/tools';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { Activations } from './activations';
-import { AgentLoader } from './agent-loader';
+import { AgentLoader } from './agents/agent-loader';
+import { Resumer } from './agents/resumer';
+import { SubAgents } from './agents/sub-agents';
 import { HealthServer } from './health-server';
-import { Resumer } from './resumer';
 import { RunProcessor } from './run-processor';
 import { Shift } from './shift';
 
 @Module({
   imports: [AgentsModule, QueueModule, RunWorkModule],
-  providers: [Activations, AgentLoader, HealthServer, Resumer, RunProcessor, Shift],
+  providers: [
+    Activations,
+    AgentLoader,
+    HealthServer,
+    McpConnections,
+    Resumer,
+    RunProcessor,
+    Shift,
+    SubAgents,
+  ],
 })
 export class WorkerModule {
   static with(settings: Settings): DynamicModule {

@@ -1,1 +1,6 @@
-export { openToolbox } from './toolbox';
+export type { Lack } from './lack';
+export { McpConnections } from './mcp/connections';
+export { loadHooks } from './modules/load-hooks';
+export { outputFormat } from './output';
+export { skillsAppendix } from './skills';
+export { openToolbox, type Toolbox } from './toolbox';

@@ -3,6 +3,8 @@ import { cutMessage } from './result';
 
 const MAX_RECEIPTS = 100;
 const LABEL_CHARACTERS = 512;
+const BLOCKED =
+  'The request was not sent: its address is not public, and HOLDPOINT_ALLOW_HOSTS does not list it.';
 
 export function failed(code: string, message: string): AttemptOutcome {
   return { kind: 'failed', error: { code: shortened(code), message: cutMessage(message) } };
@@ -12,23 +14,36 @@ export function unknown(code: string, message: string): AttemptOutcome {
   return { kind: 'unknown', error: { code, message: cutMessage(message) } };
 }
 
+/** The cause is an error's code, or a few words. */
+export function unsent(cause: string): AttemptOutcome {
+  return cause === 'EBLOCKED'
+    ? failed('blocked', BLOCKED)
+    : failed('unreachable', `The request could not be sent (${cause}).`);
+}
+
 export function timedOut(timeoutMs: number): AttemptOutcome {
   return unknown('timeout', `The tool did not answer within ${timeoutMs / 1000} s.`);
 }
 
-/** Of a workspace only the last segment is kept, also where the outcome quotes its path. */
+/** Of a workspace only the last segment is kept, also where the report quotes its path. */
 export function report(outcome: AttemptOutcome, receipts: string[], workspace = ''): AttemptReport {
-  const kept = receipts.filter(Boolean).slice(0, MAX_RECEIPTS).map(shortened);
   const label = workspace.split(/[/\\]/).findLast(Boolean);
+  const inText = label ? relabeller(workspace.replace(/[/\\]+$/, ''), label) : String;
+  const kept = receipts.filter(Boolean).slice(0, MAX_RECEIPTS).map(inText).map(shortened);
   return {
-    outcome: label ? relabel(outcome, workspace.replace(/[/\\]+$/, ''), label) : outcome,
+    outcome: label ? relabel(outcome, inText) : outcome,
     ...(kept.length > 0 && { receipts: kept }),
     ...(label && { workspaceLabel: shortened(label) }),
   };
 }
 
-function relabel(outcome: AttemptOutcome, path: string, label: string): AttemptOutcome {
-  const inText = (text: string) => text.replaceAll(path, () => label);
+/** Also finds the path as it reads inside JSON text or a `file:` URL. */
+function relabeller(path: string, label: string): (text: string) => string {
+  const spellings = [path, JSON.stringify(path).slice(1, -1), encodeURI(path.toWellFormed())];
+  return (text) => spellings.reduce((rest, each) => rest.replaceAll(each, () => label), text);
+}
+
+function relabel(outcome: AttemptOutcome, inText: (text: string) => string): AttemptOutcome {
   const inValue = (value: Json): Json => {
     if (typeof value === 'string') return inText(value);
     if (typeof value !== 'object' || value === null) return value;

@@ -1,70 +1,130 @@
 import type {
-  CallableTool,
-  FunctionToolDefinition,
-  HttpToolDefinition,
-  Suspension,
+  AgentChoice,
+  AgentDefinition,
+  AgentToolDefinition,
+  McpToolDefinition,
   Tool,
   ToolDefinition,
 } from '@holdpoint/core';
+import type { Network } from '@holdpoint/network';
 import { argumentParser } from './arguments/parser';
-import { describeError } from './function/describe-error';
 import { functionCaller } from './function/function-tool';
-import { loadFunction } from './function/load-function';
 import { httpCaller } from './http/http-tool';
+import { type Lack, lackOfTool } from './lack';
+import type { McpConnections } from './mcp/connections';
+import { endpointOf } from './mcp/endpoint';
+import { ServerTools } from './mcp/server-tools';
+import { loadFunction } from './modules/load-function';
+import { skillTools } from './skills';
 import { Variables } from './variables';
 
-type Toolbox =
-  | { kind: 'ready'; tools: Tool[]; secrets: string[] }
-  /** `causes` says, for the log, why each missing tool could not be loaded. */
-  | { kind: 'missing'; suspension: Suspension; causes: string[] };
+const SUB_AGENT_PARAMETERS = {
+  type: 'object',
+  properties: {
+    input: { type: 'string', description: 'The task, with everything needed to do it.' },
+  },
+  required: ['input'],
+  additionalProperties: false,
+};
+
+type Equipment = Pick<AgentDefinition, 'organizationId' | 'tools' | 'rules' | 'skills'>;
 
 interface Surroundings {
-  /** What a function tool's `module` is relative to. */
+  /** What modules are relative to, and where stdio servers start. */
   folder: string;
   variable: (name: string) => string | undefined;
+  network: Network;
+  connections: McpConnections;
+  /** Rejects if there is no such agent, or it has no backend to run on. */
+  chooseSubAgent: (definition: AgentToolDefinition) => Promise<AgentChoice>;
 }
 
-/** An agent's tools with the secrets that they send, or else what they lack. Never rejects. */
-export async function openToolbox(
-  definitions: ToolDefinition[],
-  { folder, variable }: Surroundings,
-): Promise<Toolbox> {
-  const variables = new Variables(variable);
-  const tools: Tool[] = [];
-  const missing: string[] = [];
-  const causes: string[] = [];
-  for (const definition of definitions) {
-    if (definition.type !== 'http' && definition.type !== 'function') continue;
-    const { name, description, parameters, effect, onDoubt } = definition;
+export interface Toolbox {
+  /** The same array until an MCP server changes its list. */
+  tools: () => Tool[];
+  secrets: string[];
+  /** What only opening the toolbox again can find. */
+  lacks: Lack[];
+  /** Connects to the MCP servers that are not connected, and says what they lack. Never rejects. */
+  reachServers: () => Promise<Lack[]>;
+}
+
+/** Never rejects. */
+export async function openToolbox(agent: Equipment, surroundings: Surroundings): Promise<Toolbox> {
+  const own: Tool[] = [];
+  const servers: ServerTools[] = [];
+  const secrets: string[] = [];
+  const lacks: Lack[] = [];
+  for (const definition of agent.tools) {
+    const variables = new Variables(surroundings.variable, agent.organizationId !== undefined);
+    const isCode = runsCode(definition);
     try {
-      const call = await openCaller(definition, folder, variables);
-      const parse = argumentParser(parameters);
-      tools.push({ kind: 'callable', name, description, parameters, effect, onDoubt, parse, call });
+      if (isCode && agent.organizationId) throw new Error("An organization's agent runs no code.");
+      if (definition.type === 'mcp') {
+        servers.push(...openServer(definition, agent, variables, surroundings));
+      } else {
+        own.push(await openTool(definition, variables, surroundings));
+      }
     } catch (error) {
-      missing.push(name);
-      causes.push(`${name}: ${describeError(error)}`);
+      lacks.push(lackOfTool(definition.name, error, isCode));
     }
+    lacks.push(...variables.lacks());
+    secrets.push(...variables.secrets);
   }
-
-  if (missing.length > 0) {
-    return { kind: 'missing', suspension: { reason: 'MISSING_TOOLS', missing }, causes };
-  }
-  if (variables.unset.size > 0) {
-    const suspension: Suspension = { reason: 'MISSING_SECRETS', missing: [...variables.unset] };
-    return { kind: 'missing', suspension, causes };
-  }
-  return { kind: 'ready', tools, secrets: [...variables.secrets] };
+  return {
+    tools: joined([...own, ...skillTools(agent.skills)], servers),
+    secrets,
+    lacks,
+    reachServers: async () => (await Promise.all(servers.map((server) => server.reach()))).flat(),
+  };
 }
 
-async function openCaller(
-  definition: HttpToolDefinition | FunctionToolDefinition,
-  folder: string,
+function runsCode(definition: ToolDefinition): boolean {
+  return definition.type === 'mcp'
+    ? definition.server.transport === 'stdio'
+    : definition.type === 'function';
+}
+
+async function openTool(
+  definition: Exclude<ToolDefinition, McpToolDefinition>,
   variables: Variables,
-): Promise<CallableTool['call']> {
-  switch (definition.type) {
-    case 'http':
-      return httpCaller(definition, variables);
-    case 'function':
-      return functionCaller(await loadFunction(definition, folder), definition.timeoutMs);
+  { folder, network, chooseSubAgent }: Surroundings,
+): Promise<Tool> {
+  const { name, description } = definition;
+  const parameters = definition.type === 'agent' ? SUB_AGENT_PARAMETERS : definition.parameters;
+  const offer = { name, description, parameters, parse: argumentParser(parameters) };
+  if (definition.type === 'human') return { kind: 'human', ...offer };
+  if (definition.type === 'agent') {
+    return { kind: 'agent', ...offer, choice: await chooseSubAgent(definition) };
   }
+  const call =
+    definition.type === 'http'
+      ? httpCaller(definition, variables, network)
+      : functionCaller(await loadFunction(definition, folder), definition.timeoutMs);
+  const { effect, onDoubt } = definition;
+  return { kind: 'callable', ...offer, effect, onDoubt, call };
+}
+
+/** A server is not started with a variable left empty. */
+function openServer(
+  definition: McpToolDefinition,
+  agent: Equipment,
+  variables: Variables,
+  { folder, network, connections }: Surroundings,
+): ServerTools[] {
+  const { organizationId } = agent;
+  const endpoint = endpointOf(definition.server, variables, { folder, network, organizationId });
+  return endpoint ? [new ServerTools(definition, agent, endpoint, connections)] : [];
+}
+
+function joined(own: Tool[], servers: ServerTools[]): () => Tool[] {
+  let lists: Tool[][] = [];
+  let all = own;
+  return () => {
+    if (servers.some((server, at) => server.tools() !== lists[at])) {
+      lists = servers.map((server) => server.tools());
+      all = [...own, ...lists.flat()];
+    }
+    return all;
+  };
 }

@@ -1,14 +1,28 @@
-/** Reads `${NAME}` for an agent's tools, and keeps track of what is unset and what is secret. */
-export class Variables {
-  readonly unset = new Set<string>();
-  readonly secrets = new Set<string>();
+import type { Lack } from './lack';
 
-  constructor(private readonly variable: (name: string) => string | undefined) {}
+export const CREDENTIAL_NAME =
+  /authorization|cookie|token|secret|passw(or)?d|credential|(^|[-_])(key|pass|pat)$|apikey|auth$/i;
+
+/** Reads `${NAME}` for one tool, and keeps track of what is unset and what is secret. */
+export class Variables {
+  readonly secrets = new Set<string>();
+  /** Whether any came from an organization or a member, and not from the worker. */
+  hasTenantSecret = false;
+  private readonly unset = new Set<string>();
+
+  constructor(
+    private readonly variable: (name: string) => string | undefined,
+    private readonly isOrganizationAgent: boolean,
+  ) {}
 
   /** Trimmed, because a value pasted into a file or a secret store often ends in a newline. */
   read(name: string): string {
     const value = this.variable(name)?.trim() ?? '';
     if (!value) this.unset.add(name);
+    if (this.isTenantSecret(name)) {
+      this.hasTenantSecret = true;
+      this.markSecret(value);
+    }
     return value;
   }
 
@@ -17,5 +31,17 @@ export class Variables {
     for (const value of values.filter(Boolean)) {
       this.secrets.add(value).add(value.replace(/^(bearer|basic|token) +/i, ''));
     }
+  }
+
+  lacks(): Lack[] {
+    return [...this.unset].map((name) => ({
+      kind: 'secret',
+      name,
+      isLocal: !this.isTenantSecret(name),
+    }));
+  }
+
+  private isTenantSecret(name: string): boolean {
+    return this.isOrganizationAgent || /^(org|user)\./.test(name);
   }
 }

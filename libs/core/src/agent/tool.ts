@@ -36,6 +36,8 @@ export type ParsedArguments =
 export type Tool = CallableTool | AgentTool | HumanTool;
 
 interface CheckedTool extends ToolOffer {
+  /** Rules also match these: what it was called before its name was made fit for providers. */
+  aliases?: string[];
   /** Parses the model's text, drops the nulls that the schema does not allow, and checks it. */
   parse: (text: string) => ParsedArguments;
 }

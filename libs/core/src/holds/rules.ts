@@ -3,16 +3,19 @@ import { fillTemplate } from '../agent/template';
 import type { RunIdentity } from '../agent/tool';
 import type { JsonObject } from '../json';
 
-type Subject = { on: 'input' } | { on: 'tool_call'; toolName: string; args: JsonObject };
+type Subject =
+  { on: 'input' } | { on: 'tool_call'; toolName: string; aliases?: string[]; args: JsonObject };
 
 type Verdict = { action: 'pass' } | { action: Rule['action']; reason?: string };
 
 /** A matching `deny` wins over any `ask`. */
 export function verdictOn(subject: Subject, rules: Rule[], run: RunIdentity): Verdict {
+  const names = subject.on === 'input' ? [] : [subject.toolName, ...(subject.aliases ?? [])];
   const matching = rules.filter(
     (rule) =>
       rule.on === subject.on &&
-      (subject.on === 'input' || rule.tools.some((glob) => matchesGlob(glob, subject.toolName))),
+      (subject.on === 'input' ||
+        rule.tools.some((glob) => names.some((name) => matchesGlob(glob, name)))),
   );
   const rule = matching.find(({ action }) => action === 'deny') ?? matching[0];
   if (!rule) return { action: 'pass' };

@@ -1,8 +1,10 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { LIMITS } from '@holdpoint/core';
-import { Agent, type Dispatcher } from 'undici';
+import type { Network } from '@holdpoint/network';
+import type { Dispatcher } from 'undici';
 
 export interface HttpRequest {
+  network: Network;
   url: URL;
   method: string;
   headers: Record<string, string>;
@@ -24,7 +26,7 @@ export type Exchange =
 
 // A request that meets a socket just as the server closes it is in doubt. So idle sockets are
 // dropped before any common server would (2 s and up), whatever time it advertises.
-const connections = new Agent({ keepAliveTimeout: 1000, keepAliveMaxTimeout: 1000 });
+export const TOOL_POOL = { keepAliveTimeout: 1000, keepAliveMaxTimeout: 1000 };
 
 /**
  * Sends a request at most once, and says how far it got. It uses `dispatch` because only that
@@ -48,9 +50,9 @@ export function exchange(request: HttpRequest, timeoutMs: number): Promise<Excha
       if (ending !== 'whole') sent?.abort(new Error('Given up'));
     }
 
-    const { url, method, headers, body } = request;
+    const { network, url, method, headers, body } = request;
     const path = url.pathname + url.search;
-    connections.dispatch(
+    network.dispatcher(TOOL_POOL).dispatch(
       { origin: url.origin, path, method, headers, body, headersTimeout: 0, bodyTimeout: 0 },
       {
         onRequestStart(controller) {

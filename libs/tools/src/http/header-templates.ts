@@ -1,9 +1,6 @@
 import { type JsonObject, parseTemplate } from '@holdpoint/core';
-import type { Variables } from '../variables';
+import { CREDENTIAL_NAME, type Variables } from '../variables';
 import { optionalArgument, Unsendable } from './template-values';
-
-const CREDENTIAL_NAME =
-  /authorization|cookie|token|secret|password|credential|[-_]key$|apikey|auth$/i;
 
 /** Fills in the variables now, and returns what fills in a call's values. Names are lower case. */
 export function headerTemplates(

@@ -1,3 +1,4 @@
+import { guardedNetwork, OPEN_NETWORK } from '@holdpoint/network';
 import fc from 'fast-check';
 import {
   breakConnection,
@@ -9,7 +10,7 @@ import { openToolbox } from '../toolbox';
 
 const MiB = 1024 * 1024;
 const user = { id: 'user-1', email: 'zoë@example.com', role: 'MEMBER', groups: [] };
-const run = { id: 'run-1', organizationId: 'org-1', user, context: {} };
+const run = { id: 'run-1', organizationId: 'org-1', user, context: { shop: { id: 7 } } };
 
 let server;
 let other;
@@ -30,16 +31,22 @@ function holdTheClock() {
   jest.useFakeTimers({ doNotFake: ['nextTick', 'queueMicrotask', 'setImmediate'] });
 }
 
-function open({ path = '/tool', ...fields } = {}, variables = {}) {
+function open(
+  { path = '/tool', network = OPEN_NETWORK, organizationId, ...fields } = {},
+  variables = {},
+) {
   const basics = { name: 'tool', parameters: {}, effect: 'write', timeoutMs: 30_000 };
   const http = { type: 'http', method: 'POST', url: server.url + path, headers: {} };
   const variable = (name) => variables[name];
-  return openToolbox([{ ...basics, ...http, ...fields }], { folder: '.', variable });
+  return openToolbox(
+    { organizationId, tools: [{ ...basics, ...http, ...fields }], rules: [], skills: [] },
+    { folder: '.', variable, network },
+  );
 }
 
 async function call(fields = {}, args = {}, variables = {}) {
   const { tools } = await open(fields, variables);
-  return tools[0].call(args, { run, callId: 'call-1', idempotencyKey: 'key-1' });
+  return tools()[0].call(args, { run, callId: 'call-1', idempotencyKey: 'key-1' });
 }
 
 async function outcomeOf(answer, fields = {}) {
@@ -231,7 +238,7 @@ describe('whether a call happened', () => {
   it('a call that times out while connecting fails, and is not sent later', async () => {
     const fresh = await startToolServer({ tool: () => 'ok' });
     const { tools } = await open({ url: `${fresh.url}/tool` });
-    const send = (idempotencyKey) => tools[0].call({}, { run, idempotencyKey });
+    const send = (idempotencyKey) => tools()[0].call({}, { run, idempotencyKey });
     holdTheClock();
     const late = send('late');
     jest.advanceTimersByTime(30_000);

@@ -5,10 +5,12 @@ import {
   templateScope,
   type CallableTool,
 } from '@holdpoint/core';
+import type { Network } from '@holdpoint/network';
 import { failed } from '../report';
 import type { Variables } from '../variables';
 import { type Exchange, exchange, type HttpRequest } from './exchange';
 import { headerTemplates } from './header-templates';
+import { identityHeaders } from './identity-headers';
 import { reportOf } from './outcome';
 import { Unsendable } from './template-values';
 import { UrlTemplate } from './url-template';
@@ -18,6 +20,7 @@ const MAX_REDIRECTS = 5;
 export function httpCaller(
   definition: HttpToolDefinition,
   variables: Variables,
+  network: Network,
 ): CallableTool['call'] {
   const { method, effect, timeoutMs } = definition;
   const template = new UrlTemplate(definition.url, variables);
@@ -31,21 +34,16 @@ export function httpCaller(
   };
   const send = method === 'GET' && effect === 'read' ? followRedirects : exchange;
 
-  function requestFor(
-    ...[args, { run, idempotencyKey }]: Parameters<CallableTool['call']>
-  ): HttpRequest {
-    const scope = templateScope(run, args);
+  function requestFor(...[args, call]: Parameters<CallableTool['call']>): HttpRequest {
+    const scope = templateScope(call.run, args);
     const url = template.fill(scope);
     const headers = {
       ...defaultHeaders,
       ...ownHeaders(scope),
-      'idempotency-key': idempotencyKey,
-      'holdpoint-run-id': run.id,
-      'holdpoint-user-id': run.user.id,
-      'holdpoint-organization-id': run.organizationId,
+      ...identityHeaders(call),
     };
-    if (method !== 'GET') return { url, method, headers, body: JSON.stringify(args) };
-    return { url: withQuery(url, args, template.placed), method, headers };
+    if (method !== 'GET') return { network, url, method, headers, body: JSON.stringify(args) };
+    return { network, url: withQuery(url, args, template.placed), method, headers };
   }
 
   return async (args, call) => {

@@ -1,5 +1,5 @@
 import { type AttemptOutcome, type AttemptReport, isJsonObject, type Json } from '@holdpoint/core';
-import { failed, report, timedOut, unknown } from '../report';
+import { failed, report, timedOut, unknown, unsent } from '../report';
 import { cutResult, parseResult } from '../result';
 import type { Exchange, HttpResponse } from './exchange';
 
@@ -14,9 +14,7 @@ export function reportOf(exchange: Exchange, timeoutMs: number): AttemptReport {
     return report(outcomeOf(exchange), receipts, workspace);
   }
   const { kind, cause } = exchange;
-  if (kind === 'unsent') {
-    return { outcome: failed('unreachable', `The request could not be sent (${cause}).`) };
-  }
+  if (kind === 'unsent') return { outcome: unsent(cause) };
   if (cause === 'timeout') return { outcome: timedOut(timeoutMs) };
   const message = `The connection broke after the request was sent (${cause}).`;
   return { outcome: unknown('connection_lost', message) };
@@ -31,10 +29,13 @@ function outcomeOf(response: HttpResponse): AttemptOutcome {
   const { code, message } = isJsonObject(body) && isJsonObject(body.error) ? body.error : {};
   if (typeof code === 'string' && code && typeof message === 'string') return failed(code, message);
 
-  // A 303 points to the result of work that is done.
-  const isUnknown = status === 303 || (status >= 500 && !TURNED_AWAY.has(status));
   const summary = `The tool answered HTTP ${status}${detailOf(status, text.trim())}`;
-  return (isUnknown ? unknown : failed)(`http_${status}`, summary);
+  return (mayFollowWork(status) ? unknown : failed)(`http_${status}`, summary);
+}
+
+/** A 303 points to the result of work that is done. */
+export function mayFollowWork(status: number): boolean {
+  return status === 303 || (status >= 500 && !TURNED_AWAY.has(status));
 }
 
 /** A refusal's body helps the model. A crash's body or an error page tends to be a stack trace. */

@@ -1,0 +1,59 @@
+import {
+  type Agent,
+  type AgentDefinition,
+  type BackendDefinition,
+  Redactor,
+} from '@holdpoint/core';
+import { createModel } from '@holdpoint/models';
+import {
+  loadHooks,
+  openToolbox,
+  outputFormat,
+  skillsAppendix,
+  type Toolbox,
+} from '@holdpoint/tools';
+
+type Surroundings = Parameters<typeof openToolbox>[1] & {
+  model: Parameters<typeof createModel>[1];
+  serverSecrets: string[];
+};
+
+/** The agent may run only while neither `lacks` nor `reachServers` names anything. */
+export interface Assembly extends Pick<Toolbox, 'lacks' | 'reachServers'> {
+  name: string;
+  agent: Agent;
+}
+
+/** Puts a definition together with its model, tools and hooks. */
+export async function assemble(
+  definition: AgentDefinition,
+  backend: BackendDefinition | undefined,
+  surroundings: Surroundings,
+): Promise<Assembly> {
+  const { name, prompt, rules, history, maxSteps, maxTools, skills } = definition;
+  const { folder, serverSecrets } = surroundings;
+  const toolbox = await openToolbox(definition, surroundings);
+  const { hooks, lacks } = await loadHooks(definition, folder);
+  const { model, secrets } = createModel(backend, surroundings.model);
+  const format = definition.output && outputFormat(definition.output);
+  const provider = backend?.api === 'demo' ? undefined : backend;
+  const agent: Agent = {
+    prompt,
+    promptAppendix: [skillsAppendix(skills), format?.appendix].filter(Boolean).join('\n\n'),
+    rules,
+    history,
+    maxSteps,
+    maxTools,
+    model,
+    price: provider?.price,
+    contextWindow: provider?.contextWindow,
+    tools: toolbox.tools,
+    hooks,
+    output: format?.output,
+    redactor: new Redactor({
+      secrets: [...secrets, ...toolbox.secrets, ...serverSecrets],
+      paths: [folder, process.cwd()],
+    }),
+  };
+  return { name, agent, lacks: [...toolbox.lacks, ...lacks], reachServers: toolbox.reachServers };
+}

@@ -1,0 +1,54 @@
+import { pause } from '@holdpoint/core';
+import { type LackingGroup, LackingRuns } from '@holdpoint/runs';
+import { Injectable, Logger } from '@nestjs/common';
+import { AgentLoader } from './agent-loader';
+
+const LONGEST_PAUSE_MS = 10_000;
+/** How long one look may keep the next from starting. */
+const PATIENCE_MS = 25;
+
+interface Looks {
+  firstAt: number;
+  nextAt: number;
+}
+
+/** Lets suspended runs go on once this worker finds what they lacked. */
+@Injectable()
+export class Resumer {
+  private readonly logger = new Logger(Resumer.name);
+  private looks = new Map<string, Looks>();
+
+  constructor(
+    private readonly runs: LackingRuns,
+    private readonly agents: AgentLoader,
+  ) {}
+
+  /** Looks go one after another, but a slow one is left to finish by itself. */
+  async lookAgain(): Promise<void> {
+    const groups = await this.runs.groups();
+    const before = this.looks;
+    this.looks = new Map();
+    for (const group of groups) {
+      const key = JSON.stringify(group);
+      const now = performance.now();
+      const looks = before.get(key) ?? { firstAt: now, nextAt: now };
+      this.looks.set(key, looks);
+      if (now >= looks.nextAt) await Promise.race([this.look(group, looks), pause(PATIENCE_MS)]);
+    }
+  }
+
+  /** A look may start an MCP server, so what has long been missing is looked for less often. */
+  private async look(group: LackingGroup, looks: Looks): Promise<void> {
+    const { agentVersion: version, organizationId, userId } = group;
+    const backend = group.backend ?? undefined;
+    looks.nextAt = Infinity;
+    try {
+      const loaded = await this.agents.load({ version, backend, organizationId, userId });
+      if (loaded?.kind === 'ready') await this.runs.resume(group);
+    } catch (err) {
+      this.logger.warn({ version, err }, 'Could not look for what suspended runs lack');
+    }
+    const now = performance.now();
+    looks.nextAt = now + Math.min((now - looks.firstAt) / 10, LONGEST_PAUSE_MS);
+  }
+}

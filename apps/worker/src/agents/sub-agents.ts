@@ -1,0 +1,73 @@
+import { AgentCatalogue, Backends, versionOf } from '@holdpoint/agents';
+import {
+  type AgentChoice,
+  type AgentDefinition,
+  type AgentToolDefinition,
+  canonicalJson,
+  Refusal,
+} from '@holdpoint/core';
+import { persist } from '@holdpoint/runs';
+import { Injectable } from '@nestjs/common';
+
+type Versions = Map<string, string | undefined>;
+
+/** Says what each of an agent's `agent` tools starts. */
+@Injectable()
+export class SubAgents {
+  constructor(
+    private readonly catalogue: AgentCatalogue,
+    private readonly backends: Backends,
+  ) {}
+
+  /** Of those that it names: the version that the run recorded, or else today's. */
+  async versions(
+    { tools }: AgentDefinition,
+    organizationId: string,
+    recorded: Record<string, string> = {},
+  ): Promise<Versions> {
+    const versions: Versions = new Map();
+    for (const tool of tools) {
+      if (tool.type !== 'agent' || typeof tool.agent !== 'string') continue;
+      const version = Object.hasOwn(recorded, tool.agent)
+        ? recorded[tool.agent]
+        : await this.presentVersion(organizationId, tool.agent);
+      versions.set(tool.agent, version);
+    }
+    return versions;
+  }
+
+  /** An inline agent with its parent's executor follows the parent's run to another backend. */
+  async choose(
+    { agent }: AgentToolDefinition,
+    parent: { definition: AgentDefinition; backendName: string | undefined },
+    named: Versions,
+  ): Promise<AgentChoice> {
+    if (typeof agent !== 'string') {
+      const follows = executorOf(agent) === executorOf(parent.definition);
+      return this.choiceOf(agent, versionOf(agent), follows ? parent.backendName : undefined);
+    }
+    const version = named.get(agent);
+    const stored = version && (await persist(() => this.catalogue.version(version)));
+    if (!stored) throw new Error(`There is no agent named "${agent}".`);
+    return this.choiceOf(stored.definition, version, undefined);
+  }
+
+  private async presentVersion(organizationId: string, name: string) {
+    try {
+      return (await this.catalogue.findForRun(organizationId, name))?.version;
+    } catch (error) {
+      if (error instanceof Refusal) return undefined;
+      throw error;
+    }
+  }
+
+  private choiceOf(definition: AgentDefinition, version: string, backend: string | undefined) {
+    return persist(() =>
+      this.backends.choose({ name: definition.name, version, definition }, backend),
+    );
+  }
+}
+
+function executorOf({ backend, backendName }: AgentDefinition): string {
+  return canonicalJson({ backend, backendName });
+}

@@ -1,0 +1,15 @@
+import { describeError } from './function/describe-error';
+
+/** One thing that an agent needs and does not have. */
+export interface Lack {
+  kind: 'tool' | 'secret';
+  name: string;
+  /** Whether it belongs to this host, so that another worker may have it. */
+  isLocal: boolean;
+  /** For the log. */
+  cause?: string;
+}
+
+export function lackOfTool(name: string, error: unknown, isLocal: boolean): Lack {
+  return { kind: 'tool', name, isLocal, cause: describeError(error) };
+}

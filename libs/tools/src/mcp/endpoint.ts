@@ -1,0 +1,127 @@
+import { createHash } from 'node:crypto';
+import { unescape } from 'node:querystring';
+import { type JsonObject, type McpToolDefinition, parseTemplate } from '@holdpoint/core';
+import type { Network } from '@holdpoint/network';
+import { headerTemplates } from '../http/header-templates';
+import { UrlTemplate } from '../http/url-template';
+import { CREDENTIAL_NAME, type Variables } from '../variables';
+
+const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/;
+
+type Server = McpToolDefinition['server'];
+
+export interface StdioAddress {
+  transport: 'stdio';
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+}
+
+export interface HttpAddress {
+  transport: 'http';
+  url: URL;
+  /** Those that are the same for every call. */
+  headers: Record<string, string>;
+  network: Network;
+}
+
+/** An MCP server, with one set of credentials filled in. */
+export interface Endpoint {
+  /** Equal for those who may share a connection. */
+  key: string;
+  address: StdioAddress | HttpAddress;
+  /** Whether a failure to connect says something about this host, and not about a tenant. */
+  isLocal: boolean;
+  /** The headers that hold a `{{…}}` value. Throws `Unsendable`. */
+  callHeaders?: (scope: JsonObject) => Record<string, string>;
+}
+
+interface Place {
+  folder: string;
+  network: Network;
+  organizationId: string | undefined;
+}
+
+/** Undefined while a variable is unset. */
+export function endpointOf(server: Server, variables: Variables, place: Place) {
+  return server.transport === 'stdio'
+    ? stdioEndpoint(server, variables, place)
+    : httpEndpoint(server, variables, place);
+}
+
+function stdioEndpoint(
+  server: Extract<Server, { transport: 'stdio' }>,
+  variables: Variables,
+  { folder }: Place,
+): Endpoint | undefined {
+  const address: StdioAddress = {
+    transport: 'stdio',
+    command: fill(server.command, variables),
+    args: server.args.map((arg) => fill(arg, variables)),
+    env: Object.fromEntries(
+      Object.entries(server.env).map(([name, template]) => {
+        const value = fill(template, variables);
+        if (CREDENTIAL_NAME.test(name)) variables.markSecret(value);
+        return [name, value];
+      }),
+    ),
+    cwd: folder,
+  };
+  if (variables.lacks().length > 0) return undefined;
+  return { key: digest(address), address, isLocal: !variables.hasTenantSecret };
+}
+
+function httpEndpoint(
+  server: Extract<Server, { transport: 'http' }>,
+  variables: Variables,
+  { network, organizationId }: Place,
+): Endpoint | undefined {
+  refuseValues(server.url);
+  const template = new UrlTemplate(server.url, variables);
+  const headersThat = (vary: boolean) => {
+    const entries = Object.entries(server.headers).filter(([, text]) => hasValue(text) === vary);
+    return headerTemplates(Object.fromEntries(entries), variables);
+  };
+  const [fixedHeaders, callHeaders] = [headersThat(false), headersThat(true)];
+  if (variables.lacks().length > 0) return undefined;
+
+  const { authorization } = template;
+  const url = template.fill({});
+  const headers = { ...(authorization && { authorization }), ...fixedHeaders({}) };
+  return {
+    // With the organization, so that its agents never use a connection that no guard looked at.
+    key: digest([url, headers, organizationId]),
+    address: { transport: 'http', url, headers, network },
+    isLocal: false,
+    callHeaders,
+  };
+}
+
+function fill(template: string, variables: Variables): string {
+  refuseValues(template);
+  const pieces = parseTemplate(template).map((part) => {
+    if (part.kind !== 'variable') return part.kind === 'text' ? part.text : '';
+    const value = variables.read(part.name);
+    if (CREDENTIAL_NAME.test(part.name)) variables.markSecret(value);
+    return value;
+  });
+  const text = pieces.join('');
+  const [, password = ''] = URL_PASSWORD.exec(text) ?? [];
+  variables.markSecret(password, unescape(password));
+  return text;
+}
+
+function hasValue(template: string): boolean {
+  return parseTemplate(template).some(({ kind }) => kind === 'value');
+}
+
+function refuseValues(template: string): void {
+  if (hasValue(template)) {
+    throw new Error('Many runs share an MCP server, so only its headers may hold a {{…}} value.');
+  }
+}
+
+function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
+}

@@ -1,0 +1,48 @@
+import { type AttemptOutcome, isJsonObject, type JsonObject } from '@holdpoint/core';
+import { describeError } from '../function/describe-error';
+import { mayFollowWork } from '../http/outcome';
+import { failed, unknown, unsent } from '../report';
+import type { Delivery } from './delivery';
+
+/** How the SDK words an answer that never came, on this side or in a proxy on the way. */
+const NO_ANSWER = /^MCP error -32001:|^MCP error -32000: .*Connection closed$/;
+const SDK_PREFIX = /^(MCP error -?\d+: |Streamable HTTP error: (Error POSTing to endpoint: )?)+/;
+
+/** What a call that brought no result may have done. */
+export function outcomeOfFailure(error: unknown, { isSent, status }: Delivery): AttemptOutcome {
+  if (!isSent) return unsent(codeOf(error) ?? describeFailure(error));
+  if (status !== undefined && status >= 300) {
+    const summary = `The server answered HTTP ${status}`;
+    if (mayFollowWork(status)) return unknown(`http_${status}`, `${summary}.`);
+    const detail = status >= 400 && status < 500 ? describeFailure(error) : '';
+    const isReadable = detail && !detail.startsWith('<');
+    return failed(`http_${status}`, isReadable ? `${summary}: ${detail}` : `${summary}.`);
+  }
+  const { name, message } = fieldsOf(error);
+  if (name === 'McpError' && typeof message === 'string' && !NO_ANSWER.test(message)) {
+    return failed('tool_error', describeFailure(error));
+  }
+  return unknown('connection_lost', 'The call was sent, but no whole answer came back.');
+}
+
+/** The protocol says 404 for a session that the server does not know. Many servers say 400. */
+export function isSessionGone(error: unknown, { status }: Delivery): boolean {
+  return (
+    status === 404 || (status === 400 && /session|not initialized/i.test(describeFailure(error)))
+  );
+}
+
+/** A system error's code. `fetch` keeps it in the cause. */
+export function codeOf(error: unknown): string | undefined {
+  const { code, cause } = fieldsOf(error);
+  return typeof code === 'string' ? code : cause ? codeOf(cause) : undefined;
+}
+
+export function describeFailure(error: unknown): string {
+  const { message, cause } = fieldsOf(error);
+  return describeError(message === 'fetch failed' ? cause : error).replace(SDK_PREFIX, '');
+}
+
+function fieldsOf(error: unknown): JsonObject {
+  return isJsonObject(error) ? error : {};
+}

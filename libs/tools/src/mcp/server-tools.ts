@@ -1,0 +1,112 @@
+import type { AgentDefinition, Effect, JsonObject, McpToolDefinition, Tool } from '@holdpoint/core';
+import { argumentParser } from '../arguments/parser';
+import { type Lack, lackOfTool } from '../lack';
+import type { McpConnections } from './connections';
+import type { Endpoint } from './endpoint';
+import { codeOf, describeFailure } from './failure';
+import type { ListedTool } from './listing';
+import { mcpCaller } from './mcp-tool';
+import { namesOf, serverOf } from './tool-names';
+
+/** One MCP server's tools, as one agent offers them. */
+export class ServerTools {
+  private listed?: ListedTool[];
+  private offered: Tool[] = [];
+  private unlisted: string[] = [];
+
+  constructor(
+    private readonly definition: McpToolDefinition,
+    private readonly agent: Pick<AgentDefinition, 'tools' | 'rules'>,
+    private readonly endpoint: Endpoint,
+    private readonly connections: McpConnections,
+  ) {}
+
+  /** The same array until the list changes. While there is no connection, the last one seen. */
+  tools(): Tool[] {
+    const listed = this.connections.find(this.endpoint)?.tools;
+    if (listed) this.adopt(listed);
+    return this.offered;
+  }
+
+  /** Connects if need be, and says what the agent's file names that the server does not have. */
+  async reach(): Promise<Lack[]> {
+    const { isLocal } = this.endpoint;
+    try {
+      const connection = await this.connections.connect(this.endpoint);
+      this.adopt(connection.tools);
+      if (this.unlisted.length > 0) {
+        // Not every server announces a change.
+        await connection.listAgain();
+        this.adopt(connection.tools);
+      }
+      return this.unlisted.map((name) => lackOfTool(name, 'The server does not list it.', isLocal));
+    } catch (error) {
+      const isNotInstalled = codeOf(error) === 'ENOENT';
+      return [lackOfTool(this.definition.name, describeFailure(error), isLocal || isNotInstalled)];
+    }
+  }
+
+  private adopt(listed: ListedTool[]): void {
+    if (listed === this.listed) return;
+    const { allowed } = this.definition;
+    this.listed = listed;
+    this.offered = listed
+      .filter(({ name }) => allowed?.includes(name) ?? true)
+      .map((tool) => this.offer(tool));
+    this.unlisted = this.namedButNotIn(listed);
+  }
+
+  private offer(listed: ListedTool): Tool {
+    const { definition, endpoint, connections } = this;
+    const parameters = parametersOf(listed);
+    let parse: Tool['parse'] | undefined;
+    return {
+      kind: 'callable',
+      ...namesOf(definition.name, listed.name, this.agent.tools),
+      description: listed.description ?? definition.description,
+      parameters,
+      effect: definition.effect ?? effectOf(listed),
+      onDoubt: definition.onDoubt,
+      // Compiled at the first call, because a server may list hundreds that are never called.
+      parse: (text) => (parse ??= parserFor(parameters))(text),
+      call: mcpCaller(listed.name, definition.timeoutMs, endpoint, connections),
+    };
+  }
+
+  /** A rule that names no tool would leave the tool that was meant unguarded. */
+  private namedButNotIn(listed: ListedTool[]): string[] {
+    const { name: server, allowed = [] } = this.definition;
+    const { tools: definitions, rules } = this.agent;
+    const known = new Set(
+      listed.flatMap((tool) => {
+        const { name, aliases } = namesOf(server, tool.name, definitions);
+        return [name, ...aliases];
+      }),
+    );
+    const ruled = rules
+      .flatMap((rule) => rule.tools)
+      .filter((name) => !name.includes('*') && serverOf(name, definitions) === server);
+    const named = new Set([...allowed.map((tool) => `${server}__${tool}`), ...ruled]);
+    return [...named].filter((name) => !known.has(name));
+  }
+}
+
+function effectOf({ annotations }: ListedTool): Effect {
+  if (annotations?.readOnlyHint) return 'read';
+  return annotations?.idempotentHint ? 'idempotent' : 'write';
+}
+
+/** Providers insist on an object with `properties`, and some refuse `$schema`. */
+function parametersOf({ inputSchema }: ListedTool): JsonObject {
+  const keywords = Object.entries(inputSchema ?? {}).filter(([key]) => key !== '$schema');
+  return { properties: {}, ...Object.fromEntries(keywords), type: 'object' };
+}
+
+/** A schema that does not compile is left to the server to enforce. */
+function parserFor(parameters: JsonObject): Tool['parse'] {
+  try {
+    return argumentParser(parameters);
+  } catch {
+    return argumentParser({});
+  }
+}

@@ -1,0 +1,68 @@
+import type { Network } from '@holdpoint/network';
+import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { type Dispatcher, fetch, type RequestInit as UndiciInit } from 'undici';
+import { TOOL_POOL } from '../http/exchange';
+import { MESSAGE_BYTES } from './delivery';
+
+interface Watcher {
+  /** The request is about to be written. */
+  onSent?: () => void;
+  onAnswered?: (status: number) => void;
+  /** No answer came. */
+  onFailed?: () => void;
+  /** The answer's body is over: whole, broken or too long. */
+  onEnded?: () => void;
+}
+
+/** A `fetch` that writes each request at most once, and tells a watcher how far it got. */
+export function watchedFetch(network: Network, watch: (method?: string) => Watcher): FetchLike {
+  return async (url, init) => {
+    const { onSent, onAnswered, onFailed, onEnded } = watch(init?.method);
+    const dispatcher = network.dispatcher(TOOL_POOL).compose(writingOnce(onSent));
+    const answering = fetch(url, { ...(init as UndiciInit), dispatcher });
+    answering.catch(() => onFailed?.());
+    const response = await answering;
+    const { status, statusText, body } = response;
+    onAnswered?.(status);
+    const headers = [...response.headers];
+    return new Response(body && bounded(body, onEnded), { status, statusText, headers });
+  };
+}
+
+function writingOnce(onSent?: () => void): Dispatcher.DispatcherComposeInterceptor {
+  let isSent = false;
+  return (dispatch) => (options, handler) =>
+    dispatch(
+      { ...options, headersTimeout: 0, bodyTimeout: 0 },
+      {
+        onRequestStart(controller, context) {
+          handler.onRequestStart?.(controller, context);
+          if (isSent) controller.abort(new Error('Not sent again'));
+          if (controller.aborted) return;
+          isSent = true;
+          onSent?.();
+        },
+        onResponseStart: handler.onResponseStart?.bind(handler),
+        onResponseData: handler.onResponseData?.bind(handler),
+        onResponseEnd: handler.onResponseEnd?.bind(handler),
+        onResponseError: handler.onResponseError?.bind(handler),
+      },
+    );
+}
+
+/** A break ends the stream like a whole one, so that the events before it are still read. */
+function bounded(body: ReadableStream, onEnded?: () => void): ReadableStream<Uint8Array> {
+  const reader = (body as ReadableStream<Uint8Array>).getReader();
+  let bytes = 0;
+  const cancel = () => reader.cancel().catch(() => undefined);
+  return new ReadableStream({
+    async pull(controller) {
+      const { value } = await reader.read().catch(() => ({ value: undefined }));
+      if (value && (bytes += value.length) <= MESSAGE_BYTES) return controller.enqueue(value);
+      controller.close();
+      onEnded?.();
+      await cancel();
+    },
+    cancel,
+  });
+}

@@ -1,0 +1,49 @@
+import { HOOK_NAMES, type HookModule } from '@holdpoint/core';
+import { distance } from 'fastest-levenshtein';
+import { describeError } from '../function/describe-error';
+import { withinTime } from '../function/within-time';
+
+const HOOK_TIMEOUT_MS = 60_000;
+/** As many edits as a slip of the hand makes. */
+const MISSPELT_WITHIN = 2;
+
+type Hook = (input: unknown) => unknown;
+
+/** Throws where a hook was evidently meant and would never run, since it may be a guard. */
+export function hooksIn(exports: unknown): HookModule {
+  const named = Object(exports) as Record<string, unknown>;
+  const all = { ...(Object(named.default) as Record<string, unknown>), ...named };
+  for (const name of Object.keys(all)) refuseMisspelling(name, all);
+
+  const hooks: HookModule = {};
+  for (const name of HOOK_NAMES.filter((each) => all[each] !== undefined)) {
+    const hook = all[name];
+    if (typeof hook !== 'function') throw new Error(`The export "${name}" is not a function.`);
+    hooks[name] = contained((hook as Hook).bind(all));
+  }
+  if (Object.keys(hooks).length > 0) return hooks;
+  throw new Error(`The module exports no hook. The hooks are ${HOOK_NAMES.join(', ')}.`);
+}
+
+function refuseMisspelling(name: string, all: Record<string, unknown>): void {
+  const plain = name.toLowerCase().replace(/[-_]/g, '');
+  const meant = HOOK_NAMES.find((hook) => distance(hook.toLowerCase(), plain) <= MISSPELT_WITHIN);
+  if (meant && all[meant] === undefined && meant !== name && typeof all[name] === 'function') {
+    throw new Error(`The export "${name}" is not a hook. Did you mean "${meant}"?`);
+  }
+}
+
+/** The hook ends in time, and its error holds no stack or host path. */
+function contained(hook: Hook): Hook {
+  const invoke = async (input: unknown) => {
+    try {
+      return await hook(input);
+    } catch (error) {
+      throw new Error(describeError(error), { cause: error });
+    }
+  };
+  return (input) =>
+    withinTime(invoke(input), HOOK_TIMEOUT_MS, () => {
+      throw new Error(`It did not return within ${HOOK_TIMEOUT_MS / 1000} s.`);
+    });
+}
