@@ -16,6 +16,10 @@ const IMPOSSIBLE = [
   ['only_finished_has_an_end', change(`status = 'COMPLETED', worker_id = NULL`)],
   ['only_failed_has_an_error', change(`error_code = 'crash_loop'`)],
   ['only_failed_has_an_error', change(`status = 'FAILED', worker_id = NULL, finished_at = now()`)],
+  ['only_suspended_has_a_reason', change(`suspension = 'CHILD_RUN'`)],
+  ['only_suspended_has_a_reason', change(`status = 'SUSPENDED', worker_id = NULL`)],
+  ['is_a_turn_or_a_child', change('turn = NULL')],
+  ['is_a_turn_or_a_child', change(`parent_id = id, root_id = id, parent_call_id = 'call'`)],
   ['numbered_from_one', checkpoint(0, 'NULL')],
   ['signature_is_whole', checkpoint(1, `'key'`)],
 ];

@@ -1,5 +1,6 @@
 import type { Delta } from '../agent/model';
 import type { Redactor } from '../agent/redaction';
+import { StreamRedactor } from '../agent/stream-redactor';
 import type { Streamed } from '../journal/entry';
 import type { Journal } from '../journal/journal';
 
@@ -8,7 +9,7 @@ const LATER_WRITES_MS = 200;
 
 /** Checkpoints an answer while it streams. One that ends before the first write costs nothing. */
 export class PartialWriter {
-  private readonly unwritten = { reasoning: '', text: '' };
+  private readonly unwritten: Record<Delta['kind'], StreamRedactor>;
   private timer: NodeJS.Timeout | undefined;
   private delayMs = FIRST_WRITE_MS;
   private lastWrite: Promise<unknown> | undefined;
@@ -16,13 +17,18 @@ export class PartialWriter {
   /** @param onStop Called when the run cannot go on, so that the stream can be dropped. */
   constructor(
     private readonly journal: Journal,
-    private readonly redactor: Redactor,
+    redactor: Redactor,
     private readonly onStop: () => void,
-  ) {}
+  ) {
+    this.unwritten = {
+      reasoning: new StreamRedactor(redactor),
+      text: new StreamRedactor(redactor),
+    };
+  }
 
   add({ kind, text }: Delta): void {
     if (text === '') return;
-    this.unwritten[kind] += text;
+    this.unwritten[kind].add(text);
     this.timer ??= setTimeout(() => this.write(), this.delayMs);
   }
 
@@ -35,9 +41,8 @@ export class PartialWriter {
   stageRest(): void {
     const entry: Streamed = { type: 'streamed' };
     for (const kind of ['reasoning', 'text'] as const) {
-      const [shown, undecided] = this.redactor.split(this.unwritten[kind]);
+      const shown = this.unwritten[kind].take();
       if (shown) entry[kind] = shown;
-      this.unwritten[kind] = undecided;
     }
     if (entry.text ?? entry.reasoning) this.journal.stage(entry);
   }

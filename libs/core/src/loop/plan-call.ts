@@ -75,7 +75,7 @@ function check(turn: Turn, state: RunState, call: Call, plan: (checked: Checked)
 function admit(checked: Checked): CallPlan {
   const { turn, call, tool, args } = checked;
   const verdict = verdictOn(
-    { on: 'tool_call', toolName: tool.name, args },
+    { on: 'tool_call', toolName: tool.name, aliases: tool.aliases, args },
     turn.agent.rules,
     turn.run,
   );

@@ -104,7 +104,7 @@ function statusOf(state: RunState, call: Call): ToolCallStatus {
     case 'succeeded':
       return 'SUCCEEDED';
     case 'failed':
-      return isInDoubt(call) ? 'IN_DOUBT' : 'FAILED';
+      return isInDoubt(call) && call.effect === 'write' ? 'IN_DOUBT' : 'FAILED';
     case 'denied':
       return 'DENIED';
     case 'left_unknown':
