@@ -2,13 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { AgentCatalogue, AgentsModule } from '@holdpoint/agents';
+import { AgentCatalogue, AgentsModule, Backends, versionOf } from '@holdpoint/agents';
 import { Settings } from '@holdpoint/config';
+import type { Actor } from '@holdpoint/tenancy';
 import type { INestApplicationContext } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { createDatabase, sql } from '../support/database';
 
 const ORGANIZATION = randomUUID();
+const MEMBER = { organizationId: ORGANIZATION, user: { groups: ['support'] } } as Actor;
 const FIRST_KEY = 'a'.repeat(32);
 const SECOND_KEY = 'b'.repeat(32);
 
@@ -32,7 +34,7 @@ function folderOf(...agents: string[]) {
 
 async function boot(folder?: string, overrides: Partial<Settings> = {}) {
   const agentPaths = folder ? [folder] : [];
-  const useValue = { databaseUrl, agentPaths, secretKey: FIRST_KEY, ...overrides };
+  const useValue = { databaseUrl, agentPaths, allowHosts: [], secretKey: FIRST_KEY, ...overrides };
   const settings = {
     module: class {},
     global: true,
@@ -48,13 +50,13 @@ async function boot(folder?: string, overrides: Partial<Settings> = {}) {
 }
 
 async function agentIn(catalogue: AgentCatalogue, name = 'a') {
-  const agent = await catalogue.find(ORGANIZATION, name);
+  const agent = await catalogue.find(MEMBER, name);
   if (!agent) throw new Error(`There is no agent named ${name}.`);
   return agent;
 }
 
 const namesIn = async (catalogue: AgentCatalogue, organizationId: string = ORGANIZATION) =>
-  (await catalogue.list(organizationId)).map(({ name }) => name);
+  (await catalogue.list({ ...MEMBER, organizationId })).map(({ name }) => name);
 
 test('processes that start together agree on ids and versions', async () => {
   const agents = ['c', 'a', 'b'].map((name) => `name: ${name}`);
@@ -65,8 +67,7 @@ test('processes that start together agree on ids and versions', async () => {
 
   const stored = await sql(databaseUrl, 'SELECT id, name, version FROM agents ORDER BY name');
   expect(stored).toHaveLength(3);
-  for (const catalogue of catalogues)
-    expect(await catalogue.list(ORGANIZATION)).toMatchObject(stored);
+  for (const catalogue of catalogues) expect(await catalogue.list(MEMBER)).toMatchObject(stored);
 });
 
 test('a version depends on what a file means, not on how or where it is written', async () => {
@@ -98,21 +99,83 @@ test("an edit keeps the id, and leaves the old version to be run with this proce
   });
   expect(await withoutFiles.version(before.version)).toMatchObject({ folder: oldFolder });
   expect(await agentIn(withoutFiles)).toEqual(after);
-  expect(await withoutFiles.findById(ORGANIZATION, after.id)).toEqual(after);
+  expect(await withoutFiles.findById(MEMBER, after.id)).toEqual(after);
 });
 
-test('a process with files offers only those, and asks the database nothing', async () => {
+test('a process with files offers only those, and starts one with no query', async () => {
   const removed = await agentIn(await boot(folderOf('name: a', 'name: b')), 'b');
   const catalogue = await boot(folderOf('name: a'));
-  const emptied = await boot(folderOf());
+  expect(await namesIn(catalogue)).toEqual(['a']);
+  expect(await namesIn(await boot(folderOf()))).toEqual([]);
+  expect(await catalogue.findById(MEMBER, removed.id)).toBeUndefined();
   await Promise.all(apps.splice(0).map((app) => app.close()));
 
-  const { id, version } = await agentIn(catalogue);
-  expect(await namesIn(catalogue)).toEqual(['a']);
-  expect(await namesIn(emptied)).toEqual([]);
-  expect(await catalogue.findById(ORGANIZATION, id)).toMatchObject({ name: 'a' });
-  expect(await catalogue.findById(ORGANIZATION, removed.id)).toBeUndefined();
+  const { id, version, definition } = await agentIn(catalogue);
+  expect(await catalogue.findById(MEMBER, id)).toMatchObject({ name: 'a' });
+  expect(await catalogue.subAgentVersions(ORGANIZATION, definition)).toBeUndefined();
   expect(await catalogue.version(version)).toMatchObject({ definition: { name: 'a' } });
+});
+
+test('access hides an agent by name, by id and from the list', async () => {
+  const folder = folderOf(
+    `name: a\naccess: { organizations: [${ORGANIZATION}], groups: [support] }`,
+    'name: b\naccess: { groups: [finance] }',
+    'name: c\naccess: { organizations: [Elsewhere] }',
+  );
+  for (const catalogue of [await boot(folder), await boot()]) {
+    const rows = await sql(databaseUrl, 'SELECT id, name FROM agents ORDER BY name');
+    const found = (find: (row: (typeof rows)[0]) => Promise<unknown>) =>
+      Promise.all(rows.map(async (row) => Boolean(await find(row))));
+
+    expect(await namesIn(catalogue)).toEqual(['a']);
+    expect(await found(({ name }) => catalogue.find(MEMBER, name))).toEqual([true, false, false]);
+    expect(await found(({ id }) => catalogue.findById(MEMBER, id))).toEqual([true, false, false]);
+    const forRun = await found(({ name }) => catalogue.findForRun(ORGANIZATION, name));
+    expect(forRun).toEqual([true, true, false]);
+  }
+});
+
+test("an operator's agent hides one of the same name that was published before it", async () => {
+  const published = await agentIn(await boot(folderOf('name: a\nprompt: published')));
+  const organizationId = randomUUID();
+  await sql(databaseUrl, "INSERT INTO organizations (id, name) VALUES ($1, 'A')", [organizationId]);
+  await sql(databaseUrl, 'UPDATE agents SET organization_id = $1', [organizationId]);
+  const member = { ...MEMBER, organizationId };
+
+  for (const catalogue of [await boot(folderOf('name: a\nprompt: guarded')), await boot()]) {
+    const guarded = { definition: { prompt: 'guarded' } };
+    expect(await catalogue.find(member, 'a')).toMatchObject(guarded);
+    expect(await catalogue.list(member)).toMatchObject([guarded]);
+    expect(await catalogue.findById(member, published.id)).toBeUndefined();
+  }
+});
+
+test('sub-agents are followed through inline ones and round a cycle', async () => {
+  const calling = (name: string) => `tools: { t: { type: agent, agent: ${name} } }`;
+  const folder = folderOf(
+    `name: a\ntools: { inner: { type: agent, prompt: Inside, ${calling('b')} } }`,
+    `name: b\n${calling('a')}`,
+  );
+  await boot(folder);
+  const catalogue = await boot();
+  const [a, b] = [await agentIn(catalogue), await agentIn(catalogue, 'b')];
+  const { agent: inline } = a.definition.tools[0] as { agent: typeof a.definition };
+
+  const versions = await catalogue.subAgentVersions(ORGANIZATION, a.definition);
+  expect(versions).toEqual({ a: a.version, b: b.version });
+  expect(await catalogue.version(versionOf(inline))).toEqual({ definition: inline, folder });
+});
+
+test('a process without files has the backends of the last one that started with files', async () => {
+  const folder = folderOf();
+  writeFileSync(join(folder, 'backends.yaml'), 'z: { model: gpt-5 }\na: { model: o3 }');
+  await boot();
+  const backends = apps.at(-1)?.get(Backends);
+
+  await boot(folder);
+  expect(await backends?.list()).toMatchObject([{ name: 'z', model: 'gpt-5' }, { name: 'a' }]);
+  await boot(folderOf());
+  expect(await backends?.list()).toEqual([]);
 });
 
 test("an organization does not see another's agent", async () => {
@@ -124,14 +187,14 @@ test("an organization does not see another's agent", async () => {
 
   expect(await namesIn(catalogue, owner)).toEqual(['a', 'b']);
   expect(await namesIn(catalogue)).toEqual(['b']);
-  expect(await catalogue.find(ORGANIZATION, 'a')).toBeUndefined();
-  expect(await catalogue.findById(ORGANIZATION, id)).toBeUndefined();
+  expect(await catalogue.find(MEMBER, 'a')).toBeUndefined();
+  expect(await catalogue.findById(MEMBER, id)).toBeUndefined();
 });
 
 test('a malformed name or id finds nothing', async () => {
   const catalogue = await boot();
-  expect(await catalogue.find(ORGANIZATION, 'a\0')).toBeUndefined();
-  expect(await catalogue.findById(ORGANIZATION, 'a')).toBeUndefined();
+  expect(await catalogue.find(MEMBER, 'a\0')).toBeUndefined();
+  expect(await catalogue.findById(MEMBER, 'a')).toBeUndefined();
 });
 
 test('a typed key and the folder appear nowhere in the database', async () => {
@@ -166,7 +229,7 @@ test('a version opens only with the key that sealed it, current or previous', as
 
   expect(await rotated.version(version)).toBeDefined();
   expect(await stranger.version(version)).toBeUndefined();
-  await expect(stranger.find(ORGANIZATION, 'a')).rejects.toThrow('HOLDPOINT_SECRET_KEY');
+  await expect(stranger.find(MEMBER, 'a')).rejects.toThrow('HOLDPOINT_SECRET_KEY');
 
   await boot(folder, { secretKey: SECOND_KEY });
   expect(await stranger.version(version)).toBeDefined();

@@ -3,7 +3,7 @@ import { Settings } from '@holdpoint/config';
 import { DatabaseModule } from '@holdpoint/database';
 import { QueueModule } from '@holdpoint/queue';
 import { RunsModule } from '@holdpoint/runs';
-import { TenancyModule } from '@holdpoint/tenancy';
+import { SecretsModule, TenancyModule } from '@holdpoint/tenancy';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
@@ -20,6 +20,7 @@ import { UserLoader } from './tenancy/user-loader';
     DatabaseModule,
     QueueModule,
     RunsModule,
+    SecretsModule,
     TenancyModule,
     GraphQLModule.forRoot(apolloOptions),
   ],

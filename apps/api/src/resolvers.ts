@@ -5,6 +5,7 @@ import { OrganizationRunsResolver } from './runs/organization-runs.resolver';
 import { RunMutationsResolver } from './runs/run-mutations.resolver';
 import { MemberResolver, OrganizationMembersResolver } from './tenancy/member.resolver';
 import { OrganizationResolver } from './tenancy/organization.resolver';
+import { SecretResolver } from './tenancy/secret.resolver';
 import { OrganizationTokensResolver, TokenResolver } from './tenancy/token.resolver';
 import { ViewerResolver } from './tenancy/viewer.resolver';
 
@@ -19,6 +20,7 @@ export const resolvers = [
   OrganizationRunsResolver,
   OrganizationTokensResolver,
   RunMutationsResolver,
+  SecretResolver,
   TokenResolver,
   ViewerResolver,
 ];

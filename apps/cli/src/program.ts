@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import * as admin from './commands/admin';
+import * as agents from './commands/agents';
 import * as api from './commands/api';
 import * as approvals from './commands/approvals';
 import * as approve from './commands/approve';
@@ -7,6 +8,7 @@ import * as deny from './commands/deny';
 import * as migrate from './commands/migrate';
 import * as run from './commands/run';
 import * as runs from './commands/runs';
+import * as secrets from './commands/secrets';
 import * as up from './commands/up';
 import * as validate from './commands/validate';
 import * as worker from './commands/worker';
@@ -17,7 +19,21 @@ const FAILURE = 1;
 const WRONG_USAGE = 2;
 
 /** Each imports what is heavy inside its action, so that no command pays for another. */
-const commands = [up, run, runs, approvals, approve, deny, api, worker, migrate, admin, validate];
+const commands = [
+  up,
+  run,
+  runs,
+  approvals,
+  approve,
+  deny,
+  agents,
+  secrets,
+  api,
+  worker,
+  migrate,
+  admin,
+  validate,
+];
 
 export async function runProgram(argv: string[]): Promise<void> {
   const program = new Command('holdpoint')

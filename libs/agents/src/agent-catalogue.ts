@@ -1,10 +1,10 @@
 import { isAgentName } from '@holdpoint/definitions';
 import { Refusal, type AgentDefinition } from '@holdpoint/core';
+import type { Actor } from '@holdpoint/tenancy';
 import { LRUCache } from 'lru-cache';
 import { validate as isUuid } from 'uuid';
-import type { AgentVersion } from './agent-version';
+import { namesCalledBy, versionOf, withInlineAgents, type AgentVersion } from './agent-version';
 import type { AgentRepository, AgentRow } from './agent.repository';
-import { readOperatorAgents } from './operator-agents';
 
 const CACHED_VERSIONS = 200;
 
@@ -16,8 +16,9 @@ export interface CatalogueAgent {
 }
 
 /**
- * The agents that can be started, and every version that a run may still need. A process with
- * agent files offers exactly those, from memory. One without offers what the others have stored.
+ * The agents that can be started, and every version that a run may still need. Of the operator's
+ * agents, a process with agent files offers exactly those, from memory, and one without offers
+ * what the others have stored. An operator's agent hides an organization's of the same name.
  */
 export class AgentCatalogue {
   private readonly ownByName = new Map<string, CatalogueAgent>();
@@ -30,33 +31,74 @@ export class AgentCatalogue {
     fetchMethod: (version) => this.readVersion(version),
   });
 
-  constructor(
+  private constructor(
     private readonly repository: AgentRepository,
     private readonly hasFiles: boolean,
   ) {}
 
-  static async open(repository: AgentRepository, paths: string[]): Promise<AgentCatalogue> {
-    const catalogue = new AgentCatalogue(repository, paths.length > 0);
-    for (const agent of readOperatorAgents(paths)) await catalogue.addOwn(agent);
+  static async open(repository: AgentRepository, own?: AgentVersion[]): Promise<AgentCatalogue> {
+    const catalogue = new AgentCatalogue(repository, own !== undefined);
+    for (const agent of own ?? []) await catalogue.addOwn(agent);
     return catalogue;
   }
 
-  async find(organizationId: string, name: string): Promise<CatalogueAgent | undefined> {
-    if (this.hasFiles) return this.ownByName.get(name);
-    return isAgentName(name) ? this.findStored(organizationId, { name }) : undefined;
+  async find(actor: Actor, name: string): Promise<CatalogueAgent | undefined> {
+    const agent = await this.findForRun(actor.organizationId, name);
+    return agent && admitsMember(agent, actor) ? agent : undefined;
   }
 
-  async findById(organizationId: string, id: string): Promise<CatalogueAgent | undefined> {
-    if (this.hasFiles) return [...this.ownByName.values()].find((agent) => agent.id === id);
-    return isUuid(id) ? this.findStored(organizationId, { id }) : undefined;
+  async findById(actor: Actor, id: string): Promise<CatalogueAgent | undefined> {
+    if (!isUuid(id)) return undefined;
+    const named =
+      [...this.ownByName.values()].find((agent) => agent.id === id) ??
+      (await this.storedRows(actor.organizationId, { id }))[0];
+    const agent = named && (await this.find(actor, named.name));
+    return agent?.id === id ? agent : undefined;
   }
 
   /** In order of name. */
-  async list(organizationId: string): Promise<CatalogueAgent[]> {
-    const agents = this.hasFiles
-      ? [...this.ownByName.values()]
-      : await this.listStored(organizationId);
-    return agents.sort((a, b) => (a.name < b.name ? -1 : 1));
+  async list(actor: Actor): Promise<CatalogueAgent[]> {
+    const rows = await this.storedRows(actor.organizationId, {});
+    const stored = await Promise.all(rows.map((row) => this.withDefinition(row)));
+    const agents = [...this.ownByName.values(), ...stored].filter((agent) => agent !== undefined);
+    const admitted = await Promise.all(
+      agents.map((each) => this.admits(each, actor.organizationId)),
+    );
+    const byName = new Map<string, CatalogueAgent>();
+    for (const [index, agent] of agents.entries()) {
+      if (admitted[index] && !byName.has(agent.name)) byName.set(agent.name, agent);
+    }
+    return [...byName.values()]
+      .filter((agent) => admitsMember(agent, actor))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  /** What the name means in this organization, whichever member's run asks. */
+  async findForRun(organizationId: string, name: string): Promise<CatalogueAgent | undefined> {
+    const own = this.ownByName.get(name);
+    if (own && (await this.admits(own, organizationId))) return own;
+    if (!isAgentName(name)) return undefined;
+    for (const row of await this.storedRows(organizationId, { name })) {
+      const agent = await this.withDefinition(row);
+      if (!agent) throw unreadable(name);
+      if (await this.admits(agent, organizationId)) return agent;
+    }
+    return undefined;
+  }
+
+  /** The present version of every agent that a run of this one can come to call by name. */
+  async subAgentVersions(organizationId: string, definition: AgentDefinition) {
+    const names = new Set(namesCalledBy(definition));
+    if (names.size === 0) return undefined;
+    const versions = new Map<string, string>();
+    // A set also visits what is added on the way, and each name once, so a cycle ends.
+    for (const name of names) {
+      const agent = await this.findForRun(organizationId, name);
+      if (!agent) continue;
+      versions.set(name, agent.version);
+      for (const called of namesCalledBy(agent.definition)) names.add(called);
+    }
+    return Object.fromEntries(versions);
   }
 
   /** Undefined when there is no such version, or this process's keys cannot open it. */
@@ -64,28 +106,25 @@ export class AgentCatalogue {
     return this.ownByVersion.get(version) ?? this.storedVersions.fetch(version);
   }
 
-  private async addOwn(agent: AgentVersion): Promise<void> {
-    const row = await this.repository.saveOperatorAgent(agent);
-    this.ownByName.set(row.name, { ...row, definition: agent.definition });
-    this.ownByVersion.set(row.version, agent);
-    this.ownFolders.set(row.name, agent.folder);
+  private async addOwn({ definition, folder }: AgentVersion): Promise<void> {
+    const row = await this.repository.save({ definition, folder });
+    this.ownByName.set(row.name, { ...row, definition });
+    this.ownFolders.set(row.name, folder);
+    for (const each of withInlineAgents(definition)) {
+      this.ownByVersion.set(versionOf(each), { definition: each, folder });
+    }
   }
 
-  private async findStored(organizationId: string, match: { id: string } | { name: string }) {
-    const [row] = await this.repository.visibleTo(organizationId, match);
-    if (!row) return undefined;
-    const agent = await this.withDefinition(row);
-    if (agent) return agent;
-    throw new Refusal(
-      'UNAVAILABLE',
-      `Agent "${row.name}" cannot be opened with this server's HOLDPOINT_SECRET_KEY. Give every process the same key.`,
-    );
+  private async admits({ definition }: CatalogueAgent, organizationId: string): Promise<boolean> {
+    const listed = definition.access?.organizations;
+    if (!listed || listed.includes(organizationId)) return true;
+    const name = await this.repository.organizationName(organizationId);
+    return name !== undefined && listed.includes(name);
   }
 
-  private async listStored(organizationId: string): Promise<CatalogueAgent[]> {
-    const rows = await this.repository.visibleTo(organizationId, {});
-    const agents = await Promise.all(rows.map((row) => this.withDefinition(row)));
-    return agents.filter((agent) => agent !== undefined);
+  private storedRows(organizationId: string, match: { id?: string; name?: string }) {
+    const owners = this.hasFiles ? [organizationId] : [null, organizationId];
+    return this.repository.ownedBy(owners, match);
   }
 
   private async withDefinition({ id, name, version }: AgentRow) {
@@ -96,6 +135,19 @@ export class AgentCatalogue {
   private async readVersion(version: string): Promise<AgentVersion | undefined> {
     const stored = await this.repository.openVersion(version);
     if (!stored) return undefined;
-    return { ...stored, folder: this.ownFolders.get(stored.definition.name) ?? stored.folder };
+    const { definition, folder, rootName } = stored;
+    const ownFolder = definition.organizationId ? undefined : this.ownFolders.get(rootName);
+    return { definition, folder: ownFolder ?? folder };
   }
+}
+
+function admitsMember({ definition }: CatalogueAgent, { user }: Actor): boolean {
+  return definition.access?.groups?.some((group) => user.groups.includes(group)) ?? true;
+}
+
+function unreadable(name: string): Refusal {
+  return new Refusal(
+    'UNAVAILABLE',
+    `Agent "${name}" cannot be opened with this server's HOLDPOINT_SECRET_KEY. Give every process the same key.`,
+  );
 }

@@ -1,54 +1,87 @@
-import { AgentEntity, AgentVersionEntity } from '@holdpoint/database';
+import { AgentEntity, AgentVersionEntity, Batcher, OrganizationEntity } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
-import { DataSource, IsNull } from 'typeorm';
+import { DataSource, In, IsNull, Not } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { versionOf, type AgentVersion } from './agent-version';
+import { versionOf, withInlineAgents, type AgentVersion } from './agent-version';
 
 export type AgentRow = Pick<AgentEntity, 'id' | 'name' | 'version'>;
 
-/** A known version is sealed anew, so that it follows a moved folder and a changed secret key. */
-const SAVE_OPERATOR_AGENT = `
+interface StoredVersion extends AgentVersion {
+  /** The agent in whose folder it was found: itself, unless it is an inline sub-agent. */
+  rootName: string;
+}
+
+/**
+ * A known version is sealed anew, so that it follows a moved folder and a changed secret key.
+ * Versions are locked in order, so processes that start together cannot deadlock.
+ */
+const SAVE_AGENT = `
   WITH stored AS (
-    INSERT INTO agent_versions (version, sealed) VALUES ($3, $4)
+    INSERT INTO agent_versions (version, sealed)
+    SELECT * FROM unnest($5::text[], $6::bytea[]) ORDER BY 1
     ON CONFLICT (version) DO UPDATE SET sealed = excluded.sealed
     RETURNING version
   )
-  INSERT INTO agents (id, name, version) SELECT $1, $2, version FROM stored
+  INSERT INTO agents (id, organization_id, name, version)
+  SELECT $1, $2, $3, $4 FROM (SELECT count(*) FROM stored) AS after_the_versions
   ON CONFLICT ON CONSTRAINT agents_name_is_unique DO UPDATE SET version = excluded.version
   RETURNING id, name, version`;
 
 @Injectable()
 export class AgentRepository {
+  private readonly organizationNames = new Batcher(async (ids: string[]) => {
+    const rows = await this.database.manager.findBy(OrganizationEntity, { id: In(ids) });
+    return ids.map((id) => rows.find((row) => row.id === id)?.name);
+  });
+
   constructor(
     private readonly database: DataSource,
     private readonly keyring: Keyring,
   ) {}
 
-  /** One statement for one agent, so processes that start together cannot deadlock. */
-  async saveOperatorAgent({ definition, folder }: AgentVersion): Promise<AgentRow> {
-    const version = versionOf(definition);
-    const sealed = this.keyring.seal(JSON.stringify({ definition, folder }), purposeOf(version));
-    const parameters = [uuid(), definition.name, version, sealed];
-    const [row] = await this.database.query<[AgentRow]>(SAVE_OPERATOR_AGENT, parameters);
+  /** An inline sub-agent is stored as a version of its own, which its child runs start with. */
+  async save({ definition: root, folder }: AgentVersion): Promise<AgentRow> {
+    const boxes = new Map<string, Buffer>();
+    for (const definition of withInlineAgents(root)) {
+      const version = versionOf(definition);
+      const stored: StoredVersion = { definition, folder, rootName: root.name };
+      boxes.set(version, this.keyring.seal(JSON.stringify(stored), purposeOf(version)));
+    }
+    const agent = [uuid(), root.organizationId ?? null, root.name, versionOf(root)];
+    const parameters = [...agent, [...boxes.keys()], [...boxes.values()]];
+    const [row] = await this.database.query<[AgentRow]>(SAVE_AGENT, parameters);
     return row;
   }
 
-  visibleTo(organizationId: string, match: { id?: string; name?: string }): Promise<AgentRow[]> {
+  /** Its versions stay, for the runs that have started. */
+  async delete(organizationId: string, name: string): Promise<boolean> {
+    const { affected } = await this.database.manager.delete(AgentEntity, { organizationId, name });
+    return affected === 1;
+  }
+
+  countOthers(organizationId: string, name: string): Promise<number> {
+    return this.database.manager.countBy(AgentEntity, { organizationId, name: Not(name) });
+  }
+
+  /** The agents of these owners, where null is the operator, whose agents come first. */
+  ownedBy(owners: (string | null)[], match: { id?: string; name?: string }): Promise<AgentRow[]> {
     return this.database.manager.find(AgentEntity, {
       select: { id: true, name: true, version: true },
-      where: [
-        { ...match, organizationId },
-        { ...match, organizationId: IsNull() },
-      ],
+      where: owners.map((owner) => ({ ...match, organizationId: owner ?? IsNull() })),
+      order: { organizationId: { direction: 'ASC', nulls: 'FIRST' } },
     });
   }
 
-  async openVersion(version: string): Promise<AgentVersion | undefined> {
+  organizationName(organizationId: string): Promise<string | undefined> {
+    return this.organizationNames.add(organizationId);
+  }
+
+  async openVersion(version: string): Promise<StoredVersion | undefined> {
     const row = await this.database.manager.findOneBy(AgentVersionEntity, { version });
     const text = row && this.keyring.open(row.sealed, purposeOf(version));
     if (!text) return undefined;
-    const stored = JSON.parse(text) as AgentVersion;
+    const stored = JSON.parse(text) as StoredVersion;
     return versionOf(stored.definition) === version ? stored : undefined;
   }
 }

@@ -1,23 +1,36 @@
 import { Settings } from '@holdpoint/config';
 import { DatabaseModule } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
+import { SecretsModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
+import { RunAccess } from './access/run-access';
 import { AgentCatalogue } from './agent-catalogue';
+import { AgentPublisher } from './agent-publisher';
 import { AgentRepository } from './agent.repository';
+import { BackendRepository } from './backend.repository';
 import { Backends } from './backends';
+import { OperatorFiles, readOperatorFiles } from './operator-files';
 
 @Module({
-  imports: [DatabaseModule, KeysModule],
+  imports: [DatabaseModule, KeysModule, SecretsModule],
   providers: [
+    AgentPublisher,
     AgentRepository,
+    BackendRepository,
     Backends,
+    RunAccess,
+    {
+      provide: OperatorFiles,
+      inject: [Settings],
+      useFactory: (settings: Settings) => readOperatorFiles(settings.agentPaths),
+    },
     {
       provide: AgentCatalogue,
-      inject: [AgentRepository, Settings],
-      useFactory: (repository: AgentRepository, settings: Settings) =>
-        AgentCatalogue.open(repository, settings.agentPaths),
+      inject: [AgentRepository, OperatorFiles],
+      useFactory: (repository: AgentRepository, files: OperatorFiles) =>
+        AgentCatalogue.open(repository, files.agents),
     },
   ],
-  exports: [AgentCatalogue, Backends],
+  exports: [AgentCatalogue, AgentPublisher, Backends, RunAccess],
 })
 export class AgentsModule {}

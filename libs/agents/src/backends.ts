@@ -5,16 +5,42 @@ import {
   type AgentDefinition,
   type BackendDefinition,
 } from '@holdpoint/core';
-import { Injectable } from '@nestjs/common';
+import type { NamedBackend } from '@holdpoint/definitions';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import type { CatalogueAgent } from './agent-catalogue';
+import { BackendRepository } from './backend.repository';
+import { OperatorFiles } from './operator-files';
 
 const DEMO = 'demo';
 
-@Injectable()
-export class Backends {
-  constructor(private readonly settings: Settings) {}
+export interface BackendSummary {
+  name: string;
+  label?: string;
+  model: string;
+}
 
-  /** The backend of a new run: the one asked for, else the server's default, else the agent's own. */
+/** The models that a run can pick: the agent's own, those of `backends.yaml`, and the demo. */
+@Injectable()
+export class Backends implements OnModuleInit {
+  private readonly servers = new WeakSet<BackendDefinition>();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly files: OperatorFiles,
+    private readonly repository: BackendRepository,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    if (this.files.backends) await this.repository.save(this.files.backends);
+  }
+
+  /** The default comes first. */
+  async list(): Promise<BackendSummary[]> {
+    const entries = await this.entries();
+    return entries.map(({ name, backend: { label, model } }) => ({ name, label, model }));
+  }
+
+  /** The backend of a new run: the one asked for, else the agent's own, else the server's default. */
   async choose(
     { name, version, definition }: Omit<CatalogueAgent, 'id'>,
     requested: string | undefined,
@@ -22,31 +48,49 @@ export class Backends {
     const chosen = requested ?? (await this.defaultName(definition));
     const backend = await this.resolve(definition, chosen);
     if (chosen !== undefined && !backend) {
-      throw new Refusal(
-        'INVALID',
-        chosen === DEMO
-          ? `Agent "${definition.name}" has no demo script, so it cannot run on the demo backend.`
-          : `Unknown backend ${JSON.stringify(chosen.slice(0, 64))}. Name "${DEMO}", or none for the agent's own model.`,
-      );
+      throw new Refusal('INVALID', await this.explainUnknown(definition, chosen));
     }
     const model = backend?.api === DEMO ? DEMO : (backend?.model ?? '');
     return { agent: { name, version }, backend: chosen, model };
   }
 
-  /** Reads no setting, so every worker arrives at the backend that was chosen at the start. */
-  resolve(
-    { backend, demoScript }: AgentDefinition,
+  /** Reads no default, so every worker arrives at the backend that was chosen at the start. */
+  async resolve(
+    definition: AgentDefinition,
     name: string | undefined,
   ): Promise<BackendDefinition | undefined> {
-    if (name === undefined) return Promise.resolve(backend);
-    return Promise.resolve(
-      name === DEMO && demoScript ? { api: DEMO, script: demoScript } : undefined,
-    );
+    if (name === undefined) return definition.backend;
+    if (name === DEMO) return definition.demoScript && { api: DEMO, script: definition.demoScript };
+    const isIt = (entry: NamedBackend) => entry.name === name;
+    const entry = this.files.backends?.find(isIt) ?? (await this.repository.read()).find(isIt);
+    if (entry) this.servers.add(entry.backend);
+    return entry?.backend;
   }
 
-  private async defaultName(definition: AgentDefinition): Promise<string | undefined> {
-    if (definition.backend?.api === DEMO) return DEMO;
-    const { backend } = this.settings;
-    return (await this.resolve(definition, backend)) ? backend : undefined;
+  /** Goes by identity, so an uploaded agent cannot earn this by looking the same. */
+  isServers(backend: BackendDefinition): boolean {
+    return this.servers.has(backend);
+  }
+
+  private async entries(): Promise<NamedBackend[]> {
+    return this.files.backends ?? this.repository.read();
+  }
+
+  private async defaultName({ backend, backendName, demoScript }: AgentDefinition) {
+    if (backend?.api === DEMO || (this.settings.backend === DEMO && demoScript)) return DEMO;
+    return backend ? undefined : (backendName ?? (await this.entries())[0]?.name);
+  }
+
+  private async explainUnknown(definition: AgentDefinition, name: string): Promise<string> {
+    if (name === DEMO) {
+      return `Agent "${definition.name}" has no demo script, so it cannot run on the demo backend.`;
+    }
+    const known = (await this.entries()).map((entry) => entry.name);
+    if (definition.demoScript) known.push(DEMO);
+    const hint =
+      known.length > 0
+        ? `The backends are: ${known.join(', ')}.`
+        : 'This server has none: its operator lists them in backends.yaml.';
+    return `Unknown backend ${JSON.stringify(name.slice(0, 64))}. ${hint}`;
   }
 }

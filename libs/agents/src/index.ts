@@ -1,3 +1,6 @@
+export { RunAccess } from './access/run-access';
 export { AgentCatalogue, type CatalogueAgent } from './agent-catalogue';
+export { AgentPublisher } from './agent-publisher';
+export { versionOf } from './agent-version';
 export { AgentsModule } from './agents.module';
-export { Backends } from './backends';
+export { Backends, type BackendSummary } from './backends';

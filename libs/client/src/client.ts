@@ -3,6 +3,16 @@ import { HoldpointError, type ErrorCode } from './error';
 import * as operations from './operations';
 import type { Listing, Mutation, Operation, RunFilter } from './operations';
 import type { Decision, Page, PageRequest, Run, RunRequest, RunSummary, WaitingRun } from './run';
+import * as setup from './setup';
+import type {
+  Agent,
+  AgentUpload,
+  Change,
+  NewSecret,
+  PublishedAgent,
+  Secret,
+  SecretKey,
+} from './setup';
 import { Transport, type Fetch } from './transport';
 import { watch, type WatchOptions } from './watch';
 
@@ -33,12 +43,9 @@ export class HoldpointClient {
 
   /** Starts one run, however often the request has to be sent. */
   async startRun(request: RunRequest): Promise<Run> {
-    this.#organizationId ??= (
-      await this.#send(operations.GET_ORGANIZATION, {}, BUSY)
-    ).viewer.organization.id;
     const input = {
       ...request,
-      organizationId: this.#organizationId,
+      organizationId: await this.#organization(),
       idempotencyKey: request.idempotencyKey ?? randomKey(),
     };
     return this.#mutate(operations.START_RUN, input, BUSY_OR_AWAY);
@@ -93,6 +100,44 @@ export class HoldpointClient {
   /** Requeues a failed or suspended run from its last checkpoint. */
   retryRun(agentRunId: string): Promise<Run> {
     return this.#mutate(operations.RETRY_RUN, { agentRunId });
+  }
+
+  /** Those that the member can start, by name. */
+  async listAgents(): Promise<Agent[]> {
+    return (await this.#send(setup.LIST_AGENTS, {}, BUSY)).viewer.organization.items;
+  }
+
+  /** Adds or replaces the organization's agent of that name. */
+  publishAgent({ source, files }: AgentUpload): Promise<PublishedAgent> {
+    return this.#change(setup.PUBLISH_AGENT, { source, files });
+  }
+
+  async deleteAgent(name: string): Promise<void> {
+    await this.#change(setup.DELETE_AGENT, { name });
+  }
+
+  /** Without their values, which nobody can read back. */
+  async listSecrets(): Promise<Secret[]> {
+    return (await this.#send(setup.LIST_SECRETS, {}, BUSY)).viewer.organization.items;
+  }
+
+  async setSecret({ scope, name, value, hosts }: NewSecret): Promise<void> {
+    await this.#change(setup.SET_SECRET, { scope, name, value, hosts });
+  }
+
+  async deleteSecret({ scope, name }: SecretKey): Promise<void> {
+    await this.#change(setup.DELETE_SECRET, { scope, name });
+  }
+
+  async #organization(): Promise<string> {
+    return (this.#organizationId ??= (
+      await this.#send(operations.GET_ORGANIZATION, {}, BUSY)
+    ).viewer.organization.id);
+  }
+
+  async #change<Input, Payload>(change: Change<Input, Payload>, fields: Input): Promise<Payload> {
+    const input = { ...fields, organizationId: await this.#organization() };
+    return (await this.#send(change, { input }, ['RATE_LIMITED'])).payload;
   }
 
   async #list<Item>(

@@ -16,3 +16,4 @@ export type {
 } from './run';
 export type { Fetch } from './transport';
 export type { WatchOptions } from './watch';
+export type { Agent, AgentUpload, NewSecret, PublishedAgent, Secret, SecretKey } from './setup';

@@ -1,3 +1,5 @@
+import type { JsonObject } from './json';
+
 export type RefusalCode =
   | 'UNAUTHENTICATED'
   | 'FORBIDDEN'
@@ -14,6 +16,8 @@ export class Refusal extends Error {
   constructor(
     readonly code: RefusalCode,
     message: string,
+    /** What the message says, in a form for programs. */
+    readonly details?: JsonObject,
   ) {
     super(message);
   }

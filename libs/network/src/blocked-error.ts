@@ -1,5 +1,4 @@
 /** Nothing was sent. `fetch` reports it as the `cause` of its own error. */
-export class BlockedError extends Error {
-  override readonly name = 'BlockedError';
-  readonly code = 'EBLOCKED';
+export function blockedError(message: string): Error {
+  return Object.assign(new Error(message), { code: 'EBLOCKED' });
 }

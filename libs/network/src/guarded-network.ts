@@ -2,7 +2,7 @@ import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import { Agent, buildConnector, Pool } from 'undici';
 import { addressPolicy } from './address-policy';
-import { BlockedError } from './blocked-error';
+import { blockedError } from './blocked-error';
 import { networkOf, type Network } from './network';
 
 type Permits = (address: string) => boolean;
@@ -50,6 +50,6 @@ function lookupOnly(permits: Permits): LookupFunction {
 }
 
 /** Names no address: what a name resolves to inside the network is not the caller's to learn. */
-function blocked(): BlockedError {
-  return new BlockedError('The address is not public, and HOLDPOINT_ALLOW_HOSTS does not list it');
+function blocked(): Error {
+  return blockedError('The address is not public, and HOLDPOINT_ALLOW_HOSTS does not list it');
 }

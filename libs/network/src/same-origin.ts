@@ -1,4 +1,4 @@
-import { BlockedError } from './blocked-error';
+import { blockedError } from './blocked-error';
 import { fetchThrough, type Network } from './network';
 
 /** For credentials that are meant for one host: `fetch` takes most headers along on a redirect. */
@@ -10,7 +10,7 @@ export function keepingToOrigin({ dispatcher }: Network): Network {
       const pinned = dispatcher().compose((dispatch) => (request, handler) => {
         first ??= String(request.origin);
         if (String(request.origin) === first) return dispatch(request, handler);
-        throw new BlockedError('The redirect would take a secret to another host');
+        throw blockedError('The redirect would take a secret to another host');
       });
       return fetchThrough(pinned, input, init);
     },

@@ -67,9 +67,18 @@ export async function startDesk(options: StackOptions = {}) {
     /** Everything that a request could change. */
     snapshot: () =>
       Promise.all(
-        ['organizations', 'users', 'members', 'tokens', 'conversations', 'runs', 'checkpoints'].map(
-          (table) =>
-            stack.sql(`SELECT md5(string_agg(t::text, '' ORDER BY t::text)) FROM ${table} t`),
+        [
+          'organizations',
+          'users',
+          'members',
+          'tokens',
+          'secrets',
+          'agents',
+          'conversations',
+          'runs',
+          'checkpoints',
+        ].map((table) =>
+          stack.sql(`SELECT md5(string_agg(t::text, '' ORDER BY t::text)) FROM ${table} t`),
         ),
       ),
     stop: () => Promise.all([stack.stop(), model.close(), tools.close()]),

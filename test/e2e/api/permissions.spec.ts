@@ -50,6 +50,18 @@ const newToken = async () =>
 const newRun = async (message: string) => ({
   agentRunId: (await desk.run(people.requester, message)).id,
 });
+const newAgent = async () => {
+  await mutate(people.owner, 'publishAgent', 'warnings', {
+    organizationId,
+    source: 'name: unused',
+  });
+  return { organizationId, name: 'unused' };
+};
+const secretKey = () => ({ organizationId, scope: 'ORGANIZATION', name: 'TOKEN' });
+const newSecret = async () => {
+  await mutate(people.owner, 'setSecret', 'name', { ...secretKey(), value: 'value' });
+  return secretKey();
+};
 
 /** Who may, and how to make a fresh, valid input. */
 const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promise<object>]> = {
@@ -74,6 +86,10 @@ const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promis
   removeMember: [MANAGERS, newMember],
   createToken: [INSIDERS, () => ({ organizationId, name: 'test' })],
   revokeToken: [RUN_ACTORS, async () => ({ tokenId: await newToken() })],
+  publishAgent: [MANAGERS, () => ({ organizationId, source: 'name: uploaded' })],
+  deleteAgent: [MANAGERS, newAgent],
+  setSecret: [MANAGERS, () => ({ ...secretKey(), value: 'value' })],
+  deleteSecret: [MANAGERS, newSecret],
   createOrganization: [['operator'], () => ({ name: randomUUID() })],
   renameOrganization: [['operator'], () => ({ organizationId, name: 'Example' })],
 };
@@ -112,7 +128,9 @@ test('every query, mutation, node type and list has its row here', async () => {
   expect(await namesIn('Query', 'fields')).toEqual(['node', 'viewer']);
   expect(await namesIn('Mutation', 'fields')).toEqual(Object.keys(MUTATIONS).sort());
   expect(await namesIn('Node', 'possibleTypes')).toEqual(Object.keys(NODES).sort());
-  expect(await namesIn('Organization', 'fields')).toEqual(['id', 'name', ...lists].sort());
+  expect(await namesIn('Organization', 'fields')).toEqual(
+    ['id', 'name', 'backends', 'secrets', ...lists].sort(),
+  );
   const { data } = await people.viewer.graphql('{ __schema { subscriptionType { name } } }');
   expect(data.__schema.subscriptionType).toBeNull();
 });

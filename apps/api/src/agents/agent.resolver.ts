@@ -1,22 +1,30 @@
-import { AgentCatalogue, type CatalogueAgent } from '@holdpoint/agents';
-import { authorize } from '@holdpoint/tenancy';
-import { Context, Field, ObjectType, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import {
+  AgentCatalogue,
+  AgentPublisher,
+  Backends,
+  type BackendSummary,
+  type CatalogueAgent,
+} from '@holdpoint/agents';
+import { authorize, type Actor } from '@holdpoint/tenancy';
+import { Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { Requires } from '../access/requires';
 import type { RequestContext } from '../graphql/request-context';
 import { RequestLoader } from '../graphql/request-loader';
-import { Node } from '../node/node.type';
+import { Input } from '../graphql/validation';
 import { Organization } from '../tenancy/organization.types';
-
-@ObjectType({ implements: Node })
-class Agent extends Node {
-  @Field()
-  name!: string;
-
-  @Field({ description: 'Changes whenever the definition does.' })
-  version!: string;
-}
+import {
+  Agent,
+  Backend,
+  DeleteAgentInput,
+  DeleteAgentPayload,
+  PublishAgentInput,
+  PublishAgentPayload,
+} from './agent.types';
 
 @Resolver(() => Agent)
 export class AgentResolver {
+  constructor(private readonly publisher: AgentPublisher) {}
+
   @ResolveField(() => String, { nullable: true })
   description(@Parent() { definition }: CatalogueAgent) {
     return definition.description;
@@ -26,20 +34,55 @@ export class AgentResolver {
   toolNames(@Parent() { definition }: CatalogueAgent): string[] {
     return definition.tools.map(({ name }) => name);
   }
+
+  @ResolveField(() => Boolean, { description: "False for one of the operator's agents." })
+  isPublished(@Parent() { definition }: CatalogueAgent): boolean {
+    return definition.organizationId !== undefined;
+  }
+
+  @Mutation(() => PublishAgentPayload, {
+    description: "Adds or replaces the organization's agent of that name.",
+  })
+  @Requires('agent:write')
+  publishAgent(
+    @Context('actor') actor: Actor,
+    @Input() input: PublishAgentInput,
+  ): Promise<PublishAgentPayload> {
+    return this.publisher.publish(actor, input);
+  }
+
+  @Mutation(() => DeleteAgentPayload, { description: 'Runs that have started go on.' })
+  @Requires('agent:write')
+  async deleteAgent(
+    @Context('actor') actor: Actor,
+    @Input() { organizationId, name }: DeleteAgentInput,
+  ): Promise<DeleteAgentPayload> {
+    await this.publisher.delete(actor, organizationId, name);
+    return { name };
+  }
 }
 
 @Resolver(() => Organization)
 export class OrganizationAgentsResolver {
   private readonly lists = new RequestLoader(async (actor, ids: string[]) => {
     authorize(actor, 'agent:list');
-    const agents = await this.catalogue.list(actor.organizationId);
+    const agents = await this.catalogue.list(actor);
     return ids.map(() => agents);
   });
 
-  constructor(private readonly catalogue: AgentCatalogue) {}
+  constructor(
+    private readonly catalogue: AgentCatalogue,
+    private readonly serverBackends: Backends,
+  ) {}
 
   @ResolveField(() => [Agent], { description: 'The agents that can be started, by name.' })
   agents(@Context() context: RequestContext): Promise<CatalogueAgent[]> {
     return this.lists.load(context, context.actor.organizationId);
+  }
+
+  @ResolveField(() => [Backend], { description: 'Those that a run can pick, the default first.' })
+  backends(@Context('actor') actor: Actor): Promise<BackendSummary[]> {
+    authorize(actor, 'agent:list');
+    return this.serverBackends.list();
   }
 }

@@ -1,4 +1,4 @@
-import { formatBytes, LIMITS, Refusal, type RefusalCode } from '@holdpoint/core';
+import { formatBytes, type JsonObject, LIMITS, Refusal, type RefusalCode } from '@holdpoint/core';
 import { isDatabaseAway } from '@holdpoint/database';
 import { HttpException, Logger } from '@nestjs/common';
 import type { FastifyError } from 'fastify';
@@ -22,10 +22,12 @@ export interface Problem {
   code: RefusalCode | 'INTERNAL';
   status: number;
   message: string;
+  details?: JsonObject;
 }
 
 export function problemOf(error: unknown): Problem {
-  if (error instanceof Refusal) return refused(error.code, error.message);
+  if (error instanceof Refusal)
+    return { ...refused(error.code, error.message), details: error.details };
   if (error instanceof GraphQLError) return graphqlProblem(error);
   const status = frameworkStatusOf(error);
   if (status !== undefined && status < 500) return malformedRequest(status, error as Error);

@@ -53,7 +53,7 @@ export const apolloOptions: ApolloDriverConfig = {
   includeStacktraceInErrorResponses: false,
   autoTransformHttpErrors: false,
   formatError({ locations, path }, error) {
-    const { code, message } = problemOf(error);
-    return { message, locations, path, extensions: { code } };
+    const { code, message, details } = problemOf(error);
+    return { message, locations, path, extensions: { ...details, code } };
   },
 };

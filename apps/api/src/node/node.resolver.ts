@@ -25,8 +25,8 @@ export class NodeResolver {
   private readonly finders: Record<string, Finder> = {
     Organization: (actor) => Promise.resolve([{ id: actor.organizationId }]),
     AgentRun: (actor, ids) => this.runs.find(actor, ids),
-    Agent: async ({ organizationId }, ids) => {
-      const agents = await Promise.all(ids.map((id) => this.agents.findById(organizationId, id)));
+    Agent: async (actor, ids) => {
+      const agents = await Promise.all(ids.map((id) => this.agents.findById(actor, id)));
       return agents.filter((agent) => agent !== undefined);
     },
     User: (actor, ids) => this.members.findUsers(actor, ids),

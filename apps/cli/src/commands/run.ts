@@ -50,7 +50,8 @@ export function register(program: Command): void {
 async function withKnownAgents(error: unknown, agentName: string, session: Session) {
   if (!(error instanceof HoldpointError) || error.code !== 'NOT_FOUND') return error;
   // The list is only a hint, so a failure to get it must not hide the refusal.
-  const names = await session.agentNames().catch(() => undefined);
+  const agents = await session.client.listAgents().catch(() => undefined);
+  const names = agents?.map(({ name }) => name);
   if (!names || names.includes(agentName)) return error;
   const hint = names.length > 0 ? `The agents are: ${names.join(', ')}.` : 'The server has none.';
   return new HoldpointError(error.code, `${error.message} ${hint}`);

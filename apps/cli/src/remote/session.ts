@@ -3,7 +3,6 @@ import { loadClientSettings } from '@holdpoint/config';
 import type { Command } from 'commander';
 import { findLocalServer } from '../local';
 import { suggestWith, type Suggest } from '../output/suggestion';
-import { fetchAgentNames } from './agent-names';
 import { lightFetch } from './light-fetch';
 
 export interface ClientOptions {
@@ -15,7 +14,6 @@ export interface ClientOptions {
 export interface Session {
   client: HoldpointClient;
   suggest: Suggest;
-  agentNames: () => Promise<string[]>;
 }
 
 /** A command that works through a server's API. */
@@ -52,7 +50,6 @@ export function openSession(options: ClientOptions): Session {
   return {
     client: new HoldpointClient({ url, token, fetch: lightFetch }),
     suggest: suggestWith(flags),
-    agentNames: () => fetchAgentNames(url, token),
   };
 }
 

@@ -43,9 +43,10 @@ export class RunStarter {
   private async create(actor: Actor, request: StartRequest): Promise<RunEntity | undefined> {
     const { organizationId, user } = actor;
     const { agentName, message, context, conversationId, idempotency } = request;
-    const agent = await this.catalogue.find(organizationId, agentName);
+    const agent = await this.catalogue.find(actor, agentName);
     if (!agent) throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(agentName)}.`);
     const choice = await this.backends.choose(agent, request.backend);
+    const subAgents = await this.catalogue.subAgentVersions(organizationId, agent.definition);
     await this.backlog.admit(organizationId);
 
     const newRun = (place: Pick<Started, 'conversationId' | 'turn'>): NewRun => {
@@ -55,6 +56,7 @@ export class RunStarter {
         user,
         ...place,
         ...choice,
+        subAgents,
         message,
         context,
       };

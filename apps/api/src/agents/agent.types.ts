@@ -1,0 +1,59 @@
+import type { Json } from '@holdpoint/core';
+import { Field, InputType, ObjectType } from '@nestjs/graphql';
+import { JsonScalar } from '../graphql/scalars';
+import { Node } from '../node/node.type';
+import { OrganizationInput } from '../tenancy/organization.types';
+
+@ObjectType({ implements: Node })
+export class Agent extends Node {
+  @Field()
+  name!: string;
+
+  @Field({ description: 'Changes whenever the definition does.' })
+  version!: string;
+}
+
+@ObjectType({ description: "An entry of the server's backends.yaml." })
+export class Backend {
+  @Field()
+  name!: string;
+
+  @Field(() => String, { nullable: true })
+  label?: string;
+
+  @Field()
+  model!: string;
+}
+
+@InputType()
+export class PublishAgentInput extends OrganizationInput {
+  @Field({ description: 'The agent file, in YAML or JSON.' })
+  source!: string;
+
+  @Field(() => JsonScalar, {
+    nullable: true,
+    description: "The text of the other files in the agent's folder, by relative path.",
+  })
+  files?: Json;
+}
+
+@ObjectType()
+export class PublishAgentPayload {
+  @Field()
+  agent!: Agent;
+
+  @Field(() => [String])
+  warnings!: string[];
+}
+
+@InputType()
+export class DeleteAgentInput extends OrganizationInput {
+  @Field()
+  name!: string;
+}
+
+@ObjectType()
+export class DeleteAgentPayload {
+  @Field()
+  name!: string;
+}

@@ -1,0 +1,67 @@
+import type { Secret, SecretKey } from '@holdpoint/client';
+import type { Command } from 'commander';
+import { stderr, stdout } from '../output/channel';
+import { bold, dim, table, type Span } from '../output/line';
+import { age } from '../output/quantities';
+import { readSecretValue } from '../remote/secret-value';
+import { clientCommand, openSession, type ClientOptions } from '../remote/session';
+
+interface SecretOptions extends ClientOptions {
+  user?: boolean;
+  host?: string[];
+}
+
+const HEADINGS = ['NAME', 'SCOPE', 'SET', 'HOSTS'];
+
+export function register(program: Command): void {
+  const secrets = program.command('secrets').description('set, list and delete secrets');
+  const onOneSecret = (name: string) =>
+    clientCommand(secrets, name)
+      .argument('<name>', "the secret's name, such as SHOP_TOKEN")
+      .option('--user', "your own secret, and not the organization's");
+
+  onOneSecret('set')
+    .description('add or replace a secret')
+    .argument('[value]', 'without it, read from a hidden prompt or standard input')
+    .option(
+      '--host <host>',
+      "a host that the organization's agents may send it to (repeatable)",
+      (host: string, earlier: string[] | undefined) => [...(earlier ?? []), host],
+    )
+    .action(set);
+  clientCommand(secrets, 'list').description('list secrets, without their values').action(list);
+  onOneSecret('delete').description('delete a secret').action(remove);
+}
+
+async function set(name: string, given: string | undefined, options: SecretOptions) {
+  const { client } = openSession(options);
+  const value = given ?? (await readSecretValue(name));
+  await client.setSecret({ ...keyOf(name, options), value, hosts: options.host });
+  confirm('Set', name, options);
+}
+
+async function list(options: ClientOptions): Promise<void> {
+  const secrets = await openSession(options).client.listSecrets();
+  if (options.json) stdout.printJson(secrets);
+  else if (secrets.length === 0) stderr.print([['No secrets.']]);
+  else stdout.print(table([HEADINGS.map(dim), ...secrets.map(rowOf)]));
+}
+
+function rowOf({ name, scope, updatedAt, hosts }: Secret): Span[] {
+  return [bold(name), scope.toLowerCase(), age(updatedAt), hosts.join(', ')];
+}
+
+async function remove(name: string, options: SecretOptions): Promise<void> {
+  await openSession(options).client.deleteSecret(keyOf(name, options));
+  confirm('Deleted', name, options);
+}
+
+function keyOf(name: string, { user }: SecretOptions): SecretKey {
+  return { scope: user ? 'USER' : 'ORGANIZATION', name };
+}
+
+function confirm(verb: string, name: string, options: SecretOptions): void {
+  const owner = options.user ? 'your' : "the organization's";
+  if (options.json) stdout.printJson(keyOf(name, options));
+  else stdout.print([[`${verb} ${owner} secret `, bold(name), '.']]);
+}

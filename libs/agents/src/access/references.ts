@@ -1,0 +1,41 @@
+import { parseTemplate, type ProviderBackend, type ToolDefinition } from '@holdpoint/core';
+
+/** One use of `${…}` in a definition. */
+export interface Reference {
+  /** As written: `NAME`, `org.NAME` or `user.NAME`. */
+  variable: string;
+  /** Where the value is sent. Absent unless the definition spells the host out. */
+  destination?: URL;
+}
+
+/** The host is complete, so nothing that is filled in after this can change it. */
+const PAST_THE_HOST = /^https?:\/\/[^/\\?#]+[/?#]/i;
+
+export function referencesOfTool(tool: ToolDefinition): Reference[] {
+  if (tool.type !== 'http' && tool.type !== 'mcp') return [];
+  const target = tool.type === 'http' ? tool : tool.server;
+  return 'url' in target
+    ? references([target.url, ...Object.values(target.headers)], destinationOf(target.url))
+    : references([target.command, ...target.args, ...Object.values(target.env)]);
+}
+
+export function referencesOfBackend({ apiKey = '', baseUrl = '' }: ProviderBackend): Reference[] {
+  return references([apiKey, baseUrl], destinationOf(baseUrl));
+}
+
+export function variablesIn(template = ''): string[] {
+  return parseTemplate(template).flatMap((part) => (part.kind === 'variable' ? part.name : []));
+}
+
+export function destinationOf(urlTemplate = ''): URL | undefined {
+  const [first, ...rest] = parseTemplate(urlTemplate);
+  if (first?.kind !== 'text') return undefined;
+  const isFixed = rest.length === 0 || PAST_THE_HOST.test(first.text);
+  return isFixed && URL.canParse(first.text) ? new URL(first.text) : undefined;
+}
+
+function references(templates: string[], destination?: URL): Reference[] {
+  return templates
+    .flatMap((each) => variablesIn(each))
+    .map((variable) => ({ variable, destination }));
+}

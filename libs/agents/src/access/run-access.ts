@@ -1,0 +1,95 @@
+import { createHash } from 'node:crypto';
+import { Settings } from '@holdpoint/config';
+import type { AgentDefinition, BackendDefinition } from '@holdpoint/core';
+import { guardedNetwork, keepingToOrigin, OPEN_NETWORK, type Network } from '@holdpoint/network';
+import { SecretValues, type SecretOwners } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { Backends } from '../backends';
+import { referencesOfBackend, referencesOfTool, type Reference } from './references';
+import { grantModel, grantTools, secretBehind, type Author, type Grant } from './trust';
+
+interface Reach {
+  variable: (name: string) => string | undefined;
+  network: Network;
+}
+
+/** The two differ where an organization's agent runs on one of the server's backends. */
+interface Access {
+  tools: Reach;
+  /** `key` is the member's or the organization's, and replaces the backend's own. */
+  model: Reach & { key?: string };
+  /** For one definition and backend: equal whenever all of the above is. */
+  fingerprint: string;
+}
+
+/** Decides what a run may read and reach. docs/security.md has the table. */
+@Injectable()
+export class RunAccess {
+  private readonly guarded: Network;
+  private readonly guardedToOrigin: Network;
+  private readonly toolReferences = new WeakMap<AgentDefinition, Reference[]>();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly backends: Backends,
+    private readonly secrets: SecretValues,
+  ) {
+    this.guarded = guardedNetwork(settings.allowHosts);
+    this.guardedToOrigin = keepingToOrigin(this.guarded);
+  }
+
+  /** Asks the database once at most, and only if a tenant's secret could apply. */
+  async open(
+    definition: AgentDefinition,
+    backend: BackendDefinition | undefined,
+    { organizationId, userId }: SecretOwners,
+  ): Promise<Access> {
+    const author = definition.organizationId === undefined ? 'operator' : 'organization';
+    const provider = backend?.api === 'demo' ? undefined : backend;
+    const modelAuthor = provider && this.backends.isServers(provider) ? 'operator' : author;
+    const references = this.referencesOf(definition);
+
+    const names = new Set([
+      ...secretNames(references, author),
+      ...secretNames(provider ? referencesOfBackend(provider) : [], modelAuthor),
+      ...(provider?.keyName === undefined ? [] : [provider.keyName]),
+    ]);
+    const stored = await this.secrets.open({ organizationId, userId }, [...names]);
+    const tools = grantTools(references, author, stored);
+    const model = provider
+      ? grantModel(provider, modelAuthor, stored)
+      : grantTools([], author, stored);
+    return {
+      tools: this.reachOf(tools),
+      model: { ...this.reachOf(model), key: model.key },
+      fingerprint: createHash('sha256')
+        .update(JSON.stringify([tools, model]))
+        .digest('hex'),
+    };
+  }
+
+  private referencesOf(definition: AgentDefinition): Reference[] {
+    const references =
+      this.toolReferences.get(definition) ?? definition.tools.flatMap(referencesOfTool);
+    this.toolReferences.set(definition, references);
+    return references;
+  }
+
+  private reachOf(grant: Grant): Reach {
+    const variable = (name: string) => {
+      if (grant.withheld.includes(name)) return undefined;
+      if (!secretBehind(name, grant.author)) return this.settings.variable(name);
+      return grant.secrets.find(([granted]) => granted === name)?.[1];
+    };
+    return { variable, network: this.networkOf(grant) };
+  }
+
+  private networkOf({ author, secrets, key }: Grant): Network {
+    if (author === 'operator') return OPEN_NETWORK;
+    return secrets.length > 0 || key !== undefined ? this.guardedToOrigin : this.guarded;
+  }
+}
+
+function secretNames(references: Reference[], author: Author): string[] {
+  return references.flatMap(({ variable }) => secretBehind(variable, author)?.name ?? []);
+}

@@ -1,0 +1,74 @@
+import type { ProviderBackend } from '@holdpoint/core';
+import { listsHostOf, type OpenSecrets } from '@holdpoint/tenancy';
+import { destinationOf, referencesOfBackend, variablesIn, type Reference } from './references';
+
+/** Who wrote a tool or a backend. */
+export type Author = 'operator' | 'organization';
+
+/** What a tool or a backend is given. Plain data, so that it can be fingerprinted. */
+export interface Grant {
+  author: Author;
+  /** Tenants' secrets, by the variable that reads them. */
+  secrets: [variable: string, value: string][];
+  /** Variables that read as unset, although the server may have them. */
+  withheld: string[];
+  key?: string;
+}
+
+/** The tenant's secret that a variable stands for. Undefined for a variable of the server's. */
+export function secretBehind(variable: string, author: Author) {
+  const name = variable.slice(variable.indexOf('.') + 1);
+  if (variable.startsWith('user.')) return { scope: 'user', name } as const;
+  if (name === variable && author === 'operator') return undefined;
+  return { scope: 'org', name } as const;
+}
+
+export function grantTools(references: Reference[], author: Author, stored: OpenSecrets): Grant {
+  const secrets = new Map<string, string>();
+  const refused = new Set<string>();
+  for (const { variable, destination } of references) {
+    const source = secretBehind(variable, author);
+    const secret = source && stored[source.scope].get(source.name);
+    if (!secret) continue;
+    const isFree = author === 'operator' || (source.scope === 'org' && secret.hosts.length === 0);
+    if (isFree || lists(secret.hosts, destination)) secrets.set(variable, secret.value);
+    else refused.add(variable);
+  }
+  return { author, secrets: [...secrets].filter(([name]) => !refused.has(name)), withheld: [] };
+}
+
+export function grantModel(backend: ProviderBackend, author: Author, stored: OpenSecrets): Grant {
+  const chooser = chooserOfUrl(backend, author);
+  const key = tenantKey(backend, chooser, stored);
+  const grant = { ...grantTools(referencesOfBackend(backend), author, stored), key };
+  // With no `base_url`, a secret named like the provider's URL variable would divert the key.
+  if (author === 'organization' && !backend.baseUrl && key) return { ...grant, secrets: [] };
+  if (author === 'organization' || !chooser) return grant;
+  const withheld = variablesIn(backend.apiKey).filter((name) => !name.startsWith(`${chooser}.`));
+  return { ...grant, withheld };
+}
+
+/** The tenant who decides where a backend's requests go, if one does. */
+function chooserOfUrl({ baseUrl }: ProviderBackend, author: Author): 'org' | 'user' | undefined {
+  if (author === 'organization') return baseUrl ? 'org' : undefined;
+  if (destinationOf(baseUrl)) return undefined;
+  const scopes = variablesIn(baseUrl).map((variable) => secretBehind(variable, author)?.scope);
+  return scopes.find((scope) => scope !== undefined);
+}
+
+/** A URL that a tenant chose gets that tenant's key, and nobody else's. */
+function tenantKey(
+  { keyName, baseUrl }: ProviderBackend,
+  chooser: 'org' | 'user' | undefined,
+  stored: OpenSecrets,
+): string | undefined {
+  if (keyName === undefined) return undefined;
+  if (!chooser) return (stored.user.get(keyName) ?? stored.org.get(keyName))?.value;
+  const key = stored[chooser].get(keyName);
+  if (!key) return undefined;
+  return key.hosts.length === 0 || lists(key.hosts, destinationOf(baseUrl)) ? key.value : undefined;
+}
+
+function lists(hosts: string[], destination: URL | undefined): boolean {
+  return destination !== undefined && listsHostOf(hosts, destination);
+}

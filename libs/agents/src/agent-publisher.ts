@@ -1,0 +1,64 @@
+import { LIMITS, Refusal, type Json } from '@holdpoint/core';
+import { formatProblem, isAgentName, loadUploadedAgent } from '@holdpoint/definitions';
+import { authorize, type Actor } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { AgentCatalogue, type CatalogueAgent } from './agent-catalogue';
+import { AgentRepository } from './agent.repository';
+import { withInlineAgents } from './agent-version';
+import { Backends } from './backends';
+
+interface Upload {
+  organizationId: string;
+  source: string;
+  files?: Json;
+}
+
+/** Changes an organization's own agents. A run that has started keeps the version it had. */
+@Injectable()
+export class AgentPublisher {
+  constructor(
+    private readonly repository: AgentRepository,
+    private readonly catalogue: AgentCatalogue,
+    private readonly backends: Backends,
+  ) {}
+
+  async publish(
+    actor: Actor,
+    { organizationId, ...upload }: Upload,
+  ): Promise<{ agent: CatalogueAgent; warnings: string[] }> {
+    authorize(actor, 'agent:write', { organizationId });
+    const backends = (await this.backends.list()).map(({ name }) => name);
+    const { definition, errors, warnings } = loadUploadedAgent(upload, organizationId, backends);
+    if (!definition) {
+      const problems = errors.map(({ file, line, message }) => ({ file, line, message }));
+      throw new Refusal('INVALID', errors.map(formatProblem).join('\n'), { problems });
+    }
+    // A definition without this mark would run with the operator's trust.
+    if (withInlineAgents(definition).some((each) => each.organizationId !== organizationId)) {
+      throw new Error('An uploaded agent is not marked with its organization.');
+    }
+    await this.checkRoom(organizationId, definition.name);
+    const row = await this.repository.save({ definition, folder: '' });
+    return { agent: { ...row, definition }, warnings: warnings.map(formatProblem) };
+  }
+
+  async delete(actor: Actor, organizationId: string, name: string): Promise<void> {
+    authorize(actor, 'agent:write', { organizationId });
+    if (isAgentName(name) && (await this.repository.delete(organizationId, name))) return;
+    const quoted = JSON.stringify(name.slice(0, 64));
+    throw new Refusal('NOT_FOUND', `The organization has published no agent ${quoted}.`);
+  }
+
+  private async checkRoom(organizationId: string, name: string): Promise<void> {
+    const present = await this.catalogue.findForRun(organizationId, name);
+    if (present && present.definition.organizationId === undefined) {
+      throw new Refusal('CONFLICT', `The server has an agent "${name}". Choose another name.`);
+    }
+    if ((await this.repository.countOthers(organizationId, name)) >= LIMITS.publishedAgents) {
+      throw new Refusal(
+        'INVALID',
+        `The limit is ${LIMITS.publishedAgents} published agents. Delete one first.`,
+      );
+    }
+  }
+}

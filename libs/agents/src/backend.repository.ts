@@ -1,0 +1,36 @@
+import { Batcher } from '@holdpoint/database';
+import type { NamedBackend } from '@holdpoint/definitions';
+import { Keyring } from '@holdpoint/keys';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+
+const PURPOSE = 'backends';
+
+const SAVE_BACKENDS = `
+  INSERT INTO backends (sealed) VALUES ($1)
+  ON CONFLICT (is_only) DO UPDATE SET sealed = excluded.sealed`;
+
+/** The `backends.yaml` of the process that started last, for those that have no files. */
+@Injectable()
+export class BackendRepository {
+  private readonly reads = new Batcher(async (readers: null[]) => {
+    const [row] = await this.database.query<{ sealed: Buffer }[]>('SELECT sealed FROM backends');
+    const text = row && this.keyring.open(row.sealed, PURPOSE);
+    const backends = JSON.parse(text ?? '[]') as NamedBackend[];
+    return readers.map(() => backends);
+  });
+
+  constructor(
+    private readonly database: DataSource,
+    private readonly keyring: Keyring,
+  ) {}
+
+  async save(backends: NamedBackend[]): Promise<void> {
+    const sealed = this.keyring.seal(JSON.stringify(backends), PURPOSE);
+    await this.database.query(SAVE_BACKENDS, [sealed]);
+  }
+
+  read(): Promise<NamedBackend[]> {
+    return this.reads.add(null);
+  }
+}

@@ -1,0 +1,19 @@
+import { diskFiles, formatProblem, loadAgents, type NamedBackend } from '@holdpoint/definitions';
+import { Refusal } from '@holdpoint/core';
+import { Logger } from '@nestjs/common';
+import type { AgentVersion } from './agent-version';
+
+/** Empty for a process that was given no paths, and so serves what the others have stored. */
+export abstract class OperatorFiles {
+  abstract readonly agents?: AgentVersion[];
+  abstract readonly backends?: NamedBackend[];
+}
+
+/** One error refuses them all: a process never serves part of what its operator configured. */
+export function readOperatorFiles(paths: string[]): OperatorFiles {
+  if (paths.length === 0) return {};
+  const { agents, backends, errors, warnings } = loadAgents(paths, diskFiles);
+  if (errors.length > 0) throw new Refusal('INVALID', errors.map(formatProblem).join('\n'));
+  for (const warning of warnings) Logger.warn(formatProblem(warning), 'Agents');
+  return { agents, backends };
+}
