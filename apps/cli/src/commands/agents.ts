@@ -34,7 +34,7 @@ function rowOf({ name, version, isPublished, toolNames, description }: Agent): S
 
 async function push(path: string, options: ClientOptions): Promise<void> {
   const { client } = openSession(options);
-  const { readAgentForUpload } = await import('../local/upload.js');
+  const { readAgentForUpload } = await import('@holdpoint/definitions');
   const published = await client.publishAgent(readAgentForUpload(path));
   if (options.json) return stdout.printJson(published);
   const { agent, warnings } = published;
