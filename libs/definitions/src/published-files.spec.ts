@@ -28,7 +28,10 @@ test.each(['agents', 'backends', 'tools', 'hooks'])(
     const blocks = [...read(`docs/${page}.md`).matchAll(/```yaml\n(.*?)```/gs)].map(
       ([, text = '']) => text,
     );
-    const agents = blocks.filter((text) => /^name:/m.test(text));
+    // An excerpt shows some of an agent's keys, and lacks only the name.
+    const agents = blocks
+      .filter((text) => /^(name|executor|tools|hooks):/m.test(text))
+      .map((text) => (/^name:/m.test(text) ? text : `name: excerpt\n${text}`));
     // A block that starts with a file's name, such as backends.yaml, lies beside each agent.
     const beside = blocks.flatMap((text) => {
       const name = /^# \S*?([\w.]*(?:backends|demo)\.yaml)/.exec(text)?.[1];
