@@ -110,10 +110,12 @@ export class MessageReader implements AnswerReader {
     switch (delta.type) {
       case 'text_delta':
         this.transcript.say('text', delta.text);
-        return append(block, 'text', delta.text);
+        append(block, 'text', delta.text);
+        return;
       case 'thinking_delta':
         this.transcript.say('reasoning', delta.thinking);
-        return append(block, 'thinking', delta.thinking);
+        append(block, 'thinking', delta.thinking);
+        return;
       case 'signature_delta':
         block.signature = delta.signature;
         return;

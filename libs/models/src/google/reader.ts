@@ -22,7 +22,7 @@ const ENDINGS: Endings = {
 export class CandidateReader implements AnswerReader {
   private readonly transcript: Transcript;
   private readonly parts: Part[] = [];
-  private usage: Chunk['usageMetadata'];
+  private readonly usage: NonNullable<Chunk['usageMetadata']> = {};
   private finishReason?: string;
 
   constructor(onDelta: (delta: Delta) => void) {
@@ -36,7 +36,7 @@ export class CandidateReader implements AnswerReader {
     const blocked = promptFeedback?.blockReason;
     if (blocked) throw new ModelFault('content_filtered', `The prompt was blocked for ${blocked}`);
 
-    this.usage = { ...this.usage, ...usageMetadata };
+    Object.assign(this.usage, usageMetadata);
     const candidate = candidates?.find(({ index }) => !index);
     for (const part of candidate?.content?.parts ?? []) this.addPart(part);
     if (candidate?.finishReason && ENDINGS.whole.test(this.finishReason ?? 'STOP')) {
@@ -58,8 +58,8 @@ export class CandidateReader implements AnswerReader {
       ...this.transcript.said,
       calls,
       usage: {
-        inputTokens: tokenCount(usage?.promptTokenCount, usage?.toolUsePromptTokenCount),
-        outputTokens: tokenCount(usage?.candidatesTokenCount, usage?.thoughtsTokenCount),
+        inputTokens: tokenCount(usage.promptTokenCount, usage.toolUsePromptTokenCount),
+        outputTokens: tokenCount(usage.candidatesTokenCount, usage.thoughtsTokenCount),
       },
       native: { api: 'google', output: this.parts as Json },
     };

@@ -38,7 +38,7 @@ function contentsAt(message: Message, at: number, messages: Message[]): Content[
     return [{ role: 'user', parts: [{ text: message.text || NO_TEXT }] }];
   if (message.role === 'tool' || saysNothing(message)) return [];
 
-  const parts: Part[] = ownOutput(message, 'google') ?? portableParts(message);
+  const parts = (ownOutput(message, 'google') as Part[] | undefined) ?? portableParts(message);
   const results = messages
     .slice(at + 1, at + 1 + message.calls.length)
     .filter((next) => next.role === 'tool');
