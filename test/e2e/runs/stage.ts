@@ -69,9 +69,11 @@ export async function startStage(agents: Record<string, AgentKeys>, options: Sta
     });
   };
   const files = Object.entries(agents).map(([name, keys]) => [`${name}.json`, fileOf(name, keys)]);
+  const { executor } = JSON.parse(agentFile('other', { model }));
+  const backends = JSON.stringify({ other: executor });
   const stack = await startStack({
     ...options,
-    agents: { ...Object.fromEntries(files), ...options.agents },
+    agents: { ...Object.fromEntries(files), 'backends.yaml': backends, ...options.agents },
   });
 
   async function scene(script: ModelScript, tool: ToolHandler = () => 'ok') {
