@@ -166,6 +166,19 @@ test('sub-agents are followed through inline ones and round a cycle', async () =
   expect(await catalogue.version(versionOf(inline))).toEqual({ definition: inline, folder });
 });
 
+test('the same inline sub-agent in two folders runs with the modules of each', async () => {
+  const folders = ['a', 'b'].map((name) =>
+    folderOf(`name: ${name}\ntools: { inner: { type: agent, prompt: Inside } }`),
+  );
+  const catalogue = await boot(undefined, { agentPaths: folders });
+
+  const inline = (await catalogue.list(MEMBER)).flatMap(({ definition }) =>
+    definition.tools.map((tool) => versionOf((tool as { agent: typeof definition }).agent)),
+  );
+  const stored = await Promise.all(inline.map((version) => catalogue.version(version)));
+  expect(stored.map((each) => each?.folder)).toEqual(folders);
+});
+
 test('a process without files has the backends of the last one that started with files', async () => {
   const folder = folderOf();
   writeFileSync(join(folder, 'backends.yaml'), 'z: { model: gpt-5 }\na: { model: o3 }');

@@ -135,9 +135,9 @@ export class AgentCatalogue {
   private async readVersion(version: string): Promise<AgentVersion | undefined> {
     const stored = await this.repository.openVersion(version);
     if (!stored) return undefined;
-    const { definition, folder, rootName } = stored;
-    const ownFolder = definition.organizationId ? undefined : this.ownFolders.get(rootName);
-    return { definition, folder: ownFolder ?? folder };
+    const { organizationId, name, partOf = name } = stored.definition;
+    const ownFolder = organizationId ? undefined : this.ownFolders.get(partOf);
+    return { ...stored, folder: ownFolder ?? stored.folder };
   }
 }
 

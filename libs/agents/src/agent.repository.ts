@@ -7,11 +7,6 @@ import { versionOf, withInlineAgents, type AgentVersion } from './agent-version'
 
 export type AgentRow = Pick<AgentEntity, 'id' | 'name' | 'version'>;
 
-interface StoredVersion extends AgentVersion {
-  /** The agent in whose folder it was found: itself, unless it is an inline sub-agent. */
-  rootName: string;
-}
-
 /**
  * A known version is sealed anew, so that it follows a moved folder and a changed secret key.
  * Versions are locked in order, so processes that start together cannot deadlock.
@@ -45,8 +40,10 @@ export class AgentRepository {
     const boxes = new Map<string, Buffer>();
     for (const definition of withInlineAgents(root)) {
       const version = versionOf(definition);
-      const stored: StoredVersion = { definition, folder, rootName: root.name };
-      boxes.set(version, this.keyring.seal(JSON.stringify(stored), purposeOf(version)));
+      boxes.set(
+        version,
+        this.keyring.seal(JSON.stringify({ definition, folder }), purposeOf(version)),
+      );
     }
     const agent = [uuid(), root.organizationId ?? null, root.name, versionOf(root)];
     const parameters = [...agent, [...boxes.keys()], [...boxes.values()]];
@@ -77,11 +74,11 @@ export class AgentRepository {
     return this.organizationNames.add(organizationId);
   }
 
-  async openVersion(version: string): Promise<StoredVersion | undefined> {
+  async openVersion(version: string): Promise<AgentVersion | undefined> {
     const row = await this.database.manager.findOneBy(AgentVersionEntity, { version });
     const text = row && this.keyring.open(row.sealed, purposeOf(version));
     if (!text) return undefined;
-    const stored = JSON.parse(text) as StoredVersion;
+    const stored = JSON.parse(text) as AgentVersion;
     return versionOf(stored.definition) === version ? stored : undefined;
   }
 }

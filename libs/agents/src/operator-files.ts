@@ -1,7 +1,7 @@
 import { diskFiles, formatProblem, loadAgents, type NamedBackend } from '@holdpoint/definitions';
 import { Refusal } from '@holdpoint/core';
 import { Logger } from '@nestjs/common';
-import type { AgentVersion } from './agent-version';
+import { withInlineAgents, type AgentVersion } from './agent-version';
 
 /** Empty for a process that was given no paths, and so serves what the others have stored. */
 export abstract class OperatorFiles {
@@ -15,5 +15,9 @@ export function readOperatorFiles(paths: string[]): OperatorFiles {
   const { agents, backends, errors, warnings } = loadAgents(paths, diskFiles);
   if (errors.length > 0) throw new Refusal('INVALID', errors.map(formatProblem).join('\n'));
   for (const warning of warnings) Logger.warn(formatProblem(warning), 'Agents');
+  for (const { definition } of agents) {
+    // Two folders may hold the same inline agent, with other code behind the same paths.
+    for (const inline of withInlineAgents(definition).slice(1)) inline.partOf = definition.name;
+  }
   return { agents, backends };
 }

@@ -1,5 +1,5 @@
 import { reply, startToolServer, type ToolServer } from '../../../test/support/tool-server';
-import { guardedNetwork, keepingToOrigin, OPEN_NETWORK, type Network } from '.';
+import { guardedNetwork, OPEN_NETWORK, type Network } from '.';
 
 let listed: ToolServer;
 let unlisted: ToolServer;
@@ -46,15 +46,6 @@ test('a redirect is checked like a first request', async () => {
   await expect(network.fetch(`${listed.url}/away`)).rejects.toMatchObject(BLOCKED);
   expect(unlisted.calls).toEqual([]);
   expect(await read(OPEN_NETWORK, `${listed.url}/away`)).toBe('unlisted');
-});
-
-test('a request that keeps to its origin follows no redirect to another permitted one', async () => {
-  const both = guardedNetwork([hostOf(listed), hostOf(unlisted)]);
-
-  expect(await read(keepingToOrigin(both), `${listed.url}/moved`)).toBe('listed');
-  await expect(keepingToOrigin(both).fetch(`${listed.url}/away`)).rejects.toMatchObject(BLOCKED);
-  expect(unlisted.calls).toEqual([]);
-  expect(await read(both, `${listed.url}/away`)).toBe('unlisted');
 });
 
 test('the same options share a pool, but never between networks', () => {

@@ -1,3 +1,2 @@
 export { guardedNetwork } from './guarded-network';
 export { type Network, OPEN_NETWORK } from './network';
-export { keepingToOrigin } from './same-origin';

@@ -18,10 +18,8 @@ export function networkOf(createPool: (options: Agent.Options) => Dispatcher): N
     pools.set(options, pool);
     return pool;
   };
-  return { dispatcher, fetch: (input, init) => fetchThrough(dispatcher(), input, init) };
-}
-
-/** Node.js describes `dispatcher` with the types of its own copy of undici, hence the cast. */
-export function fetchThrough(dispatcher: Dispatcher, ...[input, init]: Parameters<typeof fetch>) {
-  return fetch(input, { ...init, dispatcher } as unknown as RequestInit);
+  // Node.js describes `dispatcher` with the types of its own copy of undici, hence the cast.
+  const through = (init?: RequestInit) =>
+    ({ ...init, dispatcher: dispatcher() }) as unknown as RequestInit;
+  return { dispatcher, fetch: (input, init) => fetch(input, through(init)) };
 }

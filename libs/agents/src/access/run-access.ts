@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Settings } from '@holdpoint/config';
 import type { AgentDefinition, BackendDefinition } from '@holdpoint/core';
-import { guardedNetwork, keepingToOrigin, OPEN_NETWORK, type Network } from '@holdpoint/network';
+import { guardedNetwork, OPEN_NETWORK, type Network } from '@holdpoint/network';
 import { SecretValues, type SecretOwners } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { Backends } from '../backends';
@@ -26,7 +26,6 @@ interface Access {
 @Injectable()
 export class RunAccess {
   private readonly guarded: Network;
-  private readonly guardedToOrigin: Network;
   private readonly toolReferences = new WeakMap<AgentDefinition, Reference[]>();
 
   constructor(
@@ -35,7 +34,6 @@ export class RunAccess {
     private readonly secrets: SecretValues,
   ) {
     this.guarded = guardedNetwork(settings.allowHosts);
-    this.guardedToOrigin = keepingToOrigin(this.guarded);
   }
 
   /** Asks the database once at most, and only if a tenant's secret could apply. */
@@ -81,12 +79,7 @@ export class RunAccess {
       if (!secretBehind(name, grant.author)) return this.settings.variable(name);
       return grant.secrets.find(([granted]) => granted === name)?.[1];
     };
-    return { variable, network: this.networkOf(grant) };
-  }
-
-  private networkOf({ author, secrets, key }: Grant): Network {
-    if (author === 'operator') return OPEN_NETWORK;
-    return secrets.length > 0 || key !== undefined ? this.guardedToOrigin : this.guarded;
+    return { variable, network: grant.author === 'operator' ? OPEN_NETWORK : this.guarded };
   }
 }
 

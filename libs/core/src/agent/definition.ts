@@ -11,6 +11,8 @@ export interface AgentDefinition {
   prompt: string;
   /** The organization that published it. Absent for an operator's agent, which is trusted more. */
   organizationId?: string;
+  /** For an operator's inline sub-agent: the agent in whose folder its modules are. */
+  partOf?: string;
   /** Absent when the file has no `executor`, or names a backend of the server's. */
   backend?: BackendDefinition;
   /** An entry of `backends.yaml`. */
