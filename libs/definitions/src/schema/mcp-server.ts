@@ -22,7 +22,7 @@ const serverKeys = {
   args: z.array(processText).optional(),
   env: z.record(variableName, processText).optional(),
   url: filledText
-    .superRefine(faultless((url) => faultInConnection(url) ?? faultInUrl(url)))
+    .superRefine(faultless((url) => faultInSetting(url) ?? faultInUrl(url)))
     .optional(),
   headers: headers(faultInConnection).optional(),
   tools: oneOrMore(filledText)

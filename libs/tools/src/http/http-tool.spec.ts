@@ -70,6 +70,20 @@ describe('the request', () => {
     });
   });
 
+  it("carries the run's context where a template asks for it", async () => {
+    await call({ path: '/tool?shop={{context.shop.id}}', headers: { 'X-Context': '{{context}}' } });
+    expect(server.calls[0].query.get('shop')).toBe('7');
+    expect(JSON.parse(server.calls[0].headers['x-context'])).toEqual(run.context);
+  });
+
+  it('is not sent where the network refuses, and the failure says what to set', async () => {
+    expect((await call({ network: guardedNetwork([]) })).outcome).toEqual({
+      kind: 'failed',
+      error: { code: 'blocked', message: expect.stringContaining('HOLDPOINT_ALLOW_HOSTS') },
+    });
+    expect(server.calls).toEqual([]);
+  });
+
   it("puts a GET's other arguments in the query, where they replace nothing", async () => {
     const args = { id: 7, tags: ['a', 'b&c'], range: { to: 2 }, owner: 'admin' };
     await call({ method: 'GET', path: '/tool/{{args.id}}?owner={{user.id}}' }, args);
@@ -138,7 +152,19 @@ describe('variables', () => {
 
   it('that are unset or empty are missing', async () => {
     const toolbox = await open({ url: '${URL}/tool', headers: { A: '${B} ${URL}' } }, { B: '' });
-    expect(toolbox.suspension).toEqual({ reason: 'MISSING_SECRETS', missing: ['URL', 'B'] });
+    expect(toolbox.lacks).toEqual(
+      ['URL', 'B'].map((name) => ({ kind: 'secret', name, isLocal: true })),
+    );
+  });
+
+  it("that are a tenant's are secret anywhere, and no other worker has them", async () => {
+    const path = '/tool/${HOOK}/${user.HOOK}/${org.UNSET}';
+    const variables = { HOOK: 'plain', 'user.HOOK': 'personal' };
+    const operators = await open({ path }, variables);
+    expect(operators.secrets).toEqual(['personal']);
+    expect(operators.lacks).toEqual([{ kind: 'secret', name: 'org.UNSET', isLocal: false }]);
+    const uploaded = await open({ path, organizationId: 'org-1' }, variables);
+    expect(uploaded.secrets).toEqual(['plain', 'personal']);
   });
 });
 
@@ -169,6 +195,17 @@ describe('the result', () => {
       outcome: { kind: 'succeeded', result: { wrote: ['42/a.txt'] } },
       receipts: ['r1', 'r2'],
       workspaceLabel: '42',
+    });
+  });
+
+  it('has no workspace path in a receipt or a URL, whatever its letters', async () => {
+    const path = '/srv/zoë jobs/42';
+    const sent = Buffer.from(path).toString('latin1');
+    const headers = { 'holdpoint-receipt': `${sent}/r1`, 'holdpoint-workspace': sent };
+    handler = () => reply(200, [`${path}/a`, `file://${encodeURI(path)}/a`], headers);
+    expect(await call()).toMatchObject({
+      outcome: { result: ['42/a', 'file://42/a'] },
+      receipts: ['42/r1'],
     });
   });
 });

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { type AttemptOutcome, type AttemptReport, isJsonObject, type Json } from '@holdpoint/core';
 import { failed, report, timedOut, unknown, unsent } from '../report';
 import { cutResult, parseResult } from '../result';
@@ -61,6 +62,10 @@ function decode({ headers, body }: HttpResponse): string {
   }
 }
 
+/** A header is read as Latin-1, but most servers write UTF-8. */
 function headerValues({ headers }: HttpResponse, name: string): string[] {
-  return [headers[name] ?? []].flat().map((value) => value.trim());
+  return [headers[name] ?? []].flat().map((value) => {
+    const bytes = Buffer.from(value, 'latin1');
+    return (isUtf8(bytes) ? bytes.toString() : value).trim();
+  });
 }
