@@ -45,9 +45,9 @@ export type Change<Input, Payload> = Operation<
 
 const AGENT_FIELDS = 'id name version description toolNames isPublished';
 
-function listing<Item>(
-  selection: string,
-): Operation<object, { viewer: { organization: { items: Item[] } } }> {
+type Listing<Item> = Operation<object, { viewer: { organization: { items: Item[] } } }>;
+
+function listing<Item>(selection: string): Listing<Item> {
   return { document: `query { viewer { organization { items: ${selection} } } }` };
 }
 

@@ -39,10 +39,9 @@ function connector(
 function lookupOnly(permits: Permits): LookupFunction {
   return (name, options, done) => {
     lookup(name, { ...options, all: true }, (error, found) => {
-      if (error) return done(error, []);
-      const permitted = found.filter(({ address }) => permits(address));
+      const permitted = error ? [] : found.filter(({ address }) => permits(address));
       const [first] = permitted;
-      if (!first) done(blocked(), []);
+      if (!first) done(error ?? blocked(), []);
       else if (options.all) done(null, permitted);
       else done(null, first.address, first.family);
     });

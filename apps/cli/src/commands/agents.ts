@@ -36,7 +36,10 @@ async function push(path: string, options: ClientOptions): Promise<void> {
   const { client } = openSession(options);
   const { readAgentForUpload } = await import('@holdpoint/definitions');
   const published = await client.publishAgent(readAgentForUpload(path));
-  if (options.json) return stdout.printJson(published);
+  if (options.json) {
+    stdout.printJson(published);
+    return;
+  }
   const { agent, warnings } = published;
   stderr.print(warnings.map((warning) => [styled('yellow', 'warning'), `: ${warning}`]));
   stdout.print([['Published ', bold(agent.name), `, version ${agent.version.slice(0, 8)}.`]]);
