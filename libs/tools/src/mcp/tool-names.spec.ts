@@ -1,3 +1,4 @@
+import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
 import { namesOf } from './tool-names';
 
 const definitions = [
@@ -17,3 +18,16 @@ it("lets no tool pass for another by taking that one's altered name", () => {
   const altered = nameOf('a', 'files.read');
   expect(nameOf('a', altered.slice('a__'.length))).not.toBe(altered);
 });
+
+it.each(['a__files.delete', '*.delete', '*_delete'])(
+  'holds a tool whose name was altered, by the rule %s',
+  async (glob) => {
+    const { name, aliases } = namesOf('a', 'files.delete', definitions);
+    const agent = scriptedAgent([[{ id: 'c', name, arguments: '{}' }]], { [name]: {} });
+    const tools = agent.tools().map((tool) => ({ ...tool, aliases }));
+    const rules = [{ on: 'tool_call', tools: [glob], action: 'ask' }];
+    const run = new MemoryRun({ ...agent, rules, tools: () => tools });
+    await run.activate();
+    expect(run.holds).toMatchObject([{ toolName: name }]);
+  },
+);

@@ -58,7 +58,10 @@ function bounded(body: ReadableStream, onEnded?: () => void): ReadableStream<Uin
   return new ReadableStream({
     async pull(controller) {
       const { value } = await reader.read().catch(() => ({ value: undefined }));
-      if (value && (bytes += value.length) <= MESSAGE_BYTES) return controller.enqueue(value);
+      if (value && (bytes += value.length) <= MESSAGE_BYTES) {
+        controller.enqueue(value);
+        return;
+      }
       controller.close();
       onEnded?.();
       await cancel();
