@@ -5,6 +5,8 @@ let listed: ToolServer;
 let unlisted: ToolServer;
 let network: Network;
 
+const fetchThrough = (network, url) => fetch(url, { dispatcher: network.dispatcher() });
+
 const BLOCKED = { cause: { code: 'EBLOCKED' } };
 const hostOf = ({ url }: ToolServer) => new URL(url).host;
 
@@ -27,9 +29,11 @@ test.each(['127.0.0.1', '2130706433', '0x7f.1', '0177.0.0.1', '[::ffff:127.0.0.1
     const origin = unlisted.url.replace('127.0.0.1', host);
     const request = { origin, path: '/here', method: 'GET' };
 
-    await expect(network.fetch(`${origin}/here`)).rejects.toMatchObject(BLOCKED);
+    await expect(fetchThrough(network, `${origin}/here`)).rejects.toMatchObject(BLOCKED);
     await expect(network.dispatcher().request(request)).rejects.toMatchObject(BLOCKED.cause);
-    await expect(network.fetch(origin.replace('http', 'https'))).rejects.toMatchObject(BLOCKED);
+    await expect(fetchThrough(network, origin.replace('http', 'https'))).rejects.toMatchObject(
+      BLOCKED,
+    );
     expect(unlisted.calls).toEqual([]);
   },
 );
@@ -43,7 +47,7 @@ test('a listed address is reached, also by a name that resolves to it', async ()
 
 test('a redirect is checked like a first request', async () => {
   expect(await read(network, `${listed.url}/moved`)).toBe('listed');
-  await expect(network.fetch(`${listed.url}/away`)).rejects.toMatchObject(BLOCKED);
+  await expect(fetchThrough(network, `${listed.url}/away`)).rejects.toMatchObject(BLOCKED);
   expect(unlisted.calls).toEqual([]);
   expect(await read(OPEN_NETWORK, `${listed.url}/away`)).toBe('unlisted');
 });

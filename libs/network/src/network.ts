@@ -4,7 +4,6 @@ import { Agent, type Dispatcher } from 'undici';
 export interface Network {
   /** One pool for each options object, so pass a constant. */
   dispatcher: (options?: Agent.Options) => Dispatcher;
-  fetch: typeof fetch;
 }
 
 const DEFAULTS: Agent.Options = {};
@@ -18,8 +17,5 @@ export function networkOf(createPool: (options: Agent.Options) => Dispatcher): N
     pools.set(options, pool);
     return pool;
   };
-  // Node.js describes `dispatcher` with the types of its own copy of undici, hence the cast.
-  const through = (init?: RequestInit) =>
-    ({ ...init, dispatcher: dispatcher() }) as unknown as RequestInit;
-  return { dispatcher, fetch: (input, init) => fetch(input, through(init)) };
+  return { dispatcher };
 }

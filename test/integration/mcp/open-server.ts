@@ -2,7 +2,7 @@ import { OPEN_NETWORK } from '@holdpoint/network';
 import { McpConnections, openToolbox } from '@holdpoint/tools';
 
 export const user = { id: 'user-1', email: 'member@example.com', role: 'MEMBER', groups: [] };
-export const run = { id: 'run-1', organizationId: 'org-1', user, context: { shop: 'north' } };
+const run = { id: 'run-1', organizationId: 'org-1', user, context: { shop: 'north' } };
 
 /** Opens toolboxes of one MCP server, named `srv`, as one worker would. */
 export function mcpWorker() {

@@ -1,3 +1,4 @@
+import { SEARCH_TOOL } from '@holdpoint/core';
 import { isJsonObject } from '@holdpoint/core';
 import { z } from 'zod';
 import { duration } from './duration';
@@ -5,7 +6,7 @@ import { parametersSchema } from './json-schema';
 import { faultless, NOT_YET, word } from './vocabulary';
 
 const OWN_HEADER = /^(idempotency-key|holdpoint-(run|user|organization)-id)$/i;
-const OWN_TOOLS = ['search_tools', 'read_skill'];
+const OWN_TOOLS = [SEARCH_TOOL, 'read_skill'];
 
 /** The names that every model provider accepts. */
 export const toolName = z
