@@ -20,10 +20,12 @@ export class Activations {
   constructor(private readonly settings: Settings) {}
 
   async hold(
-    claiming: Promise<Claim | undefined>,
+    claiming: () => Promise<Claim | undefined>,
     work: (claim: Claim, activation: Activation) => Promise<void>,
   ): Promise<void> {
-    const done = claiming.then(async (claim) => {
+    // A claim made now could outlive the process. The sweep sends the run another job.
+    if (this.isDraining) return;
+    const done = claiming().then(async (claim) => {
       if (!claim) return;
       const activation = { stop: new AbortController() };
       if (this.isDraining) activation.stop.abort();

@@ -38,8 +38,9 @@ export class RunProcessor {
 
   async process(runId: string): Promise<void> {
     try {
-      await this.activations.hold(this.claims.claim(runId), (claim, activation) =>
-        this.work(claim, activation),
+      await this.activations.hold(
+        () => this.claims.claim(runId),
+        (claim, activation) => this.work(claim, activation),
       );
     } catch (err) {
       // Not thrown on, since BullMQ would keep the stack. No beat names the run now, so it is freed.

@@ -37,7 +37,7 @@ export class Shift {
 
   /** Beats go on during the drain, so that a call that is still running keeps its run. */
   async end(): Promise<void> {
-    await this.consumer.pause();
+    this.consumer.stop();
     await this.activations.drain();
     this.ended.abort();
     await this.workers.leave().catch((err: unknown) => {

@@ -21,7 +21,7 @@ beforeEach(async () => {
 });
 afterEach(() => Promise.all([listed.close(), unlisted.close()]));
 
-const read = async ({ fetch }: Network, url: string) => (await fetch(url)).text();
+const read = async (network: Network, url: string) => (await fetchThrough(network, url)).text();
 
 test.each(['127.0.0.1', '2130706433', '0x7f.1', '0177.0.0.1', '[::ffff:127.0.0.1]', 'localhost'])(
   'a private server called %s is not reached',

@@ -27,14 +27,15 @@ export class RunConsumer implements OnApplicationShutdown {
     await this.worker.waitUntilReady();
   }
 
-  /** Takes no more jobs. Those in hand go on. */
-  async pause(): Promise<void> {
-    await this.worker?.pause(true);
+  /**
+   * Takes no more jobs; those in hand go on. It closes rather than pauses, because a paused worker
+   * still takes the job that it was waiting for. Closing waits for Redis, so nothing waits for it.
+   */
+  stop(): void {
+    this.worker?.close().catch(() => undefined);
   }
 
   onApplicationShutdown(): void {
-    // Closing waits for Redis, which may be away.
-    this.worker?.close(true).catch(() => undefined);
     this.redis?.disconnect();
   }
 }

@@ -1,5 +1,4 @@
-import { SEARCH_TOOL } from '@holdpoint/core';
-import { isJsonObject } from '@holdpoint/core';
+import { isJsonObject, SEARCH_TOOL } from '@holdpoint/core';
 import { z } from 'zod';
 import { duration } from './duration';
 import { parametersSchema } from './json-schema';
