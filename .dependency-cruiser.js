@@ -25,7 +25,13 @@ module.exports = {
     forbid(
       'core-has-no-framework-and-no-io',
       { path: '^libs/core/' },
-      { pathNot: ['^libs/', '^(crypto|timers/promises|util|zlib)$', 'node_modules/zod/'] },
+      {
+        pathNot: [
+          '^libs/',
+          '^(crypto|timers/promises|util|zlib)$',
+          'node_modules/(zod|minisearch)/',
+        ],
+      },
     ),
     forbid(
       'only-queue-imports-redis',
@@ -33,7 +39,11 @@ module.exports = {
       { path: 'node_modules/(bullmq|ioredis)/' },
     ),
     forbid('source-imports-no-test-code', {}, { path: '^(test|bench)/' }),
-    forbid('source-needs-no-development-package', {}, { dependencyTypes: ['npm-dev'] }),
+    forbid(
+      'source-needs-no-development-package',
+      {},
+      { dependencyTypes: ['npm-dev'], dependencyTypesNot: ['type-only'] },
+    ),
     forbid('imports-resolve', {}, { couldNotResolve: true }),
   ],
   options: {

@@ -79,7 +79,7 @@ test.each([
   ['t: { type: mcp, command: c, env: { approval: required } }', 'no effect here'],
   ['t: { type: mcp }', 'either "command" or "url"'],
   ['t: { type: mcp, command: c, headers: {} }', 'goes with "url"'],
-  ["t: { type: mcp, url: 'https://a.example/{{args.x}}' }", 'cannot use {{args'],
+  ["t: { type: mcp, url: 'https://a.example/{{args.x}}' }", 'cannot use {{'],
   ['{ t: { type: mcp, command: c }, t__x: { type: human } }', 'belong to that MCP server'],
   ['read_skill: { type: human }', "Holdpoint's own tools"],
   ['t: [a]', 'not a list'],

@@ -33,7 +33,8 @@ export async function modifyInput(
     instructions: opening.instructions,
     messages: opening.messages.map(toHookMessage),
   };
-  return editBetween(opening, await runHook(turn, 'modifyInput', input, requestChanges));
+  const changes = await runHook(turn, 'modifyInput', input, requestChanges);
+  return turn.agent.redactor.value(editBetween(opening, changes));
 }
 
 export async function prepareStep(
@@ -57,7 +58,7 @@ export async function prepareStep(
   if (asked.toStop) return { type: 'completed' };
   return {
     type: 'step_prepared',
-    ...editBetween(request, changes),
+    ...turn.agent.redactor.value(editBetween(request, changes)),
     tools: tools?.map(({ name }) => name),
   };
 }

@@ -163,6 +163,15 @@ export interface ChildReported {
   /** Those that are new or have changed. */
   holds: Hold[];
   outcome?: Exclude<AttemptOutcome, { kind: 'unknown' }>;
+  /** Once the child has ended. */
+  writes?: ChildWrite[];
+}
+
+/** Something that a sub-agent changed, or may have. */
+export interface ChildWrite {
+  name: string;
+  arguments: JsonObject;
+  isInDoubt: boolean;
 }
 
 /** From here on, the model reads the summary in place of the turns that it covers. */

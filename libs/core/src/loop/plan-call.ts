@@ -28,7 +28,7 @@ interface Checked {
 }
 
 const REPEATS_UNKNOWN =
-  'An identical call was sent before, and may have taken effect. Look at that call first.';
+  'A call like this was sent before, and may have taken effect. Look at that call first.';
 
 /** What a call needs next. It is asked only while this worker has no call in flight. */
 export function planCall(turn: Turn, state: RunState, call: Call): CallPlan {
@@ -144,7 +144,10 @@ function repeatsCallInDoubt({ turn, state, tool, args }: Checked): boolean {
   for (const run of [...turn.earlier, state]) {
     for (const call of run.calls.values()) {
       const isUnknownToModel = isInDoubt(call) || (run === state && call.succeededUnseen);
-      if (!isUnknownToModel || call.request.name !== tool.name) continue;
+      if (call.request.name !== tool.name) continue;
+      // A new child knows nothing of an earlier one, whatever it is asked.
+      if (call.child?.writes?.some((write) => write.isInDoubt)) return true;
+      if (!isUnknownToModel) continue;
       if (canonicalJson(call.arguments) === canonicalJson(args)) return true;
     }
   }

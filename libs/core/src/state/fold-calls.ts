@@ -90,6 +90,7 @@ export function applyChildReport(state: RunState, report: ChildReported): void {
   if (!call.child) throw new Error(`The call ${report.callId} has no child`);
   state.usage = addUsage(addUsage(state.usage, call.child.usage, -1), report.usage);
   call.child.usage = report.usage;
+  call.child.writes = report.writes;
   for (const hold of report.holds) state.holds.set(hold.holdId, { ...hold });
   if (!report.outcome) return;
   call.phase = report.outcome;

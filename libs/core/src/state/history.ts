@@ -42,7 +42,18 @@ function toolMessage(call: Call, { reviewsResults }: Step): ToolMessage {
   const isError = call.phase.kind !== 'succeeded';
   const message = { role: 'tool', callId: providerId, name, isError } as const;
   if (reviewsResults && !isError && !call.isReviewed) return { ...message, content: UNREVIEWED };
-  return { ...message, content: resultText(call), images: call.images };
+  return { ...message, content: resultText(call) + childWrites(call), images: call.images };
+}
+
+/** A sub-agent's answer speaks for what it did. Without one, the model must not assume it did nothing. */
+function childWrites({ child, phase }: Call): string {
+  return (child?.writes ?? [])
+    .filter((write) => write.isInDoubt || phase.kind !== 'succeeded')
+    .map((write) => {
+      const outcome = write.isInDoubt ? 'may or may not have taken effect' : 'took effect';
+      return `\nThe sub-agent's call of ${write.name} with ${JSON.stringify(write.arguments)} ${outcome}.`;
+    })
+    .join('');
 }
 
 function resultText(call: Call): string {

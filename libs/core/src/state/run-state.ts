@@ -3,6 +3,7 @@ import type { Image, Usage } from '../agent/model';
 import type { CallError, Suspension } from '../agent/tool';
 import type { Failure } from '../failure';
 import type {
+  ChildWrite,
   Compacted,
   Hold,
   RequestEdit,
@@ -73,7 +74,7 @@ export interface Call {
   receipts: string[];
   workspaceLabel?: string;
   images?: Image[];
-  child?: { id: string; usage: Usage };
+  child?: { id: string; usage: Usage; writes?: ChildWrite[] };
   isReviewed?: boolean;
 }
 

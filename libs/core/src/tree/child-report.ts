@@ -1,6 +1,6 @@
-import type { ChildReported, Hold } from '../journal/entry';
+import type { ChildReported, ChildWrite, Hold } from '../journal/entry';
 import { canonicalJson } from '../json';
-import { callOf, type Ending, type RunState } from '../state/run-state';
+import { callOf, isInDoubt, type Ending, type RunState } from '../state/run-state';
 import { latestText } from '../state/views';
 
 /**
@@ -19,8 +19,19 @@ export function childReport(
     .filter((hold) => differ(hold, parent.holds.get(hold.holdId)));
   const outcome = isAwaited && state.ending ? outcomeOf(state, state.ending) : undefined;
 
-  if (holds.length === 0 && !outcome && !differ(state.usage, call.child?.usage)) return undefined;
-  return { type: 'child_reported', callId, usage: state.usage, holds, outcome };
+  const writes = state.ending && writesOf(state);
+  const known = [call.child?.usage, call.child?.writes];
+  if (holds.length === 0 && !outcome && !differ([state.usage, writes], known)) return undefined;
+  return { type: 'child_reported', callId, usage: state.usage, holds, outcome, writes };
+}
+
+function writesOf({ calls }: RunState): ChildWrite[] {
+  return [...calls.values()].flatMap((call) => {
+    if (call.child) return call.child.writes ?? [];
+    const didWrite = call.phase.kind === 'succeeded' && call.attempts > 0 && call.effect !== 'read';
+    if (!didWrite && !isInDoubt(call)) return [];
+    return { name: call.request.name, arguments: call.arguments ?? {}, isInDoubt: isInDoubt(call) };
+  });
 }
 
 function outcomeOf(state: RunState, ending: Ending): ChildReported['outcome'] {
