@@ -26,3 +26,5 @@ export * from './hooks/hook-module';
 export * from './state/resting-status';
 export * from './tree/child-report';
 export * from './tree/child-start';
+export { EventProjector } from './events/event-projector';
+export type * from './events/run-event';

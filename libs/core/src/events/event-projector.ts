@@ -1,0 +1,174 @@
+import type { CheckpointBody, Entry, Hold, Step } from '../journal/entry';
+import type { JsonObject } from '../json';
+import { apply, fold } from '../state/fold';
+import {
+  callOf,
+  callsOf,
+  isSettled,
+  openHolds,
+  type Call,
+  type RunState,
+} from '../state/run-state';
+import { latestText, outputOf, toolCallView } from '../state/views';
+import { isRetryable } from '../failure';
+import { reasoningItemsOf } from './reasoning-items';
+import type { RunEvent, RunEventType } from './run-event';
+
+interface Draft {
+  type: RunEventType;
+  payload: object;
+  call?: Call;
+}
+
+/**
+ * Turns a run's checkpoints, given in order, into its events. It depends on nothing else, so every
+ * reader arrives at the same events with the same numbers, whenever it joins.
+ */
+export class EventProjector {
+  private folded: RunState | undefined;
+  private sequence = 0;
+
+  /** As of the last checkpoint that was pushed. */
+  get state(): RunState {
+    if (!this.folded) throw new Error('No checkpoint has been pushed');
+    return this.folded;
+  }
+
+  push({ at, entries }: CheckpointBody): RunEvent[] {
+    return entries.flatMap((entry) =>
+      this.draftsOf(entry).map(({ type, payload, call }) => ({
+        sequence: ++this.sequence,
+        type,
+        payload: payload as JsonObject,
+        toolCall: call && toolCallView(this.state, call),
+        createdAt: new Date(at),
+      })),
+    );
+  }
+
+  /** Calls and holds end in many ways, so their events come from what changed, whatever the cause. */
+  private draftsOf(entry: Entry): Draft[] {
+    if (entry.type === 'started') {
+      this.folded = fold([entry]);
+      return [{ type: 'user_message', payload: { text: entry.message } }];
+    }
+    const { state } = this;
+    const partial = { ...state.partial };
+    const wasOpen = openHolds(state).map(({ holdId }) => holdId);
+    const phases = new Map(touchedCalls(state, entry).map((call) => [call, call.phase.kind]));
+    apply(state, entry);
+
+    const decided = wasOpen
+      .flatMap((id) => state.holds.get(id) ?? [])
+      .filter((hold) => hold.settlement);
+    const requested = openHolds(state).filter(({ holdId }) => !wasOpen.includes(holdId));
+    const ended = [...phases].filter(([call, was]) => call.phase.kind !== was && isSettled(call));
+    return [
+      ...decided.map((hold) => approvalDecided(state, hold)),
+      ...requested.map((hold) => approvalRequested(state, hold)),
+      ...ended.map(([call]) =>
+        callEvent(
+          call.phase.kind === 'succeeded' ? 'tool_call_completed' : 'tool_call_failed',
+          call,
+        ),
+      ),
+      ...ownDrafts(entry, state, partial),
+    ];
+  }
+}
+
+function ownDrafts(entry: Entry, state: RunState, streamed: RunState['partial']): Draft[] {
+  switch (entry.type) {
+    case 'streamed':
+      return deltas(entry);
+    case 'step':
+      return deltas(unstreamed(entry, streamed));
+    case 'step_restarted':
+    case 'output_rejected':
+      return [{ type: 'step_restarted', payload: {} }];
+    case 'attempt':
+    case 'delegated':
+      return [callEvent('tool_call_started', callOf(state, entry.callId))];
+    case 'compacted':
+      return [{ type: 'history_compacted', payload: { throughTurn: entry.throughTurn } }];
+    case 'suspended':
+      return [{ type: 'run_suspended', payload: entry.suspension }];
+    case 'resumed':
+      return [{ type: 'run_resumed', payload: {} }];
+    case 'retried':
+      // A suspended run says that it resumed when it really does.
+      return state.suspension ? [] : [{ type: 'run_resumed', payload: {} }];
+    case 'completed':
+      return [...deltas({ text: entry.text }), responseCompleted(state)];
+    case 'failed': {
+      const payload = { ...entry.failure, retryable: isRetryable(entry.failure.code) };
+      return [{ type: 'response_failed', payload }];
+    }
+    case 'cancelled':
+      return [{ type: 'response_cancelled', payload: { text: latestText(state) } }];
+    default:
+      return [];
+  }
+}
+
+function touchedCalls(state: RunState, entry: Entry): Call[] {
+  if (entry.type === 'streamed') return [];
+  return entry.type === 'result'
+    ? [callOf(state, entry.callId)]
+    : callsOf(state, state.steps.at(-1));
+}
+
+function unstreamed({ text, reasoning = '', withheld }: Step, streamed: RunState['partial']) {
+  return {
+    reasoning: reasoning.slice(streamed.reasoning.length),
+    text: withheld ? '' : text.slice(streamed.text.length),
+  };
+}
+
+function deltas({ reasoning, text }: { reasoning?: string; text?: string }): Draft[] {
+  const drafts: Draft[] = [];
+  if (reasoning) drafts.push({ type: 'reasoning_delta', payload: { text: reasoning } });
+  if (text) drafts.push({ type: 'text_delta', payload: { text } });
+  return drafts;
+}
+
+function callEvent(type: RunEventType, call: Call): Draft {
+  const { id: toolCallId, name: toolName } = call.request;
+  return { type, payload: { toolCallId, toolName, childRunId: call.child?.id }, call };
+}
+
+function approvalRequested(state: RunState, hold: Hold): Draft {
+  const { holdId: toolCallId, callId, kind, toolName, arguments: args, reason } = hold;
+  const payload = { toolCallId, callId, kind, toolName, arguments: args, reason };
+  return { type: 'approval_requested', payload, call: callBehind(state, hold) };
+}
+
+function approvalDecided(state: RunState, hold: Hold): Draft {
+  const { holdId: toolCallId, callId, toolName, settlement } = hold;
+  const byPerson = settlement && 'by' in settlement ? settlement : undefined;
+  const payload = {
+    toolCallId,
+    callId,
+    toolName,
+    outcome: settlement?.kind,
+    approved: settlement?.kind === 'approved',
+    by: byPerson && { id: byPerson.by.id, email: byPerson.by.email },
+    reason: byPerson?.reason,
+  };
+  return { type: 'approval_decided', payload, call: callBehind(state, hold) };
+}
+
+function callBehind(state: RunState, { child, callId }: Hold): Call | undefined {
+  const id = child?.callId ?? callId;
+  return id === undefined ? undefined : callOf(state, id);
+}
+
+function responseCompleted(state: RunState): Draft {
+  const payload = {
+    text: latestText(state),
+    output: outputOf(state),
+    usage: state.usage,
+    reasoning_items: state.steps.flatMap(reasoningItemsOf),
+  };
+  return { type: 'response_completed', payload };
+}
