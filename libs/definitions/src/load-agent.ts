@@ -19,6 +19,7 @@ import {
 import { agentFolder, type AgentFiles } from './folder/agent-folder';
 import { FolderIndex } from './folder/folder-index';
 import { loadSkills } from './folder/skills';
+import { leaksToTenant } from './leaks-to-tenant';
 import { loadPrompt } from './load-prompt';
 import { keysOf, partOf, placeIn, readYaml, without, type Loading, type Source } from './loading';
 import { guardsMisplacedInTool, guardsOutsideTools } from './misplaced-guards';
@@ -32,6 +33,7 @@ import { agentReference, agentTool } from './schema/tool';
 import { IDLE_KEYS, toToolDefinition } from './tool-definition';
 import { undeclaredArguments } from './undeclared-arguments';
 import { codeInTool, HOOKS_REFUSAL } from './upload/refused-code';
+import { routingHeadersIn } from './upload/refused-headers';
 import { costlyScenes } from './upload/script-cost';
 
 export interface LoadedAgent {
@@ -154,6 +156,9 @@ class AgentTree {
     script?: DemoScript,
   ): Model | undefined {
     const { backend, backendName } = executor;
+    if (backend && !this.loading.upload) {
+      this.report(leaksToTenant(backend, partOf(config, 'executor')));
+    }
     if (backendName === undefined) return backend && { backend };
     const place = placeIn(config, 'executor', 'backend');
     if (backendName !== DEMO) {
@@ -217,6 +222,7 @@ class AgentTree {
     }
     if (this.loading.upload) {
       this.report(codeInTool(tool, source));
+      this.report(routingHeadersIn(tool, source));
       return tool;
     }
     if (tool.type !== 'function') return tool;

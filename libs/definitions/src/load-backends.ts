@@ -1,5 +1,6 @@
 import type { ProviderBackend } from '@holdpoint/core';
-import { keysOf, placeIn, readYaml, type Loading } from './loading';
+import { leaksToTenant } from './leaks-to-tenant';
+import { keysOf, partOf, placeIn, readYaml, type Loading } from './loading';
 import { check } from './schema/check';
 import { backendsSchema } from './schema/executor';
 
@@ -24,6 +25,7 @@ export function loadBackends(files: string[], loading: Loading): NamedBackend[] 
         const message = `duplicate backend name "${name}": ${earlier} already has it`;
         loading.errors.push({ ...placeIn(source, name), message });
       } else if (backend) {
+        loading.errors.push(...leaksToTenant(backend, partOf(source, name)));
         fileOf.set(name, file);
         backends.push({ name, backend });
       }

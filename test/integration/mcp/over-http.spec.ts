@@ -26,6 +26,18 @@ const holdTheClock = () =>
   jest.useFakeTimers({ doNotFake: ['nextTick', 'queueMicrotask', 'setImmediate', 'performance'] });
 
 describe('the list', () => {
+  it('is refused when its pages together are too large', async () => {
+    for (const tool of server.tools) tool.description = 'x'.repeat(1.1 * MiB);
+    expect((await open()).lacks).toMatchObject([{ cause: expect.stringContaining('5 MiB') }]);
+  });
+
+  it("has its schemas compiled for the operator's agents only", async () => {
+    server.tools[0].inputSchema = { properties: { id: { pattern: '^a$' } } };
+    const parsed = async (agent) => (await open({ agent })).tool('pay').parse('{"id":"b"}').kind;
+    expect(await parsed({})).toBe('invalid');
+    expect(await parsed({ organizationId: 'org-1' })).toBe('valid');
+  });
+
   it('is read to its last page, past a tool that is malformed', async () => {
     server.tools.splice(1, 0, { name: 7 });
     expect((await open()).names()).toEqual(['srv__pay', 'srv__b', 'srv__c', 'srv__d', 'srv__e']);

@@ -41,9 +41,16 @@ export class Resumer {
   private async look(group: LackingGroup, looks: Looks): Promise<void> {
     const { agentVersion: version, organizationId, userId } = group;
     const backend = group.backend ?? undefined;
+    const subAgents = group.subAgents ?? undefined;
     looks.nextAt = Infinity;
     try {
-      const loaded = await this.agents.load({ version, backend, organizationId, userId });
+      const loaded = await this.agents.load({
+        version,
+        backend,
+        organizationId,
+        userId,
+        subAgents,
+      });
       if (loaded?.kind === 'ready') await this.runs.resume(group);
     } catch (err) {
       this.logger.warn({ version, err }, 'Could not look for what suspended runs lack');

@@ -49,6 +49,11 @@ export class SubAgents {
     const version = named.get(agent);
     const stored = version && (await persist(() => this.catalogue.version(version)));
     if (!stored) throw new Error(`There is no agent named "${agent}".`);
+    if (!mayCall(parent.definition, stored.definition)) {
+      throw new Error(
+        `"${agent}" is limited to groups, so an organization's agent cannot call it.`,
+      );
+    }
     return this.choiceOf(stored.definition, version, undefined);
   }
 
@@ -66,6 +71,11 @@ export class SubAgents {
       this.backends.choose({ name: definition.name, version, definition }, backend),
     );
   }
+}
+
+/** Otherwise publishing a wrapper would open to everyone what the operator gave to a few. */
+function mayCall(caller: AgentDefinition, { organizationId, access }: AgentDefinition): boolean {
+  return caller.organizationId === undefined || organizationId !== undefined || !access?.groups;
 }
 
 function executorOf({ backend, backendName }: AgentDefinition): string {

@@ -17,7 +17,10 @@ interface Scene {
   user?: Stored;
 }
 
-const KEYS: Scene = { org: { KEY: ['org-key'] }, user: { KEY: ['user-key', 'llm.example'] } };
+const KEYS: Scene = {
+  org: { KEY: ['org-key'] },
+  user: { KEY: ['user-key', 'llm.example', 'api.openai.com'] },
+};
 
 async function open({ urls = ['https://shop.example/'], header = '', ...scene }: Scene) {
   const asked: string[] = [];
@@ -100,6 +103,19 @@ test.each([
 ])('%s gets the first key that may go there', async (_, uploaded, baseUrl, key) => {
   const { model } = await open({ ...KEYS, uploaded, backend: { keyName: 'KEY', baseUrl } });
   expect(model.key).toBe(key);
+});
+
+test.each([
+  ['OPENAI_API_KEY', [], 'secret'],
+  ['ANTHROPIC_API_KEY', [], undefined],
+  ['MAIL_TOKEN', [], undefined],
+  ['MAIL_TOKEN', ['mail.example'], undefined],
+  ['TEAM_KEY', ['api.openai.com'], 'secret'],
+])('an uploaded agent that names %s, listing %j, gives OpenAI %s', async (keyName, hosts, key) => {
+  for (const scope of ['user', 'org']) {
+    const stored = { [scope]: { [keyName]: ['secret', ...hosts] } };
+    expect((await open({ uploaded: true, backend: { keyName }, ...stored })).model.key).toBe(key);
+  }
 });
 
 test("a URL that a member chose gets neither the organization's key nor the server's", async () => {

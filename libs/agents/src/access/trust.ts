@@ -1,4 +1,5 @@
 import type { ProviderBackend } from '@holdpoint/core';
+import { KEY_NAMES, PROVIDER_ORIGINS } from '@holdpoint/definitions';
 import { listsHostOf, type OpenSecrets } from '@holdpoint/tenancy';
 import { destinationOf, referencesOfBackend, variablesIn, type Reference } from './references';
 
@@ -39,7 +40,7 @@ export function grantTools(references: Reference[], author: Author, stored: Open
 
 export function grantModel(backend: ProviderBackend, author: Author, stored: OpenSecrets): Grant {
   const chooser = chooserOfUrl(backend, author);
-  const key = tenantKey(backend, chooser, stored);
+  const key = chooser ? choosersKey(backend, stored[chooser]) : firstKey(backend, author, stored);
   const grant = { ...grantTools(referencesOfBackend(backend), author, stored), key };
   // With no `base_url`, a secret named like the provider's URL variable would divert the key.
   if (author === 'organization' && !backend.baseUrl && key) return { ...grant, secrets: [] };
@@ -56,15 +57,18 @@ function chooserOfUrl({ baseUrl }: ProviderBackend, author: Author): 'org' | 'us
   return scopes.find((scope) => scope !== undefined);
 }
 
-/** A URL that a tenant chose gets that tenant's key, and nobody else's. */
-function tenantKey(
-  { keyName, baseUrl }: ProviderBackend,
-  chooser: 'org' | 'user' | undefined,
-  stored: OpenSecrets,
-): string | undefined {
+/** An organization's agent could name any secret, so it gets only one meant for the provider. */
+function firstKey({ api, keyName }: ProviderBackend, author: Author, stored: OpenSecrets) {
   if (keyName === undefined) return undefined;
-  if (!chooser) return (stored.user.get(keyName) ?? stored.org.get(keyName))?.value;
-  const key = stored[chooser].get(keyName);
+  const isFree = author === 'operator' || keyName === KEY_NAMES[api];
+  return [stored.user.get(keyName), stored.org.get(keyName)].find(
+    (key) => key && (isFree || lists(key.hosts, new URL(PROVIDER_ORIGINS[api]))),
+  )?.value;
+}
+
+/** A URL that a tenant chose gets that tenant's key, and nobody else's. */
+function choosersKey({ keyName, baseUrl }: ProviderBackend, secrets: OpenSecrets['org']) {
+  const key = keyName === undefined ? undefined : secrets.get(keyName);
   if (!key) return undefined;
   return key.hosts.length === 0 || lists(key.hosts, destinationOf(baseUrl)) ? key.value : undefined;
 }

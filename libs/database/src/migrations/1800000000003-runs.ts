@@ -48,6 +48,7 @@ export class Runs1800000000003 implements MigrationInterface {
         idempotency_key text,
         request_digest bytea,
         context jsonb,
+        sub_agents jsonb,
         CONSTRAINT status_is_known CHECK (status IN
           ('PENDING', 'RUNNING', 'SUSPENDED', 'AWAITING_APPROVAL', 'COMPLETED', 'FAILED', 'CANCELLED')),
         CONSTRAINT only_running_has_a_worker CHECK ((status = 'RUNNING') = (worker_id IS NOT NULL)),

@@ -45,6 +45,16 @@ test.each(['../x.md', '/x.md', 'a/../../x.md', '..\\x.md', 'C:/x.md'])(
   },
 );
 
+test.each(['Host', 'hOST', 'Forwarded', 'X-Forwarded-Host', 'X_Forwarded_Host', 'X-Original-URL'])(
+  'an upload cannot steer a request with the header %s',
+  (name) => {
+    for (const type of ['http', 'mcp']) {
+      const tool = `{ type: ${type}, url: 'https://shop.example/', headers: { ${name}: x } }`;
+      expect(load(`tools: { t: ${tool} }`)).toEqual(refusal(`sets the header "${name}"`));
+    }
+  },
+);
+
 test('an upload reads no file of the server, and names no unknown backend', () => {
   expect(load('prompt: README.md')).toEqual(refusal('names a file'));
   expect(load('executor: { backend: slow }')).toEqual(refusal('unknown backend'));

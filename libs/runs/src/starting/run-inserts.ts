@@ -31,12 +31,13 @@ const NEW_RUNS = rowSet<NewRun>('new_runs', {
   backend: ['text', ({ start }) => start.backend],
   model: ['text', ({ start }) => start.model],
   context: ['jsonb', ({ start }) => start.context && JSON.stringify(start.context)],
+  sub_agents: ['jsonb', ({ start }) => start.subAgents && JSON.stringify(start.subAgents)],
   idempotency_key: ['text', ({ idempotency }) => idempotency?.key],
   request_digest: ['bytea', ({ idempotency }) => idempotency?.digest],
 });
 
 const COPIED = `organization_id, user_id, conversation_id, turn, parent_id, parent_call_id, root_id,
-  agent_name, agent_version, backend, model, context, idempotency_key, request_digest`;
+  agent_name, agent_version, backend, model, context, sub_agents, idempotency_key, request_digest`;
 
 const insertStatement = (returning: string) => `
   WITH n AS (SELECT * FROM ${NEW_RUNS.sql}),

@@ -7,13 +7,15 @@ export interface LackingGroup {
   backend: string | null;
   organizationId: string;
   userId: string;
+  /** The versions of named sub-agents, as the runs recorded them. */
+  subAgents: Record<string, string> | null;
 }
 
 const IS_LACKING = `suspension IN ('MISSING_TOOLS', 'MISSING_SECRETS')`;
 
 const FIND_GROUPS = `
   SELECT DISTINCT agent_version AS "agentVersion", backend,
-    organization_id AS "organizationId", user_id AS "userId"
+    organization_id AS "organizationId", user_id AS "userId", sub_agents AS "subAgents"
   FROM runs WHERE ${IS_LACKING}`;
 
 /** Adds no checkpoint: the worker that claims the run records that it resumed. */
@@ -23,7 +25,7 @@ const RESUME = `
   WHERE id IN (
     SELECT id FROM runs
     WHERE ${IS_LACKING} AND agent_version = $1 AND backend IS NOT DISTINCT FROM $2
-      AND organization_id = $3 AND user_id = $4
+      AND organization_id = $3 AND user_id = $4 AND sub_agents IS NOT DISTINCT FROM $5::jsonb
     FOR NO KEY UPDATE SKIP LOCKED
   )`;
 
@@ -37,7 +39,8 @@ export class LackingRuns {
   }
 
   /** The next sweep wakes them. */
-  async resume({ agentVersion, backend, organizationId, userId }: LackingGroup): Promise<void> {
-    await this.database.query(RESUME, [agentVersion, backend, organizationId, userId]);
+  async resume(group: LackingGroup): Promise<void> {
+    const { agentVersion, backend, organizationId, userId, subAgents } = group;
+    await this.database.query(RESUME, [agentVersion, backend, organizationId, userId, subAgents]);
   }
 }

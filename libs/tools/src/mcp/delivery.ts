@@ -10,6 +10,8 @@ export interface Delivery {
   signal: AbortSignal;
   /** Whether the request may have reached the server. */
   isSent: boolean;
+  /** Whether the request carried a session's id. */
+  hasSession?: boolean;
   /** The HTTP status with which the request was answered. */
   status?: number;
 }

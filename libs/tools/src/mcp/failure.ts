@@ -6,6 +6,9 @@ import type { Delivery } from './delivery';
 
 /** How the SDK words an answer that never came, on this side or in a proxy on the way. */
 const NO_ANSWER = /^MCP error -32001:|^MCP error -32000: .*Connection closed$/;
+/** How the SDKs and their examples begin a refusal. A tool's own talk of sessions is not one. */
+const UNKNOWN_SESSION =
+  /(^|"|Bad Request: )(no valid session id|invalid (or missing )?session id|session not found|server not initialized)/i;
 const SDK_PREFIX = /^(MCP error -?\d+: |Streamable HTTP error: (Error POSTing to endpoint: )?)+/;
 
 /** What a call that brought no result may have done. */
@@ -26,10 +29,9 @@ export function outcomeOfFailure(error: unknown, { isSent, status }: Delivery): 
 }
 
 /** The protocol says 404 for a session that the server does not know. Many servers say 400. */
-export function isSessionGone(error: unknown, { status }: Delivery): boolean {
-  return (
-    status === 404 || (status === 400 && /session|not initialized/i.test(describeFailure(error)))
-  );
+export function isSessionGone(error: unknown, { status, hasSession }: Delivery): boolean {
+  if (!hasSession) return false;
+  return status === 404 || (status === 400 && UNKNOWN_SESSION.test(describeFailure(error)));
 }
 
 /** A system error's code. `fetch` keeps it in the cause. */

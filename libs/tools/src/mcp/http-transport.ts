@@ -50,6 +50,7 @@ export class HttpTransport implements Transport {
   private sendCall(message: JSONRPCMessage, delivery: Delivery): Promise<void> {
     const { url, headers, network } = this.address;
     const { sessionId, protocolVersion } = this.session;
+    delivery.hasSession = sessionId !== undefined;
     return new Promise((resolve, reject) => {
       let isResumable = false;
       const lose = () => reject(new Error('The answer broke off.'));

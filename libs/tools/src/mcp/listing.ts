@@ -1,8 +1,9 @@
-import { isNestedDeeperThan, type JsonObject, LIMITS } from '@holdpoint/core';
+import { formatBytes, isNestedDeeperThan, type JsonObject, LIMITS } from '@holdpoint/core';
 import { z } from 'zod';
 
 const MAX_TOOLS = 5000;
 const MAX_PAGES = 1000;
+const MAX_BYTES = 5 * 1024 * 1024;
 
 const page = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 const hint = z.boolean().optional().catch(undefined);
@@ -27,11 +28,17 @@ export async function listTools(
 ): Promise<ListedTool[]> {
   const tools = new Map<string, ListedTool>();
   let cursor: string | undefined;
+  let bytes = 0;
   for (let pages = 0; pages < MAX_PAGES && tools.size <= MAX_TOOLS; pages++) {
     const { tools: listed, nextCursor } = page.parse(await readPage(cursor));
     for (const each of listed) {
       const { data: tool } = listedTool.safeParse(each);
-      if (tool) tools.set(tool.name, tool);
+      if (!tool) continue;
+      bytes += Buffer.byteLength(JSON.stringify(tool));
+      if (bytes > MAX_BYTES) {
+        throw new Error(`The server's list of tools is larger than ${formatBytes(MAX_BYTES)}.`);
+      }
+      tools.set(tool.name, tool);
     }
     if (!nextCursor && tools.size <= MAX_TOOLS) return [...tools.values()];
     cursor = nextCursor ?? undefined;

@@ -16,7 +16,7 @@ export class ServerTools {
 
   constructor(
     private readonly definition: McpToolDefinition,
-    private readonly agent: Pick<AgentDefinition, 'tools' | 'rules'>,
+    private readonly agent: Pick<AgentDefinition, 'organizationId' | 'tools' | 'rules'>,
     private readonly endpoint: Endpoint,
     private readonly connections: McpConnections,
   ) {}
@@ -59,6 +59,8 @@ export class ServerTools {
   private offer(listed: ListedTool): Tool {
     const { definition, endpoint, connections } = this;
     const parameters = parametersOf(listed);
+    // A tenant's server could list a schema that stalls the worker, so it enforces its own.
+    const enforced = this.agent.organizationId === undefined ? parameters : {};
     let parse: Tool['parse'] | undefined;
     return {
       kind: 'callable',
@@ -68,7 +70,7 @@ export class ServerTools {
       effect: definition.effect ?? effectOf(listed),
       onDoubt: definition.onDoubt,
       // Compiled at the first call, because a server may list hundreds that are never called.
-      parse: (text) => (parse ??= parserFor(parameters))(text),
+      parse: (text) => (parse ??= parserFor(enforced))(text),
       call: mcpCaller(listed.name, definition.timeoutMs, endpoint, connections),
     };
   }

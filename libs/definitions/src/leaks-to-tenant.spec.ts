@@ -1,0 +1,26 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { diskFiles, loadAgents, loadUploadedAgent } from '.';
+
+const folder = mkdtempSync(join(tmpdir(), 'holdpoint-leaks-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+test.each([
+  ['${org.URL}', 'typed-key', true],
+  ['https://${user.HOST}/v1', 'typed-key', true],
+  ['${org.URL}/v1?key=${KEY}', '${org.KEY}', true],
+  ['${user.URL}/${org.PATH}', '${user.KEY}', true],
+  ['${org.URL}/${org.PATH}', '${org.KEY}', false],
+  ['https://llm.example/${org.PATH}', 'typed-key', false],
+  ['${URL}/${org.PATH}', 'typed-key', false],
+])("the operator's URL %s with the key %s is refused: %s", (base_url, api_key, isRefused) => {
+  const executor = { model: 'm', auth: { base_url, api_key } };
+  const source = JSON.stringify({ name: 'a', executor });
+  writeFileSync(join(folder, 'a.yaml'), source);
+  writeFileSync(join(folder, 'backends.yaml'), JSON.stringify({ own: executor }));
+
+  const leak = { message: expect.stringContaining('a host that a tenant chose') };
+  expect(loadAgents([folder], diskFiles).errors).toMatchObject(isRefused ? [leak, leak] : []);
+  expect(loadUploadedAgent({ source }, 'organization').errors).toEqual([]);
+});
