@@ -48,6 +48,10 @@ export function runsOf(member: Member) {
         run.id,
         run.pendingApprovals.map(({ toolCallId }) => ({ toolCallId, approved: true })),
       ),
+    send: (conversationId: string, message: string, more = {}) =>
+      mutate('sendMessage', 'SendMessageInput', { conversationId, message, ...more }),
+    fork: (agentRunId: string, afterStep: number, more = {}) =>
+      mutate('forkAgentRun', 'ForkAgentRunInput', { agentRunId, afterStep, ...more }),
     cancel: (agentRunId: string) => mutate('cancelAgentRun', 'AgentRunInput', { agentRunId }),
     retry: (agentRunId: string) => mutate('retryAgentRun', 'RetryAgentRunInput', { agentRunId }),
     /** The run, once it has this status. */

@@ -1,4 +1,10 @@
 import { AgentResolver, OrganizationAgentsResolver } from './agents/agent.resolver';
+import { ConversationMutationsResolver } from './conversations/conversation-mutations.resolver';
+import {
+  ConversationResolver,
+  RunConversationResolver,
+} from './conversations/conversation.resolver';
+import { OrganizationConversationsResolver } from './conversations/organization-conversations.resolver';
 import { NodeResolver } from './node/node.resolver';
 import { AgentRunResolver } from './runs/agent-run.resolver';
 import { OrganizationRunsResolver } from './runs/organization-runs.resolver';
@@ -12,13 +18,17 @@ import { ViewerResolver } from './tenancy/viewer.resolver';
 export const resolvers = [
   AgentResolver,
   AgentRunResolver,
+  ConversationMutationsResolver,
+  ConversationResolver,
   MemberResolver,
   NodeResolver,
   OrganizationAgentsResolver,
+  OrganizationConversationsResolver,
   OrganizationMembersResolver,
   OrganizationResolver,
   OrganizationRunsResolver,
   OrganizationTokensResolver,
+  RunConversationResolver,
   RunMutationsResolver,
   SecretResolver,
   TokenResolver,

@@ -28,3 +28,5 @@ export * from './tree/child-report';
 export * from './tree/child-start';
 export { EventProjector } from './events/event-projector';
 export type * from './events/run-event';
+export { forkOf, inheritedTurns } from './forks/fork';
+export { transcriptOf, type TranscriptMessage } from './state/transcript';

@@ -24,6 +24,9 @@ export const LIMITS = {
   defaultTools: 64,
   /** Times that an answer which misses the `output` schema goes back to the model. */
   outputCorrections: 2,
+  waitingMessages: 100,
+  /** Of the history that a fork copies. */
+  forkBytes: 32 * MiB,
   unfinishedRuns: 1_000_000,
   errorMessageCharacters: 512,
   /** Attempts at a `read` or `idempotent` call that may time out or break. */

@@ -11,7 +11,7 @@ export { SecretEntity } from './entities/secret.entity';
 export { TokenEntity } from './entities/token.entity';
 export { UserEntity } from './entities/user.entity';
 export { isDatabaseAway, violates } from './errors';
-export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, readPage } from './keyset-page';
+export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, pageSize, readPage } from './keyset-page';
 export { rowSet } from './row-set';
 export { selectList } from './select-list';
 export { dropSilentConnections } from './silence';

@@ -56,7 +56,7 @@ export async function readPage<Row extends Position>(
   };
 }
 
-function pageSize({ first, last }: PageRequest): number {
+export function pageSize({ first, last }: PageRequest): number {
   if (first != null && last != null) throw new Refusal('INVALID', 'Give first or last, not both.');
   const size = first ?? last ?? DEFAULT_PAGE_SIZE;
   if (size < 0 || size > LIMITS.pageSize) {

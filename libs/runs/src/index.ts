@@ -14,3 +14,5 @@ export { persist } from './working/persist';
 export { Histories } from './working/histories';
 export type { Unverified } from './checkpoints/notary';
 export { LackingRuns, type LackingGroup } from './working/lacking-runs';
+export { Conversations } from './conversations/conversations';
+export { readTurnPage, TurnPages, type TurnRange } from './conversations/turn-pages';

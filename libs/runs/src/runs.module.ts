@@ -6,18 +6,30 @@ import { RunChanges } from './changing/run-changes';
 import { RunControls } from './changing/run-controls';
 import { RunDecisions } from './changing/run-decisions';
 import { RunJournals } from './checkpoints/run-journals';
+import { Conversations } from './conversations/conversations';
+import { TurnPages } from './conversations/turn-pages';
 import { LeftOutTurns } from './listing/left-out-turns';
 import { RunListing } from './listing/run-listing';
 import { RunRecordModule } from './run-record.module';
 import { BacklogLimit } from './starting/backlog-limit';
+import { ForkSources } from './starting/fork-sources';
 import { RunStarter } from './starting/run-starter';
 
-const forMembers = [RunStarter, RunDecisions, RunControls, RunListing, RunJournals, LeftOutTurns];
+const forMembers = [
+  Conversations,
+  TurnPages,
+  RunStarter,
+  RunDecisions,
+  RunControls,
+  RunListing,
+  RunJournals,
+  LeftOutTurns,
+];
 
 /** What members do with runs. Every method takes an actor. */
 @Module({
   imports: [DatabaseModule, QueueModule, AgentsModule, RunRecordModule],
-  providers: [...forMembers, BacklogLimit, RunChanges],
+  providers: [...forMembers, BacklogLimit, ForkSources, RunChanges],
   exports: forMembers,
 })
 export class RunsModule {}

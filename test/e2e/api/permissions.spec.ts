@@ -50,6 +50,11 @@ const newToken = async () =>
 const newRun = async (message: string) => ({
   agentRunId: (await desk.run(people.requester, message)).id,
 });
+const newConversation = async () => {
+  const { agentRunId } = await newRun('hello');
+  return (await node(people.requester, agentRunId, '... on AgentRun { conversationId }'))
+    .conversationId;
+};
 const newAgent = async () => {
   await mutate(people.owner, 'publishAgent', 'warnings', {
     organizationId,
@@ -76,6 +81,11 @@ const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promis
       return { agentRunId: run.id, decisions: [{ ...run.pendingApprovals[0], approved: true }] };
     },
   ],
+  sendMessage: [
+    ['requester'],
+    async () => ({ conversationId: await newConversation(), message: 'hello' }),
+  ],
+  forkAgentRun: [['requester'], async () => ({ ...(await newRun('hello')), afterStep: 0 })],
   cancelAgentRun: [RUN_ACTORS, () => newRun('hold')],
   retryAgentRun: [RUN_ACTORS, () => newRun('fail')],
   addMember: [
@@ -108,6 +118,7 @@ const NODES: Record<
 > = {
   Organization: [INSIDERS, () => organizationId],
   AgentRun: [READERS, async () => (await newRun('hello')).agentRunId, 'agentRuns'],
+  Conversation: [READERS, newConversation, 'conversations'],
   // An operator's agents are offered to every organization.
   Agent: [CALLERS, agentId, 'agents'],
   User: [READERS, () => people.requester.userId],

@@ -12,6 +12,7 @@ const IMPOSSIBLE = [
   ['only_pending_is_due', change('due_at = now()')],
   ['only_pending_is_due', change(`status = 'PENDING', worker_id = NULL, wake_at = now()`)],
   ['pending_gets_woken', change(`status = 'PENDING', worker_id = NULL, due_at = now()`)],
+  ['waiting_never_ran', change('is_waiting = true')],
   ['only_finished_has_an_end', change('finished_at = now()')],
   ['only_finished_has_an_end', change(`status = 'COMPLETED', worker_id = NULL`)],
   ['only_failed_has_an_error', change(`error_code = 'crash_loop'`)],

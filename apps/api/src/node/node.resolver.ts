@@ -1,5 +1,5 @@
 import { AgentCatalogue } from '@holdpoint/agents';
-import { RunListing } from '@holdpoint/runs';
+import { Conversations, RunListing } from '@holdpoint/runs';
 import { type Actor, Members, Tokens } from '@holdpoint/tenancy';
 import { Args, ArgsType, Context, Field, ID, Query, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
@@ -25,6 +25,7 @@ export class NodeResolver {
   private readonly finders: Record<string, Finder> = {
     Organization: (actor) => Promise.resolve([{ id: actor.organizationId }]),
     AgentRun: (actor, ids) => this.runs.find(actor, ids),
+    Conversation: (actor, ids) => this.conversations.find(actor, ids),
     Agent: async (actor, ids) => {
       const agents = await Promise.all(ids.map((id) => this.agents.findById(actor, id)));
       return agents.filter((agent) => agent !== undefined);
@@ -36,6 +37,7 @@ export class NodeResolver {
 
   constructor(
     private readonly runs: RunListing,
+    private readonly conversations: Conversations,
     private readonly agents: AgentCatalogue,
     private readonly members: Members,
     private readonly tokens: Tokens,

@@ -13,6 +13,12 @@ export class AgentRun extends Node {
   @Field(() => ID)
   conversationId!: string;
 
+  @Field({ description: 'Whether its turn has not come, or had not when it was cancelled.' })
+  isWaiting!: boolean;
+
+  @Field(() => ID, { nullable: true, description: 'The run that it began as a copy of.' })
+  forkedFrom!: string | null;
+
   @Field()
   agentName!: string;
 

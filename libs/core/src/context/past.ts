@@ -20,7 +20,7 @@ export function pastOf({ agent, earlier }: Turn, state: RunState): Past {
   const compaction = [...visible, state].findLast((turn) => turn.compaction)?.compaction;
   return {
     summary: compaction?.summary,
-    turns: visible.filter(({ start }) => start.turn > (compaction?.throughTurn ?? 0)),
+    turns: visible.filter(({ start }) => start.turn > (compaction?.throughTurn ?? -Infinity)),
   };
 }
 
@@ -38,6 +38,7 @@ export function pastMessages({ summary, turns }: Past, { start }: RunState): Mes
 
 /** A message that was stopped at the door must not reach the model as history either. */
 function wasAdmitted({ admission, steps, ending }: RunState, guardsInput: boolean): boolean {
+  if (ending?.status === 'CANCELLED' && ending.withdrawn) return false;
   if (admission) return admission.settlement?.kind === 'approved';
   // The rule that denied it may be gone from this version of the agent.
   if (ending?.status === 'FAILED' && ending.failure.code === 'input_denied') return false;

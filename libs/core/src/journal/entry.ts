@@ -8,6 +8,7 @@ import type {
   Suspension,
 } from '../agent/tool';
 import type { Failure } from '../failure';
+import type { Fork } from '../forks/copied-turn';
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';
 
@@ -52,7 +53,8 @@ export type Entry =
   /** `text` is given where a hook had the last word. */
   | { type: 'completed'; text?: string; output?: Json }
   | { type: 'failed'; failure: Failure }
-  | { type: 'cancelled'; by: Person }
+  /** A `withdrawn` message was still waiting for its turn, and no model ever reads it. */
+  | { type: 'cancelled'; by: Person; withdrawn?: true }
   | { type: 'retried'; by: Person };
 
 export interface Started extends AgentChoice {
@@ -63,6 +65,7 @@ export interface Started extends AgentChoice {
   /** The versions of the agents that it may call by name, as they were when the tree began. */
   subAgents?: Record<string, string>;
   parent?: { runId: string; callId: string; rootId: string; depth: number };
+  fork?: Fork;
   message: string;
   context?: JsonObject;
 }

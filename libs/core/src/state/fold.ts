@@ -1,4 +1,5 @@
 import { addUsage, NO_USAGE } from '../agent/usage';
+import { restoreProgress } from '../forks/copied-turn';
 import type { Entry, HookEntry, Started, Step } from '../journal/entry';
 import {
   applyAttempt,
@@ -99,7 +100,7 @@ export function apply(state: RunState, entry: Entry): void {
     case 'cancelled':
       cancelCalls(state, entry.by);
       state.suspension = undefined;
-      state.ending = { status: 'CANCELLED' };
+      state.ending = { status: 'CANCELLED', withdrawn: entry.withdrawn };
       return;
     case 'retried':
       state.ending = undefined;
@@ -123,6 +124,7 @@ function initialState(start: Started): RunState {
     calls: new Map(),
     providerIds: new Set(),
     holds: new Map(),
+    ...(start.fork?.continued && restoreProgress(start.fork.continued)),
   };
 }
 

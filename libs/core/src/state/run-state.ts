@@ -54,7 +54,7 @@ export interface StepState extends Step {
 export type Ending =
   | { status: 'COMPLETED'; text?: string; output?: Json }
   | { status: 'FAILED'; failure: Failure }
-  | { status: 'CANCELLED' };
+  | { status: 'CANCELLED'; withdrawn?: true };
 
 export interface Call {
   request: StepCall;
@@ -74,7 +74,8 @@ export interface Call {
   receipts: string[];
   workspaceLabel?: string;
   images?: Image[];
-  child?: { id: string; usage: Usage; writes?: ChildWrite[] };
+  /** A fork's copy of the call has no `id` here: the child belongs to the original. */
+  child?: { id?: string; usage: Usage; writes?: ChildWrite[] };
   isReviewed?: boolean;
 }
 
@@ -88,7 +89,7 @@ export type CallPhase =
   | { kind: 'unknown'; error: CallError }
   | SettledPhase;
 
-type SettledPhase =
+export type SettledPhase =
   | { kind: 'succeeded'; result: Json }
   | { kind: 'failed'; error: CallError }
   | { kind: 'denied'; reason?: string }

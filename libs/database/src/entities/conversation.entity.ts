@@ -1,4 +1,4 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity, PrimaryColumn, VirtualColumn } from 'typeorm';
 
 @Entity('conversations')
 export class ConversationEntity {
@@ -16,4 +16,34 @@ export class ConversationEntity {
 
   @Column('timestamptz', { name: 'created_at' })
   createdAt!: Date;
+
+  @Column('text', { nullable: true })
+  title!: string | null;
+
+  /** A label that a client of /v1 keeps here. It has no bearing on where runs execute. */
+  @Column('text', { name: 'runner_id', nullable: true })
+  runnerId!: string | null;
+
+  @Column('text', { name: 'idempotency_key', nullable: true })
+  idempotencyKey!: string | null;
+
+  /** When the title or the runner was last set. */
+  @Column('timestamptz', { name: 'edited_at', nullable: true })
+  editedAt!: Date | null;
+
+  /** Read from its last turn and the last that began, so that no run has to write here. */
+  @VirtualColumn('timestamptz', {
+    query: (self) => `SELECT greatest(${self}.created_at, ${self}.edited_at,
+      (SELECT updated_at FROM runs WHERE conversation_id = ${self}.id AND turn IS NOT NULL
+        ORDER BY turn DESC LIMIT 1),
+      (SELECT updated_at FROM runs WHERE conversation_id = ${self}.id AND turn IS NOT NULL
+        AND NOT is_waiting ORDER BY turn DESC LIMIT 1))`,
+  })
+  updatedAt!: Date;
+
+  /** Turns are numbered from 1 to this, without a gap. */
+  @VirtualColumn('integer', {
+    query: (self) => `SELECT coalesce(max(turn), 0) FROM runs WHERE conversation_id = ${self}.id`,
+  })
+  turnCount!: number;
 }

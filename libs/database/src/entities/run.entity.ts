@@ -34,6 +34,18 @@ export class RunEntity {
   @Column('uuid', { name: 'root_id', nullable: true })
   rootId!: string | null;
 
+  /** The run that this one began as a copy of. */
+  @Column('uuid', { name: 'forked_from', nullable: true })
+  forkedFrom!: string | null;
+
+  /** Its turn has not come. It stays set on a run that was cancelled before then. */
+  @Column('boolean', { name: 'is_waiting' })
+  isWaiting!: boolean;
+
+  /** A message waits behind it, so the transaction that finishes it must start that one. */
+  @Column('boolean', { name: 'is_followed' })
+  isFollowed!: boolean;
+
   @Column('text', { name: 'agent_name' })
   agentName!: string;
 

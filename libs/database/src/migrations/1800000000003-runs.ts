@@ -8,8 +8,17 @@ export class Runs1800000000003 implements MigrationInterface {
         organization_id uuid NOT NULL REFERENCES organizations,
         user_id uuid NOT NULL REFERENCES users,
         created_at timestamptz(3) NOT NULL DEFAULT now(),
-        agent_name text NOT NULL
+        edited_at timestamptz(3),
+        agent_name text NOT NULL,
+        title text,
+        runner_id text,
+        idempotency_key text
       );
+
+      CREATE INDEX conversations_listing ON conversations (organization_id, created_at, id);
+      CREATE UNIQUE INDEX conversations_idempotency
+        ON conversations (organization_id, user_id, idempotency_key)
+        WHERE idempotency_key IS NOT NULL;
 
       CREATE TABLE runs (
         id uuid PRIMARY KEY,
@@ -18,6 +27,7 @@ export class Runs1800000000003 implements MigrationInterface {
         conversation_id uuid NOT NULL REFERENCES conversations,
         parent_id uuid REFERENCES runs,
         root_id uuid,
+        forked_from uuid,
         worker_id uuid,
         created_at timestamptz(3) NOT NULL DEFAULT now(),
         updated_at timestamptz NOT NULL DEFAULT now(),
@@ -34,6 +44,8 @@ export class Runs1800000000003 implements MigrationInterface {
         epoch integer NOT NULL DEFAULT 0,
         crash_count integer NOT NULL DEFAULT 0,
         wake_count integer NOT NULL DEFAULT 1,
+        is_waiting boolean NOT NULL DEFAULT false,
+        is_followed boolean NOT NULL DEFAULT false,
         status text NOT NULL,
         agent_name text NOT NULL,
         agent_version text NOT NULL,
@@ -52,8 +64,11 @@ export class Runs1800000000003 implements MigrationInterface {
         CONSTRAINT status_is_known CHECK (status IN
           ('PENDING', 'RUNNING', 'SUSPENDED', 'AWAITING_APPROVAL', 'COMPLETED', 'FAILED', 'CANCELLED')),
         CONSTRAINT only_running_has_a_worker CHECK ((status = 'RUNNING') = (worker_id IS NOT NULL)),
-        CONSTRAINT only_pending_is_due CHECK ((status = 'PENDING') = (due_at IS NOT NULL)),
-        CONSTRAINT pending_gets_woken CHECK (status <> 'PENDING' OR wake_at IS NOT NULL),
+        CONSTRAINT only_pending_is_due CHECK
+          ((status = 'PENDING' AND NOT is_waiting) = (due_at IS NOT NULL)),
+        CONSTRAINT pending_gets_woken CHECK (due_at IS NULL OR wake_at IS NOT NULL),
+        CONSTRAINT waiting_never_ran CHECK
+          (NOT is_waiting OR (status IN ('PENDING', 'CANCELLED') AND started_at IS NULL)),
         CONSTRAINT only_finished_has_an_end CHECK
           ((status IN ('COMPLETED', 'FAILED', 'CANCELLED')) = (finished_at IS NOT NULL)),
         CONSTRAINT only_suspended_has_a_reason CHECK ((status = 'SUSPENDED') = (suspension IS NOT NULL)),
@@ -64,7 +79,10 @@ export class Runs1800000000003 implements MigrationInterface {
 
       CREATE UNIQUE INDEX runs_turn ON runs (conversation_id, turn);
       CREATE UNIQUE INDEX runs_one_active ON runs (conversation_id)
-        WHERE finished_at IS NULL AND parent_id IS NULL;
+        WHERE finished_at IS NULL AND parent_id IS NULL AND NOT is_waiting;
+      CREATE INDEX runs_waiting ON runs (conversation_id, turn)
+        WHERE finished_at IS NULL AND is_waiting;
+      CREATE INDEX runs_forks ON runs (forked_from) WHERE forked_from IS NOT NULL;
       CREATE UNIQUE INDEX runs_one_child ON runs (parent_id, parent_call_id)
         WHERE parent_id IS NOT NULL;
       CREATE UNIQUE INDEX runs_idempotency ON runs (organization_id, user_id, idempotency_key)

@@ -77,7 +77,7 @@ export class LockedRun {
     if (!isFinished(this.run.status)) await this.append([entry], 'CANCELLED');
     else if (this.run.status !== 'FAILED' || this.run.errorCode === 'record_altered') return;
     for (const { child } of (await this.state()).calls.values()) {
-      if (child) await (await this.tree.lock(child.id)).cancel(entry);
+      if (child?.id) await (await this.tree.lock(child.id)).cancel(entry);
     }
   }
 

@@ -16,7 +16,8 @@ export class RunControls {
       if (isFinished(locked.run.status)) {
         throw new Refusal('CONFLICT', `The run is ${locked.run.status}: it has already finished.`);
       }
-      await locked.cancel({ type: 'cancelled', by: actor.user });
+      const withdrawn = locked.run.isWaiting || undefined;
+      await locked.cancel({ type: 'cancelled', by: actor.user, withdrawn });
     });
   }
 
@@ -39,7 +40,13 @@ async function refuseIfSuperseded(actor: Actor, { run, tree }: LockedRun): Promi
   if (run.parentId !== null) {
     throw new Refusal('CONFLICT', "A sub-agent's failure is already its parent's result.");
   }
-  const conversation = await lockConversation(tree.manager, actor, run.conversationId);
+  // A sender locks the conversation and then the run, so waiting here could deadlock.
+  const conversation = await lockConversation(
+    tree.manager,
+    actor,
+    run.conversationId,
+    'skip_locked',
+  );
   if (conversation?.latest?.turn !== run.turn) {
     throw new Refusal('CONFLICT', 'The conversation has gone on: only its latest run is retried.');
   }

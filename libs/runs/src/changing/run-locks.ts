@@ -1,14 +1,15 @@
 import type { ChainOwner } from '@holdpoint/core';
 import { RunEntity, selectList } from '@holdpoint/database';
-import { RunQueue } from '@holdpoint/queue';
+import { RunQueue, type Wake } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { Notary } from '../checkpoints/notary';
 import { LockedRun, type TreeTransaction } from './locked-run';
+import { startNextWaiting } from './start-next-waiting';
 import { runWriter } from './write-runs';
 
 /** A process that freezes while it holds a lock must not hold up a takeover. */
-const LOCK_HOLDER_TIMEOUT = `set_config('idle_in_transaction_session_timeout', '5s', true)`;
+export const LOCK_HOLDER_TIMEOUT = `set_config('idle_in_transaction_session_timeout', '5s', true)`;
 
 const lockStatement = (columns: string, id: string) => `
   SELECT ${columns} FROM runs r
@@ -44,16 +45,19 @@ export class RunLocks {
     { id, organizationId }: ChainOwner,
     work: (locked: LockedRun) => Promise<T>,
   ): Promise<T | undefined> {
-    const woken: RunEntity[] = [];
+    const woken: Wake[] = [];
     const result = await this.database.transaction(async (manager) => {
       const [root] = await manager.query<RunEntity[]>(this.lockRoot, [id, organizationId]);
-      return root && work(await this.treeOf(root, manager, woken).lock(id));
+      if (!root) return undefined;
+      const outcome = await work(await this.treeOf(root, manager, woken).lock(id));
+      if (root.isFollowed) woken.push(...(await startNextWaiting(manager, root.id)));
+      return outcome;
     });
     for (const run of woken) this.queue.wake(run);
     return result;
   }
 
-  private treeOf(root: RunEntity, manager: EntityManager, woken: RunEntity[]): TreeTransaction {
+  private treeOf(root: RunEntity, manager: EntityManager, woken: Wake[]): TreeTransaction {
     const locked = new Map<string, LockedRun>();
     const tree: TreeTransaction = {
       manager,

@@ -73,7 +73,7 @@ const WRITES = rowSet<RunWrite>('writes', {
 });
 
 /** Skips a run that another transaction has locked, so that it holds up nobody else's write. */
-const writeStatement = (returning: string) => `
+const writeStatement = (returning: string, condition: string) => `
   WITH w AS (SELECT * FROM ${WRITES.sql}),
   unlocked AS MATERIALIZED (SELECT id FROM runs WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED),
   moved AS (
@@ -94,7 +94,7 @@ const writeStatement = (returning: string) => `
     FROM w JOIN unlocked ON unlocked.id = w.run_id
     WHERE r.id = w.run_id
       AND r.epoch = w.expected_epoch AND r.status = w.expected_status
-      AND r.head_number = w.number - 1
+      AND r.head_number = w.number - 1 AND ${condition}
     RETURNING ${returning}
   ),
   appended AS (
@@ -107,8 +107,11 @@ const writeStatement = (returning: string) => `
  * The one statement that adds to a run. It answers, for each write, with the `returning` columns
  * of the row `r`, or with nothing where the run was locked or not as expected.
  */
-export function runWriter<Row extends { id: string; headHash: Buffer }>(returning: string) {
-  const statement = writeStatement(returning);
+export function runWriter<Row extends { id: string; headHash: Buffer }>(
+  returning: string,
+  condition = 'true',
+) {
+  const statement = writeStatement(returning, condition);
   return async (manager: EntityManager, writes: RunWrite[]): Promise<(Row | undefined)[]> => {
     const rows = await manager.query<Row[]>(statement, WRITES.parameters(writes));
     const byRun = new Map(rows.map((row) => [row.id, row]));

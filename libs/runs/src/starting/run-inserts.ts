@@ -14,6 +14,7 @@ export interface NewRun {
   organizationId: string;
   start: Started;
   idempotency?: StartRequest['idempotency'];
+  isWaiting?: boolean;
   checkpoint: NewCheckpoint;
 }
 
@@ -26,6 +27,8 @@ const NEW_RUNS = rowSet<NewRun>('new_runs', {
   parent_id: ['uuid', ({ start }) => start.parent?.runId],
   parent_call_id: ['text', ({ start }) => start.parent?.callId],
   root_id: ['uuid', ({ start }) => start.parent?.rootId],
+  forked_from: ['uuid', ({ start }) => start.fork?.runId],
+  is_waiting: ['boolean', ({ isWaiting }) => isWaiting ?? false],
   agent_name: ['text', ({ start }) => start.agent.name],
   agent_version: ['text', ({ start }) => start.agent.version],
   backend: ['text', ({ start }) => start.backend],
@@ -37,13 +40,16 @@ const NEW_RUNS = rowSet<NewRun>('new_runs', {
 });
 
 const COPIED = `organization_id, user_id, conversation_id, turn, parent_id, parent_call_id, root_id,
-  agent_name, agent_version, backend, model, context, sub_agents, idempotency_key, request_digest`;
+  agent_name, agent_version, backend, model, context, sub_agents, idempotency_key, request_digest,
+  forked_from, is_waiting`;
 
 const insertStatement = (returning: string) => `
   WITH n AS (SELECT * FROM ${NEW_RUNS.sql}),
   r AS (
     INSERT INTO runs (id, head_number, head_hash, head_tag, status, due_at, wake_at, ${COPIED})
-    SELECT run_id, number, hash, tag, 'PENDING', now(), now() + ${FIRST_REWAKE}, ${COPIED} FROM n
+    SELECT run_id, number, hash, tag, 'PENDING', CASE WHEN NOT is_waiting THEN now() END,
+      CASE WHEN NOT is_waiting THEN now() + ${FIRST_REWAKE} END, ${COPIED}
+    FROM n
     ON CONFLICT (organization_id, user_id, idempotency_key) WHERE idempotency_key IS NOT NULL
     DO NOTHING
     RETURNING *
@@ -51,6 +57,7 @@ const insertStatement = (returning: string) => `
   new_conversations AS (
     INSERT INTO conversations (id, organization_id, user_id, agent_name)
     SELECT conversation_id, organization_id, user_id, agent_name FROM r WHERE turn = 1
+    ON CONFLICT (id) DO NOTHING
   ),
   first_checkpoints AS (
     INSERT INTO checkpoints (${CHECKPOINT_INSERT})

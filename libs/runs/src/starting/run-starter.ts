@@ -1,16 +1,42 @@
 import { AgentCatalogue, Backends } from '@holdpoint/agents';
-import { isFinished, origin, Refusal, type Started } from '@holdpoint/core';
+import { forkOf, origin, Refusal, type Started } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
 import { RunQueue } from '@holdpoint/queue';
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { DataSource, IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { Notary } from '../checkpoints/notary';
+import { ownConversation } from '../conversations/own-conversation';
 import { BacklogLimit } from './backlog-limit';
-import { lockConversation, type LockedConversation } from './lock-conversation';
+import { ForkSources } from './fork-sources';
+import { nextPlace, type Place, type WhenBusy } from './next-place';
 import { RunInserts, type NewRun } from './run-inserts';
-import { parseStartRequest, type StartInput, type StartRequest } from './start-request';
+import {
+  checkMessage,
+  idempotencyOf,
+  parseStartRequest,
+  type StartInput,
+  type StartRequest,
+} from './start-request';
+
+interface SendInput {
+  conversationId: string;
+  message: string;
+  idempotencyKey?: string | null;
+}
+
+interface ForkInput {
+  agentRunId: string;
+  afterStep: number;
+  message?: string | null;
+  backend?: string | null;
+  idempotencyKey?: string | null;
+}
+
+type Idempotency = StartRequest['idempotency'];
+/** A start that has no place in a conversation yet. */
+type Opening = Omit<Started, 'conversationId' | 'turn'>;
 
 @Injectable()
 export class RunStarter {
@@ -21,60 +47,130 @@ export class RunStarter {
     private readonly backlog: BacklogLimit,
     private readonly notary: Notary,
     private readonly inserts: RunInserts,
+    private readonly forkSources: ForkSources,
     private readonly queue: RunQueue,
   ) {}
 
+  /** Begins a conversation, or adds a turn to one that is idle. */
   async start(actor: Actor, input: StartInput): Promise<RunEntity> {
     authorize(actor, 'agent:run:create');
-    const request = parseStartRequest(input);
-    try {
-      const run = await this.create(actor, request);
-      if (!run) throw new Refusal('CONFLICT', 'That idempotency key is in use.');
-      this.queue.wake(run);
-      return run;
-    } catch (error) {
-      // A repeat gets its first run, whatever would be refused now, such as a busy conversation.
-      const first = error instanceof Refusal && (await this.firstWithSameKey(actor, request));
-      if (first) return first;
-      throw error;
-    }
+    const { conversationId, idempotency, ...request } = parseStartRequest(input);
+    return this.once(actor, idempotency, async () => {
+      const opening = await this.open(actor, request);
+      if (!conversationId) return this.begin(actor, opening, idempotency);
+      const { agentName } = await ownConversation(this.database.manager, actor, conversationId);
+      if (agentName !== opening.agent.name) {
+        throw new Refusal('INVALID', `That conversation is with the agent "${agentName}".`);
+      }
+      return this.add(actor, conversationId, 'refuse', opening, idempotency);
+    });
   }
 
-  private async create(actor: Actor, request: StartRequest): Promise<RunEntity | undefined> {
+  /** Adds a turn with the backend and context of the last one. In mid-turn, it waits. */
+  async send(actor: Actor, input: SendInput): Promise<RunEntity> {
+    authorize(actor, 'agent:run:create');
+    const { conversationId, message } = input;
+    checkMessage(message);
+    const idempotency = idempotencyOf(input.idempotencyKey, { conversationId, message });
+    return this.once(actor, idempotency, async () => {
+      const { manager } = this.database;
+      const { agentName } = await ownConversation(manager, actor, conversationId);
+      const last = await manager.findOne(RunEntity, {
+        where: { conversationId, organizationId: actor.organizationId, parentId: IsNull() },
+        order: { turn: 'DESC' },
+      });
+      const kept = { backend: last?.backend ?? undefined, context: last?.context ?? undefined };
+      const opening = await this.open(actor, { agentName, message, ...kept });
+      return this.add(actor, conversationId, 'wait', opening, idempotency);
+    });
+  }
+
+  /** Begins a conversation with a copy of one's own run, up to a settled step. */
+  async fork(actor: Actor, input: ForkInput): Promise<RunEntity> {
+    authorize(actor, 'agent:run:create');
+    const { agentRunId, afterStep } = input;
+    const message = input.message ?? undefined;
+    const backend = input.backend ?? undefined;
+    if (message !== undefined) checkMessage(message);
+    const request = { agentRunId, afterStep, message, backend };
+    const idempotency = idempotencyOf(input.idempotencyKey, request);
+    return this.once(actor, idempotency, async () => {
+      const source = await this.forkSources.read(actor, agentRunId);
+      const { start } = source.state;
+      const opening = await this.open(actor, {
+        agentName: start.agent.name,
+        message: message ?? start.message,
+        context: start.context,
+        backend: backend ?? start.backend,
+      });
+      const fork = forkOf(source, { afterStep, hasMessage: message !== undefined, to: opening });
+      return this.begin(actor, { ...opening, fork }, idempotency);
+    });
+  }
+
+  private async open(actor: Actor, request: StartRequest): Promise<Opening> {
     const { organizationId, user } = actor;
-    const { agentName, message, context, conversationId, idempotency } = request;
+    const { agentName, message, context } = request;
     const agent = await this.catalogue.find(actor, agentName);
     if (!agent) throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(agentName)}.`);
     const choice = await this.backends.choose(agent, request.backend);
     const subAgents = await this.catalogue.subAgentVersions(organizationId, agent.definition);
     await this.backlog.admit(organizationId);
+    return { type: 'started', user, ...choice, subAgents, message, context };
+  }
 
-    const newRun = (place: Pick<Started, 'conversationId' | 'turn'>): NewRun => {
-      const run = { id: uuid(), organizationId };
-      const start: Started = {
-        type: 'started',
-        user,
-        ...place,
-        ...choice,
-        subAgents,
-        message,
-        context,
-      };
-      const checkpoint = this.notary.next(run, origin(run), [start]);
-      return { organizationId, start, idempotency, checkpoint };
-    };
+  private begin(actor: Actor, opening: Opening, idempotency: Idempotency) {
+    const place = { conversationId: uuid(), turn: 1 };
+    return this.inserts.inGroup({ ...this.newRun(actor, opening, place), idempotency });
+  }
 
-    if (!conversationId) return this.inserts.inGroup(newRun({ conversationId: uuid(), turn: 1 }));
+  private add(
+    actor: Actor,
+    conversationId: string,
+    whenBusy: WhenBusy,
+    opening: Opening,
+    idempotency: Idempotency,
+  ) {
     return this.database.transaction(async (manager) => {
-      const conversation = await lockConversation(manager, actor, conversationId);
-      const run = newRun(nextTurn(actor, agent.name, conversation));
+      const place = await nextPlace(manager, actor, conversationId, whenBusy);
+      const run = { ...this.newRun(actor, opening, place), idempotency };
       return (await this.inserts.insert(manager, [run]))[0];
     });
   }
 
+  private newRun(
+    { organizationId }: Actor,
+    opening: Opening,
+    { isWaiting, ...place }: Place,
+  ): NewRun {
+    const run = { id: uuid(), organizationId };
+    const start = { ...opening, ...place };
+    const checkpoint = this.notary.next(run, origin(run), [start]);
+    return { organizationId, start, isWaiting, checkpoint };
+  }
+
+  /** `create` answers with nothing where the idempotency key was taken. */
+  private async once(
+    actor: Actor,
+    idempotency: Idempotency,
+    create: () => Promise<RunEntity | undefined>,
+  ): Promise<RunEntity> {
+    try {
+      const run = await create();
+      if (!run) throw new Refusal('CONFLICT', 'That idempotency key is in use.');
+      if (!run.isWaiting) this.queue.wake(run);
+      return run;
+    } catch (error) {
+      // A repeat gets its first run, whatever would be refused now, such as a busy conversation.
+      const first = error instanceof Refusal && (await this.firstWithSameKey(actor, idempotency));
+      if (first) return first;
+      throw error;
+    }
+  }
+
   private async firstWithSameKey(
     { organizationId, user }: Actor,
-    { idempotency }: StartRequest,
+    idempotency: Idempotency,
   ): Promise<RunEntity | null> {
     if (!idempotency) return null;
     const first = await this.database.manager.findOneBy(RunEntity, {
@@ -87,21 +183,4 @@ export class RunStarter {
     }
     return first;
   }
-}
-
-function nextTurn(actor: Actor, agentName: string, conversation: LockedConversation | undefined) {
-  if (conversation?.userId !== actor.user.id) {
-    throw new Refusal('FORBIDDEN', 'Only the member who began a conversation can add to it.');
-  }
-  if (conversation.agentName !== agentName) {
-    throw new Refusal(
-      'INVALID',
-      `That conversation is with the agent "${conversation.agentName}".`,
-    );
-  }
-  const { id, latest } = conversation;
-  if (latest && !isFinished(latest.status)) {
-    throw new Refusal('CONFLICT', `That conversation has an unfinished run (${latest.status}).`);
-  }
-  return { conversationId: id, turn: (latest?.turn ?? 0) + 1 };
 }

@@ -10,7 +10,7 @@ import {
 } from '@holdpoint/core';
 import { createHash } from 'node:crypto';
 
-const KEY_CHARACTERS = 255;
+const LABEL_CHARACTERS = 255;
 
 export interface StartInput {
   agentName: string;
@@ -32,8 +32,7 @@ export interface StartRequest {
 
 /** The limits hold here, so that they hold on every route. */
 export function parseStartRequest(input: StartInput): StartRequest {
-  if (input.message.trim() === '') throw new Refusal('INVALID', 'message must not be empty.');
-  refuseLargerThan(LIMITS.messageBytes, 'message', input.message);
+  checkMessage(input.message);
   const request = {
     agentName: input.agentName,
     message: input.message,
@@ -41,17 +40,27 @@ export function parseStartRequest(input: StartInput): StartRequest {
     context: parseContext(input.context),
     backend: input.backend ?? undefined,
   };
+  return { ...request, idempotency: idempotencyOf(input.idempotencyKey, request) };
+}
 
-  const key = input.idempotencyKey ?? undefined;
-  if (key === undefined) return request;
-  if (key === '' || key.length > KEY_CHARACTERS || !isStorable(key)) {
-    throw new Refusal(
-      'INVALID',
-      `idempotencyKey must be text of 1 to ${KEY_CHARACTERS} characters.`,
-    );
+export function checkMessage(message: string): void {
+  if (message.trim() === '') throw new Refusal('INVALID', 'message must not be empty.');
+  refuseLargerThan(LIMITS.messageBytes, 'message', message);
+}
+
+export function checkLabel(name: string, text: string): void {
+  if (text === '' || text.length > LABEL_CHARACTERS || !isStorable(text)) {
+    throw new Refusal('INVALID', `${name} must be text of 1 to ${LABEL_CHARACTERS} characters.`);
   }
-  const digest = createHash('sha256').update(canonicalJson(request)).digest();
-  return { ...request, idempotency: { key, digest } };
+}
+
+export function idempotencyOf(
+  key: string | null | undefined,
+  request: object,
+): StartRequest['idempotency'] {
+  if (key === null || key === undefined) return undefined;
+  checkLabel('idempotencyKey', key);
+  return { key, digest: createHash('sha256').update(canonicalJson(request)).digest() };
 }
 
 function parseContext(context: unknown): JsonObject | undefined {

@@ -15,6 +15,8 @@ type Committed =
 
 const writeGroup = runWriter<Wake & { headHash: Buffer }>(
   'r.id, r.wake_count AS "wakeCount", r.head_hash AS "headHash"',
+  // Such a run ends under its lock, in the transaction that starts the message behind it.
+  'NOT (w.finishes AND r.is_followed)',
 );
 
 const FIND_CHECKPOINT = 'SELECT FROM checkpoints WHERE run_id = $1 AND number = $2 AND hash = $3';

@@ -1,7 +1,7 @@
 import { fold, type RunState } from '@holdpoint/core';
-import { RunEntity } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import { DataSource, LessThan } from 'typeorm';
+import { DataSource } from 'typeorm';
+import { earlierTurns } from '../checkpoints/earlier-turns';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { Notary, type Unverified } from '../checkpoints/notary';
 import type { Claim } from './claims';
@@ -27,28 +27,7 @@ export class Histories {
     return chain.kind === 'verified' ? { kind: 'verified', value: fold(chain.entries) } : chain;
   }
 
-  async earlier({ organizationId }: Claim, { start }: RunState): Promise<History<RunState[]>> {
-    const { conversationId, turn } = start;
-    if (turn === 1) return { kind: 'verified', value: [] };
-    const { manager } = this.database;
-    const where = { organizationId, conversationId, turn: LessThan(turn) };
-    const runs = await persist(() => manager.find(RunEntity, { where, order: { turn: 'ASC' } }));
-    const checkpointsOf = await persist(() => loadCheckpoints(manager, runs));
-
-    const states: RunState[] = [];
-    for (const [index, run] of runs.entries()) {
-      const chain = this.notary.verify(run, checkpointsOf(run));
-      if (chain.kind !== 'verified') {
-        return { kind: chain.kind, problem: `in turn ${index + 1}, ${chain.problem}` };
-      }
-      states.push(fold(chain.entries));
-    }
-    const isInOrder = states.every(
-      (state, index) =>
-        state.start.conversationId === conversationId && state.start.turn === index + 1,
-    );
-    return isInOrder && states.length === turn - 1
-      ? { kind: 'verified', value: states }
-      : { kind: 'altered', problem: 'an earlier turn is missing or out of place' };
+  earlier({ organizationId }: Claim, { start }: RunState): Promise<History<RunState[]>> {
+    return persist(() => earlierTurns(this.database.manager, this.notary, organizationId, start));
   }
 }

@@ -1,0 +1,93 @@
+import { NO_USAGE } from '../agent/usage';
+import type { Started } from '../journal/entry';
+import { LIMITS, refuseLargerThan } from '../limits';
+import { Refusal } from '../refusal';
+import { fold } from '../state/fold';
+import { callsOf, isInDoubt, isSettled, type Call, type RunState } from '../state/run-state';
+import { restoreProgress, type CopiedCall, type CopiedTurn, type Fork } from './copied-turn';
+
+type ModelChoice = Pick<Started, 'backend' | 'model'>;
+
+export function forkOf(
+  source: { runId: string; state: RunState; earlier: RunState[] },
+  { afterStep, hasMessage, to }: { afterStep: number; hasMessage: boolean; to: ModelChoice },
+): Fork {
+  const { runId, state } = source;
+  const shift = (hasMessage ? 0 : 1) - state.start.turn;
+  // What the source's backend knew, the fork's knows, also under `history: own`.
+  const copy = (turn: RunState) =>
+    copyTurn(turn, shift, turn.start.backend === state.start.backend ? to : turn.start);
+  const earlier = source.earlier.map(copy);
+  const own = copy(upToStep(state, afterStep));
+  const { steps, calls, compaction } = own;
+
+  const fork = hasMessage
+    ? { runId, afterStep, earlier: [...earlier, own] }
+    : { runId, afterStep, earlier, continued: { steps, calls, compaction } };
+  refuseLargerThan(LIMITS.forkBytes, 'The history to copy', JSON.stringify(fork));
+  return fork;
+}
+
+/** The turns that came before this run in the conversation that it was forked from. */
+export function inheritedTurns({ fork, ...start }: Started): RunState[] {
+  return (fork?.earlier ?? []).map(
+    ({ turn, backend, model, message, partial, ending, admission, ...progress }) => ({
+      ...fold([{ ...start, turn, backend, model, message }]),
+      ...restoreProgress(progress),
+      partial,
+      ending,
+      admission,
+    }),
+  );
+}
+
+function upToStep(state: RunState, count: number): RunState {
+  const { length } = state.steps;
+  if (!Number.isInteger(count) || count < 0 || count > length) {
+    throw new Refusal('INVALID', `afterStep must be from 0 to ${length}, the steps of that run.`);
+  }
+  const steps = state.steps.slice(0, count);
+  if (!callsOf(state, steps.at(-1)).every(isSettled)) {
+    throw new Refusal('INVALID', `Step ${count} is not settled: one of its calls has no outcome.`);
+  }
+  const ending = count === length ? state.ending : undefined;
+  return { ...state, steps, ending, partial: { text: '', reasoning: '' } };
+}
+
+function copyTurn(state: RunState, shift: number, { backend, model }: ModelChoice): CopiedTurn {
+  const { start, compaction, partial, ending, admission } = state;
+  const isSameModel = start.backend === backend && start.model === model;
+  return {
+    turn: start.turn + shift,
+    backend,
+    model,
+    message: start.message,
+    steps: state.steps.map((step) => ({
+      ...step,
+      usage: NO_USAGE,
+      native: isSameModel ? step.native : undefined,
+    })),
+    calls: state.steps.flatMap((step) => callsOf(state, step)).map(copyCall),
+    compaction: compaction && { ...compaction, throughTurn: compaction.throughTurn + shift },
+    partial,
+    ending,
+    admission,
+  };
+}
+
+function copyCall(call: Call): CopiedCall {
+  return {
+    ...call,
+    phase: finalPhase(call),
+    unanswered: [...call.unanswered],
+    child: call.child && { usage: NO_USAGE, writes: call.child.writes },
+  };
+}
+
+/** An earlier turn may have failed with a call still open. In the copy it can never go on. */
+function finalPhase(call: Call): CopiedCall['phase'] {
+  const { phase } = call;
+  if (phase.kind === 'succeeded' || phase.kind === 'failed' || phase.kind === 'denied')
+    return phase;
+  return { kind: isInDoubt(call) ? 'left_unknown' : 'cancelled' };
+}

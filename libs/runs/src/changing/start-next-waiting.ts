@@ -1,0 +1,30 @@
+import type { Wake } from '@holdpoint/queue';
+import type { EntityManager } from 'typeorm';
+import { FIRST_REWAKE } from '../waking';
+
+/** A message that is being cancelled is waited for, and then passed over for the one behind it. */
+const START_NEXT = `
+  WITH ended AS (
+    UPDATE runs SET is_followed = false WHERE id = $1 AND finished_at IS NOT NULL
+    RETURNING conversation_id
+  ),
+  next AS MATERIALIZED (
+    SELECT id FROM runs
+    WHERE conversation_id = (SELECT conversation_id FROM ended) AND is_waiting AND finished_at IS NULL
+    ORDER BY turn LIMIT 1 FOR NO KEY UPDATE
+  ),
+  started AS (
+    UPDATE runs r SET
+      is_waiting = false, due_at = now(), wake_at = now() + ${FIRST_REWAKE}, updated_at = now(),
+      is_followed = EXISTS (
+        SELECT FROM runs later WHERE later.conversation_id = r.conversation_id AND later.turn > r.turn
+      )
+    FROM next WHERE r.id = next.id
+    RETURNING r.id, r.wake_count AS "wakeCount"
+  )
+  SELECT * FROM started`;
+
+/** If this locked run has just finished, makes the first message that waits behind it due. */
+export function startNextWaiting(manager: EntityManager, runId: string): Promise<Wake[]> {
+  return manager.query<Wake[]>(START_NEXT, [runId]);
+}

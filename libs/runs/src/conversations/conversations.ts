@@ -1,0 +1,117 @@
+import { AgentCatalogue } from '@holdpoint/agents';
+import { isStorable, Refusal } from '@holdpoint/core';
+import {
+  ConversationEntity,
+  type Page,
+  type PageRequest,
+  readPage,
+  RunEntity,
+} from '@holdpoint/database';
+import { type Actor, authorize, withinReach } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { DataSource, In, IsNull } from 'typeorm';
+import { v7 as uuid } from 'uuid';
+import { checkLabel } from '../starting/start-request';
+import { ownConversation } from './own-conversation';
+
+interface ConversationFilter {
+  agentName?: string | null;
+  mine?: boolean | null;
+}
+
+const CREATE = `
+  INSERT INTO conversations (id, organization_id, user_id, agent_name, idempotency_key)
+  VALUES ($1, $2, $3, $4, $5)
+  ON CONFLICT (organization_id, user_id, idempotency_key) WHERE idempotency_key IS NOT NULL
+  DO NOTHING`;
+
+/** Whoever may see a member's runs may see their conversations. Only that member changes them. */
+@Injectable()
+export class Conversations {
+  constructor(
+    private readonly database: DataSource,
+    private readonly catalogue: AgentCatalogue,
+  ) {}
+
+  /** A conversation with no turn yet. */
+  async create(
+    actor: Actor,
+    { agentName, idempotencyKey }: { agentName: string; idempotencyKey?: string | null },
+  ): Promise<ConversationEntity> {
+    authorize(actor, 'agent:run:create');
+    if (idempotencyKey != null) checkLabel('idempotencyKey', idempotencyKey);
+    const agent = await this.catalogue.find(actor, agentName);
+    if (!agent) throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(agentName)}.`);
+
+    const id = uuid();
+    const { organizationId, user } = actor;
+    await this.database.query(CREATE, [id, organizationId, user.id, agent.name, idempotencyKey]);
+    const conversation = await this.database.manager.findOneByOrFail(ConversationEntity, {
+      organizationId,
+      userId: user.id,
+      ...(idempotencyKey == null ? { id } : { idempotencyKey }),
+    });
+    if (conversation.agentName !== agent.name) {
+      throw new Refusal('CONFLICT', 'That idempotency key was used with other input.');
+    }
+    return conversation;
+  }
+
+  /** One beyond the actor's reach is absent, exactly as an unknown one. */
+  find(actor: Actor, ids: readonly string[]): Promise<ConversationEntity[]> {
+    const where = { ...withinReach(actor, 'agent:run:get'), id: In(ids) };
+    return this.database.manager.findBy(ConversationEntity, where);
+  }
+
+  async page(
+    actor: Actor,
+    { agentName, mine }: ConversationFilter,
+    request: PageRequest,
+  ): Promise<Page<ConversationEntity>> {
+    if (!isStorable(agentName ?? null)) {
+      throw new Refusal('INVALID', 'A filter cannot contain NUL or half of a surrogate pair.');
+    }
+    const conversations = this.database
+      .createQueryBuilder(ConversationEntity, 'conversation')
+      .where(withinReach(actor, 'agent:run:list'));
+    if (agentName != null) conversations.andWhere({ agentName });
+    if (mine) conversations.andWhere({ userId: actor.user.id });
+    return readPage(conversations, request);
+  }
+
+  /** What is left out stays as it is, and null clears. */
+  async update(
+    actor: Actor,
+    id: string,
+    { title, runnerId }: { title?: string | null; runnerId?: string | null },
+  ): Promise<ConversationEntity> {
+    authorize(actor, 'agent:run:create');
+    if (title != null) checkLabel('title', title);
+    if (runnerId != null) checkLabel('runnerId', runnerId);
+    const { manager } = this.database;
+    await manager.update(
+      ConversationEntity,
+      { id, organizationId: actor.organizationId, userId: actor.user.id },
+      { title, runnerId, editedAt: () => 'now()' },
+    );
+    return ownConversation(manager, actor, id);
+  }
+
+  /** Its turns in order, the waiting ones included. */
+  runsOf(actor: Actor, id: string): Promise<RunEntity[]> {
+    return this.database.manager.find(RunEntity, {
+      where: turnsOf(actor, id),
+      order: { turn: 'ASC' },
+    });
+  }
+
+  /** The unfinished run that any waiting message is behind. */
+  activeRun(actor: Actor, id: string): Promise<RunEntity | null> {
+    const where = { ...turnsOf(actor, id), finishedAt: IsNull(), isWaiting: false };
+    return this.database.manager.findOneBy(RunEntity, where);
+  }
+}
+
+function turnsOf(actor: Actor, conversationId: string) {
+  return { ...withinReach(actor, 'agent:run:get'), conversationId, parentId: IsNull() };
+}

@@ -1,0 +1,77 @@
+import { transcriptOf, type TranscriptMessage } from '@holdpoint/core';
+import {
+  type ConversationEntity,
+  type Page,
+  type PageRequest,
+  RunEntity,
+} from '@holdpoint/database';
+import { type Actor, withinReach } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { Between, DataSource } from 'typeorm';
+import { RunJournals } from '../checkpoints/run-journals';
+import { type Placed, TurnWindow } from './turn-window';
+
+export interface TurnRange {
+  conversationId: string;
+  firstTurn: number;
+  lastTurn: number;
+}
+
+type Message = TranscriptMessage & { runId: string };
+
+/** Reads stretches of many conversations at once. */
+@Injectable()
+export class TurnPages {
+  constructor(
+    private readonly database: DataSource,
+    private readonly journals: RunJournals,
+  ) {}
+
+  async runs(actor: Actor, ranges: TurnRange[]): Promise<Placed<RunEntity>[][]> {
+    const reach = withinReach(actor, 'agent:run:get');
+    const runs = await this.database.manager.find(RunEntity, {
+      where: ranges.map(({ conversationId, firstTurn, lastTurn }) => ({
+        ...reach,
+        conversationId,
+        turn: Between(firstTurn, lastTurn),
+      })),
+      order: { turn: 'ASC' },
+    });
+    const placed = runs.map((run) => ({ turn: run.turn ?? 0, index: 0, node: run }));
+    return ranges.map(({ conversationId, firstTurn, lastTurn }) =>
+      placed.filter(
+        ({ turn, node }) =>
+          node.conversationId === conversationId && turn >= firstTurn && turn <= lastTurn,
+      ),
+    );
+  }
+
+  async messages(actor: Actor, ranges: TurnRange[]): Promise<Placed<Message>[][]> {
+    const turnsByRange = await this.runs(actor, ranges);
+    const runs = [...new Set(turnsByRange.flat().map(({ node }) => node))];
+    const states = await this.journals.states(actor, runs);
+    const transcripts = new Map(states.map((state, index) => [runs[index], transcriptOf(state)]));
+    return turnsByRange.map((turns) =>
+      turns.flatMap(({ turn, node: run }) =>
+        (transcripts.get(run) ?? []).map((message, index) => ({
+          turn,
+          index,
+          node: { ...message, runId: run.id },
+        })),
+      ),
+    );
+  }
+}
+
+/** @param read One of the methods of `TurnPages`, behind whatever gathers calls into batches. */
+export async function readTurnPage<Node>(
+  { id: conversationId, turnCount }: ConversationEntity,
+  request: PageRequest,
+  read: (range: TurnRange) => Promise<Placed<Node>[]>,
+): Promise<Page<Node>> {
+  const window = new TurnWindow(turnCount, request);
+  const { firstTurn, lastTurn } = window;
+  const readAll = () => read({ conversationId, firstTurn: 1, lastTurn: turnCount });
+  const items = await read({ conversationId, firstTurn, lastTurn });
+  return window.page(items, async () => (await readAll()).length);
+}
