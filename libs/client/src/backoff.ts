@@ -6,9 +6,20 @@ export class Backoff {
 
   constructor(private readonly longestMs: number) {}
 
-  async pause(): Promise<void> {
-    // Jitter keeps clients that lost the server together from coming back together.
-    await new Promise((resolve) => setTimeout(resolve, this.#pauseMs * (0.5 + Math.random() / 2)));
+  /** An abort cuts the pause short, and throws its reason. */
+  async pause(signal?: AbortSignal): Promise<void> {
+    signal?.throwIfAborted();
+    await new Promise<void>((resolve) => {
+      const end = () => {
+        clearTimeout(timer);
+        signal?.removeEventListener('abort', end);
+        resolve();
+      };
+      // Jitter keeps clients that lost the server together from coming back together.
+      const timer = setTimeout(end, this.#pauseMs * (0.5 + Math.random() / 2));
+      signal?.addEventListener('abort', end);
+    });
+    signal?.throwIfAborted();
     this.#pauseMs = Math.min(this.#pauseMs * 1.5, this.longestMs);
   }
 }
@@ -19,20 +30,24 @@ export interface RetryPolicy {
   signal?: AbortSignal;
 }
 
+export function isPassing(error: unknown, { on, forMs }: RetryPolicy, sinceMs: number): boolean {
+  const isListed = error instanceof HoldpointError && on.includes(error.code);
+  return isListed && performance.now() - sinceMs < forMs;
+}
+
 export async function retrying<Result>(
   attempt: () => Promise<Result>,
-  { on, forMs, signal }: RetryPolicy,
+  policy: RetryPolicy,
 ): Promise<Result> {
-  const deadline = performance.now() + forMs;
+  const sinceMs = performance.now();
   const backoff = new Backoff(2000);
+  policy.signal?.throwIfAborted();
   for (;;) {
-    signal?.throwIfAborted();
     try {
       return await attempt();
     } catch (error) {
-      const passing = error instanceof HoldpointError && on.includes(error.code);
-      if (!passing || performance.now() >= deadline) throw error;
+      if (!isPassing(error, policy, sinceMs)) throw error;
     }
-    await backoff.pause();
+    await backoff.pause(policy.signal);
   }
 }

@@ -1,8 +1,27 @@
 import { retrying } from './backoff';
+import * as conversations from './conversation';
+import type {
+  Conversation,
+  ConversationFilter,
+  ConversationSummary,
+  Message,
+} from './conversation';
 import { HoldpointError, type ErrorCode } from './error';
 import * as operations from './operations';
-import type { Listing, Mutation, Operation, RunFilter } from './operations';
-import type { Decision, Page, PageRequest, Run, RunRequest, RunSummary, WaitingRun } from './run';
+import type { Connection, Listing, Mutation, Operation, RunFilter } from './operations';
+import { resumeEvents, type EventOptions } from './resume-events';
+import type { RunEvent } from './run-event';
+import type {
+  Decision,
+  ForkRequest,
+  MessageRequest,
+  Page,
+  PageRequest,
+  Run,
+  RunRequest,
+  RunSummary,
+  WaitingRun,
+} from './run';
 import * as setup from './setup';
 import type {
   Agent,
@@ -22,6 +41,8 @@ export interface ClientOptions {
   token: string;
   /** How long a request that is safe to repeat is tried again. 30 s by default. */
   retryForMs?: number;
+  /** How long a stream may lack even a keep-alive before it is opened again. 45 s by default. */
+  silenceMs?: number;
   /** In place of the global one. */
   fetch?: Fetch;
 }
@@ -34,21 +55,59 @@ const BUSY_OR_AWAY: ErrorCode[] = [...BUSY, 'UNREACHABLE'];
 export class HoldpointClient {
   readonly #transport: Transport;
   readonly #retryForMs: number;
+  readonly #silenceMs: number;
   #organizationId: string | undefined;
 
-  constructor({ url, token, retryForMs = 30_000, fetch }: ClientOptions) {
+  constructor({ url, token, retryForMs = 30_000, silenceMs = 45_000, fetch }: ClientOptions) {
     this.#transport = new Transport(url, token, fetch ?? globalThis.fetch.bind(globalThis));
     this.#retryForMs = retryForMs;
+    this.#silenceMs = silenceMs;
+  }
+
+  /** Whose token this is. */
+  async getViewer(): Promise<operations.Viewer> {
+    return (await this.#send(operations.GET_VIEWER, {}, BUSY)).viewer;
   }
 
   /** Starts one run, however often the request has to be sent. */
   async startRun(request: RunRequest): Promise<Run> {
-    const input = {
-      ...request,
-      organizationId: await this.#organization(),
-      idempotencyKey: request.idempotencyKey ?? randomKey(),
-    };
+    const input = { ...keyed(request), organizationId: await this.#organization() };
     return this.#mutate(operations.START_RUN, input, BUSY_OR_AWAY);
+  }
+
+  /** Adds a turn to a conversation. Its run waits for the unfinished ones before it. */
+  send(request: MessageRequest): Promise<Run> {
+    return this.#mutate(operations.SEND_MESSAGE, keyed(request), BUSY_OR_AWAY);
+  }
+
+  /** Begins a conversation from a settled step of a run. No call runs again. */
+  fork(request: ForkRequest): Promise<Run> {
+    return this.#mutate(operations.FORK_RUN, keyed(request), BUSY_OR_AWAY);
+  }
+
+  /** Newest first. */
+  async listConversations(
+    filter: ConversationFilter = {},
+    { first = 20, after }: PageRequest = {},
+  ): Promise<Page<ConversationSummary>> {
+    const { viewer } = await this.#send(
+      conversations.LIST_CONVERSATIONS,
+      { filter, first, after },
+      BUSY,
+    );
+    return toPage(viewer.organization.conversations);
+  }
+
+  /** With all its messages. */
+  async getConversation(id: string): Promise<Conversation> {
+    const { node } = await this.#send(conversations.GET_CONVERSATION, { id }, BUSY);
+    if (!node?.id) throw notFound('conversation', id);
+    const { runs, ...summary } = node;
+    return {
+      ...summary,
+      latestRun: runs.edges[0]?.node ?? null,
+      messages: await this.#messages(id),
+    };
   }
 
   /** `NOT_FOUND` for an unknown id, and alike for a run that the member may not see. */
@@ -66,16 +125,31 @@ export class HoldpointClient {
     return this.#list(operations.LIST_WAITING_RUNS, { awaitingMe: true }, page);
   }
 
-  /** Yields the run as it is, then as it changes. It outlasts a restart of the server. */
-  watchRun(id: string, { until, signal }: WatchOptions = {}): AsyncGenerator<Run, Run> {
-    const ask = <Data>(operation: Operation<{ id: string }, Data>) =>
-      this.#send(operation, { id }, BUSY_OR_AWAY, signal);
+  /**
+   * The run's events, through its waits, until it has finished. A lost connection is resumed
+   * where it broke off, and a refusal is thrown.
+   */
+  events(id: string, { after = 0, signal }: EventOptions = {}): AsyncGenerator<RunEvent, void> {
+    const path = `v1/runs/${encodeURIComponent(id)}/events`;
+    return resumeEvents(
+      {
+        connect: (lastEventId) =>
+          this.#transport.stream(path, { lastEventId, silenceMs: this.#silenceMs, signal }),
+        isFinished: async () => (await this.#awaitRun(id, signal)).finishedAt !== null,
+      },
+      after,
+      { on: BUSY_OR_AWAY, forMs: this.#retryForMs, signal },
+    );
+  }
+
+  /** Yields the run as it is, then after events other than deltas. It outlasts a restart of the server. */
+  watchRun(id: string, options: WatchOptions = {}): AsyncGenerator<Run, Run> {
     return watch(
       {
-        read: async () => found(id, await ask(operations.GET_RUN)),
-        revision: async () => JSON.stringify(await ask(operations.GET_REVISION)),
+        read: () => this.#awaitRun(id, options.signal),
+        events: (signal) => this.events(id, { signal }),
       },
-      until,
+      options,
     );
   }
 
@@ -130,9 +204,19 @@ export class HoldpointClient {
   }
 
   async #organization(): Promise<string> {
-    return (this.#organizationId ??= (
-      await this.#send(operations.GET_ORGANIZATION, {}, BUSY)
-    ).viewer.organization.id);
+    return (this.#organizationId ??= (await this.getViewer()).organization.id);
+  }
+
+  /** For a run that is being followed, whose server is known to exist. */
+  async #awaitRun(id: string, signal?: AbortSignal): Promise<Run> {
+    return found(id, await this.#send(operations.GET_RUN, { id }, BUSY_OR_AWAY, signal));
+  }
+
+  async #messages(id: string, after?: string): Promise<Message[]> {
+    const { node } = await this.#send(conversations.LIST_MESSAGES, { id, after }, BUSY);
+    if (!node) throw notFound('conversation', id);
+    const { items, nextCursor } = toPage(node.messages);
+    return nextCursor === null ? items : [...items, ...(await this.#messages(id, nextCursor))];
   }
 
   async #change<Input, Payload>(change: Change<Input, Payload>, fields: Input): Promise<Payload> {
@@ -146,11 +230,7 @@ export class HoldpointClient {
     { first = 20, after }: PageRequest,
   ): Promise<Page<Item>> {
     const { viewer } = await this.#send(listing, { filter, first, after }, BUSY);
-    const { edges, pageInfo } = viewer.organization.agentRuns;
-    return {
-      items: edges.map(({ node }) => node),
-      nextCursor: pageInfo.hasNextPage ? pageInfo.endCursor : null,
-    };
+    return toPage(viewer.organization.agentRuns);
   }
 
   /** Without an idempotency key, only a request that was never looked at is sent again. */
@@ -175,7 +255,22 @@ export class HoldpointClient {
 
 function found(id: string, { node }: { node: Partial<Run> | null }): Run {
   if (node?.id) return node as Run;
-  throw new HoldpointError('NOT_FOUND', `There is no run ${id}, or you may not see it.`);
+  throw notFound('run', id);
+}
+
+function notFound(kind: string, id: string): HoldpointError {
+  return new HoldpointError('NOT_FOUND', `There is no ${kind} ${id}, or you may not see it.`);
+}
+
+function toPage<Item>({ edges, pageInfo }: Connection<Item>): Page<Item> {
+  return {
+    items: edges.map(({ node }) => node),
+    nextCursor: pageInfo.hasNextPage ? pageInfo.endCursor : null,
+  };
+}
+
+function keyed<Request extends { idempotencyKey?: string }>(request: Request): Request {
+  return { ...request, idempotencyKey: request.idempotencyKey ?? randomKey() };
 }
 
 /** Browsers offer `crypto.randomUUID` only on https pages. */

@@ -3,8 +3,10 @@ export { HoldpointError, type ErrorCode } from './error';
 export { isAtRest, RUN_STATUSES } from './run';
 export type {
   Decision,
+  ForkRequest,
   Hold,
   Json,
+  MessageRequest,
   Page,
   PageRequest,
   Run,
@@ -14,6 +16,14 @@ export type {
   ToolCall,
   WaitingRun,
 } from './run';
+export type {
+  Conversation,
+  ConversationFilter,
+  ConversationSummary,
+  Message,
+} from './conversation';
+export type { EventOptions } from './resume-events';
+export type { RunEvent } from './run-event';
 export type { Fetch } from './transport';
 export type { WatchOptions } from './watch';
 export type { Agent, AgentUpload, NewSecret, PublishedAgent, Secret, SecretKey } from './setup';

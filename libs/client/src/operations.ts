@@ -1,10 +1,25 @@
-import type { Decision, PageRequest, Run, RunRequest, RunSummary, WaitingRun } from './run';
+import type {
+  Decision,
+  ForkRequest,
+  MessageRequest,
+  PageRequest,
+  Run,
+  RunRequest,
+  RunSummary,
+  WaitingRun,
+} from './run';
 
 /** A GraphQL document, with the types of what it takes and gives. */
 export interface Operation<Variables, Data> {
   document: string;
   /** Never set: it only carries the types. */
   types?: (variables: Variables) => Data;
+}
+
+export interface Viewer {
+  role: string;
+  user: { email: string };
+  organization: { id: string; name: string };
 }
 
 export interface RunFilter {
@@ -14,18 +29,14 @@ export interface RunFilter {
   awaitingMe?: boolean;
 }
 
+export interface Connection<Item> {
+  edges: { node: Item }[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
 export type Listing<Item> = Operation<
   PageRequest & { filter: RunFilter },
-  {
-    viewer: {
-      organization: {
-        agentRuns: {
-          edges: { node: Item }[];
-          pageInfo: { hasNextPage: boolean; endCursor: string | null };
-        };
-      };
-    };
-  }
+  { viewer: { organization: { agentRuns: Connection<Item> } } }
 >;
 
 export type Mutation<Input> = Operation<{ input: Input }, { payload: { agentRun: Run } }>;
@@ -43,11 +54,14 @@ const WAITING_FIELDS = `${SUMMARY_FIELDS}
     approvalsNeeded approvedBy { email } expiresAt viewerCanDecide
   }`;
 
-const RUN_FIELDS = `${WAITING_FIELDS}
+export const CALL_FIELDS =
+  'id name arguments status result error { code message } durationMs receiptRefs';
+
+export const RUN_FIELDS = `${WAITING_FIELDS}
   agentVersion backend turnsLeftOut context text output
   parent { id } children { id agentName status } usage { inputTokens outputTokens costUsd }
   errorCode errorMessage retryable suspension { reason missing }
-  toolCalls { id name arguments status result error { code message } durationMs receiptRefs }`;
+  toolCalls { ${CALL_FIELDS} }`;
 
 function listing<Item>(fields: string): Listing<Item> {
   return {
@@ -72,11 +86,10 @@ function lookup<Fields>(fields: string): Lookup<Fields> {
   return { document: `query ($id: ID!) { node(id: $id) { ... on AgentRun { ${fields} } } }` };
 }
 
-export const GET_ORGANIZATION: Operation<object, { viewer: { organization: { id: string } } }> = {
-  document: 'query { viewer { organization { id } } }',
+export const GET_VIEWER: Operation<object, { viewer: Viewer }> = {
+  document: 'query { viewer { role user { email } organization { id name } } }',
 };
 export const GET_RUN = lookup<Run>(RUN_FIELDS);
-export const GET_REVISION = lookup<object>('status stepCount updatedAt');
 export const LIST_RUNS = listing<RunSummary>(SUMMARY_FIELDS);
 export const LIST_WAITING_RUNS = listing<WaitingRun>(WAITING_FIELDS);
 
@@ -84,6 +97,8 @@ export const START_RUN = mutation<RunRequest & { organizationId: string }>(
   'startAgentRun',
   'StartAgentRunInput',
 );
+export const SEND_MESSAGE = mutation<MessageRequest>('sendMessage', 'SendMessageInput');
+export const FORK_RUN = mutation<ForkRequest>('forkAgentRun', 'ForkAgentRunInput');
 export const DECIDE = mutation<{ agentRunId: string; decisions: Decision[]; partial: boolean }>(
   'submitAgentRunApproval',
   'SubmitAgentRunApprovalInput',

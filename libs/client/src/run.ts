@@ -86,6 +86,18 @@ export interface RunRequest {
   idempotencyKey?: string;
 }
 
+export interface MessageRequest extends Pick<RunRequest, 'message' | 'idempotencyKey'> {
+  conversationId: string;
+}
+
+export interface ForkRequest extends Pick<RunRequest, 'backend' | 'idempotencyKey'> {
+  agentRunId: string;
+  /** How many steps to copy. With 0, only the message is copied. */
+  afterStep: number;
+  /** Without it, the copied turn goes on. */
+  message?: string;
+}
+
 export interface Decision {
   /** The hold's `toolCallId`. */
   toolCallId: string;

@@ -17,20 +17,31 @@ const CODE_OF_STATUS: Partial<Record<number, ErrorCode>> = {
 export type Fetch = (
   url: URL,
   request: {
-    method: 'POST';
+    method: 'GET' | 'POST';
     headers: Record<string, string>;
-    body: string;
+    body?: string;
     redirect: 'manual';
     signal: AbortSignal;
   },
-) => Promise<{ status: number; text(): Promise<string> }>;
+) => Promise<{ status: number; text(): Promise<string>; body: { getReader(): ByteReader } | null }>;
+
+interface ByteReader {
+  read(): Promise<{ done?: boolean; value?: Uint8Array }>;
+}
+
+interface StreamRequest {
+  lastEventId: number;
+  /** How long the server may send nothing before the connection counts as lost. */
+  silenceMs: number;
+  signal?: AbortSignal;
+}
 
 interface Answer<Data> {
   data?: Data | null;
   errors?: { message: string; extensions?: { code?: unknown } }[];
 }
 
-/** Sends one operation, once. Whatever goes wrong becomes a `HoldpointError`. */
+/** Sends one request, once. Whatever goes wrong becomes a `HoldpointError`. */
 export class Transport {
   readonly #endpoint: URL;
   readonly #token: string;
@@ -54,7 +65,7 @@ export class Transport {
     variables: Variables,
   ): Promise<Data> {
     const { status, body } = await this.#post(JSON.stringify({ query: document, variables }));
-    const answer = parseAnswer<Data>(body);
+    const answer = parseJson(body) as Answer<Data> | null;
     const error = answer?.errors?.[0];
     if (error) throw new HoldpointError(toErrorCode(error.extensions?.code), error.message);
     if (answer?.data) return answer.data;
@@ -62,6 +73,54 @@ export class Transport {
       CODE_OF_STATUS[status] ?? 'UNEXPECTED',
       `${this.#endpoint.href} answered with HTTP ${status} and no GraphQL result.`,
     );
+  }
+
+  /** The text of an event stream, as it arrives. `path` is relative to the server's address. */
+  async *stream(
+    path: string,
+    { lastEventId, silenceMs, signal }: StreamRequest,
+  ): AsyncGenerator<string, void> {
+    const url = new URL(path, this.#endpoint);
+    const connection = new AbortController();
+    // Only a wait for the server is timed, so a slow consumer does not lose its connection.
+    const heard = async <Value>(wait: Promise<Value>): Promise<Value> => {
+      const giveUp = () => connection.abort(new Error(`it sent nothing for ${silenceMs} ms`));
+      const timer = setTimeout(giveUp, silenceMs);
+      try {
+        return await wait;
+      } catch (cause) {
+        throw this.#unreachable(cause);
+      } finally {
+        clearTimeout(timer);
+      }
+    };
+
+    try {
+      const response = await heard(
+        this.#fetch(url, {
+          method: 'GET',
+          headers: {
+            accept: 'text/event-stream',
+            authorization: `Bearer ${this.#token}`,
+            ...(lastEventId === 0 ? {} : { 'last-event-id': String(lastEventId) }),
+          },
+          redirect: 'manual',
+          signal: signal ? AbortSignal.any([signal, connection.signal]) : connection.signal,
+        }),
+      );
+      if (response.status >= 300)
+        throw refusalIn(await heard(response.text()), response.status, url);
+      const reader = response.body?.getReader();
+      if (!reader) return;
+      const decoder = new TextDecoder();
+      for (;;) {
+        const { done, value } = await heard(reader.read());
+        if (done) return;
+        yield decoder.decode(value, { stream: true });
+      }
+    } finally {
+      connection.abort();
+    }
   }
 
   async #post(body: string): Promise<{ status: number; body: string }> {
@@ -75,9 +134,13 @@ export class Transport {
       });
       return { status: response.status, body: await response.text() };
     } catch (cause) {
-      const message = `No answer from ${this.#endpoint.origin}: ${rootCause(cause)}`;
-      throw new HoldpointError('UNREACHABLE', message, { cause });
+      throw this.#unreachable(cause);
     }
+  }
+
+  #unreachable(cause: unknown): HoldpointError {
+    const message = `No answer from ${this.#endpoint.origin}: ${rootCause(cause)}`;
+    return new HoldpointError('UNREACHABLE', message, { cause });
   }
 }
 
@@ -93,9 +156,18 @@ function toEndpoint(url: string): URL {
   return endpoint;
 }
 
-function parseAnswer<Data>(body: string): Answer<Data> | null {
+function refusalIn(body: string, status: number, url: URL): HoldpointError {
+  const { error } = (parseJson(body) ?? {}) as { error?: { code?: unknown; message?: string } };
+  if (error?.message) return new HoldpointError(toErrorCode(error.code), error.message);
+  return new HoldpointError(
+    CODE_OF_STATUS[status] ?? 'UNEXPECTED',
+    `${url.href} answered with HTTP ${status} and no events.`,
+  );
+}
+
+function parseJson(body: string): unknown {
   try {
-    return JSON.parse(body) as Answer<Data> | null;
+    return JSON.parse(body);
   } catch {
     return null;
   }

@@ -1,37 +1,62 @@
-import { Backoff } from './backoff';
 import { isAtRest, type Run } from './run';
-
-const LONGEST_PAUSE_MS = 500;
+import { isDelta, type RunEvent } from './run-event';
 
 export interface WatchOptions {
   /** Where to stop. By default, when the run is finished or waits. */
   until?: (run: Run) => boolean;
+  /** Gets the run's events from the first on, for as long as the watch lasts. */
+  onEvent?: (event: RunEvent) => void;
   signal?: AbortSignal;
 }
 
 interface RunSource {
   read(): Promise<Run>;
-  /** Cheap to ask for, and different whenever the run is. */
-  revision(): Promise<string>;
+  events(signal: AbortSignal): AsyncIterable<RunEvent>;
 }
 
-/** The only place where the client asks repeatedly whether a run has changed. */
+/** Reads the run again when events say that it has changed, once for all that came meanwhile. */
 export async function* watch(
   source: RunSource,
-  until: (run: Run) => boolean = isAtRest,
+  { until = isAtRest, onEvent, signal }: WatchOptions,
 ): AsyncGenerator<Run, Run> {
-  // The revision is taken before the read, so that a change between the two is not missed.
-  let revision = await source.revision();
-  for (;;) {
-    const run = await source.read();
-    yield run;
-    if (until(run)) return run;
+  let run = await source.read();
+  yield run;
+  if (until(run)) return run;
 
-    const seen = revision;
-    const backoff = new Backoff(LONGEST_PAUSE_MS);
-    while (revision === seen) {
-      await backoff.pause();
-      revision = await source.revision();
+  const left = new AbortController();
+  const events = source.events(signal ? AbortSignal.any([signal, left.signal]) : left.signal);
+  let change = latch();
+  const stream = { hasEnded: false };
+  const listening = (async () => {
+    // From the first event on, so that a change just after the first read is not missed.
+    for await (const event of events) {
+      onEvent?.(event);
+      if (!isDelta(event)) change.open();
     }
+    stream.hasEnded = true;
+  })();
+  const wake = () => change.open();
+  listening.then(wake, wake);
+
+  try {
+    for (;;) {
+      await Promise.race([listening, change.opened]);
+      change = latch();
+      const isLast = stream.hasEnded;
+      run = await source.read();
+      yield run;
+      if (until(run)) return run;
+      if (isLast) break;
+    }
+  } finally {
+    left.abort();
   }
+  // The stream ended with the run, so one that is unfinished now was retried in between.
+  return run.finishedAt === null ? yield* watch(source, { until, signal }) : run;
+}
+
+function latch(): { opened: Promise<void>; open: () => void } {
+  let open = (): void => undefined;
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  return { opened, open };
 }

@@ -10,5 +10,9 @@ export const lightFetch: Fetch = async (url, { method, headers, body, signal }) 
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     request(url, { method, headers, signal }, resolve).on('error', reject).end(body);
   });
-  return { status: response.statusCode ?? 0, text: () => text(response) };
+  const getReader = () => {
+    const chunks: AsyncIterator<Uint8Array, undefined> = response[Symbol.asyncIterator]();
+    return { read: () => chunks.next() };
+  };
+  return { status: response.statusCode ?? 0, text: () => text(response), body: { getReader } };
 };
