@@ -30,6 +30,8 @@ describe('validate', () => {
           prompt: expect.stringContaining('refund'),
           tools: ['get_order', 'refund'],
           guarded: ['refund'],
+          skills: [],
+          subAgents: [],
         },
       ],
       warnings: [],

@@ -6,4 +6,4 @@ export { isAgentName } from './schema/agent';
 export type { NamedBackend } from './load-backends';
 export { loadUploadedAgent } from './upload/load-uploaded-agent';
 export { readAgentForUpload } from './upload/read-agent-for-upload';
-export { KEY_NAMES, PROVIDER_ORIGINS } from './schema/provider';
+export { KEY_NAMES } from './schema/provider';

@@ -225,6 +225,9 @@ class AgentTree {
       this.report(routingHeadersIn(tool, source));
       return tool;
     }
+    if (tool.type === 'mcp' && tool.server.transport === 'stdio') {
+      this.checkCommand(tool.server.command, placeIn(source, 'command'));
+    }
     if (tool.type !== 'function') return tool;
     if (tool.module !== undefined) {
       return {
@@ -241,6 +244,13 @@ class AgentTree {
       `tool "${tool.name}" is a Python callable, which cannot run here. Runs are suspended as for a missing tool`,
     );
     return tool;
+  }
+
+  /** No shell splits a command, but a program's own path may have a space. */
+  private checkCommand(command: string, place: Place): void {
+    if (!/\s/.test(command.replace(/\$\{.*?\}/g, ''))) return;
+    if (this.loading.files.kind(resolve(this.folder, command)) === 'file') return;
+    this.warn(place, '"command" is only the program. List its arguments in "args"');
   }
 
   /** An inline agent's keys stand under `agent`, or beside `type`. */

@@ -493,3 +493,39 @@ describe('a folder', () => {
     ]);
   });
 });
+
+describe('a first attempt at an agent', () => {
+  test.each(['skills/x.md', 'tools/x.yaml', 'agent/x/config.yaml'])(
+    'is told that %s is ignored',
+    (path) => {
+      const { warnings } = loadFolder({ '/a/config.yaml': 'name: a', [`/a/${path}`]: 'name: x' });
+      expect(warnings).toMatchObject([{ message: expect.stringContaining('is ignored') }]);
+    },
+  );
+
+  test.each([
+    ['type: mcp, command: npx -y server', 'List its arguments in "args"'],
+    ['type: agent, agent: b', 'No other agent'],
+  ])('is warned about { %s }', (keys, message) => {
+    expect(load(withTool(keys)).warnings).toMatchObject([
+      { message: expect.stringContaining(message) },
+    ]);
+  });
+
+  test('is told that an output is a JSON Schema', () => {
+    expectRefusal('name: a\noutput: { n: integer }', 'output: must be a JSON Schema');
+  });
+
+  test('may name a backend with no backends.yaml only if it may be pushed', () => {
+    const text = withExecutor('backend: fast');
+    expectRefusal(text, 'unknown backend');
+    const loaded = loadAgents(['/a'], memoryFiles({ '/a/x.yaml': text }), { mayBePushed: true });
+    expect(loaded).toMatchObject({ agents: [{}], errors: [], warnings: [{ line: 2 }] });
+  });
+
+  test('gets a question for a human tool with no parameters', () => {
+    expect(definitionOf(withTool('type: human')).tools[0].parameters.required).toEqual([
+      'question',
+    ]);
+  });
+});

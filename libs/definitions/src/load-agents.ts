@@ -3,14 +3,18 @@ import { AgentFinder } from './find-agents';
 import { loadAgent, type LoadedAgent } from './load-agent';
 import { loadBackends, type NamedBackend } from './load-backends';
 import type { Loading } from './loading';
-import type { Problems } from './problems';
+import type { Problem, Problems } from './problems';
 import type { FileSource } from './reading/file-source';
 import { unknownAgents, unknownBackends } from './unknown-names';
 
-/** Loads the agents at these paths and runs none of their code. One with an error is left out. */
+/**
+ * Loads the agents at these paths and runs none of their code. One with an error is left out.
+ * Agents that `mayBePushed` need no backends.yaml, since the server that gets them has its own.
+ */
 export function loadAgents(
   paths: string[],
   files: FileSource,
+  { mayBePushed = false } = {},
 ): Problems & { agents: LoadedAgent[]; backends: NamedBackend[] } {
   const problems: Problems = { errors: [], warnings: [] };
   const loading: Loading = { ...problems, files };
@@ -31,12 +35,14 @@ export function loadAgents(
     if (!agent) continue;
     const { name } = agent.definition;
     const earlier = byName.get(name);
-    const errors = backends
+    const unknown = backends
       ? unknownBackends(
           agent,
           backends.map(({ name }) => name),
         )
       : [];
+    const errors: Problem[] = [];
+    (mayBePushed && backendsFiles.length === 0 ? problems.warnings : errors).push(...unknown);
     if (earlier) {
       const message = `duplicate agent name "${name}": ${earlier.namedAt.file} already has it`;
       errors.push({ ...agent.namedAt, message });

@@ -3,6 +3,11 @@ import type { ToolKeys } from './schema/tool';
 
 const DEFAULT_TIMEOUT_MS = 5 * 60_000;
 
+const QUESTION = {
+  properties: { question: { type: 'string', description: 'What to ask the person.' } },
+  required: ['question'],
+};
+
 /** The keys that every tool takes, but that mean nothing for some. */
 export const IDLE_KEYS: Partial<Record<ToolDefinition['type'], string[]>> = {
   mcp: ['parameters'],
@@ -15,7 +20,8 @@ export function toToolDefinition(
   tool: Exclude<ToolKeys, { type: 'agent' }>,
 ): ToolDefinition {
   const { description, effect } = tool;
-  const parameters = { type: 'object', ...(tool.parameters ?? { properties: {} }) };
+  const unstated = tool.type === 'human' ? QUESTION : { properties: {} };
+  const parameters = { type: 'object', ...(tool.parameters ?? unstated) };
   const offered = { name, description, parameters };
   const attempted = {
     onDoubt: tool.on_doubt ?? 'ask',

@@ -17,11 +17,14 @@ export function unknownBackends(agent: LoadedAgent, known: string[]): Problem[] 
 
 /** Not an error, since an organization may publish an agent of that name. */
 export function unknownAgents(agent: LoadedAgent, known: string[]): Problem[] {
-  return unknown(agent, 'agent', known).map(({ file, line, name }) => ({
-    file,
-    line,
-    message: `unknown agent. The nearest name is "${closest(name.slice(0, 64), known)}"`,
-  }));
+  const others = known.filter((name) => name !== agent.definition.name);
+  return unknown(agent, 'agent', known).map(({ file, line, name }) => {
+    const advice =
+      others.length > 0
+        ? `The nearest name is "${closest(name.slice(0, 64), others)}"`
+        : 'No other agent is among these files';
+    return { file, line, message: `unknown agent. ${advice}` };
+  });
 }
 
 function unknown({ mentions }: LoadedAgent, kind: 'backend' | 'agent', known: string[]) {

@@ -1,1 +1,2 @@
 export { createModel } from './create-model';
+export { PROVIDER_ORIGINS } from './provider-origins';

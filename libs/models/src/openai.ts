@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import type { Image, ModelRequest } from '@holdpoint/core';
 import type { Provider } from './endpoint';
 import { withPath } from './protocol';
+import { PROVIDER_ORIGINS } from './provider-origins';
 
 export const OPENAI: Provider = {
-  url: 'https://api.openai.com/v1',
+  url: `${PROVIDER_ORIGINS['openai-chat']}/v1`,
   urlVariable: 'OPENAI_BASE_URL',
   keyVariable: 'OPENAI_API_KEY',
 };

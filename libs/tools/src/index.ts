@@ -1,3 +1,4 @@
+export { HostFolders } from './host-folders';
 export type { Lack } from './lack';
 export { McpConnections } from './mcp/connections';
 export { loadHooks } from './modules/load-hooks';

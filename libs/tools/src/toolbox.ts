@@ -9,6 +9,7 @@ import type {
 import type { Network } from '@holdpoint/network';
 import { argumentParser } from './arguments/parser';
 import { functionCaller } from './function/function-tool';
+import { HostFolders } from './host-folders';
 import { httpCaller } from './http/http-tool';
 import { type Lack, lackOfTool } from './lack';
 import type { McpConnections } from './mcp/connections';
@@ -100,7 +101,11 @@ async function openTool(
   const call =
     definition.type === 'http'
       ? httpCaller(definition, variables, network)
-      : functionCaller(await loadFunction(definition, folder), definition.timeoutMs);
+      : functionCaller(
+          await loadFunction(definition, folder),
+          definition.timeoutMs,
+          new HostFolders(folder),
+        );
   const { effect, onDoubt } = definition;
   return { kind: 'callable', ...offer, effect, onDoubt, call };
 }

@@ -47,7 +47,7 @@ describe('redaction', () => {
 
     expect(scene.calls()[0].headers.authorization).toBe(`Bearer ${SHOP_TOKEN}`);
     expect(scene.results()).toEqual(
-      Array(2).fill(expect.stringMatching(/\[redacted] in \.\/ledger$/)),
+      Array(2).fill(expect.stringMatching(/\[redacted] in \$AGENT_DIR\/ledger$/)),
     );
     expect(await everythingKeptOf(run)).not.toContain(SHOP_TOKEN);
   });

@@ -56,6 +56,10 @@ it('server-everything over HTTP is reached again after a restart between two cal
   try {
     const box = await worker.open(http({ url: `${probe.url}/mcp` }));
     expect(await box.outcome('echo', { message: 'one' })).toMatchObject({ result: 'Echo: one' });
+    // A remote server is never told what a placeholder stands for.
+    expect((await box.outcome('echo', { message: '$WORKER_DIR' })).result).toBe(
+      'Echo: $WORKER_DIR',
+    );
     await stop();
     stop = await start();
     expect(await box.outcome('echo', { message: 'two' })).toMatchObject({ result: 'Echo: two' });
@@ -77,7 +81,9 @@ it("server-filesystem works in the agent's folder, with the effects that it hint
   expect(await read('note.txt')).toEqual({ kind: 'succeeded', result: { content: 'Hello' } });
   const absent = await read('absent.txt');
   expect(absent).toMatchObject({ kind: 'failed', error: { code: 'tool_error' } });
-  expect(absent.error.message).not.toContain(folder);
+  expect(absent.error.message).toContain("open '$AGENT_DIR/absent.txt'");
+  expect((await read('$AGENT_DIR/note.txt')).result).toEqual({ content: 'Hello' });
+  expect((await read('../outside.txt')).error.message).toMatch(/outside.txt not in \$AGENT_DIR$/);
 });
 
 describe('a stdio server', () => {

@@ -12,6 +12,8 @@ interface SecretOptions extends ClientOptions {
 }
 
 const HEADINGS = ['NAME', 'SCOPE', 'SET', 'HOSTS'];
+const NO_HOST =
+  'It lists no host, so published agents cannot use it. To let them, set it again with --host HOST.';
 
 export function register(program: Command): void {
   const secrets = program.command('secrets').description('set, list and delete secrets');
@@ -35,9 +37,11 @@ export function register(program: Command): void {
 
 async function set(name: string, given: string | undefined, options: SecretOptions) {
   const { client } = openSession(options);
+  const key = keyOf(name, options);
   const value = given ?? (await readSecretValue(name));
-  await client.setSecret({ ...keyOf(name, options), value, hosts: options.host });
+  await client.setSecret({ ...key, value, hosts: options.host });
   confirm('Set', name, options);
+  if (options.user && !options.host) stderr.print([[NO_HOST]]);
 }
 
 async function list(options: ClientOptions): Promise<void> {
@@ -57,6 +61,11 @@ async function remove(name: string, options: SecretOptions): Promise<void> {
 }
 
 function keyOf(name: string, { user }: SecretOptions): SecretKey {
+  const [, scope, bare = ''] = /^(user|org)\.(\w+)$/.exec(name) ?? [];
+  if (scope) {
+    const meant = scope === 'user' ? `${bare} --user` : bare;
+    throw new Error(`"${scope}." belongs only in an agent file. Here, write "${meant}".`);
+  }
   return { scope: user ? 'USER' : 'ORGANIZATION', name };
 }
 

@@ -21,16 +21,27 @@ export function register(program: Command): void {
 }
 
 function print({ agents, warnings, errors }: ValidationReport): void {
-  stdout.print(agents.map(describeAgent));
+  stdout.print(agents.flatMap((agent) => describeAgent(agent)));
   stderr.print([
     ...warnings.map((problem) => describeProblem(problem, 'warning', 'yellow')),
     ...errors.map((problem) => describeProblem(problem, 'error', 'red')),
   ]);
 }
 
-function describeAgent({ name, tools, guarded }: AgentSummary): Line {
-  const held = guarded.length > 0 ? `approval for ${guarded.join(', ')}` : 'no approvals';
-  return [bold(name), `: ${count(tools.length, 'tool')}, ${held}`];
+function describeAgent(
+  { name, tools, guarded, skills, subAgents }: AgentSummary,
+  indent = '',
+): Line[] {
+  const unheld = subAgents.length > 0 ? 'no approvals of its own' : 'no approvals';
+  const facts = [
+    count(tools.length, 'tool'),
+    ...(skills.length > 0 ? [count(skills.length, 'skill')] : []),
+    guarded.length > 0 ? `approval for ${guarded.join(', ')}` : unheld,
+  ];
+  return [
+    [indent, bold(name), `: ${facts.join(', ')}`],
+    ...subAgents.flatMap((agent) => describeAgent(agent, `${indent}  `)),
+  ];
 }
 
 function describeProblem({ file, line, message }: Problem, severity: string, style: Style): Line {

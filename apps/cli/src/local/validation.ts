@@ -7,6 +7,9 @@ export interface AgentSummary {
   tools: string[];
   /** The tools, and the MCP servers, that a rule names. */
   guarded: string[];
+  skills: string[];
+  /** Those that are part of it. One that it calls by name has a summary of its own. */
+  subAgents: AgentSummary[];
 }
 
 export interface ValidationReport {
@@ -16,7 +19,7 @@ export interface ValidationReport {
 }
 
 export function validate(paths: string[]): ValidationReport {
-  const { agents, warnings, errors } = loadAgents(paths, diskFiles);
+  const { agents, warnings, errors } = loadAgents(paths, diskFiles, { mayBePushed: true });
   // A server may start with no agent, but a check that found nothing to check has not passed.
   const isVacuous = agents.length === 0 && errors.length === 0;
   return {
@@ -28,7 +31,7 @@ export function validate(paths: string[]): ValidationReport {
   };
 }
 
-function summarise({ name, prompt, tools, rules }: AgentDefinition): AgentSummary {
+function summarise({ name, prompt, tools, rules, skills }: AgentDefinition): AgentSummary {
   const globs = rules.flatMap((rule) => rule.tools);
   const guarded = tools.filter((tool) => globs.some((glob) => reaches(glob, tool)));
   return {
@@ -36,6 +39,10 @@ function summarise({ name, prompt, tools, rules }: AgentDefinition): AgentSummar
     prompt,
     tools: tools.map((tool) => tool.name),
     guarded: guarded.map((tool) => tool.name),
+    skills: skills.map((skill) => skill.name),
+    subAgents: tools.flatMap((tool) =>
+      tool.type === 'agent' && typeof tool.agent !== 'string' ? summarise(tool.agent) : [],
+    ),
   };
 }
 

@@ -101,7 +101,9 @@ export class AgentLoader {
   /** A run may come back many times before another worker takes it, or the lack is mended. */
   private warnOnce({ name, agent }: Assembly, lacks: Lack[]): void {
     const missing = lacks.map((lack) => lack.name);
-    const key = JSON.stringify([name, missing]);
+    // A secret that is set, and still of no use, is news. A server's last words may differ each time.
+    const secrets = lacks.filter(({ kind }) => kind === 'secret');
+    const key = JSON.stringify([name, missing, secrets]);
     if (this.warned.has(key)) return;
     this.warned.set(key, true);
     const causes = lacks.flatMap((lack) => (lack.cause ? `${lack.name}: ${lack.cause}` : []));

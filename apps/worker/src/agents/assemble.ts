@@ -6,6 +6,7 @@ import {
 } from '@holdpoint/core';
 import { createModel } from '@holdpoint/models';
 import {
+  HostFolders,
   loadHooks,
   openToolbox,
   outputFormat,
@@ -16,6 +17,7 @@ import {
 type Surroundings = Parameters<typeof openToolbox>[1] & {
   model: Parameters<typeof createModel>[1];
   serverSecrets: string[];
+  whyUnset: (variable: string) => string;
 };
 
 /** The agent may run only while neither `lacks` nor `reachServers` names anything. */
@@ -31,7 +33,7 @@ export async function assemble(
   surroundings: Surroundings,
 ): Promise<Assembly> {
   const { name, prompt, rules, history, maxSteps, maxTools, skills } = definition;
-  const { folder, serverSecrets } = surroundings;
+  const { folder, serverSecrets, whyUnset } = surroundings;
   const toolbox = await openToolbox(definition, surroundings);
   const { hooks, lacks } = await loadHooks(definition, folder);
   const { model, secrets } = createModel(backend, surroundings.model);
@@ -52,8 +54,11 @@ export async function assemble(
     output: format?.output,
     redactor: new Redactor({
       secrets: [...secrets, ...toolbox.secrets, ...serverSecrets],
-      paths: [folder, process.cwd()],
+      paths: new HostFolders(folder).placeholders,
     }),
   };
-  return { name, agent, lacks: [...toolbox.lacks, ...lacks], reachServers: toolbox.reachServers };
+  const explained = toolbox.lacks.map((lack) =>
+    lack.kind === 'secret' ? { ...lack, cause: whyUnset(lack.name) } : lack,
+  );
+  return { name, agent, lacks: [...explained, ...lacks], reachServers: toolbox.reachServers };
 }

@@ -158,3 +158,12 @@ test('the fingerprint changes with a secret or key that is used, and with no oth
   expect(new Set(await Promise.all(used.map(fingerprintWith))).size).toBe(used.length);
   expect(await fingerprintWith({ OTHER: ['1'] })).toBe(await fingerprintWith({}));
 });
+
+test.each([
+  ['X', {}, 'cannot supply it'],
+  ['org.X', {}, 'The organization has no such secret'],
+  ['user.X', { uploaded: true, user: { X: ['mine'] } }, 'does not list every host'],
+])('an unset %s has a cause', async (variable, scene, cause) => {
+  const { tools } = await open({ ...scene, header: `\${${variable}}` });
+  expect(tools.whyUnset(variable)).toContain(cause);
+});

@@ -7,6 +7,7 @@ import { Injectable } from '@nestjs/common';
 import { Backends } from '../backends';
 import { referencesOfBackend, referencesOfTool, type Reference } from './references';
 import { grantModel, grantTools, secretBehind, type Author, type Grant } from './trust';
+import { whyUnset } from './why-unset';
 
 interface Reach {
   variable: (name: string) => string | undefined;
@@ -15,7 +16,7 @@ interface Reach {
 
 /** The two differ where an organization's agent runs on one of the server's backends. */
 interface Access {
-  tools: Reach;
+  tools: Reach & { whyUnset: (variable: string) => string };
   /** `key` is the member's or the organization's, and replaces the backend's own. */
   model: Reach & { key?: string };
   /** For one definition and backend: equal whenever all of the above is. */
@@ -58,7 +59,7 @@ export class RunAccess {
       ? grantModel(provider, modelAuthor, stored)
       : grantTools([], author, stored);
     return {
-      tools: this.reachOf(tools),
+      tools: { ...this.reachOf(tools), whyUnset: (variable) => whyUnset(variable, author, stored) },
       model: { ...this.reachOf(model), key: model.key },
       fingerprint: createHash('sha256')
         .update(JSON.stringify([tools, model]))

@@ -1,5 +1,6 @@
 import type { ProviderBackend } from '@holdpoint/core';
-import { KEY_NAMES, PROVIDER_ORIGINS } from '@holdpoint/definitions';
+import { KEY_NAMES } from '@holdpoint/definitions';
+import { PROVIDER_ORIGINS } from '@holdpoint/models';
 import { listsHostOf, type OpenSecrets } from '@holdpoint/tenancy';
 import { destinationOf, referencesOfBackend, variablesIn, type Reference } from './references';
 

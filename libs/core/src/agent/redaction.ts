@@ -4,22 +4,28 @@ import type { AttemptReport } from './tool';
 /** Anything shorter would also match ordinary text. */
 const SHORTEST = 8;
 
+type Replacement = [needle: string, replacement: string];
+
 /** Takes known secrets and host paths out of text, before it is recorded. */
 export class Redactor {
-  private readonly replacements: [needle: string, replacement: string][];
+  private readonly replacements: Replacement[];
 
-  constructor({ secrets, paths }: { secrets: string[]; paths: string[] }) {
+  constructor({ secrets, paths }: { secrets: string[]; paths: Replacement[] }) {
     const replace = (needles: string[], replacement: string) =>
       [...new Set(needles.filter(({ length }) => length >= SHORTEST).flatMap(spellings))].map(
-        (needle): [string, string] => [needle, replacement],
+        (needle): Replacement => [needle, replacement],
       );
-    this.replacements = [...replace(secrets, '[redacted]'), ...replace(paths, '.')].sort(
-      ([a], [b]) => b.length - a.length,
-    );
+    this.replacements = [
+      ...replace(secrets, '[redacted]'),
+      ...paths.flatMap(([path, placeholder]) => replace([path], placeholder)),
+    ].sort(([a], [b]) => b.length - a.length);
   }
 
   text(text: string): string {
-    return this.replacements.reduce((rest, [needle, mark]) => rest.replaceAll(needle, mark), text);
+    return this.replacements.reduce(
+      (rest, [needle, mark]) => rest.replaceAll(needle, () => mark),
+      text,
+    );
   }
 
   value<T>(value: T): T {

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Loading } from '../loading';
 import { problemWith } from '../problems';
 import { DATA_FILE, type FolderIndex } from './folder-index';
@@ -33,10 +34,18 @@ export function agentFolder(
     warnings.push(problemWith(code, 'is ignored: Holdpoint does not run Python tools'));
   }
   for (const stray of [...below('skills'), ...below('agents')]) {
-    if (isFolder(stray) || !(DATA_FILE.test(stray) || /\bskill\.md$/i.test(stray))) continue;
+    if (isFolder(stray) || !(DATA_FILE.test(stray) || isSkillText(stray))) continue;
     warnings.push(
       problemWith(stray, 'is ignored: each skill and sub-agent needs a folder of its own'),
     );
+  }
+  for (const stray of below('tools').filter((path) => DATA_FILE.test(path))) {
+    const advice = 'Put a tool under "tools" in config.yaml, or an MCP server in tools/mcp';
+    warnings.push(problemWith(stray, `is ignored. ${advice}`));
+  }
+  for (const stray of below('agent').filter(isFolder)) {
+    if (index.dataFile(stray, 'config') === undefined) continue;
+    warnings.push(problemWith(stray, 'is ignored: sub-agents go in "agents", not in "agent"'));
   }
   return {
     config,
@@ -49,4 +58,8 @@ export function agentFolder(
       subAgentFolders: below('agents').filter(isFolder),
     },
   };
+}
+
+function isSkillText(path: string): boolean {
+  return /^(?!readme\.).*\.md$/i.test(basename(path));
 }

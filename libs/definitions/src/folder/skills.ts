@@ -49,9 +49,7 @@ function readSkillFile(file: string, loading: Loading) {
   const text = readText(loading.files, file);
   const [whole, yaml] = FRONT_MATTER.exec(text) ?? [];
   if (whole === undefined || yaml === undefined) {
-    throw new UnreadableFile(
-      'must start with a "name" and a "description" between two lines of "---"',
-    );
+    throw new UnreadableFile('must start with a "description" between two lines of "---"');
   }
   const root = parseYaml(yaml, loading.upload?.allowance);
   const keys = check(frontMatterSchema, { file, root }, loading);

@@ -53,6 +53,10 @@ function faultInCompiling(schema: JsonObject): Fault | undefined {
   const [reason = ''] = reasons;
   const keyword = /unknown keyword: "(.*)"$/s.exec(reason)?.[1];
   if (keyword === undefined) return { path: [], message: `not a valid JSON Schema: ${reason}` };
+  if (Object.hasOwn(schema, keyword) && !('type' in schema || 'properties' in schema)) {
+    const example = '{ type: object, properties: { count: { type: integer } } }';
+    return { path: [], message: `must be a JSON Schema, such as ${example}` };
+  }
   return {
     path: pathTo(keyword, schema) ?? [],
     message: explainStrayKey(keyword, Object.keys(metaChecker.RULES.keywords)),

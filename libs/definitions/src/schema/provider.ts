@@ -9,13 +9,6 @@ export const KEY_NAMES: Record<Api, string> = {
   google: 'GEMINI_API_KEY',
 };
 
-export const PROVIDER_ORIGINS: Record<Api, string> = {
-  'openai-chat': 'https://api.openai.com',
-  'openai-responses': 'https://api.openai.com',
-  anthropic: 'https://api.anthropic.com',
-  google: 'https://generativelanguage.googleapis.com',
-};
-
 export const OPENROUTER = { url: 'https://openrouter.ai/api/v1', keyName: 'OPENROUTER_API_KEY' };
 
 /** Omnigent's harnesses that only talk to a model. The others drive a coding program. */

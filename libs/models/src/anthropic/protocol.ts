@@ -1,10 +1,11 @@
 import { type Protocol, withPath } from '../protocol';
 import { MessageReader } from './reader';
 import { messagesRequest } from './request';
+import { PROVIDER_ORIGINS } from '../provider-origins';
 
 export const anthropic: Protocol = {
   provider: {
-    url: 'https://api.anthropic.com',
+    url: PROVIDER_ORIGINS.anthropic,
     urlVariable: 'ANTHROPIC_BASE_URL',
     keyVariable: 'ANTHROPIC_API_KEY',
   },

@@ -1,10 +1,11 @@
 import { type Protocol, withPath } from '../protocol';
 import { CandidateReader } from './reader';
 import { contentRequest } from './request';
+import { PROVIDER_ORIGINS } from '../provider-origins';
 
 export const google: Protocol = {
   provider: {
-    url: 'https://generativelanguage.googleapis.com',
+    url: PROVIDER_ORIGINS.google,
     urlVariable: 'GOOGLE_GEMINI_BASE_URL',
     keyVariable: 'GEMINI_API_KEY',
   },

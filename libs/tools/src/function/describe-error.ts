@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { isJsonObject } from '@holdpoint/core';
+import type { HostFolders } from '../host-folders';
 import { cutMessage } from '../result';
 
 const STACK = /\n\s+at .*|\nRequire stack:(\n- .*)*/g;
@@ -10,10 +11,10 @@ const URL_QUERY = /(:\/\/[^\s?]*)\?[^\s'"]*/g;
 const ABSOLUTE_PATH = /(?<=['"])\/[^'"\n]+(?=['"])|(?:file:\/\/|(?<![\w:/.~-]))\/[^\s'"),]+/g;
 
 /** What was thrown, without the stack, credentials or host paths that libraries put in messages. */
-export function describeError(error: unknown): string {
+export function describeError(error: unknown, folders?: HostFolders): string {
   const message = isJsonObject(error) ? error.message : error;
   if (typeof message !== 'string' || !message) return 'The tool gave no reason.';
-  return cutMessage(message)
+  return cutMessage(folders?.hide(message) ?? message)
     .replace(STACK, '')
     .replace(URL_CREDENTIALS, '')
     .replace(URL_QUERY, '$1')

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { HostFolders } from '../host-folders';
 import { OutcomeUnknownError, ToolError } from './errors';
 import { functionCaller } from './function-tool';
 
@@ -8,7 +9,11 @@ const user = { id: 'user-1', email: 'member@example.com', role: 'MEMBER', groups
 const run = { id: 'run-1', organizationId: 'org-1', user, context: { shop: 'north' } };
 
 const call = (implementation, { args = {}, timeoutMs = 30_000 } = {}) =>
-  functionCaller(implementation, timeoutMs)(args, { run, callId: 'c', idempotencyKey: 'key-1' });
+  functionCaller(
+    implementation,
+    timeoutMs,
+    new HostFolders(__dirname),
+  )(args, { run, callId: 'c', idempotencyKey: 'key-1' });
 const outcomeOf = async (implementation) => (await call(implementation)).outcome;
 
 it('tells a function whose run it is, and keeps what it reports', async () => {
@@ -59,10 +64,23 @@ it.each([
 
 it('keeps host paths, stacks and URL credentials out of an error', async () => {
   const missing = await outcomeOf(() => readFileSync(join(__dirname, 'my files', 'ledger.json')));
-  expect(missing.error.message).toBe("ENOENT: no such file or directory, open 'ledger.json'");
+  expect(missing.error.message).toBe(
+    "ENOENT: no such file or directory, open '$AGENT_DIR/my files/ledger.json'",
+  );
+  const elsewhere = await outcomeOf(() => readFileSync('/tmp/no such folder/ledger.json'));
+  expect(elsewhere.error.message).toMatch(/open 'ledger.json'$/);
   const { stack } = new Error('GET /orders/7 at https://shop:pw@shop.example/v1?key=k failed');
   const wrapped = await outcomeOf(() => Promise.reject(new Error(stack)));
   expect(wrapped.error.message).toBe('Error: GET /orders/7 at https://shop.example/v1 failed');
+});
+
+it('puts a folder back only where a string starts with its placeholder', async () => {
+  const kept = ['see $AGENT_DIR/a', '$AGENT_DIRECTORY', 7];
+  const args = { paths: ['$AGENT_DIR/a', { to: '$WORKER_DIR' }], kept };
+  expect((await call((own) => own, { args })).outcome.result).toEqual({
+    paths: [join(__dirname, 'a'), { to: process.cwd() }],
+    kept,
+  });
 });
 
 const shared = { id: 7 };

@@ -5,6 +5,7 @@ import {
   type Person,
   type CallableTool,
 } from '@holdpoint/core';
+import type { HostFolders } from '../host-folders';
 import { failed, report, timedOut, unknown } from '../report';
 import { describeError } from './describe-error';
 import { toResult } from './to-result';
@@ -30,13 +31,18 @@ export type ToolFunction = (args: JsonObject, context: ToolContext) => unknown;
 export function functionCaller(
   implementation: ToolFunction,
   timeoutMs: number,
+  folders: HostFolders,
 ): CallableTool['call'] {
   return async (args, { run, idempotencyKey }) => {
     const timeout = new AbortController();
     const receipts: string[] = [];
     let workspace: string | undefined;
     // Copies, so that a function cannot change what was approved or who the run belongs to.
-    const own = structuredClone({ args, user: run.user, context: run.context });
+    const own = structuredClone({
+      args: folders.restore(args),
+      user: run.user,
+      context: run.context,
+    });
     const context: ToolContext = {
       runId: run.id,
       userId: run.user.id,
@@ -49,7 +55,7 @@ export function functionCaller(
       setWorkspace: (path: unknown) => void (workspace = String(path)),
     };
 
-    const attempt = outcomeOf(() => implementation(own.args, context));
+    const attempt = outcomeOf(() => implementation(own.args, context), folders);
     const outcome = await withinTime(attempt, timeoutMs, () => {
       // After the race is decided: what an aborted function throws must not pass for a failure.
       setImmediate(() => timeout.abort(new DOMException('The tool timed out.', 'TimeoutError')));
@@ -59,13 +65,13 @@ export function functionCaller(
   };
 }
 
-async function outcomeOf(invoke: () => unknown): Promise<AttemptOutcome> {
+async function outcomeOf(invoke: () => unknown, folders: HostFolders): Promise<AttemptOutcome> {
   try {
     return { kind: 'succeeded', result: toResult(await invoke()) };
   } catch (error) {
     // By name, because a module may bring its own copy of these classes.
     const { name, code }: JsonObject = isJsonObject(error) ? error : {};
-    const message = describeError(error);
+    const message = describeError(error, folders);
     if (name === 'OutcomeUnknownError') return unknown('outcome_unknown', message);
     return failed(name === 'ToolError' && typeof code === 'string' ? code : 'tool_error', message);
   }

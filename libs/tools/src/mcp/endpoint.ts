@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import { type JsonObject, type McpToolDefinition, parseTemplate } from '@holdpoint/core';
 import type { Network } from '@holdpoint/network';
+import { HostFolders } from '../host-folders';
 import { headerTemplates } from '../http/header-templates';
 import { UrlTemplate } from '../http/url-template';
 import { CREDENTIAL_NAME, type Variables } from '../variables';
@@ -33,6 +34,8 @@ export interface Endpoint {
   address: StdioAddress | HttpAddress;
   /** Whether a failure to connect says something about this host, and not about a tenant. */
   isLocal: boolean;
+  /** Only for a server that runs on this host. */
+  folders?: HostFolders;
   /** The headers that hold a `{{…}}` value. Throws `Unsendable`. */
   callHeaders?: (scope: JsonObject) => Record<string, string>;
 }
@@ -69,7 +72,12 @@ function stdioEndpoint(
     cwd: folder,
   };
   if (variables.lacks().length > 0) return undefined;
-  return { key: digest(address), address, isLocal: !variables.hasTenantSecret };
+  return {
+    key: digest(address),
+    address,
+    isLocal: !variables.hasTenantSecret,
+    folders: new HostFolders(folder),
+  };
 }
 
 function httpEndpoint(

@@ -1,5 +1,6 @@
 import { type AttemptOutcome, isJsonObject, type JsonObject } from '@holdpoint/core';
 import { describeError } from '../function/describe-error';
+import type { HostFolders } from '../host-folders';
 import { mayFollowWork } from '../http/outcome';
 import { failed, unknown, unsent } from '../report';
 import type { Delivery } from './delivery';
@@ -12,7 +13,11 @@ const UNKNOWN_SESSION =
 const SDK_PREFIX = /^(MCP error -?\d+: |Streamable HTTP error: (Error POSTing to endpoint: )?)+/;
 
 /** What a call that brought no result may have done. */
-export function outcomeOfFailure(error: unknown, { isSent, status }: Delivery): AttemptOutcome {
+export function outcomeOfFailure(
+  error: unknown,
+  { isSent, status }: Delivery,
+  folders?: HostFolders,
+): AttemptOutcome {
   if (!isSent) return unsent(codeOf(error) ?? describeFailure(error));
   if (status !== undefined && status >= 300) {
     const summary = `The server answered HTTP ${status}`;
@@ -23,7 +28,7 @@ export function outcomeOfFailure(error: unknown, { isSent, status }: Delivery): 
   }
   const { name, message } = fieldsOf(error);
   if (name === 'McpError' && typeof message === 'string' && !NO_ANSWER.test(message)) {
-    return failed('tool_error', describeFailure(error));
+    return failed('tool_error', describeFailure(error, folders));
   }
   return unknown('connection_lost', 'The call was sent, but no whole answer came back.');
 }
@@ -40,9 +45,9 @@ export function codeOf(error: unknown): string | undefined {
   return typeof code === 'string' ? code : cause ? codeOf(cause) : undefined;
 }
 
-export function describeFailure(error: unknown): string {
+export function describeFailure(error: unknown, folders?: HostFolders): string {
   const { message, cause } = fieldsOf(error);
-  return describeError(message === 'fetch failed' ? cause : error).replace(SDK_PREFIX, '');
+  return describeError(message === 'fetch failed' ? cause : error, folders).replace(SDK_PREFIX, '');
 }
 
 function fieldsOf(error: unknown): JsonObject {

@@ -36,7 +36,10 @@ export function mcpCaller(
     try {
       connection = await connections.connect(endpoint);
       signal.throwIfAborted();
-      progress.report = reportOfResult(await connection.call({ ...params }, delivery));
+      progress.report = reportOfResult(
+        await connection.call({ ...params }, delivery),
+        endpoint.folders,
+      );
       // A call may change the list, and the next step should be offered the new one.
       await connection.listed;
       return progress.report;
@@ -45,7 +48,7 @@ export function mcpCaller(
         connection.retire();
         if (!isLastTry) return send(params, progress, true);
       }
-      return { outcome: outcomeOfFailure(error, delivery) };
+      return { outcome: outcomeOfFailure(error, delivery, endpoint.folders) };
     }
   }
 
@@ -60,7 +63,11 @@ export function mcpCaller(
     }
     const over = new AbortController();
     const progress: Progress = { delivery: { headers, signal: over.signal, isSent: false } };
-    const params = { name, arguments: args, _meta: identityMeta(call) };
+    const params = {
+      name,
+      arguments: endpoint.folders?.restore(args) ?? args,
+      _meta: identityMeta(call),
+    };
     try {
       return await withinTime(send(params, progress), timeoutMs, () => {
         const outcome = progress.delivery.isSent ? timedOut(timeoutMs) : unsent('timeout');

@@ -11,6 +11,7 @@ import {
 } from '@holdpoint/core';
 import { describeError } from '../function/describe-error';
 import { toResult } from '../function/to-result';
+import type { HostFolders } from '../host-folders';
 import { failed, report } from '../report';
 import { parseResult } from '../result';
 
@@ -23,7 +24,10 @@ const IMAGE_TYPES = Object.entries({
 });
 
 /** Never throws, whatever the server sent, because the call has already happened. */
-export function reportOfResult(answer: Record<string, unknown>): AttemptReport {
+export function reportOfResult(
+  answer: Record<string, unknown>,
+  folders?: HostFolders,
+): AttemptReport {
   const { content, structuredContent, isError, _meta: meta } = answer as JsonObject;
   const blocks = Array.isArray(content) ? content.filter(isJsonObject) : [];
   const { text, images } = readBlocks(blocks);
@@ -36,7 +40,7 @@ export function reportOfResult(answer: Record<string, unknown>): AttemptReport {
   const outcome: AttemptOutcome = isError
     ? failed(
         'tool_error',
-        describeError(text || (isStructured && JSON.stringify(structuredContent))),
+        describeError(text || (isStructured && JSON.stringify(structuredContent)), folders),
       )
     : { kind: 'succeeded', result: isStructured ? toResult(structuredContent) : resultOf(text) };
   const labels = isJsonObject(meta) ? meta : {};

@@ -1,4 +1,5 @@
 import type { AgentDefinition, Effect, JsonObject, McpToolDefinition, Tool } from '@holdpoint/core';
+import { closest } from 'fastest-levenshtein';
 import { argumentParser } from '../arguments/parser';
 import { type Lack, lackOfTool } from '../lack';
 import type { McpConnections } from './connections';
@@ -39,11 +40,18 @@ export class ServerTools {
         await connection.listAgain();
         this.adopt(connection.tools);
       }
-      return this.unlisted.map((name) => lackOfTool(name, 'The server does not list it.', isLocal));
+      return this.unlisted.map((name) => lackOfTool(name, this.whyUnlisted(name), isLocal));
     } catch (error) {
       const isNotInstalled = codeOf(error) === 'ENOENT';
       return [lackOfTool(this.definition.name, describeFailure(error), isLocal || isNotInstalled)];
     }
+  }
+
+  private whyUnlisted(name: string): string {
+    const names = this.listed?.map((tool) => tool.name) ?? [];
+    if (names.length === 0) return 'The server lists no tools.';
+    const nearest = closest(name.slice(`${this.definition.name}__`.length), names);
+    return `The server does not list it. The nearest name is "${nearest}".`;
   }
 
   private adopt(listed: ListedTool[]): void {

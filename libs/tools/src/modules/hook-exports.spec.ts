@@ -16,6 +16,7 @@ it.each([
 it.each([
   [{ afterStep: hook, beforeToolcal: hook }, 'Did you mean "beforeToolCall"?'],
   [{ afterStep: hook, on_error: hook }, 'Did you mean "onError"?'],
+  [{ modifyOuput: hook }, 'Did you mean "modifyOutput"?'],
   [{ afterStep: 'later' }, '"afterStep" is not a function'],
   [{ guard: hook }, 'exports no hook'],
   [undefined, 'exports no hook'],

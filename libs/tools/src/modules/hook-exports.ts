@@ -27,7 +27,10 @@ export function hooksIn(exports: unknown): HookModule {
 
 function refuseMisspelling(name: string, all: Record<string, unknown>): void {
   const plain = name.toLowerCase().replace(/[-_]/g, '');
-  const meant = HOOK_NAMES.find((hook) => distance(hook.toLowerCase(), plain) <= MISSPELT_WITHIN);
+  const edits = (hook: string) => distance(hook.toLowerCase(), plain);
+  const [meant] = HOOK_NAMES.filter((hook) => edits(hook) <= MISSPELT_WITHIN).sort(
+    (a, b) => edits(a) - edits(b),
+  );
   if (meant && all[meant] === undefined && meant !== name && typeof all[name] === 'function') {
     throw new Error(`The export "${name}" is not a hook. Did you mean "${meant}"?`);
   }
