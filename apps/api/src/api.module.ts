@@ -9,10 +9,12 @@ import { APP_FILTER, APP_GUARD } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
 import { ResolverGuard } from './access/resolver.guard';
 import { ProblemFilter } from './errors/problem.filter';
+import { RunEventsController } from './events/run-events.controller';
 import { apolloOptions } from './graphql/apollo-options';
 import { HealthController } from './health/health.controller';
 import { resolvers } from './resolvers';
 import { UserLoader } from './tenancy/user-loader';
+import { V1Module } from './v1/v1.module';
 
 @Module({
   imports: [
@@ -22,9 +24,10 @@ import { UserLoader } from './tenancy/user-loader';
     RunsModule,
     SecretsModule,
     TenancyModule,
+    V1Module,
     GraphQLModule.forRoot(apolloOptions),
   ],
-  controllers: [HealthController],
+  controllers: [RunEventsController, HealthController],
   providers: [
     { provide: APP_GUARD, useClass: ResolverGuard },
     { provide: APP_FILTER, useClass: ProblemFilter },

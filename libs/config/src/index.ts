@@ -2,3 +2,4 @@ export { loadClientSettings, loadDatabaseUrl } from './client-settings';
 export { loadLocalSettings, loadMachine, type LocalSettings, type Machine } from './local-settings';
 export { loadSettings, secretsIn, Settings } from './settings';
 export { type HostRule, parseHostRule } from './host-rule';
+export { isLoopback, requireLoopback } from './loopback';

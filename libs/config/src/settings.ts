@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { Environment } from './environment';
 import { parseHostRule } from './host-rule';
+import { requireLoopback } from './loopback';
 import { SettingsError } from './settings-error';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
@@ -14,11 +15,15 @@ export abstract class Settings {
   abstract readonly redisUrl: string;
   abstract readonly host: string;
   abstract readonly port: number;
+  /** The token that requests without one act with. Only ever set on loopback. */
+  abstract readonly noAuthToken: string | undefined;
   abstract readonly workerPort: number | undefined;
   /** Absolute paths of agent files and folders. */
   abstract readonly agentPaths: string[];
   /** The backend for runs that name none, where the agent can run on it. */
   abstract readonly backend: 'demo' | undefined;
+  /** Replaces the model of the agents at `agentPaths`. */
+  abstract readonly model?: string;
   /** The private hosts and ranges that organizations may reach. */
   abstract readonly allowHosts: string[];
   abstract readonly secretKey: string;
@@ -48,14 +53,19 @@ export function loadSettings(environment = Environment.load()): Settings {
 
 export function readGivenSettings(environment: Environment): GivenSettings {
   const secretKey = environment.text('HOLDPOINT_SECRET_KEY');
+  const host = checkHost(environment.text('HOST')?.trim() ?? '127.0.0.1');
+  const noAuthToken = environment.text('HOLDPOINT_NO_AUTH_TOKEN');
+  if (noAuthToken) requireLoopback(host, 'HOLDPOINT_NO_AUTH_TOKEN');
   return {
     databaseUrl: readDatabaseUrl(environment),
     redisUrl: environment.url('REDIS_URL', ['redis', 'rediss']),
-    host: checkHost(environment.text('HOST')?.trim() ?? '127.0.0.1'),
+    host,
+    noAuthToken,
     port: environment.integer('PORT', 0, MAX_PORT) ?? 4000,
     workerPort: environment.integer('HOLDPOINT_WORKER_PORT', 0, MAX_PORT),
     agentPaths: environment.existingPaths('HOLDPOINT_AGENTS'),
     backend: environment.choice('HOLDPOINT_BACKEND', ['demo']),
+    model: environment.text('HOLDPOINT_MODEL')?.trim(),
     allowHosts: environment.list('HOLDPOINT_ALLOW_HOSTS', ',').map(checkAllowedHost),
     secretKey: secretKey && checkKey('HOLDPOINT_SECRET_KEY', secretKey),
     previousSecretKeys: environment

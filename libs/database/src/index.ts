@@ -15,3 +15,4 @@ export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, pageSize, readPage } fr
 export { rowSet } from './row-set';
 export { selectList } from './select-list';
 export { dropSilentConnections } from './silence';
+export { encodeCursor } from './cursor';

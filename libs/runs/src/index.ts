@@ -16,3 +16,5 @@ export type { Unverified } from './checkpoints/notary';
 export { LackingRuns, type LackingGroup } from './working/lacking-runs';
 export { Conversations } from './conversations/conversations';
 export { readTurnPage, TurnPages, type TurnRange } from './conversations/turn-pages';
+export { LivingWorkers } from './listing/living-workers';
+export { RunFeed } from './events/run-feed';

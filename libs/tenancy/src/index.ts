@@ -11,3 +11,4 @@ export { listsHostOf } from './secrets/hosts';
 export { type OpenSecrets, type SecretOwners, SecretValues } from './secrets/secret-values';
 export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './secrets/secrets';
 export { SecretsModule } from './secrets/secrets.module';
+export { looksLikeSecret } from './token-secret';

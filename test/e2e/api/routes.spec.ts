@@ -4,12 +4,18 @@ import { promisify } from 'node:util';
 import { type Member, type Stack, startStack } from '../../support/stack';
 
 const BOARD = '/admin/queues';
-type Audience = 'anyone' | 'members' | 'operators';
+type Audience = 'anyone' | 'members' | 'writers' | 'operators';
 
 /** Every route must match a row. */
 const ROUTES: [RegExp, Audience][] = [
   [/^(GET|HEAD) \/(health|ready)$/, 'anyone'],
   [/^\w+ \/graphql$/, 'members'],
+  [/^(GET|HEAD) \/v1\/openapi\.json$/, 'anyone'],
+  [/^(GET|HEAD) \/v1\/(agents|runners\/:id\/status)$/, 'members'],
+  [/^(GET|HEAD) \/v1\/sessions(\/:id(\/items|\/stream)?)?$/, 'members'],
+  [/^POST \/v1\/sessions(\/:id\/(events|elicitations\/:eid\/resolve))?$/, 'writers'],
+  [/^PATCH \/v1\/sessions\/:id$/, 'writers'],
+  [/^(GET|HEAD) \/v1\/runs\/:id\/events$/, 'members'],
   [/^\w+ \/admin\/queues(\/|$)/, 'operators'],
 ];
 
@@ -29,14 +35,17 @@ const INSPECT = `
 let stack: Stack;
 let operator: Member;
 let others: Member[];
+let viewer: Member;
 let app: { routes: string[]; undeclared: number };
 
 beforeAll(async () => {
   stack = await startStack({ workers: 0 });
   operator = await stack.addMember({ role: 'VIEWER', operator: true });
   others = [await stack.addMember({ org: 'Elsewhere' })];
-  for (const role of ['OWNER', 'ADMIN', 'MEMBER', 'VIEWER'] as const)
+  for (const role of ['OWNER', 'ADMIN', 'MEMBER'] as const)
     others.push(await stack.addMember({ role }));
+  viewer = await stack.addMember({ role: 'VIEWER' });
+  others.push(viewer);
   const { stdout } = await promisify(execFile)(process.execPath, ['-e', INSPECT, operator.token], {
     cwd: join(__dirname, '../../../dist'),
     env: stack.env,
@@ -69,15 +78,26 @@ test('every route has a row, and lets in exactly its audience', async () => {
     expect([route, await outcome(), await outcome(bearer(operator))]).toEqual([
       route,
       audience === 'anyone' ? 'let in' : 401,
-      'let in',
+      audience === 'writers' ? 403 : 'let in',
     ]);
     for (const member of others) {
       expect([route, await outcome(bearer(member))]).toEqual([
         route,
-        audience === 'operators' ? 403 : 'let in',
+        audience === 'operators' || (audience === 'writers' && member === viewer) ? 403 : 'let in',
       ]);
     }
   }
+});
+
+test('the OpenAPI document describes exactly the routes under /v1', async () => {
+  const { paths } = JSON.parse((await send('GET', '/v1/openapi.json')).text);
+  const described = Object.keys(paths).flatMap((path) =>
+    Object.keys(paths[path]).map(
+      (verb) => `${verb.toUpperCase()} ${path.replace(/{(\w+)}/g, ':$1')}`,
+    ),
+  );
+  const served = app.routes.filter((route) => /^(?!HEAD)\w+ \/v1\//.test(route));
+  expect(described.sort()).toEqual(served.sort());
 });
 
 test('a route that declares no permission is closed, to operators too', () => {

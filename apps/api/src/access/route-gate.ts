@@ -1,8 +1,10 @@
+import type { Settings } from '@holdpoint/config';
 import { Refusal } from '@holdpoint/core';
 import { type Actor, type Authenticator, authorize } from '@holdpoint/tenancy';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { sendProblem } from '../errors/send-problem';
 import { tokenOf } from './credentials';
+import { refuseForeignSite, tokenWithoutAuth } from './no-auth';
 import type { Access } from './requires';
 
 declare module 'fastify' {
@@ -22,21 +24,33 @@ declare module 'fastify' {
  * Guards every HTTP route; one that declares no permission is closed. A hook, because a Nest guard
  * never sees the routes of Fastify plugins, and runs only after a stranger's body has been parsed.
  */
-export function installRouteGate(fastify: FastifyInstance, authenticator: Authenticator): void {
+export function installRouteGate(
+  fastify: FastifyInstance,
+  authenticator: Authenticator,
+  { noAuthToken }: Settings,
+): void {
   fastify.decorateRequest('actor');
   fastify.addHook('onRequest', async (request, reply) => {
     try {
-      if (!request.is404) await admit(request, authenticator);
+      if (noAuthToken) refuseForeignSite(request.headers);
+      if (!request.is404) await admit(request, authenticator, noAuthToken);
     } catch (error) {
       await sendProblem(reply, error);
     }
   });
 }
 
-async function admit(request: FastifyRequest, authenticator: Authenticator): Promise<void> {
+async function admit(
+  request: FastifyRequest,
+  authenticator: Authenticator,
+  noAuthToken: string | undefined,
+): Promise<void> {
   const { access, acceptsBasic = false } = request.routeOptions.config;
   if (access === 'nothing') return;
   if (!access) throw new Refusal('FORBIDDEN', 'This route declares no permission.');
-  request.actor = await authenticator.authenticate(tokenOf(request, { acceptsBasic }));
+  const token = noAuthToken
+    ? tokenWithoutAuth(noAuthToken, request.headers.authorization)
+    : tokenOf(request, { acceptsBasic });
+  request.actor = await authenticator.authenticate(token);
   authorize(request.actor, access);
 }

@@ -11,6 +11,7 @@ export function register(program: Command): void {
     .option('--port <n>', 'port of the API (default: PORT, or 4000)', wholeNumber(65_535))
     .option('--workers <n>', 'number of worker processes', wholeNumber(16), 2)
     .option('--ephemeral', 'keep no data', false)
+    .option('--no-auth', 'let requests from this machine act as the owner, with no token')
     .addOption(
       new Option('--backend <name>', 'play demo scripts in place of models').choices(['demo']),
     )

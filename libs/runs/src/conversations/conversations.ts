@@ -105,6 +105,20 @@ export class Conversations {
     });
   }
 
+  /** For each conversation, its active run, or else its last. */
+  async currentRuns(actor: Actor, conversations: ConversationEntity[]) {
+    if (conversations.length === 0) return [];
+    const runs = await this.database.manager.findBy(
+      RunEntity,
+      conversations.flatMap(({ id, turnCount }) => [
+        { ...turnsOf(actor, id), finishedAt: IsNull(), isWaiting: false },
+        { ...turnsOf(actor, id), turn: turnCount },
+      ]),
+    );
+    runs.sort((a, b) => (a.turn ?? 0) - (b.turn ?? 0));
+    return conversations.map(({ id }) => runs.find((run) => run.conversationId === id));
+  }
+
   /** The unfinished run that any waiting message is behind. */
   activeRun(actor: Actor, id: string): Promise<RunEntity | null> {
     const where = { ...turnsOf(actor, id), finishedAt: IsNull(), isWaiting: false };

@@ -1,0 +1,86 @@
+import {
+  type Decision,
+  type HoldKind,
+  type JsonObject,
+  type PendingApprovalView,
+  Refusal,
+} from '@holdpoint/core';
+import type { Elicitation } from './answers';
+import { elicitationId } from './ids';
+import type { Resolution } from './requests';
+
+export type ShownHold = Omit<PendingApprovalView, 'approvalsNeeded' | 'approvedBy'>;
+
+const IN_DOUBT_CHOICES =
+  'Accept with content {"resend": true} to send it again, or with {"result": …} to record what it ' +
+  'returned. Decline to tell the model that the outcome is unknown.';
+
+export function elicitationOf(runId: string, hold: ShownHold): Elicitation {
+  const { phase, message, form } = promptFor(hold);
+  return {
+    type: 'response.elicitation_request',
+    elicitation_id: elicitationId(runId, hold.toolCallId),
+    method: 'elicitation/create',
+    params: {
+      mode: 'form',
+      phase,
+      message: hold.reason ? `${message} ${hold.reason}` : message,
+      content_preview: JSON.stringify(hold.arguments),
+      requestedSchema: form ? { type: 'object', ...form } : {},
+    },
+  };
+}
+
+function promptFor({ kind, toolName, arguments: args }: ShownHold) {
+  switch (kind) {
+    case 'TOOL_CALL':
+      return { phase: 'tool_call', message: `Allow the call of ${toolName}?` } as const;
+    case 'INPUT':
+      return { phase: 'input', message: 'Allow this message to reach the agent?' } as const;
+    case 'QUESTION': {
+      const { question } = Object(args) as { question?: unknown };
+      const message = typeof question === 'string' ? question : `${toolName} needs your answer.`;
+      const form = { properties: { answer: { type: 'string' } }, required: ['answer'] };
+      return { phase: 'question', message, form } as const;
+    }
+    case 'IN_DOUBT': {
+      const message = `The call of ${toolName} may already have taken effect. ${IN_DOUBT_CHOICES}`;
+      const properties = {
+        resend: { type: 'boolean', default: false, title: 'Send the call again' },
+        result: { type: 'string', title: 'What the call returned' },
+      };
+      return { phase: 'in_doubt', message, form: { properties } } as const;
+    }
+  }
+}
+
+export function decisionFor(
+  toolCallId: string,
+  kind: HoldKind,
+  { action, content }: Resolution,
+): Decision {
+  if (action !== 'accept') {
+    const reason = typeof content?.reason === 'string' ? content.reason : undefined;
+    return { toolCallId, approved: false, reason };
+  }
+  return { toolCallId, approved: true, result: resultIn((content ?? {}) as JsonObject, kind) };
+}
+
+function resultIn(content: JsonObject, kind: HoldKind): Decision['result'] {
+  switch (kind) {
+    case 'TOOL_CALL':
+    case 'INPUT':
+      return undefined;
+    case 'QUESTION': {
+      const fields = Object.keys(content);
+      if (fields.length === 0) throw new Refusal('INVALID', 'Give the answer in content.answer.');
+      return fields.length === 1 && 'answer' in content ? content.answer : content;
+    }
+    case 'IN_DOUBT': {
+      // A client that accepts everything, or a person who does so by habit, must not pay twice.
+      const resends = content.resend === true;
+      if (resends === (content.result === undefined)) return content.result;
+      throw new Refusal('INVALID', `The call may already have taken effect. ${IN_DOUBT_CHOICES}`);
+    }
+  }
+}

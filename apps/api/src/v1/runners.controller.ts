@@ -1,0 +1,16 @@
+import { LivingWorkers } from '@holdpoint/runs';
+import { Controller, Get, Param } from '@nestjs/common';
+import { Requires } from '../access/requires';
+import type { RunnerStatus } from './answers';
+
+@Controller('v1/runners')
+export class RunnersController {
+  constructor(private readonly workers: LivingWorkers) {}
+
+  /** Any worker may run any session, so every id has the same answer. */
+  @Get(':id/status')
+  @Requires('organization:get')
+  async status(@Param('id') id: string): Promise<RunnerStatus> {
+    return { runner_id: id, online: await this.workers.exist() };
+  }
+}

@@ -1,0 +1,89 @@
+import { Refusal } from '@holdpoint/core';
+import {
+  Conversations,
+  RunControls,
+  RunDecisions,
+  RunJournals,
+  RunListing,
+  RunStarter,
+} from '@holdpoint/runs';
+import type { Actor } from '@holdpoint/tenancy';
+import { Body, Controller, Headers, HttpCode, Param, Post, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import { Requires } from '../access/requires';
+import type { Receipt } from './answers';
+import { decisionFor } from './elicitations';
+import { parseElicitationId, placeId } from './ids';
+import { parse, Resolution, SessionInput } from './requests';
+import { SessionViews } from './session-views';
+
+/** What moves a session on: messages, interrupts and decisions. */
+@Controller('v1/sessions/:id')
+export class SessionInputController {
+  constructor(
+    private readonly views: SessionViews,
+    private readonly conversations: Conversations,
+    private readonly starter: RunStarter,
+    private readonly controls: RunControls,
+    private readonly decisions: RunDecisions,
+    private readonly listing: RunListing,
+    private readonly journals: RunJournals,
+  ) {}
+
+  @Post('events')
+  @HttpCode(202)
+  @Requires('agent:run:create')
+  async post(
+    @Req() { actor }: FastifyRequest,
+    @Param('id') id: string,
+    @Body() body: unknown,
+    @Headers('idempotency-key') idempotencyKey?: string,
+  ): Promise<Receipt> {
+    const input = parse(SessionInput, body);
+    const { id: conversationId } = await this.views.require(actor, id);
+    if (input.type === 'interrupt') {
+      await this.interrupt(actor, conversationId);
+      return { queued: false };
+    }
+    const message = input.data.content.map(({ text }) => text).join('\n');
+    const run = await this.starter.send(actor, { conversationId, message, idempotencyKey });
+    return { queued: true, item_id: placeId({ runId: run.id, sequence: 0 }) };
+  }
+
+  @Post('elicitations/:eid/resolve')
+  @HttpCode(202)
+  @Requires('agent:run:approve')
+  async resolve(
+    @Req() { actor }: FastifyRequest,
+    @Param() { id, eid }: { id: string; eid: string },
+    @Body() body: unknown,
+  ): Promise<Receipt> {
+    const resolution = parse(Resolution, body);
+    const { runId, hold } = await this.requireHold(actor, id, eid);
+    const decisions = [decisionFor(hold.holdId, hold.kind, resolution)];
+    await this.decisions.submit(actor, runId, { decisions, partial: true });
+    return { queued: false };
+  }
+
+  private async interrupt(actor: Actor, conversationId: string): Promise<void> {
+    const run = await this.conversations.activeRun(actor, conversationId);
+    try {
+      if (run) await this.controls.cancel(actor, run.id);
+    } catch (error) {
+      // The turn ended by itself just now, which is what the caller wanted.
+      if (!(error instanceof Refusal && error.code === 'CONFLICT')) throw error;
+    }
+  }
+
+  private async requireHold(actor: Actor, sessionId: string, elicitationId: string) {
+    const named = parseElicitationId(elicitationId);
+    if (named) {
+      const runs = await this.listing.find(actor, [named.runId]);
+      const ofSession = runs.filter(({ conversationId }) => conversationId === sessionId);
+      const [state] = await this.journals.states(actor, ofSession);
+      const hold = state?.holds.get(named.holdId);
+      if (hold) return { runId: named.runId, hold };
+    }
+    throw new Refusal('NOT_FOUND', 'There is no such elicitation.');
+  }
+}

@@ -1,0 +1,123 @@
+import { isFinished, Refusal } from '@holdpoint/core';
+import type { RunEntity } from '@holdpoint/database';
+import { Conversations, RunFeed } from '@holdpoint/runs';
+import type { Actor } from '@holdpoint/tenancy';
+import { Controller, Get, Headers, Param, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Requires } from '../access/requires';
+import { sendEventStream, type ServerSentEvent } from '../events/sse';
+import { parsePlaceId, placeId } from './ids';
+import { parse, StreamQuery } from './requests';
+import { SessionViews } from './session-views';
+import { type SessionEvent, statusEvent, TurnTranslator } from './turn-translator';
+
+/** How far a reader has been told. */
+interface Position {
+  turn: number;
+  sequence: number;
+  /** Whether the turn has more to tell, now that its run stands like this. */
+  hasMore: (run: RunEntity) => boolean;
+}
+
+@Controller('v1/sessions/:id')
+export class SessionStreamController {
+  constructor(
+    private readonly views: SessionViews,
+    private readonly conversations: Conversations,
+    private readonly feed: RunFeed,
+  ) {}
+
+  @Get('stream')
+  @Requires('agent:run:get')
+  async stream(
+    @Res() reply: FastifyReply,
+    @Param('id') id: string,
+    @Query() query: unknown,
+    @Headers('last-event-id') lastEventId = '',
+  ): Promise<void> {
+    const { actor } = reply.request;
+    const after = lastEventId === '' ? parse(StreamQuery, query).after : lastEventId;
+    const session = await this.views.require(actor, id);
+    const runs = await this.conversations.runsOf(actor, session.id);
+    const start = after === undefined ? await this.present(actor, runs) : positionAt(after, runs);
+    await sendEventStream(reply, (signal) => this.frames(actor, session.id, start, signal));
+  }
+
+  /** A turn that has ended is left out: a client would take its end for that of the one it posts. */
+  private async present(actor: Actor, runs: RunEntity[]): Promise<Position> {
+    const run = runs.find(({ status }) => !isFinished(status)) ?? runs.at(-1);
+    const turn = run?.turn ?? 0;
+    if (run?.status !== 'FAILED') {
+      return { turn, sequence: 0, hasMore: () => run !== undefined && !isFinished(run.status) };
+    }
+    const [events = []] = await this.feed.page(actor, [run], { after: 0, first: Infinity });
+    return afterFailure(run, events.length);
+  }
+
+  private async *frames(reader: Actor, id: string, start: Position, signal: AbortSignal) {
+    // Clients wait for a first event before they post. Their place is already fixed.
+    yield frameOf({ type: 'session.heartbeat', server_time: new Date().toISOString() });
+    let position = start;
+    for await (const actor of this.feed.watchConversation(reader, id, signal)) {
+      const since = position;
+      let runs = await this.conversations.runsOf(actor, id);
+      for (let run = nextOf(runs, position); run; run = nextOf(runs, position)) {
+        position = yield* this.tell(actor, run, position, signal);
+        if (signal.aborted) return;
+        runs = await this.conversations.runsOf(actor, id);
+      }
+      const last = runs.at(-1);
+      if (last && position !== since) yield frameOf(restingStatus(last));
+    }
+  }
+
+  private async *tell(
+    actor: Actor,
+    run: RunEntity,
+    from: Position,
+    signal: AbortSignal,
+  ): AsyncGenerator<ServerSentEvent, Position> {
+    const translator = new TurnTranslator(run);
+    const told = run.turn === from.turn ? from.sequence : 0;
+    let sequence = 0;
+    let hasFailed = false;
+    for await (const event of this.feed.follow(actor, run.id, { signal })) {
+      const events = translator.push(event);
+      ({ sequence } = event);
+      hasFailed ||= event.type === 'response_failed';
+      if (sequence <= told) continue;
+      // Only the last has an id, so a reader that is cut off among them resumes before them all.
+      const id = placeId({ runId: run.id, sequence });
+      yield* events.map((each) => frameOf(each, each === events.at(-1) ? id : undefined));
+    }
+    if (hasFailed) return afterFailure(run, sequence);
+    return { turn: run.turn ?? 0, sequence, hasMore: () => false };
+  }
+}
+
+function positionAt(id: string, runs: RunEntity[]): Position {
+  const place = parsePlaceId(id);
+  const turn = runs.find((run) => run.id === place?.runId)?.turn;
+  if (!place || !turn) {
+    throw new Refusal('INVALID', 'after or Last-Event-ID names no place in this session.');
+  }
+  return { turn, sequence: place.sequence, hasMore: () => true };
+}
+
+/** A failed run goes on if somebody retries it. */
+function afterFailure({ turn, headNumber }: RunEntity, sequence: number): Position {
+  return { turn: turn ?? 0, sequence, hasMore: (run) => run.headNumber > headNumber };
+}
+
+function nextOf(runs: RunEntity[], { turn, hasMore }: Position): RunEntity | undefined {
+  return runs.find((run) => (run.turn === turn ? hasMore(run) : (run.turn ?? 0) > turn));
+}
+
+function restingStatus(run: RunEntity): SessionEvent {
+  const error = { code: run.errorCode, message: run.errorMessage };
+  return run.status === 'FAILED' ? statusEvent(run, 'failed', { error }) : statusEvent(run, 'idle');
+}
+
+function frameOf(data: SessionEvent, id?: string): ServerSentEvent {
+  return { id, event: data.type, data };
+}

@@ -1,0 +1,87 @@
+import { AgentCatalogue } from '@holdpoint/agents';
+import { encodeCursor } from '@holdpoint/database';
+import { Conversations } from '@holdpoint/runs';
+import { Body, Controller, Get, Headers, Param, Patch, Post, Query, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import { Requires } from '../access/requires';
+import type { Snapshot } from './answers';
+import { listOf, pageOf, unknownAfter } from './lists';
+import { ItemsQuery, NewSession, parse, SessionChange, SessionsQuery } from './requests';
+import { SessionViews } from './session-views';
+import { flattened } from './turn-translator';
+
+@Controller('v1/sessions')
+export class SessionsController {
+  constructor(
+    private readonly catalogue: AgentCatalogue,
+    private readonly conversations: Conversations,
+    private readonly views: SessionViews,
+  ) {}
+
+  @Post()
+  @Requires('agent:run:create')
+  async create(
+    @Req() { actor }: FastifyRequest,
+    @Body() body: unknown,
+    @Headers('idempotency-key') idempotencyKey?: string,
+  ): Promise<Snapshot> {
+    const { agent_id: agent, title } = parse(NewSession, body);
+    const agentName = (await this.catalogue.findById(actor, agent))?.name ?? agent;
+    let conversation = await this.conversations.create(actor, { agentName, idempotencyKey });
+    if (title && conversation.title === null) {
+      conversation = await this.conversations.update(actor, conversation.id, { title });
+    }
+    return this.views.snapshot(actor, conversation);
+  }
+
+  @Get()
+  @Requires('agent:run:list')
+  async list(@Req() { actor }: FastifyRequest, @Query() query: unknown) {
+    const { limit, after, order, agent_name: agentName } = parse(SessionsQuery, query);
+    const previous = after === undefined ? undefined : await this.views.find(actor, after);
+    if (after !== undefined && !previous) throw unknownAfter();
+    const page = await this.conversations.page(
+      actor,
+      { agentName },
+      {
+        first: limit,
+        after: previous && encodeCursor(previous),
+        direction: order === 'asc' ? 'ASC' : 'DESC',
+      },
+    );
+    const conversations = page.edges.map(({ node }) => node);
+    return listOf(await this.views.summaries(actor, conversations), await page.hasNextPage());
+  }
+
+  @Get(':id')
+  @Requires('agent:run:get')
+  async get(@Req() { actor }: FastifyRequest, @Param('id') id: string): Promise<Snapshot> {
+    return this.views.snapshot(actor, await this.views.require(actor, id));
+  }
+
+  @Patch(':id')
+  @Requires('agent:run:create')
+  async update(
+    @Req() { actor }: FastifyRequest,
+    @Param('id') id: string,
+    @Body() body: unknown,
+  ): Promise<Snapshot> {
+    const { title, runner_id: runnerId } = parse(SessionChange, body);
+    await this.views.require(actor, id);
+    // Omnigent's clients clear a field with an empty string.
+    const change = {
+      title: title === '' ? null : title,
+      runnerId: runnerId === '' ? null : runnerId,
+    };
+    return this.views.snapshot(actor, await this.conversations.update(actor, id, change));
+  }
+
+  @Get(':id/items')
+  @Requires('agent:run:get')
+  async items(@Req() { actor }: FastifyRequest, @Param('id') id: string, @Query() query: unknown) {
+    const page = parse(ItemsQuery, query);
+    const items = await this.views.items(actor, await this.views.require(actor, id));
+    if (page.order === 'desc') items.reverse();
+    return pageOf(items.map(flattened), page);
+  }
+}
