@@ -17,7 +17,7 @@ export class AgentsController {
     const agents = (await this.catalogue.list(actor)).map(({ id, name, definition }): Agent => ({
       id,
       name,
-      description: definition.description ?? null,
+      description: definition.description,
       created_at: secondsOf(creationOf(id)),
     }));
     return pageOf(agents, page);

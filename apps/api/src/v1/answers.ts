@@ -9,7 +9,7 @@ export function secondsOf(date: Date): number {
 export const Agent = z.object({
   id: z.string(),
   name: z.string(),
-  description: z.string().nullable(),
+  description: z.string(),
   created_at: time,
 });
 export type Agent = z.infer<typeof Agent>;
