@@ -4,11 +4,14 @@ import { RunQueue } from '@holdpoint/queue';
 import { Authenticator } from '@holdpoint/tenancy';
 import type { LoggerService } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
+import { GraphQLSchemaHost } from '@nestjs/graphql';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { installRouteGate } from './access/route-gate';
 import { ApiModule } from './api.module';
 import { sendProblem } from './errors/send-problem';
+import { mountGraphqlSocket } from './events/graphql-socket';
+import { endEventStreamsOnClose } from './events/sse';
 import { GRAPHQL_PATH, toCanonicalUrl } from './graphql/paths';
 import { mountQueueBoard } from './queue-board/queue-board';
 
@@ -34,12 +37,14 @@ export async function createApi(
   });
 
   const fastify = app.getHttpAdapter().getInstance();
-  installRouteGate(fastify, app.get(Authenticator));
+  installRouteGate(fastify, app.get(Authenticator), settings);
   fastify.addHook('preValidation', refuseDeepBody);
   fastify.addHook('onRoute', (route) => {
     // Any member gets this far. Each query and mutation then has a permission of its own.
     if (route.url === GRAPHQL_PATH) route.config = { access: 'organization:get' };
   });
+  endEventStreamsOnClose(fastify);
+  mountGraphqlSocket(fastify, app.get(GraphQLSchemaHost), app.get(Authenticator), settings);
   mountQueueBoard(fastify, app.get(RunQueue));
   return app;
 }

@@ -5,6 +5,7 @@ import {
   RunConversationResolver,
 } from './conversations/conversation.resolver';
 import { OrganizationConversationsResolver } from './conversations/organization-conversations.resolver';
+import { RunEventsResolver } from './events/run-events.resolver';
 import { NodeResolver } from './node/node.resolver';
 import { AgentRunResolver } from './runs/agent-run.resolver';
 import { OrganizationRunsResolver } from './runs/organization-runs.resolver';
@@ -29,6 +30,7 @@ export const resolvers = [
   OrganizationRunsResolver,
   OrganizationTokensResolver,
   RunConversationResolver,
+  RunEventsResolver,
   RunMutationsResolver,
   SecretResolver,
   TokenResolver,

@@ -1,4 +1,4 @@
-import { RunConsumer } from '@holdpoint/queue';
+import { NoticeListeners, RunConsumer } from '@holdpoint/queue';
 import { Sweeps, Workers } from '@holdpoint/runs';
 import { McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
@@ -23,6 +23,7 @@ export class Shift {
     private readonly agents: AgentLoader,
     private readonly resumer: Resumer,
     private readonly connections: McpConnections,
+    private readonly notices: NoticeListeners,
   ) {}
 
   async begin(): Promise<void> {
@@ -32,6 +33,7 @@ export class Shift {
     void repeat('beat', rhythm, () => this.beat());
     void repeat('sweep', rhythm, () => this.sweep());
     void repeat('look for missing tools', rhythm, () => this.resumer.lookAgain());
+    this.notices.listen('cancels', (runId) => this.hearCancel(runId));
     await this.consumer.start((runId) => this.processor.process(runId));
   }
 
@@ -49,6 +51,12 @@ export class Shift {
   private async beat(): Promise<void> {
     const lost = await this.workers.beat(this.activations.claims(), this.agents.lackingVersions());
     this.activations.abandon(lost);
+  }
+
+  /** A notice is only a hint, so an early beat asks the database. If it fails, the next one does. */
+  private hearCancel(runId: string | undefined): void {
+    if (this.activations.claims().some(({ id }) => id === runId))
+      this.beat().catch(() => undefined);
   }
 
   private async sweep(): Promise<void> {

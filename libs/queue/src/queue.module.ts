@@ -1,6 +1,10 @@
 import { Module } from '@nestjs/common';
+import { NoticeListeners } from './notice-listeners';
 import { RunConsumer } from './run-consumer';
+import { RunNotices } from './run-notices';
 import { RunQueue } from './run-queue';
 
-@Module({ providers: [RunQueue, RunConsumer], exports: [RunQueue, RunConsumer] })
+const providers = [RunQueue, RunConsumer, RunNotices, NoticeListeners];
+
+@Module({ providers, exports: providers })
 export class QueueModule {}

@@ -5,37 +5,65 @@ import { DataSource } from 'typeorm';
 import type { Actor } from './actor';
 import { hashSecret, looksLikeSecret } from './token-secret';
 
-const FIND_ACTORS = `
+const findActorsBy = (column: string) => `
   SELECT encode(t.hash, 'hex') AS hash, t.id AS "tokenId", t.organization_id AS "organizationId",
          u.is_operator AS "isOperator", u.id, u.email, m.role, m.groups
   FROM tokens t
   JOIN members m USING (organization_id, user_id)
   JOIN users u ON u.id = t.user_id
-  WHERE t.hash = ANY($1::bytea[]) AND (t.expires_at IS NULL OR t.expires_at > now())`;
+  WHERE ${column} = ANY($1) AND (t.expires_at IS NULL OR t.expires_at > now())`;
+
+const FIND_BY_HASH = findActorsBy('t.hash');
+const FIND_BY_ID = findActorsBy('t.id');
 
 type ActorRow = Omit<Actor, 'user'> & Person & { hash: string };
 
 /** Keeps no cache, so a revoked token or a changed role holds from the next request. */
 @Injectable()
 export class Authenticator {
-  private readonly lookups = new Batcher((hashes: Buffer[]) => this.findActors(hashes));
+  private readonly lookups = new Batcher((hashes: Buffer[]) => this.findByHash(hashes));
+  private readonly refreshes = new Batcher((ids: string[]) => this.findById(ids));
 
   constructor(private readonly database: DataSource) {}
 
   async authenticate(secret: string): Promise<Actor> {
     const actor = looksLikeSecret(secret) && (await this.lookups.add(hashSecret(secret)));
-    if (!actor) throw new Refusal('UNAUTHENTICATED', 'The token is unknown, revoked or expired.');
+    if (!actor) throw invalidToken();
     return actor;
   }
 
-  private async findActors(hashes: Buffer[]): Promise<(Actor | undefined)[]> {
-    const rows = await this.database.query<ActorRow[]>(FIND_ACTORS, [hashes]);
-    const actors = new Map(
-      rows.map(({ hash, tokenId, organizationId, isOperator, ...user }) => [
-        hash,
-        { organizationId, user, isOperator, tokenId },
-      ]),
-    );
+  /** The same token's actor as they stand now, for what outlasts a request. */
+  async refresh({ tokenId }: Actor): Promise<Actor> {
+    const actor = await this.refreshes.add(tokenId);
+    if (!actor) throw invalidToken();
+    return actor;
+  }
+
+  private async findByHash(hashes: Buffer[]): Promise<(Actor | undefined)[]> {
+    const rows = await this.database.query<ActorRow[]>(FIND_BY_HASH, [hashes]);
+    const actors = new Map(rows.map((row) => [row.hash, actorOf(row)]));
     return hashes.map((hash) => actors.get(hash.toString('hex')));
   }
+
+  private async findById(ids: string[]): Promise<(Actor | undefined)[]> {
+    const rows = await this.database.query<ActorRow[]>(FIND_BY_ID, [ids]);
+    const actors = new Map(rows.map((row) => [row.tokenId, actorOf(row)]));
+    return ids.map((id) => actors.get(id));
+  }
+}
+
+function actorOf({
+  tokenId,
+  organizationId,
+  isOperator,
+  id,
+  email,
+  role,
+  groups,
+}: ActorRow): Actor {
+  return { organizationId, user: { id, email, role, groups }, isOperator, tokenId };
+}
+
+function invalidToken(): Refusal {
+  return new Refusal('UNAUTHENTICATED', 'The token is unknown, revoked or expired.');
 }

@@ -7,7 +7,7 @@ import { maxDepthRule } from '@escape.tech/graphql-armor-max-depth';
 import { LIMITS } from '@holdpoint/core';
 import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
 import type { FastifyRequest } from 'fastify';
-import { GraphQLError } from 'graphql';
+import { GraphQLError, type GraphQLFormattedError } from 'graphql';
 import { problemOf } from '../errors/problem';
 import { GRAPHQL_PATH } from './paths';
 import { costLimit } from './query-cost';
@@ -15,9 +15,9 @@ import type { RequestContext } from './request-context';
 import { stringifyWithinLimit } from './response-limit';
 
 /** Validation takes time quadratic in a document's length. A string counts once, however long. */
-const MAX_TOKENS = 2000;
+export const PARSE_OPTIONS = { maxTokens: 2000 };
 
-const depthLimit = maxDepthRule({
+export const depthLimit = maxDepthRule({
   n: LIMITS.graphqlDepth,
   flattenFragments: true,
   propagateOnRejection: false,
@@ -39,7 +39,7 @@ export const apolloOptions: ApolloDriverConfig = {
   persistedQueries: false,
   // It protects credentials that a browser adds by itself, and this route takes none.
   csrfPrevention: false,
-  parseOptions: { maxLexicalTokens: MAX_TOKENS },
+  parseOptions: { maxLexicalTokens: PARSE_OPTIONS.maxTokens },
   validationRules: [depthLimit],
   // The cast joins Apollo's CommonJS typings, seen here, to the same ones that Nest sees as ESM.
   plugins: [
@@ -52,8 +52,13 @@ export const apolloOptions: ApolloDriverConfig = {
   stringifyResult: stringifyWithinLimit,
   includeStacktraceInErrorResponses: false,
   autoTransformHttpErrors: false,
-  formatError({ locations, path }, error) {
-    const { code, message, details } = problemOf(error);
-    return { message, locations, path, extensions: { ...details, code } };
-  },
+  formatError,
 };
+
+export function formatError(
+  { locations, path }: GraphQLFormattedError,
+  error: unknown,
+): GraphQLFormattedError {
+  const { code, message, details } = problemOf(error);
+  return { message, locations, path, extensions: { ...details, code } };
+}

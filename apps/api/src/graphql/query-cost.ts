@@ -1,7 +1,7 @@
 import type { ApolloServerPlugin, GraphQLRequestContextDidResolveOperation } from '@apollo/server';
 import { LIMITS } from '@holdpoint/core';
 import { DEFAULT_PAGE_SIZE, type PageRequest } from '@holdpoint/database';
-import { GraphQLError, Kind, type OperationDefinitionNode } from 'graphql';
+import { GraphQLError, Kind, OperationTypeNode, type OperationDefinitionNode } from 'graphql';
 import { type ComplexityEstimator, getComplexity } from 'graphql-query-complexity';
 
 const MAX_COST = 20_000;
@@ -23,14 +23,19 @@ export function costLimit(): ApolloServerPlugin {
   const affordable = new WeakSet<OperationDefinitionNode>();
   const listener = {
     didResolveOperation(request: GraphQLRequestContextDidResolveOperation<object>) {
-      const { operation } = request;
+      const {
+        schema,
+        document: query,
+        operation,
+        request: { variables },
+      } = request;
+      if (operation?.operation === OperationTypeNode.SUBSCRIPTION) {
+        throw badRequest(
+          'A subscription needs a WebSocket on this path, with the graphql-ws protocol.',
+        );
+      }
       if (operation && !affordable.has(operation)) {
-        const cost = costOf(request);
-        if (cost > MAX_COST) {
-          throw badRequest(
-            `The operation costs ${cost}, and the limit is ${MAX_COST}. Ask for less.`,
-          );
-        }
+        refuseCostly({ schema, query, operationName: operation.name?.value, variables });
         if (!costCanVary(operation)) affordable.add(operation);
       }
       return Promise.resolve();
@@ -39,20 +44,18 @@ export function costLimit(): ApolloServerPlugin {
   return { requestDidStart: () => Promise.resolve(listener) };
 }
 
-function costOf({
-  schema,
-  document,
-  operation,
-  request,
-}: GraphQLRequestContextDidResolveOperation<object>): number {
+type Operation = Omit<Parameters<typeof getComplexity>[0], 'estimators'>;
+
+export function refuseCostly(operation: Operation): void {
+  const cost = costOf(operation);
+  if (cost > MAX_COST) {
+    throw badRequest(`The operation costs ${cost}, and the limit is ${MAX_COST}. Ask for less.`);
+  }
+}
+
+function costOf(operation: Operation): number {
   try {
-    return getComplexity({
-      schema,
-      query: document,
-      operationName: operation?.name?.value,
-      variables: request.variables,
-      estimators: [estimate],
-    });
+    return getComplexity({ ...operation, estimators: [estimate] });
   } catch (error) {
     throw error instanceof GraphQLError ? badRequest(error.message) : error;
   }

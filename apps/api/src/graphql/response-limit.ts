@@ -13,9 +13,13 @@ const TOO_LARGE: FormattedExecutionResult = {
   ],
 };
 
-/** Aliases can repeat one large value at little cost. It is shared until here, so measure first. */
 export function stringifyWithinLimit(result: FormattedExecutionResult): string {
-  return JSON.stringify(roomAfter(result, MAX_RESPONSE_BYTES) < 0 ? TOO_LARGE : result);
+  return JSON.stringify(withinLimit(result));
+}
+
+/** Aliases can repeat one large value at little cost. It is shared until here, so measure first. */
+export function withinLimit(result: FormattedExecutionResult): FormattedExecutionResult {
+  return roomAfter(result, MAX_RESPONSE_BYTES) < 0 ? TOO_LARGE : result;
 }
 
 /** Never overestimates a value's size, and stops as soon as the room is used up. */

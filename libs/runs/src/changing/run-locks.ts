@@ -1,6 +1,6 @@
 import type { ChainOwner } from '@holdpoint/core';
 import { RunEntity, selectList } from '@holdpoint/database';
-import { RunQueue, type Wake } from '@holdpoint/queue';
+import { RunNotices, RunQueue, type Wake } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { Notary } from '../checkpoints/notary';
@@ -26,6 +26,7 @@ export class RunLocks {
     private readonly database: DataSource,
     private readonly notary: Notary,
     private readonly queue: RunQueue,
+    private readonly notices: RunNotices,
   ) {
     const columns = selectList(database, RunEntity, 'r');
     this.writer = runWriter<RunEntity>(columns);
@@ -46,19 +47,28 @@ export class RunLocks {
     work: (locked: LockedRun) => Promise<T>,
   ): Promise<T | undefined> {
     const woken: Wake[] = [];
+    const locked = new Map<string, LockedRun>();
     const result = await this.database.transaction(async (manager) => {
       const [root] = await manager.query<RunEntity[]>(this.lockRoot, [id, organizationId]);
       if (!root) return undefined;
-      const outcome = await work(await this.treeOf(root, manager, woken).lock(id));
+      const outcome = await work(await this.treeOf(root, manager, locked, woken).lock(id));
       if (root.isFollowed) woken.push(...(await startNextWaiting(manager, root.id)));
       return outcome;
     });
     for (const run of woken) this.queue.wake(run);
+    for (const { run } of locked.values()) {
+      this.notices.changed(run);
+      if (run.status === 'CANCELLED') this.notices.cancelled(run);
+    }
     return result;
   }
 
-  private treeOf(root: RunEntity, manager: EntityManager, woken: Wake[]): TreeTransaction {
-    const locked = new Map<string, LockedRun>();
+  private treeOf(
+    root: RunEntity,
+    manager: EntityManager,
+    locked: Map<string, LockedRun>,
+    woken: Wake[],
+  ): TreeTransaction {
     const tree: TreeTransaction = {
       manager,
       notary: this.notary,

@@ -91,6 +91,12 @@ export class Notary {
     return { kind: 'verified', entries: bodies.flatMap(entriesIn) };
   }
 
+  /** Whether a chain that a reader has hashed for itself ends at the run's true head. */
+  vouchesFor(run: RunHead, head: Head): boolean {
+    const tag = this.keyring.checkTag(headStatement(run, head), run.headTag);
+    return tag !== 'forged' && tag !== 'unknown_key';
+  }
+
   /** A signature by a key that has since been retired says nothing; the head's tag covers it. */
   private isRightlySigned(run: ChainOwner, head: Head, checkpoint: Checkpoint): boolean {
     const { signature, signedStatus, keyId } = checkpoint;

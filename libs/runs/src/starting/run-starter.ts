@@ -1,7 +1,7 @@
 import { AgentCatalogue, Backends } from '@holdpoint/agents';
 import { forkOf, origin, Refusal, type Started } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
-import { RunQueue } from '@holdpoint/queue';
+import { RunNotices, RunQueue } from '@holdpoint/queue';
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, IsNull } from 'typeorm';
@@ -49,6 +49,7 @@ export class RunStarter {
     private readonly inserts: RunInserts,
     private readonly forkSources: ForkSources,
     private readonly queue: RunQueue,
+    private readonly notices: RunNotices,
   ) {}
 
   /** Begins a conversation, or adds a turn to one that is idle. */
@@ -159,6 +160,7 @@ export class RunStarter {
       const run = await create();
       if (!run) throw new Refusal('CONFLICT', 'That idempotency key is in use.');
       if (!run.isWaiting) this.queue.wake(run);
+      this.notices.changed(run);
       return run;
     } catch (error) {
       // A repeat gets its first run, whatever would be refused now, such as a busy conversation.

@@ -1,23 +1,25 @@
 import { presentable } from '@holdpoint/core';
 import { Batcher, type RunEntity } from '@holdpoint/database';
+import { RunNotices, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { RunLocks } from '../changing/run-locks';
 import { CHECKPOINT_SELECT, type Checkpoint } from '../checkpoints/checkpoint';
 import { groupByRun } from '../checkpoints/load-checkpoints';
 import type { RunHead } from '../checkpoints/notary';
+import { NOTICE_COLUMNS } from '../events/notice-columns';
 import { persist } from './persist';
 import { WorkerIdentity } from './worker-identity';
 
 /** A worker's right to one run. It ends when the run's epoch rises. */
-export interface Claim extends RunHead {
+export interface Claim extends RunHead, RunNotice {
   epoch: number;
   crashCount: number;
   /** As the claim found them, and not yet verified. */
   checkpoints: Checkpoint[];
 }
 
-type ClaimedRow = RunHead & Pick<RunEntity, 'epoch' | 'crashCount'> & Checkpoint;
+type ClaimedRow = RunHead & RunNotice & Pick<RunEntity, 'epoch' | 'crashCount'> & Checkpoint;
 
 /** One row for each checkpoint of each run that was claimed. */
 const claimStatement = (onLocked: string) => `
@@ -29,7 +31,7 @@ const claimStatement = (onLocked: string) => `
       status = 'RUNNING', epoch = epoch + 1, worker_id = $2, due_at = NULL, wake_at = NULL,
       started_at = coalesce(started_at, now()), updated_at = now()
     FROM due WHERE r.id = due.id
-    RETURNING r.id, organization_id AS "organizationId", epoch, crash_count AS "crashCount",
+    RETURNING ${NOTICE_COLUMNS}, epoch, crash_count AS "crashCount",
       head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag"
   )
   SELECT claimed.*, ${CHECKPOINT_SELECT}, claimed.id AS "runId"
@@ -60,6 +62,7 @@ export class Claims {
     private readonly database: DataSource,
     private readonly locks: RunLocks,
     private readonly worker: WorkerIdentity,
+    private readonly notices: RunNotices,
   ) {}
 
   /** Undefined when the run is not due, as after a duplicate job. */
@@ -69,12 +72,15 @@ export class Claims {
       async () => (await this.batcher.add(runId)) ?? (await this.run(CLAIM_WAITING, [runId]))[0],
     );
     const run = rows?.[0];
+    if (run) this.notices.changed(run);
     return run && { ...run, checkpoints: rows };
   }
 
   /** Leaves the run, untouched, for a worker that has what this one lacks. */
-  async handBack({ id, epoch }: Claim, delayMs: number): Promise<void> {
+  async handBack(claim: Claim, delayMs: number): Promise<void> {
+    const { id, epoch } = claim;
     await persist(() => this.database.query(HAND_BACK, [id, epoch, `${delayMs} ms`]));
+    this.notices.changed(claim);
   }
 
   /** Adds no checkpoint, because a worker never signs over altered history. */

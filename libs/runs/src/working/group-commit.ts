@@ -1,20 +1,23 @@
 import type { Appended, ChainOwner, Head } from '@holdpoint/core';
 import { Batcher } from '@holdpoint/database';
-import { RunQueue, type Wake } from '@holdpoint/queue';
+import { RunNotices, RunQueue, type RunNotice, type Wake } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { LockedRun } from '../changing/locked-run';
 import { RunLocks } from '../changing/run-locks';
 import { runWriter, type RunWrite } from '../changing/write-runs';
 import { headOf } from '../checkpoints/notary';
+import { NOTICE_COLUMNS } from '../events/notice-columns';
 import { RunInserts, type NewRun } from '../starting/run-inserts';
 import { persist } from './persist';
 
 type Committed =
   Exclude<Appended, { kind: 'behind' }> | (Extract<Appended, { kind: 'behind' }> & { head: Head });
 
-const writeGroup = runWriter<Wake & { headHash: Buffer }>(
-  'r.id, r.wake_count AS "wakeCount", r.head_hash AS "headHash"',
+type Written = Wake & RunNotice;
+
+const writeGroup = runWriter<Written & { headHash: Buffer }>(
+  `${NOTICE_COLUMNS}, r.wake_count AS "wakeCount", r.head_hash AS "headHash"`,
   // Such a run ends under its lock, in the transaction that starts the message behind it.
   'NOT (w.finishes AND r.is_followed)',
 );
@@ -24,15 +27,16 @@ const FIND_CHECKPOINT = 'SELECT FROM checkpoints WHERE run_id = $1 AND number = 
 /** Gathers the writes of all of a worker's runs into one commit. */
 @Injectable()
 export class GroupCommit {
-  private readonly batcher: Batcher<RunWrite, Wake | undefined>;
+  private readonly batcher: Batcher<RunWrite, Written | undefined>;
 
   constructor(
     database: DataSource,
     private readonly locks: RunLocks,
     private readonly inserts: RunInserts,
     private readonly queue: RunQueue,
+    private readonly notices: RunNotices,
   ) {
-    this.batcher = new Batcher<RunWrite, Wake | undefined>((writes) =>
+    this.batcher = new Batcher<RunWrite, Written | undefined>((writes) =>
       writeGroup(database.manager, writes),
     );
   }
@@ -41,6 +45,7 @@ export class GroupCommit {
     return persist(async () => {
       const written = await this.batcher.add(write);
       if (!written) return this.commitInTree(run, write, []);
+      this.notices.changed(written);
       if (write.status === 'PENDING' && write.delayMs === 0) this.queue.wake(written);
       return { kind: 'committed' };
     });
@@ -48,7 +53,7 @@ export class GroupCommit {
 
   /** For a write that changes more than its own run: it creates children, or its parent must hear. */
   async commitInTree(run: ChainOwner, write: RunWrite, children: NewRun[]): Promise<Committed> {
-    let created: (Wake | undefined)[] = [];
+    let created: (Written | undefined)[] = [];
     const outcome = await persist(() =>
       this.locks.with(run, async (locked) => {
         const obstacle = await obstacleTo(write, locked);
@@ -58,7 +63,10 @@ export class GroupCommit {
         return { kind: 'committed' } as const;
       }),
     );
-    for (const child of created) if (child) this.queue.wake(child);
+    for (const child of created.filter((row) => row !== undefined)) {
+      this.queue.wake(child);
+      this.notices.changed(child);
+    }
     return outcome ?? { kind: 'lost' };
   }
 }

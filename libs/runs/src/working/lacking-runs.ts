@@ -1,5 +1,7 @@
+import { RunNotices, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { NOTICE_COLUMNS } from '../events/notice-columns';
 
 /** Runs that need the same tools and secrets, so that one look serves them all. */
 export interface LackingGroup {
@@ -20,19 +22,26 @@ const FIND_GROUPS = `
 
 /** Adds no checkpoint: the worker that claims the run records that it resumed. */
 const RESUME = `
-  UPDATE runs SET
-    status = 'PENDING', suspension = NULL, due_at = now(), wake_at = now(), updated_at = now()
-  WHERE id IN (
-    SELECT id FROM runs
-    WHERE ${IS_LACKING} AND agent_version = $1 AND backend IS NOT DISTINCT FROM $2
-      AND organization_id = $3 AND user_id = $4 AND sub_agents IS NOT DISTINCT FROM $5::jsonb
-    FOR NO KEY UPDATE SKIP LOCKED
-  )`;
+  WITH resumed AS (
+    UPDATE runs r SET
+      status = 'PENDING', suspension = NULL, due_at = now(), wake_at = now(), updated_at = now()
+    WHERE id IN (
+      SELECT id FROM runs
+      WHERE ${IS_LACKING} AND agent_version = $1 AND backend IS NOT DISTINCT FROM $2
+        AND organization_id = $3 AND user_id = $4 AND sub_agents IS NOT DISTINCT FROM $5::jsonb
+      FOR NO KEY UPDATE SKIP LOCKED
+    )
+    RETURNING ${NOTICE_COLUMNS}
+  )
+  SELECT * FROM resumed`;
 
 /** The runs that are suspended for want of a tool, a hooks module or a secret. */
 @Injectable()
 export class LackingRuns {
-  constructor(private readonly database: DataSource) {}
+  constructor(
+    private readonly database: DataSource,
+    private readonly notices: RunNotices,
+  ) {}
 
   groups(): Promise<LackingGroup[]> {
     return this.database.query<LackingGroup[]>(FIND_GROUPS);
@@ -41,6 +50,8 @@ export class LackingRuns {
   /** The next sweep wakes them. */
   async resume(group: LackingGroup): Promise<void> {
     const { agentVersion, backend, organizationId, userId, subAgents } = group;
-    await this.database.query(RESUME, [agentVersion, backend, organizationId, userId, subAgents]);
+    const values = [agentVersion, backend, organizationId, userId, subAgents];
+    for (const run of await this.database.query<RunNotice[]>(RESUME, values))
+      this.notices.changed(run);
   }
 }

@@ -1,7 +1,8 @@
 import { LIMITS } from '@holdpoint/core';
-import { RunQueue, type Wake } from '@holdpoint/queue';
+import { RunNotices, RunQueue, type RunNotice, type Wake } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { NOTICE_COLUMNS } from '../events/notice-columns';
 import { FIRST_REWAKE, LONGEST_REWAKE } from '../waking';
 import { WorkerIdentity } from './worker-identity';
 import { IS_ALIVE, isInContact } from './workers';
@@ -32,14 +33,14 @@ const FREE_ABANDONED = `
       status = 'PENDING', worker_id = NULL, epoch = epoch + 1, crash_count = crash_count + 1,
       due_at = now() + delay, wake_at = now() + delay, updated_at = now()
     FROM abandoned WHERE r.id = abandoned.id
-    RETURNING r.id
+    RETURNING ${NOTICE_COLUMNS}
   ),
   forgotten AS (
     DELETE FROM workers WHERE id IN (
       SELECT id FROM workers WHERE beat_at < now() - interval '1 day' FOR UPDATE SKIP LOCKED
     )
   )
-  SELECT id FROM freed`;
+  SELECT * FROM freed`;
 
 /** Waiting as long again as the run has already waited makes the backoff exponential. */
 const WAKE_UNCLAIMED = `
@@ -63,6 +64,7 @@ export class Sweeps {
     private readonly database: DataSource,
     private readonly worker: WorkerIdentity,
     private readonly queue: RunQueue,
+    private readonly notices: RunNotices,
   ) {}
 
   /**
@@ -70,7 +72,8 @@ export class Sweeps {
    * if this worker reached the database throughout: otherwise the owner may just have been cut off.
    */
   async freeAbandoned(): Promise<string[]> {
-    const freed = await this.database.query<{ id: string }[]>(FREE_ABANDONED, [this.worker.id]);
+    const freed = await this.database.query<RunNotice[]>(FREE_ABANDONED, [this.worker.id]);
+    for (const run of freed) this.notices.changed(run);
     return freed.map(({ id }) => id);
   }
 

@@ -1,0 +1,121 @@
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import type { Settings } from '@holdpoint/config';
+import { LIMITS, Refusal } from '@holdpoint/core';
+import type { Authenticator } from '@holdpoint/tenancy';
+import type { GraphQLSchemaHost } from '@nestjs/graphql';
+import type { FastifyInstance } from 'fastify';
+import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
+import { WebSocketServer, type WebSocket } from 'ws';
+import { refuseForeignSite, tokenWithoutAuth } from '../access/no-auth';
+import { problemOf } from '../errors/problem';
+import { GRAPHQL_PATH, toCanonicalUrl } from '../graphql/paths';
+import { socketProtocol } from './socket-protocol';
+import { STALL_MS } from './sse';
+
+const GOING_AWAY = 1001;
+const GOODBYE_MS = 1000;
+
+/** Serves GraphQL over WebSocket, on both of its paths. */
+export function mountGraphqlSocket(
+  fastify: FastifyInstance,
+  host: GraphQLSchemaHost,
+  authenticator: Authenticator,
+  { noAuthToken }: Settings,
+): void {
+  const protocol = socketProtocol(
+    () => host.schema,
+    (authorization) =>
+      authenticator.authenticate(
+        noAuthToken ? tokenWithoutAuth(noAuthToken, authorization) : bearerIn(authorization),
+      ),
+  );
+  const sockets = new WebSocketServer({
+    noServer: true,
+    maxPayload: LIMITS.requestBytes,
+    handleProtocols,
+  });
+
+  fastify.server.on('upgrade', (request: IncomingMessage, stream: Duplex, head: Buffer) => {
+    const { url = '', headers } = request;
+    if (headers.upgrade?.toLowerCase() !== 'websocket') {
+      return declineUpgrade(fastify, request, stream, head);
+    }
+    try {
+      if (noAuthToken) refuseForeignSite(headers);
+      if (toCanonicalUrl(url).split('?')[0] !== GRAPHQL_PATH) {
+        throw new Refusal('NOT_FOUND', 'There is no such route.');
+      }
+      sockets.handleUpgrade(request, stream, head, (socket) => serve(protocol, socket, headers));
+    } catch (error) {
+      const answer = `HTTP/1.1 ${problemOf(error).status} Refused\r\nConnection: close\r\n\r\n`;
+      stream.on('error', () => undefined).end(answer, () => stream.destroy());
+    }
+  });
+
+  fastify.addHook('preClose', (done) => {
+    sockets.close();
+    for (const socket of sockets.clients) {
+      socket.close(GOING_AWAY, 'The server is stopping.');
+      setTimeout(() => socket.terminate(), GOODBYE_MS).unref();
+    }
+    done();
+  });
+}
+
+function bearerIn(authorization = ''): string {
+  return /^bearer +(\S+)$/i.exec(authorization)?.[1] ?? '';
+}
+
+/**
+ * Some clients offer HTTP/2 on every request, and Node hands each offer to the upgrade listener.
+ * The request goes back to the HTTP server without it.
+ */
+function declineUpgrade(
+  { server }: FastifyInstance,
+  { method = 'GET', url = '/', httpVersion, headersDistinct }: IncomingMessage,
+  stream: Duplex,
+  head: Buffer,
+): void {
+  const lines = Object.entries(headersDistinct)
+    .filter(([name]) => name !== 'upgrade')
+    .flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`));
+  const start = `${method} ${url} HTTP/${httpVersion}\r\n${lines.join('')}\r\n`;
+  stream.unshift(Buffer.concat([Buffer.from(start, 'latin1'), head]));
+  server.emit('connection', stream);
+}
+
+function serve(
+  protocol: Server<IncomingHttpHeaders>,
+  socket: WebSocket,
+  headers: IncomingHttpHeaders,
+): void {
+  let hasAnswered = true;
+  const pings = setInterval(() => {
+    if (!hasAnswered) return socket.terminate();
+    hasAnswered = false;
+    socket.ping();
+  }, STALL_MS / 2);
+  const fail = (error: unknown) =>
+    socket.close(CloseCode.InternalServerError, problemOf(error).code);
+  const closed = protocol.opened(
+    {
+      protocol: socket.protocol,
+      // The next event is read only once this one has left, so a slow reader piles up nothing.
+      send: (data) => new Promise((resolve) => socket.send(data, () => resolve())),
+      close: (code, reason) => socket.close(code, reason),
+      onMessage(handle) {
+        socket.on('message', (data: Buffer) => void handle(data.toString()).catch(fail));
+      },
+    },
+    headers,
+  );
+  socket
+    .on('pong', () => (hasAnswered = true))
+    // The library closes a socket that breaks the protocol, with a code that says why.
+    .on('error', () => undefined)
+    .once('close', (code, reason) => {
+      clearInterval(pings);
+      closed(code, reason.toString()).catch(fail);
+    });
+}

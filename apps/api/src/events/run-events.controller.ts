@@ -1,0 +1,40 @@
+import { Refusal } from '@holdpoint/core';
+import { RunFeed } from '@holdpoint/runs';
+import type { Actor } from '@holdpoint/tenancy';
+import { Controller, Get, Headers, Param, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Requires } from '../access/requires';
+import { eventJson } from './event-json';
+import { sendEventStream } from './sse';
+
+@Controller('v1/runs')
+export class RunEventsController {
+  constructor(private readonly feed: RunFeed) {}
+
+  @Get(':id/events')
+  @Requires('agent:run:get')
+  async events(
+    @Res() reply: FastifyReply,
+    @Param('id') id: string,
+    @Headers('last-event-id') lastEventId: unknown,
+    @Query('after') after: unknown,
+  ): Promise<void> {
+    const { actor } = reply.request;
+    // The header wins, because an EventSource reconnects to the URL that it began with.
+    const sequence = sequenceIn('Last-Event-ID', lastEventId) ?? sequenceIn('after', after);
+    const run = await this.feed.find(actor, id);
+    await sendEventStream(reply, (signal) => this.frames(actor, run.id, sequence, signal));
+  }
+
+  private async *frames(actor: Actor, id: string, after: number | undefined, signal: AbortSignal) {
+    for await (const event of this.feed.follow(actor, id, { after, signal })) {
+      yield { id: event.sequence, event: event.type, data: eventJson(event) };
+    }
+  }
+}
+
+function sequenceIn(name: string, text: unknown): number | undefined {
+  if (text === undefined || text === '') return undefined;
+  if (typeof text === 'string' && /^\d{1,10}$/.test(text)) return Number(text);
+  throw new Refusal('INVALID', `${name} must be an event's sequence number, or 0 for all events.`);
+}

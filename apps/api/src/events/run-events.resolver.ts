@@ -1,0 +1,72 @@
+import { LIMITS, Refusal } from '@holdpoint/core';
+import { pageSize, type RunEntity } from '@holdpoint/database';
+import { RunFeed } from '@holdpoint/runs';
+import { forbidden, type Actor } from '@holdpoint/tenancy';
+import {
+  Args,
+  Context,
+  ID,
+  Int,
+  Parent,
+  ResolveField,
+  Resolver,
+  Subscription,
+} from '@nestjs/graphql';
+import { Requires } from '../access/requires';
+import { AgentRun } from '../runs/agent-run.type';
+import { AgentRunEvent } from './agent-run-event.type';
+import type { SourceEvent, SubscriptionContext } from './subscribe';
+
+const AFTER = { type: () => Int, nullable: true, defaultValue: 0 };
+
+@Resolver(() => AgentRun)
+export class RunEventsResolver {
+  constructor(private readonly feed: RunFeed) {}
+
+  /** Needs no loader: the feed gathers the reads of all runs into shared statements. */
+  @ResolveField(() => [AgentRunEvent])
+  async events(
+    @Context('actor') actor: Actor,
+    @Parent() run: RunEntity,
+    @Args('after', AFTER) after: number,
+    @Args('first', { type: () => Int, nullable: true, defaultValue: LIMITS.pageSize })
+    first: number,
+  ): Promise<AgentRunEvent[]> {
+    const range = { after: sequenceOf(after), first: pageSize({ first }) };
+    return (await this.feed.page(actor, [run], range)).flat();
+  }
+
+  @Subscription(() => AgentRunEvent, {
+    description: 'Events after a sequence number, then live ones. Ends when the run has finished.',
+  })
+  @Requires('agent:run:get')
+  async *agentRunEvents(
+    @Context() { actor, signal }: SubscriptionContext,
+    @Args('agentRunId', { type: () => ID }) runId: string,
+    @Args('after', AFTER) after: number,
+  ): AsyncGenerator<SourceEvent> {
+    const { id } = await this.feed.find(actor, runId);
+    for await (const event of this.feed.follow(actor, id, { after: sequenceOf(after), signal })) {
+      yield { actor, root: { agentRunEvents: event } };
+    }
+  }
+
+  @Subscription(() => AgentRun, {
+    description: 'Each run that the caller may see, as it stands after a change.',
+  })
+  @Requires('agent:run:list')
+  async *agentRunChanged(
+    @Context() { actor, signal }: SubscriptionContext,
+    @Args('organizationId', { type: () => ID }) organizationId: string,
+  ): AsyncGenerator<SourceEvent> {
+    if (organizationId !== actor.organizationId) throw forbidden('agent:run:list');
+    for await (const change of this.feed.watchOrganization(actor, signal)) {
+      yield { actor: change.actor, root: { agentRunChanged: change.run } };
+    }
+  }
+}
+
+function sequenceOf(after: number | null): number {
+  if (after === null || after >= 0) return after ?? 0;
+  throw new Refusal('INVALID', "after must be an event's sequence number, or 0 for all events.");
+}

@@ -1,0 +1,85 @@
+import { once } from 'node:events';
+import type { ServerResponse } from 'node:http';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import { problemOf } from '../errors/problem';
+
+const KEEP_ALIVE_MS = 15_000;
+/** A reader that takes nothing for this long is dropped. It can resume. */
+export const STALL_MS = 60_000;
+
+export interface ServerSentEvent {
+  id?: string | number;
+  event: string;
+  /** Sent as JSON, which has no line breaks. */
+  data: unknown;
+}
+
+declare module 'fastify' {
+  interface FastifyInstance {
+    eventStreams: Set<AbortController>;
+  }
+}
+
+/** A server waits for its open responses before it closes, and a stream may never end by itself. */
+export function endEventStreamsOnClose(fastify: FastifyInstance): void {
+  fastify.decorate('eventStreams', new Set<AbortController>());
+  fastify.addHook('preClose', (done) => {
+    for (const stream of fastify.eventStreams) stream.abort();
+    done();
+  });
+}
+
+/**
+ * Answers 200 at once, so refuse a request before calling this. A later failure becomes a last
+ * event, `error`. The next event is asked for only when the reader has room for it.
+ */
+export async function sendEventStream(
+  reply: FastifyReply,
+  open: (signal: AbortSignal) => AsyncIterable<ServerSentEvent>,
+): Promise<void> {
+  const response = reply.hijack().raw;
+  if (response.destroyed) return;
+  response.writeHead(200, {
+    'content-type': 'text/event-stream; charset=utf-8',
+    'cache-control': 'no-cache, no-transform',
+    'x-accel-buffering': 'no',
+    // Kept alive, the connection would outlast its stream and hold up a shutdown.
+    connection: 'close',
+  });
+  if (reply.request.method === 'HEAD') return void response.end();
+  response.flushHeaders();
+
+  const ended = new AbortController();
+  const { signal } = ended;
+  response.once('close', () => ended.abort());
+  reply.server.eventStreams.add(ended);
+  const keepAlive = setInterval(() => {
+    if (!response.writableNeedDrain) response.write(': keep-alive\n\n');
+  }, KEEP_ALIVE_MS);
+  try {
+    for await (const event of open(signal)) {
+      if (!response.write(frame(event))) await drained(response, signal);
+    }
+  } catch (error) {
+    if (!signal.aborted) {
+      const { code, message } = problemOf(error);
+      response.write(frame({ event: 'error', data: { error: { code, message } } }));
+    }
+  } finally {
+    clearInterval(keepAlive);
+    reply.server.eventStreams.delete(ended);
+    // Cut off rather than ended, so that no client takes a shutdown for the end of its run.
+    if (signal.aborted) response.destroy();
+    else response.setTimeout(STALL_MS, () => response.destroy()).end();
+    ended.abort();
+  }
+}
+
+function frame({ id, event, data }: ServerSentEvent): string {
+  return `${id === undefined ? '' : `id: ${id}\n`}event: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
+}
+
+async function drained(response: ServerResponse, signal: AbortSignal): Promise<void> {
+  const stalled = setTimeout(() => response.destroy(), STALL_MS);
+  await once(response, 'drain', { signal }).finally(() => clearTimeout(stalled));
+}

@@ -1,0 +1,120 @@
+import { isFinished, Refusal, type RunEvent } from '@holdpoint/core';
+import { ConversationEntity, RunEntity } from '@holdpoint/database';
+import { authorize, can, withinReach, type Actor } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { validate as isUuid } from 'uuid';
+import { Notary } from '../checkpoints/notary';
+import { EventCursor, UnreadableRecord } from './event-cursor';
+import { FeedReads } from './feed-reads';
+import { Watches } from './watches';
+
+/** Covers a commit that took its time, and a clock that differs from the database's. */
+const CATCH_UP_MARGIN_MS = 30_000;
+const MAX_CAUGHT_UP = 1000;
+
+/**
+ * Runs as they happen. Nothing is pushed to a reader: it is woken, and reads from PostgreSQL at its
+ * own pace. Each stream ends quietly with its signal, and with a refusal when its actor loses access.
+ */
+@Injectable()
+export class RunFeed {
+  constructor(
+    private readonly database: DataSource,
+    private readonly reads: FeedReads,
+    private readonly watches: Watches,
+    private readonly notary: Notary,
+  ) {}
+
+  /** Refuses as `follow` would, for a caller that must know before its stream begins. */
+  async find(actor: Actor, runId: string): Promise<RunEntity> {
+    const run = await this.reads.run(actor, runId);
+    if (!run) throw new Refusal('NOT_FOUND', 'There is no such run.');
+    return run;
+  }
+
+  /** The events after a sequence number, then live ones, until the run has finished. */
+  async *follow(
+    actor: Actor,
+    runId: string,
+    { after = 0, signal }: { after?: number; signal: AbortSignal },
+  ): AsyncGenerator<RunEvent> {
+    let cursor: EventCursor | undefined;
+    for await (const wakeUp of this.watches.open(actor, `run ${runId}`, signal)) {
+      const run = await this.find(wakeUp.actor, runId);
+      cursor ??= new EventCursor(run, this.reads, this.notary);
+      yield* (await cursor.read(run)).filter(({ sequence }) => sequence > after);
+      if (!cursor.hasReached(run)) wakeUp.again();
+      else if (isFinished(run.status)) return;
+    }
+  }
+
+  /** Up to the head that each row names. A damaged record reads as empty, and spoils no list. */
+  page(
+    actor: Actor,
+    runs: RunEntity[],
+    { after, first }: { after: number; first: number },
+  ): Promise<RunEvent[][]> {
+    for (const run of runs) authorize(actor, 'agent:run:get', run);
+    return Promise.all(runs.map((run) => this.pageOf(run, after, first)));
+  }
+
+  /** Wakes at once, and whenever a run of it may have changed, with the actor as they stand then. */
+  async *watchConversation(actor: Actor, id: string, signal: AbortSignal): AsyncGenerator<Actor> {
+    const { organizationId } = actor;
+    const conversation =
+      isUuid(id) &&
+      (await this.database.manager.findOneBy(ConversationEntity, { id, organizationId }));
+    for await (const wakeUp of this.watches.open(actor, `conversation ${id}`, signal)) {
+      if (!conversation || !can(wakeUp.actor, 'agent:run:get', conversation)) {
+        throw new Refusal('NOT_FOUND', 'There is no such conversation.');
+      }
+      yield wakeUp.actor;
+    }
+  }
+
+  /** Each visible run as it stands after a change. Changes in quick succession may show as one. */
+  async *watchOrganization(
+    actor: Actor,
+    signal: AbortSignal,
+  ): AsyncGenerator<{ actor: Actor; run: RunEntity }> {
+    const openedAt = Date.now();
+    let heardAt = openedAt;
+    const wakeUps = this.watches.open(actor, `organization ${actor.organizationId}`, signal);
+    for await (const { actor: current, runIds, isIncomplete } of wakeUps) {
+      const since = new Date(Math.max(heardAt - CATCH_UP_MARGIN_MS, openedAt));
+      if (isIncomplete || runIds.size > 0) heardAt = Date.now();
+      const missed = isIncomplete ? await this.idsChangedSince(current, since) : [];
+      const ids = [...new Set([...missed, ...runIds])];
+      for (const run of await Promise.all(ids.map((id) => this.reads.run(current, id)))) {
+        if (run) yield { actor: current, run };
+      }
+    }
+  }
+
+  private async idsChangedSince(actor: Actor, since: Date): Promise<string[]> {
+    const runs = await this.database
+      .createQueryBuilder(RunEntity, 'run')
+      .select('run.id')
+      .where(withinReach(actor, 'agent:run:list'))
+      .andWhere('run.updatedAt >= :since', { since })
+      .orderBy('run.updatedAt', 'DESC')
+      .limit(MAX_CAUGHT_UP)
+      .getMany();
+    return runs.map(({ id }) => id).reverse();
+  }
+
+  private async pageOf(run: RunEntity, after: number, first: number): Promise<RunEvent[]> {
+    const cursor = new EventCursor(run, this.reads, this.notary);
+    const events: RunEvent[] = [];
+    try {
+      while (events.length < first && !cursor.hasReached(run)) {
+        events.push(...(await cursor.read(run)).filter(({ sequence }) => sequence > after));
+      }
+    } catch (error) {
+      if (error instanceof UnreadableRecord) return [];
+      throw error;
+    }
+    return events.slice(0, first);
+  }
+}
