@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { createParser } from 'eventsource-parser';
 import { request } from 'undici';
+import { WebSocket } from 'ws';
 import { breakConnection } from '../support/tool-server';
 import { waitFor } from '../support/wait-for';
 import { call, gate, inOrder, startStage } from './runs/stage';
@@ -285,6 +286,21 @@ test.concurrent('without auth, only loopback is served, and no foreign page', as
   ];
   expect(await Promise.all(own.map(get))).toEqual(own.map(() => 200));
   expect(await Promise.all(foreign.map(get))).toEqual(foreign.map(() => 403));
+
+  const greet = (headers: Record<string, string>) =>
+    new Promise((resolve) => {
+      const socket = new WebSocket(`${url}/graphql`, 'graphql-transport-ws', { headers });
+      socket
+        .on('open', () => socket.send('{"type":"connection_init"}'))
+        .on('message', (data: Buffer) => {
+          resolve(JSON.parse(data.toString()).type);
+          socket.close();
+        })
+        .on('error', (error) => resolve(error.message))
+        .on('close', resolve);
+    });
+  expect(await greet({})).toBe('connection_ack');
+  for (const headers of foreign) expect(await greet(headers)).toContain('403');
 
   const exposed = { HOST: '0.0.0.0' };
   for (const refused of [
