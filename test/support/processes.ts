@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const HOLDPOINT = join(__dirname, '../../dist/apps/cli/src/main.js');
+export const HOLDPOINT = join(__dirname, '../../dist/apps/cli/src/main.js');
 
 export type Env = Record<string, string | undefined>;
 
@@ -22,7 +22,7 @@ export interface Outcome {
 export type Holdpoint = ReturnType<typeof spawnHoldpoint>;
 
 /** The developer's own keys and settings must not reach a process under test. */
-function inheritedEnv(): Env {
+export function inheritedEnv(): Env {
   const ours = /^(HOLDPOINT_(?!CACHE_DIR)|OPENAI_|DATABASE_URL$|REDIS_URL$|HOST$|PORT$)/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !ours.test(name)));
 }

@@ -4,7 +4,9 @@ import * as agents from './commands/agents';
 import * as api from './commands/api';
 import * as approvals from './commands/approvals';
 import * as approve from './commands/approve';
+import * as chat from './commands/chat';
 import * as deny from './commands/deny';
+import * as login from './commands/login';
 import * as migrate from './commands/migrate';
 import * as run from './commands/run';
 import * as runs from './commands/runs';
@@ -21,6 +23,7 @@ const WRONG_USAGE = 2;
 /** Each imports what is heavy inside its action, so that no command pays for another. */
 const commands = [
   up,
+  chat,
   run,
   runs,
   approvals,
@@ -28,6 +31,7 @@ const commands = [
   deny,
   agents,
   secrets,
+  login,
   api,
   worker,
   migrate,

@@ -22,7 +22,7 @@ import { OperatorFiles, readOperatorFiles } from './operator-files';
     {
       provide: OperatorFiles,
       inject: [Settings],
-      useFactory: (settings: Settings) => readOperatorFiles(settings.agentPaths),
+      useFactory: (settings: Settings) => readOperatorFiles(settings),
     },
     {
       provide: AgentCatalogue,

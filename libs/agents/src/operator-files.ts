@@ -1,4 +1,11 @@
-import { diskFiles, formatProblem, loadAgents, type NamedBackend } from '@holdpoint/definitions';
+import type { Settings } from '@holdpoint/config';
+import {
+  diskFiles,
+  formatProblem,
+  loadAgents,
+  withModel,
+  type NamedBackend,
+} from '@holdpoint/definitions';
 import { Refusal } from '@holdpoint/core';
 import { Logger } from '@nestjs/common';
 import { withInlineAgents, type AgentVersion } from './agent-version';
@@ -10,12 +17,14 @@ export abstract class OperatorFiles {
 }
 
 /** One error refuses them all: a process never serves part of what its operator configured. */
-export function readOperatorFiles(paths: string[]): OperatorFiles {
+export function readOperatorFiles({ agentPaths: paths, model, variable }: Settings): OperatorFiles {
   if (paths.length === 0) return {};
   const { agents, backends, errors, warnings } = loadAgents(paths, diskFiles);
   if (errors.length > 0) throw new Refusal('INVALID', errors.map(formatProblem).join('\n'));
   for (const warning of warnings) Logger.warn(formatProblem(warning), 'Agents');
-  for (const { definition } of agents) {
+  for (const agent of agents) {
+    if (model) agent.definition = withModel(agent.definition, model, { backends, variable });
+    const { definition } = agent;
     // Two folders may hold the same inline agent, with other code behind the same paths.
     for (const inline of withInlineAgents(definition).slice(1)) inline.partOf = definition.name;
   }

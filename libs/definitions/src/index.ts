@@ -1,4 +1,5 @@
 export { loadAgents } from './load-agents';
+export { withModel } from './with-model';
 export { formatProblem, type Problem } from './problems';
 export { diskFiles } from './reading/disk-files';
 export type { FileSource } from './reading/file-source';

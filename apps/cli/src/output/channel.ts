@@ -6,10 +6,14 @@ import { printable, printableJson } from './printable';
 const ERASE_LINE = '\r\x1b[K';
 
 /** The one way to stdout and stderr. Whatever text it is given comes out printable. */
-class Channel {
+export class Channel {
   #showsStatus = false;
 
   constructor(private readonly stream: WriteStream) {}
+
+  get isTerminal(): boolean {
+    return this.stream.isTTY;
+  }
 
   /** Undefined in a pipe. */
   get columns(): number | undefined {
@@ -21,8 +25,25 @@ class Channel {
     this.stream.write(lines.map((line) => `${this.#render(line)}\n`).join(''));
   }
 
-  printJson(value: unknown): void {
-    this.stream.write(`${printableJson(value, 2)}\n`);
+  /** Adds to the line that is being written. */
+  write(spans: Line): void {
+    this.clearStatus();
+    this.stream.write(this.#render(spans));
+  }
+
+  /** Erases the cursor's row and some above it, where the terminal can and they are in sight. */
+  erase(rowsAbove: number): void {
+    if (!this.#isStyled || rowsAbove >= this.stream.rows) return;
+    this.stream.write(`\r${rowsAbove > 0 ? `\x1b[${rowsAbove}A` : ''}\x1b[J`);
+  }
+
+  /** Leaves the cursor at the end of the last line. */
+  printOpen(lines: Line[]): void {
+    this.stream.write(lines.map((line) => this.#render(line)).join('\n'));
+  }
+
+  printJson(value: unknown, indent = 2): void {
+    this.stream.write(`${printableJson(value, indent)}\n`);
   }
 
   /** A short line that the next output replaces. A plain terminal or a pipe gets none. */

@@ -1,41 +1,29 @@
 import type { Run, ToolCall } from '@holdpoint/client';
 import { describeCall } from './call-view';
 import { stderr } from './channel';
-import { dim, excerpt, styled } from './line';
+import { Spinner } from './spinner';
 
-const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
-const FRAME_MS = 80;
 const OPEN: ToolCall['status'][] = ['HELD', 'RUNNING', 'IN_DOUBT'];
 
 /** Prints each call once it has ended, above a live line that says what the run is doing. */
 export class Progress {
   readonly #reported: Set<string>;
-  readonly #timer = setInterval(() => this.#draw(), FRAME_MS);
-  #activity: string;
-  #frame = 0;
+  readonly #spinner = new Spinner(stderr);
 
   constructor(start: Run) {
     this.#reported = new Set(start.toolCalls.filter(hasEnded).map(({ id }) => id));
-    this.#activity = activityOf(start);
+    this.#spinner.show(activityOf(start));
   }
 
   update(run: Run): void {
     const ended = run.toolCalls.filter((call) => hasEnded(call) && !this.#reported.has(call.id));
     for (const { id } of ended) this.#reported.add(id);
     stderr.print(ended.map((call) => describeCall(call, stderr.columns)));
-    this.#activity = activityOf(run);
+    this.#spinner.show(activityOf(run));
   }
 
   stop(): void {
-    clearInterval(this.#timer);
-    stderr.clearStatus();
-  }
-
-  #draw(): void {
-    const frame = FRAMES.charAt(this.#frame++ % FRAMES.length);
-    // A line that wraps cannot be erased.
-    const activity = excerpt(this.#activity, (stderr.columns ?? 80) - 4);
-    stderr.showStatus([styled('cyan', frame), dim(` ${activity}`)]);
+    this.#spinner.hide();
   }
 }
 

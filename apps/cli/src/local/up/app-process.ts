@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { type App, appEntry } from '../app-entry';
@@ -12,12 +13,13 @@ export async function startApp(
   app: App,
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
+  log?: number,
 ): Promise<Service> {
   signal.throwIfAborted();
   const child = spawn(process.execPath, [appEntry(app)], {
     env,
     detached: true,
-    stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
+    stdio: ['ignore', 'pipe', log ?? 'inherit', 'ipc'],
   });
   const exited = once(child, 'exit');
   const stop = async () => {
@@ -28,7 +30,8 @@ export async function startApp(
   const serving = new Promise<true>((resolve) => {
     createInterface(child.stdout as Readable).on('line', (line) => {
       if (SERVING.test(line)) resolve(true);
-      else console.log(line);
+      else if (log === undefined) console.log(line);
+      else writeSync(log, `${line}\n`);
     });
   });
   const giveUp = () => child.kill('SIGTERM');

@@ -9,6 +9,8 @@ export interface DataFolder {
   release: () => void;
 }
 
+export class FolderInUse extends Error {}
+
 export function temporaryFolder(): DataFolder {
   const path = mkdtempSync(join(tmpdir(), 'holdpoint-'));
   return { path, release: () => rmSync(path, { recursive: true, force: true }) };
@@ -35,7 +37,7 @@ export function lockFolder(path: string): DataFolder {
     while (!linkIfAbsent(claim, lock)) {
       const holder = readRecord(lock) as ProcessIdentity | undefined;
       if (holder && isRunning(holder)) {
-        throw new Error(
+        throw new FolderInUse(
           `Another \`holdpoint up\` (pid ${holder.pid}) is using ${path}. ` +
             'Stop it, add --ephemeral, or set HOLDPOINT_DATA_DIR to another folder.',
         );

@@ -9,10 +9,13 @@ export class Lifetime {
   private readonly undoings: (() => unknown)[] = [];
   readonly signal = this.ending.signal;
 
+  constructor() {
+    setMaxListeners(0, this.signal);
+  }
+
   /** Resolves after a signal, and rejects with the failure of `start`. Both leave nothing behind. */
   static async run(start: (lifetime: Lifetime) => Promise<void>): Promise<void> {
     const lifetime = new Lifetime();
-    setMaxListeners(0, lifetime.signal);
     const signalled = lifetime.untilSignalled();
     try {
       await start(lifetime);
@@ -20,9 +23,13 @@ export class Lifetime {
     } catch (error) {
       if (!lifetime.signal.aborted) throw error;
     } finally {
-      lifetime.ending.abort();
-      for (const undo of lifetime.undoings.reverse()) await undo();
+      await lifetime.end();
     }
+  }
+
+  async end(): Promise<void> {
+    this.ending.abort();
+    for (const undo of this.undoings.splice(0).reverse()) await undo();
   }
 
   defer(undo: () => unknown): void {

@@ -1,18 +1,13 @@
 import { mkdirSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { delimiter, join } from 'node:path';
-import { loadLocalSettings, type LocalSettings } from '@holdpoint/config';
-import type { App } from '../app-entry';
+import { loadLocalSettings, requireLoopback } from '@holdpoint/config';
 import { keepSecret } from '../private-file';
 import { announceServer, findLocalServer } from '../server-file';
-import { startPostgres } from '../servers/postgres';
-import { startRedis } from '../servers/redis';
-import type { LocalDatabase } from '../servers/server-process';
-import { startApp } from './app-process';
 import { lockFolder, temporaryFolder } from './data-folder';
 import { Lifetime } from './lifetime';
 import { checkAgents, checkPort } from './preflight';
-import { supervise } from './supervise';
+import { provideDatabases, startApps } from './services';
 import { welcome } from './welcome';
 
 export interface UpOptions {
@@ -21,6 +16,8 @@ export interface UpOptions {
   backend?: string;
   workers: number;
   ephemeral: boolean;
+  /** False with `--no-auth`. */
+  auth?: boolean;
   suggest: string;
 }
 
@@ -28,6 +25,7 @@ const report = (progress: string) => console.error(progress);
 
 export async function up(options: UpOptions): Promise<void> {
   const settings = loadLocalSettings(flagsAsVariables(options));
+  if (options.auth === false) requireLoopback(settings.host, '--no-auth');
   const agents = checkAgents(settings.agentPaths);
 
   await Lifetime.run(async (lifetime) => {
@@ -35,7 +33,8 @@ export async function up(options: UpOptions): Promise<void> {
     lifetime.defer(folder.release);
     const port = await checkPort(settings);
 
-    const [databaseUrl, redisUrl] = await provideDatabases(settings, folder.path, lifetime);
+    const keeper = { lifetime, report };
+    const [databaseUrl, redisUrl] = await provideDatabases(settings, folder.path, keeper);
     const variables = {
       ...settings.machine.variables,
       DATABASE_URL: databaseUrl,
@@ -48,7 +47,8 @@ export async function up(options: UpOptions): Promise<void> {
     const { keepOwnerToken } = await import('./local-owner.js');
     const token = await keepOwnerToken(databaseUrl, join(folder.path, 'owner-token'));
     report('Starting the API and workers');
-    const pids = await startApps(settings, variables, options.workers, lifetime);
+    const forApi = options.auth === false ? { HOLDPOINT_NO_AUTH_TOKEN: token } : {};
+    const pids = await startApps(settings, variables, forApi, options.workers, keeper);
 
     // An ephemeral server must not hide one that other commands can find now.
     const isTaken = options.ephemeral && findLocalServer(settings.dataDir) !== undefined;
@@ -70,49 +70,6 @@ function flagsAsVariables({ paths, port, backend }: UpOptions): Record<string, s
     ...(port !== undefined && { PORT: String(port) }),
     ...(backend !== undefined && { HOLDPOINT_BACKEND: backend }),
   };
-}
-
-function provideDatabases(settings: LocalSettings, folder: string, lifetime: Lifetime) {
-  const given = (setting: string, url: string) => {
-    report(`Using the server that ${setting} names`);
-    return url;
-  };
-  const local = async (name: string, startServer: typeof startPostgres) => {
-    const home = join(folder, name.toLowerCase());
-    const start = (signal: AbortSignal, previous?: LocalDatabase) =>
-      startServer(home, { machine: settings.machine, report, signal }, previous?.port);
-    const server = supervise(name, start, { signal: lifetime.signal, report });
-    await lifetime.hold([server]);
-    return (await server).url;
-  };
-  const { databaseUrl, redisUrl } = settings;
-  return Promise.all([
-    databaseUrl ? given('DATABASE_URL', databaseUrl) : local('PostgreSQL', startPostgres),
-    redisUrl ? given('REDIS_URL', redisUrl) : local('Redis', startRedis),
-  ]);
-}
-
-async function startApps(
-  { workerPort }: LocalSettings,
-  variables: NodeJS.ProcessEnv,
-  workerCount: number,
-  lifetime: Lifetime,
-) {
-  const keep = (name: string, app: App, own: NodeJS.ProcessEnv = {}) =>
-    supervise(name, (signal) => startApp(app, { ...variables, ...own }, signal), {
-      signal: lifetime.signal,
-      report,
-    });
-  const api = keep('The API', 'api');
-  const workers = Array.from({ length: workerCount }, (_, index) =>
-    keep(
-      'A worker',
-      'worker',
-      workerPort ? { HOLDPOINT_WORKER_PORT: `${workerPort + index}` } : {},
-    ),
-  );
-  const [, ...started] = await lifetime.hold([api, ...workers]);
-  return { apiPid: (await api).pid, workerPids: started.map(({ pid }) => pid) };
 }
 
 function urlOf(host: string, port: number): string {

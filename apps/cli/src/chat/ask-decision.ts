@@ -1,0 +1,72 @@
+import type { Decision, Hold, Json } from '@holdpoint/client';
+import { bold, type Line } from '../output/line';
+import type { Input } from './input/input';
+
+type Verdict = Omit<Decision, 'toolCallId'>;
+type Asking = Pick<Input, 'readChoice' | 'readReply'>;
+
+const APPROVAL: Line = [
+  'Approve? ',
+  bold('[y]'),
+  'es, ',
+  bold('[n]'),
+  'o, or deny with a ',
+  bold('[r]'),
+  'eason:',
+];
+/** It has no "y": a habit of approving must not pay twice. */
+const DOUBT: Line = [
+  'It ',
+  bold('[t]'),
+  'ook effect, ',
+  bold('[s]'),
+  'end it again, or leave it ',
+  bold('[u]'),
+  'nknown:',
+];
+
+/** Asks until the answer is one of the choices. Undefined if none comes. */
+export async function askDecision(
+  { kind }: Pick<Hold, 'kind'>,
+  input: Asking,
+  signal: AbortSignal,
+): Promise<Verdict | undefined> {
+  const reply = async (prompt: string, toVerdict: (text: string) => Verdict) => {
+    const text = await input.readReply(prompt, signal);
+    return text === undefined ? undefined : toVerdict(text.trim());
+  };
+  if (kind === 'QUESTION') {
+    return reply('Your answer (empty to decline):', (result) =>
+      result ? { approved: true, result } : { approved: false },
+    );
+  }
+
+  for (;;) {
+    const typed = await input.readChoice(kind === 'IN_DOUBT' ? DOUBT : APPROVAL, signal);
+    if (typed === undefined) return undefined;
+    const choice = typed.trim().toLowerCase();
+    if (kind === 'IN_DOUBT') {
+      if (choice === 's') return { approved: true };
+      if (choice === 'u') return { approved: false };
+      if (choice === 't') return reply('What it returned (optional):', tookEffect);
+    } else {
+      if (choice === 'y' || choice === 'yes') return { approved: true };
+      if (choice === 'n' || choice === 'no') return { approved: false };
+      if (choice === 'r')
+        return reply('Reason:', (text) => ({ approved: false, reason: text || undefined }));
+    }
+  }
+}
+
+/** An approval without a result would send the call again, so there always is one. */
+function tookEffect(text: string): Verdict {
+  return { approved: true, result: parseLeniently(text) ?? { ok: true } };
+}
+
+function parseLeniently(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return text || null;
+  }
+}

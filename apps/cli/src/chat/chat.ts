@@ -1,0 +1,98 @@
+import { HoldpointError, type ErrorCode } from '@holdpoint/client';
+import { stdout } from '../output/channel';
+import { describeError } from '../output/error-view';
+import { bold, dim, linesOf, type Line } from '../output/line';
+import { answerOf } from '../output/run-view';
+import { suggestWith } from '../output/suggestion';
+import type { Conversation } from './conversation';
+import { openConversation } from './open-conversation';
+import type { ChatOptions, Refuse } from './options';
+import { setStage } from './set-stage';
+import type { Outcome, Stage } from './turn';
+import { remoteVenue, type Venue } from './venue';
+
+const EXIT_CODES: Record<Outcome, number> = {
+  completed: 0,
+  failed: 1,
+  cancelled: 1,
+  waiting: 3,
+  running: 3,
+};
+const KEYS = 'Alt-Enter adds a line, Ctrl-C cancels a turn, Ctrl-D leaves.';
+const FAREWELLS = ['/exit', '/quit'];
+/** Refusals of one message, after which a person can send another. */
+const PASSING: ErrorCode[] = ['INVALID', 'CONFLICT', 'RATE_LIMITED', 'UNAVAILABLE'];
+
+/** Resolves to the exit code, once everything that it started has stopped. */
+export async function chat(options: ChatOptions, refuse: Refuse): Promise<number> {
+  const stage = setStage(options);
+  const { input, transcript, controls } = stage;
+  let venue: Venue | undefined;
+  let conversation: Conversation | undefined;
+  try {
+    venue = await enter(options, stage);
+    venue.client.catch((error: unknown) => controls.fail(error));
+    conversation = await openConversation(venue, stage, options, refuse);
+    const outcome = conversation && (await talk(conversation, stage, options));
+    if (controls.failure) throw controls.failure;
+    return outcome ? EXIT_CODES[outcome] : 0;
+  } catch (error) {
+    if (controls.failure || !controls.closed.aborted) throw controls.failure ?? error;
+    return input.isAttended ? 0 : EXIT_CODES.cancelled;
+  } finally {
+    controls.close();
+    transcript.print(venue && conversation?.id ? [wayBack(venue, conversation.id)] : []);
+    input.close();
+    transcript.wait('Stopping the server. Calls under way may finish first.');
+    await venue?.leave?.();
+    transcript.print([]);
+  }
+}
+
+async function enter(options: ChatOptions, { input }: Stage): Promise<Venue> {
+  if (options.path === undefined) return remoteVenue(options);
+  const { localVenue } = await import('./local/local-venue.js');
+  return localVenue(options.path, options, (progress) => input.announce([dim(progress)]));
+}
+
+async function talk(conversation: Conversation, stage: Stage, { prompt }: ChatOptions) {
+  if (stage.input.isAttended)
+    stage.transcript.print([[bold(conversation.agentName), dim(`  ${KEYS}`)]]);
+  const earlier = conversation.id === undefined ? undefined : await conversation.catchUp();
+  if (earlier === 'waiting' || earlier === 'running') {
+    if (prompt !== undefined) stage.transcript.print([['Your message was not sent.']]);
+    return earlier;
+  }
+  return prompt === undefined ? converse(conversation, stage) : answerOnce(conversation, prompt);
+}
+
+async function answerOnce(conversation: Conversation, message: string): Promise<Outcome> {
+  const outcome = await conversation.send(message);
+  if (outcome === 'completed') stdout.print(linesOf(answerOf(await conversation.latestRun())));
+  return outcome;
+}
+
+/** A person has seen each failure. A script learns of one from the exit code. */
+async function converse(conversation: Conversation, stage: Stage): Promise<Outcome> {
+  const { input, transcript, controls } = stage;
+  let overall: Outcome = 'completed';
+  while (!controls.closed.aborted) {
+    if (input.isAttended) transcript.print([[]]);
+    const message = await input.readMessage(controls.closed);
+    if (message === undefined || FAREWELLS.includes(message.trim())) break;
+    if (message.trim() === '') continue;
+
+    const outcome = await conversation.send(message).catch((error: unknown) => {
+      if (!(error instanceof HoldpointError && PASSING.includes(error.code))) throw error;
+      transcript.print(describeError(error));
+      return 'failed' as const;
+    });
+    if (outcome === 'waiting' || outcome === 'running') return outcome;
+    if (outcome === 'failed' && !input.isAttended) overall = outcome;
+  }
+  return overall;
+}
+
+function wayBack({ address }: Venue, id: string): Line {
+  return [dim('Go on with '), suggestWith([])('chat', ...address, '--resume', id)];
+}

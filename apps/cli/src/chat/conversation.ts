@@ -1,0 +1,90 @@
+import { HoldpointError, type Run } from '@holdpoint/client';
+import { describeError } from '../output/error-view';
+import { dim } from '../output/line';
+import { count } from '../output/quantities';
+import { describeLeftOutTurns } from '../output/run-view';
+import { Turn, type Outcome, type Stage } from './turn';
+import type { Venue } from './venue';
+
+const RECALLED_TURNS = 5;
+
+/** One conversation with one agent. The server creates it with the first message. */
+export class Conversation {
+  #latestRunId: string | undefined;
+  #hasToldOfSwitch = false;
+
+  constructor(
+    private readonly venue: Venue,
+    private readonly stage: Stage,
+    readonly agentName: string,
+    public id?: string,
+  ) {}
+
+  /** Shows a person the latest turns again, and follows one that is unfinished. */
+  async catchUp(): Promise<Outcome | undefined> {
+    const { input, transcript, controls } = this.stage;
+    const client = await this.venue.client;
+    const page = await client.listRuns({ conversationId: this.id }, { first: RECALLED_TURNS });
+    const runs = page.items.filter(({ finishedAt }) => input.isAttended || !finishedAt).reverse();
+    if (input.isAttended && page.nextCursor) {
+      transcript.print([[dim(`Only the last ${count(RECALLED_TURNS, 'turn')} are shown.`)]]);
+    }
+    let outcome: Outcome | undefined;
+    for (const run of runs) {
+      if (controls.closed.aborted) break;
+      transcript.recall(run.message);
+      outcome = await this.#follow(Promise.resolve(run));
+    }
+    return outcome;
+  }
+
+  async send(message: string): Promise<Outcome> {
+    const { transcript, controls } = this.stage;
+    transcript.wait('Starting the server');
+    const client = await controls.unlessClosed(this.venue.client);
+    transcript.wait('Sending');
+    const { agentName, id: conversationId, venue } = this;
+    const starting = client.startRun({
+      agentName,
+      message,
+      conversationId,
+      backend: venue.backend,
+    });
+    return this.#follow(starting.then((run) => this.#adopt(run)));
+  }
+
+  async latestRun(): Promise<Run> {
+    return (await this.venue.client).getRun(this.#latestRunId ?? '');
+  }
+
+  #adopt(run: Run): Run {
+    this.id = run.conversationId;
+    this.venue.remember?.(run.conversationId);
+    if (!this.#hasToldOfSwitch) this.stage.transcript.print(describeLeftOutTurns(run));
+    this.#hasToldOfSwitch ||= run.turnsLeftOut > 0;
+    return run;
+  }
+
+  /** Takes a run that is still starting, so that an early Ctrl-C cancels it too. */
+  #follow(starting: Promise<{ id: string }>): Promise<Outcome> {
+    const { controls } = this.stage;
+    return controls.duringTurn(
+      () => void this.#cancel(starting),
+      async () => {
+        const { id } = await controls.unlessClosed(starting);
+        this.#latestRunId = id;
+        return new Turn(await this.venue.client, id, this.stage).follow();
+      },
+    );
+  }
+
+  async #cancel(starting: Promise<{ id: string }>): Promise<void> {
+    const run = await starting.catch(() => undefined);
+    try {
+      if (run) await (await this.venue.client).cancelRun(run.id);
+    } catch (error) {
+      const hadEnded = error instanceof HoldpointError && error.code === 'CONFLICT';
+      if (!hadEnded) this.stage.transcript.print(describeError(error));
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { loadLocalSettings } from '@holdpoint/config';
+import { diskFiles, formatProblem, loadAgents, withModel } from '@holdpoint/definitions';
+import { findLocalServer, type LocalServer } from '../../local/server-file';
+import type { DataFolder } from '../../local/up/data-folder';
+import { Lifetime } from '../../local/up/lifetime';
+import { openSession } from '../../remote/session';
+import type { ChatOptions } from '../options';
+import type { Venue } from '../venue';
+import { ChatFolders, lockIfFree, recordUse } from './chat-folders';
+import { OWN_SERVER, startChatServer } from './chat-server';
+
+const LOOK_AGAIN_MS = 100;
+
+/** Returns at once, while the server starts. A mistake in the files stops it before that. */
+export function localVenue(
+  path: string,
+  { model, resume, continue: continues }: ChatOptions,
+  announce: (progress: string) => void,
+): Venue {
+  const settings = loadLocalSettings({
+    ...OWN_SERVER,
+    HOLDPOINT_AGENTS: resolve(path),
+    ...(model !== undefined && { HOLDPOINT_MODEL: model, HOLDPOINT_BACKEND: '' }),
+  });
+  const { agents, backends, errors, warnings } = loadAgents([path], diskFiles);
+  if (errors.length > 0) throw new Error(errors.map(formatProblem).join('\n'));
+  for (const warning of warnings) announce(formatProblem(warning));
+  const definitions = agents.map(({ definition }) =>
+    model ? withModel(definition, model, { backends, variable: settings.variable }) : definition,
+  );
+
+  const folders = new ChatFolders(settings.dataDir, path);
+  const earlier = resume === undefined ? continues && folders.lastUsed() : folders.holding(resume);
+  if (resume !== undefined && !earlier) throw new Error(`${path} has no conversation ${resume}.`);
+
+  const lifetime = new Lifetime();
+  let home = '';
+  const start = (folder: DataFolder) => {
+    home = folder.path;
+    lifetime.defer(folder.release);
+    return startChatServer(settings, folder.path, lifetime, announce);
+  };
+  /** The chat that holds the folder may be starting or stopping. */
+  const startOrJoin = async (wanted: string): Promise<LocalServer> => {
+    for (home = wanted; ; await sleep(LOOK_AGAIN_MS, undefined, { signal: lifetime.signal })) {
+      const folder = lockIfFree(wanted);
+      if (folder) return start(folder);
+      const running = findLocalServer(wanted);
+      if (!running) continue;
+      if (model) throw new Error('Another chat serves this conversation. Close it to use --model.');
+      announce('Another chat serves this conversation. This one works while that one is open.');
+      return running;
+    }
+  };
+
+  const server = earlier ? startOrJoin(earlier) : start(folders.lockAny());
+  return {
+    client: server.then(({ url, token }) => openSession({ server: url, token }).client),
+    address: [path, ...(model === undefined ? [] : ['--model', model])],
+    agents: () =>
+      Promise.resolve(definitions.map(({ name, description = null }) => ({ name, description }))),
+    remember: (conversationId) => recordUse(home, conversationId),
+    leave: () => lifetime.end(),
+  };
+}

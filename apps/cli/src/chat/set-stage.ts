@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { loadClientSettings, loadMachine } from '@holdpoint/config';
+import { stderr, stdout } from '../output/channel';
+import { Controls } from './controls';
+import { History } from './input/history';
+import { PipedInput } from './input/piped-input';
+import { TerminalInput } from './input/terminal-input';
+import type { ChatOptions } from './options';
+import type { Stage } from './turn';
+import { Transcript } from './view/transcript';
+
+/** A terminal shows everything. For a pipe and for `-p`, stdout holds only answers. */
+export function setStage({ prompt }: ChatOptions): Stage {
+  const controls = new Controls();
+  controls.listenToProcess();
+  if (prompt !== undefined) {
+    const nobody = new PipedInput(Readable.from([]));
+    return { controls, input: nobody, transcript: new Transcript({ notes: stderr }) };
+  }
+  if (!process.stdin.isTTY || !process.stdout.isTTY) {
+    const transcript = new Transcript({ answer: stdout, notes: stderr });
+    return { controls, input: new PipedInput(process.stdin), transcript };
+  }
+  const history = new History(join(loadClientSettings().dataDir, 'chat-history.json'));
+  return {
+    controls,
+    input: new TerminalInput(controls, history, loadMachine().variables.TERM === 'dumb'),
+    transcript: new Transcript({ answer: stdout, reasoning: stdout, notes: stdout }),
+  };
+}

@@ -1,0 +1,123 @@
+import { HoldpointError, isAtRest, type HoldpointClient, type RunEvent } from '@holdpoint/client';
+import { describeError } from '../output/error-view';
+import { describeHold } from '../output/hold-view';
+import { dim } from '../output/line';
+import { askDecision } from './ask-decision';
+import type { Controls } from './controls';
+import { Inbox } from './input/inbox';
+import type { Input } from './input/input';
+import type { Transcript } from './view/transcript';
+
+/** The events of one checkpoint come together, and a question should follow them all. */
+const SETTLE_MS = 30;
+
+export type Outcome = 'completed' | 'failed' | 'cancelled' | 'waiting' | 'running';
+
+const ENDINGS: Partial<Record<RunEvent['type'], Outcome>> = {
+  response_completed: 'completed',
+  response_failed: 'failed',
+  response_cancelled: 'cancelled',
+};
+
+export interface Stage {
+  input: Input;
+  transcript: Transcript;
+  controls: Controls;
+}
+
+/** Shows one run from its first event, and asks about its holds whenever it rests on some. */
+export class Turn {
+  readonly #events = new Inbox<RunEvent>();
+  readonly #openHolds = new Set<string>();
+  readonly #leaving = new AbortController();
+  /** Aborted by any event, since the question on the screen may then be stale. */
+  #asking = new AbortController();
+  #latest: RunEvent | undefined;
+
+  constructor(
+    private readonly client: HoldpointClient,
+    private readonly runId: string,
+    private readonly stage: Stage,
+  ) {}
+
+  /** Resolves when the run ends, when it waits and nobody is there, or when the chat closes. */
+  async follow(): Promise<Outcome> {
+    const signal = AbortSignal.any([this.#leaving.signal, this.stage.controls.closed]);
+    const receiving = this.#receive(signal);
+    try {
+      await this.#present(signal);
+    } finally {
+      this.#leaving.abort();
+      this.stage.transcript.print([]);
+    }
+    const failure = await receiving;
+    if (failure) throw failure;
+    return (this.#latest && ENDINGS[this.#latest.type]) ?? (this.#mayRest ? 'waiting' : 'running');
+  }
+
+  get #mayRest(): boolean {
+    return this.#openHolds.size > 0 || this.#latest?.type === 'run_suspended';
+  }
+
+  async #receive(signal: AbortSignal): Promise<Error | undefined> {
+    try {
+      for await (const event of this.client.events(this.runId, { signal })) {
+        this.#events.put(event);
+        this.#asking.abort();
+      }
+      return undefined;
+    } catch (error) {
+      return signal.aborted ? undefined : (error as Error);
+    } finally {
+      this.#events.end();
+      this.#asking.abort();
+    }
+  }
+
+  async #present(signal: AbortSignal): Promise<void> {
+    for (;;) {
+      let event = await this.#events.take(signal, this.#mayRest ? SETTLE_MS : undefined);
+      if (!event && !this.#events.isOver && !signal.aborted) {
+        this.#asking = new AbortController();
+        const next = await this.#attend(AbortSignal.any([signal, this.#asking.signal]));
+        if (next === 'leave') return;
+        if (next === 'look again') continue;
+        event = await this.#events.take(signal);
+      }
+      if (!event) return;
+      this.#latest = event;
+      if (event.type === 'approval_requested') this.#openHolds.add(event.payload.toolCallId);
+      if (event.type === 'approval_decided') this.#openHolds.delete(event.payload.toolCallId);
+      this.stage.transcript.show(event);
+    }
+  }
+
+  /** Deals with one thing that the run waits for. */
+  async #attend(signal: AbortSignal): Promise<'leave' | 'wait' | 'look again'> {
+    const { input, transcript } = this.stage;
+    const run = await this.client.getRun(this.runId);
+    if (signal.aborted || !isAtRest(run) || run.finishedAt) return 'wait';
+
+    const hold = run.pendingApprovals.find(({ viewerCanDecide }) => viewerCanDecide);
+    if (!hold) {
+      const why = run.suspension
+        ? 'It goes on once that is there.'
+        : 'It waits for someone else to decide.';
+      transcript.print([...run.pendingApprovals.flatMap((each) => describeHold(each)), [dim(why)]]);
+      return input.isAttended ? 'wait' : 'leave';
+    }
+
+    transcript.print(describeHold(hold));
+    const verdict = await askDecision(hold, input, signal);
+    if (!verdict) return signal.aborted ? 'wait' : 'leave';
+    try {
+      const decision = { toolCallId: hold.toolCallId, ...verdict };
+      await this.client.decide(this.runId, [decision], { partial: true });
+    } catch (error) {
+      // Somebody else was quicker, or the answer was refused. The run says what is left to ask.
+      if (!(error instanceof HoldpointError)) throw error;
+      transcript.print(describeError(error));
+    }
+    return 'look again';
+  }
+}

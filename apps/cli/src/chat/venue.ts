@@ -1,0 +1,30 @@
+import type { Agent, HoldpointClient } from '@holdpoint/client';
+import { openSession } from '../remote/session';
+import type { ChatOptions } from './options';
+
+/** The server that a chat talks to. */
+export interface Venue {
+  /** Pending while the server starts. */
+  client: Promise<HoldpointClient>;
+  /** What each run is asked to run on. */
+  backend?: string;
+  /** The arguments that lead `holdpoint chat` here again. */
+  address: string[];
+  agents(): Promise<Pick<Agent, 'name' | 'description'>[]>;
+  /** Told of every message, so that the conversation can be found later. */
+  remember?(conversationId: string): void;
+  leave?(): Promise<void>;
+}
+
+export function remoteVenue(options: ChatOptions): Venue {
+  const { client } = openSession(options);
+  return {
+    client: Promise.resolve(client),
+    backend: options.model,
+    address: [
+      ...(options.server === undefined ? [] : ['--server', options.server]),
+      ...(options.token === undefined ? [] : ['--token', 'YOUR_TOKEN']),
+    ],
+    agents: () => client.listAgents(),
+  };
+}

@@ -1,0 +1,129 @@
+import type { RunEvent } from '@holdpoint/client';
+import { describeCall } from '../../output/call-view';
+import type { Channel } from '../../output/channel';
+import {
+  bold,
+  dim,
+  excerpt,
+  indented,
+  linesOf,
+  quoted,
+  styled,
+  type Line,
+} from '../../output/line';
+import { Spinner } from '../../output/spinner';
+import { StreamedText, type Voice } from './streamed-text';
+
+/** Where each voice goes. One without a channel is not shown. */
+export type Outlets = Partial<Record<Voice, Channel>> & { notes: Channel };
+
+/** Shows a conversation's events as they come. */
+export class Transcript {
+  readonly #spinner: Spinner;
+  readonly #running = new Map<string, string>();
+  /** What the model has said since anything else was printed. */
+  #step: StreamedText[] = [];
+
+  constructor(private readonly outlets: Outlets) {
+    this.#spinner = new Spinner(outlets.notes);
+  }
+
+  show(event: RunEvent): void {
+    switch (event.type) {
+      case 'text_delta':
+        return this.#stream('answer', event.payload.text);
+      case 'reasoning_delta':
+        return this.#stream('reasoning', event.payload.text);
+      case 'response_completed':
+        return this.#end([]);
+      case 'response_cancelled':
+        return this.#end([[dim('Cancelled.')]]);
+      case 'response_failed': {
+        const { code, message } = event.payload;
+        return this.#end([[styled('red', 'Failed: '), code], ...quoted(message)]);
+      }
+      case 'step_restarted':
+        this.#retract();
+        break;
+      default:
+        this.print(this.#describe(event));
+    }
+    const calls = [...this.#running.values()].join(', ');
+    this.wait(calls ? `Calling ${calls}` : 'Waiting for the model');
+  }
+
+  /** A message that was sent before this chat was opened. */
+  recall(message: string): void {
+    this.print([[], ...indented(linesOf(message), bold('> '))]);
+  }
+
+  wait(activity: string): void {
+    this.print([]);
+    this.#spinner.show(activity);
+  }
+
+  /** Ends the line that is being streamed first. */
+  print(lines: Line[]): void {
+    this.#spinner.hide();
+    this.#step.at(-1)?.end();
+    this.#step = [];
+    this.outlets.notes.print(lines);
+  }
+
+  #end(lines: Line[]): void {
+    this.#running.clear();
+    this.print(lines);
+  }
+
+  #stream(voice: Voice, piece: string): void {
+    const channel = this.outlets[voice];
+    if (!channel) return;
+    this.#spinner.hide();
+    let text = this.#step.at(-1);
+    if (text?.voice !== voice) {
+      text?.end();
+      text = new StreamedText(channel, voice);
+      this.#step.push(text);
+    }
+    text.add(piece);
+  }
+
+  #retract(): void {
+    const step = this.#step;
+    this.print([]);
+    if (step.length === 0) return;
+    const rows = step.reduce((sum, text) => sum + (text.rows ?? Infinity), 0);
+    this.outlets.notes.erase(rows);
+    this.print([[dim('That attempt is dropped, and the model starts it again.')]]);
+  }
+
+  #describe(event: RunEvent): Line[] {
+    const call = event.toolCall;
+    switch (event.type) {
+      case 'tool_call_started':
+        if (call) this.#running.set(call.id, call.name);
+        return [];
+      case 'tool_call_completed':
+      case 'tool_call_failed':
+        if (!call) return [];
+        this.#running.delete(call.id);
+        return [describeCall(call, this.outlets.notes.columns)];
+      case 'approval_decided': {
+        const { toolName, outcome, by, reason } = event.payload;
+        if (!by || outcome === 'cancelled') return [];
+        const why = reason ? `: ${excerpt(reason, 200)}` : '';
+        return [[dim(`${toolName ?? 'The message'} ${outcome} by ${by.email}${why}`)]];
+      }
+      case 'run_suspended': {
+        const { reason, missing } = event.payload;
+        if (reason === 'CHILD_RUN') return [];
+        const cause = [reason.toLowerCase().replace('_', ' '), missing.join(', ')].filter(Boolean);
+        return [[styled('yellow', 'Suspended: '), cause.join(': ')]];
+      }
+      case 'history_compacted':
+        return [[dim('Older turns were summarised for the model.')]];
+      default:
+        return [];
+    }
+  }
+}

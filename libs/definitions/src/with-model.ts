@@ -1,0 +1,56 @@
+import { Refusal, type AgentDefinition, type ProviderBackend } from '@holdpoint/core';
+import type { NamedBackend } from './load-backends';
+import { DEMO, executorSchema } from './schema/executor';
+import { inferApi, KEY_NAMES, withoutPrefix } from './schema/provider';
+
+interface Surroundings {
+  backends: NamedBackend[];
+  variable: (name: string) => string | undefined;
+}
+
+/** The agent on another model. It keeps its connection, unless that is to another provider. */
+export function withModel(
+  { backendName, ...definition }: AgentDefinition,
+  model: string,
+  { backends, variable }: Surroundings,
+): AgentDefinition {
+  const named = backends.find(({ name }) => name === (backendName ?? name))?.backend;
+  const usual = definition.backend ?? named;
+  const backend =
+    usual && usual.api !== DEMO && serves(usual, model)
+      ? onSameConnection(usual, model)
+      : fromName(model, variable('OPENAI_BASE_URL'));
+  return { ...definition, backend };
+}
+
+function serves({ api, baseUrl }: ProviderBackend, model: string): boolean {
+  return baseUrl !== undefined || KEY_NAMES[inferApi(model) ?? api] === KEY_NAMES[api];
+}
+
+/** The label, the price and the context window were those of the other model. */
+function onSameConnection(usual: ProviderBackend, model: string): ProviderBackend {
+  const { api, apiKey, keyName, baseUrl, retries, settings } = usual;
+  return {
+    api,
+    // A gateway whose names have a prefix needs it.
+    model: usual.model.includes('/')
+      ? model.replace(/^openrouter\//, '')
+      : withoutPrefix(model, api),
+    ...(apiKey !== undefined && { apiKey }),
+    ...(keyName !== undefined && { keyName }),
+    ...(baseUrl !== undefined && { baseUrl }),
+    retries,
+    settings,
+  };
+}
+
+function fromName(model: string, gateway: string | undefined): ProviderBackend {
+  const api = inferApi(model, '', gateway);
+  const backend = executorSchema.safeParse({ model, api }).data?.backend;
+  if (backend) return backend;
+  throw new Refusal(
+    'INVALID',
+    `The model ${JSON.stringify(model)} does not tell which API to use. Set OPENAI_BASE_URL, ` +
+      'or start it with "openai/", "anthropic/", "google/" or "openrouter/".',
+  );
+}

@@ -1,0 +1,104 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { agentFile } from '../support/agent-file';
+import { startModelServer } from '../support/model-server';
+import { runHoldpoint } from '../support/processes';
+import { openTerminal } from '../support/terminal';
+import { startToolServer } from '../support/tool-server';
+
+const CTRL_C = '\x03';
+const CTRL_D = '\x04';
+const cwd = mkdtempSync(join(tmpdir(), 'holdpoint-chat-'));
+const env = { HOLDPOINT_DATA_DIR: join(cwd, 'data') };
+const terminals = [];
+let model, tools;
+
+jest.setTimeout(120_000);
+
+beforeAll(async () => {
+  tools = await startToolServer({ refund: () => ({ paid: true }) });
+  model = await startModelServer(({ userMessage, step }) => {
+    if (userMessage === 'Ramble') return { text: 'Once upon', stall: new Promise(() => undefined) };
+    if (userMessage !== 'Refund') return { text: `Heard ${userMessage}` };
+    if (step > 0) return { text: 'It is settled.' };
+    return {
+      text: ['Checking \x1b', '[2J'],
+      calls: [{ name: 'refund', arguments: { amount: 250 } }],
+    };
+  });
+  mkdirSync(join(cwd, 'desk'));
+  const refund = { approval: { reason: 'It moves money' } };
+  writeFileSync(join(cwd, 'desk/config.yaml'), agentFile('refunds', { model, tools }, { refund }));
+  writeFileSync(join(cwd, 'bare.yaml'), 'name: bare\nprompt: Be brief.\n');
+});
+
+afterAll(async () => {
+  for (const terminal of terminals) terminal.close();
+  await Promise.all([model.close(), tools.close()]);
+  rmSync(cwd, { recursive: true, force: true });
+});
+
+function chat(args, TERM) {
+  terminals.push(openTerminal(['chat', ...args], cwd, { ...env, TERM }));
+  return terminals.at(-1);
+}
+
+/** The databases, and the apps, which alone are given the data folder in their environment. */
+function leftovers() {
+  const pidFiles = readdirSync(cwd, { recursive: true }).filter((path) =>
+    path.endsWith('process.json'),
+  );
+  const commands = execFileSync('ps', ['axeww'], { encoding: 'utf8', maxBuffer: 1e8 }).split('\n');
+  const apps = commands.filter((command) => command.includes(env.HOLDPOINT_DATA_DIR));
+  return [
+    ...pidFiles.map((path) => readFileSync(join(cwd, path), 'utf8')),
+    ...apps.map((app) => app.slice(0, 120)),
+  ];
+}
+
+test('a chat that is closed at a held call asks again, and only a fresh key approves', async () => {
+  const first = chat(['desk'], 'dumb');
+  await first.shows('> ');
+  first.type('Refund\ny\n');
+  await first.shows('Checking \\u001b[2J');
+  await first.shows('"amount": 250');
+  await first.shows('Approve?');
+  first.type('your order\n');
+  await first.shows('Approve?');
+  first.type(CTRL_D);
+  expect(await first.exited).toBe(3);
+  expect(first.output()).not.toContain('\x1b');
+  expect(tools.calls).toHaveLength(0);
+  expect(leftovers()).toEqual([]);
+
+  const second = chat(['desk', '--continue'], 'xterm-256color');
+  await second.shows('Approve?');
+  const id = /--resume (\S+)/.exec(first.output())[1];
+  const beside = await runHoldpoint(['chat', 'desk', '--resume', id, '-p', 'Hi'], { cwd, env });
+  expect(beside).toMatchObject({ code: 3, stdout: '' });
+  second.type('y');
+  await second.shows('It is settled.');
+  expect(tools.calls.map(({ body }) => body)).toEqual([{ amount: 250 }]);
+
+  second.type('Ramble\r');
+  await second.shows('Once upon');
+  second.type(CTRL_C);
+  await second.shows('Cancelled.');
+  second.type('\x1b[200~one\rtwo\x1b[201~\r');
+  await second.shows('Heard one\r\ntwo');
+  await second.shows('> ');
+  second.type(CTRL_D);
+  expect(await second.exited).toBe(0);
+  expect(leftovers()).toEqual([]);
+});
+
+test('an agent with no executor answers piped lines, on the model that is named', async () => {
+  const variables = { ...env, OPENAI_API_KEY: 'test-model-key', OPENAI_BASE_URL: model.baseUrl };
+  const launch = { cwd, env: variables, input: 'one\r\n\ntwo' };
+  const outcome = await runHoldpoint(['chat', 'bare.yaml', '--model', 'other'], launch);
+  expect(outcome).toMatchObject({ code: 0, stdout: 'Heard one\nHeard two\n' });
+  expect(model.requests.at(-1).body.model).toBe('other');
+  expect(model.requests.at(-1).raw).toContain('Heard one');
+});
