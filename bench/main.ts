@@ -6,20 +6,28 @@ import { floor } from './systems/floor';
 import { holdpoint } from './systems/holdpoint';
 import { judge } from './targets';
 import { runTrial, type Workload } from './trial';
+import { commandStart } from './workloads/command-start';
 import { crash } from './workloads/crash';
+import { firstToken } from './workloads/first-token';
 import { latency } from './workloads/latency';
 import { longRuns } from './workloads/long-runs';
+import { openStreams } from './workloads/open-streams';
 import { shortRuns } from './workloads/short-runs';
+import { stalledReaders } from './workloads/stalled-readers';
 
 const MAX_ROUNDS = 20;
 
 const SYSTEMS: System[] = [holdpoint, floor];
 
-const WORKLOADS: { name: string; run: Workload }[] = [
+const WORKLOADS: { name: string; run: Workload; only?: System }[] = [
   { name: 'A', run: shortRuns },
   { name: 'B', run: longRuns },
   { name: 'C', run: latency },
   { name: 'D', run: crash },
+  { name: 'E', run: openStreams, only: holdpoint },
+  { name: 'F', run: firstToken, only: holdpoint },
+  { name: 'G', run: stalledReaders, only: holdpoint },
+  { name: 'H', run: commandStart, only: holdpoint },
 ];
 
 interface Options {
@@ -53,6 +61,7 @@ async function benchmark({ workloads = WORKLOADS, systems = SYSTEMS, rounds }: O
     for (const workload of workloads) {
       // The order alternates, so that a machine that drifts favours no system.
       for (const system of round % 2 === 1 ? systems : systems.toReversed()) {
+        if (workload.only && workload.only !== system) continue;
         // It only waits out BullMQ's timers, which takes up to a minute.
         if (system === floor && workload.run === crash && round > 1) continue;
         console.error(`Round ${round} of ${rounds}: ${workload.name} on ${system.name}`);
@@ -70,7 +79,7 @@ async function benchmark({ workloads = WORKLOADS, systems = SYSTEMS, rounds }: O
 }
 
 new Command('npm run bench --')
-  .option('--workloads <names>', 'some of A,B,C,D (default: all)', someOf(WORKLOADS))
+  .option('--workloads <names>', 'some of A to H, such as A,C (default: all)', someOf(WORKLOADS))
   .option('--systems <names>', 'some of holdpoint,floor (default: all)', someOf(SYSTEMS))
   .option('--rounds <n>', 'how often to run each workload', parseRounds, 3)
   .action(benchmark)

@@ -13,6 +13,11 @@ export const MEASURES = {
   approvalMs: 'C: approval, median ms',
   recoverySeconds: 'D: seconds until the run goes on',
   timesCalled: 'D: times the tool was called',
+  streamsMegabytes: 'E: peak MB of the API with 1,000 streams',
+  firstTokenMs: 'F: first token, median ms',
+  slowFirstTokenMs: 'F: first token, 95th percentile ms',
+  stalledMegabytes: 'G: MB of growth for each stalled reader',
+  commandMs: 'H: a client command, median ms',
 };
 
 export type Measure = keyof typeof MEASURES;

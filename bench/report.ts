@@ -11,6 +11,7 @@ function markdownTable(heading: string[], rows: string[][]): string {
 }
 
 function withSpread(values: number[]): string {
+  if (values.length === 0) return '';
   const [least, most] = [format(Math.min(...values)), format(Math.max(...values))];
   return least === most ? least : `${format(median(values))} (${least} to ${most})`;
 }

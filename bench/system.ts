@@ -15,7 +15,15 @@ export interface System {
   deploy(surroundings: Surroundings): Promise<Deployment>;
 }
 
+/** Holdpoint's API process, for the workloads that no other system runs. */
+export interface Api {
+  url: string;
+  token: string;
+  pid: number;
+}
+
 export interface Deployment {
+  api?: Api;
   /** Sends the task as the user's message. Resolves to the run's id once it is accepted. */
   start(task: Task): Promise<string>;
   /** Undefined until the run waits; then the one request that approves its call. */

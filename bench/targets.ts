@@ -6,6 +6,11 @@ const TARGETS: { measure: Measure; under: number }[] = [
   // Linear growth gives 10 and quadratic 100. The margin is for tables that grow by pages.
   { measure: 'storageGrowth', under: 13 },
   { measure: 'recoverySeconds', under: 7 },
+  { measure: 'streamsMegabytes', under: 300 },
+  { measure: 'slowFirstTokenMs', under: 100 },
+  // Each is owed 16 MB. The margin is for a socket's buffer and for garbage not yet collected.
+  { measure: 'stalledMegabytes', under: 1 },
+  { measure: 'commandMs', under: 300 },
 ];
 
 export type Verdict = ReturnType<typeof judge>[number];

@@ -4,7 +4,7 @@ import { waitFor } from '../test/support/wait-for';
 import type { Figures } from './measures';
 import { cpuMs } from './meters/cpu';
 import { durableVersion } from './meters/database';
-import type { Deployment, System } from './system';
+import type { Api, Deployment, System } from './system';
 import { World } from './world/world';
 
 export interface Trial {
@@ -18,6 +18,14 @@ export interface Trial {
 }
 
 export type Workload = (trial: Trial) => Promise<Figures>;
+
+/** A workload that measures Holdpoint's API itself. */
+export function onApi(workload: (trial: Trial, api: Api) => Promise<Figures>): Workload {
+  return (trial) => {
+    if (!trial.deployment.api) throw new Error('This workload runs on Holdpoint only.');
+    return workload(trial, trial.deployment.api);
+  };
+}
 
 /** One workload on one system, with new servers, so that no trial inherits from another. */
 export async function runTrial(system: System, workload: Workload) {

@@ -87,6 +87,7 @@ async function deploy({ databaseUrl, redisUrl, worldUrl }: Surroundings): Promis
   };
 
   return {
+    api: { url: urlIn(readyLine), token, pid: api.pid },
     async start(task) {
       const input = { organizationId, agentName: 'bench', message: JSON.stringify(task) };
       return (await graphql(START, { input })).startAgentRun.agentRun.id;

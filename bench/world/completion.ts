@@ -5,9 +5,13 @@ function event(fields: object): string {
   return `data: ${JSON.stringify({ ...chunk, ...fields })}\n\n`;
 }
 
+function delta(fields: object): string {
+  return event({ choices: [{ index: 0, delta: fields, finish_reason: null }] });
+}
+
 function stream(deltas: object[], finishReason: string): string {
   return [
-    ...deltas.map((delta) => event({ choices: [{ index: 0, delta, finish_reason: null }] })),
+    ...deltas.map(delta),
     event({ choices: [{ index: 0, delta: {}, finish_reason: finishReason }] }),
     event({ choices: [], usage: { prompt_tokens: 100, completion_tokens: 50, total_tokens: 150 } }),
     'data: [DONE]\n\n',
@@ -21,6 +25,12 @@ function pieces(text: string): string[] {
 export function answerStream(text: string): string {
   return stream([{ role: 'assistant' }, ...pieces(text).map((content) => ({ content }))], 'stop');
 }
+
+export function answerPiece(content: string): string {
+  return delta({ role: 'assistant', content });
+}
+
+export const ANSWER_END = stream([], 'stop');
 
 export function callStream(id: string, name: string, args: string): string {
   const opening = { index: 0, id, type: 'function', function: { name, arguments: '' } };

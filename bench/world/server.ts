@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { serveOnLoopback } from '../../test/support/loopback-server';
 import { inputFromParent } from '../child';
-import { answerStream, callStream } from './completion';
-import { nowMs, type Milestone, type Tally, type Task, type WorldMessage } from './task';
+import { ANSWER_END, answerPiece, answerStream, callStream } from './completion';
+import { nowMs, type Milestone, type Pace, type Tally, type Task, type WorldMessage } from './task';
 import { randomWords } from './words';
 
 const ARGUMENT_BYTES = 200;
@@ -17,7 +18,17 @@ function reach(task: number, milestone: Milestone, atMs: number): void {
   tell({ task, milestone, atMs });
 }
 
-function complete(body: string, atMs: number): string {
+async function* pacedAnswer(task: number, { pieces, pieceBytes, pauseMs }: Pace) {
+  for (let sent = 0; sent < pieces; sent++) {
+    const piece = answerPiece(randomWords(pieceBytes));
+    await sleep(pauseMs);
+    if (sent === 0) reach(task, 'first token', nowMs());
+    yield piece;
+  }
+  yield ANSWER_END;
+}
+
+function complete(body: string, atMs: number): string | AsyncIterable<string> {
   const { messages }: { messages: { role: string; content: string }[] } = JSON.parse(body);
   const sent: Task = JSON.parse(messages.find(({ role }) => role === 'user')?.content ?? '');
   const task = tasks.get(sent.id) ?? { ...sent, tally: { steps: 0, calls: 0 } };
@@ -31,7 +42,7 @@ function complete(body: string, atMs: number): string {
   if (results.length === 0) reach(task.id, 'first step', atMs);
   if (results.length === task.steps - 1) {
     reach(task.id, 'last step', atMs);
-    return answerStream(randomWords(ANSWER_BYTES));
+    return task.pace ? pacedAnswer(task.id, task.pace) : answerStream(randomWords(ANSWER_BYTES));
   }
   const room = ARGUMENT_BYTES - JSON.stringify({ task: task.id, note: '' }).length;
   const args = JSON.stringify({ task: task.id, note: randomWords(room) });
@@ -55,7 +66,9 @@ async function serve(): Promise<void> {
     const answer = (isModel ? complete : callTool)(body, nowMs());
     if (answer === undefined) return;
     response.writeHead(200, { 'content-type': isModel ? 'text/event-stream' : 'application/json' });
-    response.end(answer);
+    if (typeof answer === 'string') return void response.end(answer);
+    for await (const piece of answer) response.write(piece);
+    response.end();
   });
   process.on('message', () => tell({ tallies: [...tasks].map(([id, { tally }]) => [id, tally]) }));
   process.send?.(url);

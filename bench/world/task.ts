@@ -19,9 +19,18 @@ export interface Task {
   steps: number;
   tool: keyof typeof TOOLS;
   resultBytes: number;
+  /** Without it, the answer comes at once. */
+  pace?: Pace;
 }
 
-export type Milestone = 'first step' | 'last step' | 'call 1' | 'call 2';
+/** An answer in pieces, with a pause before each. */
+export interface Pace {
+  pieces: number;
+  pieceBytes: number;
+  pauseMs: number;
+}
+
+export type Milestone = 'first step' | 'first token' | 'last step' | 'call 1' | 'call 2';
 
 export interface Tally {
   steps: number;

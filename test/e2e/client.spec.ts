@@ -34,14 +34,18 @@ beforeAll(async () => {
     if (matches) matched++;
     const fault = matches && faults.queue.shift();
     if (fault === 'unavailable') return void response.writeHead(503).end();
-    const answer = await fetch(`${stack.url}/graphql`, {
-      method: 'POST',
+    const answer = await fetch(`${stack.url}${request.url}`, {
+      method: request.method,
       headers: {
         authorization: String(request.headers.authorization),
         'content-type': 'application/json',
       },
-      body,
+      body: body || undefined,
     });
+    if (request.method === 'GET') {
+      for await (const chunk of answer.body ?? []) response.write(chunk);
+      return void response.end();
+    }
     const text = await answer.text();
     if (fault) response.destroy();
     else response.writeHead(answer.status).end(text);
@@ -98,6 +102,22 @@ it('a wait outlasts a server that is away, and ends when its signal is aborted',
 
   release();
   expect(await waiting).toMatchObject({ status: 'COMPLETED' });
+});
+
+it('a conversation is continued, read back in order, listed and forked', async () => {
+  const { id, conversationId } = await client.startRun({ agentName: 'echo', message: 'one' });
+  const second = await client.send({ conversationId, message: 'two' });
+  await client.waitForRun(second.id);
+
+  const { messages, latestRun } = await client.getConversation(conversationId);
+  expect(messages.map(({ text }) => text)).toEqual(['one', 'You said one', 'two', 'You said two']);
+  expect(latestRun?.id).toBe(second.id);
+  const { items } = await client.listConversations({ agentName: 'echo', mine: true });
+  expect(items[0]?.id).toBe(conversationId);
+
+  const fork = await client.fork({ agentRunId: id, afterStep: 1, message: 'three' });
+  expect(fork.conversationId).not.toBe(conversationId);
+  expect(await client.waitForRun(fork.id)).toMatchObject({ text: 'You said three' });
 });
 
 it("a refusal carries the server's code", async () => {

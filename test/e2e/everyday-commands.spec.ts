@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { announceServer } from '../../apps/cli/src/local/server-file';
 import { serveOnLoopback } from '../support/loopback-server';
 import { startModelServer, type ModelScript, type ModelServer } from '../support/model-server';
@@ -25,6 +27,7 @@ const script: ModelScript = ({ userMessage, step, results }) => {
   if (verb === 'stall') return { text: 'Thinking', stall: new Promise(() => {}) };
   if (verb === 'refund' && step === 0) return { calls: orders.map((order) => refund(order)) };
   if (verb === 'in-turn' && orders[step]) return { calls: [refund(orders[step])] };
+  if (verb === 'delegate') return { calls: [{ name: 'stuck', arguments: { input: 'go' } }] };
   if (verb === 'hostile') {
     return { text: HOSTILE, calls: step === 0 ? [refund(HOSTILE, LONG_NOTE)] : [] };
   }
@@ -63,6 +66,12 @@ beforeAll(async () => {
         description: 'Refund an order',
         parameters: { type: 'object' },
         approval: 'required',
+      },
+      stuck: {
+        type: 'agent',
+        description: 'Lacks its tools',
+        prompt: 'Wait.',
+        tools: { absent: { type: 'mcp', url: `${tools.url}/absent` } },
       },
     },
   };
@@ -297,11 +306,56 @@ it('admin add-member names the organization, and says so when it creates one', a
   expect(again.stderr).not.toContain('Created');
 });
 
+it('a sub-agent that lacks a tool is explained, and the command exits 3', async () => {
+  const { code, stderr } = await cli('run', 'shop', 'delegate');
+  expect(stderr).toMatch(/sub-agent .*stuck.* cannot go on[^]*missing tools: absent/);
+  expect(code).toBe(3);
+});
+
+it('runs fork answers in a new conversation, and runs watch prints later events as JSON Lines', async () => {
+  const { id, conversationId } = await json('run', 'shop', 'hello');
+  const fork = await json('runs', 'fork', id, 'again', '--after-step', '1');
+  expect(fork).toMatchObject({ status: 'COMPLETED', message: 'again' });
+  expect(fork.conversationId).not.toBe(conversationId);
+
+  const { stdout } = await cli('runs', 'watch', id, '--after', '1');
+  expect(
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).toMatchObject([
+    { sequence: 2, type: 'text_delta' },
+    { sequence: 3, type: 'response_completed' },
+  ]);
+});
+
+it('login keeps only a valid token, privately, for its own server, until logout', async () => {
+  const dataDir = mkdtempSync(join(tmpdir(), 'holdpoint-login-'));
+  const env = { HOLDPOINT_DATA_DIR: dataDir, HOLDPOINT_URL: undefined };
+  const login = (input: string) => stack.cli(['login', '--server', stack.url], { env, input });
+  const list = (...flags: string[]) => stack.cli(['runs', 'list', ...flags], { env });
+  try {
+    expect((await login('unknown')).stderr).toContain('UNAUTHENTICATED');
+    expect((await list()).stderr).toContain('No server');
+
+    expect((await login(`${owner.token}\r\n`)).code).toBe(0);
+    expect(statSync(join(dataDir, 'logins.json')).mode & 0o777).toBe(0o600);
+    expect((await list()).code).toBe(0);
+    expect((await list('--server', tools.url)).stderr).toContain('needs a token');
+
+    await stack.cli(['logout'], { env });
+    expect((await list('--server', stack.url)).stderr).toContain('needs a token');
+  } finally {
+    rmSync(dataDir, { recursive: true });
+  }
+});
+
 it('a client command loads neither Nest nor the database libraries', async () => {
   const env = { ...envOf(owner), NODE_DEBUG: 'module' };
   const { stderr } = await stack.cli(['runs', 'list'], { env });
   const loaded = new Set(
     Array.from(stderr.matchAll(/ load ".*node_modules\/([^/]+)/g), (m) => m[1]),
   );
-  expect([...loaded].sort()).toEqual(['commander', 'dotenv']);
+  expect([...loaded].sort()).toEqual(['commander', 'dotenv', 'eventsource-parser']);
 });

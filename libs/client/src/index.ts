@@ -1,6 +1,6 @@
 export { HoldpointClient, type ClientOptions } from './client';
 export { HoldpointError, type ErrorCode } from './error';
-export { isAtRest, RUN_STATUSES } from './run';
+export { isAtRest, isFinished, RUN_STATUSES } from './run';
 export type {
   Decision,
   ForkRequest,

@@ -1,5 +1,6 @@
-import { createParser } from 'eventsource-parser';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { Backoff, isPassing, type RetryPolicy } from './backoff';
+import { HoldpointError, toErrorCode } from './error';
 import { isEnding, parseEvent, type RunEvent } from './run-event';
 
 const LONGEST_PAUSE_MS = 2000;
@@ -28,20 +29,23 @@ export async function* resumeEvents(
   let wasFinished = false;
 
   for (;;) {
-    const arrived: RunEvent[] = [];
-    const parser = createParser({ onEvent: ({ data }) => arrived.push(parseEvent(data)) });
+    const arrived: EventSourceMessage[] = [];
+    const parser = createParser({ onEvent: (message) => arrived.push(message) });
     let last: RunEvent | undefined;
     try {
       for await (const text of source.connect(sequence)) {
-        failingSince = undefined;
         parser.feed(text);
-        for (last of arrived.splice(0)) {
+        for (const { event, data } of arrived.splice(0)) {
+          if (event === 'error') throw refusalIn(data);
+          last = parseEvent(data);
+          failingSince = undefined;
           policy.signal?.throwIfAborted();
           sequence = last.sequence;
           yield last;
         }
+        failingSince = undefined;
       }
-      // A server that shuts down ends its streams too. An empty one is the end only if the run
+      // A proxy may end a stream early. An empty one is the end only if the run
       // had finished before it was opened.
       if (last ? isEnding(last) : wasFinished) return;
       wasFinished = await source.isFinished();
@@ -53,4 +57,10 @@ export async function* resumeEvents(
     if (last) backoff = new Backoff(LONGEST_PAUSE_MS);
     await backoff.pause(policy.signal);
   }
+}
+
+/** A stream that has begun can only refuse in its last event. */
+function refusalIn(data: string): HoldpointError {
+  const { error } = JSON.parse(data) as { error: { code: unknown; message: string } };
+  return new HoldpointError(toErrorCode(error.code), error.message);
 }

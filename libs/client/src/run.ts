@@ -122,3 +122,7 @@ export interface Page<Item> {
 export function isAtRest({ status, suspension }: Pick<Run, 'status' | 'suspension'>): boolean {
   return status !== 'PENDING' && status !== 'RUNNING' && suspension?.reason !== 'CHILD_RUN';
 }
+
+export function isFinished({ finishedAt }: Pick<Run, 'finishedAt'>): boolean {
+  return finishedAt !== null;
+}

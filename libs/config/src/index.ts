@@ -1,4 +1,4 @@
-export { loadClientSettings, loadDatabaseUrl } from './client-settings';
+export { loadClientSettings, loadDatabaseUrl, type ClientSettings } from './client-settings';
 export { loadLocalSettings, loadMachine, type LocalSettings, type Machine } from './local-settings';
 export { loadSettings, secretsIn, Settings } from './settings';
 export { type HostRule, parseHostRule } from './host-rule';

@@ -1,10 +1,10 @@
-import { isAtRest, type Run, type RunStatus } from '@holdpoint/client';
-import type { Command } from 'commander';
+import type { RunStatus } from '@holdpoint/client';
+import { Option, type Command } from 'commander';
 import { describeCall } from '../output/call-view';
 import { stderr, stdout } from '../output/channel';
 import { describeOutcome, describeRun, runHeading, runTable } from '../output/run-view';
-import { follow, noWaitOption } from '../remote/follow';
-import { parseStatuses } from '../remote/option-values';
+import { follow, noWaitOption, printEvents } from '../remote/follow';
+import { parseCount, parseStatuses } from '../remote/option-values';
 import { mentionNextPage, withPaging, type PagingOptions } from '../remote/paging';
 import { clientCommand, openSession, type ClientOptions } from '../remote/session';
 
@@ -14,8 +14,23 @@ interface ListOptions extends ClientOptions, PagingOptions {
   conversation?: string;
 }
 
+interface WatchOptions extends ClientOptions {
+  untilFinished?: boolean;
+  events?: boolean;
+  after: number;
+}
+
+interface ForkOptions extends ClientOptions {
+  afterStep: number;
+  backend?: string;
+  idempotencyKey?: string;
+  wait: boolean;
+}
+
 export function register(program: Command): void {
-  const runs = program.command('runs').description('list, show, watch, cancel and retry runs');
+  const runs = program
+    .command('runs')
+    .description('list, show, watch, cancel, retry and fork runs');
   const onOneRun = (name: string) => clientCommand(runs, name).argument('<run>', "the run's id");
 
   withPaging(clientCommand(runs, 'list'))
@@ -28,12 +43,27 @@ export function register(program: Command): void {
   onOneRun('watch')
     .description('follow a run until it finishes or waits')
     .option('--until-finished', 'keep following while it waits')
+    .option('--events', 'print its events as JSON Lines, until it has finished')
+    .addOption(
+      new Option('--after <sequence>', 'print only the events after this one')
+        .argParser(parseCount)
+        .default(0)
+        .implies({ events: true }),
+    )
     .action(watch);
   onOneRun('cancel').description('stop a run and close its holds').action(cancel);
   onOneRun('retry')
     .description('go on with a failed or suspended run from its last checkpoint')
     .addOption(noWaitOption())
     .action(retry);
+  onOneRun('fork')
+    .description('begin a conversation from a step of a run, and follow it')
+    .argument('[text]', 'a message to send; without it, the copied turn goes on')
+    .requiredOption('--after-step <n>', 'how many steps to copy', parseCount)
+    .option('--backend <name>', "use this backend in place of the original's")
+    .option('--idempotency-key <key>', 'with a key used before, follow that fork and make none')
+    .addOption(noWaitOption())
+    .action(fork);
 }
 
 async function list(options: ListOptions): Promise<void> {
@@ -55,16 +85,25 @@ async function show(id: string, options: ClientOptions): Promise<void> {
   else stdout.print(describeRun(run, suggest, stdout.columns));
 }
 
-async function watch(id: string, options: ClientOptions & { untilFinished?: boolean }) {
+async function watch(id: string, options: WatchOptions): Promise<void> {
   const session = openSession(options);
   const run = await session.client.getRun(id);
+  if (options.events) return printEvents(session, run, options.after);
   const calls = run.toolCalls.map((call) => describeCall(call, stderr.columns));
-  const until = options.untilFinished ? ({ finishedAt }: Run) => finishedAt !== null : isAtRest;
-  await follow(session, run, [runHeading(run), ...calls], {
-    wait: true,
-    json: options.json,
-    until,
+  await follow(session, run, [runHeading(run), ...calls], { ...options, wait: true });
+}
+
+async function fork(agentRunId: string, message: string | undefined, options: ForkOptions) {
+  const session = openSession(options);
+  const { afterStep, backend, idempotencyKey } = options;
+  const run = await session.client.fork({
+    agentRunId,
+    afterStep,
+    message,
+    backend,
+    idempotencyKey,
   });
+  await follow(session, run, [runHeading(run)], options);
 }
 
 async function cancel(id: string, options: ClientOptions): Promise<void> {

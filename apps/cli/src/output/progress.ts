@@ -1,7 +1,9 @@
-import type { Run, ToolCall } from '@holdpoint/client';
+import type { Run, RunEvent, ToolCall } from '@holdpoint/client';
 import { describeCall } from './call-view';
 import { stderr } from './channel';
+import { dim, type Line } from './line';
 import { Spinner } from './spinner';
+import type { StreamedText } from './streamed-text';
 
 const OPEN: ToolCall['status'][] = ['HELD', 'RUNNING', 'IN_DOUBT'];
 
@@ -9,17 +11,49 @@ const OPEN: ToolCall['status'][] = ['HELD', 'RUNNING', 'IN_DOUBT'];
 export class Progress {
   readonly #reported: Set<string>;
   readonly #spinner = new Spinner(stderr);
+  #stepText = '';
 
-  constructor(start: Run) {
+  /** @param answer Where the model's text goes as it arrives. Without it, none is shown. */
+  constructor(
+    private readonly start: Run,
+    private readonly answer?: StreamedText,
+  ) {
     this.#reported = new Set(start.toolCalls.filter(hasEnded).map(({ id }) => id));
-    this.#spinner.show(activityOf(start));
+    this.update(start);
   }
 
   update(run: Run): void {
-    const ended = run.toolCalls.filter((call) => hasEnded(call) && !this.#reported.has(call.id));
+    if (!this.answer?.isOpen) this.#spinner.show(activityOf(run));
+  }
+
+  hear(event: RunEvent): void {
+    if (event.type === 'reasoning_delta') return;
+    if (event.type === 'text_delta') {
+      this.#stepText += event.payload.text;
+      // Events come from the run's beginning, and its earlier steps are not told again.
+      if (!this.answer || event.createdAt <= this.start.updatedAt) return;
+      this.#spinner.hide();
+      this.answer.show(this.#stepText);
+      return;
+    }
+    if (event.type === 'step_restarted' && this.answer?.isOpen) {
+      this.print([[dim('That text was dropped, and the model begins the step again.')]]);
+    }
+    this.#stepText = '';
+    if (!event.toolCall) return;
+    this.answer?.close();
+    this.report([event.toolCall]);
+  }
+
+  report(calls: ToolCall[]): void {
+    const ended = calls.filter((call) => hasEnded(call) && !this.#reported.has(call.id));
     for (const { id } of ended) this.#reported.add(id);
-    stderr.print(ended.map((call) => describeCall(call, stderr.columns)));
-    this.#spinner.show(activityOf(run));
+    if (ended.length > 0) this.print(ended.map((call) => describeCall(call, stderr.columns)));
+  }
+
+  print(lines: Line[]): void {
+    this.answer?.close();
+    stderr.print(lines);
   }
 
   stop(): void {
@@ -32,7 +66,8 @@ function hasEnded({ status }: ToolCall): boolean {
 }
 
 function activityOf({ status, suspension, toolCalls }: Run): string {
-  if (status === 'PENDING') return 'Waiting for a worker';
+  // No event tells of a worker's claim.
+  if (status === 'PENDING') return 'Waiting for a worker or the model';
   if (status === 'AWAITING_APPROVAL') return 'Waiting for a decision';
   if (suspension && suspension.reason !== 'CHILD_RUN') return 'Suspended';
   const running = toolCalls.filter((call) => call.status === 'RUNNING').map(({ name }) => name);

@@ -126,6 +126,16 @@ export function describeOutcome(run: Run, suggest: Suggest): Line[] {
   }
 }
 
+export function describeStuckChild(child: Run, suggest: Suggest): Line[] {
+  const heading = [
+    'The sub-agent ',
+    bold(child.agentName),
+    ' cannot go on.',
+    dim(` Run ${child.id}`),
+  ];
+  return [[], heading, ...describeObstacle(child, suggest).slice(1)];
+}
+
 function describeObstacle(run: Run, suggest: Suggest): Line[] {
   const remedies: Line[] = [
     ['A run keeps its version of the agent, so a change to the agent file needs a new run.'],

@@ -1,10 +1,12 @@
-import { isAtRest, type Run, type RunStatus } from '@holdpoint/client';
+import { isAtRest, isFinished, type Run, type RunStatus } from '@holdpoint/client';
 import { Option } from 'commander';
 import { stderr, stdout } from '../output/channel';
 import { linesOf, type Line } from '../output/line';
 import { Progress } from '../output/progress';
-import { answerOf, describeOutcome } from '../output/run-view';
+import { answerOf, describeOutcome, describeStuckChild } from '../output/run-view';
+import { StreamedText } from '../output/streamed-text';
 import type { Session } from './session';
+import { StuckChildren } from './stuck-children';
 
 const EXIT_INTERRUPTED = 130;
 
@@ -21,7 +23,8 @@ const EXIT_CODES: Record<RunStatus, number> = {
 export interface FollowOptions {
   wait: boolean;
   json?: boolean;
-  until?: (run: Run) => boolean;
+  /** Stays through the run's waits. */
+  untilFinished?: boolean;
 }
 
 export const noWaitOption = () => new Option('--no-wait', 'do not follow the run');
@@ -31,28 +34,69 @@ export async function follow(
   session: Session,
   start: Run,
   introduction: Line[],
-  { wait, json, until = isAtRest }: FollowOptions,
+  options: FollowOptions,
 ): Promise<void> {
+  const { wait, json } = options;
   process.once('SIGINT', () => leave(start, session));
   stderr.print(introduction);
-  const run = wait && !until(start) ? await showProgress(start, until, session) : start;
+  const answer = wait && !json && stdout.isTerminal ? new StreamedText() : undefined;
+  const run = wait ? await showProgress(session, start, options, answer) : start;
 
-  if (json) stdout.printJson(run);
+  const hasText = run.status === 'COMPLETED' || run.status === 'AWAITING_APPROVAL';
+  if (answer) {
+    if (hasText) answer.show(answerOf(run));
+    answer.close();
+  } else if (json) stdout.printJson(run);
   else if (run.status === 'COMPLETED') stdout.print(linesOf(answerOf(run)));
   else if (!wait) stdout.print([[run.id]]);
-  stderr.print(describeOutcome(run, session.suggest));
+  stderr.print(describeOutcome(answer ? { ...run, text: '' } : run, session.suggest));
   process.exitCode = EXIT_CODES[run.status];
 }
 
-async function showProgress(start: Run, until: (run: Run) => boolean, { client }: Session) {
-  const progress = new Progress(start);
+/** Prints each event as a line of JSON until the run has finished. */
+export async function printEvents(session: Session, start: Run, after: number): Promise<void> {
+  process.once('SIGINT', () => leave(start, session));
+  for await (const event of session.client.events(start.id, { after })) stdout.printJson(event, 0);
+  process.exitCode = EXIT_CODES[(await session.client.getRun(start.id)).status];
+}
+
+async function showProgress(
+  { client, suggest }: Session,
+  start: Run,
+  { untilFinished }: FollowOptions,
+  answer?: StreamedText,
+): Promise<Run> {
+  const until = untilFinished ? isFinished : isAtRest;
+  if (until(start)) return start;
+
+  const progress = new Progress(start, answer);
+  const left = new AbortController();
+  const { signal } = left;
+  const children = new StuckChildren(client, signal, (child) => {
+    if (signal.aborted) return;
+    progress.print(describeStuckChild(child, suggest));
+    if (!untilFinished) left.abort();
+  });
+
+  let run = start;
   try {
-    let latest = start;
-    for await (latest of client.watchRun(start.id, { until })) progress.update(latest);
-    return latest;
+    const onEvent = progress.hear.bind(progress);
+    for await (run of client.watchRun(start.id, { until, onEvent, signal })) {
+      progress.update(run);
+      children.watchThoseOf(run);
+    }
+  } catch (error) {
+    if (!signal.aborted) {
+      answer?.close();
+      throw error;
+    }
+    run = await client.getRun(start.id);
   } finally {
+    left.abort();
     progress.stop();
   }
+  progress.report(run.toolCalls);
+  return run;
 }
 
 function leave({ id }: Run, { suggest }: Session): never {

@@ -24,6 +24,11 @@ export function parsePageSize(text: string): number {
   throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_PAGE_SIZE}.`);
 }
 
+export function parseCount(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number, 0 or more.');
+}
+
 export function parseStatuses(text: string, earlier: RunStatus[] = []): RunStatus[] {
   return [...earlier, ...text.split(',').map((word) => parseChoice(RUN_STATUSES, word))];
 }

@@ -1,9 +1,10 @@
 import { HoldpointClient } from '@holdpoint/client';
-import { loadClientSettings } from '@holdpoint/config';
+import { loadClientSettings, type ClientSettings } from '@holdpoint/config';
 import type { Command } from 'commander';
 import { findLocalServer } from '../local';
 import { suggestWith, type Suggest } from '../output/suggestion';
 import { lightFetch } from './light-fetch';
+import { Logins } from './logins';
 
 export interface ClientOptions {
   server?: string;
@@ -20,27 +21,41 @@ export interface Session {
 export function clientCommand(parent: Command, name: string): Command {
   const command = parent.command(name).optionsGroup('Common options:');
   return command
-    .option('--server <url>', 'the server (default: HOLDPOINT_URL, or the local `up`)')
-    .option('--token <token>', "a member's token (default: HOLDPOINT_TOKEN, or the local owner's)")
+    .option(
+      '--server <url>',
+      'the server (default: HOLDPOINT_URL, the local `up`, or the latest login)',
+    )
+    .option(
+      '--token <token>',
+      "a member's token (default: HOLDPOINT_TOKEN, your login, or the local owner's)",
+    )
     .option('--json', 'print the result as JSON')
     .optionsGroup('Options:');
+}
+
+export function chooseServer({ server }: ClientOptions, { url, dataDir }: ClientSettings): string {
+  const chosen =
+    server ?? url ?? findLocalServer(dataDir)?.url ?? new Logins(dataDir).latestServer();
+  if (chosen !== undefined) return chosen;
+  throw new Error('No server was found. Start `holdpoint up`, or give --server or HOLDPOINT_URL.');
 }
 
 export function openSession(options: ClientOptions): Session {
   const settings = loadClientSettings();
   const local = findLocalServer(settings.dataDir);
 
-  const url = options.server ?? settings.url ?? local?.url;
-  if (url === undefined) {
-    throw new Error(
-      'No server was found. Start `holdpoint up`, or give --server or HOLDPOINT_URL.',
-    );
-  }
+  const url = chooseServer(options, settings);
   // The local owner's token goes to the server that issued it, and nowhere else.
   const localToken = local && isSameOrigin(url, local.url) ? local.token : undefined;
-  const token = options.token?.trim() ?? settings.token ?? localToken;
+  const token =
+    options.token?.trim() ??
+    settings.token ??
+    new Logins(settings.dataDir).tokenFor(url) ??
+    localToken;
   if (token === undefined) {
-    throw new Error('This server needs a token. Give --token or HOLDPOINT_TOKEN.');
+    throw new Error(
+      'This server needs a token. Give --token or HOLDPOINT_TOKEN, or use `holdpoint login`.',
+    );
   }
 
   const flags = [

@@ -1,0 +1,50 @@
+import { HoldpointClient } from '@holdpoint/client';
+import { loadClientSettings } from '@holdpoint/config';
+import type { Command } from 'commander';
+import { stdout } from '../output/channel';
+import { bold } from '../output/line';
+import { lightFetch } from '../remote/light-fetch';
+import { Logins } from '../remote/logins';
+import { readSecretValue } from '../remote/secret-value';
+import { chooseServer, type ClientOptions } from '../remote/session';
+
+const SERVER = 'the server (default: HOLDPOINT_URL, the local `up`, or the latest login)';
+
+export function register(program: Command): void {
+  program
+    .command('login')
+    .description('check a token, and keep it for later commands')
+    .option('--server <url>', SERVER)
+    .option('--token <token>', 'the token (default: standard input, or a hidden prompt)')
+    .action(login);
+  program
+    .command('logout')
+    .description("forget a server's token")
+    .option('--server <url>', SERVER)
+    .action(logout);
+}
+
+async function login(options: ClientOptions): Promise<void> {
+  const settings = loadClientSettings();
+  const url = chooseServer(options, settings);
+  const token = (options.token ?? (await readSecretValue(`your token for ${url}`))).trim();
+  const client = new HoldpointClient({ url, token, fetch: lightFetch });
+  const { user, role, organization } = await client.getViewer();
+  new Logins(settings.dataDir).keep(url, token);
+  stdout.print([
+    [
+      `Logged in to ${url} as `,
+      bold(user.email),
+      `, ${role.toLowerCase()} of ${organization.name}.`,
+    ],
+  ]);
+}
+
+function logout(options: ClientOptions): void {
+  const settings = loadClientSettings();
+  const url = chooseServer(options, settings);
+  const message = new Logins(settings.dataDir).forget(url)
+    ? `Logged out of ${url}. The token stays valid until it is revoked.`
+    : `No token was kept for ${url}.`;
+  stdout.print([[message]]);
+}
