@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { overSocket, streamEvents, subscribeToEvents } from '../../support/event-readers';
 import { type Member, postGraphql } from '../../support/stack';
+import { waitFor } from '../../support/wait-for';
 import { codeOf, dataOf, type Desk, mutate, node, startDesk, UNKNOWN_ID } from './desk';
 
 /** What is acted on belongs to `requester`. `member` is a colleague, `foreigner` another tenant's owner. */
@@ -142,8 +144,42 @@ test('every query, mutation, node type and list has its row here', async () => {
   expect(await namesIn('Organization', 'fields')).toEqual(
     ['id', 'name', 'backends', 'secrets', ...lists].sort(),
   );
-  const { data } = await people.viewer.graphql('{ __schema { subscriptionType { name } } }');
-  expect(data.__schema.subscriptionType).toBeNull();
+  expect(await namesIn('Subscription', 'fields')).toEqual(['agentRunChanged', 'agentRunEvents']);
+});
+
+test("a run's events reach only those who may see it, by subscription and by SSE", async () => {
+  const { agentRunId } = await newRun('hello');
+  for (const caller of CALLERS) {
+    const { token } = people[caller];
+    const subscribed = await subscribeToEvents(desk.stack.url, token, agentRunId).ended;
+    const streamed = await streamEvents(desk.stack.url, token, agentRunId).ended;
+    const expected = READERS.includes(caller) ? 'complete' : 'NOT_FOUND';
+    expect([caller, subscribed, streamed]).toEqual([caller, expected, expected]);
+  }
+});
+
+test('agentRunChanged tells of a run only those who may see it', async () => {
+  const query = `subscription { agentRunChanged(organizationId: "${organizationId}") { id } }`;
+  const watch = (caller: Caller) => overSocket(desk.stack.url, people[caller].token, query);
+  expect(await watch('foreigner').ended).toBe('FORBIDDEN');
+  const watchers = INSIDERS.map((caller) => ({ caller, ...watch(caller) }));
+  // Everyone but the viewer hears of a run of their own, which shows how far they have listened.
+  const hearOwnRuns = async () => {
+    for (const { caller, items } of watchers) {
+      await waitFor(async () => {
+        const { id } = await desk.run(people[caller === 'viewer' ? 'owner' : caller], 'hello');
+        return items.some((run) => run.id === id);
+      });
+    }
+  };
+  await hearOwnRuns();
+  const { agentRunId } = await newRun('hello');
+  await hearOwnRuns();
+  for (const { caller, items, close } of watchers) {
+    close();
+    const wasTold = items.some(({ id }) => id === agentRunId);
+    expect([caller, wasTold]).toEqual([caller, READERS.includes(caller)]);
+  }
 });
 
 describe.each(Object.entries(MUTATIONS))('%s', (name, [allowed, makeInput]) => {

@@ -43,8 +43,6 @@ export async function sendEventStream(
     'content-type': 'text/event-stream; charset=utf-8',
     'cache-control': 'no-cache, no-transform',
     'x-accel-buffering': 'no',
-    // Kept alive, the connection would outlast its stream and hold up a shutdown.
-    connection: 'close',
   });
   if (reply.request.method === 'HEAD') return void response.end();
   response.flushHeaders();

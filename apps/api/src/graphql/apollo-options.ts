@@ -15,7 +15,7 @@ import type { RequestContext } from './request-context';
 import { stringifyWithinLimit } from './response-limit';
 
 /** Validation takes time quadratic in a document's length. A string counts once, however long. */
-export const PARSE_OPTIONS = { maxTokens: 2000 };
+export const PARSE_OPTIONS = { maxLexicalTokens: 2000 };
 
 export const depthLimit = maxDepthRule({
   n: LIMITS.graphqlDepth,
@@ -39,7 +39,7 @@ export const apolloOptions: ApolloDriverConfig = {
   persistedQueries: false,
   // It protects credentials that a browser adds by itself, and this route takes none.
   csrfPrevention: false,
-  parseOptions: { maxLexicalTokens: PARSE_OPTIONS.maxTokens },
+  parseOptions: PARSE_OPTIONS,
   validationRules: [depthLimit],
   // The cast joins Apollo's CommonJS typings, seen here, to the same ones that Nest sees as ESM.
   plugins: [
