@@ -29,7 +29,7 @@ beforeAll(async () => {
     };
   });
   mkdirSync(join(cwd, 'desk'));
-  const refund = { approval: { reason: 'It moves money' } };
+  const refund = { approval: 'required' };
   writeFileSync(join(cwd, 'desk/config.yaml'), agentFile('refunds', { model, tools }, { refund }));
   writeFileSync(join(cwd, 'bare.yaml'), 'name: bare\nprompt: Be brief.\n');
 });
@@ -101,4 +101,13 @@ test('an agent with no executor answers piped lines, on the model that is named'
   expect(outcome).toMatchObject({ code: 0, stdout: 'Heard one\nHeard two\n' });
   expect(model.requests.at(-1).body.model).toBe('other');
   expect(model.requests.at(-1).raw).toContain('Heard one');
+});
+
+test('an Omnigent file answers -p with nothing but the answer on stdout', async () => {
+  const { auth } = model.executor('openai-responses');
+  const executor = { harness: 'openai-agents', model: 'test-model', profile: '', auth };
+  writeFileSync(join(cwd, 'bare.yaml'), JSON.stringify({ name: 'bare', prompt: 'Hi', executor }));
+  const outcome = await runHoldpoint(['chat', 'bare.yaml', '-p', 'three'], { cwd, env });
+  expect(outcome).toMatchObject({ code: 0, stdout: 'Heard three\n' });
+  expect(model.requests.at(-1).api).toBe('openai-responses');
 });
