@@ -2,13 +2,15 @@ import fc from 'fast-check';
 import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
 import { EventProjector } from './event-projector';
 
-const answers = { call: async () => ({ kind: 'succeeded', result: 'ok', receipts: ['receipt'] }) };
+const answers = {
+  call: async () => ({ outcome: { kind: 'succeeded', result: 'ok' }, receipts: ['receipt'] }),
+};
 
 async function finishedRun(steps: string[][], approved: boolean, crash = {}) {
   const calls = steps.map((names) => names.map((name) => ({ name, arguments: '{}' })));
   const run = new MemoryRun(scriptedAgent(calls, { look: answers, pay: answers }, ['pay']));
   run.crash = crash;
-  while (!run.state.ending) {
+  for (let turns = 0; !run.state.ending && turns < 20; turns++) {
     if ((await run.activate()) !== 'AWAITING_APPROVAL') continue;
     run.decide(run.holds.map(({ toolCallId }) => ({ toolCallId, approved })));
   }
