@@ -18,8 +18,9 @@ export async function readEvents(stream: IncomingMessage, onType?: (type?: strin
   let count = 0;
   let lastType: string | undefined;
   const parser = createParser({
-    onEvent({ id, event }) {
+    onEvent({ id, event, data }) {
       if (Number(id) !== ++count) throw new Error(`Event ${id} came in place of ${count}.`);
+      if (event === 'response_failed') throw new Error(`A run failed: ${data}`);
       lastType = event;
       onType?.(event);
     },
