@@ -96,7 +96,7 @@ export class Turn {
   async #attend(signal: AbortSignal): Promise<'leave' | 'wait' | 'look again'> {
     const { input, transcript } = this.stage;
     const run = await this.client.getRun(this.runId);
-    if (signal.aborted || !isAtRest(run) || run.finishedAt) return 'wait';
+    if (this.#asking.signal.aborted || !isAtRest(run) || run.finishedAt) return 'wait';
 
     const hold = run.pendingApprovals.find(({ viewerCanDecide }) => viewerCanDecide);
     if (!hold) {

@@ -1,4 +1,4 @@
-import type { Agent, HoldpointClient } from '@holdpoint/client';
+import type { HoldpointClient } from '@holdpoint/client';
 import { openSession } from '../remote/session';
 import type { ChatOptions } from './options';
 
@@ -10,7 +10,7 @@ export interface Venue {
   backend?: string;
   /** The arguments that lead `holdpoint chat` here again. */
   address: string[];
-  agents(): Promise<Pick<Agent, 'name' | 'description'>[]>;
+  agents(): Promise<{ name: string; description?: string | null }[]>;
   /** Told of every message, so that the conversation can be found later. */
   remember?(conversationId: string): void;
   leave?(): Promise<void>;

@@ -44,11 +44,15 @@ export function localVenue(
   };
   /** The chat that holds the folder may be starting or stopping. */
   const startOrJoin = async (wanted: string): Promise<LocalServer> => {
-    for (home = wanted; ; await sleep(LOOK_AGAIN_MS, undefined, { signal: lifetime.signal })) {
+    home = wanted;
+    for (;;) {
       const folder = lockIfFree(wanted);
       if (folder) return start(folder);
       const running = findLocalServer(wanted);
-      if (!running) continue;
+      if (!running) {
+        await sleep(LOOK_AGAIN_MS, undefined, { signal: lifetime.signal });
+        continue;
+      }
       if (model) throw new Error('Another chat serves this conversation. Close it to use --model.');
       announce('Another chat serves this conversation. This one works while that one is open.');
       return running;
@@ -59,8 +63,7 @@ export function localVenue(
   return {
     client: server.then(({ url, token }) => openSession({ server: url, token }).client),
     address: [path, ...(model === undefined ? [] : ['--model', model])],
-    agents: () =>
-      Promise.resolve(definitions.map(({ name, description = null }) => ({ name, description }))),
+    agents: () => Promise.resolve(definitions),
     remember: (conversationId) => recordUse(home, conversationId),
     leave: () => lifetime.end(),
   };

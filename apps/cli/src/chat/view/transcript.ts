@@ -31,16 +31,21 @@ export class Transcript {
   show(event: RunEvent): void {
     switch (event.type) {
       case 'text_delta':
-        return this.#stream('answer', event.payload.text);
+        this.#stream('answer', event.payload.text);
+        return;
       case 'reasoning_delta':
-        return this.#stream('reasoning', event.payload.text);
+        this.#stream('reasoning', event.payload.text);
+        return;
       case 'response_completed':
-        return this.#end([]);
+        this.#end([]);
+        return;
       case 'response_cancelled':
-        return this.#end([[dim('Cancelled.')]]);
+        this.#end([[dim('Cancelled.')]]);
+        return;
       case 'response_failed': {
         const { code, message } = event.payload;
-        return this.#end([[styled('red', 'Failed: '), code], ...quoted(message)]);
+        this.#end([[styled('red', 'Failed: '), code], ...quoted(message)]);
+        return;
       }
       case 'step_restarted':
         this.#retract();
