@@ -7,7 +7,7 @@ const answers = {
 };
 
 async function finishedRun(steps: string[][], approved: boolean, crash = {}) {
-  const calls = steps.map((names) => names.map((name) => ({ name, arguments: '{}' })));
+  const calls = steps.map((names) => names.map((name) => ({ id: '', name, arguments: '{}' })));
   const run = new MemoryRun(scriptedAgent(calls, { look: answers, pay: answers }, ['pay']));
   run.crash = crash;
   for (let turns = 0; !run.state.ending && turns < 20; turns++) {
