@@ -8,7 +8,7 @@ const TARGETS: { measure: Measure; under: number }[] = [
   { measure: 'recoverySeconds', under: 7 },
   { measure: 'streamsMegabytes', under: 300 },
   { measure: 'slowFirstTokenMs', under: 100 },
-  // Each is owed 16 MB. The margin is for a socket's buffer and for garbage not yet collected.
+  // Each is owed 8 MB. The margin is for a socket's buffer and for garbage not yet collected.
   { measure: 'stalledMegabytes', under: 1 },
   { measure: 'commandMs', under: 300 },
 ];

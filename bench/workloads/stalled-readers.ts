@@ -4,8 +4,8 @@ import type { Api } from '../system';
 import { onApi, type Trial } from '../trial';
 
 const STALLED = 100;
-/** 8 MB, sent as deltas and again at the end: more than the kernel buffers for a socket. */
-const PACE = { pieces: 512, pieceBytes: 16 * 1024, pauseMs: 10 };
+/** Almost the longest answer allowed, 4 MB. It is sent as deltas, and again at the end. */
+const PACE = { pieces: 240, pieceBytes: 16 * 1024, pauseMs: 10 };
 
 /** One reader keeps up with a long answer, beside some that read nothing. */
 async function peakWith(stalled: number, { world, deployment }: Trial, api: Api): Promise<number> {
