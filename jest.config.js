@@ -1,6 +1,7 @@
 // Jest cannot require() an ES module as Node does, so these are compiled along with the source.
 const esmOnly = [
   '@nestjs',
+  '@marcbachmann',
   '@whatwg-node',
   '@tokenizer',
   '@borewit',

@@ -1,4 +1,13 @@
-import { activate, decide, fold, Journal, pendingApprovalsOf, Redactor } from '@holdpoint/core';
+import {
+  activate,
+  admitSubmission,
+  decide,
+  expireHolds,
+  fold,
+  Journal,
+  pendingApprovalsOf,
+  Redactor,
+} from '@holdpoint/core';
 
 const user = { id: 'user', email: 'member@example.com', role: 'MEMBER' as const, groups: [] };
 
@@ -10,6 +19,7 @@ export class MemoryRun {
   /** The worker dies just before, or just after, it commits the checkpoint with this number. */
   crash: { before?: number; after?: number } = {};
   holdsLease = true;
+  now = 0;
   status;
 
   /** @param start What differs from the first turn of a conversation. */
@@ -50,8 +60,18 @@ export class MemoryRun {
     this.checkpoints.push(JSON.stringify(entries));
   }
 
-  decide(decisions) {
-    this.add(...decide({ status: this.status, state: this.state }, { decisions }, user));
+  decide(decisions, by = user, more = {}) {
+    const { state, status, now } = this;
+    const argumentParser = () => (text) => ({ kind: 'valid', arguments: JSON.parse(text) });
+    const deciding = { state, now, organizationRules: [], argumentParser };
+    const admitted = admitSubmission({ status, state }, { decisions, ...more }, by, now);
+    this.add(...admitted.flatMap(({ hold, decision }) => decide(deciding, hold, decision, by)));
+  }
+
+  /** Lets time pass, and then sweeps. */
+  wait(ms: number) {
+    this.now += ms;
+    this.add(...expireHolds(this.state, this.now));
   }
 
   /** One activation. Resolves to the status that it left, or to RUNNING after a crash. */
@@ -79,9 +99,11 @@ export class MemoryRun {
     });
     const run = { id: 'run', organizationId: 'organization', user, context: {} };
     const earlier = this.earlier.map(({ state }) => state);
-    await activate({ run, agent: this.agent, earlier }, journal, stop).catch((error) => {
-      if (!(error instanceof Crash)) throw error;
-    });
+    await activate({ run, agent: this.agent, earlier, now: () => this.now }, journal, stop).catch(
+      (error) => {
+        if (!(error instanceof Crash)) throw error;
+      },
+    );
     return this.status;
   }
 }

@@ -85,7 +85,12 @@ export class RunProcessor {
     if (!loaded) return this.leaveToOthers(claim, "its agent's version cannot be opened");
     if (loaded.kind === 'ready') {
       const run = { id: claim.id, organizationId, user, context };
-      return activate({ run, agent: loaded.agent, earlier }, journal, stop);
+      const rules = [...loaded.agent.rules, ...(claim.organizationRules ?? [])];
+      return activate(
+        { run, agent: { ...loaded.agent, rules }, earlier, now: claim.now },
+        journal,
+        stop,
+      );
     }
     if (loaded.isLocal && (await this.workers.anotherMayRun(agent.version))) {
       return this.claims.handBack(claim, LACKING_DELAY_MS);

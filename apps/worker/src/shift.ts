@@ -1,5 +1,5 @@
 import { NoticeListeners, RunConsumer } from '@holdpoint/queue';
-import { Sweeps, Workers } from '@holdpoint/runs';
+import { OverdueHolds, Sweeps, Workers } from '@holdpoint/runs';
 import { McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
 import { Activations } from './activations';
@@ -17,6 +17,7 @@ export class Shift {
   constructor(
     private readonly workers: Workers,
     private readonly sweeps: Sweeps,
+    private readonly overdue: OverdueHolds,
     private readonly consumer: RunConsumer,
     private readonly processor: RunProcessor,
     private readonly activations: Activations,
@@ -33,6 +34,7 @@ export class Shift {
     void repeat('beat', rhythm, () => this.beat());
     void repeat('sweep', rhythm, () => this.sweep());
     void repeat('look for missing tools', rhythm, () => this.resumer.lookAgain());
+    void repeat('expiry of holds', rhythm, () => this.overdue.expire());
     this.notices.listen('cancels', (runId) => this.hearCancel(runId));
     await this.consumer.start((runId) => this.processor.process(runId));
   }

@@ -21,6 +21,7 @@ export type FailureCode =
   | 'invalid_output'
   | 'max_steps'
   | 'hook_failed'
+  | 'approval_expired'
   | 'input_denied'
   | 'crash_loop'
   | 'record_altered';

@@ -1,5 +1,5 @@
 export { RunControls } from './changing/run-controls';
-export { mayDecide, RunDecisions } from './changing/run-decisions';
+export { RunDecisions } from './changing/run-decisions';
 export { RunJournals } from './checkpoints/run-journals';
 export { LeftOutTurns } from './listing/left-out-turns';
 export { RunListing } from './listing/run-listing';
@@ -18,3 +18,4 @@ export { Conversations } from './conversations/conversations';
 export { readTurnPage, TurnPages, type TurnRange } from './conversations/turn-pages';
 export { LivingWorkers } from './listing/living-workers';
 export { RunFeed } from './events/run-feed';
+export { OverdueHolds } from './working/overdue-holds';

@@ -8,11 +8,12 @@ import { GroupCommit } from './working/group-commit';
 import { Histories } from './working/histories';
 import { LackingRuns } from './working/lacking-runs';
 import { LateResults } from './working/late-results';
+import { OverdueHolds } from './working/overdue-holds';
 import { Sweeps } from './working/sweeps';
 import { WorkerIdentity } from './working/worker-identity';
 import { Workers } from './working/workers';
 
-const forWorkers = [Claims, Histories, ClaimedJournals, Workers, Sweeps, LackingRuns];
+const forWorkers = [Claims, Histories, ClaimedJournals, Workers, Sweeps, LackingRuns, OverdueHolds];
 
 /** What workers do with runs, across all organizations. It serves no request. */
 @Module({

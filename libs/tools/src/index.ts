@@ -5,3 +5,4 @@ export { loadHooks } from './modules/load-hooks';
 export { outputFormat } from './output';
 export { skillsAppendix } from './skills';
 export { openToolbox, type Toolbox } from './toolbox';
+export { argumentParser } from './arguments/parser';

@@ -2,6 +2,7 @@ import {
   isRetryable,
   type Json,
   latestText,
+  mayStillDecide,
   outputOf,
   pendingApprovalsOf,
   Refusal,
@@ -9,7 +10,7 @@ import {
   toolCallsOf,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { LeftOutTurns, mayDecide, RunJournals, RunListing } from '@holdpoint/runs';
+import { LeftOutTurns, RunJournals, RunListing } from '@holdpoint/runs';
 import { type Actor, can, isAction } from '@holdpoint/tenancy';
 import { Args, Context, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { GRAPHQL_MAX_INT } from 'graphql';
@@ -130,10 +131,12 @@ export class AgentRunResolver {
     @Parent() run: RunEntity,
   ): Promise<PendingApproval[]> {
     if (run.status !== 'AWAITING_APPROVAL') return [];
-    return pendingApprovalsOf(await this.states.load(context, run)).map((hold) => ({
-      ...hold,
-      viewerCanDecide: mayDecide(context.actor, run),
-    }));
+    const state = await this.states.load(context, run);
+    return pendingApprovalsOf(state).map((view) => {
+      const hold = state.holds.get(view.toolCallId);
+      const viewerCanDecide = !!hold && mayStillDecide(hold, context.actor.user, state.start.user);
+      return { ...view, viewerCanDecide };
+    });
   }
 
   @ResolveField(() => [ToolCall])

@@ -130,9 +130,21 @@ export interface Skill {
 
 /** Holds or denies the user's message, or the calls of some tools. */
 export interface Rule {
+  /** For people: which rule held a call. */
+  name?: string;
+  /** Set on an organization's own rules, which apply to every agent. */
+  source?: 'organization';
   on: 'tool_call' | 'input';
   /** Names, in which `*` stands for any characters. Empty for a rule on the input. */
   tools: string[];
+  /** In CEL. Without it, the rule always matches. */
+  when?: string;
   action: 'ask' | 'deny';
   reason?: string;
+  /** `role:admin`, `group:finance` or `user:` and an address. */
+  by?: string[];
+  quorum?: number;
+  notRequester?: boolean;
+  expiresMs?: number;
+  onExpiry?: 'deny' | 'fail';
 }

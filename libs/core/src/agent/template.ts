@@ -24,7 +24,10 @@ export function parseTemplate(template: string): TemplatePart[] {
   return parts;
 }
 
-export function templateScope(run: RunIdentity, args: JsonObject = {}): JsonObject {
+export function templateScope(
+  run: Pick<RunIdentity, 'user' | 'context'>,
+  args: JsonObject = {},
+): JsonObject {
   return { args, user: { ...run.user }, context: run.context };
 }
 
@@ -50,7 +53,7 @@ export function fillPrompt(prompt: string, run: RunIdentity): string {
 /** Undefined when one of its values is absent. */
 export function fillTemplate(
   template: string,
-  run: RunIdentity,
+  run: Pick<RunIdentity, 'user' | 'context'>,
   args: JsonObject,
 ): string | undefined {
   const scope = templateScope(run, args);

@@ -1,87 +1,106 @@
-import type { Decided, Hold, Settlement } from '../journal/entry';
-import type { Json } from '../json';
+import type { Rule } from '../agent/definition';
+import type { Tool } from '../agent/tool';
+import type { Decided, Entry, Held, Hold } from '../journal/entry';
+import { canonicalJson, type Json, type JsonObject } from '../json';
 import { LIMITS, refuseLargerThan } from '../limits';
+import { holdId } from '../loop/call-ids';
 import type { Person } from '../person';
 import { Refusal } from '../refusal';
-import { openHolds, type RunState } from '../state/run-state';
-import type { RunStatus } from '../status';
+import type { RunState } from '../state/run-state';
+import { isApproverOf, isMet } from './approvers';
+import { expiryOf } from './expiry';
+import { rulesFor, unionOf, verdictOn } from './rules';
+import type { Decision } from './submission';
 
-export interface Decision {
-  /** The id of a hold. */
-  toolCallId: string;
-  approved: boolean;
-  reason?: string | null;
-  result?: Json;
+/** The run that owns a hold, and what an edit of it is checked against. */
+export interface Deciding {
+  state: RunState;
+  now: number;
+  organizationRules: Rule[];
+  argumentParser: (parameters: JsonObject) => Tool['parse'];
 }
 
-export interface Submission {
-  decisions: Decision[];
-  /** Whether some open holds may be left undecided. */
-  partial?: boolean | null;
-}
+/** Something other than what the hold asked about. Earlier votes were not for this. */
+type Proposal = Pick<Held, 'arguments' | 'rules' | 'reason' | 'expiry' | 'result'>;
 
-/** The entries that record a submission. It is taken whole, or refused whole. */
-export function decide(
-  run: { status: RunStatus; state: RunState },
-  { decisions, partial }: Submission,
-  by: Person,
-): Decided[] {
-  const { holds } = run.state;
-  for (const { toolCallId } of decisions) {
-    const settlement = holds.get(toolCallId)?.settlement;
-    if (settlement) throw new Refusal('CONFLICT', `${toolCallId} was ${describe(settlement)}.`);
-  }
-  if (run.status !== 'AWAITING_APPROVAL') {
-    throw new Refusal('CONFLICT', `The run is ${run.status}, and waits for no approval.`);
-  }
-
-  const undecided = new Map(openHolds(run.state).map((hold) => [hold.holdId, hold]));
-  const entries = decisions.map((decision) => {
-    const hold = undecided.get(decision.toolCallId);
-    if (!hold) {
-      const problem = holds.has(decision.toolCallId)
-        ? 'is decided twice'
-        : 'is no hold of this run';
-      throw new Refusal('INVALID', `${JSON.stringify(decision.toolCallId)} ${problem}.`);
-    }
-    undecided.delete(hold.holdId);
-    return entryFor(decision, hold, by);
-  });
-  if (entries.length === 0 || (undecided.size > 0 && !partial)) {
-    throw new Refusal('INVALID', `A decision is missing for ${[...undecided.keys()].join(', ')}.`);
-  }
-  return entries;
-}
-
-function entryFor({ approved, reason, result }: Decision, hold: Hold, by: Person): Decided {
+/** The entries that record one decision, which `admitSubmission` has let through. */
+export function decide(deciding: Deciding, hold: Hold, decision: Decision, by: Person): Entry[] {
+  const requester = deciding.state.start.user;
+  const reason = decision.reason ?? undefined;
   refuseLargerThan(LIMITS.decisionReasonBytes, 'reason', reason ?? '');
-  refuseLargerThan(LIMITS.toolResultBytes, 'result', JSON.stringify(result ?? null));
-  const entry: Decided = { type: 'decided', holdId: hold.holdId, by, approved };
-  if (reason) entry.reason = reason;
+  const vote = { type: 'decided', holdId: hold.holdId, by, reason } as const;
+
+  const edit = editIn(decision, hold, deciding);
+  const proposal = resultIn(decision, hold) ?? edit;
+  if (!decision.approved) return [{ ...vote, outcome: 'denied' }];
+  if (!proposal) {
+    const outcome = isMet(hold, [...hold.votes, by], requester) ? 'approved' : 'counted';
+    return [{ ...vote, outcome }];
+  }
+
+  const changes: Partial<Decided> = edit
+    ? { arguments: edit.arguments, rules: edit.rules }
+    : { result: proposal.result };
+  if (isMet(proposal, [by], requester)) return [{ ...vote, ...changes, outcome: 'approved' }];
+  const { kind, callId = '', toolName, editing } = hold;
+  const successor: Held = {
+    ...{ type: 'held', holdId: holdId(deciding.state, callId), kind, callId, toolName, editing },
+    ...proposal,
+    votes: isApproverOf(proposal, by, requester) ? [by] : [],
+  };
+  return [{ ...vote, ...changes, outcome: 'replaced' }, successor];
+}
+
+function editIn(decision: Decision, hold: Hold, deciding: Deciding): Proposal | undefined {
+  if (isSame(decision.arguments ?? hold.arguments, hold.arguments)) return undefined;
+  const { editing } = hold;
+  if (!decision.approved || !editing) {
+    throw invalid(hold, 'arguments go only with the approval of a call that has not been sent');
+  }
+  const parsed = deciding.argumentParser(editing.parameters)(JSON.stringify(decision.arguments));
+  if (parsed.kind === 'invalid') throw invalid(hold, parsed.error.message);
+  if (isSame(parsed.arguments, hold.arguments)) return undefined;
+
+  const { state, now, organizationRules } = deciding;
+  const { user, context = {} } = state.start;
+  const candidates = unionOf(editing.rules, rulesFor(editing.tool, organizationRules));
+  const subject = { tool: editing.tool, args: parsed.arguments, input: state.start.message };
+  const verdict = verdictOn(subject, candidates, { user, context }, hold.rules);
+  if (verdict.action === 'deny') {
+    throw invalid(hold, `a rule denies the call with these arguments. ${verdict.reason ?? ''}`);
+  }
+  const added = verdict.rules.slice(hold.rules.length);
+  return {
+    arguments: parsed.arguments,
+    rules: verdict.rules,
+    reason: verdict.reason ?? (hold.rules.length > 0 ? undefined : hold.reason),
+    expiry: expiryOf(added, now, hold.expiry),
+  };
+}
+
+function resultIn({ approved, result }: Decision, hold: Hold): Proposal | undefined {
   // Clients send null for "none" as well as for "it returned nothing", and one of them pays twice.
   if (result === null && approved && hold.kind === 'IN_DOUBT') {
     const advice =
       'Leave it out to send the call again, or give {} for a call that returned nothing';
-    throw new Refusal('INVALID', `${hold.holdId}: a result of null is ambiguous. ${advice}.`);
+    throw invalid(hold, `a result of null is ambiguous. ${advice}`);
   }
   if (result === undefined || result === null) {
-    if (!approved || hold.kind !== 'QUESTION') return entry;
-    throw new Refusal('INVALID', `${hold.holdId} is a question: give its answer as the result.`);
+    if (!approved || hold.kind !== 'QUESTION') return undefined;
+    throw invalid(hold, 'it is a question, so give its answer as the result');
   }
   if (!approved || (hold.kind !== 'IN_DOUBT' && hold.kind !== 'QUESTION')) {
-    const problem = 'only the approval of a question or of a call in doubt has a result';
-    throw new Refusal('INVALID', `${hold.holdId}: ${problem}.`);
+    throw invalid(hold, 'only the approval of a question or of a call in doubt has a result');
   }
-  return { ...entry, result };
+  refuseLargerThan(LIMITS.toolResultBytes, 'result', JSON.stringify(result));
+  if (hold.result !== undefined && isSame(result, hold.result)) return undefined;
+  return { arguments: hold.arguments, rules: hold.rules, reason: hold.reason, result };
 }
 
-function describe(settlement: Settlement): string {
-  switch (settlement.kind) {
-    case 'late_result':
-      return 'settled by the result of the call, which arrived late';
-    case 'child_ended':
-      return 'closed when its sub-agent ended';
-    default:
-      return `already ${settlement.kind} by ${settlement.by.email}`;
-  }
+function isSame(a: Json, b: Json): boolean {
+  return canonicalJson(a) === canonicalJson(b);
+}
+
+function invalid({ holdId: id }: Hold, problem: string): Refusal {
+  return new Refusal('INVALID', `${id}: ${problem.trim().replace(/\.$/, '')}.`);
 }

@@ -1,26 +1,66 @@
-import type { Rule } from '../agent/definition';
+import type { Effect, Rule } from '../agent/definition';
 import { fillTemplate } from '../agent/template';
 import type { RunIdentity } from '../agent/tool';
-import type { JsonObject } from '../json';
+import { canonicalJson, type JsonObject } from '../json';
+import { conditionMatches } from './condition';
 
-type Subject =
-  { on: 'input' } | { on: 'tool_call'; toolName: string; aliases?: string[]; args: JsonObject };
+export interface RuledTool {
+  name: string;
+  aliases?: string[];
+  effect: Effect;
+}
 
-type Verdict = { action: 'pass' } | { action: Rule['action']; reason?: string };
+/** A call, or without `tool` the user's message. */
+interface Subject {
+  tool?: RuledTool;
+  args: JsonObject;
+  input: string;
+}
 
-/** A matching `deny` wins over any `ask`. */
-export function verdictOn(subject: Subject, rules: Rule[], run: RunIdentity): Verdict {
-  const names = subject.on === 'input' ? [] : [subject.toolName, ...(subject.aliases ?? [])];
-  const matching = rules.filter(
-    (rule) =>
-      rule.on === subject.on &&
-      (subject.on === 'input' ||
-        rule.tools.some((glob) => names.some((name) => matchesGlob(glob, name)))),
+export interface Verdict {
+  action: 'pass' | Rule['action'];
+  /** The rule that denies, or all that ask. */
+  rules: Rule[];
+  reason?: string;
+}
+
+/** The rules that can apply to a tool's calls, or without a tool to the input. */
+export function rulesFor(tool: RuledTool | undefined, rules: Rule[]): Rule[] {
+  if (!tool) return rules.filter(({ on }) => on === 'input');
+  const names = [tool.name, ...(tool.aliases ?? [])];
+  return rules.filter(
+    ({ on, tools }) =>
+      on === 'tool_call' && tools.some((glob) => names.some((name) => matchesGlob(glob, name))),
   );
-  const rule = matching.find(({ action }) => action === 'deny') ?? matching[0];
-  if (!rule) return { action: 'pass' };
-  const args = subject.on === 'input' ? {} : subject.args;
-  return { action: rule.action, reason: rule.reason && fillTemplate(rule.reason, run, args) };
+}
+
+/**
+ * A matching `deny` wins over any `ask`.
+ * @param standing Rules that held the call before, and apply whatever its arguments now are.
+ */
+export function verdictOn(
+  { tool, args, input }: Subject,
+  rules: Rule[],
+  run: Pick<RunIdentity, 'user' | 'context'>,
+  standing: Rule[] = [],
+): Verdict {
+  const about = { name: tool?.name ?? '', effect: tool?.effect ?? ('' as const) };
+  const facts = { args, input, tool: about, user: run.user, context: run.context };
+  const matching = rulesFor(tool, rules).filter(({ when }) => conditionMatches(when, facts));
+  const denying = matching.find(({ action }) => action === 'deny');
+  const deciding = denying ? [denying] : unionOf(standing, matching);
+
+  const reasons = deciding.flatMap(
+    ({ reason }) => (reason && fillTemplate(reason, run, args)) ?? [],
+  );
+  const reason = [...new Set(reasons)].join('\n') || undefined;
+  return { action: deciding[0]?.action ?? 'pass', rules: deciding, reason };
+}
+
+/** All of `first`, then those of `more` that are not among them. */
+export function unionOf(first: Rule[], more: Rule[]): Rule[] {
+  const known = new Set(first.map(canonicalJson));
+  return [...first, ...more.filter((rule) => !known.has(canonicalJson(rule)))];
 }
 
 /** `*` stands for any characters. Linear, so that no pattern can stall a worker. */

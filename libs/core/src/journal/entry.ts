@@ -1,4 +1,4 @@
-import type { Effect } from '../agent/definition';
+import type { Effect, Rule } from '../agent/definition';
 import type { Message, NativeOutput, RequestedCall, Usage } from '../agent/model';
 import type {
   AgentChoice,
@@ -9,6 +9,7 @@ import type {
 } from '../agent/tool';
 import type { Failure } from '../failure';
 import type { Fork } from '../forks/copied-turn';
+import type { RuledTool } from '../holds/rules';
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';
 
@@ -41,8 +42,9 @@ export type Entry =
   | { type: 'interrupted'; callId: string }
   /** The call failed with no further attempt. */
   | { type: 'call_failed'; callId: string; error: CallError }
-  /** A rule denied the call, and nobody was asked. */
-  | { type: 'call_denied'; callId: string; reason?: string }
+  /** A rule, or an earlier denial of the very same call, denied it. Nobody was asked. */
+  | { type: 'call_denied'; callId: string; arguments: JsonObject; rule?: Rule; reason?: string }
+  | { type: 'expired'; holdId: string }
   /** The answer missed the `output` schema, and goes back to the model. */
   | { type: 'output_rejected'; problem: string }
   /** The model is told that nobody knows whether the call took effect. */
@@ -126,21 +128,40 @@ export interface Held {
   /** What an approval lets run. */
   arguments: JsonObject;
   reason?: string;
+  /** The rules that must all be met, as they stood when the call was held. */
+  rules: Rule[];
+  /** The approvals so far. A hold that replaces another may begin with its editor's. */
+  votes: Person[];
+  expiry?: Expiry;
+  /** What an approver says a call in doubt returned, while others have yet to agree. */
+  result?: Json;
+  /** All that an edit is checked against, so that deciding needs no worker and no tool server. */
+  editing?: { tool: RuledTool; parameters: JsonObject; rules: Rule[] };
+}
+
+export interface Expiry {
+  /** Milliseconds since 1970, on the database's clock. */
+  at: number;
+  action: 'deny' | 'fail';
 }
 
 export interface Decided {
   type: 'decided';
   holdId: string;
   by: Person;
-  approved: boolean;
+  /** `counted`: more approvals are needed. `replaced`: so they are for an edit, on a new hold. */
+  outcome: 'approved' | 'denied' | 'counted' | 'replaced';
   reason?: string;
+  /** An edit, and the rules that apply after it. */
+  arguments?: JsonObject;
+  rules?: Rule[];
   /** The answer to a question, or what a call in doubt really returned. */
   result?: Json;
 }
 
 export type Settlement =
-  | { kind: 'approved' | 'denied' | 'cancelled'; by: Person; reason?: string }
-  | { kind: 'late_result' | 'child_ended' };
+  | { kind: 'approved' | 'denied' | 'replaced' | 'cancelled'; by: Person; reason?: string }
+  | { kind: 'late_result' | 'child_ended' | 'expired' };
 
 export interface Hold extends Omit<Held, 'type'> {
   settlement?: Settlement;

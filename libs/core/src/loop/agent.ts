@@ -31,4 +31,6 @@ export interface Turn {
   agent: Agent;
   /** The conversation's earlier turns, oldest first. */
   earlier: RunState[];
+  /** Milliseconds since 1970, on the database's clock. */
+  now: () => number;
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { RequestedCall } from '../agent/model';
 import type { StepCall } from '../journal/entry';
 import { canonicalJson, type JsonObject } from '../json';
-import type { Call, RunState } from '../state/run-state';
+import type { RunState } from '../state/run-state';
 
 /** Safe in a URL and a command line, and free of the `~` that marks a later hold. */
 const USABLE_ID = /^\w[\w.:-]{0,127}$/;
@@ -41,9 +41,9 @@ export function childRunId(runId: string, callId: string): string {
 }
 
 /** A later hold has an id of its own, so a repeated decision cannot land on one it never saw. */
-export function holdId(state: RunState, { request }: Call): string {
-  let id = request.id;
-  for (let count = 2; state.holds.has(id); count += 1) id = `${request.id}~${count}`;
+export function holdId(state: RunState, callId: string): string {
+  let id = callId;
+  for (let count = 2; state.holds.has(id); count += 1) id = `${callId}~${count}`;
   return id;
 }
 

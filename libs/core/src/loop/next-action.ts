@@ -1,20 +1,28 @@
 import { dueForSummary } from '../context/compaction';
 import { openingOf, requestFor } from '../context/request';
 import { isRetryable, type Failure } from '../failure';
+import { expiryOf } from '../holds/expiry';
 import { verdictOn } from '../holds/rules';
 import { afterStep, modifyInput, modifyOutput, prepareStep } from '../hooks/hook-entries';
 import { hasHook } from '../hooks/run-hook';
 import { LIMITS } from '../limits';
+import { EXPIRED } from '../state/fold-holds';
 import { callsOf, isSettled, openHolds, type RunState } from '../state/run-state';
 import { fail, hook, record, type Action } from './action';
 import type { Turn } from './agent';
 import { inputHoldId } from './call-ids';
 import { planCall } from './plan-call';
 
+const LAPSED: Failure = {
+  code: 'approval_expired',
+  message: 'Nobody approved in time. Retry the run to ask again.',
+};
+
 /** The first stage of a step that has something left to do decides what happens next. */
 export function nextAction(turn: Turn, state: RunState): Action {
   if (state.ending) return { kind: 'rest', rest: { status: state.ending.status } };
   if (state.suspension) return record({ type: 'resumed' });
+  if (state.hasLapsed) return fail(LAPSED);
   return (
     admitInput(turn, state) ??
     advanceCalls(turn, state) ??
@@ -24,24 +32,29 @@ export function nextAction(turn: Turn, state: RunState): Action {
   );
 }
 
-function admitInput({ agent, run }: Turn, state: RunState): Action | undefined {
+function admitInput({ agent, run, now }: Turn, state: RunState): Action | undefined {
   if (state.steps.length > 0) return undefined;
   const denied = (reason?: string) =>
     fail({ code: 'input_denied', message: `The message was denied. ${reason ?? ''}`.trim() });
 
   if (state.admission) {
     const { settlement } = state.admission;
+    if (settlement?.kind === 'expired') return denied(EXPIRED);
     return settlement?.kind === 'denied' ? denied(settlement.reason) : undefined;
   }
-  const verdict = verdictOn({ on: 'input' }, agent.rules, run);
-  if (verdict.action === 'pass') return undefined;
-  if (verdict.action === 'deny') return denied(verdict.reason);
+  const input = state.start.message;
+  const { action, rules, reason } = verdictOn({ args: {}, input }, agent.rules, run);
+  if (action === 'pass') return undefined;
+  if (action === 'deny') return denied(reason);
   return record({
     type: 'held',
     holdId: inputHoldId(run.id, state),
     kind: 'INPUT',
-    arguments: { input: state.start.message },
-    reason: verdict.reason,
+    arguments: { input },
+    reason,
+    rules,
+    votes: [],
+    expiry: expiryOf(rules, now()),
   });
 }
 

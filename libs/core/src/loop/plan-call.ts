@@ -1,15 +1,18 @@
+import type { Rule } from '../agent/definition';
 import type { CallableTool, CallError, Tool } from '../agent/tool';
 import { callableTools } from '../context/offered-tools';
-import { verdictOn } from '../holds/rules';
+import { expiryOf } from '../holds/expiry';
+import { rulesFor, verdictOn } from '../holds/rules';
 import { afterToolCall, beforeToolCall } from '../hooks/hook-entries';
 import { hasHook } from '../hooks/run-hook';
 import type { Entry, Held } from '../journal/entry';
-import { canonicalJson, type JsonObject } from '../json';
+import type { JsonObject } from '../json';
 import { LIMITS } from '../limits';
-import { callsOf, isInDoubt, type Call, type RunState } from '../state/run-state';
+import { callsOf, type Call, type RunState } from '../state/run-state';
 import type { PlannedAttempt } from './action';
 import type { Turn } from './agent';
 import { childRunId, holdId, idempotencyKey } from './call-ids';
+import { earlierDenial, repeatsCallInDoubt } from './repeats';
 
 type CallPlan =
   | ({ kind: 'attempt' } & PlannedAttempt)
@@ -41,7 +44,10 @@ export function planCall(turn: Turn, state: RunState, call: Call): CallPlan {
     case 'sent':
       return { kind: 'record', entry: { type: 'interrupted', callId: call.request.id } };
     case 'unknown':
-      return check(turn, state, call, (checked) => afterUnknown(checked, phase.error));
+      if (call.effect === 'write') return afterUnknownWrite(turn, state, call, phase.error);
+      return call.errors < LIMITS.repeatableAttempts
+        ? check(turn, state, call, start)
+        : failed(call, phase.error);
     case 'succeeded':
       return !call.isReviewed && hasHook(turn, 'afterToolCall') && !hasChildAtWork(state)
         ? { kind: 'run_hook', hook: () => afterToolCall(turn, call, phase.result) }
@@ -73,18 +79,31 @@ function check(turn: Turn, state: RunState, call: Call, plan: (checked: Checked)
 }
 
 function admit(checked: Checked): CallPlan {
-  const { turn, call, tool, args } = checked;
-  const verdict = verdictOn(
-    { on: 'tool_call', toolName: tool.name, aliases: tool.aliases, args },
-    turn.agent.rules,
-    turn.run,
-  );
-  if (verdict.action === 'deny') {
-    const callId = call.request.id;
-    return { kind: 'record', entry: { type: 'call_denied', callId, reason: verdict.reason } };
-  }
-  if (repeatsCallInDoubt(checked)) return hold(checked, 'TOOL_CALL', REPEATS_UNKNOWN);
-  return verdict.action === 'ask' ? hold(checked, 'TOOL_CALL', verdict.reason) : start(checked);
+  const { turn, state, call, tool, args } = checked;
+  const ruled = {
+    name: tool.name,
+    aliases: tool.aliases,
+    effect: tool.kind === 'callable' ? tool.effect : 'write',
+  };
+  const subject = { tool: ruled, args, input: state.start.message };
+  const { action, rules, reason } = verdictOn(subject, turn.agent.rules, turn.run, call.rules);
+  const deny = (why: { rule?: Rule; reason?: string }): CallPlan => ({
+    kind: 'record',
+    entry: { type: 'call_denied', callId: call.request.id, arguments: args, ...why },
+  });
+
+  if (action === 'deny') return deny({ rule: rules[0], reason });
+  const denial = earlierDenial(state, tool.name, args);
+  if (denial) return deny({ reason: denial.reason });
+  const isRepeat = repeatsCallInDoubt(turn, state, tool.name, args);
+  if (action === 'pass' && !isRepeat) return start(checked);
+  return hold(checked, {
+    kind: 'TOOL_CALL',
+    rules,
+    reason: isRepeat ? [REPEATS_UNKNOWN, reason].filter(Boolean).join('\n') : reason,
+    expiry: expiryOf(rules, turn.now()),
+    editing: { tool: ruled, parameters: tool.parameters, rules: rulesFor(ruled, turn.agent.rules) },
+  });
 }
 
 function start(checked: Checked): CallPlan {
@@ -94,7 +113,7 @@ function start(checked: Checked): CallPlan {
     case 'callable':
       return attempt(checked, tool);
     case 'human':
-      return hold(checked, 'QUESTION');
+      return hold(checked, { kind: 'QUESTION', rules: [] });
     case 'agent': {
       if ((state.start.parent?.depth ?? 0) >= LIMITS.subAgentDepth) {
         const message = `Sub-agents may be nested only ${LIMITS.subAgentDepth} deep.`;
@@ -107,14 +126,17 @@ function start(checked: Checked): CallPlan {
   }
 }
 
-function afterUnknown(checked: Checked, error: CallError): CallPlan {
-  const { call, tool } = checked;
-  if (call.effect !== 'write') {
-    return call.errors < LIMITS.repeatableAttempts ? start(checked) : failed(call, error);
+/** Goes by the record, so the doubt stands even if the tool has since left its server's list. */
+function afterUnknownWrite(turn: Turn, state: RunState, call: Call, error: CallError): CallPlan {
+  const tool = turn.agent.tools().find(({ name }) => name === call.request.name);
+  if (tool?.kind === 'callable' && tool.onDoubt === 'report') {
+    return { kind: 'record', entry: { type: 'left_unknown', callId: call.request.id } };
   }
-  return tool.kind === 'callable' && tool.onDoubt === 'report'
-    ? { kind: 'record', entry: { type: 'left_unknown', callId: call.request.id } }
-    : hold(checked, 'IN_DOUBT', `The call may or may not have taken effect. ${error.message}`);
+  const reason = `The call may or may not have taken effect. ${error.message}`;
+  return hold(
+    { state, call, args: call.arguments ?? {} },
+    { kind: 'IN_DOUBT', rules: call.rules, reason },
+  );
 }
 
 function attempt({ turn, call, args }: Checked, tool: CallableTool): CallPlan {
@@ -128,30 +150,17 @@ function attempt({ turn, call, args }: Checked, tool: CallableTool): CallPlan {
   };
 }
 
-function hold({ state, call, tool, args }: Checked, kind: Held['kind'], reason?: string): CallPlan {
-  const about = { callId: call.request.id, toolName: tool.name, arguments: args };
-  return {
-    kind: 'hold',
-    entry: { type: 'held', holdId: holdId(state, call), kind, ...about, reason },
-  };
+function hold(
+  { state, call, args }: Pick<Checked, 'state' | 'call' | 'args'>,
+  terms: Pick<Held, 'kind' | 'rules' | 'reason' | 'expiry' | 'editing'>,
+): CallPlan {
+  const { id: callId, name: toolName } = call.request;
+  const about = { holdId: holdId(state, callId), callId, toolName, arguments: args };
+  return { kind: 'hold', entry: { type: 'held', ...about, ...terms, votes: [] } };
 }
 
 function failed(call: Call, error: CallError): CallPlan {
   return { kind: 'record', entry: { type: 'call_failed', callId: call.request.id, error } };
-}
-
-function repeatsCallInDoubt({ turn, state, tool, args }: Checked): boolean {
-  for (const run of [...turn.earlier, state]) {
-    for (const call of run.calls.values()) {
-      const isUnknownToModel = isInDoubt(call) || (run === state && call.succeededUnseen);
-      if (call.request.name !== tool.name) continue;
-      // A new child knows nothing of an earlier one, whatever it is asked.
-      if (call.child?.writes?.some((write) => write.isInDoubt)) return true;
-      if (!isUnknownToModel) continue;
-      if (canonicalJson(call.arguments) === canonicalJson(args)) return true;
-    }
-  }
-  return false;
 }
 
 function unknownTool(name: string, tools: Tool[]): CallError {

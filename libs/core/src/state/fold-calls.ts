@@ -1,23 +1,7 @@
 import { addUsage, NO_USAGE } from '../agent/usage';
-import type {
-  Attempt,
-  ChildReported,
-  Decided,
-  Delegated,
-  Held,
-  Hold,
-  Result,
-} from '../journal/entry';
+import type { Attempt, ChildReported, Delegated, Result } from '../journal/entry';
 import type { Person } from '../person';
-import {
-  callOf,
-  callsOf,
-  isInDoubt,
-  isSettled,
-  openHolds,
-  type CallPhase,
-  type RunState,
-} from './run-state';
+import { callOf, callsOf, isInDoubt, isSettled, openHolds, type RunState } from './run-state';
 
 export function applyAttempt(state: RunState, attempt: Attempt): void {
   const call = callOf(state, attempt.callId);
@@ -55,29 +39,6 @@ export function applyResult(state: RunState, result: Result): void {
   call.images = result.images;
 }
 
-export function applyHold(state: RunState, held: Held): void {
-  const hold: Hold = { ...held };
-  state.holds.set(hold.holdId, hold);
-  if (hold.callId === undefined) {
-    state.admission = hold;
-    return;
-  }
-  const call = callOf(state, hold.callId);
-  call.phase = { kind: 'held', hold };
-  call.arguments = hold.arguments;
-}
-
-export function applyDecision(state: RunState, decision: Decided): void {
-  const { holdId, approved, by, reason } = decision;
-  const hold = state.holds.get(holdId);
-  if (!hold || hold.settlement || hold.child) throw new Error(`The run has no open hold ${holdId}`);
-  hold.settlement = { kind: approved ? 'approved' : 'denied', by, reason };
-  if (hold.callId === undefined) return;
-  const call = callOf(state, hold.callId);
-  call.phase = phaseAfter(decision, hold);
-  if (call.phase.kind === 'succeeded') call.unanswered.clear();
-}
-
 export function applyDelegation(state: RunState, delegation: Delegated): void {
   const call = callOf(state, delegation.callId);
   call.phase = { kind: 'delegated' };
@@ -104,9 +65,4 @@ export function cancelCalls(state: RunState, by: Person): void {
   for (const call of callsOf(state, state.steps.at(-1))) {
     if (!isSettled(call)) call.phase = { kind: isInDoubt(call) ? 'left_unknown' : 'cancelled' };
   }
-}
-
-function phaseAfter({ approved, reason, result }: Decided, hold: Hold): CallPhase {
-  if (approved) return result === undefined ? { kind: 'approved' } : { kind: 'succeeded', result };
-  return hold.kind === 'IN_DOUBT' ? { kind: 'left_unknown' } : { kind: 'denied', reason };
 }

@@ -4,13 +4,12 @@ import type { Entry, HookEntry, Started, Step } from '../journal/entry';
 import {
   applyAttempt,
   applyChildReport,
-  applyDecision,
   applyDelegation,
-  applyHold,
   applyResult,
   cancelCalls,
 } from './fold-calls';
-import { callOf, type RunState, type StepState } from './run-state';
+import { applyDecision, applyExpiry, applyHold } from './fold-holds';
+import { callOf, isRefused, type RunState, type StepState } from './run-state';
 
 const WORKER_LOST = {
   code: 'worker_lost',
@@ -71,8 +70,14 @@ export function apply(state: RunState, entry: Entry): void {
     case 'output_rejected':
       lastStep(state).objection = entry.problem;
       return;
-    case 'call_denied':
-      callOf(state, entry.callId).phase = { kind: 'denied', reason: entry.reason };
+    case 'call_denied': {
+      const call = callOf(state, entry.callId);
+      call.arguments = entry.arguments;
+      call.phase = { kind: 'denied', reason: entry.reason };
+      return;
+    }
+    case 'expired':
+      applyExpiry(state, entry.holdId);
       return;
     case 'interrupted':
       callOf(state, entry.callId).phase = { kind: 'unknown', error: WORKER_LOST };
@@ -106,7 +111,8 @@ export function apply(state: RunState, entry: Entry): void {
       state.ending = undefined;
       state.stepFailures = [];
       state.stepsBeforeRetry = state.steps.length;
-      if (state.admission?.settlement?.kind === 'denied') state.admission = undefined;
+      state.hasLapsed = false;
+      if (isRefused(state.admission)) state.admission = undefined;
       return;
     default:
       applyHookEntry(state, entry);
@@ -140,6 +146,7 @@ function applyStep(state: RunState, step: Step): void {
     state.calls.set(request.id, {
       request,
       phase: { kind: 'requested' },
+      rules: [],
       attempts: 0,
       unanswered: new Set(),
       errors: 0,

@@ -41,8 +41,18 @@ function toolMessage(call: Call, { reviewsResults }: Step): ToolMessage {
   const { id, providerId = id, name } = call.request;
   const isError = call.phase.kind !== 'succeeded';
   const message = { role: 'tool', callId: providerId, name, isError } as const;
-  if (reviewsResults && !isError && !call.isReviewed) return { ...message, content: UNREVIEWED };
-  return { ...message, content: resultText(call) + childWrites(call), images: call.images };
+  if (reviewsResults && !isError && !call.isReviewed)
+    return { ...message, content: editNote(call) + UNREVIEWED };
+  return {
+    ...message,
+    content: editNote(call) + resultText(call) + childWrites(call),
+    images: call.images,
+  };
+}
+
+function editNote({ editedFrom, arguments: args, attempts, child }: Call): string {
+  if (!editedFrom || (attempts === 0 && !child)) return '';
+  return `An approver changed the arguments. The call ran with ${JSON.stringify(args)}.\n`;
 }
 
 /** A sub-agent's answer speaks for what it did. Without one, the model must not assume it did nothing. */

@@ -14,6 +14,7 @@ export function suspensionOf(state: RunState): Suspension | undefined {
 /** What a decision, a late result or a child's report makes of a run's status. */
 export function statusAfterSettling(status: RunStatus, state: RunState): RunStatus {
   if (status !== 'AWAITING_APPROVAL' && status !== 'SUSPENDED') return status;
+  if (state.hasLapsed) return 'PENDING';
   if (openHolds(state).length > 0) return 'AWAITING_APPROVAL';
   return suspensionOf(state) ? 'SUSPENDED' : 'PENDING';
 }

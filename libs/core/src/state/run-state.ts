@@ -1,4 +1,4 @@
-import type { Effect } from '../agent/definition';
+import type { Effect, Rule } from '../agent/definition';
 import type { Image, Usage } from '../agent/model';
 import type { CallError, Suspension } from '../agent/tool';
 import type { Failure } from '../failure';
@@ -39,6 +39,8 @@ export interface RunState {
   providerIds: Set<string>;
   /** Its descendants' included. */
   holds: Map<string, Hold>;
+  /** A hold expired whose rule fails the run. */
+  hasLapsed?: boolean;
   suspension?: Suspension;
   ending?: Ending;
 }
@@ -61,6 +63,10 @@ export interface Call {
   phase: CallPhase;
   /** Checked against the tool's schema. Known once the call is prepared, held or started. */
   arguments?: JsonObject;
+  /** What the model asked for, once an approver has changed it. */
+  editedFrom?: JsonObject;
+  /** Every rule that has held it. They also say who decides if it falls into doubt. */
+  rules: Rule[];
   /** As recorded with the last attempt. */
   effect?: Effect;
   attempts: number;
@@ -117,4 +123,8 @@ export function callsOf(state: RunState, step: Step | undefined): Call[] {
 
 export function openHolds({ holds }: RunState): Hold[] {
   return [...holds.values()].filter(({ settlement }) => !settlement);
+}
+
+export function isRefused(hold: Hold | undefined): boolean {
+  return hold?.settlement !== undefined && hold.settlement.kind !== 'approved';
 }

@@ -1,4 +1,5 @@
 import type { CallError } from '../agent/tool';
+import { requirementsOf } from '../holds/approvers';
 import type { HoldKind } from '../journal/entry';
 import { isNestedDeeperThan, type Json } from '../json';
 import { LIMITS } from '../limits';
@@ -40,6 +41,7 @@ export interface PendingApprovalView {
   reason?: string;
   approvalsNeeded: number;
   approvedBy: Person[];
+  expiresAt?: Date;
 }
 
 export function latestText({ ending, partial, steps }: RunState): string {
@@ -56,7 +58,7 @@ export function outputOf({ ending }: RunState): Json {
 /** A call shows once it is held, started or settled. */
 export function toolCallsOf(state: RunState): ToolCallView[] {
   return [...state.calls.values()]
-    .filter(({ phase }) => phase.kind !== 'requested')
+    .filter(({ phase, rules }) => phase.kind !== 'requested' || rules.length > 0)
     .map((call) => toolCallView(state, call));
 }
 
@@ -68,8 +70,9 @@ export function pendingApprovalsOf(state: RunState): PendingApprovalView[] {
     toolName: hold.toolName,
     arguments: hold.arguments,
     reason: hold.reason,
-    approvalsNeeded: 1,
-    approvedBy: [],
+    approvalsNeeded: Math.max(...requirementsOf(hold).map(({ quorum = 1 }) => quorum)),
+    approvedBy: hold.votes,
+    expiresAt: hold.expiry && new Date(hold.expiry.at),
   }));
 }
 

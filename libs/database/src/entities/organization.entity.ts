@@ -1,3 +1,4 @@
+import type { Rule } from '@holdpoint/core';
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
 @Entity('organizations')
@@ -7,6 +8,10 @@ export class OrganizationEntity {
 
   @Column('text')
   name!: string;
+
+  /** They apply to every agent, on top of its own. */
+  @Column({ type: 'jsonb', insert: false })
+  rules!: Rule[];
 
   @Column({ type: 'timestamptz', name: 'created_at', insert: false })
   createdAt!: Date;

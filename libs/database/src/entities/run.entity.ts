@@ -68,6 +68,10 @@ export class RunEntity {
   @Column('text', { nullable: true })
   suspension!: Suspension['reason'] | null;
 
+  /** Whom the rules of its holds have named, such as `group:finance`. They may see the run. */
+  @Column('text', { array: true, nullable: true })
+  named!: string[] | null;
+
   @Column('integer', { name: 'step_count' })
   stepCount!: number;
 

@@ -5,6 +5,7 @@ export class Tenancy1800000000001 implements MigrationInterface {
     await runner.query(`
       CREATE TABLE organizations (
         id uuid PRIMARY KEY,
+        rules jsonb NOT NULL DEFAULT '[]',
         created_at timestamptz(3) NOT NULL DEFAULT now(),
         name text NOT NULL,
         CONSTRAINT organization_name_is_unique UNIQUE (name)

@@ -35,6 +35,7 @@ export class Runs1800000000003 implements MigrationInterface {
         finished_at timestamptz(3),
         due_at timestamptz,
         wake_at timestamptz,
+        expires_at timestamptz,
         input_tokens double precision NOT NULL DEFAULT 0,
         output_tokens double precision NOT NULL DEFAULT 0,
         cost_usd double precision,
@@ -61,6 +62,8 @@ export class Runs1800000000003 implements MigrationInterface {
         request_digest bytea,
         context jsonb,
         sub_agents jsonb,
+        named text[],
+        awaiting jsonb,
         CONSTRAINT status_is_known CHECK (status IN
           ('PENDING', 'RUNNING', 'SUSPENDED', 'AWAITING_APPROVAL', 'COMPLETED', 'FAILED', 'CANCELLED')),
         CONSTRAINT only_running_has_a_worker CHECK ((status = 'RUNNING') = (worker_id IS NOT NULL)),
@@ -74,6 +77,8 @@ export class Runs1800000000003 implements MigrationInterface {
         CONSTRAINT only_suspended_has_a_reason CHECK ((status = 'SUSPENDED') = (suspension IS NOT NULL)),
         CONSTRAINT is_a_turn_or_a_child CHECK
           (num_nonnulls(parent_id, root_id, parent_call_id) = CASE WHEN turn IS NULL THEN 3 ELSE 0 END),
+        CONSTRAINT only_waiting_has_open_holds CHECK
+          (status = 'AWAITING_APPROVAL' OR num_nonnulls(awaiting, expires_at) = 0),
         CONSTRAINT only_failed_has_an_error CHECK ((status = 'FAILED') = (error_code IS NOT NULL))
       ) WITH (fillfactor = 85);
 
@@ -93,6 +98,7 @@ export class Runs1800000000003 implements MigrationInterface {
       CREATE INDEX runs_to_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;
       CREATE INDEX runs_lacking ON runs (agent_version, backend, organization_id, user_id)
         WHERE suspension IN ('MISSING_TOOLS', 'MISSING_SECRETS');
+      CREATE INDEX runs_to_expire ON runs (expires_at) WHERE expires_at IS NOT NULL;
       CREATE INDEX runs_running ON runs (worker_id) WHERE worker_id IS NOT NULL;
 
       CREATE TABLE checkpoints (

@@ -5,7 +5,6 @@ import {
   isFinished,
   Refusal,
   statusAfterSettling,
-  type ChildReported,
   type Entry,
   type RunState,
   type RunStatus,
@@ -18,13 +17,16 @@ import { runWrite, type RunWrite } from './write-runs';
 
 /** Nobody can ever decide, cancel or wake an altered run, so it goes to a claim, which fails it. */
 export const SEND_TO_CLAIM = `
-  UPDATE runs SET status = 'PENDING', suspension = NULL, due_at = now(), wake_at = now()
+  UPDATE runs SET status = 'PENDING', suspension = NULL, awaiting = NULL, expires_at = NULL,
+    due_at = now(), wake_at = now()
   WHERE id = $1 AND organization_id = $2 AND status IN ('AWAITING_APPROVAL', 'SUSPENDED')`;
 
 /** A transaction that holds the root of one tree of runs, and so may lock any run in it. */
 export interface TreeTransaction {
   manager: EntityManager;
   notary: Notary;
+  /** When the root's lock was granted, in milliseconds on the database's clock. */
+  now: number;
   lock(runId: string): Promise<LockedRun>;
   write(write: RunWrite): Promise<RunEntity>;
 }
@@ -81,14 +83,14 @@ export class LockedRun {
     }
   }
 
-  /** Appends a child's report. An altered record takes none, and must not hold the child up. */
-  async hear(reportFor: (state: RunState) => ChildReported | undefined): Promise<void> {
+  /** For what no person waits on. An altered record takes no entry, and must hold up nothing else. */
+  async appendUnlessAltered(entriesFor: (state: RunState) => Entry[]): Promise<void> {
     const state = await this.state().catch((error: unknown) => {
       if (error instanceof UnverifiedRecord && error.chain.kind === 'altered') return undefined;
       throw error;
     });
-    const report = state && reportFor(state);
-    if (report) await this.append([report]);
+    const entries = state ? entriesFor(state) : [];
+    if (entries.length > 0) await this.append(entries);
     if (!state)
       await this.tree.manager.query(SEND_TO_CLAIM, [this.run.id, this.run.organizationId]);
   }
@@ -98,7 +100,7 @@ export class LockedRun {
     if (parentId === null || callId === null) return;
     const parent = await this.tree.lock(parentId);
     const child = { id, callId, state: await this.state() };
-    await parent.hear((state) => childReport(state, child));
+    await parent.appendUnlessAltered((state) => [childReport(state, child) ?? []].flat());
   }
 }
 

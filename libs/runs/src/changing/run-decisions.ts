@@ -1,12 +1,10 @@
-import { decide, type Decided, type Submission } from '@holdpoint/core';
-import type { RunEntity } from '@holdpoint/database';
-import { can, type Actor } from '@holdpoint/tenancy';
+import { admitSubmission, decide, type Entry, type Submission } from '@holdpoint/core';
+import { OrganizationEntity, type RunEntity } from '@holdpoint/database';
+import type { Actor } from '@holdpoint/tenancy';
+import { argumentParser } from '@holdpoint/tools';
 import { Injectable } from '@nestjs/common';
+import type { LockedRun } from './locked-run';
 import { RunChanges } from './run-changes';
-
-export function mayDecide(actor: Actor, run: RunEntity): boolean {
-  return can(actor, 'agent:run:approve', run);
-}
 
 @Injectable()
 export class RunDecisions {
@@ -15,13 +13,34 @@ export class RunDecisions {
   /** Of any number of racing approvers one gets the lock first; the rest find the holds settled. */
   submit(actor: Actor, runId: string, submission: Submission): Promise<RunEntity> {
     return this.changes.make(actor, 'agent:run:approve', runId, async (locked, state) => {
-      const entries = decide({ status: locked.run.status, state }, submission, actor.user);
-      const ownerOf = ({ holdId }: Decided) => state.holds.get(holdId)?.child?.runId ?? runId;
+      const { tree, run } = locked;
+      const admitted = admitSubmission(
+        { status: run.status, state },
+        submission,
+        actor.user,
+        tree.now,
+      );
+      const isEdit = admitted.some(({ decision }) => decision.arguments);
+      const organizationRules = isEdit ? await rulesOfOrganization(locked) : [];
+
       // A descendant's hold is decided in that run, which reports back up the tree.
-      for (const owner of new Set(entries.map(ownerOf))) {
-        const own = entries.filter((entry) => ownerOf(entry) === owner);
-        await (await locked.tree.lock(owner)).append(own);
+      const entriesByOwner = new Map<LockedRun, Entry[]>();
+      for (const { hold, decision } of admitted) {
+        const owner = await tree.lock(hold.child?.runId ?? runId);
+        const deciding = {
+          state: await owner.state(),
+          now: tree.now,
+          organizationRules,
+          argumentParser,
+        };
+        const entries = decide(deciding, hold, decision, actor.user);
+        entriesByOwner.set(owner, [...(entriesByOwner.get(owner) ?? []), ...entries]);
       }
+      for (const [owner, entries] of entriesByOwner) await owner.append(entries);
     });
   }
+}
+
+async function rulesOfOrganization({ tree, run }: LockedRun) {
+  return (await tree.manager.findOneByOrFail(OrganizationEntity, { id: run.organizationId })).rules;
 }

@@ -12,9 +12,14 @@ import { runWriter } from './write-runs';
 export const LOCK_HOLDER_TIMEOUT = `set_config('idle_in_transaction_session_timeout', '5s', true)`;
 
 const lockStatement = (columns: string, id: string) => `
-  SELECT ${columns} FROM runs r
-  WHERE r.id = ${id} AND r.organization_id = $2 AND ${LOCK_HOLDER_TIMEOUT} IS NOT NULL
-  FOR NO KEY UPDATE`;
+  WITH locked AS MATERIALIZED (
+    SELECT ${columns} FROM runs r
+    WHERE r.id = ${id} AND r.organization_id = $2 AND ${LOCK_HOLDER_TIMEOUT} IS NOT NULL
+    FOR NO KEY UPDATE
+  )
+  SELECT *, clock_timestamp() AS "lockedAt" FROM locked`;
+
+type LockedRow = RunEntity & { lockedAt: Date };
 
 @Injectable()
 export class RunLocks {
@@ -49,7 +54,7 @@ export class RunLocks {
     const woken: Wake[] = [];
     const locked = new Map<string, LockedRun>();
     const result = await this.database.transaction(async (manager) => {
-      const [root] = await manager.query<RunEntity[]>(this.lockRoot, [id, organizationId]);
+      const [root] = await manager.query<LockedRow[]>(this.lockRoot, [id, organizationId]);
       if (!root) return undefined;
       const outcome = await work(await this.treeOf(root, manager, locked, woken).lock(id));
       if (root.isFollowed) woken.push(...(await startNextWaiting(manager, root.id)));
@@ -64,7 +69,7 @@ export class RunLocks {
   }
 
   private treeOf(
-    root: RunEntity,
+    root: LockedRow,
     manager: EntityManager,
     locked: Map<string, LockedRun>,
     woken: Wake[],
@@ -72,6 +77,7 @@ export class RunLocks {
     const tree: TreeTransaction = {
       manager,
       notary: this.notary,
+      now: root.lockedAt.getTime(),
       lock: async (id) => {
         const known = locked.get(id);
         if (known) return known;

@@ -1,9 +1,11 @@
 import {
   canTransition,
+  holdSummary,
   isFinished,
   suspensionOf,
   type Entry,
   type Failure,
+  type HoldSummary,
   type RunState,
   type RunStatus,
   type Suspension,
@@ -28,6 +30,8 @@ export interface RunWrite {
   stepCount: number;
   usage: Usage;
   suspension: Suspension | undefined;
+  /** Of these, a run that does not wait for approval has only `named`. */
+  holds: Partial<HoldSummary>;
   failure: Failure | undefined;
   clearsCrashes: boolean;
 }
@@ -40,6 +44,7 @@ export function runWrite(
   state: RunState,
 ): RunWrite {
   const { steps, usage, ending } = state;
+  const holds = holdSummary(state);
   const { expected, status } = change;
   if (status !== expected.status && !canTransition(expected.status, status)) {
     throw new Error(`A run cannot go from ${expected.status} to ${status}`);
@@ -50,6 +55,7 @@ export function runWrite(
     stepCount: steps.length,
     usage,
     suspension: status === 'SUSPENDED' ? suspensionOf(state) : undefined,
+    holds: status === 'AWAITING_APPROVAL' ? holds : { named: holds.named },
     failure: status === 'FAILED' && ending?.status === 'FAILED' ? ending.failure : undefined,
     clearsCrashes: entries.some(({ type }) => CLEARS_CRASHES.has(type)),
   };
@@ -67,6 +73,9 @@ const WRITES = rowSet<RunWrite>('writes', {
   output_tokens: ['float8', ({ usage }) => usage.outputTokens],
   cost_usd: ['float8', ({ usage }) => usage.costUsd],
   suspension: ['text', ({ suspension }) => suspension?.reason],
+  named: ['jsonb', ({ holds }) => (holds.named?.length ? JSON.stringify(holds.named) : null)],
+  awaiting: ['jsonb', ({ holds }) => holds.awaiting && JSON.stringify(holds.awaiting)],
+  expires_at: ['timestamptz', ({ holds }) => holds.expiresAt && new Date(holds.expiresAt)],
   error_code: ['text', ({ failure }) => failure?.code],
   error_message: ['text', ({ failure }) => failure?.message],
   clears_crashes: ['boolean', ({ clearsCrashes }) => clearsCrashes],
@@ -82,6 +91,8 @@ const writeStatement = (returning: string, condition: string) => `
       step_count = w.step_count, input_tokens = w.input_tokens, output_tokens = w.output_tokens,
       crash_count = CASE WHEN w.clears_crashes THEN 0 ELSE r.crash_count END,
       cost_usd = w.cost_usd, status = w.status, suspension = w.suspension,
+      named = nullif(ARRAY(SELECT jsonb_array_elements_text(w.named)), '{}'),
+      awaiting = w.awaiting, expires_at = w.expires_at,
       error_code = CASE WHEN w.status = r.status THEN r.error_code ELSE w.error_code END,
       error_message = CASE WHEN w.status = r.status THEN r.error_message ELSE w.error_message END,
       epoch = r.epoch + (w.status = 'CANCELLED')::integer,

@@ -1,5 +1,5 @@
-import { presentable } from '@holdpoint/core';
-import { Batcher, type RunEntity } from '@holdpoint/database';
+import { presentable, type Rule } from '@holdpoint/core';
+import { Batcher } from '@holdpoint/database';
 import { RunNotices, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -15,11 +15,14 @@ import { WorkerIdentity } from './worker-identity';
 export interface Claim extends RunHead, RunNotice {
   epoch: number;
   crashCount: number;
+  /** Milliseconds since 1970, on the database's clock. */
+  now: () => number;
+  organizationRules: Rule[] | null;
   /** As the claim found them, and not yet verified. */
   checkpoints: Checkpoint[];
 }
 
-type ClaimedRow = RunHead & RunNotice & Pick<RunEntity, 'epoch' | 'crashCount'> & Checkpoint;
+type ClaimedRow = Omit<Claim, 'checkpoints' | 'now'> & { claimedAt: Date } & Checkpoint;
 
 /** One row for each checkpoint of each run that was claimed. */
 const claimStatement = (onLocked: string) => `
@@ -34,7 +37,9 @@ const claimStatement = (onLocked: string) => `
     RETURNING ${NOTICE_COLUMNS}, epoch, crash_count AS "crashCount",
       head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag"
   )
-  SELECT claimed.*, ${CHECKPOINT_SELECT}, claimed.id AS "runId"
+  SELECT claimed.*, ${CHECKPOINT_SELECT}, claimed.id AS "runId", now() AS "claimedAt",
+    (SELECT rules FROM organizations WHERE id = claimed."organizationId" AND c.number = 1)
+      AS "organizationRules"
   FROM claimed LEFT JOIN checkpoints c ON c.run_id = claimed.id`;
 
 const CLAIM_UNLOCKED = claimStatement('SKIP LOCKED');
@@ -72,8 +77,10 @@ export class Claims {
       async () => (await this.batcher.add(runId)) ?? (await this.run(CLAIM_WAITING, [runId]))[0],
     );
     const run = rows?.[0];
-    if (run) this.notices.changed(run);
-    return run && { ...run, checkpoints: rows };
+    if (!run) return undefined;
+    this.notices.changed(run);
+    const offset = run.claimedAt.getTime() - performance.now();
+    return { ...run, checkpoints: rows, now: () => Math.round(offset + performance.now()) };
   }
 
   /** Leaves the run, untouched, for a worker that has what this one lacks. */
@@ -98,7 +105,9 @@ export class Claims {
         const outcome = { kind: 'failed', error: { code, message } } as const;
         const usage = { inputTokens, outputTokens, costUsd: costUsd ?? undefined };
         const parent = await tree.lock(parentId);
-        await parent.hear(() => ({ type: 'child_reported', callId, usage, holds: [], outcome }));
+        await parent.appendUnlessAltered(() => [
+          { type: 'child_reported', callId, usage, holds: [], outcome },
+        ]);
       }),
     );
   }

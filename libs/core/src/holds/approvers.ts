@@ -1,0 +1,70 @@
+import type { Rule } from '../agent/definition';
+import type { Hold } from '../journal/entry';
+import type { Person } from '../person';
+
+export type Requirement = Pick<Rule, 'by' | 'quorum' | 'notRequester'>;
+
+/** Who may still vote under one requirement. Plain data, so that SQL can ask the same question. */
+export interface Electorate {
+  principals: string[];
+  /** The ids of users who do not count. */
+  excluded: string[];
+}
+
+/** Every name by which a rule can mean this person. A viewer has none. */
+export function principalsOf({ id, email, role, groups }: Person): string[] {
+  if (role === 'VIEWER') return [];
+  const names = [
+    `id:${id}`,
+    `user:${email}`,
+    `role:${role}`,
+    ...groups.map((name) => `group:${name}`),
+  ];
+  return names.map((name) => name.toLowerCase());
+}
+
+/** A hold that no rule asked for, such as a question, needs one approval of the usual kind. */
+export function requirementsOf({ rules }: Pick<Hold, 'rules'>): Requirement[] {
+  return rules.length > 0 ? rules : [{}];
+}
+
+export function electorateOf({ by, notRequester }: Requirement, requester: Person): Electorate {
+  return {
+    principals: by?.map((name) => name.toLowerCase()) ?? [
+      'role:owner',
+      'role:admin',
+      `id:${requester.id}`,
+    ],
+    excluded: notRequester ? [requester.id] : [],
+  };
+}
+
+export function admits(requirement: Requirement, person: Person, requester: Person): boolean {
+  const { principals, excluded } = electorateOf(requirement, requester);
+  return (
+    !excluded.includes(person.id) && principalsOf(person).some((name) => principals.includes(name))
+  );
+}
+
+export function isApproverOf(
+  hold: Pick<Hold, 'rules'>,
+  person: Person,
+  requester: Person,
+): boolean {
+  return requirementsOf(hold).some((requirement) => admits(requirement, person, requester));
+}
+
+export function hasVoted({ votes }: Hold, person: Person): boolean {
+  return votes.some(({ id }) => id === person.id);
+}
+
+export function mayStillDecide(hold: Hold, person: Person, requester: Person): boolean {
+  return !hold.settlement && !hasVoted(hold, person) && isApproverOf(hold, person, requester);
+}
+
+/** Every rule must be met, and one approval counts for each rule that admits its author. */
+export function isMet(hold: Pick<Hold, 'rules'>, votes: Person[], requester: Person): boolean {
+  return requirementsOf(hold).every(
+    (rule) => votes.filter((voter) => admits(rule, voter, requester)).length >= (rule.quorum ?? 1),
+  );
+}

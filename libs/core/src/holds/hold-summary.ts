@@ -1,0 +1,30 @@
+import { openHolds, type RunState } from '../state/run-state';
+import { electorateOf, requirementsOf, type Electorate } from './approvers';
+
+/** What lists and the sweep must know of a run's holds, without reading its checkpoints. */
+export interface HoldSummary {
+  /** Whom any hold has named, open or settled. They may see the run. */
+  named: string[];
+  /** Who may decide something now. */
+  awaiting: Electorate[];
+  /** When the first of the run's own open holds is overdue. */
+  expiresAt?: number;
+}
+
+export function holdSummary(state: RunState): HoldSummary {
+  const open = openHolds(state);
+  const named = [...state.holds.values()].flatMap(({ rules }) =>
+    rules.flatMap(({ by = [] }) => by),
+  );
+  const deadlines = open.flatMap(({ child, expiry }) => (expiry && !child ? expiry.at : []));
+  return {
+    named: [...new Set(named.map((name) => name.toLowerCase()))],
+    awaiting: open.flatMap((hold) =>
+      requirementsOf(hold).map((requirement) => {
+        const { principals, excluded } = electorateOf(requirement, state.start.user);
+        return { principals, excluded: [...excluded, ...hold.votes.map(({ id }) => id)] };
+      }),
+    ),
+    expiresAt: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
+  };
+}

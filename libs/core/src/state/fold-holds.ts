@@ -1,0 +1,65 @@
+import type { Decided, Held, Hold } from '../journal/entry';
+import { callOf, type CallPhase, type RunState } from './run-state';
+
+export const EXPIRED = 'Nobody approved it in time.';
+
+export function applyHold(state: RunState, held: Held): void {
+  const hold: Hold = { ...held };
+  state.holds.set(hold.holdId, hold);
+  if (hold.callId === undefined) {
+    state.admission = hold;
+    return;
+  }
+  const call = callOf(state, hold.callId);
+  call.phase = { kind: 'held', hold };
+  call.arguments = hold.arguments;
+  if (hold.kind !== 'QUESTION') call.rules = hold.rules;
+}
+
+export function applyDecision(state: RunState, decision: Decided): void {
+  const { outcome, by, reason } = decision;
+  const hold = ownOpenHold(state, decision.holdId);
+  if (outcome === 'counted' || outcome === 'approved') {
+    const isForSomethingElse = decision.arguments !== undefined || decision.result !== undefined;
+    hold.votes = isForSomethingElse ? [by] : [...hold.votes, by];
+  }
+  if (outcome === 'counted') return;
+  hold.settlement = { kind: outcome, by, reason };
+  if (hold.callId === undefined) return;
+
+  const call = callOf(state, hold.callId);
+  if (decision.arguments) {
+    call.editedFrom ??= hold.arguments;
+    call.arguments = decision.arguments;
+    call.rules = decision.rules ?? call.rules;
+  }
+  if (outcome === 'replaced') return;
+  call.phase = phaseAfter(decision, hold);
+  if (call.phase.kind === 'succeeded') call.unanswered.clear();
+}
+
+/** Where the run is to fail, the call is left to be held anew by a retry. */
+export function applyExpiry(state: RunState, holdId: string): void {
+  const hold = ownOpenHold(state, holdId);
+  const fails = hold.expiry?.action === 'fail';
+  hold.settlement = { kind: 'expired' };
+  if (fails) state.hasLapsed = true;
+  if (hold.callId === undefined) return;
+  callOf(state, hold.callId).phase = fails
+    ? { kind: 'requested' }
+    : { kind: 'denied', reason: EXPIRED };
+}
+
+function ownOpenHold(state: RunState, holdId: string): Hold {
+  const hold = state.holds.get(holdId);
+  if (!hold || hold.settlement || hold.child) throw new Error(`The run has no open hold ${holdId}`);
+  return hold;
+}
+
+function phaseAfter(decision: Decided, hold: Hold): CallPhase {
+  const { outcome, reason, result = hold.result } = decision;
+  if (outcome === 'denied') {
+    return hold.kind === 'IN_DOUBT' ? { kind: 'left_unknown' } : { kind: 'denied', reason };
+  }
+  return result === undefined ? { kind: 'approved' } : { kind: 'succeeded', result };
+}
