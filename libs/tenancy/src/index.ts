@@ -6,7 +6,7 @@ export { type Action, authorize, can, forbidden, isAction } from './permissions'
 export { type MemberRequest, type ProvisionedMember, Provisioning } from './provisioning';
 export { TenancyModule } from './tenancy.module';
 export { Tokens } from './tokens';
-export { withinReach } from './within-reach';
+export { runsWithinReach, withinReach } from './within-reach';
 export { listsHostOf } from './secrets/hosts';
 export { type OpenSecrets, type SecretOwners, SecretValues } from './secrets/secret-values';
 export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './secrets/secrets';

@@ -1,15 +1,19 @@
-import { Refusal, type Role } from '@holdpoint/core';
+import { principalsOf, Refusal, type Role } from '@holdpoint/core';
 import type { Actor } from './actor';
 
-/** How far a right goes inside the actor's organization. Nothing reaches beyond it. */
-type Reach = 'all' | 'own' | 'none';
+/**
+ * How far a right goes inside the actor's organization. Nothing reaches beyond it.
+ * `named` is what is their own, and the runs where the rule of a hold names them.
+ */
+type Reach = 'all' | 'named' | 'own' | 'none';
 
 // prettier-ignore
 const PERMISSIONS = {
-  'agent:run:list':      { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'all' },
-  'agent:run:get':       { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'all' },
+  'agent:run:list':      { OWNER: 'all', ADMIN: 'all', MEMBER: 'named', VIEWER: 'all' },
+  'agent:run:get':       { OWNER: 'all', ADMIN: 'all', MEMBER: 'named', VIEWER: 'all' },
   'agent:run:create':    { OWNER: 'all', ADMIN: 'all', MEMBER: 'all',  VIEWER: 'none' },
-  'agent:run:approve':   { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'none' },
+  // This only lets a decision be heard. The rules of each hold say whose counts.
+  'agent:run:approve':   { OWNER: 'all', ADMIN: 'all', MEMBER: 'named', VIEWER: 'none' },
   'agent:run:cancel':    { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'none' },
   'agent:run:retry':     { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'none' },
   'agent:list':          { OWNER: 'all', ADMIN: 'all', MEMBER: 'all',  VIEWER: 'all' },
@@ -35,6 +39,8 @@ export interface Resource {
   organizationId: string;
   /** Whose it is. Without this, only a right to everything in the organization covers it. */
   userId?: string;
+  /** For a run: whom the rules of its holds have named. */
+  named?: string[] | null;
 }
 
 export function isAction(name: string): name is Action {
@@ -53,7 +59,10 @@ export function can(actor: Actor, action: Action, resource?: Resource): boolean 
   if (reach === 'none') return false;
   if (!resource) return true;
   if (resource.organizationId !== actor.organizationId) return false;
-  return reach === 'all' || resource.userId === actor.user.id;
+  if (reach === 'all' || resource.userId === actor.user.id) return true;
+  return (
+    reach === 'named' && principalsOf(actor.user).some((name) => resource.named?.includes(name))
+  );
 }
 
 export function authorize(actor: Actor, action: Action, resource?: Resource): void {

@@ -44,7 +44,14 @@ export class AgentRunInput {
 }
 
 @InputType()
-export class RetryAgentRunInput extends AgentRunInput {}
+export class RetryAgentRunInput extends AgentRunInput {
+  @Field(() => JsonScalar, {
+    nullable: true,
+    description:
+      'A new limit for the whole run, as { tokens, usd }. A unit left out keeps its limit.',
+  })
+  budget?: Json;
+}
 
 @InputType()
 class AgentRunApprovalDecisionInput {
@@ -56,6 +63,12 @@ class AgentRunApprovalDecisionInput {
 
   @Field(() => String, { nullable: true })
   reason?: string | null;
+
+  @Field(() => JsonScalar, {
+    nullable: true,
+    description: 'Approves the call with these arguments instead. All of them must be given.',
+  })
+  arguments?: Json;
 
   @Field(() => JsonScalar, {
     nullable: true,

@@ -1,8 +1,8 @@
 import {
+  canDecideNow,
   isRetryable,
   type Json,
   latestText,
-  mayStillDecide,
   outputOf,
   pendingApprovalsOf,
   Refusal,
@@ -11,7 +11,7 @@ import {
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import { LeftOutTurns, RunJournals, RunListing } from '@holdpoint/runs';
-import { type Actor, can, isAction } from '@holdpoint/tenancy';
+import { can, isAction } from '@holdpoint/tenancy';
 import { Args, Context, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { GRAPHQL_MAX_INT } from 'graphql';
 import type { RequestContext } from '../graphql/request-context';
@@ -134,7 +134,8 @@ export class AgentRunResolver {
     const state = await this.states.load(context, run);
     return pendingApprovalsOf(state).map((view) => {
       const hold = state.holds.get(view.toolCallId);
-      const viewerCanDecide = !!hold && mayStillDecide(hold, context.actor.user, state.start.user);
+      const viewerCanDecide =
+        !!hold && canDecideNow(hold, context.actor.user, state.start.user, Date.now());
       return { ...view, viewerCanDecide };
     });
   }
@@ -150,14 +151,18 @@ export class AgentRunResolver {
   @ResolveField(() => Boolean, {
     description: 'Whether the caller has a permission, such as agent:run:cancel, on this run.',
   })
-  permission(
-    @Context('actor') actor: Actor,
+  async permission(
+    @Context() context: RequestContext,
     @Parent() run: RunEntity,
     @Args('action') action: string,
-  ): boolean {
+  ): Promise<boolean> {
     if (!isAction(action)) {
       throw new Refusal('INVALID', 'The action must name a permission, such as agent:run:cancel.');
     }
-    return can(actor, action, run);
+    if (action !== 'agent:run:approve' || run.status !== 'AWAITING_APPROVAL') {
+      return can(context.actor, action, run);
+    }
+    const holds = await this.pendingApprovals(context, run);
+    return holds.some(({ viewerCanDecide }) => viewerCanDecide);
   }
 }

@@ -65,8 +65,8 @@ export class RunMutationsResolver {
   @Requires('agent:run:retry')
   async retryAgentRun(
     @Context('actor') actor: Actor,
-    @Input() { agentRunId }: RetryAgentRunInput,
+    @Input() { agentRunId, budget }: RetryAgentRunInput,
   ): Promise<AgentRunPayload> {
-    return { agentRun: await this.controls.retry(actor, agentRunId) };
+    return { agentRun: await this.controls.retry(actor, agentRunId, budget) };
   }
 }

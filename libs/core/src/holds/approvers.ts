@@ -1,6 +1,7 @@
 import type { Rule } from '../agent/definition';
 import type { Hold } from '../journal/entry';
 import type { Person } from '../person';
+import { isOverdue } from './expiry';
 
 export type Requirement = Pick<Rule, 'by' | 'quorum' | 'notRequester'>;
 
@@ -58,8 +59,9 @@ export function hasVoted({ votes }: Hold, person: Person): boolean {
   return votes.some(({ id }) => id === person.id);
 }
 
-export function mayStillDecide(hold: Hold, person: Person, requester: Person): boolean {
-  return !hold.settlement && !hasVoted(hold, person) && isApproverOf(hold, person, requester);
+export function canDecideNow(hold: Hold, person: Person, requester: Person, now: number): boolean {
+  const isOpen = !hold.settlement && !isOverdue(hold, now);
+  return isOpen && !hasVoted(hold, person) && isApproverOf(hold, person, requester);
 }
 
 /** Every rule must be met, and one approval counts for each rule that admits its author. */

@@ -5,8 +5,8 @@ import { electorateOf, requirementsOf, type Electorate } from './approvers';
 export interface HoldSummary {
   /** Whom any hold has named, open or settled. They may see the run. */
   named: string[];
-  /** Who may decide something now. */
-  awaiting: Electorate[];
+  /** Who may decide something now, and until when. */
+  awaiting: (Electorate & { until?: number })[];
   /** When the first of the run's own open holds is overdue. */
   expiresAt?: number;
 }
@@ -22,7 +22,8 @@ export function holdSummary(state: RunState): HoldSummary {
     awaiting: open.flatMap((hold) =>
       requirementsOf(hold).map((requirement) => {
         const { principals, excluded } = electorateOf(requirement, state.start.user);
-        return { principals, excluded: [...excluded, ...hold.votes.map(({ id }) => id)] };
+        const voters = hold.votes.map(({ id }) => id);
+        return { principals, excluded: [...excluded, ...voters], until: hold.expiry?.at };
       }),
     ),
     expiresAt: deadlines.length > 0 ? Math.min(...deadlines) : undefined,

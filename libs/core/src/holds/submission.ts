@@ -4,7 +4,7 @@ import type { Person } from '../person';
 import { Refusal } from '../refusal';
 import { openHolds, type RunState } from '../state/run-state';
 import type { RunStatus } from '../status';
-import { hasVoted, isApproverOf, mayStillDecide } from './approvers';
+import { canDecideNow, hasVoted, isApproverOf } from './approvers';
 import { isOverdue } from './expiry';
 
 export interface Decision {
@@ -40,9 +40,7 @@ export function admitSubmission(
   }
 
   const undecided = new Set(
-    openHolds(state).filter(
-      (hold) => mayStillDecide(hold, by, state.start.user) && !isOverdue(hold, now),
-    ),
+    openHolds(state).filter((hold) => canDecideNow(hold, by, state.start.user, now)),
   );
   const admitted = decisions.map((decision) => {
     const hold = state.holds.get(decision.toolCallId);

@@ -1,6 +1,6 @@
 import { isFinished, Refusal, type RunEvent } from '@holdpoint/core';
 import { ConversationEntity, RunEntity } from '@holdpoint/database';
-import { authorize, can, withinReach, type Actor } from '@holdpoint/tenancy';
+import { authorize, can, runsWithinReach, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { validate as isUuid } from 'uuid';
@@ -96,7 +96,7 @@ export class RunFeed {
     const runs = await this.database
       .createQueryBuilder(RunEntity, 'run')
       .select('run.id')
-      .where(withinReach(actor, 'agent:run:list'))
+      .where(runsWithinReach(actor, 'agent:run:list'))
       .andWhere('run.updatedAt >= :since', { since })
       .orderBy('run.updatedAt', 'DESC')
       .limit(MAX_CAUGHT_UP)

@@ -3,11 +3,12 @@ import {
   isStorable,
   type JsonObject,
   LIMITS,
+  principalsOf,
   Refusal,
   type RunStatus,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { type Actor, can, withinReach } from '@holdpoint/tenancy';
+import type { Actor } from '@holdpoint/tenancy';
 import type { SelectQueryBuilder } from 'typeorm';
 
 export interface RunFilter {
@@ -21,6 +22,13 @@ export interface RunFilter {
 }
 
 type Runs = SelectQueryBuilder<RunEntity>;
+
+/** `canDecideNow`, asked of the summary that each write leaves in the run's row. */
+const AWAITS = `run.status = 'AWAITING_APPROVAL' AND EXISTS (
+  SELECT FROM jsonb_array_elements(run.awaiting) AS electorate
+  WHERE electorate->'principals' ?| CAST(:principals AS text[])
+    AND NOT electorate->'excluded' ? :deciderId
+    AND coalesce(to_timestamp(CAST(electorate->'until' AS float8) / 1000) > now(), true))`;
 
 export function narrow(runs: Runs, actor: Actor, filter: RunFilter): void {
   const { status, agentName, conversationId, context, createdAfter, createdBefore } = filter;
@@ -45,10 +53,6 @@ function narrowToContext(runs: Runs, values: JsonObject): void {
   runs.andWhere(`coalesce(run.context, '{}') @> :context`, { context });
 }
 
-function narrowToDecidable(runs: Runs, actor: Actor): void {
-  if (can(actor, 'agent:run:approve')) {
-    runs.andWhere({ ...withinReach(actor, 'agent:run:approve'), status: 'AWAITING_APPROVAL' });
-  } else {
-    runs.andWhere('false');
-  }
+function narrowToDecidable(runs: Runs, { user }: Actor): void {
+  runs.andWhere(AWAITS, { principals: principalsOf(user), deciderId: user.id });
 }

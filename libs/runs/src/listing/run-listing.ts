@@ -1,5 +1,5 @@
 import { type Page, type PageRequest, readPage, RunEntity } from '@holdpoint/database';
-import { type Actor, withinReach } from '@holdpoint/tenancy';
+import { type Actor, runsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { narrow, type RunFilter } from './run-filter';
@@ -12,7 +12,7 @@ export class RunListing {
   find(actor: Actor, ids: readonly string[]): Promise<RunEntity[]> {
     return this.database
       .createQueryBuilder(RunEntity, 'run')
-      .where(withinReach(actor, 'agent:run:get'))
+      .where(runsWithinReach(actor, 'agent:run:get'))
       .andWhere('run.id = ANY(:ids)', { ids })
       .getMany();
   }
@@ -21,7 +21,7 @@ export class RunListing {
   childrenOf(actor: Actor, parentIds: readonly string[]): Promise<RunEntity[]> {
     return this.database
       .createQueryBuilder(RunEntity, 'run')
-      .where(withinReach(actor, 'agent:run:get'))
+      .where(runsWithinReach(actor, 'agent:run:get'))
       .andWhere('run.parentId = ANY(:parentIds)', { parentIds })
       .orderBy('run.createdAt')
       .addOrderBy('run.id')
@@ -31,7 +31,7 @@ export class RunListing {
   async page(actor: Actor, filter: RunFilter, request: PageRequest): Promise<Page<RunEntity>> {
     const runs = this.database
       .createQueryBuilder(RunEntity, 'run')
-      .where(withinReach(actor, 'agent:run:list'))
+      .where(runsWithinReach(actor, 'agent:run:list'))
       .andWhere('run.parentId IS NULL');
     narrow(runs, actor, filter);
     return readPage(runs, request);
