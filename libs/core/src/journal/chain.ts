@@ -16,9 +16,22 @@ export function origin(run: ChainOwner): Head {
   return { number: 0, hash: sha256(`holdpoint.run\n${run.organizationId}\n${run.id}`) };
 }
 
+export interface SaltedContent {
+  salt: Buffer;
+  json: Buffer;
+}
+
+/** All that erasure keeps of a body. Without the salt, it confirms no guess at the content. */
+export function digestOf({ salt, json }: SaltedContent): Buffer {
+  return sha256(salt, json);
+}
+
 /** A hash covers a salted digest and not the body, so a chain still verifies without its content. */
-export function extend(head: Head, link: { format: number; salt: Buffer; json: Buffer }): Head {
-  const digest = sha256(link.salt, link.json);
+export function extend(
+  head: Head,
+  link: { format: number } & (SaltedContent | { digest: Buffer }),
+): Head {
+  const digest = 'json' in link ? digestOf(link) : link.digest;
   return { number: head.number + 1, hash: sha256(head.hash, Buffer.of(link.format), digest) };
 }
 

@@ -1,3 +1,4 @@
+import type { Budget } from '../agent/budget';
 import type { Effect, Rule } from '../agent/definition';
 import type { Message, NativeOutput, RequestedCall, Usage } from '../agent/model';
 import type {
@@ -35,6 +36,7 @@ export type Entry =
   | ChildReported
   | Compacted
   | HookEntry
+  | Erased
   /** The text streamed so far belongs to an answer that was cut off. */
   | { type: 'step_restarted' }
   | { type: 'step_failed'; failure: Failure }
@@ -57,7 +59,7 @@ export type Entry =
   | { type: 'failed'; failure: Failure }
   /** A `withdrawn` message was still waiting for its turn, and no model ever reads it. */
   | { type: 'cancelled'; by: Person; withdrawn?: true }
-  | { type: 'retried'; by: Person };
+  | { type: 'retried'; by: Person; budget?: Budget; allowance?: Budget };
 
 export interface Started extends AgentChoice {
   type: 'started';
@@ -66,10 +68,21 @@ export interface Started extends AgentChoice {
   turn: number;
   /** The versions of the agents that it may call by name, as they were when the tree began. */
   subAgents?: Record<string, string>;
+  /** A child's share of its parent's budget. */
+  allowance?: Budget;
   parent?: { runId: string; callId: string; rootId: string; depth: number };
   fork?: Fork;
   message: string;
   context?: JsonObject;
+}
+
+/** The last entry of a run, and the only one left: every checkpoint before it has lost its body. */
+export interface Erased {
+  type: 'erased';
+  /** Null where the organization's retention period ran out. */
+  by: Person | null;
+  /** Milliseconds since 1970, on the database's clock. */
+  at: number;
 }
 
 /** A piece of an answer that is still coming. */
@@ -176,6 +189,9 @@ export interface Delegated {
   arguments: { input: string };
   childId: string;
   choice: AgentChoice;
+  /** The parent's own budget, which a retry shares out again, and the child's share of it. */
+  budget?: Budget;
+  allowance?: Budget;
 }
 
 /** Written to a parent by the transaction that changed its child. */
@@ -187,6 +203,7 @@ export interface ChildReported {
   /** Those that are new or have changed. */
   holds: Hold[];
   outcome?: Exclude<AttemptOutcome, { kind: 'unknown' }>;
+  isOutOfBudget?: boolean;
   /** Once the child has ended. */
   writes?: ChildWrite[];
 }

@@ -96,6 +96,9 @@ export function apply(state: RunState, entry: Entry): void {
       return;
     case 'handed_back':
       return;
+    case 'erased':
+      state.isErased = true;
+      return;
     case 'completed':
       state.ending = { status: 'COMPLETED', text: entry.text, output: entry.output };
       return;
@@ -112,6 +115,9 @@ export function apply(state: RunState, entry: Entry): void {
       state.stepFailures = [];
       state.stepsBeforeRetry = state.steps.length;
       state.hasLapsed = false;
+      state.budget = { ...state.budget, ...entry.budget };
+      state.allowance = entry.allowance ?? state.allowance;
+      if (state.suspension?.reason === 'BUDGET') state.suspension = undefined;
       if (isRefused(state.admission)) state.admission = undefined;
       return;
     default:
@@ -122,6 +128,7 @@ export function apply(state: RunState, entry: Entry): void {
 function initialState(start: Started): RunState {
   return {
     start,
+    allowance: start.allowance,
     steps: [],
     partial: { text: '', reasoning: '' },
     stepFailures: [],

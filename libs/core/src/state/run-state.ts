@@ -1,3 +1,4 @@
+import type { Budget } from '../agent/budget';
 import type { Effect, Rule } from '../agent/definition';
 import type { Image, Usage } from '../agent/model';
 import type { CallError, Suspension } from '../agent/tool';
@@ -41,8 +42,13 @@ export interface RunState {
   holds: Map<string, Hold>;
   /** A hold expired whose rule fails the run. */
   hasLapsed?: boolean;
+  /** Replaces the agent's, unit by unit. */
+  budget?: Budget;
+  allowance?: Budget;
   suspension?: Suspension;
   ending?: Ending;
+  /** Nothing is known of what it said and did. */
+  isErased?: true;
 }
 
 export interface StepState extends Step {
@@ -81,7 +87,7 @@ export interface Call {
   workspaceLabel?: string;
   images?: Image[];
   /** A fork's copy of the call has no `id` here: the child belongs to the original. */
-  child?: { id?: string; usage: Usage; writes?: ChildWrite[] };
+  child?: { id?: string; usage: Usage; writes?: ChildWrite[]; isOutOfBudget?: boolean };
   isReviewed?: boolean;
 }
 

@@ -33,6 +33,7 @@ export class Runs1800000000003 implements MigrationInterface {
         updated_at timestamptz NOT NULL DEFAULT now(),
         started_at timestamptz(3),
         finished_at timestamptz(3),
+        erased_at timestamptz(3),
         due_at timestamptz,
         wake_at timestamptz,
         expires_at timestamptz,
@@ -74,6 +75,7 @@ export class Runs1800000000003 implements MigrationInterface {
           (NOT is_waiting OR (status IN ('PENDING', 'CANCELLED') AND started_at IS NULL)),
         CONSTRAINT only_finished_has_an_end CHECK
           ((status IN ('COMPLETED', 'FAILED', 'CANCELLED')) = (finished_at IS NOT NULL)),
+        CONSTRAINT only_finished_is_erased CHECK (erased_at IS NULL OR finished_at IS NOT NULL),
         CONSTRAINT only_suspended_has_a_reason CHECK ((status = 'SUSPENDED') = (suspension IS NOT NULL)),
         CONSTRAINT is_a_turn_or_a_child CHECK
           (num_nonnulls(parent_id, root_id, parent_call_id) = CASE WHEN turn IS NULL THEN 3 ELSE 0 END),
@@ -99,6 +101,8 @@ export class Runs1800000000003 implements MigrationInterface {
       CREATE INDEX runs_lacking ON runs (agent_version, backend, organization_id, user_id)
         WHERE suspension IN ('MISSING_TOOLS', 'MISSING_SECRETS');
       CREATE INDEX runs_to_expire ON runs (expires_at) WHERE expires_at IS NOT NULL;
+      CREATE INDEX runs_to_erase ON runs (organization_id, finished_at, id)
+        WHERE finished_at IS NOT NULL AND erased_at IS NULL AND parent_id IS NULL;
       CREATE INDEX runs_running ON runs (worker_id) WHERE worker_id IS NOT NULL;
 
       CREATE TABLE checkpoints (
@@ -106,13 +110,16 @@ export class Runs1800000000003 implements MigrationInterface {
         number integer NOT NULL,
         format smallint NOT NULL,
         hash bytea NOT NULL,
-        salt bytea NOT NULL,
+        salt bytea,
+        digest bytea,
         signed_status text,
         key_id text,
         signature bytea,
-        body bytea NOT NULL,
+        body bytea,
         PRIMARY KEY (run_id, number),
         CONSTRAINT numbered_from_one CHECK (number >= 1),
+        CONSTRAINT has_content_or_its_digest CHECK
+          (num_nonnulls(salt, body) = CASE WHEN digest IS NULL THEN 2 ELSE 0 END),
         CONSTRAINT signature_is_whole CHECK (num_nulls(signed_status, key_id, signature) IN (0, 3))
       );
       -- Bodies arrive compressed, so PostgreSQL need not try again.

@@ -46,6 +46,7 @@ export class LockedRun {
     const span = { id: this.run.id, headNumber: this.run.headNumber + 1 };
     const checkpointsOf = await loadCheckpoints(this.tree.manager, [span]);
     const chain = this.tree.notary.verify(this.run, checkpointsOf(span));
+    if (chain.kind === 'erased') throw new ErasedRecord();
     if (chain.kind !== 'verified') throw new UnverifiedRecord(this.run.id, chain);
     return chain.entries;
   }
@@ -85,6 +86,7 @@ export class LockedRun {
 
   /** For what no person waits on. An altered record takes no entry, and must hold up nothing else. */
   async appendUnlessAltered(entriesFor: (state: RunState) => Entry[]): Promise<void> {
+    if (this.run.erasedAt) return;
     const state = await this.state().catch((error: unknown) => {
       if (error instanceof UnverifiedRecord && error.chain.kind === 'altered') return undefined;
       throw error;
@@ -101,6 +103,12 @@ export class LockedRun {
     const parent = await this.tree.lock(parentId);
     const child = { id, callId, state: await this.state() };
     await parent.appendUnlessAltered((state) => [childReport(state, child) ?? []].flat());
+  }
+}
+
+export class ErasedRecord extends Refusal {
+  constructor() {
+    super('CONFLICT', 'The run was erased, so nothing can go on from it.');
   }
 }
 

@@ -5,8 +5,10 @@ export interface Checkpoint {
   number: number;
   format: number;
   hash: Buffer;
-  salt: Buffer;
-  body: Buffer;
+  /** Erasure replaces the salt and the body with their digest. */
+  salt: Buffer | null;
+  body: Buffer | null;
+  digest: Buffer | null;
   signedStatus: RunStatus | null;
   keyId: string | null;
   signature: Buffer | null;
@@ -18,7 +20,7 @@ export interface NewCheckpoint extends Checkpoint {
 }
 
 export const CHECKPOINT_SELECT = `
-  c.run_id AS "runId", c.number, c.format, c.hash, c.salt, c.body,
+  c.run_id AS "runId", c.number, c.format, c.hash, c.salt, c.body, c.digest,
   c.signed_status AS "signedStatus", c.key_id AS "keyId", c.signature`;
 
 export const CHECKPOINT_INSERT =

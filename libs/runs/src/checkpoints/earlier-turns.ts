@@ -1,6 +1,7 @@
 import { fold, inheritedTurns, type RunState, type Started } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
 import { LessThan, type EntityManager } from 'typeorm';
+import { blankState } from './blank-state';
 import { loadCheckpoints } from './load-checkpoints';
 import type { Notary, Unverified } from './notary';
 
@@ -20,6 +21,10 @@ export async function earlierTurns(
   const states: RunState[] = [];
   for (const [index, run] of runs.entries()) {
     const chain = notary.verify(run, checkpointsOf(run));
+    if (chain.kind === 'erased') {
+      states.push({ ...blankState(run), isErased: true });
+      continue;
+    }
     if (chain.kind !== 'verified') {
       return { kind: chain.kind, problem: `in turn ${index + 1}, ${chain.problem}` };
     }

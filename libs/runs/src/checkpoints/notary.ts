@@ -7,6 +7,7 @@ import {
   type ChainOwner,
   type CheckpointBody,
   type Entry,
+  type Erased,
   type Head,
   type RunStatus,
 } from '@holdpoint/core';
@@ -15,7 +16,7 @@ import { Keyring } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import type { Checkpoint, NewCheckpoint } from './checkpoint';
-import { entriesIn, pack, unpack } from './packing';
+import { contentOf, entriesIn, pack } from './packing';
 
 const SALT_BYTES = 16;
 
@@ -28,6 +29,13 @@ export type Unverified =
   | { kind: 'altered'; problem: string }
   /** Another process may be able to: it was written by a newer release, or with another key. */
   | { kind: 'unreadable'; problem: string };
+
+/** It verifies, but has nothing left to act on. */
+export interface ErasedChain {
+  kind: 'erased';
+  problem: string;
+  erasure: Erased;
+}
 
 export function headOf(run: RunHead): Head {
   return { number: run.headNumber, hash: run.headHash };
@@ -49,6 +57,7 @@ export class Notary {
       ...head,
       ...link,
       body: pack(json),
+      digest: null,
       tag: this.keyring.tag(headStatement(run, head)),
       ...(signedStatus
         ? {
@@ -64,7 +73,7 @@ export class Notary {
   verify(
     run: RunHead,
     checkpoints: Checkpoint[],
-  ): { kind: 'verified'; entries: Entry[] } | Unverified {
+  ): { kind: 'verified'; entries: Entry[] } | ErasedChain | Unverified {
     const tag = this.keyring.checkTag(headStatement(run, headOf(run)), run.headTag);
     if (tag === 'forged') return altered('its head was changed');
     if (tag === 'unknown_key') {
@@ -75,12 +84,12 @@ export class Notary {
     let head = origin(run);
     for (const checkpoint of checkpoints) {
       if (checkpoint.number !== head.number + 1) break;
-      const json = unpackIntact(checkpoint.body);
-      head = extend(head, { ...checkpoint, json });
+      const content = contentOf(checkpoint);
+      head = extend(head, { format: checkpoint.format, ...content });
       if (!head.hash.equals(checkpoint.hash) || !this.isRightlySigned(run, head, checkpoint)) {
         return altered(`checkpoint ${head.number} was changed`);
       }
-      bodies.push(json);
+      if ('json' in content) bodies.push(content.json);
     }
     if (head.number < run.headNumber) return altered(`checkpoint ${head.number + 1} is missing`);
     if (!head.hash.equals(run.headHash)) return altered('its checkpoints were rewritten');
@@ -88,7 +97,9 @@ export class Notary {
     if (checkpoints.some(({ format }) => format > CHECKPOINT_FORMAT)) {
       return { kind: 'unreadable', problem: 'it was written by a newer release' };
     }
-    return { kind: 'verified', entries: bodies.flatMap(entriesIn) };
+    const entries = bodies.flatMap(entriesIn);
+    const isWhole = bodies.length === head.number && entries.at(-1)?.type !== 'erased';
+    return isWhole ? { kind: 'verified', entries } : asErased(checkpoints, entries);
   }
 
   /** Whether a chain that a reader has hashed for itself ends at the run's true head. */
@@ -113,11 +124,16 @@ function altered(problem: string): Unverified {
   return { kind: 'altered', problem };
 }
 
-/** A body that no longer inflates is hashed as it is, and fails like any other change. */
-function unpackIntact(body: Buffer): Buffer {
-  try {
-    return unpack(body);
-  } catch {
-    return body;
+/** A digest passes for a body only in a chain that ends by saying so, signed, and has no other body. */
+function asErased(checkpoints: Checkpoint[], entries: Entry[]): ErasedChain | Unverified {
+  const [erasure] = entries;
+  if (erasure?.type === 'erased' && checkpoints.at(-1)?.signature) {
+    return { kind: 'erased', problem: 'it was erased', erasure };
   }
+  const blank = checkpoints.findIndex(({ body }) => !body);
+  return altered(
+    blank < 0
+      ? 'erased content was put back'
+      : `the content of checkpoint ${blank + 1} was removed`,
+  );
 }

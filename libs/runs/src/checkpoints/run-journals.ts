@@ -3,6 +3,7 @@ import type { RunEntity } from '@holdpoint/database';
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { blankState } from './blank-state';
 import type { Checkpoint } from './checkpoint';
 import { loadCheckpoints } from './load-checkpoints';
 import { Notary } from './notary';
@@ -38,23 +39,14 @@ export class RunJournals {
 }
 
 function read(checkpoints: Checkpoint[]): Entry[] {
-  return checkpoints.flatMap(({ body }) => entriesIn(unpack(body)));
+  return checkpoints.flatMap(({ body }) => (body ? entriesIn(unpack(body)) : []));
 }
 
 function stateOf(run: RunEntity, entries: () => Entry[]): RunState {
+  if (run.erasedAt) return blankState(run);
   try {
     return fold(entries());
   } catch {
-    return fold([
-      {
-        type: 'started',
-        user: { id: run.userId, email: '', role: 'MEMBER', groups: [] },
-        conversationId: run.conversationId,
-        turn: run.turn ?? 1,
-        model: run.model,
-        agent: { name: run.agentName, version: run.agentVersion },
-        message: '',
-      },
-    ]);
+    return blankState(run);
   }
 }

@@ -11,7 +11,7 @@ import {
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import type { Notary } from '../checkpoints/notary';
-import { unpack } from '../checkpoints/packing';
+import { contentOf } from '../checkpoints/packing';
 import type { FeedReads } from './feed-reads';
 
 export class UnreadableRecord extends Refusal {
@@ -67,10 +67,10 @@ export class EventCursor {
       if (checkpoint.format > CHECKPOINT_FORMAT) {
         throw new Refusal('UNAVAILABLE', 'A newer release wrote this run. Try again.');
       }
-      const json = readable(() => unpack(checkpoint.body));
-      head = extend(head, { ...checkpoint, json });
-      if (!head.hash.equals(checkpoint.hash)) throw new UnreadableRecord();
-      return json;
+      const content = contentOf(checkpoint);
+      head = extend(head, { format: checkpoint.format, ...content });
+      if (!('json' in content) || !head.hash.equals(checkpoint.hash)) throw new UnreadableRecord();
+      return content.json;
     });
     return { head, bodies };
   }

@@ -3,7 +3,7 @@ import { RunEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { UnverifiedRecord } from '../changing/locked-run';
+import { ErasedRecord, UnverifiedRecord } from '../changing/locked-run';
 import { earlierTurns } from '../checkpoints/earlier-turns';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { Notary } from '../checkpoints/notary';
@@ -30,6 +30,7 @@ export class ForkSources {
       throw new Refusal('INVALID', 'A run whose turn has not come cannot be forked.');
 
     const own = this.notary.verify(run, (await loadCheckpoints(manager, [run]))(run));
+    if (own.kind === 'erased') throw new ErasedRecord();
     if (own.kind !== 'verified') throw new UnverifiedRecord(id, own);
     const state = fold(own.entries);
     const earlier = await earlierTurns(manager, this.notary, organizationId, state.start);

@@ -24,6 +24,8 @@ export class Histories {
       checkpoints = (await persist(() => loadCheckpoints(this.database.manager, [claim])))(claim);
     }
     const chain = this.notary.verify(claim, checkpoints);
+    // Only an edit of its row can have made an erased run due.
+    if (chain.kind === 'erased') return { kind: 'altered', problem: chain.problem };
     return chain.kind === 'verified' ? { kind: 'verified', value: fold(chain.entries) } : chain;
   }
 

@@ -11,6 +11,7 @@ export class LateResults {
   async append(run: ChainOwner, results: Result[]): Promise<void> {
     await persist(() =>
       this.locks.with(run, async (locked) => {
+        if (locked.run.erasedAt) return;
         const entries = await locked.entries();
         const late = results
           .filter((result) => !entries.some((entry) => answersSameAttempt(entry, result)))
