@@ -172,8 +172,8 @@ export class HoldpointClient {
   }
 
   /** Requeues a failed or suspended run from its last checkpoint. */
-  retryRun(agentRunId: string): Promise<Run> {
-    return this.#mutate(operations.RETRY_RUN, { agentRunId });
+  retryRun(agentRunId: string, budget?: { tokens?: number; usd?: number }): Promise<Run> {
+    return this.#mutate(operations.RETRY_RUN, { agentRunId, budget });
   }
 
   /** Those that the member can start, by name. */

@@ -104,4 +104,7 @@ export const DECIDE = mutation<{ agentRunId: string; decisions: Decision[]; part
   'SubmitAgentRunApprovalInput',
 );
 export const CANCEL_RUN = mutation<{ agentRunId: string }>('cancelAgentRun', 'AgentRunInput');
-export const RETRY_RUN = mutation<{ agentRunId: string }>('retryAgentRun', 'RetryAgentRunInput');
+export const RETRY_RUN = mutation<{ agentRunId: string; budget?: object }>(
+  'retryAgentRun',
+  'RetryAgentRunInput',
+);

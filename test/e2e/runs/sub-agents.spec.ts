@@ -29,6 +29,7 @@ let stage: Awaited<ReturnType<typeof startStage>>;
 beforeAll(async () => {
   const agents = {
     ...Object.fromEntries(levels),
+    thrifty: { tools: levels[0][1].tools, budget: { tokens: 25 } },
     hooked: { tools: TOOLS, hooks: './hooks.mjs' },
     asking: {
       tools: { ask: { type: 'human', description: 'Asks a person' } },
@@ -300,4 +301,16 @@ describe('when the worker is killed', () => {
     expect(hooked.requests().at(-1).instructions).toContain(deadMark);
     expect(hooked.results()).toEqual([`ok ${deadMark}`, expect.not.stringContaining(deadMark)]);
   });
+});
+
+test('a budget stops a whole tree, and a higher one on its root lets it finish', async () => {
+  const run = await begin([delegate(delegate())], { agent: 'thrifty' });
+  const stopped = () =>
+    waitFor(async () => (await run.get(run.id)).suspension?.reason === 'BUDGET');
+  await stopped();
+  expect((await run.get(run.id)).usage).toEqual({ inputTokens: 20, outputTokens: 10 });
+
+  expect((await run.cli('runs', 'retry', run.id, '--budget', '{"tokens":0}')).code).toBe(1);
+  expect((await run.cli('runs', 'retry', run.id, '--budget', '{"tokens":500}')).code).toBe(0);
+  expect(await run.statuses()).toEqual(['COMPLETED', 'COMPLETED', 'COMPLETED']);
 });

@@ -4,7 +4,7 @@ import { describeCall } from '../output/call-view';
 import { stderr, stdout } from '../output/channel';
 import { describeOutcome, describeRun, runHeading, runTable } from '../output/run-view';
 import { follow, noWaitOption, printEvents } from '../remote/follow';
-import { parseCount, parseStatuses } from '../remote/option-values';
+import { parseCount, parseJsonObject, parseStatuses } from '../remote/option-values';
 import { mentionNextPage, withPaging, type PagingOptions } from '../remote/paging';
 import { clientCommand, openSession, type ClientOptions } from '../remote/session';
 
@@ -54,6 +54,7 @@ export function register(program: Command): void {
   onOneRun('cancel').description('stop a run and close its holds').action(cancel);
   onOneRun('retry')
     .description('go on with a failed or suspended run from its last checkpoint')
+    .option('--budget <json>', `a new limit for the run, such as '{"usd":5}'`, parseJsonObject)
     .addOption(noWaitOption())
     .action(retry);
   onOneRun('fork')
@@ -113,8 +114,11 @@ async function cancel(id: string, options: ClientOptions): Promise<void> {
   else stdout.print([runHeading(run), ...describeOutcome(run, suggest)]);
 }
 
-async function retry(id: string, options: ClientOptions & { wait: boolean }): Promise<void> {
+async function retry(
+  id: string,
+  options: ClientOptions & { wait: boolean; budget?: object },
+): Promise<void> {
   const session = openSession(options);
-  const run = await session.client.retryRun(id);
+  const run = await session.client.retryRun(id, options.budget);
   await follow(session, run, [runHeading(run)], options);
 }

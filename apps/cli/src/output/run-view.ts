@@ -149,6 +149,10 @@ function describeObstacle(run: Run, suggest: Suggest): Line[] {
     const next = suggest('runs', 'watch', run.id);
     return [[], [statusOf(run), ' It waits for its sub-agents. Follow it with ', next]];
   }
+  if (run.suspension?.reason === 'BUDGET') {
+    const next = [suggest('runs', 'retry', run.id), ` --budget '{"tokens":N,"usd":N}'`];
+    return [[], [statusOf(run), ' It has used up its budget. Raise that with ', ...next]];
+  }
   if (run.suspension) {
     const { reason, missing } = run.suspension;
     const cause = [reason.toLowerCase().replace('_', ' '), missing.join(', ')].filter(Boolean);

@@ -32,7 +32,7 @@ export async function assemble(
   backend: BackendDefinition | undefined,
   surroundings: Surroundings,
 ): Promise<Assembly> {
-  const { name, prompt, rules, history, maxSteps, maxTools, skills } = definition;
+  const { name, prompt, rules, budget, history, maxSteps, maxTools, skills } = definition;
   const { folder, serverSecrets, whyUnset } = surroundings;
   const toolbox = await openToolbox(definition, surroundings);
   const { hooks, lacks } = await loadHooks(definition, folder);
@@ -43,6 +43,7 @@ export async function assemble(
     prompt,
     promptAppendix: [skillsAppendix(skills), format?.appendix].filter(Boolean).join('\n\n'),
     rules,
+    budget,
     history,
     maxSteps,
     maxTools,

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../json';
+import type { Budget } from './budget';
 import type { DemoScript } from './demo-script';
 
 /**
@@ -27,6 +28,7 @@ export interface AgentDefinition {
   /** A JSON Schema for the answer. */
   output?: JsonObject;
   access?: { organizations?: string[]; groups?: string[] };
+  budget?: Budget;
   history: 'own' | 'shared';
   maxSteps: number;
   maxTools: number;

@@ -74,6 +74,6 @@ export interface HumanTool extends CheckedTool {
 
 /** What keeps a run from going on, by name. */
 export interface Suspension {
-  reason: 'MISSING_TOOLS' | 'MISSING_SECRETS' | 'CHILD_RUN';
+  reason: 'MISSING_TOOLS' | 'MISSING_SECRETS' | 'BUDGET' | 'CHILD_RUN';
   missing: string[];
 }

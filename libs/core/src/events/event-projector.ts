@@ -93,6 +93,10 @@ function ownDrafts(entry: Entry, state: RunState, streamed: RunState['partial'])
       return [{ type: 'history_compacted', payload: { throughTurn: entry.throughTurn } }];
     case 'suspended':
       return [{ type: 'run_suspended', payload: entry.suspension }];
+    case 'child_reported':
+      return entry.isOutOfBudget
+        ? [{ type: 'run_suspended', payload: { reason: 'BUDGET', missing: [] } }]
+        : [];
     case 'resumed':
       return [{ type: 'run_resumed', payload: {} }];
     case 'retried':

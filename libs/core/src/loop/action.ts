@@ -1,4 +1,4 @@
-import type { CallableTool } from '../agent/tool';
+import type { CallableTool, Suspension } from '../agent/tool';
 import type { Past } from '../context/past';
 import type { Failure } from '../failure';
 import type { Attempt, Entry } from '../journal/entry';
@@ -19,6 +19,7 @@ export type Effectful =
   | { kind: 'summarise'; past: Past }
   | { kind: 'call_tools'; attempts: PlannedAttempt[] }
   | { kind: 'run_hook'; hook: () => Promise<Entry> }
+  | { kind: 'suspend'; suspension: Suspension }
   | { kind: 'fail'; failure: Failure };
 
 export function record(...entries: Entry[]): Action {

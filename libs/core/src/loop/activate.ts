@@ -29,6 +29,9 @@ export async function activate(turn: Turn, journal: Journal, stop: AbortControll
 
 async function perform(action: Effectful, turn: Turn, journal: Journal, stop: AbortController) {
   if (action.kind === 'fail') return failRun(action.failure, turn, journal);
+  if (action.kind === 'suspend') {
+    return journal.close({ type: 'suspended', suspension: action.suspension }, 'SUSPENDED');
+  }
   if (action.kind === 'call_tools') return callTools(turn, journal, action.attempts);
   if (!(await journal.commit())) return;
   switch (action.kind) {

@@ -9,7 +9,7 @@ import type { RunState } from '../state/run-state';
 /** An agent's definition, made ready to run. */
 export interface Agent extends Pick<
   AgentDefinition,
-  'prompt' | 'rules' | 'history' | 'maxSteps' | 'maxTools'
+  'prompt' | 'rules' | 'budget' | 'history' | 'maxSteps' | 'maxTools'
 > {
   /** Follows the prompt and is no template: the list of skills, and the form of the answer. */
   promptAppendix: string;

@@ -1,3 +1,4 @@
+import { exhaustedUnits } from '../agent/budget';
 import { dueForSummary } from '../context/compaction';
 import { openingOf, requestFor } from '../context/request';
 import { isRetryable, type Failure } from '../failure';
@@ -8,6 +9,7 @@ import { hasHook } from '../hooks/run-hook';
 import { LIMITS } from '../limits';
 import { EXPIRED } from '../state/fold-holds';
 import { callsOf, isSettled, openHolds, type RunState } from '../state/run-state';
+import { budgetOf } from '../tree/allowances';
 import { fail, hook, record, type Action } from './action';
 import type { Turn } from './agent';
 import { inputHoldId } from './call-ids';
@@ -99,6 +101,8 @@ function concludeStep(turn: Turn, state: RunState): Action | undefined {
 function beginStep(turn: Turn, state: RunState): Action {
   const failure = finalFailure(state, turn.agent.model.retries) ?? exhaustion(turn, state);
   if (failure) return fail(failure);
+  const missing = exhaustedUnits(budgetOf(state, turn.agent.budget), state.usage);
+  if (missing.length > 0) return { kind: 'suspend', suspension: { reason: 'BUDGET', missing } };
   if (state.partial.text || state.partial.reasoning) return record({ type: 'step_restarted' });
 
   if (!state.inputEdit && hasHook(turn, 'modifyInput')) {

@@ -9,6 +9,7 @@ import type { Entry, Held } from '../journal/entry';
 import type { JsonObject } from '../json';
 import { LIMITS } from '../limits';
 import { callsOf, type Call, type RunState } from '../state/run-state';
+import { firstAllowance } from '../tree/allowances';
 import type { PlannedAttempt } from './action';
 import type { Turn } from './agent';
 import { childRunId, holdId, idempotencyKey } from './call-ids';
@@ -120,8 +121,12 @@ function start(checked: Checked): CallPlan {
         return failed(call, { code: 'too_deep', message });
       }
       const child = { childId: childRunId(turn.run.id, callId), choice: tool.choice };
+      const limits = { budget: turn.agent.budget, allowance: firstAllowance(state, turn.agent) };
       const input = { input: args.input as string };
-      return { kind: 'record', entry: { type: 'delegated', callId, arguments: input, ...child } };
+      return {
+        kind: 'record',
+        entry: { type: 'delegated', callId, arguments: input, ...child, ...limits },
+      };
     }
   }
 }

@@ -41,6 +41,7 @@ export function applyResult(state: RunState, result: Result): void {
 
 export function applyDelegation(state: RunState, delegation: Delegated): void {
   const call = callOf(state, delegation.callId);
+  state.budget = { ...delegation.budget, ...state.budget };
   call.phase = { kind: 'delegated' };
   call.arguments = delegation.arguments;
   call.child = { id: delegation.childId, usage: NO_USAGE };
@@ -52,6 +53,7 @@ export function applyChildReport(state: RunState, report: ChildReported): void {
   state.usage = addUsage(addUsage(state.usage, call.child.usage, -1), report.usage);
   call.child.usage = report.usage;
   call.child.writes = report.writes;
+  call.child.isOutOfBudget = report.isOutOfBudget;
   for (const hold of report.holds) state.holds.set(hold.holdId, { ...hold });
   if (!report.outcome) return;
   call.phase = report.outcome;

@@ -8,7 +8,9 @@ export function suspensionOf(state: RunState): Suspension | undefined {
   const unsettled = callsOf(state, state.steps.at(-1)).filter((call) => !isSettled(call));
   const isWaiting =
     unsettled.length > 0 && unsettled.every(({ phase }) => phase.kind === 'delegated');
-  return isWaiting ? { reason: 'CHILD_RUN', missing: [] } : undefined;
+  if (!isWaiting) return undefined;
+  const isOutOfBudget = unsettled.some(({ child }) => child?.isOutOfBudget);
+  return { reason: isOutOfBudget ? 'BUDGET' : 'CHILD_RUN', missing: [] };
 }
 
 /** What a decision, a late result or a child's report makes of a run's status. */

@@ -1,5 +1,6 @@
 import type { ChildReported, ChildWrite, Hold } from '../journal/entry';
 import { canonicalJson } from '../json';
+import { suspensionOf } from '../state/resting-status';
 import { callOf, isInDoubt, type Ending, type RunState } from '../state/run-state';
 import { latestText } from '../state/views';
 
@@ -20,9 +21,12 @@ export function childReport(
   const outcome = isAwaited && state.ending ? outcomeOf(state, state.ending) : undefined;
 
   const writes = state.ending && writesOf(state);
-  const known = [call.child?.usage, call.child?.writes];
-  if (holds.length === 0 && !outcome && !differ([state.usage, writes], known)) return undefined;
-  return { type: 'child_reported', callId, usage: state.usage, holds, outcome, writes };
+  const isOutOfBudget = suspensionOf(state)?.reason === 'BUDGET' || undefined;
+  const news = { usage: state.usage, writes, isOutOfBudget };
+  const { usage, writes: knownWrites, isOutOfBudget: wasOutOfBudget } = call.child ?? {};
+  const known = { usage, writes: knownWrites, isOutOfBudget: wasOutOfBudget };
+  if (holds.length === 0 && !outcome && !differ(news, known)) return undefined;
+  return { type: 'child_reported', callId, holds, outcome, ...news };
 }
 
 function writesOf({ calls }: RunState): ChildWrite[] {

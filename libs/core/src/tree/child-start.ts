@@ -12,6 +12,7 @@ export function childStart(parent: { id: string; start: Started }, call: Delegat
     subAgents,
     message: call.arguments.input,
     context,
+    allowance: call.allowance,
     parent: {
       runId: parent.id,
       callId: call.callId,

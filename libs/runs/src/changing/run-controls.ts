@@ -1,4 +1,4 @@
-import { isFinished, Refusal } from '@holdpoint/core';
+import { isFinished, newAllowances, parseBudget, Refusal, type Person } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
@@ -21,7 +21,8 @@ export class RunControls {
     });
   }
 
-  retry(actor: Actor, runId: string): Promise<RunEntity> {
+  async retry(actor: Actor, runId: string, newBudget?: unknown): Promise<RunEntity> {
+    const budget = parseBudget(newBudget);
     return this.changes.make(actor, 'agent:run:retry', runId, async (locked) => {
       const { status } = locked.run;
       if (status === 'FAILED') await refuseIfSuperseded(actor, locked);
@@ -31,7 +32,8 @@ export class RunControls {
           `The run is ${status}: only a failed or suspended run is retried.`,
         );
       }
-      await locked.append([{ type: 'retried', by: actor.user }], 'PENDING');
+      await locked.append([{ type: 'retried', by: actor.user, budget }], 'PENDING');
+      await shareBudget(locked, actor.user);
     });
   }
 }
@@ -49,5 +51,14 @@ async function refuseIfSuperseded(actor: Actor, { run, tree }: LockedRun): Promi
   );
   if (conversation?.latest?.turn !== run.turn) {
     throw new Refusal('CONFLICT', 'The conversation has gone on: only its latest run is retried.');
+  }
+}
+
+/** Lets the descendants that ran out of budget go on, with their shares of what is left now. */
+async function shareBudget(parent: LockedRun, by: Person): Promise<void> {
+  for (const { childId, allowance } of newAllowances(await parent.state())) {
+    const child = await parent.tree.lock(childId);
+    await child.append([{ type: 'retried', by, allowance }]);
+    await shareBudget(child, by);
   }
 }

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { Refusal } from '../refusal';
+import type { Usage } from './model';
+
+/** A limit on one run and its children. */
+export interface Budget {
+  tokens?: number;
+  usd?: number;
+}
+
+const UNITS = ['tokens', 'usd'] as const;
+
+const budgetSchema = z
+  .strictObject({ tokens: z.int().positive().optional(), usd: z.number().positive().optional() })
+  .refine(({ tokens, usd }) => tokens !== undefined || usd !== undefined);
+
+export function parseBudget(value: unknown): Budget | undefined {
+  if (value === undefined || value === null) return undefined;
+  const { data } = budgetSchema.safeParse(value);
+  if (data) return data;
+  throw new Refusal('INVALID', 'budget must give "tokens", "usd" or both, as numbers above zero.');
+}
+
+/** The units in which nothing is left. */
+export function exhaustedUnits(budget: Budget, usage: Usage): string[] {
+  return UNITS.filter((unit) => spent(usage)[unit] >= (budget[unit] ?? Infinity));
+}
+
+export function tighterOf(a: Budget, b: Budget): Budget {
+  return byUnit((unit) => Math.min(a[unit] ?? Infinity, b[unit] ?? Infinity));
+}
+
+/** What one of several children may use in all: what it has used, and an equal share of the rest. */
+export function shareOf(budget: Budget, usage: Usage, children: number, childUsage: Usage): Budget {
+  return byUnit((unit) => {
+    const left = Math.max(0, (budget[unit] ?? Infinity) - spent(usage)[unit]);
+    return spent(childUsage)[unit] + left / children;
+  });
+}
+
+function spent({ inputTokens, outputTokens, costUsd = 0 }: Usage): Required<Budget> {
+  return { tokens: inputTokens + outputTokens, usd: costUsd };
+}
+
+function byUnit(limitOf: (unit: keyof Budget) => number): Budget {
+  const limits = UNITS.map((unit) => [unit, limitOf(unit)] as const);
+  return Object.fromEntries(limits.filter(([, limit]) => Number.isFinite(limit)));
+}
