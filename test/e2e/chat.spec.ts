@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { agentFile } from '../support/agent-file';
 import { startModelServer } from '../support/model-server';
 import { runHoldpoint } from '../support/processes';
+import { startStack } from '../support/stack';
 import { openTerminal } from '../support/terminal';
 import { startToolServer } from '../support/tool-server';
 
@@ -74,10 +75,18 @@ test('a chat that is closed at a held call asks again, and only a fresh key appr
   expect(leftovers()).toEqual([]);
 
   const second = chat(['desk', '--continue'], 'xterm-256color');
+  await second.shows('Starting the server');
   await second.shows('Approve?');
   const id = /--resume (\S+)/.exec(first.output())[1];
-  const beside = await runHoldpoint(['chat', 'desk', '--resume', id, '-p', 'Hi'], { cwd, env });
-  expect(beside).toMatchObject({ code: 3, stdout: '' });
+  const asked = await runHoldpoint(['chat', 'desk', '--resume', id, '-p', 'Hi'], { cwd, env });
+  expect(asked).toMatchObject({ code: 3, stdout: '' });
+  const beside = await runHoldpoint(['chat', 'desk', '--resume', id], {
+    cwd,
+    env,
+    input: 'Hi\n\nBye\n',
+  });
+  expect(beside.code).toBe(3);
+  expect(beside.stderr).toContain('2 lines of input left unread');
   second.type('y');
   await second.shows('It is settled.');
   expect(tools.calls.map(({ body }) => body)).toEqual([{ amount: 250 }]);
@@ -103,11 +112,86 @@ test('an agent with no executor answers piped lines, on the model that is named'
   expect(model.requests.at(-1).raw).toContain('Heard one');
 });
 
-test('an Omnigent file answers -p with nothing but the answer on stdout', async () => {
+test('an Omnigent file answers `-p -` with nothing but the answer on stdout', async () => {
   const { auth } = model.executor('openai-responses');
   const executor = { harness: 'openai-agents', model: 'test-model', profile: '', auth };
   writeFileSync(join(cwd, 'bare.yaml'), JSON.stringify({ name: 'bare', prompt: 'Hi', executor }));
-  const outcome = await runHoldpoint(['chat', 'bare.yaml', '-p', 'three'], { cwd, env });
-  expect(outcome).toMatchObject({ code: 0, stdout: 'Heard three\n' });
+  const outcome = await runHoldpoint(['chat', 'bare.yaml', '-p', '-'], {
+    cwd,
+    env,
+    input: 'three\nfour\n',
+  });
+  expect(outcome).toMatchObject({ code: 0, stdout: 'Heard three\nfour\n' });
   expect(model.requests.at(-1).api).toBe('openai-responses');
+});
+
+describe('on a running server', () => {
+  let stack, member;
+
+  beforeAll(async () => {
+    const refunds = agentFile('refunds', { model, tools }, { refund: { approval: 'required' } });
+    stack = await startStack({ agents: { 'refunds.json': refunds } });
+    member = await stack.addMember();
+  });
+  afterAll(() => stack.stop());
+
+  function remoteChat(url, args = []) {
+    const variables = {
+      HOLDPOINT_DATA_DIR: stack.env.HOLDPOINT_DATA_DIR,
+      HOLDPOINT_TOKEN: member.token,
+      TERM: 'xterm-256color',
+      NO_COLOR: '1',
+    };
+    terminals.push(openTerminal(['chat', '--server', url, ...args], cwd, variables));
+    return terminals.at(-1);
+  }
+
+  test('the only agent is picked, and its hold shows behind many waiting messages', async () => {
+    const first = remoteChat(stack.url);
+    await first.shows('> ');
+    first.type('Refund\r');
+    await first.shows('Approve?');
+    first.type('y\x7f');
+    await first.shows('Approve?');
+    first.type(CTRL_D);
+    expect(await first.exited).toBe(3);
+
+    const id = /--resume ([\w-]+)/.exec(first.output())[1];
+    const send = `mutation ($id: ID!, $message: String!) {
+      sendMessage(input: { conversationId: $id, message: $message }) { agentRun { id } }
+    }`;
+    for (const message of 'abcdef') await member.graphql(send, { id, message });
+
+    const second = remoteChat(stack.url, ['--continue']);
+    await second.shows('Approve?');
+    second.type('n');
+    await second.shows('Heard f');
+    await second.shows('> ');
+    second.type(CTRL_D);
+    expect(await second.exited).toBe(0);
+    const styles = second
+      .output()
+      .split('\x1b[')
+      .filter((rest) => /^[\d;]*m/.test(rest));
+    expect(styles).toEqual([]);
+  });
+
+  test('several agents are listed, and the chosen one answers', async () => {
+    const billing = agentFile('billing', { model }, {}, { prompt: 'You send bills.' });
+    writeFileSync(join(stack.agentsDir, 'billing.json'), billing);
+    const [api] = await Promise.all([
+      stack.startApi(),
+      stack.workers[0].kill('SIGKILL'),
+      stack.startWorker(),
+    ]);
+    const terminal = remoteChat(api.url);
+    await terminal.shows('billing');
+    await terminal.shows('refunds');
+    await terminal.shows('Which agent');
+    terminal.type('1\r');
+    await terminal.shows('> ');
+    terminal.type('Hi\r');
+    await terminal.shows('Heard Hi');
+    expect(model.requests.at(-1).instructions).toContain('You send bills.');
+  });
 });

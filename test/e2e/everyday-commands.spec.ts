@@ -278,6 +278,8 @@ it.each([
   [1, 'the whole id', ['runs', 'show', 'nonsense']],
   [1, 'There is no run', ['runs', 'show', randomUUID()]],
   [1, 'http(s) URL', ['approvals', '--server', 'localhost:4000']],
+  [1, 'No run of yours', ['runs', 'fork', randomUUID(), 'again']],
+  [2, '--resume', ['chat', '--resume', 'abc']],
   [1, 'UNAUTHENTICATED', ['approvals', '--token', 'unknown']],
 ])('bad input exits %i and says %j', async (code, cause, args) => {
   expect(await cli(...args)).toMatchObject({
@@ -336,7 +338,9 @@ it('login keeps only a valid token, privately, for its own server, until logout'
   const login = (input: string) => stack.cli(['login', '--server', stack.url], { env, input });
   const list = (...flags: string[]) => stack.cli(['runs', 'list', ...flags], { env });
   try {
-    expect((await login('unknown')).stderr).toContain('UNAUTHENTICATED');
+    expect((await login('unknown')).stderr).toContain('not a Holdpoint token');
+    expect((await login(`hp_${'a'.repeat(43)}`)).stderr).toContain('UNAUTHENTICATED');
+    expect((await list('--server', '127.0.0.1:4000')).stderr).toContain('http(s) URL');
     expect((await list()).stderr).toContain('No server');
 
     expect((await login(`${owner.token}\r\n`)).code).toBe(0);

@@ -24,6 +24,6 @@ export type {
 } from './conversation';
 export type { EventOptions } from './resume-events';
 export type { RunEvent } from './run-event';
-export type { Fetch } from './transport';
+export { toEndpoint, type Fetch } from './transport';
 export type { WatchOptions } from './watch';
 export type { Agent, AgentUpload, NewSecret, PublishedAgent, Secret, SecretKey } from './setup';

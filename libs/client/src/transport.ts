@@ -144,7 +144,8 @@ export class Transport {
   }
 }
 
-function toEndpoint(url: string): URL {
+/** Refuses an address that no request could be sent to. */
+export function toEndpoint(url: string): URL {
   const endpoint = URL.canParse(url) ? new URL(url) : undefined;
   if (!endpoint || !/^https?:$/.test(endpoint.protocol) || endpoint.username || endpoint.password) {
     throw new HoldpointError(

@@ -2,6 +2,7 @@ import { HoldpointError, type ErrorCode } from '@holdpoint/client';
 import { stdout } from '../output/channel';
 import { describeError } from '../output/error-view';
 import { bold, dim, linesOf, type Line } from '../output/line';
+import { count } from '../output/quantities';
 import { answerOf } from '../output/run-view';
 import { suggestWith } from '../output/suggestion';
 import type { Conversation } from './conversation';
@@ -35,6 +36,7 @@ export async function chat(options: ChatOptions, refuse: Refuse): Promise<number
     conversation = await openConversation(venue, stage, options, refuse);
     const outcome = conversation && (await talk(conversation, stage, options));
     if (controls.failure) throw controls.failure;
+    if (outcome === 'waiting' || outcome === 'running') reportUnread(stage);
     return outcome ? EXIT_CODES[outcome] : 0;
   } catch (error) {
     if (controls.failure || !controls.closed.aborted) throw controls.failure ?? error;
@@ -91,6 +93,11 @@ async function converse(conversation: Conversation, stage: Stage): Promise<Outco
     if (outcome === 'failed' && !input.isAttended) overall = outcome;
   }
   return overall;
+}
+
+function reportUnread({ input, transcript }: Stage): void {
+  const unread = input.dropUnread?.();
+  if (unread) transcript.print([[`Stopped with ${count(unread, 'line')} of input left unread.`]]);
 }
 
 function wayBack({ address }: Venue, id: string): Line {

@@ -23,17 +23,19 @@ export class Conversation {
   /** Shows a person the latest turns again, and follows one that is unfinished. */
   async catchUp(): Promise<Outcome | undefined> {
     const { input, transcript, controls } = this.stage;
-    const client = await this.venue.client;
-    const page = await client.listRuns({ conversationId: this.id }, { first: RECALLED_TURNS });
-    const runs = page.items.filter(({ finishedAt }) => input.isAttended || !finishedAt).reverse();
-    if (input.isAttended && page.nextCursor) {
-      transcript.print([[dim(`Only the last ${count(RECALLED_TURNS, 'turn')} are shown.`)]]);
+    transcript.wait('Reading the earlier turns');
+    const { latest, hasEarlier } = await this.#latestTurns();
+    const runs = latest.filter(({ finishedAt }) => input.isAttended || !finishedAt).reverse();
+    if (input.isAttended && hasEarlier) {
+      transcript.print([[dim(`Only the last ${count(latest.length, 'turn')} are shown.`)]]);
     }
     let outcome: Outcome | undefined;
     for (const run of runs) {
       if (controls.closed.aborted) break;
       transcript.recall(run.message);
       outcome = await this.#follow(Promise.resolve(run));
+      // The messages behind it cannot start.
+      if (outcome === 'waiting') break;
     }
     return outcome;
   }
@@ -55,6 +57,19 @@ export class Conversation {
 
   async latestRun(): Promise<Run> {
     return (await this.venue.client).getRun(this.#latestRunId ?? '');
+  }
+
+  /** Newest first, and back past all waiting messages to the turn that they are behind. */
+  async #latestTurns() {
+    const client = await this.venue.client;
+    const filter = { conversationId: this.id };
+    let page = await client.listRuns(filter, { first: RECALLED_TURNS });
+    const latest = [...page.items];
+    while (page.nextCursor && latest.every(({ isWaiting }) => isWaiting)) {
+      page = await client.listRuns(filter, { first: RECALLED_TURNS, after: page.nextCursor });
+      latest.push(...page.items);
+    }
+    return { latest, hasEarlier: Boolean(page.nextCursor) };
   }
 
   #adopt(run: Run): Run {

@@ -13,6 +13,10 @@ export async function openConversation(
   refuse: Refuse,
 ): Promise<Conversation | undefined> {
   if (options.continue || options.resume !== undefined) {
+    // A line of its own, since a terminal without colours shows no spinner.
+    if (options.path !== undefined && stage.input.isAttended) {
+      stage.transcript.print([[dim('Starting the server to open the conversation…')]]);
+    }
     stage.transcript.wait('Opening the conversation');
     const earlier = await stage.controls.unlessClosed(findEarlier(venue, options));
     if (earlier && earlier.agentName !== (options.agent ?? earlier.agentName)) {

@@ -9,6 +9,7 @@ import { readSecretValue } from '../remote/secret-value';
 import { chooseServer, type ClientOptions } from '../remote/session';
 
 const SERVER = 'the server (default: HOLDPOINT_URL, the local `up`, or the latest login)';
+const TOKEN_SHAPE = /^hp_[\w-]{43}$/;
 
 export function register(program: Command): void {
   program
@@ -28,6 +29,12 @@ async function login(options: ClientOptions): Promise<void> {
   const settings = loadClientSettings();
   const url = chooseServer(options, settings);
   const token = (options.token ?? (await readSecretValue(`your token for ${url}`))).trim();
+  // A server with --no-auth takes any other text for no token, and answers as its owner.
+  if (!TOKEN_SHAPE.test(token)) {
+    throw new Error(
+      'That is not a Holdpoint token, which is hp_ and 43 more characters. Nothing was kept.',
+    );
+  }
   const client = new HoldpointClient({ url, token, fetch: lightFetch });
   const { user, role, organization } = await client.getViewer();
   new Logins(settings.dataDir).keep(url, token);

@@ -1,4 +1,4 @@
-import { HoldpointClient } from '@holdpoint/client';
+import { HoldpointClient, toEndpoint } from '@holdpoint/client';
 import { loadClientSettings, type ClientSettings } from '@holdpoint/config';
 import type { Command } from 'commander';
 import { findLocalServer } from '../local';
@@ -36,8 +36,14 @@ export function clientCommand(parent: Command, name: string): Command {
 export function chooseServer({ server }: ClientOptions, { url, dataDir }: ClientSettings): string {
   const chosen =
     server ?? url ?? findLocalServer(dataDir)?.url ?? new Logins(dataDir).latestServer();
-  if (chosen !== undefined) return chosen;
-  throw new Error('No server was found. Start `holdpoint up`, or give --server or HOLDPOINT_URL.');
+  if (chosen === undefined) {
+    throw new Error(
+      'No server was found. Start `holdpoint up`, or give --server or HOLDPOINT_URL.',
+    );
+  }
+  // No token is kept for a malformed address, and the token would get the blame.
+  toEndpoint(chosen);
+  return chosen;
 }
 
 export function openSession(options: ClientOptions): Session {
@@ -69,5 +75,5 @@ export function openSession(options: ClientOptions): Session {
 }
 
 function isSameOrigin(url: string, other: string): boolean {
-  return URL.canParse(url) && new URL(url).origin === new URL(other).origin;
+  return new URL(url).origin === new URL(other).origin;
 }

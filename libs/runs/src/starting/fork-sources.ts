@@ -22,7 +22,12 @@ export class ForkSources {
   ): Promise<{ runId: string; state: RunState; earlier: RunState[] }> {
     const { manager } = this.database;
     const run = await manager.findOneBy(RunEntity, { id, organizationId, userId: user.id });
-    if (!run) throw new Refusal('FORBIDDEN', 'Only the member who started a run can fork it.');
+    if (!run) {
+      throw new Refusal(
+        'FORBIDDEN',
+        'No run of yours has this id. You can fork only a run that you started.',
+      );
+    }
     if (run.parentId !== null) {
       throw new Refusal('INVALID', "A sub-agent's run cannot be forked. Fork its parent.");
     }

@@ -7,9 +7,15 @@ export interface Input {
   /** May have been typed ahead. */
   readMessage(signal: AbortSignal): Promise<string | undefined>;
   /** A key or a short line. Nothing that came before the question was shown counts. */
-  readChoice(question: Line, signal: AbortSignal): Promise<string | undefined>;
+  readChoice(
+    question: Line,
+    signal: AbortSignal,
+    isFollowUp?: boolean,
+  ): Promise<string | undefined>;
   /** A line of text. Nothing that came before the question was shown counts. */
-  readReply(prompt: string, signal: AbortSignal): Promise<string | undefined>;
+  readReply(prompt: string, signal: AbortSignal, isFollowUp?: boolean): Promise<string | undefined>;
+  /** Drops the piped messages that have arrived and were not read, and counts them. */
+  dropUnread?(): number;
   /** Prints without disturbing what is being typed. */
   announce(line: Line): void;
   close(): void;

@@ -4,6 +4,8 @@ import { Inbox } from './inbox';
 
 /** Longer than the pause between two keys of a word. */
 const WORD_GAP_MS = 350;
+/** Node holds Esc back for half a second, in case it begins a sequence. */
+const ESCAPE_MS = 600;
 const QUIET_MS = 600;
 /** Time for keys that are on their way to arrive. */
 const IN_FLIGHT_MS = 50;
@@ -23,6 +25,8 @@ export class Keyboard {
   readonly #presses = new Inbox<Press>();
   #typedAhead: Press[] = [];
   #isPasting = false;
+  #endsInEscape = false;
+  #wasIntercepted = false;
   #lastKey: string | undefined;
   #lastAt = -Infinity;
 
@@ -30,9 +34,12 @@ export class Keyboard {
   constructor(source: Readable, intercept: (press: Press) => boolean) {
     emitKeypressEvents(source);
     source.on('end', () => this.#presses.end());
+    source.on('data', (chunk: Buffer) => (this.#endsInEscape = String(chunk).endsWith('\x1b')));
     source.on('keypress', (_text: unknown, key: Key) => {
       const press = this.#toPress(key);
-      if (press && !intercept(press)) this.#presses.put(press);
+      if (!press) return;
+      if (intercept(press)) this.#wasIntercepted = true;
+      else this.#presses.put(press);
     });
   }
 
@@ -40,8 +47,12 @@ export class Keyboard {
     return this.#presses.take(signal);
   }
 
+  /** What was set aside may have been meant for a question, so no Enter in it sends. */
   async nextOrTypedAhead(signal: AbortSignal): Promise<Press | undefined> {
-    return this.#typedAhead.shift() ?? this.next(signal);
+    if (this.#typedAhead.every(isEnter)) this.#typedAhead = [];
+    const press = this.#typedAhead.shift();
+    if (!press) return this.next(signal);
+    return isEnter(press) ? { ...press, meta: true } : press;
   }
 
   /** Waits for a pause in typing. What came before it is kept for the next message. */
@@ -54,21 +65,31 @@ export class Keyboard {
     }
   }
 
-  /** The keys up to Enter or a pause, so that the "y" of "your order" is no yes. */
-  async burst(signal: AbortSignal): Promise<Press[] | undefined> {
-    const presses: Press[] = [];
+  /**
+   * The text up to Enter or a pause, so that the "y" of "your order" is no yes. Any other key, or a
+   * paste, makes it empty: whoever presses Backspace after "y" has taken it back.
+   */
+  async word(signal: AbortSignal): Promise<string | undefined> {
+    this.#wasIntercepted = false;
     let press = await this.next(signal);
-    while (press) {
+    if (!press) return undefined;
+    const presses: Press[] = [];
+    while (press && !(isEnter(press) && !press.isPasted && !press.meta)) {
       presses.push(press);
-      if (isEnter(press) && !press.isPasted) break;
       press = await this.#presses.take(signal, WORD_GAP_MS);
+      if (!press && this.#endsInEscape) press = await this.#presses.take(signal, ESCAPE_MS);
     }
-    return signal.aborted || presses.length === 0 ? undefined : presses;
+    if (signal.aborted) return undefined;
+    return this.#isPlainText(presses) ? presses.map(({ sequence }) => sequence).join('') : '';
   }
 
   discard(): void {
     this.#typedAhead = [];
     this.#presses.takeAll();
+  }
+
+  #isPlainText(presses: Press[]): boolean {
+    return !this.#wasIntercepted && presses.every((press) => isText(press) && !press.isPasted);
   }
 
   #toPress(key: Key): Press | undefined {

@@ -21,15 +21,23 @@ export class PipedInput implements Input {
     return this.#lines.take(signal);
   }
 
-  async readChoice(question: Line, signal: AbortSignal): Promise<string | undefined> {
+  async readChoice(
+    question: Line,
+    signal: AbortSignal,
+    isFollowUp = false,
+  ): Promise<string | undefined> {
     // Whoever wrote ahead does not read the questions.
-    if (!this.#lines.isEmpty || this.source.readableEnded) return undefined;
+    if (!isFollowUp && (!this.#lines.isEmpty || this.source.readableEnded)) return undefined;
     stderr.print([question]);
     return this.#lines.take(signal);
   }
 
-  readReply(prompt: string, signal: AbortSignal): Promise<string | undefined> {
-    return this.readChoice([prompt], signal);
+  readReply(prompt: string, signal: AbortSignal, isFollowUp = false): Promise<string | undefined> {
+    return this.readChoice([prompt], signal, isFollowUp);
+  }
+
+  dropUnread(): number {
+    return this.#lines.takeAll().filter((line) => line.trim() !== '').length;
   }
 
   announce(line: Line): void {
