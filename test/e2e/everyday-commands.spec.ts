@@ -278,7 +278,7 @@ it.each([
   [1, 'the whole id', ['runs', 'show', 'nonsense']],
   [1, 'There is no run', ['runs', 'show', randomUUID()]],
   [1, 'http(s) URL', ['approvals', '--server', 'localhost:4000']],
-  [1, 'No run of yours', ['runs', 'fork', randomUUID(), 'again']],
+  [1, 'No run of yours', ['runs', 'fork', randomUUID(), 'again', '--after-step', '1']],
   [2, '--resume', ['chat', '--resume', 'abc']],
   [1, 'UNAUTHENTICATED', ['approvals', '--token', 'unknown']],
 ])('bad input exits %i and says %j', async (code, cause, args) => {
