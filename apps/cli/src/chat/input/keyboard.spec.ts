@@ -1,5 +1,5 @@
 import { PassThrough } from 'node:stream';
-import { isEnter, Keyboard } from './keyboard';
+import { isControl, isEnter, Keyboard } from './keyboard';
 
 test('text that was set aside for a question comes back with no Enter that sends', async () => {
   const { signal } = new AbortController();
@@ -14,8 +14,6 @@ test('text that was set aside for a question comes back with no Enter that sends
   }
   expect(keys).toEqual(['a', 'new line', 'b']);
 });
-import { PassThrough } from 'node:stream';
-import { isControl, Keyboard } from './keyboard';
 
 test.concurrent.each([
   ['y', 'y'],
