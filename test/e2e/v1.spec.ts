@@ -189,6 +189,29 @@ test.concurrent('an interrupt keeps the text so far', async () => {
   expect((await chat.api('POST', `${chat.path}/events`, { type: 'interrupt' })).http).toBe(202);
 });
 
+test.concurrent('a repeated interrupt leaves the next message alone', async () => {
+  const chat = await session(() => ({ calls: [call('refund')] }));
+  const interrupt = () =>
+    chat.api('POST', `${chat.path}/events`, { type: 'interrupt' }, { 'idempotency-key': 'stop' });
+  await chat.say('One');
+  await chat.say('Two');
+  await interrupt();
+  const { active_response_id: second } = await chat.once('waiting');
+  expect((await interrupt()).http).toBe(202);
+  expect((await chat.api('GET', chat.path)).active_response_id).toBe(second);
+});
+
+test.concurrent('a withdrawn message does not hide the failure before it', async () => {
+  const { open, opened } = gate();
+  const chat = await session(() => opened.then(() => ({ status: 401, body: {} })));
+  await chat.say('One');
+  await chat.say('Two');
+  await chat.cancel((await chat.api('GET', chat.path)).items[1].response_id);
+  open();
+  expect((await chat.once('failed')).last_task_error).not.toBeNull();
+  expect((await chat.api('GET', '/sessions')).data).toMatchObject([{ status: 'failed' }]);
+});
+
 test.concurrent('the text of a step that was cut off is withdrawn', async () => {
   const { open, opened } = gate();
   const chat = await session(inOrder({ text: 'A false start ', stall: opened, cut: 'break' }));
@@ -283,6 +306,7 @@ test.concurrent('without auth, only loopback is served, and no foreign page', as
     { origin: 'https://elsewhere.example' },
     { origin: 'http://127.0.0.1:1' },
     { origin: 'null' },
+    { origin: 'file://' },
   ];
   expect(await Promise.all(own.map(get))).toEqual(own.map(() => 200));
   expect(await Promise.all(foreign.map(get))).toEqual(foreign.map(() => 403));

@@ -20,7 +20,7 @@ test('an empty conversation is created once for its key', async () => {
 
   expect(second).toEqual(first);
   expect(first).toMatchObject({ turnCount: 0, updatedAt: first.createdAt });
-  expect(await conversations.activeRun(owner, first.id)).toBeNull();
+  expect(await conversations.runToInterrupt(owner, first.id)).toBeNull();
   await expect(create('other')).rejects.toMatchObject({ code: 'CONFLICT' });
 });
 
@@ -44,9 +44,9 @@ test("a member reads no run of a colleague's conversation", async () => {
   const read = (actor) =>
     Promise.all([
       conversations.runsOf(actor, running.id),
-      conversations.activeRun(actor, running.id),
+      conversations.runToInterrupt(actor, running.id),
     ]);
 
-  expect(await read(owner)).toMatchObject([[running], running]);
+  expect(await read(owner)).toMatchObject([[running], running.id]);
   expect(await read(member)).toEqual([[], null]);
 });

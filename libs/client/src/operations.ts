@@ -45,8 +45,8 @@ export type Mutation<Input> = Operation<{ input: Input }, { payload: { agentRun:
 type Lookup<Fields> = Operation<{ id: string }, { node: Fields | Record<string, never> | null }>;
 
 const SUMMARY_FIELDS = `
-  id conversationId status agentName model message stepCount startedBy { email }
-  createdAt updatedAt finishedAt`;
+  id conversationId status agentName model message stepCount isWaiting startedBy { email }
+  createdAt updatedAt finishedAt erasedAt`;
 
 const WAITING_FIELDS = `${SUMMARY_FIELDS}
   pendingApprovals {
@@ -59,7 +59,8 @@ export const CALL_FIELDS =
 
 export const RUN_FIELDS = `${WAITING_FIELDS}
   agentVersion backend turnsLeftOut context text output
-  parent { id } children { id agentName status } usage { inputTokens outputTokens costUsd }
+  parent { id } children { id agentName status suspension { reason missing } }
+  usage { inputTokens outputTokens costUsd }
   errorCode errorMessage retryable suspension { reason missing }
   toolCalls { ${CALL_FIELDS} }`;
 

@@ -19,10 +19,14 @@ export interface RunSummary {
   model: string;
   message: string;
   stepCount: number;
+  /** Its turn has not come, or it was withdrawn before then. */
+  isWaiting: boolean;
   startedBy: { email: string };
   createdAt: string;
   updatedAt: string;
   finishedAt: string | null;
+  /** An erased run has no message, text or calls any more. */
+  erasedAt: string | null;
 }
 
 export interface WaitingRun extends RunSummary {
@@ -41,7 +45,7 @@ export interface Run extends WaitingRun {
   /** The answer of an agent with an `output` schema. */
   output: Json;
   parent: { id: string } | null;
-  children: Pick<RunSummary, 'id' | 'agentName' | 'status'>[];
+  children: Pick<Run, 'id' | 'agentName' | 'status' | 'suspension'>[];
   usage: { inputTokens: number; outputTokens: number; costUsd: number | null };
   errorCode: string | null;
   errorMessage: string | null;
@@ -119,8 +123,14 @@ export interface Page<Item> {
 }
 
 /** A run at rest is finished, or waits for something other than a worker or a sub-agent. */
-export function isAtRest({ status, suspension }: Pick<Run, 'status' | 'suspension'>): boolean {
-  return status !== 'PENDING' && status !== 'RUNNING' && suspension?.reason !== 'CHILD_RUN';
+export function isAtRest({
+  status,
+  suspension,
+  children = [],
+}: Pick<Run, 'status' | 'suspension'> & Partial<Pick<Run, 'children'>>): boolean {
+  if (suspension?.reason !== 'CHILD_RUN') return status !== 'PENDING' && status !== 'RUNNING';
+  // A parent is not told that its sub-agent lacks a tool or a secret.
+  return children.some((child) => child.suspension) && children.every((child) => isAtRest(child));
 }
 
 export function isFinished({ finishedAt }: Pick<Run, 'finishedAt'>): boolean {

@@ -1,6 +1,9 @@
 import { isAtRest, type Run } from './run';
 import { isDelta, type RunEvent } from './run-event';
 
+/** A run can come to rest with no event, as when it waits on a sub-agent. */
+const RECHECK_MS = 1000;
+
 export interface WatchOptions {
   /** Where to stop. By default, when the run is finished or waits. */
   until?: (run: Run) => boolean;
@@ -14,7 +17,7 @@ interface RunSource {
   events(signal: AbortSignal): AsyncIterable<RunEvent>;
 }
 
-/** Reads the run again when events say that it has changed, once for all that came meanwhile. */
+/** Reads the run again after events, once for all that came meanwhile, and after a silence. */
 export async function* watch(
   source: RunSource,
   { until = isAtRest, onEvent, signal }: WatchOptions,
@@ -26,25 +29,32 @@ export async function* watch(
   const left = new AbortController();
   const events = source.events(signal ? AbortSignal.any([signal, left.signal]) : left.signal);
   let change = latch();
-  const stream = { hasEnded: false };
+  const stream = { hasStopped: false };
   const listening = (async () => {
     // From the first event on, so that a change just after the first read is not missed.
     for await (const event of events) {
       onEvent?.(event);
       if (!isDelta(event)) change.open();
     }
-    stream.hasEnded = true;
   })();
   const wake = () => change.open();
-  listening.then(wake, wake);
+  const stop = () => {
+    stream.hasStopped = true;
+    wake();
+  };
+  listening.then(stop, stop);
 
   try {
     for (;;) {
-      await Promise.race([listening, change.opened]);
+      const timer = setTimeout(wake, RECHECK_MS);
+      await change.opened;
+      clearTimeout(timer);
       change = latch();
-      const isLast = stream.hasEnded;
+      const isLast = stream.hasStopped;
+      if (isLast) await listening;
+      const before = JSON.stringify(run);
       run = await source.read();
-      yield run;
+      if (JSON.stringify(run) !== before) yield run;
       if (until(run)) return run;
       if (isLast) break;
     }

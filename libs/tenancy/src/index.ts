@@ -11,4 +11,5 @@ export { listsHostOf } from './secrets/hosts';
 export { type OpenSecrets, type SecretOwners, SecretValues } from './secrets/secret-values';
 export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './secrets/secrets';
 export { SecretsModule } from './secrets/secrets.module';
-export { looksLikeSecret } from './token-secret';
+export { SECRET_PREFIX } from './token-secret';
+export { SEALED_SECRETS } from './secrets/seal-purpose';

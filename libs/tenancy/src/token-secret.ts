@@ -1,10 +1,11 @@
 import { createHash, randomBytes } from 'node:crypto';
 
 /** The prefix lets secret scanners recognize a leaked token. */
+export const SECRET_PREFIX = 'hp_';
 const SHAPE = /^hp_[\w-]{43}$/;
 
 export function generateSecret(): string {
-  return `hp_${randomBytes(32).toString('base64url')}`;
+  return `${SECRET_PREFIX}${randomBytes(32).toString('base64url')}`;
 }
 
 export function looksLikeSecret(text: string): boolean {

@@ -2,15 +2,21 @@ import { Refusal } from '@holdpoint/core';
 import type { FastifyRequest } from 'fastify';
 
 export function tokenOf(request: FastifyRequest, options: { acceptsBasic: boolean }): string {
-  const [, scheme = '', value = ''] =
-    /^(\w+) +(\S+)$/.exec(request.headers.authorization ?? '') ?? [];
-  if (scheme.toLowerCase() === 'bearer') return value;
-  if (scheme.toLowerCase() === 'basic' && options.acceptsBasic) {
+  const { authorization } = request.headers;
+  const bearer = credentialIn(authorization, 'bearer');
+  if (bearer) return bearer;
+  const basic = options.acceptsBasic && credentialIn(authorization, 'basic');
+  if (basic) {
     refuseCrossSiteWrite(request);
-    const pair = Buffer.from(value, 'base64').toString();
+    const pair = Buffer.from(basic, 'base64').toString();
     return pair.slice(pair.indexOf(':') + 1);
   }
   throw new Refusal('UNAUTHENTICATED', 'Send a token in the header "Authorization: Bearer TOKEN".');
+}
+
+export function credentialIn(authorization: string | undefined, scheme: 'bearer' | 'basic') {
+  const [, sentScheme, value] = /^(\w+) +(\S+)$/.exec(authorization ?? '') ?? [];
+  return sentScheme?.toLowerCase() === scheme ? value : undefined;
 }
 
 /** A browser repeats Basic credentials by itself, also on a request that another site makes. */

@@ -1,15 +1,15 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isLoopback } from '@holdpoint/config';
 import { Refusal } from '@holdpoint/core';
-import { looksLikeSecret } from '@holdpoint/tenancy';
+import { SECRET_PREFIX } from '@holdpoint/tenancy';
 
 /**
  * The token that a request acts with when none is needed. One that it brings still counts, so that
- * a member's decision is never recorded as the owner's.
+ * a member's decision is never recorded as the owner's, even if their token was cut short.
  */
 export function tokenWithoutAuth(ownerToken: string, authorization: string | undefined): string {
-  const sent = authorization?.replace(/^bearer +/i, '');
-  return sent && looksLikeSecret(sent) ? sent : ownerToken;
+  const sent = authorization?.replace(/^bearer\s+/i, '');
+  return sent?.startsWith(SECRET_PREFIX) ? sent : ownerToken;
 }
 
 /** Any page in the user's browser can reach loopback, also under a name that it rebinds to there. */
@@ -25,8 +25,8 @@ export function refuseForeignSite({ host = '', origin }: IncomingHttpHeaders): v
 
 function isForeign(origin: string, own: URL): boolean {
   const url = URL.parse(origin);
-  // "null", which any site can send from a sandboxed frame.
-  if (!url) return true;
+  // "null", which any site can send from a sandboxed frame, or a page that was saved to disk.
+  if (!url || url.protocol === 'file:') return true;
   // Installed programs name themselves with a scheme of their own, which no web page can.
   if (url.protocol !== 'http:' && url.protocol !== 'https:') return false;
   return url.origin !== own.origin;

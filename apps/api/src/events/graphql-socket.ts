@@ -7,6 +7,7 @@ import type { GraphQLSchemaHost } from '@nestjs/graphql';
 import type { FastifyInstance } from 'fastify';
 import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
 import { WebSocketServer, type WebSocket } from 'ws';
+import { credentialIn } from '../access/credentials';
 import { refuseForeignSite, tokenWithoutAuth } from '../access/no-auth';
 import { problemOf } from '../errors/problem';
 import { GRAPHQL_PATH, toCanonicalUrl } from '../graphql/paths';
@@ -27,7 +28,9 @@ export function mountGraphqlSocket(
     () => host.schema,
     (authorization) =>
       authenticator.authenticate(
-        noAuthToken ? tokenWithoutAuth(noAuthToken, authorization) : bearerIn(authorization),
+        noAuthToken
+          ? tokenWithoutAuth(noAuthToken, authorization)
+          : (credentialIn(authorization, 'bearer') ?? ''),
       ),
   );
   const sockets = new WebSocketServer({
@@ -61,10 +64,6 @@ export function mountGraphqlSocket(
     }
     done();
   });
-}
-
-function bearerIn(authorization = ''): string {
-  return /^bearer +(\S+)$/i.exec(authorization)?.[1] ?? '';
 }
 
 /**

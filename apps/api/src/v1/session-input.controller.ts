@@ -42,7 +42,7 @@ export class SessionInputController {
     const input = parse(SessionInput, body);
     const { id: conversationId } = await this.views.require(actor, id);
     if (input.type === 'interrupt') {
-      await this.interrupt(actor, conversationId);
+      await this.interrupt(actor, conversationId, idempotencyKey);
       return { queued: false };
     }
     const message = input.data.content.map(({ text }) => text).join('\n');
@@ -65,12 +65,12 @@ export class SessionInputController {
     return { queued: false };
   }
 
-  private async interrupt(actor: Actor, conversationId: string): Promise<void> {
-    const run = await this.conversations.activeRun(actor, conversationId);
+  private async interrupt(actor: Actor, conversationId: string, key?: string): Promise<void> {
+    const runId = await this.conversations.runToInterrupt(actor, conversationId, key);
     try {
-      if (run) await this.controls.cancel(actor, run.id);
+      if (runId) await this.controls.cancel(actor, runId);
     } catch (error) {
-      // The turn ended by itself just now, which is what the caller wanted.
+      // The turn has ended already, which is what the caller wanted.
       if (!(error instanceof Refusal && error.code === 'CONFLICT')) throw error;
     }
   }

@@ -66,7 +66,7 @@ export class SessionStreamController {
         if (signal.aborted) return;
         runs = await this.conversations.runsOf(actor, id);
       }
-      const last = runs.at(-1);
+      const last = runs.findLast(({ isWaiting }) => !isWaiting);
       if (last && position !== since) yield frameOf(restingStatus(last));
     }
   }

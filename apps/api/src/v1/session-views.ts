@@ -45,7 +45,7 @@ export class SessionViews {
       this.conversations.runsOf(actor, conversation.id),
     ]);
     const active = runs.find(({ status }) => !isFinished(status));
-    const current = active ?? runs.at(-1);
+    const current = active ?? runs.findLast(({ isWaiting }) => !isWaiting);
     return {
       ...sessionOf(conversation, agent?.id, current),
       items: await this.itemsOf(actor, runs),

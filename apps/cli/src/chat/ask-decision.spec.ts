@@ -1,4 +1,7 @@
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
 import { askDecision } from './ask-decision';
+import { PipedInput } from './input/piped-input';
 
 test.each([
   ['TOOL_CALL', ['', 'your order', 'Y'], { approved: true }],
@@ -15,4 +18,16 @@ test.each([
   const read = async () => typed.shift();
   const input = { readChoice: read, readReply: read };
   expect(await askDecision({ kind }, input, new AbortController().signal)).toEqual(verdict);
+});
+
+test('a pipe can send a choice and its reason together, but not before the question', async () => {
+  const source = new PassThrough();
+  const input = new PipedInput(source);
+  const ask = () => askDecision({ kind: 'TOOL_CALL' }, input, new AbortController().signal);
+  const verdict = ask();
+  source.write('r\nToo much\n');
+  expect(await verdict).toEqual({ approved: false, reason: 'Too much' });
+
+  await Promise.all([once(source, 'data'), source.write('y\n')]);
+  expect(await ask()).toBeUndefined();
 });

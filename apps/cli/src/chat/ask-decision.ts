@@ -32,7 +32,7 @@ export async function askDecision(
   signal: AbortSignal,
 ): Promise<Verdict | undefined> {
   const reply = async (prompt: string, toVerdict: (text: string) => Verdict) => {
-    const text = await input.readReply(prompt, signal);
+    const text = await input.readReply(prompt, signal, kind !== 'QUESTION');
     return text === undefined ? undefined : toVerdict(text.trim());
   };
   if (kind === 'QUESTION') {
@@ -41,8 +41,12 @@ export async function askDecision(
     );
   }
 
-  for (;;) {
-    const typed = await input.readChoice(kind === 'IN_DOUBT' ? DOUBT : APPROVAL, signal);
+  for (let isFollowUp = false; ; isFollowUp = true) {
+    const typed = await input.readChoice(
+      kind === 'IN_DOUBT' ? DOUBT : APPROVAL,
+      signal,
+      isFollowUp,
+    );
     if (typed === undefined) return undefined;
     const choice = typed.trim().toLowerCase();
     if (kind === 'IN_DOUBT') {

@@ -10,6 +10,8 @@ import type { Transcript } from './view/transcript';
 
 /** The events of one checkpoint come together, and a question should follow them all. */
 const SETTLE_MS = 30;
+/** A run can come to rest with no event, as when it waits on a sub-agent. */
+const RECHECK_MS = 1000;
 
 export type Outcome = 'completed' | 'failed' | 'cancelled' | 'waiting' | 'running';
 
@@ -33,6 +35,8 @@ export class Turn {
   /** Aborted by any event, since the question on the screen may then be stale. */
   #asking = new AbortController();
   #latest: RunEvent | undefined;
+  /** Whether the run was found at rest since its latest event. */
+  #isResting = false;
 
   constructor(
     private readonly client: HoldpointClient,
@@ -56,7 +60,7 @@ export class Turn {
   }
 
   get #mayRest(): boolean {
-    return this.#openHolds.size > 0 || this.#latest?.type === 'run_suspended';
+    return this.#isResting || this.#openHolds.size > 0 || this.#latest?.type === 'run_suspended';
   }
 
   async #receive(signal: AbortSignal): Promise<Error | undefined> {
@@ -75,31 +79,37 @@ export class Turn {
   }
 
   async #present(signal: AbortSignal): Promise<void> {
-    for (;;) {
-      let event = await this.#events.take(signal, this.#mayRest ? SETTLE_MS : undefined);
-      if (!event && !this.#events.isOver && !signal.aborted) {
+    for (let withinMs = RECHECK_MS; ;) {
+      const event = await this.#events.take(signal, withinMs);
+      if (!event) {
+        if (this.#events.isOver || signal.aborted) return;
         this.#asking = new AbortController();
         const next = await this.#attend(AbortSignal.any([signal, this.#asking.signal]));
         if (next === 'leave') return;
-        if (next === 'look again') continue;
-        event = await this.#events.take(signal);
+        withinMs = next === 'look again' ? SETTLE_MS : RECHECK_MS;
+        continue;
       }
-      if (!event) return;
+      this.#isResting = false;
       this.#latest = event;
       if (event.type === 'approval_requested') this.#openHolds.add(event.payload.toolCallId);
       if (event.type === 'approval_decided') this.#openHolds.delete(event.payload.toolCallId);
       this.stage.transcript.show(event);
+      withinMs = this.#mayRest ? SETTLE_MS : RECHECK_MS;
     }
   }
 
   /** Deals with one thing that the run waits for. */
   async #attend(signal: AbortSignal): Promise<'leave' | 'wait' | 'look again'> {
     const { input, transcript } = this.stage;
-    const run = await this.client.getRun(this.runId);
-    if (this.#asking.signal.aborted || !isAtRest(run) || run.finishedAt) return 'wait';
+    // The event stream sits out an outage, and reports a failure that lasts.
+    const run = await this.client.getRun(this.runId).catch(() => undefined);
+    if (!run || this.#asking.signal.aborted || !isAtRest(run) || run.finishedAt) return 'wait';
+    const wasResting = this.#isResting;
+    this.#isResting = true;
 
     const hold = run.pendingApprovals.find(({ viewerCanDecide }) => viewerCanDecide);
     if (!hold) {
+      if (wasResting && input.isAttended) return 'wait';
       const why = run.suspension
         ? 'It goes on once that is there.'
         : 'It waits for someone else to decide.';
@@ -118,6 +128,7 @@ export class Turn {
       if (!(error instanceof HoldpointError)) throw error;
       transcript.print(describeError(error));
     }
+    this.#isResting = false;
     return 'look again';
   }
 }

@@ -37,12 +37,15 @@ export function pastMessages({ summary, turns }: Past, { start }: RunState): Mes
 }
 
 /** A message that was stopped at the door must not reach the model as history either. */
-function wasAdmitted({ admission, steps, ending }: RunState, guardsInput: boolean): boolean {
+function wasAdmitted(
+  { admission, steps, ending, wasAnswered }: RunState,
+  guardsInput: boolean,
+): boolean {
   if (ending?.status === 'CANCELLED' && ending.withdrawn) return false;
   if (admission) return admission.settlement?.kind === 'approved';
   // The rule that denied it may be gone from this version of the agent.
   if (ending?.status === 'FAILED' && ending.failure.code === 'input_denied') return false;
-  return !guardsInput || steps.length > 0;
+  return !guardsInput || steps.length > 0 || wasAnswered === true;
 }
 
 /** Signatures and encrypted reasoning mean nothing to another model. */

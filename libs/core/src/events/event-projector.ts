@@ -103,7 +103,7 @@ function ownDrafts(entry: Entry, state: RunState, streamed: RunState['partial'])
       // A suspended run says that it resumed when it really does.
       return state.suspension ? [] : [{ type: 'run_resumed', payload: {} }];
     case 'completed':
-      return [...deltas({ text: entry.text }), responseCompleted(state)];
+      return [...deltas({ text: entry.text ?? copiedAnswer(state) }), responseCompleted(state)];
     case 'failed': {
       const payload = { ...entry.failure, retryable: isRetryable(entry.failure.code) };
       return [{ type: 'response_failed', payload }];
@@ -113,6 +113,12 @@ function ownDrafts(entry: Entry, state: RunState, streamed: RunState['partial'])
     default:
       return [];
   }
+}
+
+/** A fork that ends on a copied step has streamed none of its answer. */
+function copiedAnswer(state: RunState): string | undefined {
+  const isCopied = state.start.fork?.continued?.steps.length === state.steps.length;
+  return isCopied ? latestText(state) : undefined;
 }
 
 function touchedCalls(state: RunState, entry: Entry): Call[] {

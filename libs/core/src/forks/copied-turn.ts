@@ -28,7 +28,7 @@ export interface CopiedTurn
   extends
     CopiedProgress,
     Pick<Started, 'turn' | 'backend' | 'model' | 'message'>,
-    Pick<RunState, 'partial' | 'ending' | 'admission'> {}
+    Pick<RunState, 'partial' | 'ending' | 'admission' | 'wasAnswered'> {}
 
 export function restoreProgress({ steps, calls, compaction }: CopiedProgress) {
   return {

@@ -31,12 +31,13 @@ export function forkOf(
 /** The turns that came before this run in the conversation that it was forked from. */
 export function inheritedTurns({ fork, ...start }: Started): RunState[] {
   return (fork?.earlier ?? []).map(
-    ({ turn, backend, model, message, partial, ending, admission, ...progress }) => ({
+    ({ turn, backend, model, message, partial, ending, admission, wasAnswered, ...progress }) => ({
       ...fold([{ ...start, turn, backend, model, message }]),
       ...restoreProgress(progress),
       partial,
       ending,
       admission,
+      wasAnswered,
     }),
   );
 }
@@ -51,11 +52,12 @@ function upToStep(state: RunState, count: number): RunState {
     throw new Refusal('INVALID', `Step ${count} is not settled: one of its calls has no outcome.`);
   }
   const ending = count === length ? state.ending : undefined;
-  return { ...state, steps, ending, partial: { text: '', reasoning: '' } };
+  const wasAnswered = length > 0 || undefined;
+  return { ...state, steps, ending, wasAnswered, partial: { text: '', reasoning: '' } };
 }
 
 function copyTurn(state: RunState, shift: number, { backend, model }: ModelChoice): CopiedTurn {
-  const { start, compaction, partial, ending, admission } = state;
+  const { start, compaction, partial, ending, admission, wasAnswered } = state;
   const isSameModel = start.backend === backend && start.model === model;
   return {
     turn: start.turn + shift,
@@ -72,6 +74,7 @@ function copyTurn(state: RunState, shift: number, { backend, model }: ModelChoic
     partial,
     ending,
     admission,
+    wasAnswered,
   };
 }
 

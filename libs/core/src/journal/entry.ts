@@ -83,6 +83,9 @@ export interface Erased {
   by: Person | null;
   /** Milliseconds since 1970, on the database's clock. */
   at: number;
+  /** Its place, so that it cannot be moved to stand in for a turn that was never erased. */
+  conversationId: string;
+  turn: number;
 }
 
 /** A piece of an answer that is still coming. */
@@ -104,6 +107,8 @@ export interface Step {
   calls: StepCall[];
   usage: Usage;
   native?: NativeOutput;
+  /** Something was taken out of its text or reasoning, which `native` may still hold. */
+  redacted?: true;
   /** Nobody is shown its text, because `modifyOutput` has not seen it. */
   withheld?: true;
   /** No model reads a result of its calls before `afterToolCall` has seen it. */

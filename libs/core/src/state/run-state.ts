@@ -20,6 +20,8 @@ export interface RunState {
   start: Started;
   /** The hold on the user's message, where a rule asked for one. */
   admission?: Hold;
+  /** Set on a fork's copy of a turn whose message a model answered, even if no step was copied. */
+  wasAnswered?: true;
   compaction?: Compacted;
   inputEdit?: RequestEdit;
   /** For the step in progress. */
@@ -47,8 +49,6 @@ export interface RunState {
   allowance?: Budget;
   suspension?: Suspension;
   ending?: Ending;
-  /** Nothing is known of what it said and did. */
-  isErased?: true;
 }
 
 export interface StepState extends Step {

@@ -21,7 +21,8 @@ function answersOf(state: RunState): TranscriptMessage[] {
   const { steps, partial, ending } = state;
   const answers = steps.map((step): TranscriptMessage => ({
     role: 'ASSISTANT',
-    ...(step.withheld ? { text: '' } : { text: step.text, reasoning: step.reasoning }),
+    text: step.withheld ? '' : step.text,
+    reasoning: step.reasoning,
     toolCalls: callsOf(state, step)
       .filter(({ phase }) => phase.kind !== 'requested')
       .map((call) => toolCallView(state, call)),

@@ -48,6 +48,7 @@ export class Runs1800000000003 implements MigrationInterface {
         wake_count integer NOT NULL DEFAULT 1,
         is_waiting boolean NOT NULL DEFAULT false,
         is_followed boolean NOT NULL DEFAULT false,
+        is_to_be_erased boolean NOT NULL DEFAULT false,
         status text NOT NULL,
         agent_name text NOT NULL,
         agent_version text NOT NULL,
@@ -103,7 +104,16 @@ export class Runs1800000000003 implements MigrationInterface {
       CREATE INDEX runs_to_expire ON runs (expires_at) WHERE expires_at IS NOT NULL;
       CREATE INDEX runs_to_erase ON runs (organization_id, finished_at, id)
         WHERE finished_at IS NOT NULL AND erased_at IS NULL AND parent_id IS NULL;
+      CREATE INDEX runs_marked ON runs (finished_at) WHERE is_to_be_erased;
       CREATE INDEX runs_running ON runs (worker_id) WHERE worker_id IS NOT NULL;
+
+      CREATE TABLE interrupts (
+        conversation_id uuid NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        user_id uuid NOT NULL,
+        idempotency_key text NOT NULL,
+        run_id uuid,
+        PRIMARY KEY (conversation_id, user_id, idempotency_key)
+      );
 
       CREATE TABLE checkpoints (
         run_id uuid NOT NULL REFERENCES runs,
@@ -137,6 +147,6 @@ export class Runs1800000000003 implements MigrationInterface {
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE workers, checkpoints, runs, conversations');
+    await runner.query('DROP TABLE interrupts, workers, checkpoints, runs, conversations');
   }
 }

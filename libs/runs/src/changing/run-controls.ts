@@ -49,7 +49,10 @@ async function refuseIfSuperseded(actor: Actor, { run, tree }: LockedRun): Promi
     run.conversationId,
     'skip_locked',
   );
-  if (conversation?.latest?.turn !== run.turn) {
+  if (!conversation) {
+    throw new Refusal('CONFLICT', 'The conversation is being changed just now. Try again.');
+  }
+  if (conversation.latest?.turn !== run.turn) {
     throw new Refusal('CONFLICT', 'The conversation has gone on: only its latest run is retried.');
   }
 }

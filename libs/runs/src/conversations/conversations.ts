@@ -25,6 +25,12 @@ const CREATE = `
   ON CONFLICT (organization_id, user_id, idempotency_key) WHERE idempotency_key IS NOT NULL
   DO NOTHING`;
 
+/** The update changes nothing. It makes a repeat return the first row. */
+const BIND_INTERRUPT = `
+  INSERT INTO interrupts (conversation_id, user_id, idempotency_key, run_id) VALUES ($1, $2, $3, $4)
+  ON CONFLICT (conversation_id, user_id, idempotency_key) DO UPDATE SET run_id = interrupts.run_id
+  RETURNING run_id AS "runId"`;
+
 /** Whoever may see a member's runs may see their conversations. Only that member changes them. */
 @Injectable()
 export class Conversations {
@@ -105,7 +111,7 @@ export class Conversations {
     });
   }
 
-  /** For each conversation, its active run, or else its last. */
+  /** For each conversation, its active run, or else its last that was not withdrawn. */
   async currentRuns(actor: Actor, conversations: ConversationEntity[]) {
     if (conversations.length === 0) return [];
     const runs = await this.database.manager.findBy(
@@ -116,13 +122,31 @@ export class Conversations {
       ]),
     );
     runs.sort((a, b) => (a.turn ?? 0) - (b.turn ?? 0));
-    return conversations.map(({ id }) => runs.find((run) => run.conversationId === id));
+    return Promise.all(
+      conversations.map(async ({ id }) => {
+        const run = runs.find(({ conversationId }) => conversationId === id);
+        return run?.isWaiting ? ((await this.lastBegun(actor, id)) ?? undefined) : run;
+      }),
+    );
   }
 
-  /** The unfinished run that any waiting message is behind. */
-  activeRun(actor: Actor, id: string): Promise<RunEntity | null> {
+  /**
+   * The run that an interrupt is meant for. A key stays with the run that was active at its first
+   * use, or with none, so a repeat never reaches a later turn.
+   */
+  async runToInterrupt(actor: Actor, id: string, idempotencyKey?: string): Promise<string | null> {
     const where = { ...turnsOf(actor, id), finishedAt: IsNull(), isWaiting: false };
-    return this.database.manager.findOneBy(RunEntity, where);
+    const activeId = (await this.database.manager.findOneBy(RunEntity, where))?.id ?? null;
+    if (idempotencyKey === undefined) return activeId;
+    checkLabel('idempotencyKey', idempotencyKey);
+    const values = [id, actor.user.id, idempotencyKey, activeId];
+    const [first] = await this.database.query<{ runId: string | null }[]>(BIND_INTERRUPT, values);
+    return first?.runId ?? null;
+  }
+
+  private lastBegun(actor: Actor, id: string): Promise<RunEntity | null> {
+    const where = { ...turnsOf(actor, id), isWaiting: false };
+    return this.database.manager.findOne(RunEntity, { where, order: { turn: 'DESC' } });
   }
 }
 

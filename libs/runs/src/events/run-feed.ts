@@ -7,6 +7,7 @@ import { validate as isUuid } from 'uuid';
 import { Notary } from '../checkpoints/notary';
 import { EventCursor, UnreadableRecord } from './event-cursor';
 import { FeedReads } from './feed-reads';
+import { SentRuns, type RunVersion } from './sent-runs';
 import { Watches } from './watches';
 
 /** Covers a commit that took its time, and a clock that differs from the database's. */
@@ -79,29 +80,36 @@ export class RunFeed {
     signal: AbortSignal,
   ): AsyncGenerator<{ actor: Actor; run: RunEntity }> {
     const openedAt = Date.now();
-    let heardAt = openedAt;
+    let caughtUpAt = openedAt;
+    const sent = new SentRuns();
     const wakeUps = this.watches.open(actor, `organization ${actor.organizationId}`, signal);
     for await (const { actor: current, runIds, isIncomplete } of wakeUps) {
-      const since = new Date(Math.max(heardAt - CATCH_UP_MARGIN_MS, openedAt));
-      if (isIncomplete || runIds.size > 0) heardAt = Date.now();
-      const missed = isIncomplete ? await this.idsChangedSince(current, since) : [];
+      let missed: string[] = [];
+      if (isIncomplete) {
+        const since = new Date(Math.max(caughtUpAt - CATCH_UP_MARGIN_MS, openedAt));
+        caughtUpAt = Date.now();
+        sent.forgetBefore(since);
+        missed = sent.unsentIds(await this.changedSince(current, since));
+      }
       const ids = [...new Set([...missed, ...runIds])];
       for (const run of await Promise.all(ids.map((id) => this.reads.run(current, id)))) {
-        if (run) yield { actor: current, run };
+        if (!run) continue;
+        sent.add(run);
+        yield { actor: current, run };
       }
     }
   }
 
-  private async idsChangedSince(actor: Actor, since: Date): Promise<string[]> {
+  private async changedSince(actor: Actor, since: Date): Promise<RunVersion[]> {
     const runs = await this.database
       .createQueryBuilder(RunEntity, 'run')
-      .select('run.id')
+      .select(['run.id', 'run.updatedAt', 'run.headNumber'])
       .where(runsWithinReach(actor, 'agent:run:list'))
       .andWhere('run.updatedAt >= :since', { since })
       .orderBy('run.updatedAt', 'DESC')
       .limit(MAX_CAUGHT_UP)
       .getMany();
-    return runs.map(({ id }) => id).reverse();
+    return runs.reverse();
   }
 
   private async pageOf(run: RunEntity, after: number, first: number): Promise<RunEvent[]> {

@@ -12,7 +12,7 @@ export interface WakeUp {
   actor: Actor;
   /** The runs that notices have named since the last wake-up. */
   runIds: Set<string>;
-  /** Whether notices were lost, so that other runs may have changed too. */
+  /** Whether notices may have been lost, so that other runs may have changed too. */
   isIncomplete: boolean;
   /** Asks for another wake-up at once. */
   again: () => void;
@@ -21,6 +21,8 @@ export interface WakeUp {
 interface Watch {
   actor: Actor;
   wake: () => void;
+  /** Wakes the reader as if a notice had been lost. */
+  doubt: () => void;
 }
 
 /** A reader that has fallen this far behind is told only that something changed. */
@@ -52,7 +54,7 @@ export class Watches {
       else due.runIds.add(runId);
       wake();
     };
-    const watch = { actor, wake };
+    const watch = { actor, wake, doubt: () => hear() };
     const stopListening = this.listeners.listen(topic, hear);
     signal.addEventListener('abort', wake);
     this.watches.add(watch);
@@ -82,7 +84,9 @@ export class Watches {
   }
 
   private async tick(): Promise<void> {
-    if (++this.ticks % TICKS_BETWEEN_READS === 0 || !this.listeners.isConnected) {
+    if (++this.ticks % TICKS_BETWEEN_READS === 0) {
+      for (const { doubt } of this.watches) doubt();
+    } else if (!this.listeners.isConnected) {
       for (const { wake } of this.watches) wake();
     } else {
       await this.wakeWhereAccessChanged();

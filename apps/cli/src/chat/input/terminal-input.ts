@@ -3,7 +3,7 @@ import { dim, type Line } from '../../output/line';
 import type { Controls } from '../controls';
 import { withLineBreaks, type History } from './history';
 import type { Input } from './input';
-import { isControl, isEnter, isText, Keyboard, type Press } from './keyboard';
+import { isControl, isEnter, Keyboard, type Press } from './keyboard';
 import { PlainEditor, ReadlineEditor, type LineEditor } from './line-editor';
 
 const MARK_PASTES = '\x1b[?2004h';
@@ -48,10 +48,9 @@ export class TerminalInput implements Input {
     await this.#keyboard.setAside(signal);
     if (signal.aborted) return undefined;
     stdout.write([...question, ' ']);
-    const typed = await this.#keyboard.burst(signal);
-    const text = typed?.map((press) => (isText(press) && !press.isPasted ? press.sequence : ''));
-    stdout.print([[text?.join('') ?? '']]);
-    return text?.join('');
+    const word = await this.#keyboard.word(signal);
+    stdout.print([[word ?? '']]);
+    return word;
   }
 
   async readReply(prompt: string, signal: AbortSignal): Promise<string | undefined> {

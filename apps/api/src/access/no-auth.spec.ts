@@ -1,0 +1,9 @@
+import { tokenWithoutAuth } from './no-auth';
+
+test.each([
+  [undefined, 'owner'],
+  ['Bearer placeholder', 'owner'],
+  ['Bearer hp_cut', 'hp_cut'],
+])('without auth, the header %j is judged as the token %j', (header, token) => {
+  expect(tokenWithoutAuth('owner', header)).toBe(token);
+});
