@@ -29,7 +29,7 @@ module.exports = {
         pathNot: [
           '^libs/',
           '^(crypto|timers/promises|util|zlib)$',
-          'node_modules/(zod|minisearch|@marcbachmann/cel-js)/',
+          'node_modules/(zod|minisearch|lru-cache|re2js|@marcbachmann/cel-js)/',
         ],
       },
     ),

@@ -8,10 +8,13 @@ export const LIMITS = {
   messageBytes: MiB,
   contextBytes: 16 * KiB,
   agentFileBytes: MiB,
+  organizationRulesBytes: 64 * KiB,
   publishedAgents: 200,
   secretBytes: 64 * KiB,
   /** For an organization, and for each of its members. */
   secrets: 200,
+  webhooks: 20,
+  webhookUrlBytes: 2 * KiB,
   decisionReasonBytes: 16 * KiB,
   nesting: 100,
   graphqlDepth: 15,

@@ -3,12 +3,12 @@ import { agentFolder, type AgentFiles } from './folder/agent-folder';
 import { DATA_FILE, FolderIndex } from './folder/folder-index';
 import type { Loading } from './loading';
 import { problemWith } from './problems';
-import { NOT_YET } from './schema/vocabulary';
 
 const CONFIG = /^config\.(ya?ml|json)$/i;
 const BACKENDS = /^backends\.(ya?ml|json)$/i;
 const SCRIPT = /(^|\.)demo\.(ya?ml|json)$/i;
 const PROJECT_FILE = /^(package(-lock)?\.json|[jt]sconfig(\..+)?\.json|pnpm-.+\.yaml)$/i;
+const NOT_YET = 'this kind of file is not supported yet';
 const LATER_FILE = /\.agent\.[cm]?[jt]s$/i;
 
 /** Finds the agents at a path: a file, an agent's folder, or a folder of those. */
@@ -56,7 +56,7 @@ export class AgentFinder {
 
   private inFile(file: string): AgentFiles[] {
     const name = basename(file);
-    if (LATER_FILE.test(name)) return this.refuse(file, `this kind of file ${NOT_YET}`);
+    if (LATER_FILE.test(name)) return this.refuse(file, NOT_YET);
     if (BACKENDS.test(name)) return [];
     if (SCRIPT.test(name)) return this.skipScript(file);
     const stem = name.replace(DATA_FILE, '');
@@ -75,7 +75,7 @@ export class AgentFinder {
 
   private inAgentFolder(folder: string): AgentFiles[] {
     for (const name of this.index.namesIn(folder).filter((name) => LATER_FILE.test(name))) {
-      this.refuse(join(folder, name), `this kind of file ${NOT_YET}`);
+      this.refuse(join(folder, name), NOT_YET);
     }
     const found = agentFolder(folder, this.index, this.loading);
     return found ? [found] : [];

@@ -8,3 +8,4 @@ export type { NamedBackend } from './load-backends';
 export { loadUploadedAgent } from './upload/load-uploaded-agent';
 export { readAgentForUpload } from './upload/read-agent-for-upload';
 export { KEY_NAMES } from './schema/provider';
+export { parseOrganizationRules, writtenRules } from './rules/organization-rules';

@@ -26,6 +26,7 @@ import { guardsMisplacedInTool, guardsOutsideTools } from './misplaced-guards';
 import { lackingFeatures } from './omnigent/lacking-features';
 import { policyRules } from './omnigent/policy-rules';
 import { problemWith, type Place, type Problem } from './problems';
+import { approvalRule, listedRules } from './rules/agent-rules';
 import { agentSchema, subAgentSchema, type AgentKeys } from './schema/agent';
 import { check } from './schema/check';
 import { DEMO } from './schema/executor';
@@ -57,7 +58,7 @@ interface Parent {
 interface PlacedTool {
   tool: ToolDefinition;
   place: Place;
-  isGuarded?: boolean;
+  approval?: Rule;
 }
 
 /** Undefined if any of the agent's files has an error. */
@@ -93,7 +94,7 @@ class AgentTree {
     const { loading } = this;
     const keys = this.checked(config, parent);
     if (!keys) return undefined;
-    const { name = parent?.toolName ?? '', output, access } = keys;
+    const { name = parent?.toolName ?? '', rules = [], output, access, budget } = keys;
     const demoScript = found?.script === undefined ? undefined : this.script(found.script);
     const model = this.model(keys, config, found, demoScript) ?? inherited(parent, demoScript);
     const prompt = loadPrompt(keys, config, found?.contents?.prompt, loading);
@@ -107,11 +108,16 @@ class AgentTree {
       ...model,
       ...(demoScript && { demoScript }),
       tools,
-      rules: [...placed.flatMap(approvalRules), ...policyRules(keys, config, tools, loading)],
+      rules: [
+        ...placed.flatMap(({ approval }) => approval ?? []),
+        ...listedRules({ name, rules, tools }, config, loading),
+        ...policyRules(keys, config, tools, loading),
+      ],
       skills: loadSkills(found?.contents?.skillFolders ?? [], this.index, loading),
       hooks: keys.hooks.map((path, at) => this.hook(path, config, at)),
       ...(output && { output }),
       ...(access && { access }),
+      ...(budget && { budget }),
       history: keys.history,
       maxSteps: keys.max_steps,
       maxTools: keys.max_tools,
@@ -209,7 +215,13 @@ class AgentTree {
     for (const key of keysOf(source).filter((key) => IDLE_KEYS[tool.type]?.includes(key))) {
       this.warn(placeIn(source, key), `"${key}" has no effect on a tool of type ${tool.type}`);
     }
-    return [{ tool, place: placeIn(source), isGuarded: keys.approval !== undefined }];
+    return [
+      {
+        tool,
+        place: placeIn(source),
+        approval: keys.approval && approvalRule(keys.approval, tool, source, this.loading),
+      },
+    ];
   }
 
   private plainTool(tool: ToolDefinition, source: Source): ToolDefinition {
@@ -331,9 +343,4 @@ class AgentTree {
 function inherited(parent: Parent | undefined, script: DemoScript | undefined): Model {
   if (script && parent?.model.backend?.api === DEMO) return { backend: { api: DEMO, script } };
   return parent?.model ?? {};
-}
-
-function approvalRules({ tool, isGuarded }: PlacedTool): Rule[] {
-  const name = tool.type === 'mcp' ? `${tool.name}__*` : tool.name;
-  return isGuarded ? [{ on: 'tool_call', tools: [name], action: 'ask' }] : [];
 }

@@ -85,7 +85,7 @@ tools:
           onDoubt: 'report',
         },
       ],
-      rules: [{ on: 'tool_call', tools: ['pay'], action: 'ask' }],
+      rules: [{ name: 'approval of pay', on: 'tool_call', tools: ['pay'], action: 'ask' }],
       skills: [],
       hooks: [],
       history: 'own',
@@ -208,7 +208,7 @@ describe('an executor', () => {
 });
 
 describe('a guard', () => {
-  const rules = [{ on: 'tool_call', tools: ['pay'], action: 'ask' }];
+  const rules = [{ name: 'approval of pay', on: 'tool_call', tools: ['pay'], action: 'ask' }];
   const withApproval = (lines: string) => GUARDED.replace(APPROVAL, `${lines}\n`);
 
   test.each(['Required', 'REQUIRED', '"required"', 'true', 'True', 'yes', 'on'])(
@@ -327,12 +327,6 @@ describe('a URL', () => {
 });
 
 describe('what the format reserves', () => {
-  test.each([
-    'name: a\nrules: []',
-    'name: a\nbudget: {}',
-    withHttp('approval: { when: args.amount > 100 }'),
-  ])('is refused, never ignored: %j', (text) => expectRefusal(text, 'not supported yet'));
-
   test('is refused as an agent in TypeScript', () => {
     const { errors } = loadFolder({ '/a/b.agent.ts': '' });
     expect(errors).toMatchObject([{ message: expect.stringContaining('not supported yet') }]);

@@ -8,6 +8,10 @@ const GUARDS = {
   on_doubt: 'ask|report',
 };
 
+/** How `approval` or `rules` begins, where it has become part of a text. */
+const RULE_IN_TEXT =
+  /(?:^|\s)(?:approval|rules) ?:[\s{[-]+(?:name|tools|on|when|action|reason|by|quorum|not_requester|expires):/;
+
 const SEARCHES = Object.entries(GUARDS).map(([key, values]) => ({
   key,
   inTool: new RegExp(`\\b${key} ?: *(${values}) *$`, 'im'),
@@ -20,16 +24,23 @@ const SEARCHES = Object.entries(GUARDS).map(([key, values]) => ({
  * All of those are valid, and would leave the tool unguarded.
  */
 export function guardsMisplacedInTool({ file, root }: Source): Problem[] {
-  return SEARCHES.filter(({ key }) => !root.children?.has(key)).flatMap(({ key, inTool }) =>
+  const words = SEARCHES.filter(({ key }) => !root.children?.has(key)).flatMap(({ key, inTool }) =>
     linesWith(inTool, '', root).map((line) => ({ file, line, message: advice(key) })),
   );
+  return [...words, ...rulesInText({ file, root })];
 }
 
 export function guardsOutsideTools(agent: Source): Problem[] {
   const { file, root } = without(agent, ['tools']);
-  return SEARCHES.flatMap(({ key, elsewhere }) =>
+  const words = SEARCHES.flatMap(({ key, elsewhere }) =>
     linesWith(elsewhere, '', root).map((line) => ({ file, line, message: advice(key) })),
   );
+  return [...words, ...rulesInText({ file, root })];
+}
+
+function rulesInText({ file, root }: Source): Problem[] {
+  const message = 'a rule has no effect inside this text. Check its indentation';
+  return linesWith(RULE_IN_TEXT, '', root).map((line) => ({ file, line, message }));
 }
 
 function advice(key: string): string {

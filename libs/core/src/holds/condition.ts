@@ -1,7 +1,11 @@
-import { Environment } from '@marcbachmann/cel-js';
+import { Environment, type ASTNode } from '@marcbachmann/cel-js';
+import { LRUCache } from 'lru-cache';
 import type { Effect } from '../agent/definition';
 import type { JsonObject } from '../json';
 import type { Person } from '../person';
+import { CostMeter } from './condition-cost';
+import { patternOf } from './condition-pattern';
+import { fieldOf, nodesOf, operandsOf, textOf } from './condition-syntax';
 
 /** What a rule's `when` can read. */
 export interface Facts {
@@ -11,6 +15,9 @@ export interface Facts {
   context: JsonObject;
   input: string;
 }
+
+const LONGEST_CONDITION = 2000;
+const MOST_WORK = { condition: 4_000_000, subject: 12_000_000 };
 
 const ARITHMETIC = {
   '+': (a: number, b: number) => a + b,
@@ -28,7 +35,10 @@ const cel = new Environment({ homogeneousAggregateLiterals: false })
   .registerVariable({
     name: 'user',
     schema: { id: 'string', email: 'string', role: 'string', groups: 'list<string>' },
-  });
+  })
+  .registerFunction('string.matchesRe2(string): bool', (text: string, pattern: string) =>
+    patternOf(pattern).matcher(text).find(),
+  );
 
 // JSON has one kind of number and CEL has two, so `args.amount * 2` would otherwise be an error.
 for (const [operator, calculate] of Object.entries(ARITHMETIC)) {
@@ -37,21 +47,99 @@ for (const [operator, calculate] of Object.entries(ARITHMETIC)) {
   cel.registerOperator(`int ${operator} double: double`, mixed);
 }
 
-/** Only a plain `false` lets a call past its rule: whatever cannot be evaluated matches. */
-export function conditionMatches(when: string | undefined, facts: Facts): boolean {
-  if (when === undefined) return true;
-  try {
-    return cel.evaluate(when, facts) !== false;
-  } catch {
-    return true;
-  }
+type Program = ReturnType<Environment['parse']>;
+
+/** Each condition's program, or why it has none. */
+const programs = new LRUCache<string, Program | string>({
+  max: 5000,
+  maxSize: 500_000,
+  sizeCalculation: (_, when) => when.length + 1,
+});
+
+/**
+ * Tests conditions on one call or message. Only a plain `false` lets it past a rule: whatever
+ * cannot be evaluated, or would take too long, matches.
+ */
+export function conditionMatcher(facts: Facts): (when: string | undefined) => boolean {
+  let left = MOST_WORK.subject;
+  return (when) => {
+    if (when === undefined) return true;
+    const program = programOf(when);
+    if (typeof program === 'string') return true;
+    const limit = Math.min(left, MOST_WORK.condition);
+    const meter = new CostMeter(limit);
+    try {
+      meter.charge(program.ast, facts);
+      return program(facts) !== false;
+    } catch {
+      return true;
+    } finally {
+      left -= Math.min(meter.spent, limit);
+    }
+  };
 }
 
 /** Why a condition could never work, for the message at load. */
 export function faultInCondition(when: string): string | undefined {
-  const { valid, type, error } = cel.check(when);
-  if (!valid) return error?.message.split('\n')[0] ?? 'is not valid CEL';
-  return type === 'bool' || type === 'dyn'
-    ? undefined
-    : `must be true or false, and is ${String(type)}`;
+  const program = programOf(when);
+  return typeof program === 'string' ? program : undefined;
+}
+
+/** The variables and arguments that a condition names, and the arguments that it tests for. */
+export function readsOfCondition(when: string) {
+  const program = programOf(when);
+  const nodes = typeof program === 'string' ? [] : nodesOf(program.ast);
+  const tests = nodes.filter((node) => node.op === 'call' && node.args[0] === 'has');
+  return {
+    variables: nodes.flatMap((node) => (node.op === 'id' ? node.args : [])),
+    arguments: [...new Set(nodes.flatMap(argumentAt))],
+    tested: tests.flatMap(nodesOf).flatMap(argumentAt),
+  };
+}
+
+function argumentAt(node: ASTNode): string[] {
+  const field = fieldOf(node);
+  if (field) return isArgs(field.owner) ? [field.name] : [];
+  const key = node.op === 'in' && isArgs(node.args[1]) ? textOf(node.args[0]) : undefined;
+  return key === undefined ? [] : [key];
+}
+
+function isArgs(node: ASTNode): boolean {
+  return node.op === 'id' && node.args === 'args';
+}
+
+function programOf(when: string): Program | string {
+  if (when.length > LONGEST_CONDITION) return `must be at most ${LONGEST_CONDITION} characters`;
+  let program = programs.get(when);
+  if (program === undefined) programs.set(when, (program = compile(when)));
+  return program;
+}
+
+function compile(when: string): Program | string {
+  try {
+    const program = cel.parse(when);
+    nodesOf(program.ast).forEach(confine);
+    const { valid, type, error } = program.check();
+    if (!valid) return firstLineOf(error);
+    return type === 'bool' || type === 'dyn'
+      ? program
+      : `must be true or false, and is ${String(type)}`;
+  } catch (error) {
+    return firstLineOf(error);
+  }
+}
+
+/** Refuses what `CostMeter` cannot bound, and replaces the library's backtracking `matches`. */
+function confine(node: ASTNode): void {
+  if (node.op !== 'rcall') return;
+  if (node.args[0] === 'bind') throw new Error('cel.bind is not supported');
+  if (!node.args[0].startsWith('matches')) return;
+  const pattern = textOf(operandsOf(node)[1]);
+  if (pattern === undefined) throw new Error('matches takes a pattern in quotes');
+  patternOf(pattern);
+  if (node.args[0] === 'matches') node.args[0] = 'matchesRe2';
+}
+
+function firstLineOf(error: unknown): string {
+  return (error instanceof Error && error.message.split('\n')[0]) || 'is not valid CEL';
 }

@@ -2,7 +2,7 @@ import type { Effect, Rule } from '../agent/definition';
 import { fillTemplate } from '../agent/template';
 import type { RunIdentity } from '../agent/tool';
 import { canonicalJson, type JsonObject } from '../json';
-import { conditionMatches } from './condition';
+import { conditionMatcher } from './condition';
 
 export interface RuledTool {
   name: string;
@@ -45,8 +45,14 @@ export function verdictOn(
   standing: Rule[] = [],
 ): Verdict {
   const about = { name: tool?.name ?? '', effect: tool?.effect ?? ('' as const) };
-  const facts = { args, input, tool: about, user: run.user, context: run.context };
-  const matching = rulesFor(tool, rules).filter(({ when }) => conditionMatches(when, facts));
+  const matches = conditionMatcher({
+    args,
+    input,
+    tool: about,
+    user: run.user,
+    context: run.context,
+  });
+  const matching = rulesFor(tool, rules).filter(({ when }) => matches(when));
   const denying = matching.find(({ action }) => action === 'deny');
   const deciding = denying ? [denying] : unionOf(standing, matching);
 

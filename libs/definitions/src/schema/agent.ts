@@ -5,6 +5,7 @@ import { guardrailsSchema, policiesSchema } from '../omnigent/policy-schema';
 import { executorSchema } from './executor';
 import { jsonSchema } from './json-schema';
 import { faultInPrompt } from './references';
+import { rulesSchema } from './rule';
 import { toolSchema } from './tool';
 import { toolName } from './tool-basics';
 import {
@@ -17,8 +18,8 @@ import {
   word,
 } from './vocabulary';
 
-const LATER_KEYS = ['rules', 'budget'];
 const MOST_TOOLS = 10_000;
+const MOST_TOKENS = 2_000_000_000;
 
 export function isAgentName(name: string): boolean {
   return /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_. -]{0,63}$/u.test(name);
@@ -45,6 +46,21 @@ const access = mapping({ organizations: audience.optional(), groups: audience.op
   'needs "organizations" or "groups"',
 );
 
+const DOLLARS = 'must be a number of dollars above 0, such as 0.50';
+
+const budget = mapping({
+  tokens: wholeNumber(1, MOST_TOKENS).optional(),
+  usd: z
+    .preprocess(
+      (typed) =>
+        typeof typed === 'string' && /^\$?\d+(\.\d+)?$/.test(typed)
+          ? Number(typed.replace('$', ''))
+          : typed,
+      z.number({ error: DOLLARS }).positive(DOLLARS),
+    )
+    .optional(),
+}).refine((keys) => Object.keys(keys).length > 0, 'needs "tokens" or "usd"');
+
 /** Under `tools`, Omnigent has two lists: `builtins`, and `agents` for the sub-agents to offer. */
 const tools = z.record(
   toolName,
@@ -62,6 +78,8 @@ const agentKeys = {
   instructions: prompt.optional(),
   executor: executorSchema.optional(),
   tools: tools.nullish(),
+  rules: rulesSchema.optional(),
+  budget: budget.optional(),
   output: jsonSchema.optional(),
   hooks: oneOrMore(relativePath).default([]),
   access: access.optional(),
@@ -77,7 +95,7 @@ const agentKeys = {
 const lacking = Object.fromEntries(LACKING_KEYS.map((key) => [key, ignored]));
 
 function agentWith<Name extends z.ZodType>(name: Name) {
-  return mapping({ ...(lacking as object), ...agentKeys, name }, LATER_KEYS);
+  return mapping({ ...(lacking as object), ...agentKeys, name });
 }
 
 export const agentSchema = agentWith(name);

@@ -18,10 +18,26 @@ const TERM = /(\d{1,12}(?:\.\d{1,6})?) ?([a-z]+) ?/gy;
 const ADVICE = 'must be a duration with a unit, such as 500ms, 30s, 5m or 1h30m';
 
 /** `90s`, `1h30m` or `5 minutes`, in milliseconds. A bare number could mean either, so is refused. */
-export const duration = z
-  .string({ error: ADVICE })
-  .transform(toMilliseconds)
-  .pipe(z.number({ error: ADVICE }).min(1, 'must be at least 1ms').max(DAY, 'must be at most 24h'));
+export function durationUpTo(days: number) {
+  const tooLong = `must be at most ${days === 1 ? '24h' : `${days}d`}`;
+  return z
+    .string({ error: ADVICE })
+    .transform(toMilliseconds)
+    .pipe(
+      z
+        .number({ error: ADVICE })
+        .min(1, 'must be at least 1ms')
+        .max(days * DAY, tooLong),
+    );
+}
+
+export const duration = durationUpTo(1);
+
+export function formatDuration(milliseconds: number): string {
+  const units = Object.entries({ d: DAY, h: HOUR, m: MINUTE, s: SECOND });
+  const [unit, length] = units.find(([, length]) => milliseconds % length === 0) ?? ['ms', 1];
+  return `${milliseconds / length}${unit}`;
+}
 
 function toMilliseconds(typed: string): number {
   const text = typed.trim().toLowerCase();

@@ -38,6 +38,16 @@ export function faultInPrompt(prompt: string): string | undefined {
     .find(Boolean);
 }
 
+/** A reason is shown to people and to the model, so no secret is filled into it. */
+export function faultInReason(reason: string): string | undefined {
+  return parseTemplate(reason)
+    .map((part) => {
+      if (part.kind === 'variable') return 'cannot use ${NAME}, which may be a secret';
+      return part.kind === 'value' || part.text.includes('{{') ? faultInPart(part) : undefined;
+    })
+    .find(Boolean);
+}
+
 export function faultInUrl(template: string): string | undefined {
   const parts = parseTemplate(template);
   const firstValue = parts.findIndex(({ kind }) => kind === 'value');

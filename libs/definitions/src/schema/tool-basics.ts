@@ -1,8 +1,9 @@
-import { isJsonObject, SEARCH_TOOL } from '@holdpoint/core';
+import { SEARCH_TOOL } from '@holdpoint/core';
 import { z } from 'zod';
 import { duration } from './duration';
 import { parametersSchema } from './json-schema';
-import { faultless, NOT_YET, word } from './vocabulary';
+import { approvalSchema } from './rule';
+import { faultless, word } from './vocabulary';
 
 const OWN_HEADER = /^(idempotency-key|holdpoint-(run|user|organization)-id)$/i;
 const OWN_TOOLS = [SEARCH_TOOL, 'read_skill'];
@@ -18,20 +19,6 @@ export const toolName = z
     error: `${OWN_TOOLS.join(' and ')} are the names of Holdpoint's own tools. Choose another`,
   });
 
-/** Every spelling of "yes" guards the tool. Nothing else is accepted, so none reads as "no". */
-const approval = z.preprocess(
-  (typed) =>
-    typed === true || (typeof typed === 'string' && /^(required|true|yes|on)$/i.test(typed.trim()))
-      ? 'required'
-      : typed,
-  z.literal('required', {
-    error: ({ input }) =>
-      isJsonObject(input)
-        ? `a rule with conditions ${NOT_YET}. "approval: required" holds every call`
-        : 'must be "required". For a tool that needs no approval, leave the key out',
-  }),
-);
-
 /** The keys that every type of tool takes. */
 export const toolBasics = {
   description: z.string().trim().default(''),
@@ -39,7 +26,7 @@ export const toolBasics = {
   effect: word(['read', 'idempotent', 'write']).optional(),
   on_doubt: word(['ask', 'report']).optional(),
   timeout: duration.optional(),
-  approval: approval.optional(),
+  approval: approvalSchema.optional(),
 };
 
 export function headers(faultInValue: (template: string) => string | undefined) {

@@ -1,28 +1,26 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 
-export const NOT_YET = 'is not supported yet';
-
 /** Elsewhere than on a tool, these are far more often misplaced than misspelt. */
 const TOOL_KEYS = ['approval', 'effect', 'on_doubt', 'timeout', 'parameters', 'url', 'headers'];
+const RULE_KEYS = ['when', 'by', 'quorum', 'not_requester', 'expires', 'on_expiry'];
 
-/**
- * A mapping with exactly these keys. `later` are those that the format reserves.
- * The message for stray keys has one line for each, in order.
- */
-export function mapping<Shape extends z.ZodRawShape>(shape: Shape, later: string[] = []) {
+/** A mapping with exactly these keys. The message for stray keys has one line for each, in order. */
+export function mapping<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => explainStrayKey(key, Object.keys(shape), later)).join('\n')
+        ? issue.keys.map((key) => explainStrayKey(key, Object.keys(shape))).join('\n')
         : undefined,
   });
 }
 
-export function explainStrayKey(key: string, known: string[], later: string[] = []): string {
-  if (later.includes(key)) return `"${key}" ${NOT_YET}`;
+export function explainStrayKey(key: string, known: string[]): string {
   if (TOOL_KEYS.includes(key) && !known.includes('approval')) {
     return `unknown key "${key}". If it is meant for a tool, line it up with that tool's "type"`;
+  }
+  if (RULE_KEYS.includes(key) && !known.includes(key)) {
+    return `unknown key "${key}". If it is meant for a rule, indent it under "approval" or in "rules"`;
   }
   const typed = key.slice(0, 64).toLowerCase();
   const nearest = closest(typed, known);

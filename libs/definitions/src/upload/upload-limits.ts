@@ -4,12 +4,12 @@ import { reporting, type Problem, type Problems } from '../problems';
 import { schemaCost } from './schema-cost';
 
 /** Each is counted over the agent and all its sub-agents. */
-const MOST = { agents: 32, tools: 256, policies: 256, 'schema keys': 20_000 };
+const MOST = { agents: 32, tools: 256, policies: 256, rules: 256, 'schema keys': 20_000 };
 
 /** Bounds the work that one upload causes, before any of its schemas is compiled. */
 export class UploadLimits implements Upload {
   readonly allowance = { bytes: LIMITS.agentFileBytes };
-  private readonly counts = { agents: 0, tools: 0, policies: 0, 'schema keys': 0 };
+  private readonly counts = { agents: 0, tools: 0, policies: 0, rules: 0, 'schema keys': 0 };
 
   constructor(readonly organizationId: string) {}
 
@@ -29,6 +29,7 @@ export class UploadLimits implements Upload {
     if (
       count('agents', 1) &&
       count('tools', tools.length) &&
+      count('rules', keysOf(partOf(agent, 'rules')).length) &&
       count('policies', policies.flatMap(keysOf).length)
     ) {
       const schemas = [

@@ -1,0 +1,84 @@
+import { matchesGlob, readsOfCondition, type Rule, type ToolDefinition } from '@holdpoint/core';
+import { closest } from 'fastest-levenshtein';
+import { partOf, placeIn, type Source } from '../loading';
+import type { Problems } from '../problems';
+import type { RuleKeys } from '../schema/rule';
+import { argumentsIn, mayTake } from '../undeclared-arguments';
+import { toRule } from './to-rule';
+
+export function approvalRule(
+  keys: RuleKeys,
+  tool: ToolDefinition,
+  source: Source,
+  problems: Problems,
+): Rule {
+  checkArguments(keys, [tool], partOf(source, 'approval'), problems);
+  const name = tool.type === 'mcp' ? `${tool.name}__*` : tool.name;
+  return toRule({ ...keys, tools: [name] }, `approval of ${tool.name}`);
+}
+
+export function listedRules(
+  agent: { name: string; rules: RuleKeys[]; tools: ToolDefinition[] },
+  config: Source,
+  problems: Problems,
+): Rule[] {
+  return agent.rules.map((keys, at) => {
+    const source = partOf(config, 'rules', String(at));
+    const rule = toRule(keys, `rule ${at + 1} of ${agent.name}`);
+    for (const [position, glob] of (keys.tools ?? []).entries()) {
+      if (agent.tools.some((tool) => mayName(glob, tool))) continue;
+      const message = `this rule names no tool of the agent. ${adviceOn(glob, agent.tools)}`;
+      problems.errors.push({ ...placeIn(source, 'tools', position), message });
+    }
+    const ruled = agent.tools.filter((tool) => rule.tools.some((glob) => mayName(glob, tool)));
+    if (ruled.length > 0) checkArguments(keys, ruled, source, problems);
+    return rule;
+  });
+}
+
+/** Without an allow list, a server's tools are known only once it has listed them. */
+function mayName(glob: string, tool: ToolDefinition): boolean {
+  if (tool.type !== 'mcp') return matchesGlob(glob, tool.name);
+  const prefix = `${tool.name}__`;
+  if (tool.allowed) {
+    return tool.allowed
+      .flatMap((name) => [name, name.replace(/[^\w-]/g, '_')])
+      .some((name) => matchesGlob(glob, prefix + name));
+  }
+  const [start = '', ...rest] = glob.split('*');
+  return start.startsWith(prefix) || (rest.length > 0 && prefix.startsWith(start));
+}
+
+function adviceOn(glob: string, tools: ToolDefinition[]): string {
+  const names = tools.flatMap((tool) =>
+    tool.type === 'mcp'
+      ? (tool.allowed ?? ['*']).map((name) => `${tool.name}__${name}`)
+      : tool.name,
+  );
+  return names.length > 0 ? `The nearest name is "${closest(glob, names)}"` : 'It has no tools';
+}
+
+/** Behind `has(…)`, a misspelt argument would let every call through. */
+function checkArguments(
+  { when = 'true', reason = '' }: RuleKeys,
+  tools: ToolDefinition[],
+  source: Source,
+  { errors, warnings }: Problems,
+): void {
+  const { arguments: read, tested } = readsOfCondition(when);
+  for (const name of read) {
+    const lacking = tools.filter((tool) => !mayTake(tool, name));
+    if (!lacking[0]) continue;
+    const message = `"when" reads args.${name}, which tool "${lacking[0].name}" does not declare`;
+    if (lacking.length === tools.length) errors.push({ ...placeIn(source, 'when'), message });
+    else if (!tested.includes(name)) {
+      const advice = 'A condition that fails matches. Test for it with has(…)';
+      warnings.push({ ...placeIn(source, 'when'), message: `${message}. ${advice}` });
+    }
+  }
+  for (const name of new Set(argumentsIn(reason))) {
+    if (tools.some((tool) => mayTake(tool, name))) continue;
+    const message = `"reason" uses {{args.${name}}}, which no tool of this rule declares`;
+    warnings.push({ ...placeIn(source, 'reason'), message });
+  }
+}
