@@ -42,7 +42,8 @@ export function mountGraphqlSocket(
   fastify.server.on('upgrade', (request: IncomingMessage, stream: Duplex, head: Buffer) => {
     const { url = '', headers } = request;
     if (headers.upgrade?.toLowerCase() !== 'websocket') {
-      return declineUpgrade(fastify, request, stream, head);
+      declineUpgrade(fastify, request, stream, head);
+      return;
     }
     try {
       if (noAuthToken) refuseForeignSite(headers);
@@ -91,7 +92,10 @@ function serve(
 ): void {
   let hasAnswered = true;
   const pings = setInterval(() => {
-    if (!hasAnswered) return socket.terminate();
+    if (!hasAnswered) {
+      socket.terminate();
+      return;
+    }
     hasAnswered = false;
     socket.ping();
   }, STALL_MS / 2);
