@@ -1,13 +1,16 @@
 import { AgentsModule } from '@holdpoint/agents';
 import { Settings } from '@holdpoint/config';
 import { DatabaseModule } from '@holdpoint/database';
+import { KeysModule } from '@holdpoint/keys';
 import { QueueModule } from '@holdpoint/queue';
 import { RunsModule } from '@holdpoint/runs';
 import { SecretsModule, TenancyModule } from '@holdpoint/tenancy';
+import { WebhooksModule } from '@holdpoint/webhooks';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
 import { ResolverGuard } from './access/resolver.guard';
+import { AuditController } from './audit/audit.controller';
 import { ProblemFilter } from './errors/problem.filter';
 import { RunEventsController } from './events/run-events.controller';
 import { apolloOptions } from './graphql/apollo-options';
@@ -20,14 +23,16 @@ import { V1Module } from './v1/v1.module';
   imports: [
     AgentsModule,
     DatabaseModule,
+    KeysModule,
     QueueModule,
     RunsModule,
     SecretsModule,
     TenancyModule,
     V1Module,
+    WebhooksModule,
     GraphQLModule.forRoot(apolloOptions),
   ],
-  controllers: [RunEventsController, HealthController],
+  controllers: [AuditController, RunEventsController, HealthController],
   providers: [
     { provide: APP_GUARD, useClass: ResolverGuard },
     { provide: APP_FILTER, useClass: ProblemFilter },

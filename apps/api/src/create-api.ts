@@ -1,6 +1,6 @@
 import type { Settings } from '@holdpoint/config';
 import { isNestedDeeperThan, LIMITS, Refusal } from '@holdpoint/core';
-import { RunQueue } from '@holdpoint/queue';
+import { RunQueue, WebhookQueue } from '@holdpoint/queue';
 import { Authenticator } from '@holdpoint/tenancy';
 import type { LoggerService } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -45,7 +45,7 @@ export async function createApi(
   });
   endEventStreamsOnClose(fastify);
   mountGraphqlSocket(fastify, app.get(GraphQLSchemaHost), app.get(Authenticator), settings);
-  mountQueueBoard(fastify, app.get(RunQueue));
+  mountQueueBoard(fastify, [app.get(RunQueue), app.get(WebhookQueue)]);
   return app;
 }
 

@@ -5,22 +5,27 @@ import {
   RunConversationResolver,
 } from './conversations/conversation.resolver';
 import { OrganizationConversationsResolver } from './conversations/organization-conversations.resolver';
+import { ErasureResolver } from './erasure/erasure.resolver';
 import { RunEventsResolver } from './events/run-events.resolver';
 import { NodeResolver } from './node/node.resolver';
+import { RulesResolver } from './rules/rules.resolver';
 import { AgentRunResolver } from './runs/agent-run.resolver';
 import { OrganizationRunsResolver } from './runs/organization-runs.resolver';
+import { PendingApprovalResolver } from './runs/pending-approval.resolver';
 import { RunMutationsResolver } from './runs/run-mutations.resolver';
 import { MemberResolver, OrganizationMembersResolver } from './tenancy/member.resolver';
 import { OrganizationResolver } from './tenancy/organization.resolver';
 import { SecretResolver } from './tenancy/secret.resolver';
 import { OrganizationTokensResolver, TokenResolver } from './tenancy/token.resolver';
 import { ViewerResolver } from './tenancy/viewer.resolver';
+import { OrganizationWebhooksResolver, WebhookResolver } from './webhooks/webhook.resolver';
 
 export const resolvers = [
   AgentResolver,
   AgentRunResolver,
   ConversationMutationsResolver,
   ConversationResolver,
+  ErasureResolver,
   MemberResolver,
   NodeResolver,
   OrganizationAgentsResolver,
@@ -29,10 +34,14 @@ export const resolvers = [
   OrganizationResolver,
   OrganizationRunsResolver,
   OrganizationTokensResolver,
+  RulesResolver,
+  OrganizationWebhooksResolver,
   RunConversationResolver,
+  PendingApprovalResolver,
   RunEventsResolver,
   RunMutationsResolver,
   SecretResolver,
   TokenResolver,
   ViewerResolver,
+  WebhookResolver,
 ];

@@ -1,5 +1,5 @@
 import { NoticeListeners, RunConsumer } from '@holdpoint/queue';
-import { OverdueHolds, Sweeps, Workers } from '@holdpoint/runs';
+import { DueErasures, OverdueHolds, Sweeps, Workers } from '@holdpoint/runs';
 import { McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
 import { Activations } from './activations';
@@ -7,6 +7,7 @@ import { AgentLoader } from './agents/agent-loader';
 import { Resumer } from './agents/resumer';
 import { repeat } from './repeat';
 import { RunProcessor } from './run-processor';
+import { WebhookRounds } from './webhook-rounds';
 
 /** A worker's life: it beats, sweeps and takes jobs, and at the end hands its runs back. */
 @Injectable()
@@ -18,6 +19,7 @@ export class Shift {
     private readonly workers: Workers,
     private readonly sweeps: Sweeps,
     private readonly overdue: OverdueHolds,
+    private readonly erasures: DueErasures,
     private readonly consumer: RunConsumer,
     private readonly processor: RunProcessor,
     private readonly activations: Activations,
@@ -25,6 +27,7 @@ export class Shift {
     private readonly resumer: Resumer,
     private readonly connections: McpConnections,
     private readonly notices: NoticeListeners,
+    private readonly webhooks: WebhookRounds,
   ) {}
 
   async begin(): Promise<void> {
@@ -35,14 +38,16 @@ export class Shift {
     void repeat('sweep', rhythm, () => this.sweep());
     void repeat('look for missing tools', rhythm, () => this.resumer.lookAgain());
     void repeat('expiry of holds', rhythm, () => this.overdue.expire());
+    void repeat('erasure of old runs', rhythm, () => this.erasures.eraseSome(rhythm.until));
     this.notices.listen('cancels', (runId) => this.hearCancel(runId));
-    await this.consumer.start((runId) => this.processor.process(runId));
+    await this.webhooks.begin();
+    await this.consumer.start(({ runId }) => this.processor.process(runId));
   }
 
   /** Beats go on during the drain, so that a call that is still running keeps its run. */
   async end(): Promise<void> {
     this.consumer.stop();
-    await this.activations.drain();
+    await Promise.all([this.activations.drain(), this.webhooks.end()]);
     this.ended.abort();
     await this.workers.leave().catch((err: unknown) => {
       this.logger.warn({ err }, 'Could not sign off; the lease will run out instead');

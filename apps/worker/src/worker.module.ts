@@ -3,6 +3,7 @@ import { Settings } from '@holdpoint/config';
 import { QueueModule } from '@holdpoint/queue';
 import { RunWorkModule } from '@holdpoint/runs';
 import { McpConnections } from '@holdpoint/tools';
+import { WebhookDeliveryModule } from '@holdpoint/webhooks';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { Activations } from './activations';
 import { AgentLoader } from './agents/agent-loader';
@@ -11,9 +12,10 @@ import { SubAgents } from './agents/sub-agents';
 import { HealthServer } from './health-server';
 import { RunProcessor } from './run-processor';
 import { Shift } from './shift';
+import { WebhookRounds } from './webhook-rounds';
 
 @Module({
-  imports: [AgentsModule, QueueModule, RunWorkModule],
+  imports: [AgentsModule, QueueModule, RunWorkModule, WebhookDeliveryModule],
   providers: [
     Activations,
     AgentLoader,
@@ -23,6 +25,7 @@ import { Shift } from './shift';
     RunProcessor,
     Shift,
     SubAgents,
+    WebhookRounds,
   ],
 })
 export class WorkerModule {

@@ -15,6 +15,8 @@ export abstract class Settings {
   abstract readonly redisUrl: string;
   abstract readonly host: string;
   abstract readonly port: number;
+  /** Where people reach the API, with no slash at the end. */
+  abstract readonly publicUrl: string;
   /** The token that requests without one act with. Only ever set on loopback. */
   abstract readonly noAuthToken: string | undefined;
   abstract readonly workerPort: number | undefined;
@@ -51,9 +53,20 @@ export function loadSettings(environment = Environment.load()): Settings {
   };
 }
 
+export function loadSecretKeys(
+  environment = Environment.load(),
+): Pick<Settings, 'secretKey' | 'previousSecretKeys'> {
+  const { secretKey, previousSecretKeys } = readGivenSettings(environment);
+  if (secretKey) return { secretKey, previousSecretKeys };
+  throw new SettingsError(
+    'HOLDPOINT_SECRET_KEY is not set. Set it to the key that the servers use.',
+  );
+}
+
 export function readGivenSettings(environment: Environment): GivenSettings {
   const secretKey = environment.text('HOLDPOINT_SECRET_KEY');
   const host = checkHost(environment.text('HOST')?.trim() ?? '127.0.0.1');
+  const port = environment.integer('PORT', 0, MAX_PORT) ?? 4000;
   const noAuthToken = environment.text('HOLDPOINT_NO_AUTH_TOKEN');
   if (noAuthToken) requireLoopback(host, 'HOLDPOINT_NO_AUTH_TOKEN');
   return {
@@ -61,7 +74,8 @@ export function readGivenSettings(environment: Environment): GivenSettings {
     redisUrl: environment.url('REDIS_URL', ['redis', 'rediss']),
     host,
     noAuthToken,
-    port: environment.integer('PORT', 0, MAX_PORT) ?? 4000,
+    port,
+    publicUrl: readPublicUrl(environment) ?? `http://localhost:${port}`,
     workerPort: environment.integer('HOLDPOINT_WORKER_PORT', 0, MAX_PORT),
     agentPaths: environment.existingPaths('HOLDPOINT_AGENTS'),
     backend: environment.choice('HOLDPOINT_BACKEND', ['demo']),
@@ -81,6 +95,18 @@ export function readGivenSettings(environment: Environment): GivenSettings {
 
 export function readDatabaseUrl(environment: Environment): string | undefined {
   return environment.url('DATABASE_URL', ['postgres', 'postgresql']);
+}
+
+function readPublicUrl(environment: Environment): string | undefined {
+  const text = environment.text('HOLDPOINT_PUBLIC_URL');
+  if (text === undefined) return undefined;
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname) {
+    return url.href.replace(/\/+$/, '');
+  }
+  throw new SettingsError(
+    'HOLDPOINT_PUBLIC_URL must be a URL such as https://holdpoint.example.com, with no user, query or fragment.',
+  );
 }
 
 function checkHost(host: string): string {

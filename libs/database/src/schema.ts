@@ -7,9 +7,13 @@ import { RunEntity } from './entities/run.entity';
 import { SecretEntity } from './entities/secret.entity';
 import { TokenEntity } from './entities/token.entity';
 import { UserEntity } from './entities/user.entity';
+import { WebhookDeliveryEntity } from './entities/webhook-delivery.entity';
+import { WebhookEntity } from './entities/webhook.entity';
 import { Tenancy1800000000001 } from './migrations/1800000000001-tenancy';
 import { Agents1800000000002 } from './migrations/1800000000002-agents';
 import { Runs1800000000003 } from './migrations/1800000000003-runs';
+import { Audit1800000000010 } from './migrations/1800000000010-audit';
+import { Webhooks1800000000020 } from './migrations/1800000000020-webhooks';
 
 export const entities = [
   OrganizationEntity,
@@ -21,6 +25,14 @@ export const entities = [
   AgentVersionEntity,
   ConversationEntity,
   RunEntity,
+  WebhookEntity,
+  WebhookDeliveryEntity,
 ];
 
-export const migrations = [Tenancy1800000000001, Agents1800000000002, Runs1800000000003];
+export const migrations = [
+  Tenancy1800000000001,
+  Agents1800000000002,
+  Runs1800000000003,
+  Audit1800000000010,
+  Webhooks1800000000020,
+];

@@ -16,6 +16,11 @@ export interface Destination {
   port: number;
 }
 
+export function hostAndPort(url: URL): Omit<Destination, 'address'> {
+  const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+  return { host: url.hostname.replace(/^\[|\]$/g, ''), port };
+}
+
 /** Permits public addresses, and whatever the operator has listed. */
 export function addressPolicy(allowHosts: string[]): (destination: Destination) => boolean {
   const rules = allowHosts.flatMap((text) => parseHostRule(text) ?? []);

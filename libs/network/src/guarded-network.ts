@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import { Agent, buildConnector, Pool } from 'undici';
-import { addressPolicy } from './address-policy';
+import { addressPolicy, hostAndPort } from './address-policy';
 import { blockedError } from './blocked-error';
 import { networkOf, type Network } from './network';
 
@@ -15,9 +15,7 @@ export function guardedNetwork(allowHosts: string[]): Network {
   const policy = addressPolicy(allowHosts);
   return networkOf((options) => {
     const factory = (origin: string | URL, poolOptions: Pool.Options) => {
-      const url = new URL(origin);
-      const host = url.hostname.replace(/^\[|\]$/g, '');
-      const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+      const { host, port } = hostAndPort(new URL(origin));
       const permits: Permits = (address) => policy({ host, address, port });
       return new Pool(origin, { ...poolOptions, connect: connector(host, permits, options) });
     };

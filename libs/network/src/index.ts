@@ -1,2 +1,3 @@
+export { isClearlyBlocked } from './clearly-blocked';
 export { guardedNetwork } from './guarded-network';
 export { type Network, OPEN_NETWORK } from './network';

@@ -4,3 +4,5 @@ export { RunQueue, type Wake } from './run-queue';
 export type { RunNotice } from './notice';
 export { NoticeListeners, type Topic } from './notice-listeners';
 export { RunNotices } from './run-notices';
+export { WebhookConsumer } from './webhook-consumer';
+export { WebhookQueue } from './webhook-queue';

@@ -19,3 +19,10 @@ export { readTurnPage, TurnPages, type TurnRange } from './conversations/turn-pa
 export { LivingWorkers } from './listing/living-workers';
 export { RunFeed } from './events/run-feed';
 export { OverdueHolds } from './working/overdue-holds';
+export { retagHeads } from './checkpoints/retag-heads';
+export { DueErasures } from './erasing/due-erasures';
+export { RunErasures } from './erasing/run-erasures';
+export { RulePreviews } from './listing/rule-previews';
+export { AuditExports } from './evidence/audit-exports';
+export { AnnouncedEntries } from './outbox/announced-entries';
+export { LOCK_HOLDER_TIMEOUT } from './changing/run-locks';

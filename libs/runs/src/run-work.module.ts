@@ -1,6 +1,9 @@
 import { DatabaseModule } from '@holdpoint/database';
+import { KeysModule } from '@holdpoint/keys';
 import { QueueModule } from '@holdpoint/queue';
 import { Module } from '@nestjs/common';
+import { DueErasures } from './erasing/due-erasures';
+import { AnnouncedEntries } from './outbox/announced-entries';
 import { RunRecordModule } from './run-record.module';
 import { ClaimedJournals } from './working/claimed-journals';
 import { Claims } from './working/claims';
@@ -13,11 +16,21 @@ import { Sweeps } from './working/sweeps';
 import { WorkerIdentity } from './working/worker-identity';
 import { Workers } from './working/workers';
 
-const forWorkers = [Claims, Histories, ClaimedJournals, Workers, Sweeps, LackingRuns, OverdueHolds];
+const forWorkers = [
+  AnnouncedEntries,
+  DueErasures,
+  Claims,
+  Histories,
+  ClaimedJournals,
+  Workers,
+  Sweeps,
+  LackingRuns,
+  OverdueHolds,
+];
 
 /** What workers do with runs, across all organizations. It serves no request. */
 @Module({
-  imports: [DatabaseModule, QueueModule, RunRecordModule],
+  imports: [DatabaseModule, KeysModule, QueueModule, RunRecordModule],
   providers: [...forWorkers, GroupCommit, LateResults, WorkerIdentity],
   exports: forWorkers,
 })

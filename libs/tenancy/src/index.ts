@@ -13,3 +13,4 @@ export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './
 export { SecretsModule } from './secrets/secrets.module';
 export { SECRET_PREFIX } from './token-secret';
 export { SEALED_SECRETS } from './secrets/seal-purpose';
+export { Roster } from './roster';

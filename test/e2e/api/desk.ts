@@ -43,6 +43,7 @@ export async function startDesk(options: StackOptions = {}) {
 
   return {
     stack,
+    toolsUrl: tools.url,
     /** Resolves once the run has come to rest. */
     async run(member: Member, message: string, input: object = {}) {
       const { agentRun } = dataOf(
@@ -73,6 +74,7 @@ export async function startDesk(options: StackOptions = {}) {
           'members',
           'tokens',
           'secrets',
+          'webhooks',
           'agents',
           'conversations',
           'runs',

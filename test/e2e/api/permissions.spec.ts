@@ -21,7 +21,7 @@ let people: Record<Caller, Member>;
 let organizationId: string;
 
 beforeAll(async () => {
-  desk = await startDesk();
+  desk = await startDesk({ env: { HOLDPOINT_ALLOW_HOSTS: '127.0.0.1' } });
   const add = desk.stack.addMember;
   people = {
     owner: await add({ role: 'OWNER' }),
@@ -69,6 +69,11 @@ const newSecret = async () => {
   await mutate(people.owner, 'setSecret', 'name', { ...secretKey(), value: 'value' });
   return secretKey();
 };
+const webhookInput = () => ({ organizationId, url: `${desk.toolsUrl}/hook` });
+const newWebhook = async () => ({
+  webhookId: dataOf(await mutate(people.owner, 'createWebhook', 'webhook { id }', webhookInput()))
+    .webhook.id,
+});
 
 /** Who may, and how to make a fresh, valid input. */
 const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promise<object>]> = {
@@ -102,6 +107,12 @@ const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promis
   deleteAgent: [MANAGERS, newAgent],
   setSecret: [MANAGERS, () => ({ ...secretKey(), value: 'value' })],
   deleteSecret: [MANAGERS, newSecret],
+  eraseAgentRuns: [MANAGERS, () => ({ organizationId, filter: { agentName: 'none' } })],
+  setRetention: [MANAGERS, () => ({ organizationId, days: 30 })],
+  createWebhook: [MANAGERS, webhookInput],
+  updateWebhook: [MANAGERS, async () => ({ ...(await newWebhook()), format: 'SLACK' })],
+  deleteWebhook: [MANAGERS, newWebhook],
+  setOrganizationRules: [MANAGERS, () => ({ organizationId, rules: [] })],
   createOrganization: [['operator'], () => ({ name: randomUUID() })],
   renameOrganization: [['operator'], () => ({ organizationId, name: 'Example' })],
 };
@@ -138,11 +149,11 @@ async function namesIn(type: string, part: 'fields' | 'possibleTypes') {
 
 test('every query, mutation, node type and list has its row here', async () => {
   const lists = Object.values(NODES).flatMap(([, , list]) => list ?? []);
-  expect(await namesIn('Query', 'fields')).toEqual(['node', 'viewer']);
+  expect(await namesIn('Query', 'fields')).toEqual(['node', 'previewRules', 'viewer']);
   expect(await namesIn('Mutation', 'fields')).toEqual(Object.keys(MUTATIONS).sort());
   expect(await namesIn('Node', 'possibleTypes')).toEqual(Object.keys(NODES).sort());
   expect(await namesIn('Organization', 'fields')).toEqual(
-    ['id', 'name', 'backends', 'secrets', ...lists].sort(),
+    ['id', 'name', 'backends', 'rules', 'secrets', 'webhooks', ...lists].sort(),
   );
   expect(await namesIn('Subscription', 'fields')).toEqual(['agentRunChanged', 'agentRunEvents']);
 });
@@ -155,6 +166,29 @@ test("a run's events reach only those who may see it, by subscription and by SSE
     const streamed = await streamEvents(desk.stack.url, token, agentRunId).ended;
     const expected = READERS.includes(caller) ? 'complete' : 'NOT_FOUND';
     expect([caller, subscribed, streamed]).toEqual([caller, expected, expected]);
+  }
+});
+
+test('an export goes only to those who may see the run, or the whole organization', async () => {
+  const { agentRunId } = await newRun('hello');
+  const routes: [string, readonly Caller[], number][] = [
+    ['keys', CALLERS, 403],
+    [`runs/${agentRunId}`, READERS, 404],
+    ['period?since=2020-01-01', [...MANAGERS, 'viewer', 'foreigner'], 403],
+  ];
+  for (const [route, allowed, refusal] of routes) {
+    for (const caller of CALLERS) {
+      const headers = { authorization: `Bearer ${people[caller].token}` };
+      const response = await fetch(`${desk.stack.url}/audit/${route}`, { headers });
+      const showsRun = (await response.text()).includes(agentRunId);
+      const isAllowed = allowed.includes(caller);
+      expect([route, caller, response.status, showsRun]).toEqual([
+        route,
+        caller,
+        isAllowed ? 200 : refusal,
+        isAllowed && route !== 'keys' && caller !== 'foreigner',
+      ]);
+    }
   }
 });
 

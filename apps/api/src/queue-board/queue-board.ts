@@ -1,6 +1,6 @@
 import { createBullBoard } from '@bull-board/api';
 import { FastifyAdapter } from '@bull-board/fastify';
-import type { RunQueue } from '@holdpoint/queue';
+import type { RunQueue, WebhookQueue } from '@holdpoint/queue';
 import type { FastifyInstance } from 'fastify';
 import { problemOf } from '../errors/problem';
 
@@ -16,9 +16,12 @@ const CONTENT_POLICY = [
 ].join('; ');
 
 /** Bull Board shows the jobs of every organization, so all of its routes are for operators. */
-export function mountQueueBoard(fastify: FastifyInstance, queue: RunQueue): void {
+export function mountQueueBoard(
+  fastify: FastifyInstance,
+  queues: (RunQueue | WebhookQueue)[],
+): void {
   const board = new FastifyAdapter().setBasePath(BOARD_PATH);
-  createBullBoard({ queues: [queue.boardAdapter()], serverAdapter: board });
+  createBullBoard({ queues: queues.map((queue) => queue.boardAdapter()), serverAdapter: board });
   // Its own handler answers with the stack trace.
   board.setErrorHandler((error) => {
     const { code, status, message } = problemOf(error);

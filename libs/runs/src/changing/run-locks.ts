@@ -1,6 +1,6 @@
 import type { ChainOwner } from '@holdpoint/core';
 import { RunEntity, selectList } from '@holdpoint/database';
-import { RunNotices, RunQueue, type Wake } from '@holdpoint/queue';
+import { RunNotices, RunQueue, WebhookQueue, type Wake } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { Notary } from '../checkpoints/notary';
@@ -21,6 +21,11 @@ const lockStatement = (columns: string, id: string) => `
 
 type LockedRow = RunEntity & { lockedAt: Date };
 
+interface Woken {
+  runs: Wake[];
+  webhookIds: string[];
+}
+
 @Injectable()
 export class RunLocks {
   private readonly lockRoot: string;
@@ -32,6 +37,7 @@ export class RunLocks {
     private readonly notary: Notary,
     private readonly queue: RunQueue,
     private readonly notices: RunNotices,
+    private readonly webhooks: WebhookQueue,
   ) {
     const columns = selectList(database, RunEntity, 'r');
     this.writer = runWriter<RunEntity>(columns);
@@ -51,16 +57,17 @@ export class RunLocks {
     { id, organizationId }: ChainOwner,
     work: (locked: LockedRun) => Promise<T>,
   ): Promise<T | undefined> {
-    const woken: Wake[] = [];
+    const woken: Woken = { runs: [], webhookIds: [] };
     const locked = new Map<string, LockedRun>();
     const result = await this.database.transaction(async (manager) => {
       const [root] = await manager.query<LockedRow[]>(this.lockRoot, [id, organizationId]);
       if (!root) return undefined;
       const outcome = await work(await this.treeOf(root, manager, locked, woken).lock(id));
-      if (root.isFollowed) woken.push(...(await startNextWaiting(manager, root.id)));
+      if (root.isFollowed) woken.runs.push(...(await startNextWaiting(manager, root.id)));
       return outcome;
     });
-    for (const run of woken) this.queue.wake(run);
+    for (const run of woken.runs) this.queue.wake(run);
+    this.webhooks.wake(woken.webhookIds);
     for (const { run } of locked.values()) {
       this.notices.changed(run);
       if (run.status === 'CANCELLED') this.notices.cancelled(run);
@@ -72,7 +79,7 @@ export class RunLocks {
     root: LockedRow,
     manager: EntityManager,
     locked: Map<string, LockedRun>,
-    woken: Wake[],
+    woken: Woken,
   ): TreeTransaction {
     const tree: TreeTransaction = {
       manager,
@@ -93,12 +100,13 @@ export class RunLocks {
       write: async (write) => {
         const [run] = await this.writer(manager, [write]);
         if (!run) throw new Error('A locked run changed');
+        woken.webhookIds.push(...run.webhookIds);
         if (
           run.status === 'PENDING' &&
           write.expected.status !== 'PENDING' &&
           write.delayMs === 0
         ) {
-          woken.push(run);
+          woken.runs.push(run);
         }
         return run;
       },

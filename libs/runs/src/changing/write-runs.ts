@@ -1,8 +1,10 @@
 import {
+  announcementsIn,
   canTransition,
   holdSummary,
   isFinished,
   suspensionOf,
+  type Announcement,
   type Entry,
   type Failure,
   type HoldSummary,
@@ -18,6 +20,7 @@ import {
   NEW_CHECKPOINT_COLUMNS,
   type NewCheckpoint,
 } from '../checkpoints/checkpoint';
+import { ANNOUNCE_WRITES } from '../outbox/outbox-statements';
 import { FIRST_REWAKE } from '../waking';
 
 /** One checkpoint, and what it makes of the run's row. */
@@ -34,6 +37,7 @@ export interface RunWrite {
   holds: Partial<HoldSummary>;
   failure: Failure | undefined;
   clearsCrashes: boolean;
+  announcements: Announcement[];
 }
 
 const CLEARS_CRASHES = new Set<Entry['type']>(['step', 'result', 'retried']);
@@ -57,6 +61,7 @@ export function runWrite(
     suspension: status === 'SUSPENDED' ? suspensionOf(state) : undefined,
     holds: status === 'AWAITING_APPROVAL' ? holds : { named: holds.named },
     failure: status === 'FAILED' && ending?.status === 'FAILED' ? ending.failure : undefined,
+    announcements: announcementsIn(entries, state.start),
     clearsCrashes: entries.some(({ type }) => CLEARS_CRASHES.has(type)),
   };
 }
@@ -78,6 +83,7 @@ const WRITES = rowSet<RunWrite>('writes', {
   expires_at: ['timestamptz', ({ holds }) => holds.expiresAt && new Date(holds.expiresAt)],
   error_code: ['text', ({ failure }) => failure?.code],
   error_message: ['text', ({ failure }) => failure?.message],
+  announcements: ['jsonb', ({ announcements }) => JSON.stringify(announcements)],
   clears_crashes: ['boolean', ({ clearsCrashes }) => clearsCrashes],
 });
 
@@ -111,20 +117,24 @@ const writeStatement = (returning: string, condition: string) => `
   appended AS (
     INSERT INTO checkpoints (${CHECKPOINT_INSERT})
     SELECT ${CHECKPOINT_INSERT} FROM w WHERE w.hash IN (SELECT "headHash" FROM moved)
-  )
-  SELECT * FROM moved`;
+  ),
+  announced AS (${ANNOUNCE_WRITES})
+  SELECT *, ARRAY(SELECT webhook_id FROM announced WHERE run_id = moved.id) AS "webhookIds"
+  FROM moved`;
 
 /**
  * The one statement that adds to a run. It answers, for each write, with the `returning` columns
- * of the row `r`, or with nothing where the run was locked or not as expected.
+ * of the row `r`, or with nothing where the run was locked or not as expected. `webhookIds`
+ * are those to wake after the commit.
  */
-export function runWriter<Row extends { id: string; headHash: Buffer }>(
+export function runWriter<Row extends { id: string; organizationId: string; headHash: Buffer }>(
   returning: string,
   condition = 'true',
 ) {
+  type Written = Row & { webhookIds: string[] };
   const statement = writeStatement(returning, condition);
-  return async (manager: EntityManager, writes: RunWrite[]): Promise<(Row | undefined)[]> => {
-    const rows = await manager.query<Row[]>(statement, WRITES.parameters(writes));
+  return async (manager: EntityManager, writes: RunWrite[]): Promise<(Written | undefined)[]> => {
+    const rows = await manager.query<Written[]>(statement, WRITES.parameters(writes));
     const byRun = new Map(rows.map((row) => [row.id, row]));
     return writes.map(({ checkpoint }) => {
       const row = byRun.get(checkpoint.runId);

@@ -1,6 +1,6 @@
 import { presentable, type Rule } from '@holdpoint/core';
 import { Batcher } from '@holdpoint/database';
-import { RunNotices, type RunNotice } from '@holdpoint/queue';
+import { RunNotices, WebhookQueue, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { RunLocks } from '../changing/run-locks';
@@ -8,6 +8,7 @@ import { CHECKPOINT_SELECT, type Checkpoint } from '../checkpoints/checkpoint';
 import { groupByRun } from '../checkpoints/load-checkpoints';
 import type { RunHead } from '../checkpoints/notary';
 import { NOTICE_COLUMNS } from '../events/notice-columns';
+import { ANNOUNCE_ALTERED } from '../outbox/outbox-statements';
 import { persist } from './persist';
 import { WorkerIdentity } from './worker-identity';
 
@@ -68,6 +69,7 @@ export class Claims {
     private readonly locks: RunLocks,
     private readonly worker: WorkerIdentity,
     private readonly notices: RunNotices,
+    private readonly webhooks: WebhookQueue,
   ) {}
 
   /** Undefined when the run is not due, as after a duplicate job. */
@@ -96,10 +98,12 @@ export class Claims {
       code: 'record_altered',
       message: `The record was altered in the database, so the run was stopped: ${problem}.`,
     });
+    let webhooks: { id: string }[] = [];
     await persist(() =>
       this.locks.with(claim, async ({ run, tree }) => {
         if (run.epoch !== claim.epoch || run.status !== 'RUNNING') return;
         await tree.manager.query(FAIL_ALTERED, [run.id, code, message]);
+        webhooks = await tree.manager.query(ANNOUNCE_ALTERED, [run.id]);
         const { parentId, parentCallId: callId, inputTokens, outputTokens, costUsd } = run;
         if (parentId === null || callId === null) return;
         const outcome = { kind: 'failed', error: { code, message } } as const;
@@ -110,6 +114,7 @@ export class Claims {
         ]);
       }),
     );
+    this.webhooks.wake(webhooks.map(({ id }) => id));
   }
 
   private async run(statement: string, ids: string[]): Promise<(ClaimedRow[] | undefined)[]> {

@@ -1,6 +1,6 @@
 import type { Appended, ChainOwner, Head } from '@holdpoint/core';
 import { Batcher } from '@holdpoint/database';
-import { RunNotices, RunQueue, type RunNotice, type Wake } from '@holdpoint/queue';
+import { RunNotices, RunQueue, WebhookQueue, type RunNotice, type Wake } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { LockedRun } from '../changing/locked-run';
@@ -27,7 +27,7 @@ const FIND_CHECKPOINT = 'SELECT FROM checkpoints WHERE run_id = $1 AND number = 
 /** Gathers the writes of all of a worker's runs into one commit. */
 @Injectable()
 export class GroupCommit {
-  private readonly batcher: Batcher<RunWrite, Written | undefined>;
+  private readonly batcher: Batcher<RunWrite, (Written & { webhookIds: string[] }) | undefined>;
 
   constructor(
     database: DataSource,
@@ -35,10 +35,9 @@ export class GroupCommit {
     private readonly inserts: RunInserts,
     private readonly queue: RunQueue,
     private readonly notices: RunNotices,
+    private readonly webhooks: WebhookQueue,
   ) {
-    this.batcher = new Batcher<RunWrite, Written | undefined>((writes) =>
-      writeGroup(database.manager, writes),
-    );
+    this.batcher = new Batcher((writes: RunWrite[]) => writeGroup(database.manager, writes));
   }
 
   commit(run: ChainOwner, write: RunWrite): Promise<Committed> {
@@ -46,6 +45,7 @@ export class GroupCommit {
       const written = await this.batcher.add(write);
       if (!written) return this.commitInTree(run, write, []);
       this.notices.changed(written);
+      this.webhooks.wake(written.webhookIds);
       if (write.status === 'PENDING' && write.delayMs === 0) this.queue.wake(written);
       return { kind: 'committed' };
     });

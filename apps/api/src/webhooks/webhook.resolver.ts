@@ -1,0 +1,77 @@
+import type { WebhookEntity } from '@holdpoint/database';
+import type { Actor } from '@holdpoint/tenancy';
+import { Webhooks } from '@holdpoint/webhooks';
+import { Args, Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { Requires } from '../access/requires';
+import { PageArgs } from '../graphql/connection';
+import type { RequestContext } from '../graphql/request-context';
+import { RequestLoader } from '../graphql/request-loader';
+import { Input } from '../graphql/validation';
+import { Organization } from '../tenancy/organization.types';
+import {
+  CreateWebhookInput,
+  CreateWebhookPayload,
+  DeleteWebhookInput,
+  DeleteWebhookPayload,
+  UpdateWebhookInput,
+  UpdateWebhookPayload,
+  Webhook,
+  WebhookDeliveryConnection,
+} from './webhook.types';
+
+@Resolver(() => Webhook)
+export class WebhookResolver {
+  constructor(private readonly webhooks: Webhooks) {}
+
+  @ResolveField(() => WebhookDeliveryConnection, { description: 'Newest first.' })
+  async deliveries(
+    @Context('actor') actor: Actor,
+    @Parent() webhook: WebhookEntity,
+    @Args() page: PageArgs,
+  ) {
+    return new WebhookDeliveryConnection(await this.webhooks.deliveries(actor, webhook, page));
+  }
+
+  @Mutation(() => CreateWebhookPayload)
+  @Requires('organization:write')
+  createWebhook(
+    @Context('actor') actor: Actor,
+    @Input() input: CreateWebhookInput,
+  ): Promise<CreateWebhookPayload> {
+    return this.webhooks.create(actor, input);
+  }
+
+  @Mutation(() => UpdateWebhookPayload)
+  @Requires('organization:write')
+  async updateWebhook(
+    @Context('actor') actor: Actor,
+    @Input() input: UpdateWebhookInput,
+  ): Promise<UpdateWebhookPayload> {
+    return { webhook: await this.webhooks.update(actor, input.webhookId, input) };
+  }
+
+  @Mutation(() => DeleteWebhookPayload)
+  @Requires('organization:write')
+  async deleteWebhook(
+    @Context('actor') actor: Actor,
+    @Input() { webhookId }: DeleteWebhookInput,
+  ): Promise<DeleteWebhookPayload> {
+    await this.webhooks.delete(actor, webhookId);
+    return { webhookId };
+  }
+}
+
+@Resolver(() => Organization)
+export class OrganizationWebhooksResolver {
+  private readonly lists = new RequestLoader(async (actor, ids: string[]) => {
+    const webhooks = await this.all.list(actor);
+    return ids.map(() => webhooks);
+  });
+
+  constructor(private readonly all: Webhooks) {}
+
+  @ResolveField(() => [Webhook], { description: 'Empty for those who do not manage them.' })
+  webhooks(@Context() context: RequestContext): Promise<Webhook[]> {
+    return this.lists.load(context, context.actor.organizationId);
+  }
+}

@@ -1,0 +1,70 @@
+import { Settings } from '@holdpoint/config';
+import { pause } from '@holdpoint/core';
+import { WebhookConsumer, WebhookQueue } from '@holdpoint/queue';
+import { Courier, Outbox, type ClaimedDelivery } from '@holdpoint/webhooks';
+import { Injectable, Logger } from '@nestjs/common';
+import { repeat } from './repeat';
+
+const SWEEP_EVERY_MS = 1000;
+/** How long a stopping worker waits for receivers. */
+const GRACE_MS = 2000;
+
+/** Delivers webhooks. A job ends with its claim, so a slow receiver holds no slot of the queue. */
+@Injectable()
+export class WebhookRounds {
+  private readonly logger = new Logger(WebhookRounds.name);
+  private readonly ended = new AbortController();
+  private readonly inFlight = new Map<Promise<void>, AbortController>();
+
+  constructor(
+    private readonly consumer: WebhookConsumer,
+    private readonly queue: WebhookQueue,
+    private readonly outbox: Outbox,
+    private readonly courier: Courier,
+    private readonly settings: Settings,
+  ) {}
+
+  async begin(): Promise<void> {
+    const rhythm = { everyMs: SWEEP_EVERY_MS, until: this.ended.signal };
+    void repeat('sweep of webhooks', rhythm, () => this.outbox.sweep());
+    await this.consumer.start(({ webhookId }) => this.claim(webhookId));
+  }
+
+  async end(): Promise<void> {
+    this.consumer.stop();
+    this.ended.abort();
+    await this.settledWithin(Math.min(GRACE_MS, this.settings.drainMs));
+    for (const stop of this.inFlight.values()) stop.abort();
+    await this.settledWithin(GRACE_MS);
+  }
+
+  private async claim(webhookId: string): Promise<void> {
+    if (this.ended.signal.aborted) return;
+    try {
+      for (const claimed of await this.outbox.claim(webhookId)) {
+        const stop = new AbortController();
+        const done = this.deliver(claimed, stop.signal);
+        this.inFlight.set(done, stop);
+        void done.then(() => this.inFlight.delete(done));
+      }
+    } catch (err) {
+      // Not thrown on, since BullMQ would keep the stack.
+      this.logger.warn({ webhookId, err }, 'Could not claim deliveries; the sweep will try again');
+    }
+  }
+
+  private async deliver(claimed: ClaimedDelivery, stop: AbortSignal): Promise<void> {
+    try {
+      await this.courier.deliver(claimed, stop);
+      // Its place in flight is free, and a backlog may be waiting for it.
+      this.queue.wake([claimed.webhook.id]);
+    } catch (err) {
+      const deliveryId = claimed.delivery.id;
+      this.logger.warn({ deliveryId, err }, 'A delivery broke off, and will be tried again');
+    }
+  }
+
+  private async settledWithin(ms: number): Promise<void> {
+    await Promise.race([Promise.all(this.inFlight.keys()), pause(ms)]);
+  }
+}

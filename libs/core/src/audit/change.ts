@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto';
+import type { Rule } from '../agent/definition';
+import type { Head } from '../journal/chain';
+import type { Person } from '../person';
+
+/** Something that changed who may do what in an organization. It never holds a secret's value. */
+export type Change =
+  | { type: 'member_added' | 'member_changed' | 'member_removed'; member: Person }
+  | { type: 'token_issued' | 'token_revoked'; token: RecordedToken }
+  | { type: 'secret_set' | 'secret_deleted'; scope: 'ORGANIZATION' | 'USER'; name: string }
+  | { type: 'agent_published'; name: string; version: string }
+  | { type: 'agent_deleted'; name: string }
+  | { type: 'webhook_created' | 'webhook_changed' | 'webhook_deleted'; webhook: RecordedWebhook }
+  | { type: 'rules_set'; rules: Rule[] }
+  | { type: 'retention_set'; days: number | null };
+
+interface RecordedWebhook {
+  id: string;
+  origin: string;
+  format: string;
+  events: string[];
+}
+
+interface RecordedToken {
+  id: string;
+  name: string;
+  userId: string;
+  expiresAt: string | null;
+}
+
+export interface ChangeBody {
+  /** Milliseconds since 1970, on the database's clock. Never before the change that it follows. */
+  at: number;
+  /** Null for a change made with the database's own credentials, which is not signed. */
+  by: Person | null;
+  change: Change;
+}
+
+export function changeOrigin(organizationId: string): Head {
+  const hash = createHash('sha256').update(`holdpoint.changes\n${organizationId}`).digest();
+  return { number: 0, hash };
+}
+
+export function extendChanges({ number, hash }: Head, body: string): Head {
+  return { number: number + 1, hash: createHash('sha256').update(hash).update(body).digest() };
+}
+
+/** What a change's signature vouches for. */
+export function changeStatement(organizationId: string, head: Head, keyId: string): string {
+  const hash = head.hash.toString('hex');
+  return ['holdpoint.change', organizationId, head.number, hash, keyId].join('\n');
+}

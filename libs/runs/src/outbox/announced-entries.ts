@@ -1,0 +1,37 @@
+import { fold, type ChainOwner, type Entry, type RunState } from '@holdpoint/core';
+import { RunEntity } from '@holdpoint/database';
+import { Injectable } from '@nestjs/common';
+import { DataSource, IsNull } from 'typeorm';
+import { loadCheckpoints } from '../checkpoints/load-checkpoints';
+import { Notary, type ErasedChain, type Unverified } from '../checkpoints/notary';
+import { entriesIn, unpack } from '../checkpoints/packing';
+
+type Announced = { kind: 'verified'; entry: Entry; state: RunState } | ErasedChain | Unverified;
+
+/** Reads back what a delivery refers to. It serves no request. */
+@Injectable()
+export class AnnouncedEntries {
+  constructor(
+    private readonly database: DataSource,
+    private readonly notary: Notary,
+  ) {}
+
+  /** Null once the run's content is gone. */
+  findRun({ id, organizationId }: ChainOwner): Promise<RunEntity | null> {
+    return this.database.manager.findOneBy(RunEntity, { id, organizationId, erasedAt: IsNull() });
+  }
+
+  /** An entry, and the state just after it. Verified, because a webhook signs what it tells. */
+  async read(run: RunEntity, place: { checkpoint: number; entry: number }): Promise<Announced> {
+    const checkpoints = (await loadCheckpoints(this.database.manager, [run]))(run);
+    const chain = this.notary.verify(run, checkpoints);
+    if (chain.kind !== 'verified') return chain;
+    const fromThere = checkpoints
+      .slice(place.checkpoint - 1)
+      .flatMap(({ body }) => (body ? entriesIn(unpack(body)) : []));
+    const index = chain.entries.length - fromThere.length + place.entry;
+    const entry = chain.entries[index];
+    if (!entry) return { kind: 'altered', problem: `checkpoint ${place.checkpoint} is missing` };
+    return { kind: 'verified', entry, state: fold(chain.entries.slice(0, index + 1)) };
+  }
+}

@@ -1,0 +1,113 @@
+import {
+  selectList,
+  WebhookDeliveryEntity,
+  WebhookEntity,
+  type DeliveryAttempt,
+  type DeliveryStatus,
+} from '@holdpoint/database';
+import { WebhookQueue } from '@holdpoint/queue';
+import { LOCK_HOLDER_TIMEOUT } from '@holdpoint/runs';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { TIMEOUT_SECONDS } from './post';
+
+/** For one webhook, over all workers. */
+const MOST_IN_FLIGHT = 4;
+const CLAIM_SECONDS = 2 * TIMEOUT_SECONDS;
+const KEPT_DAYS = 7;
+const PRUNE_BATCH = 5000;
+
+const lockStatement = (columns: string) => `
+  SELECT ${columns} FROM webhooks h
+  WHERE h.id = $1 AND ${LOCK_HOLDER_TIMEOUT} IS NOT NULL FOR NO KEY UPDATE`;
+
+/** A claim only puts the delivery off, so that of a worker that died falls due by itself. */
+const claimStatement = (columns: string) => `
+  WITH due AS MATERIALIZED (
+    SELECT id FROM webhook_deliveries WHERE webhook_id = $1 AND due_at <= now() ORDER BY due_at
+    LIMIT (
+      SELECT greatest(${MOST_IN_FLIGHT} - count(*), 0) FROM webhook_deliveries
+      WHERE webhook_id = $1 AND is_claimed AND due_at > now()
+    )
+    FOR UPDATE SKIP LOCKED
+  ),
+  claimed AS (
+    UPDATE webhook_deliveries d SET
+      is_claimed = true, claim_count = claim_count + 1,
+      due_at = now() + interval '${CLAIM_SECONDS} seconds'
+    FROM due WHERE d.id = due.id
+    RETURNING ${columns}
+  )
+  SELECT * FROM claimed`;
+
+const SETTLE = `
+  UPDATE webhook_deliveries SET
+    is_claimed = false, status = $3, due_at = now() + $4 * interval '1 second',
+    attempts = attempts || $5::jsonb
+  WHERE id = $1 AND claim_count = $2`;
+
+const FIND_DUE = `
+  SELECT id FROM webhooks h,
+    LATERAL (SELECT FROM webhook_deliveries WHERE webhook_id = h.id AND due_at <= now() LIMIT 1) due`;
+
+const PRUNE = `
+  WITH pruned AS (
+    DELETE FROM webhook_deliveries WHERE id IN (
+      SELECT id FROM webhook_deliveries WHERE created_at < now() - interval '${KEPT_DAYS} days'
+      LIMIT ${PRUNE_BATCH} FOR UPDATE SKIP LOCKED
+    )
+  )
+  SELECT`;
+
+export interface ClaimedDelivery {
+  webhook: WebhookEntity;
+  delivery: WebhookDeliveryEntity;
+}
+
+export interface Settlement {
+  status: DeliveryStatus;
+  /** For one that is still pending. */
+  retryInSeconds?: number;
+}
+
+/** The deliveries in PostgreSQL. Any number of workers may claim and sweep at once. */
+@Injectable()
+export class Outbox {
+  private readonly lockWebhook: string;
+  private readonly claimDue: string;
+
+  constructor(
+    private readonly database: DataSource,
+    private readonly queue: WebhookQueue,
+  ) {
+    this.lockWebhook = lockStatement(selectList(database, WebhookEntity, 'h'));
+    this.claimDue = claimStatement(selectList(database, WebhookDeliveryEntity, 'd'));
+  }
+
+  /** Claims for one webhook take turns, so each counts what the one before put in flight. */
+  claim(webhookId: string): Promise<ClaimedDelivery[]> {
+    return this.database.transaction(async (manager) => {
+      const [webhook] = await manager.query<WebhookEntity[]>(this.lockWebhook, [webhookId]);
+      if (!webhook) return [];
+      const claimed = await manager.query<WebhookDeliveryEntity[]>(this.claimDue, [webhookId]);
+      return claimed.map((delivery) => ({ webhook, delivery }));
+    });
+  }
+
+  /** Changes nothing if the claim ran out and another worker has the delivery. */
+  async settle(
+    { id, claimCount }: WebhookDeliveryEntity,
+    { status, retryInSeconds }: Settlement,
+    attempt: DeliveryAttempt,
+  ): Promise<void> {
+    const attempts = JSON.stringify([attempt]);
+    await this.database.query(SETTLE, [id, claimCount, status, retryInSeconds, attempts]);
+  }
+
+  /** Wakes workers for retries and for jobs that Redis lost, and forgets old deliveries. */
+  async sweep(): Promise<void> {
+    const due = await this.database.query<{ id: string }[]>(FIND_DUE);
+    this.queue.wake(due.map(({ id }) => id));
+    await this.database.query(PRUNE);
+  }
+}

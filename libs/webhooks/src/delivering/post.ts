@@ -1,0 +1,51 @@
+import type { DeliveryAttempt } from '@holdpoint/database';
+import type { Network } from '@holdpoint/network';
+import { Webhook } from 'standardwebhooks';
+import { request } from 'undici';
+
+export const TIMEOUT_SECONDS = 15;
+
+/** An error's own message may quote the URL or the answer, so only its code is used. */
+const CAUSES: Record<string, string> = {
+  EBLOCKED: 'The address is not public, and HOLDPOINT_ALLOW_HOSTS does not list it.',
+  ECONNREFUSED: 'The receiver refused the connection.',
+  ENOTFOUND: 'The host name does not resolve.',
+};
+
+export type Answer = Pick<DeliveryAttempt, 'statusCode' | 'error'>;
+
+interface Letter {
+  id: string;
+  url: string;
+  secret: string;
+  body: string;
+}
+
+/** One signed request. It follows no redirect, and keeps nothing of the answer but its status. */
+export async function post(letter: Letter, network: Network, stop: AbortSignal): Promise<Answer> {
+  const { id, url, secret, body } = letter;
+  const now = new Date();
+  const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+  try {
+    const response = await request(url, {
+      method: 'POST',
+      dispatcher: network.dispatcher(),
+      signal: AbortSignal.any([stop, timeout]),
+      headers: {
+        'content-type': 'application/json',
+        'user-agent': 'Holdpoint',
+        'webhook-id': id,
+        'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
+        'webhook-signature': new Webhook(secret).sign(id, now, body),
+      },
+      body,
+    });
+    await response.body.dump().catch(() => undefined);
+    return { statusCode: response.statusCode };
+  } catch (error) {
+    if (stop.aborted) return { error: 'The worker stopped before the receiver answered.' };
+    if (timeout.aborted) return { error: `No answer came within ${TIMEOUT_SECONDS} seconds.` };
+    const { code = 'unknown' } = error as NodeJS.ErrnoException;
+    return { error: CAUSES[code] ?? `The request failed (${code}).` };
+  }
+}

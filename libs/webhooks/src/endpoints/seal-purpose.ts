@@ -1,0 +1,33 @@
+import type { WebhookEntity } from '@holdpoint/database';
+import type { SealedColumn } from '@holdpoint/keys';
+
+type WebhookKey = Pick<WebhookEntity, 'organizationId' | 'id'>;
+
+const PARTS = ['url', 'secret'] as const;
+import type { SealedColumn } from '@holdpoint/keys';
+
+/** A sealed value opens only in its own column, row and organization. */
+export function purposeOf(
+  { organizationId, id }: WebhookKey,
+  part: (typeof PARTS)[number],
+): string {
+  return `webhook ${part} ${organizationId} ${id}`;
+}
+
+export const SEALED_WEBHOOKS = PARTS.map((part): SealedColumn<WebhookKey> => ({
+  table: 'webhooks',
+  key: 'id',
+  column: `sealed_${part}`,
+  select: 'id, organization_id AS "organizationId"',
+  purposeOf: (row) => purposeOf(row, part),
+}));
+
+export const SEALED_WEBHOOKS = (['url', 'secret'] as const).map(
+  (part): SealedColumn<Pick<WebhookEntity, 'organizationId' | 'id'>> => ({
+    table: 'webhooks',
+    key: 'id',
+    column: `sealed_${part}`,
+    select: 'id, organization_id AS "organizationId"',
+    purposeOf: (webhook) => purposeOf(webhook, part),
+  }),
+);

@@ -1,0 +1,132 @@
+import { AuditLog } from '@holdpoint/audit';
+import { Settings } from '@holdpoint/config';
+import { LIMITS, Refusal, WEBHOOK_EVENTS, type WebhookEvent } from '@holdpoint/core';
+import {
+  readPage,
+  WebhookDeliveryEntity,
+  WebhookEntity,
+  type Page,
+  type PageRequest,
+  type WebhookFormat,
+} from '@holdpoint/database';
+import { Keyring } from '@holdpoint/keys';
+import { authorize, can, forbidden, Roster, type Actor } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { randomBytes } from 'node:crypto';
+import { DataSource, type EntityManager } from 'typeorm';
+import { v7 as uuid } from 'uuid';
+import { purposeOf } from './seal-purpose';
+import { parseWebhookUrl } from './webhook-url';
+
+const MANAGE = 'organization:write';
+const SECRET_BYTES = 32;
+
+interface Choices {
+  url?: string | null;
+  format?: WebhookFormat | null;
+  events?: WebhookEvent[] | null;
+}
+
+/** An organization's webhooks. Nothing here gives back a URL or a stored secret. */
+@Injectable()
+export class Webhooks {
+  constructor(
+    private readonly database: DataSource,
+    private readonly keyring: Keyring,
+    private readonly settings: Settings,
+    private readonly log: AuditLog,
+  ) {}
+
+  async list(actor: Actor): Promise<WebhookEntity[]> {
+    if (!can(actor, MANAGE)) return [];
+    const where = { organizationId: actor.organizationId };
+    return this.database.manager.find(WebhookEntity, { where, order: { id: 'ASC' } });
+  }
+
+  deliveries(
+    actor: Actor,
+    { id, organizationId }: WebhookEntity,
+    page: PageRequest,
+  ): Promise<Page<WebhookDeliveryEntity>> {
+    authorize(actor, MANAGE, { organizationId });
+    const all = this.database.createQueryBuilder(WebhookDeliveryEntity, 'delivery');
+    return readPage(all.where({ webhookId: id }), page);
+  }
+
+  async create(
+    actor: Actor,
+    { organizationId, url, format, events }: Choices & { organizationId: string; url: string },
+  ): Promise<{ webhook: WebhookEntity; secret: string }> {
+    authorize(actor, MANAGE, { organizationId });
+    const secret = `whsec_${randomBytes(SECRET_BYTES).toString('base64')}`;
+    const webhook = await this.edit(actor, 'webhook_created', async (manager) => {
+      if ((await manager.countBy(WebhookEntity, { organizationId })) >= LIMITS.webhooks) {
+        throw new Refusal('INVALID', `The limit is ${LIMITS.webhooks} webhooks. Delete one first.`);
+      }
+      const key = { id: uuid(), organizationId };
+      await manager.insert(WebhookEntity, {
+        ...key,
+        ...this.address(key, url),
+        format: format ?? 'STANDARD',
+        events: parseEvents(events ?? WEBHOOK_EVENTS),
+        sealedSecret: this.keyring.seal(secret, purposeOf(key, 'secret')),
+      });
+      return own(manager, actor, key.id);
+    });
+    return { webhook, secret };
+  }
+
+  update(actor: Actor, id: string, { url, format, events }: Choices): Promise<WebhookEntity> {
+    return this.edit(actor, 'webhook_changed', async (manager) => {
+      const webhook = await own(manager, actor, id);
+      const changes = {
+        ...(url != null && this.address(webhook, url)),
+        format: format ?? webhook.format,
+        events: parseEvents(events ?? webhook.events),
+      };
+      await manager.update(WebhookEntity, id, changes);
+      return Object.assign(webhook, changes);
+    });
+  }
+
+  /** Its deliveries are never claimed or listed again, and go when they are pruned. */
+  async delete(actor: Actor, id: string): Promise<void> {
+    await this.edit(actor, 'webhook_deleted', async (manager) => {
+      const webhook = await own(manager, actor, id);
+      await manager.delete(WebhookEntity, id);
+      return webhook;
+    });
+  }
+
+  private address(key: Pick<WebhookEntity, 'id' | 'organizationId'>, text: string) {
+    const { origin, href } = parseWebhookUrl(text, this.settings.allowHosts);
+    return { origin, sealedUrl: this.keyring.seal(href, purposeOf(key, 'url')) };
+  }
+
+  private edit(
+    actor: Actor,
+    type: `webhook_${'created' | 'changed' | 'deleted'}`,
+    change: (manager: EntityManager) => Promise<WebhookEntity>,
+  ): Promise<WebhookEntity> {
+    return this.database.transaction(async (manager) => {
+      const roster = await Roster.lock(manager, actor.organizationId);
+      const author = await roster.refresh(actor);
+      authorize(author, MANAGE);
+      const webhook = await change(manager);
+      const { id, origin, format, events } = webhook;
+      await this.log.record(manager, author, { type, webhook: { id, origin, format, events } });
+      return webhook;
+    });
+  }
+}
+
+async function own(manager: EntityManager, { organizationId }: Actor, id: string) {
+  const webhook = await manager.findOneBy(WebhookEntity, { id, organizationId });
+  if (!webhook) throw forbidden(MANAGE);
+  return webhook;
+}
+
+function parseEvents(events: readonly WebhookEvent[]): WebhookEvent[] {
+  if (events.length === 0) throw new Refusal('INVALID', 'A webhook needs at least one event.');
+  return WEBHOOK_EVENTS.filter((event) => events.includes(event));
+}
