@@ -1,7 +1,7 @@
 import { AgentEntity, AgentVersionEntity, Batcher, OrganizationEntity } from '@holdpoint/database';
-import { Keyring } from '@holdpoint/keys';
+import { Keyring, type SealedColumn } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
-import { DataSource, In, IsNull, Not } from 'typeorm';
+import { DataSource, In, IsNull, Not, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { versionOf, withInlineAgents, type AgentVersion } from './agent-version';
 
@@ -23,6 +23,14 @@ const SAVE_AGENT = `
   ON CONFLICT ON CONSTRAINT agents_name_is_unique DO UPDATE SET version = excluded.version
   RETURNING id, name, version`;
 
+export const SEALED_VERSIONS: SealedColumn<{ version: string }> = {
+  table: 'agent_versions',
+  key: 'version',
+  column: 'sealed',
+  select: 'version',
+  purposeOf: ({ version }) => purposeOf(version),
+};
+
 @Injectable()
 export class AgentRepository {
   private readonly organizationNames = new Batcher(async (ids: string[]) => {
@@ -36,7 +44,10 @@ export class AgentRepository {
   ) {}
 
   /** An inline sub-agent is stored as a version of its own, which its child runs start with. */
-  async save({ definition: root, folder }: AgentVersion): Promise<AgentRow> {
+  async save(
+    { definition: root, folder }: AgentVersion,
+    manager = this.database.manager,
+  ): Promise<AgentRow> {
     const boxes = new Map<string, Buffer>();
     for (const definition of withInlineAgents(root)) {
       const version = versionOf(definition);
@@ -47,13 +58,13 @@ export class AgentRepository {
     }
     const agent = [uuid(), root.organizationId ?? null, root.name, versionOf(root)];
     const parameters = [...agent, [...boxes.keys()], [...boxes.values()]];
-    const [row] = await this.database.query<[AgentRow]>(SAVE_AGENT, parameters);
+    const [row] = await manager.query<[AgentRow]>(SAVE_AGENT, parameters);
     return row;
   }
 
   /** Its versions stay, for the runs that have started. */
-  async delete(organizationId: string, name: string): Promise<boolean> {
-    const { affected } = await this.database.manager.delete(AgentEntity, { organizationId, name });
+  async delete(manager: EntityManager, organizationId: string, name: string): Promise<boolean> {
+    const { affected } = await manager.delete(AgentEntity, { organizationId, name });
     return affected === 1;
   }
 

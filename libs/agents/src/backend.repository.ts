@@ -1,10 +1,18 @@
 import { Batcher } from '@holdpoint/database';
 import type { NamedBackend } from '@holdpoint/definitions';
-import { Keyring } from '@holdpoint/keys';
+import { Keyring, type SealedColumn } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 
 const PURPOSE = 'backends';
+
+export const SEALED_BACKENDS: SealedColumn<unknown> = {
+  table: 'backends',
+  key: 'is_only',
+  column: 'sealed',
+  select: 'is_only',
+  purposeOf: () => PURPOSE,
+};
 
 const SAVE_BACKENDS = `
   INSERT INTO backends (sealed) VALUES ($1)

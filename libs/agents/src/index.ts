@@ -4,3 +4,6 @@ export { AgentPublisher } from './agent-publisher';
 export { versionOf } from './agent-version';
 export { AgentsModule } from './agents.module';
 export { Backends, type BackendSummary } from './backends';
+export { SEALED_VERSIONS } from './agent.repository';
+export { SEALED_BACKENDS } from './backend.repository';
+export { OrganizationRules } from './organization-rules';

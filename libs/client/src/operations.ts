@@ -50,8 +50,9 @@ const SUMMARY_FIELDS = `
 
 const WAITING_FIELDS = `${SUMMARY_FIELDS}
   pendingApprovals {
-    toolCallId callId kind toolName arguments reason
-    approvalsNeeded approvedBy { email } expiresAt viewerCanDecide
+    toolCallId callId kind toolName subAgentName arguments result reason
+    rules { name source when by quorum notRequester approvals }
+    approvalsNeeded approvedBy { email } expiresAt viewerCanDecide tooFewApprovers
   }`;
 
 export const CALL_FIELDS =
@@ -62,7 +63,11 @@ export const RUN_FIELDS = `${WAITING_FIELDS}
   parent { id } children { id agentName status suspension { reason missing } }
   usage { inputTokens outputTokens costUsd }
   errorCode errorMessage retryable suspension { reason missing }
-  toolCalls { ${CALL_FIELDS} }`;
+  toolCalls { ${CALL_FIELDS} }
+  holds {
+    toolCallId kind toolName subAgentName arguments outcome
+    decisions { by { email } approved reason arguments result }
+  }`;
 
 function listing<Item>(fields: string): Listing<Item> {
   return {

@@ -52,6 +52,8 @@ export interface Run extends WaitingRun {
   retryable: boolean;
   suspension: { reason: string; missing: string[] } | null;
   toolCalls: ToolCall[];
+  /** Open and settled, oldest first. */
+  holds: HoldRecord[];
 }
 
 /** Something that waits for a person. */
@@ -61,12 +63,55 @@ export interface Hold {
   callId: string | null;
   kind: 'TOOL_CALL' | 'IN_DOUBT' | 'QUESTION' | 'INPUT';
   toolName: string | null;
+  /** The agent that asks, if it is not the run's own. */
+  subAgentName: string | null;
   arguments: Json;
+  /** What an approver says a call in doubt returned. An approval agrees with it. */
+  result: Json;
   reason: string | null;
+  rules: HoldRule[];
   approvalsNeeded: number;
   approvedBy: { email: string }[];
   expiresAt: string | null;
   viewerCanDecide: boolean;
+  /** The present members could not meet its rules even if all approved. */
+  tooFewApprovers: boolean;
+}
+
+export interface HoldRule {
+  name: string | null;
+  source: 'AGENT' | 'ORGANIZATION';
+  when: string | null;
+  /** Null for owners, admins and the member who started the run. */
+  by: string[] | null;
+  quorum: number;
+  notRequester: boolean;
+  /** How many of the hold's approvals count for this rule. */
+  approvals: number;
+}
+
+export interface HoldRecord extends Pick<
+  Hold,
+  'toolCallId' | 'kind' | 'toolName' | 'subAgentName' | 'arguments'
+> {
+  decisions: {
+    by: { email: string };
+    approved: boolean;
+    reason: string | null;
+    /** What they changed the arguments to. */
+    arguments: Json;
+    result: Json;
+  }[];
+  /** Null until the hold is settled. */
+  outcome:
+    | 'APPROVED'
+    | 'DENIED'
+    | 'REPLACED'
+    | 'EXPIRED'
+    | 'CANCELLED'
+    | 'LATE_RESULT'
+    | 'CHILD_ENDED'
+    | null;
 }
 
 export interface ToolCall {
@@ -107,6 +152,8 @@ export interface Decision {
   toolCallId: string;
   approved: boolean;
   reason?: string;
+  /** Approves the call with these arguments instead. All of them must be given. */
+  arguments?: Record<string, Json>;
   /** The answer to a question, or what a call in doubt really returned. */
   result?: Json;
 }

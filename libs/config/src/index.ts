@@ -1,5 +1,5 @@
 export { loadClientSettings, loadDatabaseUrl, type ClientSettings } from './client-settings';
 export { loadLocalSettings, loadMachine, type LocalSettings, type Machine } from './local-settings';
-export { loadSettings, secretsIn, Settings } from './settings';
+export { loadSecretKeys, loadSettings, secretsIn, Settings } from './settings';
 export { type HostRule, parseHostRule } from './host-rule';
 export { isLoopback, requireLoopback } from './loopback';

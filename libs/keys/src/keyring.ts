@@ -1,7 +1,6 @@
 import {
   createCipheriv,
   createDecipheriv,
-  createHash,
   createHmac,
   createPrivateKey,
   createPublicKey,
@@ -12,6 +11,7 @@ import {
   verify,
   type KeyObject,
 } from 'node:crypto';
+import { formatPublicKey, keyIdOf } from '@holdpoint/core';
 
 const KEY_ID_BYTES = 4;
 const NONCE_BYTES = 12;
@@ -39,6 +39,17 @@ export class Keyring {
 
   get keyId(): string {
     return this.current.id;
+  }
+
+  get keyIds(): string[] {
+    return this.all.map(({ id }) => id);
+  }
+
+  /** What an auditor needs to check signatures. The current key comes first. */
+  publicKeys(): { id: string; key: string; current: boolean }[] {
+    return this.all.map(({ id, verifying }) => {
+      return { id, key: formatPublicKey(verifying), current: id === this.keyId };
+    });
   }
 
   has(keyId: string): boolean {
@@ -106,10 +117,7 @@ function derive(secretKey: string): DerivedKeys {
     type: 'pkcs8',
   });
   const verifying = createPublicKey(signing);
-  const id = createHash('sha256')
-    .update(verifying.export({ format: 'der', type: 'spki' }))
-    .digest()
-    .toString('hex', 0, KEY_ID_BYTES);
+  const id = keyIdOf(verifying);
   return { id, sealing: keyFor('sealing'), tagging: keyFor('tagging'), signing, verifying };
 }
 

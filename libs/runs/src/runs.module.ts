@@ -1,5 +1,7 @@
 import { AgentsModule } from '@holdpoint/agents';
+import { AuditModule } from '@holdpoint/audit';
 import { DatabaseModule } from '@holdpoint/database';
+import { KeysModule } from '@holdpoint/keys';
 import { QueueModule } from '@holdpoint/queue';
 import { TenancyModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
@@ -9,11 +11,16 @@ import { RunDecisions } from './changing/run-decisions';
 import { RunJournals } from './checkpoints/run-journals';
 import { Conversations } from './conversations/conversations';
 import { TurnPages } from './conversations/turn-pages';
+import { RunErasures } from './erasing/run-erasures';
+import { EventCursors } from './events/event-cursors';
 import { FeedReads } from './events/feed-reads';
 import { RunFeed } from './events/run-feed';
 import { Watches } from './events/watches';
+import { AuditExports } from './evidence/audit-exports';
+import { RunEvidence } from './evidence/run-evidence';
 import { LeftOutTurns } from './listing/left-out-turns';
 import { LivingWorkers } from './listing/living-workers';
+import { RulePreviews } from './listing/rule-previews';
 import { RunListing } from './listing/run-listing';
 import { RunRecordModule } from './run-record.module';
 import { BacklogLimit } from './starting/backlog-limit';
@@ -21,13 +28,16 @@ import { ForkSources } from './starting/fork-sources';
 import { RunStarter } from './starting/run-starter';
 
 const forMembers = [
+  AuditExports,
   RunFeed,
   Conversations,
   TurnPages,
   RunStarter,
   RunDecisions,
   RunControls,
+  RunErasures,
   RunListing,
+  RulePreviews,
   RunJournals,
   LeftOutTurns,
   LivingWorkers,
@@ -35,8 +45,25 @@ const forMembers = [
 
 /** What members do with runs. Every method takes an actor. */
 @Module({
-  imports: [DatabaseModule, QueueModule, AgentsModule, RunRecordModule, TenancyModule],
-  providers: [...forMembers, FeedReads, Watches, BacklogLimit, ForkSources, RunChanges],
+  imports: [
+    AuditModule,
+    KeysModule,
+    DatabaseModule,
+    QueueModule,
+    AgentsModule,
+    RunRecordModule,
+    TenancyModule,
+  ],
+  providers: [
+    ...forMembers,
+    RunEvidence,
+    EventCursors,
+    FeedReads,
+    Watches,
+    BacklogLimit,
+    ForkSources,
+    RunChanges,
+  ],
   exports: forMembers,
 })
 export class RunsModule {}

@@ -1,3 +1,4 @@
+import { AuditLog } from '@holdpoint/audit';
 import { Refusal } from '@holdpoint/core';
 import { OrganizationEntity, violates } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
@@ -10,7 +11,10 @@ import { Roster } from './roster';
 
 @Injectable()
 export class Organizations {
-  constructor(private readonly database: DataSource) {}
+  constructor(
+    private readonly database: DataSource,
+    private readonly log: AuditLog,
+  ) {}
 
   of(actor: Actor): Promise<OrganizationEntity> {
     return this.database.manager.findOneByOrFail(OrganizationEntity, { id: actor.organizationId });
@@ -22,15 +26,23 @@ export class Organizations {
     const id = uuid();
     return withUniqueName(name, (name) =>
       this.database.transaction(async (manager) => {
-        const home = await Roster.lock(manager, actor.organizationId);
+        const home = await Roster.lockFor(manager, actor, this.log);
         const { user, tokenExpiresAt } = await home.refresh(actor);
         await manager.insert(OrganizationEntity, { id, name });
-        const roster = await Roster.lock(manager, id);
+        const roster = await Roster.lockFor(manager, { ...actor, organizationId: id }, this.log);
         await roster.add(user.id, { role: 'OWNER', groups: [] });
         const { secret } = await roster.issueToken(user.id, 'first owner', tokenExpiresAt);
         return { organizationId: id, secret };
       }),
     );
+  }
+
+  async setRetention(actor: Actor, organizationId: string, days: number | null): Promise<void> {
+    authorize(actor, 'organization:write', { organizationId });
+    await this.database.transaction(async (manager) => {
+      await this.log.record(manager, actor, { type: 'retention_set', days });
+      await manager.update(OrganizationEntity, organizationId, { retentionDays: days });
+    });
   }
 
   async rename(actor: Actor, organizationId: string, name: string): Promise<void> {

@@ -1,10 +1,11 @@
 import {
   canDecideNow,
+  holdView,
   isRetryable,
   type Json,
   latestText,
+  openHolds,
   outputOf,
-  pendingApprovalsOf,
   Refusal,
   suspensionOf,
   toolCallsOf,
@@ -21,7 +22,8 @@ import { Organization } from '../tenancy/organization.types';
 import { UserLoader } from '../tenancy/user-loader';
 import { User } from '../tenancy/user.type';
 import { AgentRun, Suspension, Usage } from './agent-run.type';
-import { PendingApproval } from './pending-approval.type';
+import { Hold, PendingApproval } from './hold.types';
+import type { OpenHold } from './pending-approval.resolver';
 import { ToolCall } from './tool-call.type';
 
 /** A journal is read up to the head that the row names, so all of a run's fields show one moment. */
@@ -112,8 +114,8 @@ export class AgentRunResolver {
   @ResolveField(() => Boolean, {
     description: 'Whether it failed for a cause that may have passed.',
   })
-  retryable(@Parent() { errorCode }: RunEntity): boolean {
-    return errorCode !== null && isRetryable(errorCode);
+  retryable(@Parent() { errorCode, erasedAt }: RunEntity): boolean {
+    return !erasedAt && errorCode !== null && isRetryable(errorCode);
   }
 
   @ResolveField(() => Suspension, { nullable: true })
@@ -129,15 +131,22 @@ export class AgentRunResolver {
   async pendingApprovals(
     @Context() context: RequestContext,
     @Parent() run: RunEntity,
-  ): Promise<PendingApproval[]> {
+  ): Promise<OpenHold[]> {
     if (run.status !== 'AWAITING_APPROVAL') return [];
     const state = await this.states.load(context, run);
-    return pendingApprovalsOf(state).map((view) => {
-      const hold = state.holds.get(view.toolCallId);
-      const viewerCanDecide =
-        !!hold && canDecideNow(hold, context.actor.user, state.start.user, Date.now());
-      return { ...view, viewerCanDecide };
-    });
+    const requester = state.start.user;
+    return openHolds(state).map((hold) => ({
+      ...holdView(hold, requester),
+      viewerCanDecide: canDecideNow(hold, context.actor.user, requester, Date.now()),
+      hold,
+      requester,
+    }));
+  }
+
+  @ResolveField(() => [Hold], { description: "Oldest first, its sub-agents' included." })
+  async holds(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<Hold[]> {
+    const { holds, start } = await this.states.load(context, run);
+    return [...holds.values()].map((hold) => holdView(hold, start.user));
   }
 
   @ResolveField(() => [ToolCall])

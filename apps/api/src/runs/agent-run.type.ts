@@ -52,6 +52,9 @@ export class AgentRun extends Node {
   @Field(() => Datetime, { nullable: true })
   finishedAt!: Date | null;
 
+  @Field(() => Datetime, { nullable: true, description: 'When its content was erased.' })
+  erasedAt!: Date | null;
+
   @Field(() => Datetime)
   createdAt!: Date;
 

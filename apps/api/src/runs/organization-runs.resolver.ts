@@ -23,7 +23,7 @@ class AgentRunOrder {
 }
 
 @InputType({ description: 'A run must meet every condition that is given.' })
-class AgentRunFilter {
+export class AgentRunFilter {
   @Field(() => [AgentRunStatus], { nullable: true })
   status?: RunStatus[] | null;
 

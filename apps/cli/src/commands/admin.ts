@@ -19,9 +19,8 @@ interface AddMemberOptions {
 }
 
 export function register(program: Command): void {
-  program
-    .command('admin')
-    .description('work straight on the database')
+  const admin = program.command('admin').description('work straight on the database');
+  admin
     .command('add-member')
     .description('add a member and print a new token; a missing organization or user is created')
     .requiredOption('--org <name>', "the organization's name")
@@ -42,6 +41,25 @@ export function register(program: Command): void {
       if (json) stdout.printJson({ organizationId, userId, token });
       else printMember(member);
     });
+  admin
+    .command('rotate-keys')
+    .description('bring all that HOLDPOINT_PREVIOUS_SECRET_KEYS protect under HOLDPOINT_SECRET_KEY')
+    .action(rotate);
+}
+
+async function rotate(): Promise<void> {
+  const url = findDatabaseUrl();
+  const { rotateKeys } = await import('../local/rotate-keys.js');
+  let leftBehind = 0;
+  for await (const { name, count, left } of rotateKeys(url)) {
+    stdout.print([[`${name}: ${count} moved`]]);
+    stderr.print(left.map(({ id, problem }) => [`${name}: ${id} was left, because ${problem}`]));
+    leftBehind += left.length;
+  }
+  if (leftBehind > 0) {
+    throw new Error(`Left under another key: ${leftBehind}. Without that key they cannot be used.`);
+  }
+  stdout.print([['Everything is under the current key. The previous keys can be dropped.']]);
 }
 
 function printMember(member: ProvisionedMember): void {

@@ -12,7 +12,6 @@ import {
 import { retagHeads } from '@holdpoint/runs';
 import { SEALED_SECRETS } from '@holdpoint/tenancy';
 import { SEALED_WEBHOOKS } from '@holdpoint/webhooks';
-import { SEALED_WEBHOOKS } from '@holdpoint/webhooks';
 
 const SEALED: SealedColumn<never>[] = [
   SEALED_SECRETS,
@@ -20,7 +19,6 @@ const SEALED: SealedColumn<never>[] = [
   SEALED_BACKENDS,
   ...SEALED_WEBHOOKS,
   SEALED_PAST_KEYS,
-  ...SEALED_WEBHOOKS,
 ];
 
 /** Brings everything that depends on a previous secret key under the current one. */

@@ -1,5 +1,6 @@
 import type { Run, RunStatus, RunSummary } from '@holdpoint/client';
 import { describeCall } from './call-view';
+import { describeDecisions } from './decision-view';
 import { describeOpenHolds } from './hold-view';
 import { bold, dim, excerpt, indented, quoted, styled, table, textOf } from './line';
 import type { Line, Span, Style } from './line';
@@ -65,7 +66,7 @@ export function runTable(runs: RunSummary[], columns = 200): Line[] {
   return table(rows).map((line, row) => {
     const cells = line.slice(0, -1);
     const room = columns - cells.map(textOf).join('').length;
-    const message = runs[row - 1]?.message;
+    const message = runs[row - 1]?.erasedAt ? '(erased)' : runs[row - 1]?.message;
     // A narrow window loses the messages rather than the shape of the table.
     if (room < 12) return cells.slice(0, -1);
     return message === undefined ? line : [...cells, excerpt(message, room - 1)];
@@ -87,6 +88,7 @@ export function describeRun(run: Run, suggest: Suggest, columns?: number): Line[
     ['Conversation', run.conversationId],
     ['Created', `${run.createdAt} by ${run.startedBy.email}`],
     ['Finished', run.finishedAt],
+    ['Erased', run.erasedAt],
     ['Usage', usageOf(run)],
     ['Context', run.context === null ? null : printableJson(run.context)],
   ];
@@ -97,6 +99,7 @@ export function describeRun(run: Run, suggest: Suggest, columns?: number): Line[
     ...table(facts.flatMap(([name, value]) => (value === null ? [] : [[dim(name), value]]))),
     ...section('Message', quoted(run.message)),
     ...section('Tool calls', indented(calls)),
+    ...section('Decisions', indented(describeDecisions(run.holds))),
     ...section('Sub-agents', indented(table(children))),
     ...section(run.status === 'COMPLETED' ? 'Answer' : 'Text so far', answer ? quoted(answer) : []),
     ...describeObstacle(run, suggest),

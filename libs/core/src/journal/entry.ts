@@ -182,9 +182,11 @@ export type Settlement =
   | { kind: 'late_result' | 'child_ended' | 'expired' };
 
 export interface Hold extends Omit<Held, 'type'> {
+  /** Those made on this very hold, oldest first. */
+  decisions?: Omit<Decided, 'type' | 'holdId' | 'rules'>[];
   settlement?: Settlement;
   /** For a descendant's hold: the run that has it, and the call of this run that leads there. */
-  child?: { runId: string; callId: string };
+  child?: { runId: string; agentName: string; callId: string };
 }
 
 /** Committed together with the child run, which is therefore never in doubt or doubled. */

@@ -95,9 +95,7 @@ export function apply(state: RunState, entry: Entry): void {
       state.suspension = undefined;
       return;
     case 'handed_back':
-      return;
     case 'erased':
-      state.isErased = true;
       return;
     case 'completed':
       state.ending = { status: 'COMPLETED', text: entry.text, output: entry.output };

@@ -13,6 +13,10 @@ export class OrganizationEntity {
   @Column({ type: 'jsonb', insert: false })
   rules!: Rule[];
 
+  /** How long after its end a run is erased. Null for never. */
+  @Column('integer', { name: 'retention_days', nullable: true })
+  retentionDays!: number | null;
+
   @Column({ type: 'timestamptz', name: 'created_at', insert: false })
   createdAt!: Date;
 }

@@ -7,7 +7,9 @@ export class Tenancy1800000000001 implements MigrationInterface {
         id uuid PRIMARY KEY,
         rules jsonb NOT NULL DEFAULT '[]',
         created_at timestamptz(3) NOT NULL DEFAULT now(),
+        retention_days integer,
         name text NOT NULL,
+        CONSTRAINT retention_is_a_day_or_more CHECK (retention_days >= 1),
         CONSTRAINT organization_name_is_unique UNIQUE (name)
       );
 
@@ -45,6 +47,12 @@ export class Tenancy1800000000001 implements MigrationInterface {
       );
       CREATE INDEX tokens_listing ON tokens (organization_id, user_id, created_at, id);
 
+      CREATE TABLE past_keys (
+        id text PRIMARY KEY,
+        kept_at timestamptz(3) NOT NULL DEFAULT now(),
+        sealed bytea NOT NULL
+      );
+
       CREATE TABLE secrets (
         id uuid PRIMARY KEY,
         organization_id uuid NOT NULL REFERENCES organizations,
@@ -61,6 +69,6 @@ export class Tenancy1800000000001 implements MigrationInterface {
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE secrets, tokens, members, users, organizations');
+    await runner.query('DROP TABLE secrets, past_keys, tokens, members, users, organizations');
   }
 }

@@ -42,6 +42,7 @@ export class LockedRun {
 
   /** Throws rather than let anybody act on, and sign over, a history that does not verify. */
   async entries(): Promise<Entry[]> {
+    if (this.run.erasedAt) throw new ErasedRecord();
     // One past the head: under the lock, a checkpoint there can only have been planted.
     const span = { id: this.run.id, headNumber: this.run.headNumber + 1 };
     const checkpointsOf = await loadCheckpoints(this.tree.manager, [span]);
@@ -53,6 +54,13 @@ export class LockedRun {
 
   async state(): Promise<RunState> {
     return (this.folded ??= fold(await this.entries()));
+  }
+
+  stateUnlessAltered(): Promise<RunState | undefined> {
+    return this.state().catch((error: unknown) => {
+      if (error instanceof UnverifiedRecord && error.chain.kind === 'altered') return undefined;
+      throw error;
+    });
   }
 
   /** Appends a signed checkpoint. Without a status, the run gets the one that its state calls for. */
@@ -76,6 +84,7 @@ export class LockedRun {
 
   /** Parents first, so that none is woken by the end of a child. */
   async cancel(entry: Extract<Entry, { type: 'cancelled' }>): Promise<void> {
+    if (this.run.erasedAt) return;
     // A run that failed with its worker may have left children at work.
     if (!isFinished(this.run.status)) await this.append([entry], 'CANCELLED');
     else if (this.run.status !== 'FAILED' || this.run.errorCode === 'record_altered') return;
@@ -87,10 +96,7 @@ export class LockedRun {
   /** For what no person waits on. An altered record takes no entry, and must hold up nothing else. */
   async appendUnlessAltered(entriesFor: (state: RunState) => Entry[]): Promise<void> {
     if (this.run.erasedAt) return;
-    const state = await this.state().catch((error: unknown) => {
-      if (error instanceof UnverifiedRecord && error.chain.kind === 'altered') return undefined;
-      throw error;
-    });
+    const state = await this.stateUnlessAltered();
     const entries = state ? entriesFor(state) : [];
     if (entries.length > 0) await this.append(entries);
     if (!state)

@@ -3,7 +3,7 @@ import type { RunEntity } from '@holdpoint/database';
 
 /** A run as far as its row tells of it, for when its record is erased or damaged. */
 export function blankState(run: RunEntity): RunState {
-  const state = fold([
+  return fold([
     {
       type: 'started',
       user: { id: run.userId, email: '', role: 'MEMBER', groups: [] },
@@ -14,5 +14,4 @@ export function blankState(run: RunEntity): RunState {
       message: '',
     },
   ]);
-  return run.erasedAt ? { ...state, isErased: true } : state;
 }

@@ -1,7 +1,8 @@
-import { origin } from '@holdpoint/core';
+import { digestOf, origin } from '@holdpoint/core';
 import { Keyring } from '@holdpoint/keys';
 import fc from 'fast-check';
 import { Notary } from './notary';
+import { contentOf } from './packing';
 
 const notary = new Notary(new Keyring('k'.repeat(32)));
 const OWNER = { id: 'run', organizationId: 'organization' };
@@ -57,4 +58,33 @@ test('a chain that was rewritten without the key does not verify', () => {
 test("one run's chain does not verify as another organization's", () => {
   const { run, checkpoints } = chainOf(TEXTS);
   expect(notary.verify({ ...run, organizationId: 'other' }, checkpoints).kind).toBe('altered');
+});
+
+const blank = (each) => ({ ...each, salt: null, body: null, digest: digestOf(contentOf(each)) });
+
+test.each([[[0]], [[1]], [[0, 1]], [[0, 1, 2]]])(
+  'content that was removed with no signed erasure counts as altered (%j)',
+  (indexes) => {
+    const { run, checkpoints } = chainOf(TEXTS);
+    const blanked = checkpoints.map((each, at) => (indexes.includes(at) ? blank(each) : each));
+    expect(notary.verify(run, blanked)).toEqual({
+      kind: 'altered',
+      problem: `the content of checkpoint ${indexes[0] + 1} was removed`,
+    });
+  },
+);
+
+test('a chain verifies as erased only with a signed erasure and no other content', () => {
+  const { checkpoints } = chainOf(TEXTS);
+  const erasure = { type: 'erased', by: null, at: 1 };
+  const verify = (before, status) => {
+    const last = notary.next(OWNER, checkpoints.at(-1), [erasure], status);
+    const run = { ...OWNER, headNumber: last.number, headHash: last.hash, headTag: last.tag };
+    return notary.verify(run, [...before, last]);
+  };
+  const blanked = checkpoints.map(blank);
+  expect(verify(blanked, 'COMPLETED')).toMatchObject({ kind: 'erased', erasure });
+  expect(verify(blanked, undefined).kind).toBe('altered');
+  expect(verify(checkpoints, 'COMPLETED').kind).toBe('altered');
+  expect(verify(blanked.with(1, checkpoints[1]), 'COMPLETED').kind).toBe('altered');
 });

@@ -2,11 +2,22 @@ import { fold, Refusal, type RunState } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { DataSource, type EntityManager } from 'typeorm';
 import { ErasedRecord, UnverifiedRecord } from '../changing/locked-run';
 import { earlierTurns } from '../checkpoints/earlier-turns';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { Notary } from '../checkpoints/notary';
+
+const LOCK_TURNS = `
+  SELECT erased_at FROM runs WHERE conversation_id = $1 AND turn <= $2 ORDER BY turn FOR SHARE`;
+
+interface ForkSource {
+  runId: string;
+  state: RunState;
+  earlier: RunState[];
+  /** How many turns were already erased, and so are not in `earlier`. */
+  erasedTurns: number;
+}
 
 /** Reads what a fork copies. It is verified first, or a fork would vouch for altered history. */
 @Injectable()
@@ -16,10 +27,7 @@ export class ForkSources {
     private readonly notary: Notary,
   ) {}
 
-  async read(
-    { organizationId, user }: Actor,
-    id: string,
-  ): Promise<{ runId: string; state: RunState; earlier: RunState[] }> {
+  async read({ organizationId, user }: Actor, id: string): Promise<ForkSource> {
     const { manager } = this.database;
     const run = await manager.findOneBy(RunEntity, { id, organizationId, userId: user.id });
     if (!run) {
@@ -28,18 +36,41 @@ export class ForkSources {
         'No run of yours has this id. You can fork only a run that you started.',
       );
     }
+    if (run.erasedAt) throw new ErasedRecord();
     if (run.parentId !== null) {
       throw new Refusal('INVALID', "A sub-agent's run cannot be forked. Fork its parent.");
     }
     if (run.isWaiting)
       throw new Refusal('INVALID', 'A run whose turn has not come cannot be forked.');
 
+    const erasedTurns = await countErased(manager, run);
     const own = this.notary.verify(run, (await loadCheckpoints(manager, [run]))(run));
     if (own.kind === 'erased') throw new ErasedRecord();
     if (own.kind !== 'verified') throw new UnverifiedRecord(id, own);
     const state = fold(own.entries);
     const earlier = await earlierTurns(manager, this.notary, organizationId, state.start);
     if (earlier.kind !== 'verified') throw new UnverifiedRecord(id, earlier);
-    return { runId: run.id, state, earlier: earlier.value };
+    return { runId: run.id, state, earlier: earlier.value, erasedTurns };
   }
+
+  /** Stores a fork so that an erasure of its source either finds it, or refuses it. */
+  whileIntact<T>(source: ForkSource, store: (manager: EntityManager) => Promise<T>): Promise<T> {
+    return this.database.transaction(async (manager) => {
+      if ((await countErased(manager, source.state.start)) !== source.erasedTurns) {
+        throw new ErasedRecord();
+      }
+      return store(manager);
+    });
+  }
+}
+
+async function countErased(
+  manager: EntityManager,
+  { conversationId, turn }: Pick<RunEntity, 'conversationId' | 'turn'>,
+): Promise<number> {
+  const turns = await manager.query<{ erased_at: Date | null }[]>(LOCK_TURNS, [
+    conversationId,
+    turn,
+  ]);
+  return turns.filter((each) => each.erased_at).length;
 }

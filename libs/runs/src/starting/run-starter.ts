@@ -105,7 +105,12 @@ export class RunStarter {
         backend: backend ?? start.backend,
       });
       const fork = forkOf(source, { afterStep, hasMessage: message !== undefined, to: opening });
-      return this.begin(actor, { ...opening, fork }, idempotency);
+      const place = { conversationId: uuid(), turn: 1 };
+      const run = { ...this.newRun(actor, { ...opening, fork }, place), idempotency };
+      return this.forkSources.whileIntact(
+        source,
+        async (manager) => (await this.inserts.insert(manager, [run]))[0],
+      );
     });
   }
 
@@ -180,6 +185,9 @@ export class RunStarter {
       userId: user.id,
       idempotencyKey: idempotency.key,
     });
+    if (first?.erasedAt) {
+      throw new Refusal('CONFLICT', 'That idempotency key belongs to a run that was erased.');
+    }
     if (first && !first.requestDigest?.equals(idempotency.digest)) {
       throw new Refusal('CONFLICT', 'That idempotency key was used with other input.');
     }

@@ -1,4 +1,5 @@
 import type { SecretEntity } from '@holdpoint/database';
+import type { SealedColumn } from '@holdpoint/keys';
 
 export type SecretIdentity = Pick<SecretEntity, 'organizationId' | 'userId' | 'name' | 'hosts'>;
 
@@ -6,3 +7,11 @@ export type SecretIdentity = Pick<SecretEntity, 'organizationId' | 'userId' | 'n
 export function purposeOf({ organizationId, userId, name, hosts }: SecretIdentity): string {
   return JSON.stringify(['secret', organizationId, userId, name, hosts]);
 }
+
+export const SEALED_SECRETS: SealedColumn<SecretIdentity> = {
+  table: 'secrets',
+  key: 'id',
+  column: 'sealed',
+  select: 'organization_id AS "organizationId", user_id AS "userId", name, hosts',
+  purposeOf,
+};

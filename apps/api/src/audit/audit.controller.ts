@@ -1,0 +1,55 @@
+import { Refusal } from '@holdpoint/core';
+import { allPublicKeys, Keyring } from '@holdpoint/keys';
+import { AuditExports } from '@holdpoint/runs';
+import { Controller, Get, Param, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { DataSource } from 'typeorm';
+import { z } from 'zod';
+import { Requires } from '../access/requires';
+import { sendLines } from './send-lines';
+
+const TIME = z.union([z.iso.date(), z.iso.datetime({ offset: true })]);
+
+@Controller('audit')
+export class AuditController {
+  constructor(
+    private readonly exports: AuditExports,
+    private readonly keyring: Keyring,
+    private readonly database: DataSource,
+  ) {}
+
+  @Get('keys')
+  @Requires('organization:get')
+  async keys() {
+    return { keys: await allPublicKeys(this.database, this.keyring) };
+  }
+
+  @Get('runs/:id')
+  @Requires('agent:run:get')
+  async run(@Res() reply: FastifyReply, @Param('id') id: string): Promise<void> {
+    await sendLines(reply, await this.exports.ofRun(reply.request.actor, id));
+  }
+
+  @Get('period')
+  @Requires('audit:export')
+  async period(
+    @Res() reply: FastifyReply,
+    @Query('since') since: unknown,
+    @Query('until') until: unknown,
+  ): Promise<void> {
+    const period = {
+      since: timeIn('since', since),
+      until: until === undefined ? new Date() : timeIn('until', until),
+    };
+    await sendLines(reply, this.exports.ofPeriod(reply.request.actor, period));
+  }
+}
+
+function timeIn(name: string, text: unknown): Date {
+  const { data } = TIME.safeParse(text);
+  if (data) return new Date(data);
+  throw new Refusal(
+    'INVALID',
+    `"${name}" must be a day in UTC, such as 2026-01-31, or a time with its zone, such as 2026-01-31T09:00:00+01:00.`,
+  );
+}

@@ -1,0 +1,48 @@
+import { RunErasures } from '@holdpoint/runs';
+import { type Actor, Organizations } from '@holdpoint/tenancy';
+import { Context, Int, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
+import { Requires } from '../access/requires';
+import { Input, validated } from '../graphql/validation';
+import { AgentRunFilter } from '../runs/organization-runs.resolver';
+import { Organization, OrganizationPayload } from '../tenancy/organization.types';
+import { EraseAgentRunsInput, EraseAgentRunsPayload, SetRetentionInput } from './erasure.types';
+
+@Resolver(() => Organization)
+export class ErasureResolver {
+  constructor(
+    private readonly erasures: RunErasures,
+    private readonly organizations: Organizations,
+  ) {}
+
+  @ResolveField(() => Int, {
+    nullable: true,
+    description: 'How many days after its end a run is erased. Null for never.',
+  })
+  async retentionDays(@Context('actor') actor: Actor): Promise<number | null> {
+    return (await this.organizations.of(actor)).retentionDays;
+  }
+
+  @Mutation(() => OrganizationPayload, {
+    description: 'Runs that are already older than the period are erased too.',
+  })
+  @Requires('organization:write')
+  async setRetention(
+    @Context('actor') actor: Actor,
+    @Input() { organizationId, days }: SetRetentionInput,
+  ): Promise<OrganizationPayload> {
+    await this.organizations.setRetention(actor, organizationId, days ?? null);
+    return { organization: { id: organizationId } };
+  }
+
+  @Mutation(() => EraseAgentRunsPayload, {
+    description: 'Removes for good what finished runs said and did, in children and forks too.',
+  })
+  @Requires('organization:write')
+  async eraseAgentRuns(
+    @Context('actor') actor: Actor,
+    @Input() { organizationId, filter }: EraseAgentRunsInput,
+  ): Promise<EraseAgentRunsPayload> {
+    validated.transform(filter, { type: 'body', metatype: AgentRunFilter });
+    return { erased: await this.erasures.erase(actor, organizationId, filter) };
+  }
+}

@@ -1,0 +1,53 @@
+import { digestOf } from '@holdpoint/core';
+import { rowSet } from '@holdpoint/database';
+import type { EntityManager } from 'typeorm';
+import type { Checkpoint } from '../checkpoints/checkpoint';
+import { loadCheckpoints } from '../checkpoints/load-checkpoints';
+import { contentOf } from '../checkpoints/packing';
+
+const LARGEST_NUMBER = 2 ** 31 - 1;
+
+const DIGESTS = rowSet<Checkpoint>('digests', {
+  run_id: ['uuid', ({ runId }) => runId],
+  number: ['integer', ({ number }) => number],
+  digest: ['bytea', digestIn],
+});
+
+const BLANK_CHECKPOINTS = `
+  UPDATE checkpoints c SET body = NULL, salt = NULL, digest = digests.digest
+  FROM ${DIGESTS.sql} WHERE c.run_id = digests.run_id AND c.number = digests.number`;
+
+const BLANK_RUN = `
+  UPDATE runs SET erased_at = $2, updated_at = now(), is_to_be_erased = false,
+    context = NULL, error_message = NULL, request_digest = NULL
+  WHERE id = $1`;
+
+/** Two turns that are erased at once would otherwise each leave the title to the other. */
+const LOCK_TITLE =
+  'SELECT FROM conversations WHERE id = $1 AND title IS NOT NULL FOR NO KEY UPDATE';
+
+const BLANK_TITLE = `
+  UPDATE conversations SET title = NULL
+  WHERE id = $1
+    AND NOT EXISTS (SELECT FROM runs WHERE conversation_id = $1 AND turn > 0 AND erased_at IS NULL)`;
+
+/** Removes what a locked run said and did. Only the checkpoint numbered `spared` keeps its body. */
+export async function eraseContent(
+  manager: EntityManager,
+  { id, conversationId }: { id: string; conversationId: string },
+  { at, spared }: { at: Date; spared?: number },
+): Promise<void> {
+  // The head of an altered run may stop short of its last checkpoint.
+  const whole = { id, headNumber: LARGEST_NUMBER };
+  const checkpoints = (await loadCheckpoints(manager, [whole]))(whole);
+  const blanked = checkpoints.filter(({ number }) => number !== spared);
+  await manager.query(BLANK_CHECKPOINTS, DIGESTS.parameters(blanked));
+  await manager.query(BLANK_RUN, [id, at]);
+  const titled = await manager.query<unknown[]>(LOCK_TITLE, [conversationId]);
+  if (titled.length > 0) await manager.query(BLANK_TITLE, [conversationId]);
+}
+
+function digestIn(checkpoint: Checkpoint): Buffer {
+  const content = contentOf(checkpoint);
+  return 'json' in content ? digestOf(content) : content.digest;
+}
