@@ -5,6 +5,8 @@ export type {
   Decision,
   ForkRequest,
   Hold,
+  HoldRecord,
+  HoldRule,
   Json,
   MessageRequest,
   Page,
@@ -27,3 +29,4 @@ export type { RunEvent } from './run-event';
 export { toEndpoint, type Fetch } from './transport';
 export type { WatchOptions } from './watch';
 export type { Agent, AgentUpload, NewSecret, PublishedAgent, Secret, SecretKey } from './setup';
+export type { AuditKey, AuditScope } from './audit';

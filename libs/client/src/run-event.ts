@@ -1,4 +1,4 @@
-import type { Hold, Json, ToolCall } from './run';
+import type { Hold, HoldRecord, Json, ToolCall } from './run';
 
 /** An event leaves out the fields that a query would give as null. */
 type SentToolCall = Omit<ToolCall, 'result' | 'error' | 'durationMs'> &
@@ -30,8 +30,11 @@ interface Payloads {
   tool_call_failed: CallPayload;
   approval_requested: HoldPayload & Pick<Hold, 'kind' | 'arguments'>;
   approval_decided: HoldPayload & {
-    outcome: string;
+    /** After `counted` the hold is still open, and waits for more approvals. */
+    outcome: 'counted' | Lowercase<NonNullable<HoldRecord['outcome']>>;
     approved: boolean;
+    /** What the approver changed the arguments to. */
+    arguments?: Json;
     by?: { id: string; email: string };
   };
   run_suspended: { reason: string; missing: string[] };

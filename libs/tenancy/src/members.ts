@@ -1,4 +1,5 @@
-import { Refusal, type Role } from '@holdpoint/core';
+import { AuditLog } from '@holdpoint/audit';
+import { type Person, Refusal, type Role } from '@holdpoint/core';
 import {
   MemberEntity,
   type Page,
@@ -31,9 +32,16 @@ interface MemberChanges extends MemberKey {
   groups?: string[] | null;
 }
 
+const FIND_VOTERS = `
+  SELECT u.id, u.email, m.role, m.groups FROM members m JOIN users u ON u.id = m.user_id
+  WHERE m.organization_id = $1 AND m.role <> 'VIEWER'`;
+
 @Injectable()
 export class Members {
-  constructor(private readonly database: DataSource) {}
+  constructor(
+    private readonly database: DataSource,
+    private readonly log: AuditLog,
+  ) {}
 
   page(actor: Actor, request: PageRequest): Promise<Page<MemberEntity>> {
     return readPage(this.visibleTo(actor), request);
@@ -55,6 +63,11 @@ export class Members {
   /** The users behind rows that the caller has been shown, even if they are members no longer. */
   usersNamedBy(rows: readonly { userId: string }[]): Promise<UserEntity[]> {
     return this.database.manager.findBy(UserEntity, { id: In(rows.map(({ userId }) => userId)) });
+  }
+
+  /** Everybody whom a rule could ask. It is for counting: the caller may not be allowed to list them. */
+  voters({ organizationId }: Actor): Promise<Person[]> {
+    return this.database.query(FIND_VOTERS, [organizationId]);
   }
 
   /** Issues no token: whoever held one could vote as this user, or use their operator flag. */
@@ -91,7 +104,7 @@ export class Members {
   ): Promise<Result> {
     authorize(actor, 'member:write', { organizationId });
     return this.database.transaction(async (manager) => {
-      const roster = await Roster.lock(manager, organizationId);
+      const roster = await Roster.lockFor(manager, actor, this.log);
       const editor = await roster.refresh(actor);
       authorize(editor, 'member:write');
       return change(roster, editor);

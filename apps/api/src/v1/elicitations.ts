@@ -1,15 +1,16 @@
 import {
   type Decision,
+  type Hold,
   type HoldKind,
   type JsonObject,
-  type PendingApprovalView,
+  type HoldView,
   Refusal,
 } from '@holdpoint/core';
 import type { Elicitation } from './answers';
 import { elicitationId } from './ids';
 import type { Resolution } from './requests';
 
-export type ShownHold = Omit<PendingApprovalView, 'approvalsNeeded' | 'approvedBy'>;
+export type ShownHold = Pick<HoldView, 'toolCallId' | 'kind' | 'toolName' | 'arguments' | 'reason'>;
 
 const IN_DOUBT_CHOICES =
   'Accept with content {"resend": true} to send it again, or with {"result": …} to record what it ' +
@@ -55,15 +56,20 @@ function promptFor({ kind, toolName, arguments: args }: ShownHold) {
 }
 
 export function decisionFor(
-  toolCallId: string,
-  kind: HoldKind,
+  { holdId: toolCallId, kind, result: proposed }: Hold,
   { action, content }: Resolution,
 ): Decision {
   if (action !== 'accept') {
     const reason = typeof content?.reason === 'string' ? content.reason : undefined;
     return { toolCallId, approved: false, reason };
   }
-  return { toolCallId, approved: true, result: resultIn((content ?? {}) as JsonObject, kind) };
+  const result = resultIn((content ?? {}) as JsonObject, kind);
+  // A bare approval of such a hold would agree with that result, which is not what "resend" says.
+  if (result === undefined && proposed !== undefined) {
+    const said = `An approver says that the call returned ${JSON.stringify(proposed)}`;
+    throw new Refusal('INVALID', `${said}. Accept with a result, or decline.`);
+  }
+  return { toolCallId, approved: true, result };
 }
 
 function resultIn(content: JsonObject, kind: HoldKind): Decision['result'] {

@@ -60,7 +60,7 @@ export class SessionInputController {
   ): Promise<Receipt> {
     const resolution = parse(Resolution, body);
     const { runId, hold } = await this.requireHold(actor, id, eid);
-    const decisions = [decisionFor(hold.holdId, hold.kind, resolution)];
+    const decisions = [decisionFor(hold, resolution)];
     await this.decisions.submit(actor, runId, { decisions, partial: true });
     return { queued: false };
   }

@@ -68,7 +68,7 @@ export class TurnTranslator {
       case 'approval_requested':
         return [...this.listCall(event), ...this.ask(payload as unknown as ShownHold)];
       case 'approval_decided':
-        return this.settle(payload.toolCallId as string);
+        return payload.outcome === 'counted' ? [] : this.settle(payload.toolCallId as string);
       case 'run_suspended':
         return [statusEvent(this.turn, 'running', { blocked_on: payload.reason })];
       case 'run_resumed':

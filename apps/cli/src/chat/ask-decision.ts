@@ -27,7 +27,7 @@ const DOUBT: Line = [
 
 /** Asks until the answer is one of the choices. Undefined if none comes. */
 export async function askDecision(
-  { kind }: Pick<Hold, 'kind'>,
+  { kind, result: proposed }: Pick<Hold, 'kind'> & Partial<Pick<Hold, 'result'>>,
   input: Asking,
   signal: AbortSignal,
 ): Promise<Verdict | undefined> {
@@ -41,15 +41,13 @@ export async function askDecision(
     );
   }
 
+  // Once somebody has said what the call returned, an approval agrees with them and sends nothing.
+  const isOpenDoubt = kind === 'IN_DOUBT' && proposed == null;
   for (let isFollowUp = false; ; isFollowUp = true) {
-    const typed = await input.readChoice(
-      kind === 'IN_DOUBT' ? DOUBT : APPROVAL,
-      signal,
-      isFollowUp,
-    );
+    const typed = await input.readChoice(isOpenDoubt ? DOUBT : APPROVAL, signal, isFollowUp);
     if (typed === undefined) return undefined;
     const choice = typed.trim().toLowerCase();
-    if (kind === 'IN_DOUBT') {
+    if (isOpenDoubt) {
       if (choice === 's') return { approved: true };
       if (choice === 'u') return { approved: false };
       if (choice === 't') return reply('What it returned (optional):', tookEffect);

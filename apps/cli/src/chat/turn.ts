@@ -92,7 +92,8 @@ export class Turn {
       this.#isResting = false;
       this.#latest = event;
       if (event.type === 'approval_requested') this.#openHolds.add(event.payload.toolCallId);
-      if (event.type === 'approval_decided') this.#openHolds.delete(event.payload.toolCallId);
+      if (event.type === 'approval_decided' && event.payload.outcome !== 'counted')
+        this.#openHolds.delete(event.payload.toolCallId);
       this.stage.transcript.show(event);
       withinMs = this.#mayRest ? SETTLE_MS : RECHECK_MS;
     }

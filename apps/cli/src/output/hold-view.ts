@@ -1,6 +1,18 @@
-import type { Hold, WaitingRun } from '@holdpoint/client';
-import { bold, dim, indented, linesOf, quoted, styled, table, type Line, type Span } from './line';
+import type { Hold, HoldRule, WaitingRun } from '@holdpoint/client';
+import {
+  bold,
+  dim,
+  excerpt,
+  indented,
+  linesOf,
+  quoted,
+  styled,
+  table,
+  type Line,
+  type Span,
+} from './line';
 import { printableJson } from './printable';
+import { duration } from './quantities';
 import type { Suggest } from './suggestion';
 
 const HEADINGS: Record<Hold['kind'], string> = {
@@ -10,22 +22,51 @@ const HEADINGS: Record<Hold['kind'], string> = {
   INPUT: 'needs approval before the model reads it',
 };
 
-/** The arguments are never shortened: they are what the reader decides on. */
-export function describeHold(hold: Hold, heading: Line = waitingHeading(hold)): Line[] {
-  const approvers = hold.approvedBy.map(({ email }) => email).join(', ') || 'nobody yet';
-  const details: Line[] = [
-    ...(hold.reason ? quoted(hold.reason) : []),
-    ...(hold.arguments === null ? [] : linesOf(printableJson(hold.arguments, 2))),
-    ...(hold.approvalsNeeded > 1 || hold.approvedBy.length > 0
-      ? [[dim(`Approvals needed: ${hold.approvalsNeeded}. Approved by ${approvers}.`)]]
-      : []),
-    ...(hold.expiresAt ? [[dim(`Expires at ${hold.expiresAt}.`)]] : []),
+const TOO_FEW =
+  'Too few members can approve this. An admin can add approvers, or the run can be cancelled.';
+
+export function describeHold(hold: Hold): Line[] {
+  const approvers = hold.approvedBy.map(({ email }) => email).join(', ');
+  const standing: Line[] = [
+    ...hold.rules.flatMap(describeRule),
+    ...(approvers ? [[`Approved so far by ${approvers}.`]] : []),
+    ...(hold.expiresAt ? [[dim(timeLeft(hold.expiresAt))]] : []),
+    ...(hold.tooFewApprovers ? [[styled('red', TOO_FEW)]] : []),
   ];
-  return [heading, ...indented(details)];
+  return [waitingHeading(hold), ...indented([...describeSubject(hold), ...standing])];
 }
 
-export function holdName({ toolName }: Hold): Span {
-  return bold(toolName ?? 'The message');
+/** The arguments are never shortened: they are what the reader decides on. */
+export function describeSubject(hold: Hold): Line[] {
+  return [
+    ...(hold.reason ? quoted(hold.reason) : []),
+    ...(hold.arguments === null ? [] : linesOf(printableJson(hold.arguments, 2))),
+    ...(hold.result === null ? [] : [[`Said to have returned ${printableJson(hold.result)}`]]),
+  ];
+}
+
+export function holdName(hold: Pick<Hold, 'toolName' | 'subAgentName'>): Span {
+  const name = hold.toolName ?? 'The message';
+  return bold(hold.subAgentName ? `${name} (sub-agent ${hold.subAgentName})` : name);
+}
+
+/** A bare `approval: required` has nothing to add to the heading. */
+function describeRule(rule: HoldRule): Line[] {
+  const { name, source, when, by, quorum, notRequester, approvals } = rule;
+  if (source === 'AGENT' && !name && !when && !by && quorum === 1 && !notRequester) return [];
+  const title = [
+    source === 'AGENT' ? 'Rule' : 'Organization rule',
+    name && `"${name}"`,
+    when && `when ${excerpt(when, 200)}`,
+  ];
+  const from = by ? ` from ${by.join(' or ')}` : '';
+  const tally = `${approvals} of ${quorum} approvals${from}${notRequester ? ', not the requester' : ''}`;
+  return [[dim(`${title.filter(Boolean).join(' ')}: `), tally]];
+}
+
+function timeLeft(expiresAt: string): string {
+  const ms = Date.parse(expiresAt) - Date.now();
+  return ms > 0 ? `Expires in ${duration(ms)}, at ${expiresAt}.` : `Expired at ${expiresAt}.`;
 }
 
 /** Each open hold, with the commands that decide that hold and no later one. */
@@ -50,6 +91,12 @@ function waitingHeading(hold: Hold): Line {
 function choices({ id }: WaitingRun, hold: Hold, suggest: Suggest): Span[][] {
   const approve = ['approve', id, '--call', hold.toolCallId];
   const deny = suggest('deny', id, '--call', hold.toolCallId);
+  if (hold.result !== null) {
+    return [
+      ['Agree with that result', suggest(...approve)],
+      ['Leave it unknown', deny],
+    ];
+  }
   if (hold.kind === 'IN_DOUBT') {
     return [
       ['It took effect', suggest(...approve, '--result', '{"ok":true}')],

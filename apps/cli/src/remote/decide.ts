@@ -8,8 +8,9 @@ import {
 import type { Command } from 'commander';
 import { isDeepStrictEqual } from 'node:util';
 import { stderr } from '../output/channel';
-import { describeHold, describeOpenHolds, holdName } from '../output/hold-view';
-import { styled, type Line } from '../output/line';
+import { describeEdit } from '../output/edit-view';
+import { describeOpenHolds, describeSubject, holdName } from '../output/hold-view';
+import { indented, styled, type Line } from '../output/line';
 import { follow, noWaitOption } from './follow';
 import { collect } from './option-values';
 import { clientCommand, openSession, type ClientOptions } from './session';
@@ -20,7 +21,10 @@ export interface DecideOptions extends ClientOptions {
   wait: boolean;
 }
 
-type Verdict = Pick<Decision, 'approved' | 'result'>;
+type Verdict = Pick<Decision, 'approved' | 'arguments' | 'result'>;
+
+const COUNTED = 'Your approval is recorded. Nothing runs until others have approved too.';
+const REPLACED = 'Your change needs more approvals, on a new hold. Earlier ones no longer count.';
 
 /** What `approve` and `deny` have in common. */
 export function decisionCommand(program: Command, name: string): Command {
@@ -54,7 +58,7 @@ export async function decide(
     holdIds.map((toolCallId) => ({ toolCallId, reason: options.reason, ...verdict })),
     { partial: options.call !== undefined },
   );
-  const receipt = holds.flatMap((hold) => describeHold(hold, verdictHeading(hold, verdict)));
+  const receipt = holds.flatMap((hold) => describeReceipt(hold, verdict, decided));
   await follow(session, decided, receipt, options);
 }
 
@@ -63,16 +67,18 @@ function decidableHolds({ id, status, pendingApprovals }: Run): Hold[] {
     throw new HoldpointError('CONFLICT', `Run ${id} is ${status}, and waits for no decision.`);
   }
   const holds = pendingApprovals.filter(({ viewerCanDecide }) => viewerCanDecide);
-  if (holds.length > 0) return holds;
-  throw new HoldpointError('FORBIDDEN', `You may not decide what run ${id} waits for.`);
+  // With none, the server's refusal says why: a second vote, one's own request, or other approvers.
+  return holds.length > 0 ? holds : pendingApprovals;
 }
 
 function objectionTo(
-  { approved, result }: Verdict,
+  { approved, arguments: edit, result }: Verdict,
   run: Run,
   holds: Hold[],
   { call }: DecideOptions,
 ): string | undefined {
+  if (edit && (call ?? holds).length > 1)
+    return '--arguments is for one call. Name it with --call.';
   if (result !== undefined) {
     return holds.length > 1 ? '--result is for one call. Name it with --call.' : undefined;
   }
@@ -92,6 +98,22 @@ function isRepeat(hold: Hold, { toolCalls }: Run): boolean {
     name === hold.toolName &&
     isDeepStrictEqual(args, hold.arguments);
   return hold.kind === 'IN_DOUBT' || toolCalls.some(isSentAlike);
+}
+
+function describeReceipt(hold: Hold, verdict: Verdict, { holds }: Run): Line[] {
+  const record = holds.find(({ toolCallId }) => toolCallId === hold.toolCallId);
+  const edit = record?.decisions.at(-1)?.arguments ?? hold.arguments;
+  const details: Line[] = [
+    ...describeSubject({
+      ...hold,
+      arguments: edit,
+      result: verdict.result === undefined ? hold.result : null,
+    }),
+    ...describeEdit(hold.arguments, edit).map((line) => ['Changed ', ...line]),
+    ...(record?.outcome === null ? [[styled('yellow', COUNTED)]] : []),
+    ...(record?.outcome === 'REPLACED' ? [[styled('yellow', REPLACED)]] : []),
+  ];
+  return [verdictHeading(hold, verdict), ...indented(details)];
 }
 
 function verdictHeading(hold: Hold, { approved, result }: Verdict): Line {

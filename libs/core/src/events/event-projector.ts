@@ -54,14 +54,15 @@ export class EventProjector {
     }
     const { state } = this;
     const partial = { ...state.partial };
-    const wasOpen = openHolds(state).map(({ holdId }) => holdId);
+    const wasOpen = new Map(openHolds(state).map(({ holdId, votes }) => [holdId, votes.length]));
     const phases = new Map(touchedCalls(state, entry).map((call) => [call, call.phase.kind]));
     apply(state, entry);
 
-    const decided = wasOpen
-      .flatMap((id) => state.holds.get(id) ?? [])
-      .filter((hold) => hold.settlement);
-    const requested = openHolds(state).filter(({ holdId }) => !wasOpen.includes(holdId));
+    const decided = [...wasOpen].flatMap(([id, votes]) => {
+      const hold = state.holds.get(id);
+      return hold && (hold.settlement || hold.votes.length > votes) ? hold : [];
+    });
+    const requested = openHolds(state).filter(({ holdId }) => !wasOpen.has(holdId));
     const ended = [...phases].filter(([call, was]) => call.phase.kind !== was && isSettled(call));
     return [
       ...decided.map((hold) => approvalDecided(state, hold)),
@@ -153,17 +154,21 @@ function approvalRequested(state: RunState, hold: Hold): Draft {
   return { type: 'approval_requested', payload, call: callBehind(state, hold) };
 }
 
+/** A hold that is still open has had a vote that was not enough. */
 function approvalDecided(state: RunState, hold: Hold): Draft {
-  const { holdId: toolCallId, callId, toolName, settlement } = hold;
-  const byPerson = settlement && 'by' in settlement ? settlement : undefined;
+  const { holdId: toolCallId, callId, toolName, settlement, decisions } = hold;
+  const outcome = settlement?.kind ?? 'counted';
+  const decision = decisions?.findLast((each) => each.outcome === outcome);
+  const by = settlement?.kind === 'cancelled' ? settlement.by : decision?.by;
   const payload = {
     toolCallId,
     callId,
     toolName,
-    outcome: settlement?.kind,
-    approved: settlement?.kind === 'approved',
-    by: byPerson && { id: byPerson.by.id, email: byPerson.by.email },
-    reason: byPerson?.reason,
+    outcome,
+    approved: outcome === 'approved',
+    by: by && { id: by.id, email: by.email },
+    reason: decision?.reason,
+    arguments: decision?.arguments,
   };
   return { type: 'approval_decided', payload, call: callBehind(state, hold) };
 }

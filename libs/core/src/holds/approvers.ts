@@ -64,9 +64,29 @@ export function canDecideNow(hold: Hold, person: Person, requester: Person, now:
   return isOpen && !hasVoted(hold, person) && isApproverOf(hold, person, requester);
 }
 
+export function approvalsFor(requirement: Requirement, votes: Person[], requester: Person): number {
+  return votes.filter((voter) => admits(requirement, voter, requester)).length;
+}
+
+/** The largest quorum. Rules that name different people can need more between them. */
+export function approvalsNeeded(hold: Pick<Hold, 'rules'>): number {
+  return Math.max(...requirementsOf(hold).map(({ quorum = 1 }) => quorum));
+}
+
 /** Every rule must be met, and one approval counts for each rule that admits its author. */
 export function isMet(hold: Pick<Hold, 'rules'>, votes: Person[], requester: Person): boolean {
   return requirementsOf(hold).every(
-    (rule) => votes.filter((voter) => admits(rule, voter, requester)).length >= (rule.quorum ?? 1),
+    (rule) => approvalsFor(rule, votes, requester) >= (rule.quorum ?? 1),
   );
+}
+
+/** Whether any one owner meets the hold. An organization always has one. */
+export function isConfirmation({ rules }: Pick<Hold, 'rules'>): boolean {
+  return rules.every(({ by, quorum = 1, notRequester }) => !by && quorum === 1 && !notRequester);
+}
+
+/** Whether the hold would be met if each of these members who has not yet voted approved it. */
+export function couldBeMet(hold: Hold, members: Person[], requester: Person): boolean {
+  const others = members.filter((member) => !hasVoted(hold, member));
+  return isMet(hold, [...hold.votes, ...others], requester);
 }

@@ -17,10 +17,12 @@ export function applyHold(state: RunState, held: Held): void {
 }
 
 export function applyDecision(state: RunState, decision: Decided): void {
-  const { outcome, by, reason } = decision;
+  const { outcome, by, reason, arguments: edit, result } = decision;
   const hold = ownOpenHold(state, decision.holdId);
+  // Never pushed to: a parent's copy of the hold shares these lists.
+  hold.decisions = [...(hold.decisions ?? []), { outcome, by, reason, arguments: edit, result }];
   if (outcome === 'counted' || outcome === 'approved') {
-    const isForSomethingElse = decision.arguments !== undefined || decision.result !== undefined;
+    const isForSomethingElse = edit !== undefined || result !== undefined;
     hold.votes = isForSomethingElse ? [by] : [...hold.votes, by];
   }
   if (outcome === 'counted') return;
@@ -28,9 +30,9 @@ export function applyDecision(state: RunState, decision: Decided): void {
   if (hold.callId === undefined) return;
 
   const call = callOf(state, hold.callId);
-  if (decision.arguments) {
+  if (edit) {
     call.editedFrom ??= hold.arguments;
-    call.arguments = decision.arguments;
+    call.arguments = edit;
     call.rules = decision.rules ?? call.rules;
   }
   if (outcome === 'replaced') return;

@@ -1,10 +1,7 @@
 import type { CallError } from '../agent/tool';
-import { requirementsOf } from '../holds/approvers';
-import type { HoldKind } from '../journal/entry';
 import { isNestedDeeperThan, type Json } from '../json';
 import { LIMITS } from '../limits';
-import type { Person } from '../person';
-import { isInDoubt, openHolds, type Call, type RunState } from './run-state';
+import { isInDoubt, type Call, type RunState } from './run-state';
 
 /** Each status, with the AI SDK's name for it. */
 const STATES = {
@@ -32,18 +29,6 @@ export interface ToolCallView {
   receiptRefs: string[];
 }
 
-export interface PendingApprovalView {
-  toolCallId: string;
-  callId?: string;
-  kind: HoldKind;
-  toolName?: string;
-  arguments: Json;
-  reason?: string;
-  approvalsNeeded: number;
-  approvedBy: Person[];
-  expiresAt?: Date;
-}
-
 export function latestText({ ending, partial, steps }: RunState): string {
   if (ending?.status === 'COMPLETED' && ending.text !== undefined) return ending.text;
   if (partial.text || partial.reasoning) return partial.text;
@@ -60,20 +45,6 @@ export function toolCallsOf(state: RunState): ToolCallView[] {
   return [...state.calls.values()]
     .filter(({ phase, rules }) => phase.kind !== 'requested' || rules.length > 0)
     .map((call) => toolCallView(state, call));
-}
-
-export function pendingApprovalsOf(state: RunState): PendingApprovalView[] {
-  return openHolds(state).map((hold) => ({
-    toolCallId: hold.holdId,
-    callId: hold.callId,
-    kind: hold.kind,
-    toolName: hold.toolName,
-    arguments: hold.arguments,
-    reason: hold.reason,
-    approvalsNeeded: Math.max(...requirementsOf(hold).map(({ quorum = 1 }) => quorum)),
-    approvedBy: hold.votes,
-    expiresAt: hold.expiry && new Date(hold.expiry.at),
-  }));
 }
 
 export function toolCallView(state: RunState, call: Call): ToolCallView {

@@ -16,7 +16,10 @@ export function childReport(
   const call = callOf(parent, callId);
   const isAwaited = call.phase.kind === 'delegated';
   const holds = [...(isAwaited ? state.holds.values() : [])]
-    .map((hold): Hold => ({ ...hold, child: { runId: hold.child?.runId ?? id, callId } }))
+    .map((hold): Hold => ({
+      ...hold,
+      child: { runId: id, agentName: state.start.agent.name, ...hold.child, callId },
+    }))
     .filter((hold) => differ(hold, parent.holds.get(hold.holdId)));
   const outcome = isAwaited && state.ending ? outcomeOf(state, state.ending) : undefined;
 

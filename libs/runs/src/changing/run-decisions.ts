@@ -20,7 +20,7 @@ export class RunDecisions {
         actor.user,
         tree.now,
       );
-      const isEdit = admitted.some(({ decision }) => decision.arguments);
+      const isEdit = admitted.some(({ decision }) => decision.arguments != null);
       const organizationRules = isEdit ? await rulesOfOrganization(locked) : [];
 
       // A descendant's hold is decided in that run, which reports back up the tree.

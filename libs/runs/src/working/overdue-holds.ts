@@ -15,12 +15,19 @@ export class OverdueHolds {
     private readonly locks: RunLocks,
   ) {}
 
+  /** A run that cannot be read here, such as one of a newer format, holds up none behind it. */
   async expire(): Promise<void> {
+    const failures: unknown[] = [];
     for (const run of await this.database.query<ChainOwner[]>(FIND_OVERDUE)) {
-      await this.locks.with(run, async (locked) => {
-        if (locked.run.status !== 'AWAITING_APPROVAL') return;
-        await locked.appendUnlessAltered((state) => expireHolds(state, locked.tree.now));
-      });
+      await this.expireIn(run).catch((error: unknown) => failures.push(error));
     }
+    if (failures.length > 0) throw failures[0];
+  }
+
+  private async expireIn(run: ChainOwner): Promise<void> {
+    await this.locks.with(run, async (locked) => {
+      if (locked.run.status !== 'AWAITING_APPROVAL') return;
+      await locked.appendUnlessAltered((state) => expireHolds(state, locked.tree.now));
+    });
   }
 }

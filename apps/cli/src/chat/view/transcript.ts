@@ -113,12 +113,8 @@ export class Transcript {
         if (!call) return [];
         this.#running.delete(call.id);
         return [describeCall(call, this.outlets.notes.columns)];
-      case 'approval_decided': {
-        const { toolName, outcome, by, reason } = event.payload;
-        if (!by || outcome === 'cancelled') return [];
-        const why = reason ? `: ${excerpt(reason, 200)}` : '';
-        return [[dim(`${toolName ?? 'The message'} ${outcome} by ${by.email}${why}`)]];
-      }
+      case 'approval_decided':
+        return describeDecided(event);
       case 'run_suspended': {
         const { reason, missing } = event.payload;
         if (reason === 'CHILD_RUN') return [];
@@ -131,4 +127,15 @@ export class Transcript {
         return [];
     }
   }
+}
+
+function describeDecided({ payload }: Extract<RunEvent, { type: 'approval_decided' }>): Line[] {
+  const { toolName = 'The message', outcome, by, reason, arguments: edit } = payload;
+  if (outcome === 'expired') return [[dim(`${toolName} was not approved in time`)]];
+  if (!by || outcome === 'cancelled') return [];
+  const approval = edit === undefined ? 'approved' : 'changed and approved';
+  const rest = outcome === 'counted' || outcome === 'replaced' ? ', and needs more approvals' : '';
+  const why = reason ? `: ${excerpt(reason, 200)}` : '';
+  const verb = outcome === 'denied' ? 'denied' : approval;
+  return [[dim(`${toolName} ${verb} by ${by.email}${rest}${why}`)]];
 }

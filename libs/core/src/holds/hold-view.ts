@@ -1,0 +1,74 @@
+import type { Rule } from '../agent/definition';
+import type { Hold, HoldKind, Settlement } from '../journal/entry';
+import type { Json, JsonObject } from '../json';
+import type { Person } from '../person';
+import { openHolds, type RunState } from '../state/run-state';
+import { approvalsFor, approvalsNeeded } from './approvers';
+
+interface RuleView extends Pick<Rule, 'name' | 'when' | 'by'> {
+  source: 'AGENT' | 'ORGANIZATION';
+  quorum: number;
+  notRequester: boolean;
+  /** How many of the hold's approvals count for this rule. */
+  approvals: number;
+}
+
+interface DecisionView {
+  by: Person;
+  approved: boolean;
+  reason?: string;
+  arguments?: JsonObject;
+  result?: Json;
+}
+
+export interface HoldView {
+  toolCallId: string;
+  callId?: string;
+  kind: HoldKind;
+  toolName?: string;
+  subAgentName?: string;
+  arguments: Json;
+  parameters?: JsonObject;
+  result?: Json;
+  reason?: string;
+  rules: RuleView[];
+  approvalsNeeded: number;
+  approvedBy: Person[];
+  expiresAt?: Date;
+  decisions: DecisionView[];
+  /** Absent while the hold is open. */
+  outcome?: Uppercase<Settlement['kind']>;
+}
+
+export function pendingApprovalsOf(state: RunState): HoldView[] {
+  return openHolds(state).map((hold) => holdView(hold, state.start.user));
+}
+
+export function holdView(hold: Hold, requester: Person): HoldView {
+  return {
+    toolCallId: hold.holdId,
+    callId: hold.callId,
+    kind: hold.kind,
+    toolName: hold.toolName,
+    subAgentName: hold.child?.agentName,
+    arguments: hold.arguments,
+    parameters: hold.editing?.parameters,
+    result: hold.result,
+    reason: hold.reason,
+    rules: hold.rules.map((rule) => ruleView(rule, approvalsFor(rule, hold.votes, requester))),
+    approvalsNeeded: approvalsNeeded(hold),
+    approvedBy: hold.votes,
+    expiresAt: hold.expiry && new Date(hold.expiry.at),
+    decisions: (hold.decisions ?? []).map(({ outcome, ...decision }) => ({
+      ...decision,
+      approved: outcome !== 'denied',
+    })),
+    outcome: hold.settlement?.kind.toUpperCase() as HoldView['outcome'],
+  };
+}
+
+function ruleView(rule: Rule, approvals: number): RuleView {
+  const { name, when, by, quorum = 1, notRequester = false } = rule;
+  const source = rule.source === 'organization' ? 'ORGANIZATION' : 'AGENT';
+  return { name, source, when, by, quorum, notRequester, approvals };
+}
