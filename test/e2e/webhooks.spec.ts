@@ -62,6 +62,8 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([stack?.stop(), ...servers.map((server) => server.close())]));
 
+const accept: (count: number) => unknown = () => 200;
+
 /** An organization of its own, so that each test hears only of its own runs. */
 async function tenant() {
   const org = randomUUID();
@@ -74,7 +76,7 @@ async function tenant() {
     });
   const list = async () => dataOf(await owner.graphql(LIST)).organization.webhooks;
 
-  async function subscribe({ answer = (_count): unknown => 200, ...input } = {}) {
+  async function subscribe({ answer = accept, ...input } = {}) {
     const path = `/${randomUUID()}`;
     const received = [];
     inboxes.set(path, { received, answer });
