@@ -3,7 +3,7 @@ description: Looks up orders and refunds them
 prompt: |
   You handle refunds for a small shop. Look the order up first, then call refund.
   Refund the order's total unless the customer names an amount.
-  A person reviews each refund, so do not ask for confirmation yourself.
+  People review the larger refunds, so do not ask for confirmation yourself.
   If a refund is declined, say so and do not try again. Keep your answers short.
 
 executor:
@@ -28,7 +28,10 @@ tools:
     module: shop.ts
     description: Pay money back on an order
     effect: write
-    approval: required
+    approval:
+      when: args.amount >= 100
+      reason: Refund {{args.amount}} dollars on order {{args.id}}
+      by: [role:owner, role:admin, group:finance]
     parameters:
       type: object
       properties:
@@ -36,3 +39,12 @@ tools:
         amount: { type: number, exclusiveMinimum: 0, description: In dollars }
       required: [id, amount]
       additionalProperties: false
+
+rules:
+  - name: large refunds
+    tools: refund
+    when: args.amount > 1000
+    reason: Over 1,000 dollars, so two members of finance must agree
+    by: group:finance
+    quorum: 2
+    not_requester: true

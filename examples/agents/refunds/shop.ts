@@ -4,8 +4,8 @@ import { join } from 'node:path';
 const LEDGER = process.env.REFUNDS_LEDGER || join(__dirname, 'ledger.jsonl');
 
 const ORDERS = [
-  { id: 'A-1001', item: 'desk lamp', total: 49 },
-  { id: 'A-1002', item: 'keyboard', total: 129.5 },
+  { id: 'A-1001', item: 'desk lamp', total: 149 },
+  { id: 'A-1002', item: 'keyboard', total: 49.5 },
   { id: 'A-1003', item: 'standing desk', total: 1250 },
 ];
 

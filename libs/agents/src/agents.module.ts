@@ -1,3 +1,4 @@
+import { AuditModule } from '@holdpoint/audit';
 import { Settings } from '@holdpoint/config';
 import { DatabaseModule } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
@@ -10,14 +11,16 @@ import { AgentRepository } from './agent.repository';
 import { BackendRepository } from './backend.repository';
 import { Backends } from './backends';
 import { OperatorFiles, readOperatorFiles } from './operator-files';
+import { OrganizationRules } from './organization-rules';
 
 @Module({
-  imports: [DatabaseModule, KeysModule, SecretsModule],
+  imports: [AuditModule, DatabaseModule, KeysModule, SecretsModule],
   providers: [
     AgentPublisher,
     AgentRepository,
     BackendRepository,
     Backends,
+    OrganizationRules,
     RunAccess,
     {
       provide: OperatorFiles,
@@ -31,6 +34,6 @@ import { OperatorFiles, readOperatorFiles } from './operator-files';
         AgentCatalogue.open(repository, files.agents),
     },
   ],
-  exports: [AgentCatalogue, AgentPublisher, Backends, RunAccess],
+  exports: [AgentCatalogue, AgentPublisher, Backends, OrganizationRules, RunAccess],
 })
 export class AgentsModule {}

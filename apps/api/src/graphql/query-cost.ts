@@ -10,6 +10,8 @@ const MUTATION_COST = 200;
 const STATEMENT_COST = 100;
 
 const estimate: ComplexityEstimator = ({ type, field, args, childComplexity }) => {
+  const { complexity } = field.extensions;
+  if (typeof complexity === 'number') return complexity + childComplexity;
   if (type.name === 'Mutation') return MUTATION_COST + childComplexity;
   if (!field.args.some(({ name }) => name === 'first')) return 1 + childComplexity;
   const { first, last } = args as PageRequest;

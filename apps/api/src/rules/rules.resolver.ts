@@ -1,0 +1,58 @@
+import { OrganizationRules } from '@holdpoint/agents';
+import { RulePreviews } from '@holdpoint/runs';
+import type { Actor } from '@holdpoint/tenancy';
+import { Context, Mutation, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { Requires } from '../access/requires';
+import type { RequestContext } from '../graphql/request-context';
+import { RequestLoader } from '../graphql/request-loader';
+import { JsonScalar } from '../graphql/scalars';
+import { Input } from '../graphql/validation';
+import { Organization } from '../tenancy/organization.types';
+import {
+  PreviewRulesInput,
+  RulesPreview,
+  SetOrganizationRulesInput,
+  SetOrganizationRulesPayload,
+} from './rules.types';
+
+/** An operation can afford only one. */
+const PREVIEW_COST = 10_000;
+
+@Resolver(() => Organization)
+export class RulesResolver {
+  private readonly lists = new RequestLoader(async (actor, ids: string[]) => {
+    const rules = await this.organizationRules.list(actor, actor.organizationId);
+    return ids.map(() => rules);
+  });
+
+  constructor(
+    private readonly organizationRules: OrganizationRules,
+    private readonly previews: RulePreviews,
+  ) {}
+
+  @ResolveField(() => JsonScalar, { description: "They apply on top of every agent's own." })
+  rules(@Context() context: RequestContext): Promise<object[]> {
+    return this.lists.load(context, context.actor.organizationId);
+  }
+
+  @Mutation(() => SetOrganizationRulesPayload, { description: 'Replaces all of them.' })
+  @Requires('organization:write')
+  async setOrganizationRules(
+    @Context('actor') actor: Actor,
+    @Input() { organizationId, rules }: SetOrganizationRulesInput,
+  ): Promise<SetOrganizationRulesPayload> {
+    return { rules: await this.organizationRules.replace(actor, organizationId, rules) };
+  }
+
+  @Query(() => RulesPreview, {
+    description: "What these rules would have held or denied in the organization's latest runs.",
+    complexity: PREVIEW_COST,
+  })
+  @Requires('organization:write')
+  previewRules(
+    @Context('actor') actor: Actor,
+    @Input() input: PreviewRulesInput,
+  ): Promise<RulesPreview> {
+    return this.previews.preview(actor, input);
+  }
+}

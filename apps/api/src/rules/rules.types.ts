@@ -1,0 +1,64 @@
+import type { Json, JsonObject } from '@holdpoint/core';
+import { Field, ID, InputType, Int, ObjectType } from '@nestjs/graphql';
+import { enumOf } from '../graphql/enum-of';
+import { JsonScalar } from '../graphql/scalars';
+import { OrganizationInput } from '../tenancy/organization.types';
+
+const ActionEnum = enumOf('RuleAction', ['ASK', 'DENY']);
+
+@InputType()
+export class SetOrganizationRulesInput extends OrganizationInput {
+  @Field(() => JsonScalar, { description: "A list, as under `rules` in an agent's file." })
+  rules!: Json;
+}
+
+@ObjectType()
+export class SetOrganizationRulesPayload {
+  @Field(() => JsonScalar)
+  rules!: object[];
+}
+
+@InputType()
+export class PreviewRulesInput extends SetOrganizationRulesInput {
+  @Field(() => String, { nullable: true, description: "Only this agent's runs." })
+  agentName?: string | null;
+}
+
+@ObjectType({ description: 'A past call or message that the rules would have held or denied.' })
+class RuleMatch {
+  @Field(() => ID)
+  runId!: string;
+
+  @Field()
+  agentName!: string;
+
+  @Field(() => String, { nullable: true, description: 'Null for a message.' })
+  toolCallId?: string;
+
+  @Field(() => String, { nullable: true })
+  toolName?: string;
+
+  @Field(() => JsonScalar)
+  arguments!: JsonObject;
+
+  @Field(() => ActionEnum)
+  action!: 'ASK' | 'DENY';
+
+  @Field(() => [String])
+  ruleNames!: string[];
+
+  @Field(() => String, { nullable: true })
+  reason?: string;
+}
+
+@ObjectType()
+export class RulesPreview {
+  @Field(() => Int, { description: 'How many calls and messages the rules were tried on.' })
+  examined!: number;
+
+  @Field(() => [RuleMatch], { description: 'Newest first.' })
+  matches!: RuleMatch[];
+
+  @Field({ description: 'False if a limit was reached before the oldest run.' })
+  isComplete!: boolean;
+}
