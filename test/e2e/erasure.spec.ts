@@ -279,8 +279,11 @@ test('after a rotation, runs go on without the old key and its signatures still 
   ]);
   const [current, past] = listed.stdout.trim().split('\n');
   const verify = (...more: string[]) =>
-    stack.cli(['audit', 'verify', '-', '--key', current, ...more], { input: exported.stdout });
+    stack.cli(['audit', 'verify', '-', '--json', '--key', current, ...more], {
+      input: exported.stdout,
+    });
   const [withBoth, withCurrent] = await Promise.all([verify('--key', past), verify()]);
   expect(withBoth).toMatchObject({ code: 0, stdout: expect.stringContaining('erased') });
-  expect(withCurrent.code).toBe(1);
+  expect(withBoth.stdout).toMatch(/"uncheckedKeyIds": ?\[\]/);
+  expect(withCurrent.stdout).toContain(new Keyring(OLD_KEY).keyId);
 });
