@@ -4,6 +4,7 @@ import * as agents from './commands/agents';
 import * as api from './commands/api';
 import * as approvals from './commands/approvals';
 import * as approve from './commands/approve';
+import * as audit from './commands/audit';
 import * as chat from './commands/chat';
 import * as deny from './commands/deny';
 import * as login from './commands/login';
@@ -31,6 +32,7 @@ const commands = [
   deny,
   agents,
   secrets,
+  audit,
   login,
   api,
   worker,

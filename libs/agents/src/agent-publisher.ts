@@ -1,7 +1,9 @@
+import { AuditLog } from '@holdpoint/audit';
 import { LIMITS, Refusal, type Json } from '@holdpoint/core';
 import { formatProblem, isAgentName, loadUploadedAgent } from '@holdpoint/definitions';
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
 import { AgentCatalogue, type CatalogueAgent } from './agent-catalogue';
 import { AgentRepository } from './agent.repository';
 import { withInlineAgents } from './agent-version';
@@ -20,6 +22,8 @@ export class AgentPublisher {
     private readonly repository: AgentRepository,
     private readonly catalogue: AgentCatalogue,
     private readonly backends: Backends,
+    private readonly database: DataSource,
+    private readonly log: AuditLog,
   ) {}
 
   async publish(
@@ -38,15 +42,24 @@ export class AgentPublisher {
       throw new Error('An uploaded agent is not marked with its organization.');
     }
     await this.checkRoom(organizationId, definition.name);
-    const row = await this.repository.save({ definition, folder: '' });
+    const row = await this.database.transaction(async (manager) => {
+      const saved = await this.repository.save({ definition, folder: '' }, manager);
+      const { name, version } = saved;
+      await this.log.record(manager, actor, { type: 'agent_published', name, version });
+      return saved;
+    });
     return { agent: { ...row, definition }, warnings: warnings.map(formatProblem) };
   }
 
   async delete(actor: Actor, organizationId: string, name: string): Promise<void> {
     authorize(actor, 'agent:write', { organizationId });
-    if (isAgentName(name) && (await this.repository.delete(organizationId, name))) return;
-    const quoted = JSON.stringify(name.slice(0, 64));
-    throw new Refusal('NOT_FOUND', `The organization has published no agent ${quoted}.`);
+    await this.database.transaction(async (manager) => {
+      if (!isAgentName(name) || !(await this.repository.delete(manager, organizationId, name))) {
+        const quoted = JSON.stringify(name.slice(0, 64));
+        throw new Refusal('NOT_FOUND', `The organization has published no agent ${quoted}.`);
+      }
+      await this.log.record(manager, actor, { type: 'agent_deleted', name });
+    });
   }
 
   private async checkRoom(organizationId: string, name: string): Promise<void> {

@@ -1,3 +1,4 @@
+import { exportPath, type AuditKey, type AuditScope } from './audit';
 import { retrying } from './backoff';
 import * as conversations from './conversation';
 import type {
@@ -201,6 +202,22 @@ export class HoldpointClient {
 
   async deleteSecret({ scope, name }: SecretKey): Promise<void> {
     await this.#change(setup.DELETE_SECRET, { scope, name });
+  }
+
+  /** The server's public keys, the current one first. */
+  async listAuditKeys(): Promise<AuditKey[]> {
+    let text = '';
+    for await (const piece of this.#download('audit/keys')) text += piece;
+    return (JSON.parse(text) as { keys: AuditKey[] }).keys;
+  }
+
+  /** The text of a signed export, in pieces as it arrives. It throws if the server breaks off. */
+  exportAudit(scope: AuditScope): AsyncGenerator<string, void> {
+    return this.#download(exportPath(scope));
+  }
+
+  #download(path: string): AsyncGenerator<string, void> {
+    return this.#transport.stream(path, { accept: '*/*', silenceMs: this.#silenceMs });
   }
 
   async #organization(): Promise<string> {

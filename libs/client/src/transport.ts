@@ -30,7 +30,8 @@ interface ByteReader {
 }
 
 interface StreamRequest {
-  lastEventId: number;
+  accept?: string;
+  lastEventId?: number;
   /** How long the server may send nothing before the connection counts as lost. */
   silenceMs: number;
   signal?: AbortSignal;
@@ -75,10 +76,10 @@ export class Transport {
     );
   }
 
-  /** The text of an event stream, as it arrives. `path` is relative to the server's address. */
+  /** The text of a response, as it arrives. `path` is relative to the server's address. */
   async *stream(
     path: string,
-    { lastEventId, silenceMs, signal }: StreamRequest,
+    { accept = 'text/event-stream', lastEventId = 0, silenceMs, signal }: StreamRequest,
   ): AsyncGenerator<string, void> {
     const url = new URL(path, this.#endpoint);
     const connection = new AbortController();
@@ -100,7 +101,7 @@ export class Transport {
         this.#fetch(url, {
           method: 'GET',
           headers: {
-            accept: 'text/event-stream',
+            accept,
             authorization: `Bearer ${this.#token}`,
             ...(lastEventId === 0 ? {} : { 'last-event-id': String(lastEventId) }),
           },

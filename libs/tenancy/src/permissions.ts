@@ -26,6 +26,7 @@ const PERMISSIONS = {
   'token:create':        { OWNER: 'own', ADMIN: 'own', MEMBER: 'own',  VIEWER: 'own' },
   'token:list':          { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'own' },
   'token:revoke':        { OWNER: 'all', ADMIN: 'all', MEMBER: 'own',  VIEWER: 'own' },
+  'audit:export':        { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'all' },
   'organization:get':    { OWNER: 'all', ADMIN: 'all', MEMBER: 'all',  VIEWER: 'all' },
   'organization:write':  { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'none' },
   // Operators pick organizations by name, so a tenant that chose its own could pose as another.

@@ -1,3 +1,4 @@
+import { recordUnsigned } from '@holdpoint/audit';
 import type { Role } from '@holdpoint/core';
 import type { DataSource } from 'typeorm';
 import { v7 as uuid } from 'uuid';
@@ -41,7 +42,9 @@ export class Provisioning {
     return this.database.transaction(async (manager) => {
       const newId = uuid();
       const [{ id }] = await manager.query<[{ id: string }]>(ENSURE_ORGANIZATION, [newId, name]);
-      const roster = await Roster.lock(manager, id);
+      const roster = await Roster.lock(manager, id, (change) =>
+        recordUnsigned(manager, id, change),
+      );
       const userId = await roster.ensureUser(email, { operator });
       const member = await roster.find(userId);
       if (member) await roster.change(member, { role, groups });

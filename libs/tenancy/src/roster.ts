@@ -1,5 +1,6 @@
-import { Refusal, type Role } from '@holdpoint/core';
-import { MemberEntity, OrganizationEntity, TokenEntity } from '@holdpoint/database';
+import type { AuditLog } from '@holdpoint/audit';
+import { Refusal, type Change, type Role } from '@holdpoint/core';
+import { MemberEntity, OrganizationEntity, TokenEntity, UserEntity } from '@holdpoint/database';
 import { type EntityManager, Not } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from './actor';
@@ -29,15 +30,27 @@ export class Roster {
   private constructor(
     private readonly manager: EntityManager,
     private readonly organizationId: string,
+    private readonly record: (change: Change) => Promise<void>,
   ) {}
 
-  static async lock(manager: EntityManager, organizationId: string): Promise<Roster> {
+  static async lock(
+    manager: EntityManager,
+    organizationId: string,
+    record: (change: Change) => Promise<void>,
+  ): Promise<Roster> {
     // This strength of lock leaves rows that refer to the organization free to be inserted.
     await manager.findOneOrFail(OrganizationEntity, {
       where: { id: organizationId },
       lock: { mode: 'for_no_key_update' },
     });
-    return new Roster(manager, organizationId);
+    return new Roster(manager, organizationId, record);
+  }
+
+  /** The actor's own organization, with every change recorded in their name. */
+  static lockFor(manager: EntityManager, actor: Actor, log: AuditLog): Promise<Roster> {
+    return Roster.lock(manager, actor.organizationId, (change) =>
+      log.record(manager, actor, change),
+    );
   }
 
   find(userId: string): Promise<MemberEntity | null> {
@@ -71,6 +84,7 @@ export class Roster {
     const id = uuid();
     const { organizationId } = this;
     await this.manager.insert(MemberEntity, { id, organizationId, userId, role, groups });
+    await this.recordMember('member_added', userId, { role, groups });
     return this.manager.findOneByOrFail(MemberEntity, { id });
   }
 
@@ -78,12 +92,14 @@ export class Roster {
     const { role = member.role, groups = member.groups } = changes;
     if (role !== 'OWNER') await this.keepAnOwnerBesides(member);
     await this.manager.update(MemberEntity, member.id, { role, groups });
+    await this.recordMember('member_changed', member.userId, { role, groups });
     return Object.assign(member, { role, groups });
   }
 
   async remove(member: MemberEntity): Promise<void> {
     await this.keepAnOwnerBesides(member);
     await this.manager.delete(MemberEntity, member.id);
+    await this.recordMember('member_removed', member.userId, member);
   }
 
   async issueToken(
@@ -95,11 +111,33 @@ export class Roster {
     const { organizationId } = this;
     const hash = hashSecret(secret);
     await this.manager.insert(TokenEntity, { id, organizationId, userId, name, hash, expiresAt });
-    return { token: await this.manager.findOneByOrFail(TokenEntity, { id }), secret };
+    const token = await this.manager.findOneByOrFail(TokenEntity, { id });
+    await this.recordToken('token_issued', token);
+    return { token, secret };
   }
 
   async revoke(token: TokenEntity): Promise<void> {
     await this.manager.delete(TokenEntity, token.id);
+    await this.recordToken('token_revoked', token);
+  }
+
+  private async recordMember(
+    type: Extract<Change, { member: unknown }>['type'],
+    id: string,
+    { role, groups }: Standing,
+  ): Promise<void> {
+    const { email } = await this.manager.findOneByOrFail(UserEntity, { id });
+    await this.record({ type, member: { id, email, role, groups } });
+  }
+
+  private recordToken(
+    type: Extract<Change, { token: unknown }>['type'],
+    { id, name, userId, expiresAt }: TokenEntity,
+  ): Promise<void> {
+    return this.record({
+      type,
+      token: { id, name, userId, expiresAt: expiresAt?.toISOString() ?? null },
+    });
   }
 
   private async keepAnOwnerBesides({ id, role }: MemberEntity): Promise<void> {

@@ -1,3 +1,4 @@
+import { AuditModule } from '@holdpoint/audit';
 import { DatabaseModule } from '@holdpoint/database';
 import { Module } from '@nestjs/common';
 import { Authenticator } from './authenticator';
@@ -7,5 +8,5 @@ import { Tokens } from './tokens';
 
 const services = [Authenticator, Members, Organizations, Tokens];
 
-@Module({ imports: [DatabaseModule], providers: services, exports: services })
+@Module({ imports: [AuditModule, DatabaseModule], providers: services, exports: services })
 export class TenancyModule {}

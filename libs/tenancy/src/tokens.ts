@@ -1,3 +1,4 @@
+import { AuditLog } from '@holdpoint/audit';
 import { type Page, type PageRequest, readPage, TokenEntity } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, type SelectQueryBuilder } from 'typeorm';
@@ -15,7 +16,10 @@ interface NewToken {
 
 @Injectable()
 export class Tokens {
-  constructor(private readonly database: DataSource) {}
+  constructor(
+    private readonly database: DataSource,
+    private readonly log: AuditLog,
+  ) {}
 
   page(actor: Actor, request: PageRequest): Promise<Page<TokenEntity>> {
     return readPage(this.visibleTo(actor), request);
@@ -33,7 +37,7 @@ export class Tokens {
     authorize(actor, 'token:create', { organizationId, userId: actor.user.id });
     const name = parseName(input.name, "A token's name");
     return this.database.transaction(async (manager) => {
-      const roster = await Roster.lock(manager, organizationId);
+      const roster = await Roster.lockFor(manager, actor, this.log);
       const { tokenExpiresAt } = await roster.refresh(actor);
       const end = Math.min(
         Date.now() + (expiresInSeconds ?? Infinity) * 1000,
@@ -45,7 +49,7 @@ export class Tokens {
 
   async revoke(actor: Actor, tokenId: string): Promise<void> {
     await this.database.transaction(async (manager) => {
-      const roster = await Roster.lock(manager, actor.organizationId);
+      const roster = await Roster.lockFor(manager, actor, this.log);
       const revoker = await roster.refresh(actor);
       const token = await roster.findToken(tokenId);
       if (!token) throw forbidden('token:revoke');

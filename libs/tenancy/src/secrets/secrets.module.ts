@@ -1,3 +1,4 @@
+import { AuditModule } from '@holdpoint/audit';
 import { DatabaseModule } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
 import { Module } from '@nestjs/common';
@@ -6,5 +7,9 @@ import { Secrets } from './secrets';
 
 const services = [Secrets, SecretValues];
 
-@Module({ imports: [DatabaseModule, KeysModule], providers: services, exports: services })
+@Module({
+  imports: [AuditModule, DatabaseModule, KeysModule],
+  providers: services,
+  exports: services,
+})
 export class SecretsModule {}

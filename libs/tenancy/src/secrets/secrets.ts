@@ -1,3 +1,4 @@
+import { AuditLog } from '@holdpoint/audit';
 import { LIMITS, Refusal, refuseLargerThan } from '@holdpoint/core';
 import { SecretEntity } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
@@ -43,6 +44,7 @@ export class Secrets {
   constructor(
     private readonly database: DataSource,
     private readonly keyring: Keyring,
+    private readonly log: AuditLog,
   ) {}
 
   /** The actor's own, and the organization's for those who manage them. */
@@ -61,7 +63,7 @@ export class Secrets {
 
   set(actor: Actor, input: NewSecret): Promise<void> {
     const { organizationId, name, value } = input;
-    return this.edit(actor, input, async (manager, userId) => {
+    return this.edit(actor, 'secret_set', input, async (manager, userId) => {
       const hosts = parseHosts(input.hosts ?? []);
       if (value.trim() === '') throw new Refusal('INVALID', "A secret's value cannot be empty.");
       refuseLargerThan(LIMITS.secretBytes, "The secret's value", value);
@@ -76,7 +78,7 @@ export class Secrets {
 
   delete(actor: Actor, key: SecretKey): Promise<void> {
     const { organizationId, name } = key;
-    return this.edit(actor, key, async (manager, userId) => {
+    return this.edit(actor, 'secret_deleted', key, async (manager, userId) => {
       const where = { organizationId, userId: userId ?? IsNull(), name };
       if ((await manager.delete(SecretEntity, where)).affected) return;
       const owner = userId ? 'You have' : 'The organization has';
@@ -86,6 +88,7 @@ export class Secrets {
 
   private async edit(
     actor: Actor,
+    type: 'secret_set' | 'secret_deleted',
     { organizationId, scope, name }: SecretKey,
     change: (manager: EntityManager, userId: string | null) => Promise<void>,
   ): Promise<void> {
@@ -98,9 +101,10 @@ export class Secrets {
       );
     }
     await this.database.transaction(async (manager) => {
-      const roster = await Roster.lock(manager, organizationId);
+      const roster = await Roster.lockFor(manager, actor, this.log);
       authorize(await roster.refresh(actor), action);
       await change(manager, scope === 'USER' ? actor.user.id : null);
+      await this.log.record(manager, actor, { type, scope, name });
     });
   }
 }

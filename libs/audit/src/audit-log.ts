@@ -1,0 +1,69 @@
+import { changeOrigin, changeStatement, extendChanges, Refusal } from '@holdpoint/core';
+import type { Change, ChangeBody, Head, Person } from '@holdpoint/core';
+import { Keyring } from '@holdpoint/keys';
+import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
+import { appendChange, lockLog, readChanges, type StoredChange } from './stored-changes';
+
+/** Each organization's chain of changes to its members, tokens, secrets, agents and rules. */
+@Injectable()
+export class AuditLog {
+  constructor(private readonly keyring: Keyring) {}
+
+  /** Call it in the change's own transaction. It locks the organization until that ends. */
+  async record(
+    manager: EntityManager,
+    { organizationId, user }: { organizationId: string; user: Person },
+    change: Change,
+  ): Promise<void> {
+    const log = await lockLog(manager, organizationId);
+    // The last signature vouches for all before it, so only the log's end needs checking.
+    let head = log.beforeLastSigned;
+    for await (const stored of this.verified(manager, organizationId, head)) head = stored;
+    await appendChange(manager, { ...log, head }, { by: user, change }, (next) => {
+      const { keyId } = this.keyring;
+      return { keyId, signature: this.keyring.sign(changeStatement(organizationId, next, keyId)) };
+    });
+  }
+
+  /** The changes in order. Throws an `AlteredLog` at the first that does not verify. */
+  async *verified(
+    manager: EntityManager,
+    organizationId: string,
+    after: Head = changeOrigin(organizationId),
+  ): AsyncGenerator<StoredChange> {
+    let head = after;
+    for await (const stored of readChanges(manager, organizationId, after.number)) {
+      head = extendChanges(head, stored.body);
+      if (stored.number !== head.number) throw new AlteredLog(`change ${head.number} is missing`);
+      if (!head.hash.equals(stored.hash) || !this.isRightlySigned(organizationId, stored)) {
+        throw new AlteredLog(`change ${head.number} was altered`);
+      }
+      yield stored;
+    }
+  }
+
+  /** A signature by a retired key is left to the auditor, who still has its public half. */
+  private isRightlySigned(organizationId: string, stored: StoredChange): boolean {
+    const { keyId, signature, body } = stored;
+    if (!keyId || !signature) return (JSON.parse(body) as ChangeBody).by === null;
+    if (!this.keyring.has(keyId)) return true;
+    return this.keyring.hasSigned(changeStatement(organizationId, stored, keyId), signature, keyId);
+  }
+}
+
+export class AlteredLog extends Refusal {
+  constructor(readonly problem: string) {
+    super('CONFLICT', `The organization's log of changes does not verify: ${problem}.`);
+  }
+}
+
+/** For whoever has the database's credentials and no secret key. It names nobody. */
+export async function recordUnsigned(
+  manager: EntityManager,
+  organizationId: string,
+  change: Change,
+): Promise<void> {
+  const log = await lockLog(manager, organizationId);
+  await appendChange(manager, log, { by: null, change }, () => ({ keyId: null, signature: null }));
+}

@@ -1,0 +1,2 @@
+export { AlteredLog, AuditLog, recordUnsigned } from './audit-log';
+export { AuditModule } from './audit.module';

@@ -1,0 +1,89 @@
+import { createHash, type KeyObject } from 'node:crypto';
+import { ChainAudit, type Findings } from './chain-audit';
+import { EXPORT_FORMAT, recordIn, sealStatement, splitSeal } from './export-format';
+import type { HeaderRecord, NumberedRecord, Section } from './export-format';
+import { locateFault, nameIn, type Fault, type OpenedLine } from './locate-fault';
+import { TrustedKeys } from './public-key';
+import { savedLines, type Chunks, type SavedLine } from './saved-lines';
+
+export type ExportVerdict =
+  | ({ verified: true; header: HeaderRecord; final: boolean } & Findings)
+  | ({ verified: false } & Fault);
+
+const HEADER = /^\{"line":1,"type":"header","format":(\d+),"id":"([\w-]+)","keyId":"([0-9a-f]{8})"/;
+
+/** Checks an export against keys that came by another way. Nothing is parsed before its seal holds. */
+export async function verifyExport(file: Chunks, trusted: KeyObject[]): Promise<ExportVerdict> {
+  const keys = new TrustedKeys(trusted);
+  const lines = savedLines(file);
+  const { value: first = { place: 1, text: '' } } = await lines.next();
+  const [, format, exportId, keyId] = HEADER.exec(first.text) ?? [];
+  const fail = (kind: Fault['kind'], message: string) =>
+    failed({ kind, line: first.place, message });
+  if (!exportId || !keyId)
+    return fail('changed', "The file does not begin with an export's header.");
+  if (!keys.has(keyId)) {
+    return fail('untrusted', `The header names key ${keyId}, which is not among the keys given.`);
+  }
+
+  const open = ({ text }: SavedLine): NumberedRecord | undefined => {
+    const { unsealed = '', seal = '' } = splitSeal(text) ?? {};
+    const holds = keys.hasSigned(sealStatement(exportId, unsealed), seal, keyId);
+    return holds ? recordIn(unsealed) : undefined;
+  };
+  const header = open(first);
+  if (header?.type !== 'header') return fail('changed', 'The header was changed.');
+  if (Number(format) > EXPORT_FORMAT) return fail('unverified', 'A newer release wrote this file.');
+
+  async function* opened() {
+    for await (const line of lines) yield { ...line, record: open(line) };
+  }
+  return verifyAfter({ ...first, header }, opened(), new ChainAudit(header.organizationId, keys));
+}
+
+async function verifyAfter(
+  { header, ...first }: SavedLine & { header: HeaderRecord },
+  lines: AsyncGenerator<SavedLine & OpenedLine, void>,
+  chains: ChainAudit,
+): Promise<ExportVerdict> {
+  const digest = createHash('sha256').update(`${first.text}\n`);
+  let [expected, line] = [2, first.place];
+  let run: Section | undefined;
+  // Held back, because a fault of the file itself says more than one of the chains in it.
+  let brokenChain: Fault | undefined;
+  const note = (message: string | undefined) => {
+    if (message) brokenChain ??= { kind: 'unverified', line, message };
+  };
+
+  for await (const found of lines) {
+    const { record } = found;
+    line = found.place;
+    if (record?.line !== expected) return failed(await locateFault(expected, found, lines, run));
+    if (record.type === 'trailer') {
+      note(chains.endRun());
+      if (record.sha256 !== digest.digest('hex')) note('The trailer belongs to other lines.');
+      const { value: extra } = await lines.next();
+      if (extra) {
+        return failed({
+          kind: 'added',
+          line: extra.place,
+          message: 'A record was added after the trailer.',
+        });
+      }
+      if (brokenChain) return failed(brokenChain);
+      return { verified: true, header, final: record.final, ...chains.findings };
+    }
+    if (record.type === 'run') {
+      run = { type: 'run', id: record.id, lines: [expected, expected + record.checkpoints] };
+    }
+    if (record.type !== 'manifest' && record.type !== 'header') note(chains.check(record));
+    digest.update(`${found.text}\n`);
+    expected++;
+  }
+  const missing = (run && nameIn([run], expected)) ?? 'its trailer';
+  return failed({ kind: 'truncated', line: line + 1, message: `The file ends before ${missing}.` });
+}
+
+function failed(fault: Fault): ExportVerdict {
+  return { verified: false, ...fault };
+}

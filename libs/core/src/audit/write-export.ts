@@ -1,0 +1,77 @@
+import { createHash, randomUUID } from 'node:crypto';
+import {
+  EXPORT_FORMAT,
+  isFinalStatus,
+  sealStatement,
+  unsealedLine,
+  withSeal,
+} from './export-format';
+import type { ContentRecord, ExportRecord, HeaderRecord, Section } from './export-format';
+
+/** A long export has several manifests, so that its writer need not remember every run. */
+const SECTIONS_PER_MANIFEST = 500;
+
+interface Signer {
+  keyId: string;
+  sign(statement: string): Buffer;
+}
+
+/** The lines of an export, each with its line break. Give it only content that has been verified. */
+export async function* writeExport(
+  signer: Signer,
+  about: Pick<HeaderRecord, 'organizationId' | 'scope' | 'by'>,
+  content: AsyncIterable<ContentRecord> | Iterable<ContentRecord>,
+): AsyncGenerator<string> {
+  const [id, now] = [randomUUID(), new Date()];
+  const digest = createHash('sha256');
+  let line = 0;
+  const seal = (record: ExportRecord): string => {
+    const unsealed = unsealedLine(++line, record);
+    const signature = signer.sign(sealStatement(id, unsealed));
+    const text = `${withSeal(unsealed, signature.toString('hex'))}\n`;
+    digest.update(text);
+    return text;
+  };
+
+  const { keyId } = signer;
+  yield seal({
+    type: 'header',
+    format: EXPORT_FORMAT,
+    id,
+    keyId,
+    ...about,
+    time: now.toISOString(),
+  });
+
+  const sections: Section[] = [];
+  let final = !('until' in about.scope) || new Date(about.scope.until) <= now;
+  let checkpoints = 0;
+  for await (const record of content) {
+    if (record.type !== 'checkpoint' && sections.length >= SECTIONS_PER_MANIFEST) {
+      yield seal({ type: 'manifest', sections: sections.splice(0) });
+    }
+    yield seal(record);
+    sections.push(...sectionsBegunBy(record, line));
+    if (record.type === 'run') checkpoints = record.checkpoints;
+    if (record.type === 'unverified') final = false;
+    if (record.type === 'checkpoint' && record.number === checkpoints) {
+      final &&= isFinalStatus(record.signed?.status);
+    }
+  }
+  yield seal({ type: 'manifest', sections });
+  yield seal({ type: 'trailer', final, sha256: digest.copy().digest('hex') });
+}
+
+function sectionsBegunBy(record: ContentRecord, line: number): Section[] {
+  switch (record.type) {
+    case 'run':
+      return [{ type: 'run', id: record.id, lines: [line, line + record.checkpoints] }];
+    case 'agent':
+      return [{ type: 'agent', id: record.version, lines: [line, line] }];
+    case 'change':
+      return [{ type: 'change', id: String(record.number), lines: [line, line] }];
+    case 'checkpoint':
+    case 'unverified':
+      return [];
+  }
+}

@@ -1,0 +1,124 @@
+import { AgentCatalogue } from '@holdpoint/agents';
+import { AlteredLog, AuditLog } from '@holdpoint/audit';
+import { changeOrigin, Refusal, writeExport } from '@holdpoint/core';
+import type { ChangeBody, ContentRecord, ExportScope } from '@holdpoint/core';
+import { Keyring } from '@holdpoint/keys';
+import { authorize, type Actor } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { NIL } from 'uuid';
+import { RunFeed } from '../events/run-feed';
+import { RunEvidence } from './run-evidence';
+import { shownDefinition } from './shown-definition';
+
+const RUNS_OF_PERIOD = `
+  SELECT id, created_at AS "createdAt" FROM runs
+  WHERE organization_id = $1 AND (created_at, id) > ($2, $3) AND created_at < $4 AND parent_id IS NULL
+  ORDER BY created_at, id LIMIT 100`;
+
+/** From `since`, up to but not including `until`. */
+export interface Period {
+  since: Date;
+  until: Date;
+}
+
+/** Signed exports, line by line. Whatever is refused is refused before the first line. */
+@Injectable()
+export class AuditExports {
+  constructor(
+    private readonly database: DataSource,
+    private readonly keyring: Keyring,
+    private readonly feed: RunFeed,
+    private readonly evidence: RunEvidence,
+    private readonly catalogue: AgentCatalogue,
+    private readonly log: AuditLog,
+  ) {}
+
+  async ofRun(actor: Actor, id: string): Promise<AsyncIterable<string>> {
+    const { id: runId, organizationId } = await this.feed.find(actor, id);
+    const records = this.evidence.ofTree(organizationId, runId, new Set());
+    const { value: first } = await records.next();
+    if (first?.type === 'unverified') {
+      throw new Refusal('CONFLICT', `The run's record does not verify: ${first.problem}.`);
+    }
+    async function* all() {
+      if (first) yield first;
+      yield* records;
+    }
+    return this.write(actor, { runId }, all());
+  }
+
+  ofPeriod(actor: Actor, period: Period): AsyncIterable<string> {
+    authorize(actor, 'audit:export');
+    const { since, until } = period;
+    if (since >= until) throw new Refusal('INVALID', '"since" must be earlier than "until".');
+    const scope = { since: since.toISOString(), until: until.toISOString() };
+    return this.write(actor, scope, this.contentOf(actor.organizationId, period));
+  }
+
+  private write(
+    { organizationId, user }: Actor,
+    scope: ExportScope,
+    content: AsyncIterable<ContentRecord>,
+  ) {
+    return writeExport(this.keyring, { organizationId, scope, by: user }, content);
+  }
+
+  private async *contentOf(organizationId: string, period: Period): AsyncGenerator<ContentRecord> {
+    const versions = new Set<string>();
+    for await (const id of this.runIds(organizationId, period)) {
+      yield* this.evidence.ofTree(organizationId, id, versions);
+    }
+    for (const version of versions) {
+      const stored = await this.catalogue.version(version);
+      yield {
+        type: 'agent',
+        version,
+        definition: stored ? shownDefinition(stored.definition) : null,
+      };
+    }
+    try {
+      yield* this.changes(organizationId, period);
+    } catch (error) {
+      if (!(error instanceof AlteredLog)) throw error;
+      yield { type: 'unverified', record: 'the log of changes', problem: error.problem };
+    }
+  }
+
+  private async *runIds(organizationId: string, { since, until }: Period): AsyncGenerator<string> {
+    let last: { id: string; createdAt: Date } | undefined = { id: NIL, createdAt: since };
+    while (last) {
+      const parameters: unknown[] = [organizationId, last.createdAt, last.id, until];
+      const page = await this.database.query<{ id: string; createdAt: Date }[]>(
+        RUNS_OF_PERIOD,
+        parameters,
+      );
+      for (const { id } of page) yield id;
+      last = page.at(-1);
+    }
+  }
+
+  /** Walks the whole log, because only a later signature shows that nothing was cut from the period. */
+  private async *changes(
+    organizationId: string,
+    { since, until }: Period,
+  ): AsyncGenerator<ContentRecord> {
+    let previous = changeOrigin(organizationId).hash;
+    for await (const stored of this.log.verified(this.database.manager, organizationId)) {
+      const { number, hash, keyId, signature, body } = stored;
+      const time = new Date((JSON.parse(body) as ChangeBody).at);
+      if (since <= time && time < until) {
+        yield {
+          type: 'change',
+          number,
+          time: time.toISOString(),
+          previous: previous.toString('hex'),
+          hash: hash.toString('hex'),
+          ...(keyId && signature && { signed: { keyId, signature: signature.toString('hex') } }),
+          body,
+        };
+      }
+      previous = hash;
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import type { CheckpointBody, CheckpointRecord, ContentRecord } from '@holdpoint/core';
+import { RunEntity } from '@holdpoint/database';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import type { Checkpoint } from '../checkpoints/checkpoint';
+import { loadCheckpoints } from '../checkpoints/load-checkpoints';
+import { Notary } from '../checkpoints/notary';
+import { contentOf } from '../checkpoints/packing';
+
+type Evidence =
+  | { checkpoints: Checkpoint[]; childIds: Set<string>; agentVersions: string[] }
+  | { problem: string };
+
+/** Turns runs into an export's records. It holds one run at a time, and verifies it first. */
+@Injectable()
+export class RunEvidence {
+  constructor(
+    private readonly database: DataSource,
+    private readonly notary: Notary,
+  ) {}
+
+  /** The run and then its descendants. Adds the agent versions that they used to the set. */
+  async *ofTree(
+    organizationId: string,
+    id: string,
+    versions: Set<string>,
+  ): AsyncGenerator<ContentRecord, undefined> {
+    // A set grows while it is walked, and takes no run twice.
+    const tree = new Set([id]);
+    for (const runId of tree) {
+      const evidence = await this.read(organizationId, runId);
+      if ('problem' in evidence) {
+        yield { type: 'unverified', record: `run ${runId}`, problem: evidence.problem };
+        continue;
+      }
+      yield { type: 'run', id: runId, checkpoints: evidence.checkpoints.length };
+      for (const checkpoint of evidence.checkpoints) yield recordOf(checkpoint);
+      for (const version of evidence.agentVersions) versions.add(version);
+      for (const childId of evidence.childIds) tree.add(childId);
+    }
+  }
+
+  /** In one snapshot, so that an erasure is seen whole or not at all. */
+  private read(organizationId: string, id: string): Promise<Evidence> {
+    return this.database.transaction('REPEATABLE READ', async (manager) => {
+      const run = await manager.findOneBy(RunEntity, { organizationId, id });
+      if (!run) return { problem: 'it was deleted' };
+      const checkpoints = (await loadCheckpoints(manager, [run]))(run);
+      const chain = this.notary.verify(run, checkpoints);
+      if (chain.kind === 'altered' || chain.kind === 'unreadable') return chain;
+
+      // The record names a child whose row is gone, and the rows name those of an erased run.
+      const children = await manager.find(RunEntity, {
+        select: { id: true },
+        where: { organizationId, parentId: id },
+      });
+      const entries = chain.kind === 'verified' ? chain.entries : [];
+      const delegated = entries.flatMap((entry) =>
+        entry.type === 'delegated' ? [entry.childId] : [],
+      );
+      return {
+        checkpoints,
+        childIds: new Set([...delegated, ...children.map((child) => child.id)]),
+        agentVersions: entries.flatMap((entry) =>
+          entry.type === 'started' ? [entry.agent.version] : [],
+        ),
+      };
+    });
+  }
+}
+
+function recordOf(checkpoint: Checkpoint): CheckpointRecord {
+  const { number, format, signedStatus: status, keyId, signature } = checkpoint;
+  const link = {
+    format,
+    hash: checkpoint.hash.toString('hex'),
+    ...(status &&
+      keyId &&
+      signature && { signed: { status, keyId, signature: signature.toString('hex') } }),
+  };
+  const content = contentOf(checkpoint);
+  if ('digest' in content) {
+    return {
+      type: 'checkpoint',
+      number,
+      erased: true,
+      ...link,
+      digest: content.digest.toString('hex'),
+    };
+  }
+  const body = content.json.toString();
+  const time = new Date((JSON.parse(body) as CheckpointBody).at).toISOString();
+  return { type: 'checkpoint', number, time, ...link, salt: content.salt.toString('hex'), body };
+}

@@ -1,0 +1,37 @@
+import type { AgentDefinition, JsonObject, ToolDefinition } from '@holdpoint/core';
+
+/**
+ * What an auditor sees of an agent. A secret can be typed into any address, header, command or
+ * provider setting, so this names what is shown, and a new field stays out until it is listed.
+ */
+export function shownDefinition(definition: AgentDefinition): JsonObject {
+  const { backend, tools } = definition;
+  return {
+    ...pick(definition, ['name', 'description', 'prompt', 'backendName', 'rules', 'skills']),
+    ...pick(definition, ['hooks', 'output', 'budget', 'history', 'maxSteps', 'maxTools']),
+    ...(backend && { backend: pick(backend, ['api', 'model']) }),
+    tools: tools.map(shownTool),
+  };
+}
+
+function shownTool(tool: ToolDefinition): JsonObject {
+  const shown = pick(tool, [
+    'name',
+    'type',
+    'description',
+    'parameters',
+    'method',
+    'allowed',
+    'effect',
+    'onDoubt',
+  ]);
+  if (tool.type !== 'agent') return shown;
+  return {
+    ...shown,
+    agent: typeof tool.agent === 'string' ? tool.agent : shownDefinition(tool.agent),
+  };
+}
+
+function pick(source: object, keys: string[]): JsonObject {
+  return Object.fromEntries(Object.entries(source).filter(([key]) => keys.includes(key)));
+}
