@@ -4,4 +4,3 @@ export { SEALED_WEBHOOKS } from './endpoints/seal-purpose';
 export { Webhooks } from './endpoints/webhooks';
 export { WebhookDeliveryModule } from './webhook-delivery.module';
 export { WebhooksModule } from './webhooks.module';
-export { SEALED_WEBHOOKS } from './endpoints/seal-purpose';

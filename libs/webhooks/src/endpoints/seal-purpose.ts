@@ -4,7 +4,6 @@ import type { SealedColumn } from '@holdpoint/keys';
 type WebhookKey = Pick<WebhookEntity, 'organizationId' | 'id'>;
 
 const PARTS = ['url', 'secret'] as const;
-import type { SealedColumn } from '@holdpoint/keys';
 
 /** A sealed value opens only in its own column, row and organization. */
 export function purposeOf(
@@ -21,13 +20,3 @@ export const SEALED_WEBHOOKS = PARTS.map((part): SealedColumn<WebhookKey> => ({
   select: 'id, organization_id AS "organizationId"',
   purposeOf: (row) => purposeOf(row, part),
 }));
-
-export const SEALED_WEBHOOKS = (['url', 'secret'] as const).map(
-  (part): SealedColumn<Pick<WebhookEntity, 'organizationId' | 'id'>> => ({
-    table: 'webhooks',
-    key: 'id',
-    column: `sealed_${part}`,
-    select: 'id, organization_id AS "organizationId"',
-    purposeOf: (webhook) => purposeOf(webhook, part),
-  }),
-);
