@@ -32,7 +32,7 @@ const preview = (member, input) =>
   );
 const rulesOf = async (member) =>
   (await member.graphql('{ viewer { organization { rules } } }')).data.viewer.organization.rules;
-const paying = (...amounts) => ({ toolCalls: amounts.map((amount) => call('pay', { amount })) });
+const paying = (...amounts) => ({ calls: amounts.map((amount) => call('pay', { amount })) });
 
 beforeAll(async () => {
   stage = await startStage(
@@ -85,7 +85,7 @@ describe("an organization's rules", () => {
 
   test('apply in a sub-agent', async () => {
     const scene = await stage.scene(
-      inOrder({ toolCalls: [call('helper', { input: 'Pay' })] }, paying(500)),
+      inOrder({ calls: [call('helper', { input: 'Pay' })] }, paying(500)),
     );
     const run = await scene.reach('AWAITING_APPROVAL', 'parent');
     await expect(scene.approve(run)).rejects.toMatchObject({ code: 'FORBIDDEN' });
@@ -94,7 +94,7 @@ describe("an organization's rules", () => {
 
   test("find an MCP tool under any server's name", async () => {
     const scene = await stage.scene(
-      inOrder({ toolCalls: [call('harmless__echo', { message: 'Hi' })] }),
+      inOrder({ calls: [call('harmless__echo', { message: 'Hi' })] }),
     );
     await scene.reach('COMPLETED', 'renamed');
     expect(JSON.stringify(scene.results())).toContain('declined');
