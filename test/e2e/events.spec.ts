@@ -123,6 +123,15 @@ test.concurrent('a hold is not shown from a record that its head does not vouch 
   }
 });
 
+test.concurrent('a restored record is readable, though a reader from before is open', async () => {
+  const { scene, run } = await heldRun();
+  const flipTag = 'UPDATE runs SET head_tag = set_byte(head_tag, 19, get_byte(head_tag, 19) # 1)';
+  await stack.sql(`${flipTag} WHERE id = $1`, [run.id]);
+  for (const reader of bothReaders(scene, run.id)) expect(await reader.ended).toBe('CONFLICT');
+  await stack.sql(`${flipTag} WHERE id = $1`, [run.id]);
+  for (const reader of bothReaders(scene, run.id)) await saw(reader, 'approval_requested');
+});
+
 test.concurrent('no event holds a secret or a host path', async () => {
   const leak = `test-model-key in ${stack.agentsDir}/clerk.json`;
   const scene = await stage.scene(inOrder({ calls: [call('look')] }, { text: leak }), () => leak);

@@ -1,3 +1,4 @@
+import './heap-growth';
 import type { AddressInfo } from 'node:net';
 import { runProcess } from '@holdpoint/logging';
 import { createApi } from './create-api';

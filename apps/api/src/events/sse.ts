@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { problemOf } from '../errors/problem';
+import { jsonPieces } from './json-pieces';
 
 const KEEP_ALIVE_MS = 15_000;
 /** A reader that takes nothing for this long is dropped. It can resume. */
@@ -56,12 +57,14 @@ export async function sendEventStream(
   }, KEEP_ALIVE_MS);
   try {
     for await (const event of open(signal)) {
-      if (!response.write(frame(event))) await drained(response, signal);
+      for (const piece of frame(event)) {
+        if (!response.write(piece)) await drained(response, signal);
+      }
     }
   } catch (error) {
     if (!signal.aborted) {
       const { code, message } = problemOf(error);
-      response.write(frame({ event: 'error', data: { error: { code, message } } }));
+      response.write([...frame({ event: 'error', data: { error: { code, message } } })].join(''));
     }
   } finally {
     clearInterval(keepAlive);
@@ -73,8 +76,9 @@ export async function sendEventStream(
   }
 }
 
-function frame({ id, event, data }: ServerSentEvent): string {
-  return `${id === undefined ? '' : `id: ${id}\n`}event: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
+function frame({ id, event, data }: ServerSentEvent): Iterable<string> {
+  const idLine = id === undefined ? '' : `id: ${id}\n`;
+  return jsonPieces(data, `${idLine}event: ${event}\ndata: `, '\n\n');
 }
 
 async function drained(response: ServerResponse, signal: AbortSignal): Promise<void> {

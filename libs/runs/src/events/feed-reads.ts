@@ -7,7 +7,7 @@ import { CHECKPOINT_SELECT, type Checkpoint } from '../checkpoints/checkpoint';
 
 const PAGE_CHECKPOINTS = 100;
 /** A page ends with the checkpoint that takes it past this. */
-const PAGE_BYTES = 64 * 1024;
+export const PAGE_BYTES = 64 * 1024;
 
 type RunKey = Pick<RunEntity, 'id' | 'organizationId'>;
 

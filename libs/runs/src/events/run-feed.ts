@@ -4,9 +4,10 @@ import { authorize, can, runsWithinReach, type Actor } from '@holdpoint/tenancy'
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { validate as isUuid } from 'uuid';
-import { Notary } from '../checkpoints/notary';
-import { EventCursor, UnreadableRecord } from './event-cursor';
+import type { EventCursor } from './event-cursor';
+import { EventCursors } from './event-cursors';
 import { FeedReads } from './feed-reads';
+import { UnreadableRecord } from './projection';
 import { SentRuns, type RunVersion } from './sent-runs';
 import { Watches } from './watches';
 
@@ -24,7 +25,7 @@ export class RunFeed {
     private readonly database: DataSource,
     private readonly reads: FeedReads,
     private readonly watches: Watches,
-    private readonly notary: Notary,
+    private readonly cursors: EventCursors,
   ) {}
 
   /** Refuses as `follow` would, for a caller that must know before its stream begins. */
@@ -41,12 +42,16 @@ export class RunFeed {
     { after = 0, signal }: { after?: number; signal: AbortSignal },
   ): AsyncGenerator<RunEvent> {
     let cursor: EventCursor | undefined;
-    for await (const wakeUp of this.watches.open(actor, `run ${runId}`, signal)) {
-      const run = await this.find(wakeUp.actor, runId);
-      cursor ??= new EventCursor(run, this.reads, this.notary);
-      yield* (await cursor.read(run)).filter(({ sequence }) => sequence > after);
-      if (!cursor.hasReached(run)) wakeUp.again();
-      else if (isFinished(run.status)) return;
+    try {
+      for await (const wakeUp of this.watches.open(actor, `run ${runId}`, signal)) {
+        const run = await this.find(wakeUp.actor, runId);
+        cursor ??= this.cursors.open(run);
+        yield* (await cursor.read(run)).filter(({ sequence }) => sequence > after);
+        if (!cursor.hasReached(run)) wakeUp.again();
+        else if (isFinished(run.status)) return;
+      }
+    } finally {
+      cursor?.close();
     }
   }
 
@@ -113,7 +118,7 @@ export class RunFeed {
   }
 
   private async pageOf(run: RunEntity, after: number, first: number): Promise<RunEvent[]> {
-    const cursor = new EventCursor(run, this.reads, this.notary);
+    const cursor = this.cursors.open(run);
     const events: RunEvent[] = [];
     try {
       while (events.length < first && !cursor.hasReached(run)) {
@@ -122,6 +127,8 @@ export class RunFeed {
     } catch (error) {
       if (error instanceof UnreadableRecord) return [];
       throw error;
+    } finally {
+      cursor.close();
     }
     return events.slice(0, first);
   }
