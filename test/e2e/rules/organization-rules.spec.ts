@@ -118,7 +118,9 @@ describe("an organization's rules", () => {
     expect(changes.filter(({ body }) => body.includes('first-rule'))).toHaveLength(1);
 
     await stage.stack.sql(
-      "UPDATE audit_changes SET body = body || ' ' WHERE organization_id = $1",
+      `INSERT INTO audit_changes (organization_id, number, recorded_at, hash, body, key_id, signature)
+       SELECT organization_id, number + 1, recorded_at, hash, body, key_id, signature
+       FROM audit_changes WHERE organization_id = $1 ORDER BY number DESC LIMIT 1`,
       ofOwner,
     );
     expect((await setRules(owner, [])).errors).toMatchObject([
