@@ -10,14 +10,7 @@ export * from './person';
 export * from './refusal';
 export * from './status';
 export { Redactor } from './agent/redaction';
-export {
-  admits,
-  canDecideNow,
-  couldBeMet,
-  isConfirmation,
-  principalsOf,
-  requirementsOf,
-} from './holds/approvers';
+export { canDecideNow, couldBeMet, isConfirmation, principalsOf } from './holds/approvers';
 export { faultInCondition, readsOfCondition } from './holds/condition';
 export { decide } from './holds/decide';
 export { expireHolds } from './holds/expiry';

@@ -54,7 +54,10 @@ export class NoticeListeners implements OnApplicationShutdown {
   }
 
   private hear(channel: string, message: string): void {
-    if (message === EVERYTHING) return this.wakeAll();
+    if (message === EVERYTHING) {
+      this.wakeAll();
+      return;
+    }
     if (this.listeners.size === 0) return;
     for (const { id, organizationId, conversationId } of decodeNotices(message)) {
       const topics: Topic[] =

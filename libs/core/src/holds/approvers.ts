@@ -40,7 +40,7 @@ export function electorateOf({ by, notRequester }: Requirement, requester: Perso
   };
 }
 
-export function admits(requirement: Requirement, person: Person, requester: Person): boolean {
+function admits(requirement: Requirement, person: Person, requester: Person): boolean {
   const { principals, excluded } = electorateOf(requirement, requester);
   return (
     !excluded.includes(person.id) && principalsOf(person).some((name) => principals.includes(name))

@@ -14,9 +14,9 @@ import { persist } from './persist';
 type Committed =
   Exclude<Appended, { kind: 'behind' }> | (Extract<Appended, { kind: 'behind' }> & { head: Head });
 
-type Written = Wake & RunNotice;
+type Written = Wake & RunNotice & { headHash: Buffer };
 
-const writeGroup = runWriter<Written & { headHash: Buffer }>(
+const writeGroup = runWriter<Written>(
   `${NOTICE_COLUMNS}, r.wake_count AS "wakeCount", r.head_hash AS "headHash"`,
   // Such a run ends under its lock, in the transaction that starts the message behind it.
   'NOT (w.finishes AND r.is_followed)',

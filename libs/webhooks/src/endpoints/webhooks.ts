@@ -109,7 +109,7 @@ export class Webhooks {
     change: (manager: EntityManager) => Promise<WebhookEntity>,
   ): Promise<WebhookEntity> {
     return this.database.transaction(async (manager) => {
-      const roster = await Roster.lock(manager, actor.organizationId);
+      const roster = await Roster.lockFor(manager, actor, this.log);
       const author = await roster.refresh(actor);
       authorize(author, MANAGE);
       const webhook = await change(manager);
