@@ -166,7 +166,32 @@ describe('erasure', () => {
     expect(await erase({ conversationId: held.conversationId })).toBe(0);
     await scene.approve(held);
     await untilErased(fork.id);
+    expect(await chainOf(fork.id)).toMatchObject({ erasure: { by: null, cause: 'deferred' } });
+    const env = { HOLDPOINT_URL: stage.stack.url, HOLDPOINT_TOKEN: owner.token };
+    const { stdout: input } = await stage.stack.cli(['audit', 'export', fork.id], { env });
+    const key = (await stage.stack.cli(['audit', 'key'], { env })).stdout.trim();
+    const verdict = await stage.stack.cli(['audit', 'verify', '-', '--key', key], { input });
+    expect(verdict.stdout).toContain('was erased by a worker');
     expect(await tablesWith(word)).toEqual([]);
+  });
+
+  test('a failed run keeps its record until its sub-agent has finished', async () => {
+    const answer = gate();
+    const scene = await begin(({ body }) => answer.opened.then(() => body));
+    const { id, conversationId } = await scene.start('desk', `delegate ${scene.word}`);
+    await scene.until(id, 'SUSPENDED');
+    await stage.stack.sql(
+      `UPDATE runs SET status = 'FAILED', error_code = 'crash_loop', finished_at = now(),
+        suspension = NULL, awaiting = NULL WHERE id = $1`,
+      [id],
+    );
+
+    const erased = await erase({ conversationId });
+    answer.open();
+
+    expect(erased).toBe(0);
+    await untilErased(id);
+    expect(await tablesWith(scene.word)).toEqual([]);
   });
 
   test('a result that arrives after the erasure is dropped', async () => {
@@ -196,8 +221,6 @@ describe('erasure', () => {
     expect(await tablesWith(scene.word)).toEqual([]);
     expect(await chainOf(id)).toEqual({ kind: 'altered', problem: 'checkpoint 1 was changed' });
     expect(await rowOf(id)).toMatchObject({ head_number });
-    await stage.stack.sql('DELETE FROM checkpoints WHERE run_id = $1', [id]);
-    await stage.stack.sql('DELETE FROM runs WHERE id = $1', [id]);
   });
 
   test("one organization's erasure and retention leave another's runs alone", async () => {
@@ -219,7 +242,10 @@ describe('erasure', () => {
     await expect(erase({ conversationId: 'x' })).rejects.toMatchObject({ code: 'INVALID' });
     expect(await keep(30)).toEqual({ organization: { retentionDays: 30 } });
     await untilErased(old.id);
-    expect(await chainOf(old.id)).toMatchObject({ kind: 'erased', erasure: { by: null } });
+    expect(await chainOf(old.id)).toMatchObject({
+      kind: 'erased',
+      erasure: { by: null, cause: 'retention' },
+    });
     expect((await chainOf(young.id)).kind).toBe('verified');
   });
 });
@@ -256,12 +282,18 @@ test('after a rotation, runs go on without the old key and its signatures still 
   expect(first.stderr).toContain(`${altered.id} was left, because checkpoint 1 was changed`);
   expect((await chainOf(altered.id, NEW_KEY)).kind).toBe('unreadable');
 
-  await stack.sql('DELETE FROM checkpoints WHERE run_id = $1', [altered.id]);
-  await stack.sql('DELETE FROM runs WHERE id = $1', [altered.id]);
+  await erase({ conversationId: altered.conversationId });
   const second = await stack.cli(['admin', 'rotate-keys']);
   expect(second).toMatchObject({ code: 0, stdout: expect.stringContaining('runs: 0 moved') });
+  expect(second.stderr).toContain(`${altered.id} is erased and was left`);
 
   await restart({ HOLDPOINT_PREVIOUS_SECRET_KEYS: undefined });
+  expect(await stack.cli(['admin', 'rotate-keys'])).toMatchObject({ code: 0 });
+  // An export that holds an altered run does not verify.
+  const spent = `SELECT id FROM runs WHERE substring(head_tag FOR 4) = decode($1, 'hex')`;
+  const { keyId } = new Keyring(OLD_KEY);
+  await stack.sql(`DELETE FROM checkpoints WHERE run_id IN (${spent})`, [keyId]);
+  await stack.sql(`DELETE FROM runs WHERE id IN (${spent})`, [keyId]);
   await scene.approve(after);
   await scene.until(after.id, 'COMPLETED');
   expect(scene.calls().map(({ headers }) => headers['x-key'])).toEqual([
@@ -285,5 +317,9 @@ test('after a rotation, runs go on without the old key and its signatures still 
   const [withBoth, withCurrent] = await Promise.all([verify('--key', past), verify()]);
   expect(withBoth).toMatchObject({ code: 0, stdout: expect.stringContaining('erased') });
   expect(withBoth.stdout).toMatch(/"uncheckedKeyIds": ?\[\]/);
-  expect(withCurrent.stdout).toContain(new Keyring(OLD_KEY).keyId);
+  expect(withCurrent.stdout).toContain(keyId);
+});
+
+test('a null in the filter is refused, and does not stand for every run', async () => {
+  await expect(erase({ conversationId: null })).rejects.toThrow(/conversationId is null/);
 });

@@ -59,7 +59,7 @@ test('each refund gets the approvals that its amount needs, and its record shows
   expect(refunds()).toEqual([49.5, 149]);
 
   expect((await cli(treasurer, 'approve', large.id)).code).toBe(0);
-  await runs.until(large.id, 'COMPLETED');
+  expect((await runs.until(large.id, 'COMPLETED')).text).toContain('900 dollars on order A-1003');
   expect(refunds()).toEqual([49.5, 149, 900]);
 
   const key = (await cli(owner, 'audit', 'key')).stdout.trim();

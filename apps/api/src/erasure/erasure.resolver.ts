@@ -1,3 +1,4 @@
+import { Refusal } from '@holdpoint/core';
 import { RunErasures } from '@holdpoint/runs';
 import { type Actor, Organizations } from '@holdpoint/tenancy';
 import { Context, Int, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
@@ -43,6 +44,10 @@ export class ErasureResolver {
     @Input() { organizationId, filter }: EraseAgentRunsInput,
   ): Promise<EraseAgentRunsPayload> {
     validated.transform(filter, { type: 'body', metatype: AgentRunFilter });
+    // A list ignores a null. Here that would turn a failed look-up of one id into erasing everything.
+    const [unset] = Object.entries(filter).find(([, value]) => value === null) ?? [];
+    if (unset)
+      throw new Refusal('INVALID', `filter.${unset} is null. Give a value, or leave it out.`);
     return { erased: await this.erasures.erase(actor, organizationId, filter) };
   }
 }

@@ -2,12 +2,15 @@ import type { Rule } from '../agent/definition';
 import type { Entry, Expiry, Hold } from '../journal/entry';
 import { openHolds, type RunState } from '../state/run-state';
 
-/** The earliest of the rules' deadlines, and of one that the hold already had. */
+/** The earliest deadline and the sterner action, so that no rule can soften another. */
 export function expiryOf(rules: Rule[], now: number, earlier?: Expiry): Expiry | undefined {
   const deadlines = rules.flatMap(({ expiresMs, onExpiry = 'deny' }): Expiry[] =>
     expiresMs === undefined ? [] : [{ at: now + expiresMs, action: onExpiry }],
   );
-  return [...(earlier ? [earlier] : []), ...deadlines].toSorted((a, b) => a.at - b.at)[0];
+  if (earlier) deadlines.push(earlier);
+  if (deadlines.length === 0) return undefined;
+  const fails = deadlines.some(({ action }) => action === 'fail');
+  return { at: Math.min(...deadlines.map(({ at }) => at)), action: fails ? 'fail' : 'deny' };
 }
 
 export function isOverdue({ expiry }: Hold, now: number): boolean {

@@ -8,7 +8,7 @@ import { afterStep, modifyInput, modifyOutput, prepareStep } from '../hooks/hook
 import { hasHook } from '../hooks/run-hook';
 import { LIMITS } from '../limits';
 import { EXPIRED } from '../state/fold-holds';
-import { callsOf, isSettled, openHolds, type RunState } from '../state/run-state';
+import { callsOf, hasChildAtWork, isSettled, openHolds, type RunState } from '../state/run-state';
 import { budgetOf } from '../tree/allowances';
 import { fail, hook, record, type Action } from './action';
 import type { Turn } from './agent';
@@ -24,7 +24,9 @@ const LAPSED: Failure = {
 export function nextAction(turn: Turn, state: RunState): Action {
   if (state.ending) return { kind: 'rest', rest: { status: state.ending.status } };
   if (state.suspension) return record({ type: 'resumed' });
-  if (state.hasLapsed) return fail(LAPSED);
+  // A run that failed now would leave its children working for nobody.
+  if (state.hasLapsed)
+    return (hasChildAtWork(state) ? waitForOthers(state) : undefined) ?? fail(LAPSED);
   return (
     admitInput(turn, state) ??
     advanceCalls(turn, state) ??
@@ -35,7 +37,8 @@ export function nextAction(turn: Turn, state: RunState): Action {
 }
 
 function admitInput({ agent, run, now }: Turn, state: RunState): Action | undefined {
-  if (state.steps.length > 0) return undefined;
+  // The steps that a fork copied bring no approval with them.
+  if (state.steps.length > (state.start.fork?.continued?.steps.length ?? 0)) return undefined;
   const denied = (reason?: string) =>
     fail({ code: 'input_denied', message: `The message was denied. ${reason ?? ''}`.trim() });
 

@@ -8,7 +8,7 @@ import { hasHook } from '../hooks/run-hook';
 import type { Entry, Held } from '../journal/entry';
 import type { JsonObject } from '../json';
 import { LIMITS } from '../limits';
-import { callsOf, type Call, type RunState } from '../state/run-state';
+import { hasChildAtWork, type Call, type RunState } from '../state/run-state';
 import { firstAllowance } from '../tree/allowances';
 import type { PlannedAttempt } from './action';
 import type { Turn } from './agent';
@@ -41,7 +41,7 @@ export function planCall(turn: Turn, state: RunState, call: Call): CallPlan {
     case 'requested':
       return check(turn, state, call, admit);
     case 'approved':
-      return check(turn, state, call, start);
+      return check(turn, state, call, admit);
     case 'sent':
       return { kind: 'record', entry: { type: 'interrupted', callId: call.request.id } };
     case 'unknown':
@@ -50,17 +50,13 @@ export function planCall(turn: Turn, state: RunState, call: Call): CallPlan {
         ? check(turn, state, call, start)
         : failed(call, phase.error);
     case 'succeeded':
+      // A hook that threw now would fail the run, and leave its children working for nobody.
       return !call.isReviewed && hasHook(turn, 'afterToolCall') && !hasChildAtWork(state)
         ? { kind: 'run_hook', hook: () => afterToolCall(turn, call, phase.result) }
         : { kind: 'nothing' };
     default:
       return { kind: 'nothing' };
   }
-}
-
-/** A hook that threw now would fail the run, and leave its children working for nobody. */
-function hasChildAtWork(state: RunState): boolean {
-  return callsOf(state, state.steps.at(-1)).some(({ phase }) => phase.kind === 'delegated');
 }
 
 function check(turn: Turn, state: RunState, call: Call, plan: (checked: Checked) => CallPlan) {
@@ -94,6 +90,8 @@ function admit(checked: Checked): CallPlan {
   });
 
   if (action === 'deny') return deny({ rule: rules[0], reason });
+  // No approval outweighs a rule that denies, even one that was added while the call waited.
+  if (call.phase.kind === 'approved') return start(checked);
   const denial = earlierDenial(state, tool.name, args);
   if (denial) return deny({ reason: denial.reason });
   const isRepeat = repeatsCallInDoubt(turn, state, tool.name, args);

@@ -34,6 +34,7 @@ export function applyDecision(state: RunState, decision: Decided): void {
     call.editedFrom ??= hold.arguments;
     call.arguments = edit;
     call.rules = decision.rules ?? call.rules;
+    if (outcome === 'approved') hold.rules = call.rules;
   }
   if (outcome === 'replaced') return;
   call.phase = phaseAfter(decision, hold);

@@ -1,6 +1,6 @@
 import type { Suspension } from '../agent/tool';
 import type { RunStatus } from '../status';
-import { callsOf, isSettled, openHolds, type RunState } from './run-state';
+import { callsOf, hasChildAtWork, isSettled, openHolds, type RunState } from './run-state';
 
 /** Why a run with no open hold cannot go on by itself. */
 export function suspensionOf(state: RunState): Suspension | undefined {
@@ -8,7 +8,7 @@ export function suspensionOf(state: RunState): Suspension | undefined {
   const unsettled = callsOf(state, state.steps.at(-1)).filter((call) => !isSettled(call));
   const isWaiting =
     unsettled.length > 0 && unsettled.every(({ phase }) => phase.kind === 'delegated');
-  if (!isWaiting) return undefined;
+  if (!isWaiting && !(state.hasLapsed && hasChildAtWork(state))) return undefined;
   const isOutOfBudget = unsettled.some(({ child }) => child?.isOutOfBudget);
   return { reason: isOutOfBudget ? 'BUDGET' : 'CHILD_RUN', missing: [] };
 }
@@ -16,7 +16,7 @@ export function suspensionOf(state: RunState): Suspension | undefined {
 /** What a decision, a late result or a child's report makes of a run's status. */
 export function statusAfterSettling(status: RunStatus, state: RunState): RunStatus {
   if (status !== 'AWAITING_APPROVAL' && status !== 'SUSPENDED') return status;
-  if (state.hasLapsed) return 'PENDING';
+  if (state.hasLapsed && !hasChildAtWork(state)) return 'PENDING';
   if (openHolds(state).length > 0) return 'AWAITING_APPROVAL';
   return suspensionOf(state) ? 'SUSPENDED' : 'PENDING';
 }

@@ -134,3 +134,7 @@ export function openHolds({ holds }: RunState): Hold[] {
 export function isRefused(hold: Hold | undefined): boolean {
   return hold?.settlement !== undefined && hold.settlement.kind !== 'approved';
 }
+
+export function hasChildAtWork(state: RunState): boolean {
+  return callsOf(state, state.steps.at(-1)).some(({ phase }) => phase.kind === 'delegated');
+}

@@ -101,6 +101,8 @@ test.each([
   [approval('on: input'), 'tool_call'],
   [approval('reason: "${KEY}"'), 'may be a secret'],
   [approval('reason: "Large\\nby: [group:finance]"'), 'inside its text'],
+  [approval('reason: "Large\\nby:\\n  - group:finance"'), 'inside its text'],
+  [approval('reason: "Large\\naction: \\"deny\\""'), 'inside its text'],
   ['    quorum: 2', 'indent it under "approval"'],
   ['    description: "Pays\\napproval:\\n  when: args.amount > 1"', 'inside this text'],
   ['prompt: "Help\\nrules:\\n  - tools: pay"', 'inside this text'],

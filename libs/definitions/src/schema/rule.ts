@@ -29,7 +29,7 @@ const NO = /^(false|no|off)$/i;
 
 /** Indented too far below a block of text, a key becomes part of it, and the rule is weaker. */
 const SWALLOWED_KEY =
-  /\b(by: *[-[]? *["']?(role|group|user):|quorum: *["']?\d|not_requester:|action: *deny|expires: *\d+[a-z]\b|on_expiry:)/i;
+  /\b(by:\s*[-[]?\s*["']?(role|group|user):|quorum: *["']?\d|not_requester:|action:\s*["']?deny|expires:\s*["']?\d+[a-z]\b|on_expiry:)/i;
 
 /** PostgreSQL's JSON can hold neither a NUL nor half of a surrogate pair. */
 const storable = filledText.regex(/^[^\0\p{Cs}]*$/u, 'has a character that cannot be stored');

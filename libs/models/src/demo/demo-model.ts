@@ -65,7 +65,8 @@ function resultScope(messages: ToolMessage[]): JsonObject {
 
 function parseResult(content: string): Json {
   try {
-    const value: unknown = JSON.parse(content);
+    // The result of an edited call follows a line that says so.
+    const value: unknown = JSON.parse(content.slice(content.lastIndexOf('\n') + 1));
     return isJsonObject(value) || Array.isArray(value) ? (value as Json) : content;
   } catch {
     return content;

@@ -3,9 +3,10 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { RunLocks } from '../changing/run-locks';
 
+/** In random order, so that runs which keep failing cannot fill every batch. */
 const FIND_OVERDUE = `
   SELECT id, organization_id AS "organizationId" FROM runs
-  WHERE expires_at <= now() ORDER BY expires_at LIMIT 200`;
+  WHERE expires_at <= now() ORDER BY random() LIMIT 200`;
 
 /** Ends the holds that nobody decided in time. A vote takes the same lock, so only one of them wins. */
 @Injectable()
