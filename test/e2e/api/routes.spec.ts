@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { type Member, type Stack, startStack } from '../../support/stack';
 
 const BOARD = '/admin/queues';
-type Audience = 'anyone' | 'members' | 'writers' | 'operators';
+type Audience = 'anyone' | 'members' | 'writers' | 'operators' | 'auditors';
 
 /** Every route must match a row. */
 const ROUTES: [RegExp, Audience][] = [
@@ -16,6 +16,8 @@ const ROUTES: [RegExp, Audience][] = [
   [/^POST \/v1\/sessions(\/:id\/(events|elicitations\/:eid\/resolve))?$/, 'writers'],
   [/^PATCH \/v1\/sessions\/:id$/, 'writers'],
   [/^(GET|HEAD) \/v1\/runs\/:id\/events$/, 'members'],
+  [/^(GET|HEAD) \/audit\/(keys|runs\/:id)$/, 'members'],
+  [/^(GET|HEAD) \/audit\/period$/, 'auditors'],
   [/^\w+ \/admin\/queues(\/|$)/, 'operators'],
 ];
 
@@ -36,16 +38,17 @@ let stack: Stack;
 let operator: Member;
 let others: Member[];
 let viewer: Member;
+let plainMember: Member;
 let app: { routes: string[]; undeclared: number };
 
 beforeAll(async () => {
   stack = await startStack({ workers: 0 });
   operator = await stack.addMember({ role: 'VIEWER', operator: true });
   others = [await stack.addMember({ org: 'Elsewhere' })];
-  for (const role of ['OWNER', 'ADMIN', 'MEMBER'] as const)
-    others.push(await stack.addMember({ role }));
+  for (const role of ['OWNER', 'ADMIN'] as const) others.push(await stack.addMember({ role }));
   viewer = await stack.addMember({ role: 'VIEWER' });
-  others.push(viewer);
+  plainMember = await stack.addMember({ role: 'MEMBER' });
+  others.push(viewer, plainMember);
   const { stdout } = await promisify(execFile)(process.execPath, ['-e', INSPECT, operator.token], {
     cwd: join(__dirname, '../../../dist'),
     env: stack.env,
@@ -80,10 +83,11 @@ test('every route has a row, and lets in exactly its audience', async () => {
       audience === 'anyone' ? 'let in' : 401,
       audience === 'writers' ? 403 : 'let in',
     ]);
+    const refused = { operators: others, writers: [viewer], auditors: [plainMember] }[audience];
     for (const member of others) {
       expect([route, await outcome(bearer(member))]).toEqual([
         route,
-        audience === 'operators' || (audience === 'writers' && member === viewer) ? 403 : 'let in',
+        refused?.includes(member) ? 403 : 'let in',
       ]);
     }
   }
