@@ -28,6 +28,7 @@ const changesIn = (text: string) => recordsIn(text).filter(({ type }) => type ==
 beforeAll(async () => {
   stage = await startStage({
     desk: { tools: { refund: { approval: 'required', headers: { 'x-key': TYPED_SECRET } } } },
+    named: { tools: { refund: { approval: { by: 'user:named@example.com' } } } },
     boss: { tools: { ask: { type: 'agent', agent: 'desk' } } },
   });
   admin = await stage.stack.addMember({ email: 'approver@example.com', role: 'ADMIN' });
@@ -90,6 +91,31 @@ test('a period holds children and agents without secrets, and names a removed ru
     { sections: [] },
     { final: true },
   ]);
+});
+
+test("a member whom a fork's hold names cannot export the turns that the fork copied", async () => {
+  const named = await stage.stack.addMember({ email: 'named@example.com', role: 'MEMBER' });
+  const scene = await stage.scene(({ userMessage }) =>
+    userMessage === 'Refund' ? { calls: [call('refund', {})] } : { text: 'Noted' },
+  );
+  const { id, conversationId } = await scene.start('named', 'Between us');
+  await scene.until(id, 'COMPLETED');
+  const later = await scene.start('named', 'Refund', { conversationId });
+  await scene.until(later.id, 'AWAITING_APPROVAL');
+  const fork = await scene.fork(later.id, 0);
+  await scene.until(fork.id, 'AWAITING_APPROVAL');
+  const exported = (member, runId) => audit(member, 'export', runId);
+
+  const [plain, refused, ...allowed] = await Promise.all([
+    exported(named, later.id),
+    exported(named, fork.id),
+    exported(scene.member, fork.id),
+    exported(admin, fork.id),
+  ]);
+
+  expect(plain.code).toBe(0);
+  expect(refused).toMatchObject({ stdout: '', stderr: expect.stringContaining('audit:export') });
+  for (const { stdout } of allowed) expect(stdout).toContain('Between us');
 });
 
 test('an erased run verifies as erased, by whom and when', async () => {

@@ -192,14 +192,34 @@ test.concurrent('an altered record is reported, and nothing in it is signed and 
   const failing = await us.subscribe({ events: ['APPROVAL_REQUESTED'], answer: () => 500 });
   const held = await us.reach('AWAITING_APPROVAL', 'desk', [pay()]);
   await stack.sql(`UPDATE checkpoints SET salt = 'x' WHERE run_id = $1 AND number = 2`, [held.id]);
+  await stack.sql(`UPDATE runs SET context = '{"planted":1}' WHERE id = $1`, [held.id]);
   await expect(us.approve(held)).rejects.toMatchObject({ code: 'CONFLICT' });
 
-  expect(await hook.heard(1)).toMatchObject([
-    { data: { run: { id: held.id }, error: { code: 'record_altered' } } },
-  ]);
+  const [{ data }] = await hook.heard(1);
+  expect(data).toMatchObject({
+    run: { id: held.id, agent: 'unknown' },
+    error: { code: 'record_altered' },
+  });
+  expect(data.run.context).toEqual({});
   const [{ attempts }] = await failing.reach(1, 'DROPPED');
   expect(attempts.at(-1).error).toContain('does not verify');
 });
+
+test.concurrent(
+  'a delivery that names no checkpoint reports no failure of a healthy run',
+  async () => {
+    const us = await tenant();
+    const hook = await us.subscribe({ events: ['APPROVAL_REQUESTED'], answer: () => 500 });
+    const held = await us.reach('AWAITING_APPROVAL', 'desk', [pay()]);
+    await stack.sql(
+      'UPDATE webhook_deliveries SET checkpoint = NULL, entry = NULL WHERE run_id = $1',
+      [held.id],
+    );
+
+    const [{ attempts }] = await hook.reach(1, 'DROPPED');
+    expect(attempts.at(-1).error).toContain('names no event');
+  },
+);
 
 test.concurrent('a redirect is not followed, and the retry has the same id and body', async () => {
   const us = await tenant();

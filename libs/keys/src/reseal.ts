@@ -18,7 +18,8 @@ export interface SealedColumn<Row> {
 export interface Moved {
   name: string;
   count: number;
-  left: { id: string; problem: string }[];
+  /** `isSpent` marks what holds nothing that the previous key could still save. */
+  left: { id: string; problem: string; isSpent?: boolean }[];
 }
 
 /** Seals anew what a previous key sealed. A value that is replaced meanwhile stays as replaced. */

@@ -14,9 +14,7 @@ export function describeVerdict(verdict: ExportVerdict): string[] {
     final ? 'The record is final.' : 'The record is not final: more can follow.',
     ...runs.flatMap(({ id, erased }) =>
       erased
-        ? [
-            `Run ${id} was erased by ${erased.by?.email ?? 'the retention period'} at ${erased.time}.`,
-          ]
+        ? [`Run ${id} was erased by ${erased.by?.email ?? 'a worker'} at ${erased.time}.`]
         : [],
     ),
     ...(unsignedChanges > 0

@@ -53,13 +53,19 @@ async function rotate(): Promise<void> {
   let leftBehind = 0;
   for await (const { name, count, left } of rotateKeys(url)) {
     stdout.print([[`${name}: ${count} moved`]]);
-    stderr.print(left.map(({ id, problem }) => [`${name}: ${id} was left, because ${problem}`]));
-    leftBehind += left.length;
+    stderr.print(
+      left.map(({ id, problem, isSpent }) => [
+        `${name}: ${id} ${isSpent ? 'is erased and ' : ''}was left, because ${problem}`,
+      ]),
+    );
+    leftBehind += left.filter(({ isSpent }) => !isSpent).length;
   }
   if (leftBehind > 0) {
-    throw new Error(`Left under another key: ${leftBehind}. Without that key they cannot be used.`);
+    throw new Error(
+      `Left under another key: ${leftBehind}. Without that key they cannot be used. Erase any altered runs, then run this again.`,
+    );
   }
-  stdout.print([['Everything is under the current key. The previous keys can be dropped.']]);
+  stdout.print([['Everything in use is under the current key. The previous keys can be dropped.']]);
 }
 
 function printMember(member: ProvisionedMember): void {

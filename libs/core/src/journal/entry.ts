@@ -79,8 +79,10 @@ export interface Started extends AgentChoice {
 /** The last entry of a run, and the only one left: every checkpoint before it has lost its body. */
 export interface Erased {
   type: 'erased';
-  /** Null where the organization's retention period ran out. */
+  /** Null where a worker erased it. */
   by: Person | null;
+  /** Why a worker did: a retention period ran out, or an earlier erasure had to put this run off. */
+  cause?: 'retention' | 'deferred';
   /** Milliseconds since 1970, on the database's clock. */
   at: number;
   /** Its place, so that it cannot be moved to stand in for a turn that was never erased. */

@@ -105,6 +105,8 @@ export class Runs1800000000003 implements MigrationInterface {
       CREATE INDEX runs_to_erase ON runs (organization_id, finished_at, id)
         WHERE finished_at IS NOT NULL AND erased_at IS NULL AND parent_id IS NULL;
       CREATE INDEX runs_marked ON runs (finished_at) WHERE is_to_be_erased;
+      CREATE INDEX runs_live_children ON runs (root_id)
+        WHERE root_id IS NOT NULL AND finished_at IS NULL;
       CREATE INDEX runs_running ON runs (worker_id) WHERE worker_id IS NOT NULL;
 
       CREATE TABLE interrupts (

@@ -9,7 +9,7 @@ import { headOf, Notary, type RunHead } from './notary';
 const BATCH = 20;
 
 const FIND_BEHIND = `
-  SELECT id, organization_id AS "organizationId",
+  SELECT id, organization_id AS "organizationId", erased_at IS NOT NULL AS "isErased",
     head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag"
   FROM runs WHERE id > $1 AND substring(head_tag FOR 4) <> decode($2, 'hex')
   ORDER BY id LIMIT ${BATCH}`;
@@ -23,12 +23,22 @@ export async function retagHeads(database: DataSource, keyring: Keyring): Promis
   const outcome: Moved = { name: 'runs', count: 0, left: [] };
   let after: string | undefined = NIL;
   while (after) {
-    const runs: RunHead[] = await database.query(FIND_BEHIND, [after, keyring.keyId]);
+    const runs: (RunHead & { isErased: boolean })[] = await database.query(FIND_BEHIND, [
+      after,
+      keyring.keyId,
+    ]);
     const checkpointsOf = await loadCheckpoints(database.manager, runs);
     for (const run of runs) {
-      const chain = notary.verify(run, checkpointsOf(run));
+      const checkpoints = checkpointsOf(run);
+      const chain = notary.verify(run, checkpoints);
       if (chain.kind === 'altered' || chain.kind === 'unreadable') {
-        outcome.left.push({ id: run.id, problem: chain.problem });
+        // Once its key is dropped, only the lack of a signed erasure shows that a run was altered.
+        const isAltered = chain.kind === 'altered' || checkpoints.every(({ body }) => !body);
+        outcome.left.push({
+          id: run.id,
+          problem: chain.problem,
+          isSpent: run.isErased && isAltered,
+        });
         continue;
       }
       await database.query(RETAG, [

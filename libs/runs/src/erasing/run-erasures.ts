@@ -24,7 +24,7 @@ export class RunErasures {
     const problems: string[] = [];
     for await (const run of this.matching(actor, filter)) {
       try {
-        erased += await this.eraser.erase(run, actor.user);
+        erased += await this.eraser.erase(run, { by: actor.user });
       } catch (error) {
         if (!(error instanceof UnverifiedRecord)) throw error;
         problems.push(`${error.runId}, because ${error.chain.problem}`);

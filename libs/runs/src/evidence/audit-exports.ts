@@ -1,7 +1,7 @@
 import { AgentCatalogue } from '@holdpoint/agents';
 import { AlteredLog, AuditLog } from '@holdpoint/audit';
 import { changeOrigin, Refusal, writeExport } from '@holdpoint/core';
-import type { ChangeBody, ContentRecord, ExportScope } from '@holdpoint/core';
+import type { ChangeBody, CheckpointBody, ContentRecord, ExportScope } from '@holdpoint/core';
 import { Keyring } from '@holdpoint/keys';
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
@@ -41,8 +41,11 @@ export class AuditExports {
     if (first?.type === 'unverified') {
       throw new Refusal('CONFLICT', `The run's record does not verify: ${first.problem}.`);
     }
+    const { value: opening } = await records.next();
+    if (opening && copiesTurnsOfAnother(opening, actor)) authorize(actor, 'audit:export');
     async function* all() {
       if (first) yield first;
+      if (opening) yield opening;
       yield* records;
     }
     return this.write(actor, { runId }, all());
@@ -121,4 +124,15 @@ export class AuditExports {
       previous = hash;
     }
   }
+}
+
+/** A hold lets those whom it names read the fork, but not the turns that the fork's start carries. */
+function copiesTurnsOfAnother(record: ContentRecord, { user }: Actor): boolean {
+  if (record.type !== 'checkpoint' || !('body' in record)) return false;
+  return (JSON.parse(record.body) as CheckpointBody).entries.some(
+    (entry) =>
+      entry.type === 'started' &&
+      entry.user.id !== user.id &&
+      (entry.fork?.earlier.length ?? 0) > 0,
+  );
 }

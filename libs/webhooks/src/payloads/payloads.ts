@@ -8,6 +8,7 @@ import { happeningOf, type Payload, type RunPart } from './payload';
 type Built = { kind: 'built'; payload: Payload } | { kind: 'erased' } | Unverified;
 
 const START = { checkpoint: 1, entry: 0 };
+const NO_EVENT = { kind: 'altered', problem: 'the delivery names no event' } as const;
 const ALTERED = {
   code: 'record_altered',
   message: 'The record was altered in the database, so the run was stopped.',
@@ -28,7 +29,9 @@ export class Payloads {
     if (!run || !root) return { kind: 'erased' };
     const timestamp = delivery.createdAt.toISOString();
     if (checkpoint === null || entry === null) {
-      const data = { run: this.runPart(run, run.agentName, run.context), error: ALTERED };
+      if (run.errorCode !== ALTERED.code) return NO_EVENT;
+      // No chain vouches for the row, so none of its text is signed and sent.
+      const data = { run: this.runPart(run, 'unknown'), error: ALTERED };
       return { kind: 'built', payload: { type: 'run.failed', timestamp, data } };
     }
 
@@ -37,7 +40,7 @@ export class Payloads {
     const top = root === run ? own : await this.record.read(root, START);
     if (top.kind !== 'verified') return top;
     const happening = happeningOf(own.entry, own.state);
-    if (!happening) return { kind: 'altered', problem: 'the delivery names no event' };
+    if (!happening) return NO_EVENT;
     const { agent, context } = top.state.start;
     const data = Object.assign(happening.data, {
       run: this.runPart(root, agent.name, context),
@@ -46,7 +49,7 @@ export class Payloads {
     return { kind: 'built', payload: Object.assign(happening, { timestamp, data }) };
   }
 
-  private runPart({ id }: RunEntity, agent: string, context?: JsonObject | null): RunPart {
-    return { id, agent, context: context ?? {}, url: `${this.settings.publicUrl}/runs/${id}` };
+  private runPart({ id }: RunEntity, agent: string, context: JsonObject = {}): RunPart {
+    return { id, agent, context, url: `${this.settings.publicUrl}/runs/${id}` };
   }
 }
