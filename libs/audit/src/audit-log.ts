@@ -1,6 +1,6 @@
 import { changeOrigin, changeStatement, extendChanges, Refusal } from '@holdpoint/core';
-import type { Change, ChangeBody, Head, Person } from '@holdpoint/core';
-import { Keyring } from '@holdpoint/keys';
+import type { Change, ChangeBody, Head, Person, TrustedKeys } from '@holdpoint/core';
+import { Keyring, trustedKeys } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { appendChange, lockLog, readChanges, type StoredChange } from './stored-changes';
@@ -32,24 +32,25 @@ export class AuditLog {
     organizationId: string,
     after: Head = changeOrigin(organizationId),
   ): AsyncGenerator<StoredChange> {
+    const keys = await trustedKeys(manager, this.keyring);
     let head = after;
     for await (const stored of readChanges(manager, organizationId, after.number)) {
       head = extendChanges(head, stored.body);
       if (stored.number !== head.number) throw new AlteredLog(`change ${head.number} is missing`);
-      if (!head.hash.equals(stored.hash) || !this.isRightlySigned(organizationId, stored)) {
+      if (!head.hash.equals(stored.hash) || !isRightlySigned(organizationId, stored, keys)) {
         throw new AlteredLog(`change ${head.number} was altered`);
       }
       yield stored;
     }
   }
+}
 
-  /** A signature by a retired key is left to the auditor, who still has its public half. */
-  private isRightlySigned(organizationId: string, stored: StoredChange): boolean {
-    const { keyId, signature, body } = stored;
-    if (!keyId || !signature) return (JSON.parse(body) as ChangeBody).by === null;
-    if (!this.keyring.has(keyId)) return true;
-    return this.keyring.hasSigned(changeStatement(organizationId, stored, keyId), signature, keyId);
-  }
+function isRightlySigned(organizationId: string, stored: StoredChange, keys: TrustedKeys): boolean {
+  const { keyId, signature, body } = stored;
+  if (keyId === null && signature === null) return (JSON.parse(body) as ChangeBody).by === null;
+  if (!keyId || !signature) return false;
+  const statement = changeStatement(organizationId, stored, keyId);
+  return keys.hasSigned(statement, signature.toString('hex'), keyId);
 }
 
 export class AlteredLog extends Refusal {

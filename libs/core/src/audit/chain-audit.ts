@@ -1,15 +1,17 @@
 import { extend, origin, signedStatement, type Head } from '../journal/chain';
-import type { CheckpointBody } from '../journal/entry';
+import type { Entry } from '../journal/entry';
 import type { Person } from '../person';
 import type { RunStatus } from '../status';
 import { changeOrigin, changeStatement, extendChanges } from './change';
+import { endingAfter, needsSignature, SALT_BYTES } from './checkpoint-rules';
+import { entriesOf } from './export-format';
 import type { ChangeRecord, CheckpointRecord, ContentRecord, RunRecord } from './export-format';
 import type { TrustedKeys } from './public-key';
 
 export interface RunFinding {
   id: string;
   checkpoints: number;
-  /** Null while the run is at work, and its last checkpoint is not signed. */
+  /** From a last signature that was checked, or else from the hashed ending. Null with neither. */
   status: RunStatus | null;
   /** `by` is null where the retention period ended. */
   erased?: { by: Person | null; time: string };
@@ -28,6 +30,7 @@ export interface Findings {
 interface OpenRun {
   finding: RunFinding;
   head: Head;
+  ending: RunStatus | null;
   /** The first checkpoint without a body for which no erasure accounts yet. */
   unexplained?: number;
 }
@@ -77,7 +80,7 @@ export class ChainAudit {
   private beginRun({ id, checkpoints }: RunRecord): void {
     const finding = { id, checkpoints, status: null };
     this.findings.runs.push(finding);
-    this.run = { finding, head: origin({ id, organizationId: this.organizationId }) };
+    this.run = { finding, ending: null, head: origin({ id, organizationId: this.organizationId }) };
   }
 
   private checkCheckpoint(record: CheckpointRecord): string | undefined {
@@ -93,15 +96,21 @@ export class ChainAudit {
     );
     const name = `Checkpoint ${run.head.number} of run ${owner.id}`;
     if (!isAt(run.head, record)) return `${name} does not follow from the one before.`;
+    if ('body' in record && record.salt.length !== SALT_BYTES * 2) {
+      return `${name} has a salt of the wrong length.`;
+    }
     if (
       signed &&
       this.isForged(signedStatement(owner, run.head, signed.status, signed.keyId), signed)
     ) {
       return `${name} has a false signature.`;
     }
-    run.finding.status = signed?.status ?? null;
+    const entries = entriesOf(record);
+    if (!signed && needsSignature(entries)) return `${name} lacks its signature.`;
+    run.ending = endingAfter(run.ending, entries);
+    run.finding.status = signed && this.keys.has(signed.keyId) ? signed.status : run.ending;
     if (!('body' in record)) run.unexplained ??= record.number;
-    else if (signed) noteErasure(run, JSON.parse(record.body) as CheckpointBody);
+    else noteErasure(run, entries);
     return undefined;
   }
 
@@ -134,7 +143,7 @@ function isAt(head: Head, { number, hash }: { number: number; hash: string }): b
   return head.number === number && head.hash.toString('hex') === hash;
 }
 
-function noteErasure(run: OpenRun, { entries }: CheckpointBody): void {
+function noteErasure(run: OpenRun, entries: Entry[]): void {
   const erasure = entries.find((entry) => entry.type === 'erased');
   if (!erasure) return;
   run.finding.erased = { by: erasure.by, time: new Date(erasure.at).toISOString() };

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { JsonObject } from '../json';
+import type { CheckpointBody, Entry } from '../journal/entry';
 import type { Person } from '../person';
 import type { RunStatus } from '../status';
 
@@ -100,7 +101,6 @@ export function sealStatement(exportId: string, unsealed: string): string {
   return ['holdpoint.export', exportId, digest].join('\n');
 }
 
-/** A failed run is not final, because it can be retried. */
-export function isFinalStatus(status: RunStatus | undefined): boolean {
-  return status === 'COMPLETED' || status === 'CANCELLED';
+export function entriesOf(record: CheckpointRecord): Entry[] {
+  return 'body' in record ? (JSON.parse(record.body) as CheckpointBody).entries : [];
 }

@@ -21,14 +21,15 @@ interface Link {
   entry: object;
   status?: 'COMPLETED' | 'FAILED';
   blank?: boolean;
+  salt?: Buffer;
 }
 
 function run(id: string, links: Link[], signer = server) {
   const owner = { id, organizationId };
   let head = origin(owner);
-  const checkpoints = links.map(({ entry, status, blank }) => {
+  const checkpoints = links.map(({ entry, status, blank, salt = Buffer.alloc(16) }) => {
     const body = JSON.stringify({ at: 1, entries: [entry] });
-    const content = { salt: Buffer.from('salt'), json: Buffer.from(body) };
+    const content = { salt, json: Buffer.from(body) };
     head = extend(head, { format: 1, ...content });
     const { keyId } = signer;
     const signature = status && signer.sign(signedStatement(owner, head, status, keyId));
@@ -66,7 +67,12 @@ async function exportOf(records, signer = server) {
 const verify = (file: string[] | Buffer, keys = [server.publicKey]) =>
   verifyExport([Buffer.isBuffer(file) ? file : Buffer.from(file.join(''))], keys);
 
-const attempt = { entry: { type: 'attempt', arguments: { amount: 50, body: 'é😀\u2028\r\n' } } };
+const attempt = {
+  entry: {
+    type: 'attempt',
+    arguments: { amount: 50, body: 'é\ufffd\u0a41\u4e00\u0a41😀\u2028\r\n' },
+  },
+};
 const completed: Link = { entry: { type: 'completed' }, status: 'COMPLETED' };
 const erasure = { entry: { type: 'erased', by, at: 0 } };
 const content = () => [...run('a', [attempt, completed]), ...run('b', [attempt]), change()];
@@ -97,6 +103,18 @@ describe('a file that was tampered with', () => {
       if (file[at] === 10) line++;
     }
     expect(line).toBe(short.length + 1);
+  });
+
+  test('fails where invalid bytes took the place of a replacement character', async () => {
+    const utf8 = Buffer.from(lines.join(''));
+    utf8[utf8.indexOf('\ufffd')] = 0xf0;
+    const loneSurrogate = Buffer.from(lines.join('').replace('\ufffd', '\ud800'), 'utf16le');
+    for (const file of [utf8, loneSurrogate]) {
+      expect(await verify(file)).toMatchObject({
+        line: 3,
+        message: 'Checkpoint 1 of run a was changed.',
+      });
+    }
   });
 
   test('fails wherever it is cut short', async () => {
@@ -200,9 +218,43 @@ describe('the chains in a sealed file', () => {
     expect(await verdictOn(content())).toMatchObject({ final: false });
   });
 
+  test('are final once a failed run is erased', async () => {
+    const failed: Link = { entry: { type: 'failed' }, status: 'FAILED' };
+    expect(await verdictOn(run('a', [failed]))).toMatchObject({ final: false });
+    const erased = run('a', [
+      { ...failed, blank: true },
+      { ...erasure, status: 'FAILED' },
+    ]);
+    expect(await verdictOn(erased)).toMatchObject({ final: true, runs: [{ status: 'FAILED' }] });
+  });
+
+  test('take no status from a signature that could not be checked', async () => {
+    const claimed = run('a', [{ ...attempt, status: 'COMPLETED' }], other);
+    expect(await verdictOn(claimed)).toMatchObject({ final: false, runs: [{ status: null }] });
+    expect(await verdictOn(run('a', [completed], other))).toMatchObject({
+      final: true,
+      runs: [{ status: 'COMPLETED' }],
+    });
+  });
+
+  test.each(['decided', 'completed', 'failed', 'cancelled', 'erased'])(
+    'fail when the entry %s is not signed',
+    async (type) => {
+      expect(await verdictOn(run('a', [{ entry: { type } }]))).toMatchObject({
+        message: 'Checkpoint 1 of run a lacks its signature.',
+      });
+    },
+  );
+
+  test('fail when a salt is not 16 bytes long', async () => {
+    expect(await verdictOn(run('a', [{ ...attempt, salt: Buffer.alloc(17) }]))).toMatchObject({
+      message: 'Checkpoint 1 of run a has a salt of the wrong length.',
+    });
+  });
+
   test('fail when a body does not match its hash', async () => {
     const [opening, first, last] = run('a', [attempt, completed]);
-    expect(await verdictOn([opening, { ...first, body: '{}' }, last])).toMatchObject({
+    expect(await verdictOn([opening, { ...first, body: '{"entries":[]}' }, last])).toMatchObject({
       message: 'Checkpoint 1 of run a does not follow from the one before.',
     });
     expect(await verdictOn([{ ...change(), body: '{}' }])).toMatchObject({ verified: false });
@@ -226,7 +278,7 @@ describe('the chains in a sealed file', () => {
     expect(await verdictOn(run('a', [blank, signed]))).toMatchObject({
       runs: [{ erased: { by, time: '1970-01-01T00:00:00.000Z' } }],
     });
-    for (const links of [[blank], [blank, erasure], [blank, completed], [signed, blank]]) {
+    for (const links of [[blank], [blank, completed], [signed, blank]]) {
       expect(await verdictOn(run('a', links))).toMatchObject({
         message: expect.stringContaining('no signed erasure follows'),
       });

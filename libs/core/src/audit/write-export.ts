@@ -1,11 +1,8 @@
 import { createHash, randomUUID } from 'node:crypto';
-import {
-  EXPORT_FORMAT,
-  isFinalStatus,
-  sealStatement,
-  unsealedLine,
-  withSeal,
-} from './export-format';
+import type { Entry } from '../journal/entry';
+import type { RunStatus } from '../status';
+import { endingAfter } from './checkpoint-rules';
+import { entriesOf, EXPORT_FORMAT, sealStatement, unsealedLine, withSeal } from './export-format';
 import type { ContentRecord, ExportRecord, HeaderRecord, Section } from './export-format';
 
 /** A long export has several manifests, so that its writer need not remember every run. */
@@ -46,20 +43,29 @@ export async function* writeExport(
   const sections: Section[] = [];
   let final = !('until' in about.scope) || new Date(about.scope.until) <= now;
   let checkpoints = 0;
+  let ending: RunStatus | null = null;
   for await (const record of content) {
     if (record.type !== 'checkpoint' && sections.length >= SECTIONS_PER_MANIFEST) {
       yield seal({ type: 'manifest', sections: sections.splice(0) });
     }
     yield seal(record);
     sections.push(...sectionsBegunBy(record, line));
-    if (record.type === 'run') checkpoints = record.checkpoints;
+    if (record.type === 'run') [checkpoints, ending] = [record.checkpoints, null];
     if (record.type === 'unverified') final = false;
-    if (record.type === 'checkpoint' && record.number === checkpoints) {
-      final &&= isFinalStatus(record.signed?.status);
+    if (record.type === 'checkpoint') {
+      const entries = entriesOf(record);
+      ending = endingAfter(ending, entries);
+      if (record.number === checkpoints) final &&= isFinal(ending, entries);
     }
   }
   yield seal({ type: 'manifest', sections });
   yield seal({ type: 'trailer', final, sha256: digest.copy().digest('hex') });
+}
+
+/** A failed run can be retried until it is erased. */
+function isFinal(ending: RunStatus | null, lastEntries: Entry[]): boolean {
+  const isErased = lastEntries.some(({ type }) => type === 'erased');
+  return isErased || ending === 'COMPLETED' || ending === 'CANCELLED';
 }
 
 function sectionsBegunBy(record: ContentRecord, line: number): Section[] {

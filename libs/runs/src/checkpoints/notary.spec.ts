@@ -1,6 +1,7 @@
-import { digestOf, origin } from '@holdpoint/core';
+import { digestOf, origin, parsePublicKey, TrustedKeys } from '@holdpoint/core';
 import { Keyring } from '@holdpoint/keys';
 import fc from 'fast-check';
+import { falselySigned } from './false-signature';
 import { Notary } from './notary';
 import { contentOf } from './packing';
 
@@ -87,4 +88,41 @@ test('a chain verifies as erased only with a signed erasure and no other content
   expect(verify(blanked, undefined).kind).toBe('altered');
   expect(verify(checkpoints, 'COMPLETED').kind).toBe('altered');
   expect(verify(blanked.with(1, checkpoints[1]), 'COMPLETED').kind).toBe('altered');
+});
+
+function signedChain(type) {
+  const checkpoint = notary.next(OWNER, origin(OWNER), [{ type }], 'PENDING');
+  const { number, hash, tag } = checkpoint;
+  return { run: { ...OWNER, headNumber: number, headHash: hash, headTag: tag }, checkpoint };
+}
+
+test('a byte that moved from a body to its salt counts as a change', () => {
+  const { run, checkpoint } = signedChain('resumed');
+  const salt = Buffer.concat([checkpoint.salt, checkpoint.body.subarray(0, 1)]);
+  const moved = { ...checkpoint, salt, body: checkpoint.body.subarray(1) };
+  expect(notary.verify(run, [moved]).problem).toBe('checkpoint 1 was changed');
+});
+
+test.each(['decided', 'completed', 'failed', 'cancelled'])(
+  'a checkpoint with a %s entry cannot lose its signature, or a part of it',
+  (type) => {
+    const { run, checkpoint } = signedChain(type);
+    const nulls = { signature: null, keyId: null, signedStatus: null };
+    expect(notary.verify(run, [checkpoint]).kind).toBe('verified');
+    expect(notary.verify(run, [{ ...checkpoint, ...nulls }]).problem).toBe(
+      'checkpoint 1 lacks its signature',
+    );
+    for (const field of Object.keys(nulls)) {
+      expect(notary.verify(run, [{ ...checkpoint, [field]: null }]).kind).toBe('altered');
+    }
+  },
+);
+
+test('a signature is false unless one of the trusted keys made it', () => {
+  const { checkpoint } = signedChain('decided');
+  const keys = new TrustedKeys([parsePublicKey(new Keyring('k'.repeat(32)).publicKeys()[0].key)]);
+  expect(falselySigned(OWNER, [checkpoint], keys)).toBeUndefined();
+  for (const change of [{ keyId: 'deadbeef' }, { signedStatus: 'COMPLETED' }]) {
+    expect(falselySigned(OWNER, [{ ...checkpoint, ...change }], keys)?.number).toBe(1);
+  }
 });

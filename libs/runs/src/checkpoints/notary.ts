@@ -2,7 +2,9 @@ import {
   CHECKPOINT_FORMAT,
   extend,
   headStatement,
+  needsSignature,
   origin,
+  SALT_BYTES,
   signedStatement,
   type ChainOwner,
   type CheckpointBody,
@@ -17,8 +19,6 @@ import { Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import type { Checkpoint, NewCheckpoint } from './checkpoint';
 import { contentOf, entriesIn, pack } from './packing';
-
-const SALT_BYTES = 16;
 
 export type RunHead = Pick<
   RunEntity,
@@ -80,16 +80,21 @@ export class Notary {
       return { kind: 'unreadable', problem: 'it was written with another HOLDPOINT_SECRET_KEY' };
     }
 
-    const bodies: Buffer[] = [];
+    const bodies: { json: Buffer; checkpoint: Checkpoint }[] = [];
     let head = origin(run);
     for (const checkpoint of checkpoints) {
       if (checkpoint.number !== head.number + 1) break;
       const content = contentOf(checkpoint);
       head = extend(head, { format: checkpoint.format, ...content });
-      if (!head.hash.equals(checkpoint.hash) || !this.isRightlySigned(run, head, checkpoint)) {
+      const isSalted = 'digest' in content || content.salt.length === SALT_BYTES;
+      if (
+        !isSalted ||
+        !head.hash.equals(checkpoint.hash) ||
+        !this.isRightlySigned(run, head, checkpoint)
+      ) {
         return altered(`checkpoint ${head.number} was changed`);
       }
-      if ('json' in content) bodies.push(content.json);
+      if ('json' in content) bodies.push({ json: content.json, checkpoint });
     }
     if (head.number < run.headNumber) return altered(`checkpoint ${head.number + 1} is missing`);
     if (!head.hash.equals(run.headHash)) return altered('its checkpoints were rewritten');
@@ -97,7 +102,12 @@ export class Notary {
     if (checkpoints.some(({ format }) => format > CHECKPOINT_FORMAT)) {
       return { kind: 'unreadable', problem: 'it was written by a newer release' };
     }
-    const entries = bodies.flatMap(entriesIn);
+    const read = bodies.map(({ json, checkpoint }) => ({ checkpoint, entries: entriesIn(json) }));
+    const unsigned = read.find(
+      (each) => !each.checkpoint.signature && needsSignature(each.entries),
+    );
+    if (unsigned) return altered(`checkpoint ${unsigned.checkpoint.number} lacks its signature`);
+    const entries = read.flatMap((each) => each.entries);
     const isWhole = bodies.length === head.number && entries.at(-1)?.type !== 'erased';
     return isWhole ? { kind: 'verified', entries } : asErased(checkpoints, entries);
   }
@@ -108,10 +118,14 @@ export class Notary {
     return tag !== 'forged' && tag !== 'unknown_key';
   }
 
-  /** A signature by a key that has since been retired says nothing; the head's tag covers it. */
+  /**
+   * Neither hash nor tag covers a signature. One by a key that is not at hand passes here, where
+   * only the entries are acted on. An export checks it against the past keys, which takes a query.
+   */
   private isRightlySigned(run: ChainOwner, head: Head, checkpoint: Checkpoint): boolean {
     const { signature, signedStatus, keyId } = checkpoint;
-    if (!signature || !signedStatus || !keyId || !this.keyring.has(keyId)) return true;
+    if (!signature || !signedStatus || !keyId) return !signature && !signedStatus && !keyId;
+    if (!this.keyring.has(keyId)) return true;
     return this.keyring.hasSigned(
       signedStatement(run, head, signedStatus, keyId),
       signature,
@@ -124,10 +138,10 @@ function altered(problem: string): Unverified {
   return { kind: 'altered', problem };
 }
 
-/** A digest passes for a body only in a chain that ends by saying so, signed, and has no other body. */
+/** A digest passes for a body only in a chain that ends by saying so, and has no other body. */
 function asErased(checkpoints: Checkpoint[], entries: Entry[]): ErasedChain | Unverified {
   const [erasure] = entries;
-  if (erasure?.type === 'erased' && checkpoints.at(-1)?.signature) {
+  if (erasure?.type === 'erased') {
     return { kind: 'erased', problem: 'it was erased', erasure };
   }
   const blank = checkpoints.findIndex(({ body }) => !body);

@@ -1,8 +1,10 @@
 import type { CheckpointBody, CheckpointRecord, ContentRecord } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
+import { Keyring, trustedKeys } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Checkpoint } from '../checkpoints/checkpoint';
+import { falselySigned } from '../checkpoints/false-signature';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { Notary } from '../checkpoints/notary';
 import { contentOf } from '../checkpoints/packing';
@@ -17,6 +19,7 @@ export class RunEvidence {
   constructor(
     private readonly database: DataSource,
     private readonly notary: Notary,
+    private readonly keyring: Keyring,
   ) {}
 
   /** The run and then its descendants. Adds the agent versions that they used to the set. */
@@ -48,6 +51,8 @@ export class RunEvidence {
       const checkpoints = (await loadCheckpoints(manager, [run]))(run);
       const chain = this.notary.verify(run, checkpoints);
       if (chain.kind === 'altered' || chain.kind === 'unreadable') return chain;
+      const forged = falselySigned(run, checkpoints, await trustedKeys(manager, this.keyring));
+      if (forged) return { problem: `checkpoint ${forged.number} has a false signature` };
 
       // The record names a child whose row is gone, and the rows name those of an erased run.
       const children = await manager.find(RunEntity, {
