@@ -22,7 +22,9 @@ const firstWrite = (run, changes = {}) => ({
   delayMs: 0,
   stepCount: 0,
   usage: { inputTokens: 0, outputTokens: 0 },
+  holds: {},
   clearsCrashes: false,
+  announcements: [],
   ...changes,
 });
 
