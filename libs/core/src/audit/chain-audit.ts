@@ -13,7 +13,7 @@ export interface RunFinding {
   checkpoints: number;
   /** From a last signature that was checked, or else from the hashed ending. Null with neither. */
   status: RunStatus | null;
-  /** `by` is null where the retention period ended. */
+  /** `by` is null where a worker erased it. */
   erased?: { by: Person | null; time: string };
 }
 
