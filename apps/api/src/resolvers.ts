@@ -12,6 +12,7 @@ import { RulesResolver } from './rules/rules.resolver';
 import { AgentRunResolver } from './runs/agent-run.resolver';
 import { OrganizationRunsResolver } from './runs/organization-runs.resolver';
 import { PendingApprovalResolver } from './runs/pending-approval.resolver';
+import { RunInspectionResolver } from './runs/run-inspection.resolver';
 import { RunMutationsResolver } from './runs/run-mutations.resolver';
 import { MemberResolver, OrganizationMembersResolver } from './tenancy/member.resolver';
 import { OrganizationResolver } from './tenancy/organization.resolver';
@@ -39,6 +40,7 @@ export const resolvers = [
   RunConversationResolver,
   PendingApprovalResolver,
   RunEventsResolver,
+  RunInspectionResolver,
   RunMutationsResolver,
   SecretResolver,
   TokenResolver,

@@ -36,6 +36,8 @@ export { EventProjector } from './events/event-projector';
 export type * from './events/run-event';
 export { forkOf, inheritedTurns } from './forks/fork';
 export { transcriptOf, type TranscriptMessage } from './state/transcript';
+export { ACTIVITIES } from './timing/activity';
+export { courseOf, type Course } from './timing/course';
 export { parseBudget } from './agent/budget';
 export { newAllowances } from './tree/allowances';
 export * from './audit/change';

@@ -14,14 +14,13 @@ import type { RunEntity } from '@holdpoint/database';
 import { LeftOutTurns, RunJournals, RunListing } from '@holdpoint/runs';
 import { can, isAction } from '@holdpoint/tenancy';
 import { Args, Context, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
-import { GRAPHQL_MAX_INT } from 'graphql';
 import type { RequestContext } from '../graphql/request-context';
 import { RequestLoader } from '../graphql/request-loader';
 import { JsonScalar } from '../graphql/scalars';
 import { Organization } from '../tenancy/organization.types';
 import { UserLoader } from '../tenancy/user-loader';
 import { User } from '../tenancy/user.type';
-import { AgentRun, Suspension, Usage } from './agent-run.type';
+import { AgentRun, Suspension, Usage, usageOf } from './agent-run.type';
 import { Hold, PendingApproval } from './hold.types';
 import type { OpenHold } from './pending-approval.resolver';
 import { ToolCall } from './tool-call.type';
@@ -103,12 +102,7 @@ export class AgentRunResolver {
 
   @ResolveField(() => Usage)
   usage(@Parent() run: RunEntity): Usage {
-    // A count past the range of Int would otherwise make the whole run unreadable.
-    return {
-      inputTokens: Math.min(run.inputTokens, GRAPHQL_MAX_INT),
-      outputTokens: Math.min(run.outputTokens, GRAPHQL_MAX_INT),
-      costUsd: run.costUsd,
-    };
+    return usageOf(run);
   }
 
   @ResolveField(() => Boolean, {

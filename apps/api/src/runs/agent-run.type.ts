@@ -1,5 +1,6 @@
 import { type JsonObject, RUN_STATUSES, type RunStatus } from '@holdpoint/core';
 import { Field, Float, ID, Int, ObjectType } from '@nestjs/graphql';
+import { GRAPHQL_MAX_INT } from 'graphql';
 import { connectionOf } from '../graphql/connection';
 import { enumOf } from '../graphql/enum-of';
 import { Datetime, JsonScalar } from '../graphql/scalars';
@@ -70,7 +71,7 @@ export class AgentRunPayload {
   agentRun!: AgentRun;
 }
 
-@ObjectType({ description: "The total of a run's steps, its children's included." })
+@ObjectType({ description: 'What a step used, or a run with its children.' })
 export class Usage {
   @Field(() => Int)
   inputTokens!: number;
@@ -80,6 +81,15 @@ export class Usage {
 
   @Field(() => Float, { nullable: true, description: "Null when the model's price is unknown." })
   costUsd!: number | null;
+}
+
+/** A count past the range of Int would otherwise make the whole run unreadable. */
+export function usageOf(used: Omit<Usage, 'costUsd'> & Partial<Usage>): Usage {
+  return {
+    inputTokens: Math.min(used.inputTokens, GRAPHQL_MAX_INT),
+    outputTokens: Math.min(used.outputTokens, GRAPHQL_MAX_INT),
+    costUsd: used.costUsd ?? null,
+  };
 }
 
 const SuspensionReason = enumOf('SuspensionReason', [

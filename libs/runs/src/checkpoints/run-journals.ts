@@ -1,4 +1,11 @@
-import { fold, type Entry, type RunState } from '@holdpoint/core';
+import {
+  courseOf,
+  fold,
+  type CheckpointBody,
+  type Course,
+  type Entry,
+  type RunState,
+} from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
@@ -30,6 +37,12 @@ export class RunJournals {
     return runs.map((run) => stateOf(run, () => read(checkpointsOf(first(run)))).start.message);
   }
 
+  async courses(actor: Actor, runs: RunEntity[]): Promise<Course[]> {
+    for (const run of runs) authorize(actor, 'agent:run:get', run);
+    const checkpointsOf = await loadCheckpoints(this.database.manager, runs);
+    return runs.map((run) => courseIn(run, checkpointsOf(run)));
+  }
+
   /** What an approver is shown is verified, or a change could be undone just before they decide. */
   private entries(run: RunEntity, checkpoints: Checkpoint[]): Entry[] {
     if (run.status !== 'AWAITING_APPROVAL') return read(checkpoints);
@@ -48,5 +61,18 @@ function stateOf(run: RunEntity, entries: () => Entry[]): RunState {
     return fold(entries());
   } catch {
     return blankState(run);
+  }
+}
+
+function courseIn(run: RunEntity, checkpoints: Checkpoint[]): Course {
+  const blank = { steps: [], spans: [] };
+  if (run.erasedAt) return blank;
+  try {
+    const bodies = checkpoints.flatMap(({ body }) =>
+      body ? (JSON.parse(unpack(body).toString()) as CheckpointBody) : [],
+    );
+    return courseOf(bodies, run.startedAt?.getTime());
+  } catch {
+    return blank;
   }
 }

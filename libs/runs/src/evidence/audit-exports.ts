@@ -2,6 +2,7 @@ import { AgentCatalogue } from '@holdpoint/agents';
 import { AlteredLog, AuditLog } from '@holdpoint/audit';
 import { changeOrigin, Refusal, writeExport } from '@holdpoint/core';
 import type { ChangeBody, CheckpointBody, ContentRecord, ExportScope } from '@holdpoint/core';
+import type { RunEntity } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
@@ -49,6 +50,15 @@ export class AuditExports {
       yield* records;
     }
     return this.write(actor, { runId }, all());
+  }
+
+  /** Checks what an export of the run would hold. Resolves to the first fault, if there is one. */
+  async faultIn(actor: Actor, run: RunEntity): Promise<string | undefined> {
+    authorize(actor, 'agent:run:get', run);
+    for await (const record of this.evidence.ofTree(run.organizationId, run.id, new Set())) {
+      if (record.type === 'unverified') return `In ${record.record}, ${record.problem}.`;
+    }
+    return undefined;
   }
 
   ofPeriod(actor: Actor, period: Period): AsyncIterable<string> {

@@ -1,0 +1,71 @@
+import type { RunEntity } from '@holdpoint/database';
+import { AuditExports, LivingWorkers, RunJournals } from '@holdpoint/runs';
+import { Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import type { RequestContext } from '../graphql/request-context';
+import { RequestLoader } from '../graphql/request-loader';
+import { AgentRun, usageOf } from './agent-run.type';
+import { Delay, Span, Step, Verification } from './run-inspection.types';
+
+/** It checks every signature of a tree of runs, so one operation may ask for only a few. */
+const VERIFICATION_COST = 2000;
+
+/** What an engineer asks of one run: where its time went, why it waits, and whether it is intact. */
+@Resolver(() => AgentRun)
+export class RunInspectionResolver {
+  private readonly courses = new RequestLoader(
+    (actor, runs: RunEntity[]) => this.journals.courses(actor, runs),
+    (run) => `${run.id} ${run.headNumber} ${run.status}`,
+  );
+  private readonly states = new RequestLoader((actor, runs: RunEntity[]) =>
+    this.journals.states(actor, runs),
+  );
+  private readonly hasWorkers = new RequestLoader(async (_actor, runs: RunEntity[]) => {
+    const exist = await this.workers.exist();
+    return runs.map(() => exist);
+  });
+
+  constructor(
+    private readonly journals: RunJournals,
+    private readonly workers: LivingWorkers,
+    private readonly exports: AuditExports,
+  ) {}
+
+  @ResolveField(() => [Step], { description: 'Oldest first, without those that a fork copied.' })
+  async steps(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<Step[]> {
+    const { steps } = await this.courses.load(context, run);
+    return steps.map((step) => ({ ...step, usage: step.usage && usageOf(step.usage) }));
+  }
+
+  @ResolveField(() => [Span], { description: 'Where its time went: in order, with no gaps.' })
+  async spans(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<Span[]> {
+    const { spans } = await this.courses.load(context, run);
+    return spans.map(({ startedAt, endedAt, ...activity }) => ({
+      ...activity,
+      startedAt: new Date(startedAt),
+      endedAt: endedAt === undefined ? run.finishedAt : new Date(endedAt),
+    }));
+  }
+
+  @ResolveField(() => Delay, { nullable: true })
+  async delay(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<Delay | null> {
+    if (run.status !== 'PENDING' && run.status !== 'RUNNING') return null;
+    if (run.isWaiting) return { reason: 'EARLIER_TURN' };
+    if (!(await this.hasWorkers.load(context, run))) return { reason: 'NO_WORKER' };
+    if (run.status === 'RUNNING') return null;
+    const failure = (await this.states.load(context, run)).stepFailures.at(-1);
+    if (failure) return { reason: 'MODEL_FAILURE', until: run.dueAt, message: failure.message };
+    return run.crashCount > 0 ? { reason: 'WORKER_LOST', until: run.dueAt } : { reason: 'QUEUE' };
+  }
+
+  @ResolveField(() => Verification, {
+    description: "Checks the hashes and signatures of its record, and of its sub-agents'.",
+    complexity: VERIFICATION_COST,
+  })
+  async verification(
+    @Context() { actor }: RequestContext,
+    @Parent() run: RunEntity,
+  ): Promise<Verification> {
+    const problem = await this.exports.faultIn(actor, run);
+    return { isVerified: problem === undefined, problem };
+  }
+}

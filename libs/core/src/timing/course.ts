@@ -1,0 +1,76 @@
+import type { Usage } from '../agent/model';
+import { EventProjector } from '../events/event-projector';
+import type { CheckpointBody } from '../journal/entry';
+import { callsOf, isSettled, type RunState } from '../state/run-state';
+import { activityOf, type Activity } from './activity';
+
+/** A stretch of time with one activity. Times are milliseconds since 1970. */
+export interface Span extends Activity {
+  startedAt: number;
+  /** Absent while it lasts. */
+  endedAt?: number;
+}
+
+export interface StepSummary {
+  /** From 1. A fork counts on from the steps that it copied. */
+  number: number;
+  /** The step's events are this one and those after it, up to the next step's. */
+  firstEvent: number;
+  /** Absent until the model has answered. */
+  usage?: Usage;
+  /** It was answered and all its calls have an outcome, so a fork can begin after it. */
+  isSettled: boolean;
+}
+
+export interface Course {
+  steps: StepSummary[];
+  /** In order, with no gap or overlap. */
+  spans: Span[];
+}
+
+/** @param claimedAt When a worker first took the run, which no checkpoint records. */
+export function courseOf(checkpoints: CheckpointBody[], claimedAt: number | undefined): Course {
+  const projector = new EventProjector();
+  const firstEvents = new Map<number, number>();
+  const spans: Span[] = [];
+  let events = 0;
+
+  for (const [index, { at, entries }] of checkpoints.entries()) {
+    for (const entry of entries) {
+      if (entry.type === 'streamed' || entry.type === 'step') {
+        const number = projector.state.steps.length + 1;
+        if (!firstEvents.has(number)) firstEvents.set(number, events + 1);
+      }
+      events += projector.push({ at, entries: [entry] }).length;
+    }
+    const activity = activityOf(projector.state);
+    if (index === 0) {
+      turnTo(spans, { kind: 'QUEUE', step: projector.state.steps.length }, at);
+      const next = checkpoints[1]?.at ?? Infinity;
+      if (claimedAt !== undefined) turnTo(spans, activity, Math.min(claimedAt, next));
+    } else turnTo(spans, activity, at);
+  }
+  // The time after a failure counts only once a retry has ended it.
+  if (projector.state.ending && spans.at(-1)?.endedAt === undefined) spans.pop();
+  const steps = [...firstEvents].map(([number, first]) => summary(projector.state, number, first));
+  return { steps, spans };
+}
+
+function summary(state: RunState, number: number, firstEvent: number): StepSummary {
+  const step = state.steps[number - 1];
+  const hasSettled = step !== undefined && callsOf(state, step).every(isSettled);
+  return { number, firstEvent, usage: step?.usage, isSettled: hasSettled };
+}
+
+function turnTo(spans: Span[], activity: Activity | undefined, at: number): void {
+  const last = spans.at(-1);
+  if (activity && last?.kind === activity.kind && last.step === activity.step) return;
+  const startedAt = close(spans, at);
+  if (activity) spans.push({ ...activity, startedAt });
+}
+
+/** Checkpoints carry the clocks of several machines, so time is kept from running backwards. */
+function close(spans: Span[], at: number): number {
+  const last = spans.at(-1);
+  return last ? (last.endedAt ??= Math.max(at, last.startedAt)) : at;
+}
