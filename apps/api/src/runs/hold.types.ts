@@ -80,6 +80,21 @@ abstract class HoldTerms {
   @Field(() => String, { nullable: true })
   toolName?: string;
 
+  @Field(() => String, { nullable: true, description: 'What the tool says that it does.' })
+  toolDescription?: string;
+
+  @Field(() => Datetime, { nullable: true })
+  openedAt?: Date;
+
+  @Field(() => Datetime, { nullable: true, description: 'When a call in doubt was last sent.' })
+  sentAt?: Date;
+
+  @Field(() => String, {
+    nullable: true,
+    description: 'The key that a call in doubt was sent with.',
+  })
+  idempotencyKey?: string;
+
   @Field(() => String, {
     nullable: true,
     description: "The agent that asks, if not the run's own.",

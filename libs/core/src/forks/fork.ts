@@ -82,6 +82,7 @@ function copyCall(call: Call): CopiedCall {
   return {
     ...call,
     phase: finalPhase(call),
+    sent: undefined,
     unanswered: [...call.unanswered],
     child: call.child && { usage: NO_USAGE, writes: call.child.writes },
   };

@@ -26,7 +26,11 @@ export interface HoldView {
   callId?: string;
   kind: HoldKind;
   toolName?: string;
+  toolDescription?: string;
   subAgentName?: string;
+  openedAt?: Date;
+  sentAt?: Date;
+  idempotencyKey?: string;
   arguments: Json;
   parameters?: JsonObject;
   result?: Json;
@@ -50,7 +54,11 @@ export function holdView(hold: Hold, requester: Person): HoldView {
     callId: hold.callId,
     kind: hold.kind,
     toolName: hold.toolName,
+    toolDescription: hold.toolDescription,
     subAgentName: hold.child?.agentName,
+    openedAt: dateOf(hold.openedAt),
+    sentAt: dateOf(hold.sent?.at),
+    idempotencyKey: hold.sent?.key,
     arguments: hold.arguments,
     parameters: hold.editing?.parameters,
     result: hold.result,
@@ -58,13 +66,17 @@ export function holdView(hold: Hold, requester: Person): HoldView {
     rules: hold.rules.map((rule) => ruleView(rule, approvalsFor(rule, hold.votes, requester))),
     approvalsNeeded: approvalsNeeded(hold),
     approvedBy: hold.votes,
-    expiresAt: hold.expiry && new Date(hold.expiry.at),
+    expiresAt: dateOf(hold.expiry?.at),
     decisions: (hold.decisions ?? []).map(({ outcome, ...decision }) => ({
       ...decision,
       approved: outcome !== 'denied',
     })),
     outcome: hold.settlement?.kind.toUpperCase() as HoldView['outcome'],
   };
+}
+
+function dateOf(milliseconds: number | undefined): Date | undefined {
+  return milliseconds === undefined ? undefined : new Date(milliseconds);
 }
 
 function ruleView(rule: Rule, approvals: number): RuleView {

@@ -124,6 +124,8 @@ export interface Attempt {
   arguments: JsonObject;
   effect: Effect;
   key: string;
+  /** Milliseconds since 1970, on the database's clock. */
+  at?: number;
 }
 
 export interface Result extends AttemptReport {
@@ -145,6 +147,11 @@ export interface Held {
   /** Both are absent for a hold on the input. */
   callId?: string;
   toolName?: string;
+  toolDescription?: string;
+  /** Milliseconds since 1970, on the database's clock. */
+  openedAt?: number;
+  /** The last attempt at a call in doubt. */
+  sent?: Pick<Attempt, 'key' | 'at'>;
   /** What an approval lets run. */
   arguments: JsonObject;
   reason?: string;

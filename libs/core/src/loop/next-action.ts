@@ -55,6 +55,7 @@ function admitInput({ agent, run, now }: Turn, state: RunState): Action | undefi
     type: 'held',
     holdId: inputHoldId(run.id, state),
     kind: 'INPUT',
+    openedAt: now(),
     arguments: { input },
     reason,
     rules,

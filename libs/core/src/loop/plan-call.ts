@@ -137,8 +137,8 @@ function afterUnknownWrite(turn: Turn, state: RunState, call: Call, error: CallE
   }
   const reason = `The call may or may not have taken effect. ${error.message}`;
   return hold(
-    { state, call, args: call.arguments ?? {} },
-    { kind: 'IN_DOUBT', rules: call.rules, reason },
+    { turn, state, call, tool, args: call.arguments ?? {} },
+    { kind: 'IN_DOUBT', rules: call.rules, reason, sent: call.sent },
   );
 }
 
@@ -149,17 +149,18 @@ function attempt({ turn, call, args }: Checked, tool: CallableTool): CallPlan {
   return {
     kind: 'attempt',
     tool,
-    entry: { type: 'attempt', callId, arguments: args, effect, key },
+    entry: { type: 'attempt', callId, arguments: args, effect, key, at: turn.now() },
   };
 }
 
 function hold(
-  { state, call, args }: Pick<Checked, 'state' | 'call' | 'args'>,
-  terms: Pick<Held, 'kind' | 'rules' | 'reason' | 'expiry' | 'editing'>,
+  { turn, state, call, tool, args }: Omit<Checked, 'tool'> & { tool?: Tool },
+  terms: Pick<Held, 'kind' | 'rules' | 'reason' | 'expiry' | 'editing' | 'sent'>,
 ): CallPlan {
   const { id: callId, name: toolName } = call.request;
   const about = { holdId: holdId(state, callId), callId, toolName, arguments: args };
-  return { kind: 'hold', entry: { type: 'held', ...about, ...terms, votes: [] } };
+  const background = { toolDescription: tool?.description, openedAt: turn.now() };
+  return { kind: 'hold', entry: { type: 'held', ...about, ...background, ...terms, votes: [] } };
 }
 
 function failed(call: Call, error: CallError): CallPlan {

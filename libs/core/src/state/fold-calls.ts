@@ -8,6 +8,7 @@ export function applyAttempt(state: RunState, attempt: Attempt): void {
   call.phase = { kind: 'sent' };
   call.arguments = attempt.arguments;
   call.effect = attempt.effect;
+  call.sent = { key: attempt.key, at: attempt.at };
   call.attempts += 1;
   call.unanswered.add(call.attempts);
 }

@@ -75,6 +75,7 @@ export interface Call {
   rules: Rule[];
   /** As recorded with the last attempt. */
   effect?: Effect;
+  sent?: Hold['sent'];
   attempts: number;
   /** The attempts that may or may not have taken effect. */
   unanswered: Set<number>;
