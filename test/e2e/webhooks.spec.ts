@@ -13,7 +13,7 @@ import { call, gate } from './runs/stage';
 
 const PUBLIC_URL = 'https://holdpoint.example.com';
 const LIST = `{ result: viewer { organization { webhooks { id origin format events
-  deliveries { edges { node { id event status attempts { statusCode error } } } } } } } }`;
+  deliveries { edges { node { id event status dueAt attempts { at statusCode error } } } } } } } }`;
 
 /** The sweep ends by pruning, which now waits for as long as this session lasts. */
 const STALL_SWEEP = `
@@ -31,7 +31,9 @@ let stack, servers, receiver, unlisted;
 async function receive({ url, headers }, body, response) {
   const inbox = inboxes.get(url);
   const count = inbox.received.push({ headers, body });
-  response.writeHead(await inbox.answer(count), { location: `${url}/moved` }).end(body);
+  const status = await inbox.answer(count);
+  const wait = status === 429 && { 'retry-after': '3600' };
+  response.writeHead(status, { location: `${url}/moved`, ...wait }).end(body);
 }
 
 /** A message lists the calls that the model makes. */
@@ -236,6 +238,41 @@ test.concurrent('a redirect is not followed, and the retry has the same id and b
   ]);
   expect(hook.received[1].body).toBe(hook.received[0].body);
   expect(moved.received).toEqual([]);
+});
+
+test.concurrent('a receiver that asks for an hour is left alone for an hour', async () => {
+  const us = await tenant();
+  const hook = await us.subscribe({ answer: () => 429 });
+  await us.reach('COMPLETED', 'desk', []);
+
+  const { dueAt, attempts } = await waitFor(async () =>
+    (await hook.deliveries()).find(({ attempts }) => attempts.length > 0),
+  );
+  expect(Date.parse(dueAt) - Date.parse(attempts[0].at)).toBeGreaterThanOrEqual(3600_000);
+});
+
+test.concurrent('after a rotation, which is recorded, only the new secret verifies', async () => {
+  const [us, others] = [await tenant(), await tenant()];
+  const hook = await us.subscribe();
+  const rotate = ({ owner }) =>
+    mutate(owner, 'rotateWebhookSecret', 'secret', { webhookId: hook.id });
+  const { secret } = dataOf(await rotate(us));
+  expect(codeOf(await rotate(others))).toBe('FORBIDDEN');
+  await us.reach('COMPLETED', 'desk', []);
+
+  await hook.reach(1, 'DELIVERED');
+  const [{ body, headers }] = hook.received;
+  expect(new Webhook(secret).verify(body, headers)).toMatchObject({ type: 'run.completed' });
+  expect(() => new Webhook(hook.secret).verify(body, headers)).toThrow('No matching signature');
+  const [last] = await stack.sql(
+    'SELECT body FROM audit_changes WHERE organization_id = $1 ORDER BY number DESC LIMIT 1',
+    [us.owner.organizationId],
+  );
+  expect(JSON.parse(last.body)).toMatchObject({
+    by: { id: us.owner.userId },
+    change: { type: 'webhook_secret_rotated', webhook: { id: hook.id } },
+  });
+  expect(last.body).not.toContain(secret);
 });
 
 test.concurrent('a receiver that hangs gets four requests, and holds up nobody', async () => {

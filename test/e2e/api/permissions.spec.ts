@@ -111,6 +111,7 @@ const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promis
   setRetention: [MANAGERS, () => ({ organizationId, days: 30 })],
   createWebhook: [MANAGERS, webhookInput],
   updateWebhook: [MANAGERS, async () => ({ ...(await newWebhook()), format: 'SLACK' })],
+  rotateWebhookSecret: [MANAGERS, newWebhook],
   deleteWebhook: [MANAGERS, newWebhook],
   setOrganizationRules: [MANAGERS, () => ({ organizationId, rules: [] })],
   createOrganization: [['operator'], () => ({ name: randomUUID() })],

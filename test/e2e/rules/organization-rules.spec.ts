@@ -168,6 +168,32 @@ describe('a preview', () => {
     }
   });
 
+  test('says which rules match only because their condition cannot be evaluated', async () => {
+    const scene = await stage.scene(inOrder(paying(20)));
+    await scene.reach('COMPLETED', 'plain');
+    const rules = [
+      { name: 'sound', when: 'args.amount > 10' },
+      { name: 'misspelt', when: 'args.amuont > 10' },
+      { name: 'no boolean', when: 'args.amount' },
+      { name: 'always' },
+    ];
+    const fields = 'matches { ruleNames unevaluatedRuleNames }';
+    const { data } = await send(admin, 'query', 'previewRules', fields, { rules });
+    expect(data.result.matches[0]).toEqual({
+      ruleNames: ['sound', 'misspelt', 'no boolean', 'always'],
+      unevaluatedRuleNames: ['misspelt', 'no boolean'],
+    });
+  });
+
+  test('refuses an unknown agent, but not one that has yet to run', async () => {
+    const newcomer = await stage.stack.addMember({ org: 'New' });
+    const of = (agentName) => preview(newcomer, { rules: [], agentName });
+    expect((await of('plain')).data.result.examined).toBe(0);
+    for (const name of ['plian', '']) {
+      expect((await of(name)).errors).toMatchObject([{ extensions: { code: 'NOT_FOUND' } }]);
+    }
+  });
+
   test('says so when it stops at its limit', async () => {
     const scene = await stage.scene(inOrder(paying(...Array(101).fill(5000))));
     await scene.reach('COMPLETED', 'plain');

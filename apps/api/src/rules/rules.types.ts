@@ -47,6 +47,11 @@ class RuleMatch {
   @Field(() => [String])
   ruleNames!: string[];
 
+  @Field(() => [String], {
+    description: 'Those of them that match only because their condition could not be evaluated.',
+  })
+  unevaluatedRuleNames!: string[];
+
   @Field(() => String, { nullable: true })
   reason?: string;
 }

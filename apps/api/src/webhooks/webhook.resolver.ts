@@ -13,6 +13,8 @@ import {
   CreateWebhookPayload,
   DeleteWebhookInput,
   DeleteWebhookPayload,
+  RotateWebhookSecretInput,
+  RotateWebhookSecretPayload,
   UpdateWebhookInput,
   UpdateWebhookPayload,
   Webhook,
@@ -48,6 +50,17 @@ export class WebhookResolver {
     @Input() input: UpdateWebhookInput,
   ): Promise<UpdateWebhookPayload> {
     return { webhook: await this.webhooks.update(actor, input.webhookId, input) };
+  }
+
+  @Mutation(() => RotateWebhookSecretPayload, {
+    description: 'Every later attempt is signed with the new secret alone.',
+  })
+  @Requires('organization:write')
+  rotateWebhookSecret(
+    @Context('actor') actor: Actor,
+    @Input() { webhookId }: RotateWebhookSecretInput,
+  ): Promise<RotateWebhookSecretPayload> {
+    return this.webhooks.rotateSecret(actor, webhookId);
   }
 
   @Mutation(() => DeleteWebhookPayload)

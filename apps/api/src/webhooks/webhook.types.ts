@@ -94,6 +94,9 @@ export class DeleteWebhookInput {
   webhookId!: string;
 }
 
+@InputType()
+export class RotateWebhookSecretInput extends DeleteWebhookInput {}
+
 @InputType({ description: 'What is left out stays as it is.' })
 export class UpdateWebhookInput extends DeleteWebhookInput {
   @Field(() => String, { nullable: true })
@@ -117,6 +120,9 @@ export class CreateWebhookPayload extends UpdateWebhookPayload {
   @Field({ description: 'Verifies the signatures. It is shown only here.' })
   secret!: string;
 }
+
+@ObjectType()
+export class RotateWebhookSecretPayload extends CreateWebhookPayload {}
 
 @ObjectType()
 export class DeleteWebhookPayload {

@@ -10,7 +10,10 @@ export type Change =
   | { type: 'secret_set' | 'secret_deleted'; scope: 'ORGANIZATION' | 'USER'; name: string }
   | { type: 'agent_published'; name: string; version: string }
   | { type: 'agent_deleted'; name: string }
-  | { type: 'webhook_created' | 'webhook_changed' | 'webhook_deleted'; webhook: RecordedWebhook }
+  | {
+      type: `webhook_${'created' | 'changed' | 'secret_rotated' | 'deleted'}`;
+      webhook: RecordedWebhook;
+    }
   | { type: 'rules_set'; rules: Rule[] }
   | { type: 'retention_set'; days: number | null };
 

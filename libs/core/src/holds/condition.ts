@@ -58,24 +58,32 @@ const programs = new LRUCache<string, Program | string>({
 
 /**
  * Tests conditions on one call or message. Only a plain `false` lets it past a rule: whatever
- * cannot be evaluated, or would take too long, matches.
+ * cannot be evaluated, or would take too long, matches, and is told to `onUnevaluated`.
  */
-export function conditionMatcher(facts: Facts): (when: string | undefined) => boolean {
+export function conditionMatcher(
+  facts: Facts,
+  onUnevaluated?: (when: string) => void,
+): (when: string | undefined) => boolean {
   let left = MOST_WORK.subject;
-  return (when) => {
-    if (when === undefined) return true;
+  const evaluate = (when: string): unknown => {
     const program = programOf(when);
-    if (typeof program === 'string') return true;
+    if (typeof program === 'string') return undefined;
     const limit = Math.min(left, MOST_WORK.condition);
     const meter = new CostMeter(limit);
     try {
       meter.charge(program.ast, facts);
-      return program(facts) !== false;
+      return program(facts);
     } catch {
-      return true;
+      return undefined;
     } finally {
       left -= Math.min(meter.spent, limit);
     }
+  };
+  return (when) => {
+    if (when === undefined) return true;
+    const value = evaluate(when);
+    if (typeof value !== 'boolean') onUnevaluated?.(when);
+    return value !== false;
   };
 }
 

@@ -21,6 +21,8 @@ export interface Verdict {
   action: 'pass' | Rule['action'];
   /** The rule that denies, or all that ask. */
   rules: Rule[];
+  /** Those of `rules` that match only because their condition could not be evaluated. */
+  unevaluated: Rule[];
   reason?: string;
 }
 
@@ -45,13 +47,9 @@ export function verdictOn(
   standing: Rule[] = [],
 ): Verdict {
   const about = { name: tool?.name ?? '', effect: tool?.effect ?? ('' as const) };
-  const matches = conditionMatcher({
-    args,
-    input,
-    tool: about,
-    user: run.user,
-    context: run.context,
-  });
+  const facts = { args, input, tool: about, user: run.user, context: run.context };
+  const failed = new Set<string | undefined>();
+  const matches = conditionMatcher(facts, (when) => failed.add(when));
   const matching = rulesFor(tool, rules).filter(({ when }) => matches(when));
   const denying = matching.find(({ action }) => action === 'deny');
   const deciding = denying ? [denying] : unionOf(standing, matching);
@@ -60,7 +58,8 @@ export function verdictOn(
     ({ reason }) => (reason && fillTemplate(reason, run, args)) ?? [],
   );
   const reason = [...new Set(reasons)].join('\n') || undefined;
-  return { action: deciding[0]?.action ?? 'pass', rules: deciding, reason };
+  const unevaluated = deciding.filter(({ when }) => failed.has(when));
+  return { action: deciding[0]?.action ?? 'pass', rules: deciding, unevaluated, reason };
 }
 
 /** All of `first`, then those of `more` that are not among them. */

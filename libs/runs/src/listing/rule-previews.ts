@@ -1,6 +1,14 @@
-import { verdictOn, type Json, type JsonObject, type Rule, type RunState } from '@holdpoint/core';
+import { AgentCatalogue } from '@holdpoint/agents';
+import {
+  Refusal,
+  verdictOn,
+  type Json,
+  type JsonObject,
+  type Rule,
+  type RunState,
+} from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
-import { parseOrganizationRules } from '@holdpoint/definitions';
+import { isAgentName, parseOrganizationRules } from '@holdpoint/definitions';
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { setImmediate } from 'node:timers/promises';
@@ -24,6 +32,7 @@ interface Match {
   arguments: JsonObject;
   action: 'ASK' | 'DENY';
   ruleNames: string[];
+  unevaluatedRuleNames: string[];
   reason?: string;
 }
 
@@ -39,14 +48,16 @@ export class RulePreviews {
   constructor(
     private readonly database: DataSource,
     private readonly journals: RunJournals,
+    private readonly catalogue: AgentCatalogue,
   ) {}
 
   async preview(actor: Actor, request: PreviewRequest): Promise<Preview> {
     const { organizationId, agentName } = request;
     authorize(actor, 'organization:write', { organizationId });
     const rules = parseOrganizationRules(request.rules);
+    if (agentName != null) await this.refuseUnknown(organizationId, agentName);
     const runs = await this.database.manager.find(RunEntity, {
-      where: { organizationId, erasedAt: IsNull(), ...(agentName && { agentName }) },
+      where: { organizationId, erasedAt: IsNull(), ...(agentName != null && { agentName }) },
       order: { createdAt: 'DESC', id: 'DESC' },
       take: MOST.runs + 1,
     });
@@ -72,12 +83,21 @@ export class RulePreviews {
           toolName: subject.tool?.name,
           arguments: subject.tool ? subject.args : { input: subject.input },
           action: verdict.action === 'ask' ? 'ASK' : 'DENY',
-          ruleNames: verdict.rules.flatMap(({ name }) => name ?? []),
+          ruleNames: namesOf(verdict.rules),
+          unevaluatedRuleNames: namesOf(verdict.unevaluated),
           reason: verdict.reason,
         });
       }
     }
     return { examined, matches, isComplete: runs.length <= MOST.runs };
+  }
+
+  /** An agent that was deleted is still known by its runs. */
+  private async refuseUnknown(organizationId: string, agentName: string): Promise<void> {
+    if (await this.catalogue.findForRun(organizationId, agentName)) return;
+    const where = { organizationId, agentName };
+    if (isAgentName(agentName) && (await this.database.manager.existsBy(RunEntity, where))) return;
+    throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(agentName)}.`);
   }
 
   private async *read(actor: Actor, runs: RunEntity[]) {
@@ -90,6 +110,10 @@ export class RulePreviews {
       }
     }
   }
+}
+
+function namesOf(rules: Rule[]): string[] {
+  return rules.flatMap(({ name }) => name ?? []);
 }
 
 type Subject = Parameters<typeof verdictOn>[0] & { id?: string };

@@ -27,10 +27,11 @@ export class Courier {
     const { delivery } = claimed;
     const [at, startedAt] = [Date.now(), performance.now()];
     const { isHopeless, ...answer } = await this.attempt(claimed, stop);
+    const { statusCode, error } = answer;
     await this.outbox.settle(
       delivery,
       isHopeless ? { status: 'DROPPED' } : settlementOf(answer, delivery.claimCount),
-      { at, durationMs: Math.round(performance.now() - startedAt), ...answer },
+      { at, durationMs: Math.round(performance.now() - startedAt), statusCode, error },
     );
   }
 

@@ -12,7 +12,7 @@ const CAUSES: Record<string, string> = {
   ENOTFOUND: 'The host name does not resolve.',
 };
 
-export type Answer = Pick<DeliveryAttempt, 'statusCode' | 'error'>;
+export type Answer = Pick<DeliveryAttempt, 'statusCode' | 'error'> & { retryAfter?: string };
 
 interface Letter {
   id: string;
@@ -21,7 +21,7 @@ interface Letter {
   body: string;
 }
 
-/** One signed request. It follows no redirect, and keeps nothing of the answer but its status. */
+/** One signed request. It follows no redirect, and keeps nothing of the answer but its status and Retry-After. */
 export async function post(letter: Letter, network: Network, stop: AbortSignal): Promise<Answer> {
   const { id, url, secret, body } = letter;
   const now = new Date();
@@ -41,7 +41,8 @@ export async function post(letter: Letter, network: Network, stop: AbortSignal):
       body,
     });
     await response.body.dump().catch(() => undefined);
-    return { statusCode: response.statusCode };
+    const [retryAfter] = [response.headers['retry-after']].flat();
+    return { statusCode: response.statusCode, retryAfter };
   } catch (error) {
     if (stop.aborted) return { error: 'The worker stopped before the receiver answered.' };
     if (timeout.aborted) return { error: `No answer came within ${TIMEOUT_SECONDS} seconds.` };

@@ -15,13 +15,22 @@ const PAUSES = [
   8 * HOUR,
   12 * HOUR,
 ];
+/** Ten such waits still end before a delivery is pruned. */
+const LONGEST_RETRY_AFTER = 12 * HOUR;
 /** Parts the deliveries that one outage failed together. */
 const JITTER = 0.1;
 
 /** `attempt` counts from 1. */
-export function settlementOf({ statusCode = 0 }: Answer, attempt: number): Settlement {
+export function settlementOf({ statusCode = 0, retryAfter }: Answer, attempt: number): Settlement {
   if (statusCode >= 200 && statusCode < 300) return { status: 'DELIVERED' };
   const pause = PAUSES[attempt - 1];
   if (pause === undefined) return { status: 'FAILED' };
-  return { status: 'PENDING', retryInSeconds: pause * (1 + Math.random() * JITTER) };
+  const wait = Math.max(pause, Math.min(secondsIn(retryAfter), LONGEST_RETRY_AFTER));
+  return { status: 'PENDING', retryInSeconds: wait * (1 + Math.random() * JITTER) };
+}
+
+/** The header is a number of seconds or a date. Anything else asks for no wait. */
+function secondsIn(retryAfter = ''): number {
+  if (/^\d+$/.test(retryAfter.trim())) return Number(retryAfter);
+  return (Date.parse(retryAfter) - Date.now()) / 1000 || 0;
 }

@@ -58,7 +58,7 @@ export class Webhooks {
     { organizationId, url, format, events }: Choices & { organizationId: string; url: string },
   ): Promise<{ webhook: WebhookEntity; secret: string }> {
     authorize(actor, MANAGE, { organizationId });
-    const secret = `whsec_${randomBytes(SECRET_BYTES).toString('base64')}`;
+    const secret = newSecret();
     const webhook = await this.edit(actor, 'webhook_created', async (manager) => {
       if ((await manager.countBy(WebhookEntity, { organizationId })) >= LIMITS.webhooks) {
         throw new Refusal('INVALID', `The limit is ${LIMITS.webhooks} webhooks. Delete one first.`);
@@ -89,6 +89,21 @@ export class Webhooks {
     });
   }
 
+  /** The old secret signs no attempt that is claimed after this, so a leaked one is worthless. */
+  async rotateSecret(
+    actor: Actor,
+    id: string,
+  ): Promise<{ webhook: WebhookEntity; secret: string }> {
+    const secret = newSecret();
+    const webhook = await this.edit(actor, 'webhook_secret_rotated', async (manager) => {
+      const webhook = await own(manager, actor, id);
+      const sealedSecret = this.keyring.seal(secret, purposeOf(webhook, 'secret'));
+      await manager.update(WebhookEntity, id, { sealedSecret });
+      return webhook;
+    });
+    return { webhook, secret };
+  }
+
   /** Its deliveries are never claimed or listed again, and go when they are pruned. */
   async delete(actor: Actor, id: string): Promise<void> {
     await this.edit(actor, 'webhook_deleted', async (manager) => {
@@ -105,7 +120,7 @@ export class Webhooks {
 
   private edit(
     actor: Actor,
-    type: `webhook_${'created' | 'changed' | 'deleted'}`,
+    type: `webhook_${'created' | 'changed' | 'secret_rotated' | 'deleted'}`,
     change: (manager: EntityManager) => Promise<WebhookEntity>,
   ): Promise<WebhookEntity> {
     return this.database.transaction(async (manager) => {
@@ -124,6 +139,10 @@ async function own(manager: EntityManager, { organizationId }: Actor, id: string
   const webhook = await manager.findOneBy(WebhookEntity, { id, organizationId });
   if (!webhook) throw forbidden(MANAGE);
   return webhook;
+}
+
+function newSecret(): string {
+  return `whsec_${randomBytes(SECRET_BYTES).toString('base64')}`;
 }
 
 function parseEvents(events: readonly WebhookEvent[]): WebhookEvent[] {
