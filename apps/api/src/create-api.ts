@@ -9,6 +9,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { installRouteGate } from './access/route-gate';
 import { ApiModule } from './api.module';
+import { serveConsole } from './console/serve-console';
 import { sendProblem } from './errors/send-problem';
 import { mountGraphqlSocket } from './events/graphql-socket';
 import { endEventStreamsOnClose } from './events/sse';
@@ -46,6 +47,7 @@ export async function createApi(
   endEventStreamsOnClose(fastify);
   mountGraphqlSocket(fastify, app.get(GraphQLSchemaHost), app.get(Authenticator), settings);
   mountQueueBoard(fastify, [app.get(RunQueue), app.get(WebhookQueue)]);
+  serveConsole(fastify);
   return app;
 }
 

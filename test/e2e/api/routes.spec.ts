@@ -10,6 +10,11 @@ type Audience = 'anyone' | 'members' | 'writers' | 'operators' | 'auditors';
 const ROUTES: [RegExp, Audience][] = [
   [/^(GET|HEAD) \/(health|ready)$/, 'anyone'],
   [/^\w+ \/graphql$/, 'members'],
+  [/^(GET|HEAD) \/([a-z-]+\/\*)?$/, 'anyone'],
+  [
+    /^(GET|HEAD) \/(account|agents|chat|inbox|invitation|overview|runs|settings|sign-in|workers)$/,
+    'anyone',
+  ],
   [/^(GET|HEAD) \/v1\/openapi\.json$/, 'anyone'],
   [/^(GET|HEAD) \/v1\/(agents|runners\/:id\/status)$/, 'members'],
   [/^(GET|HEAD) \/v1\/sessions(\/:id(\/items|\/stream)?)?$/, 'members'],

@@ -2,26 +2,30 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder, runTool, type Search, type Wanted } from './program';
 
-/** Fetches a server into a folder, with a tool that the machine has, and installs nothing. */
+/** Fetches a program into a folder, with a tool that the machine has, and installs nothing. */
 export interface Downloader {
   tool: string;
+  offers: (wanted: Wanted) => boolean;
   download: (wanted: Wanted, root: string, search: Search) => Promise<void>;
 }
 
-/** The servers and their libraries, less what only PostgreSQL's JIT and Debian's scripts use. */
-const NEEDED_PACKAGE = /^(postgresql-\d+|redis-(server|tools)|lib(?!llvm|z3|perl|.*-perl$).*)$/;
+/** The programs, their libraries and fonts, less what only a JIT and Debian's scripts use. */
+const NEEDED_PACKAGE =
+  /^(postgresql-\d+|redis-(server|tools)|chromium-.*|fonts-.*|lib(?!llvm|z3|perl|.*-perl$).*)$/;
 
 const micromamba: Downloader = {
   tool: 'micromamba',
-  async download({ packages }, root, search) {
+  offers: ({ packages }) => packages.conda !== undefined,
+  async download({ packages: { conda = '' } }, root, search) {
     const channel = ['--override-channels', '--channel', 'conda-forge'];
     const create = ['create', '--yes', '--quiet', '--prefix', root];
-    await runTool(search, ['micromamba', ...create, ...channel, packages.conda]);
+    await runTool(search, ['micromamba', ...create, ...channel, conda]);
   },
 };
 
 const aptGet: Downloader = {
   tool: 'apt-get',
+  offers: () => true,
   async download({ packages }, root, search) {
     // Package lists of its own let any user do this, and touch nothing else.
     const scratch = join(root, 'apt');

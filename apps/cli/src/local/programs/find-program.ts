@@ -27,7 +27,8 @@ async function findInstalled(wanted: Wanted, search: Search): Promise<Program | 
 }
 
 async function download(wanted: Wanted, search: Search): Promise<Program | undefined> {
-  for (const downloader of downloaders.filter(({ tool }) => hasTool(search, tool))) {
+  const usable = downloaders.filter(({ tool, offers }) => offers(wanted) && hasTool(search, tool));
+  for (const downloader of usable) {
     search.report(`Downloading ${wanted.title} with ${downloader.tool}. This happens only once.`);
     try {
       return await downloadToCache(wanted, downloader, search);

@@ -42,7 +42,9 @@ function probeDownload(wanted: Wanted, folder: string): Program | undefined {
   const root = join(folder, 'root');
   const libraries = ['lib', 'usr/lib']
     .flatMap((parent) => listFolder(join(root, parent)))
-    .filter((path) => path.includes('-linux-gnu'));
+    .filter((path) => path.includes('-linux-gnu'))
+    // PulseAudio, which Chromium links to, keeps a library in a folder of its own.
+    .flatMap((path) => [path, join(path, 'pulseaudio')].filter(existsSync));
   const folders = [join(root, 'bin'), join(root, 'usr/bin'), ...wanted.usualFolders(root)];
   return probe(wanted, folders, { LD_LIBRARY_PATH: libraries.join(':') });
 }

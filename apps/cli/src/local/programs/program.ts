@@ -9,10 +9,10 @@ export interface Account {
   gid: number;
 }
 
-/** How to recognize one kind of server, and what each package manager calls it. */
+/** How to recognize one kind of program, and what each package manager calls it. */
 export interface Wanted {
   title: string;
-  /** The setting that makes a local server unnecessary. */
+  /** The setting that makes the search unnecessary. */
   setting: string;
   executables: string[];
   /** Programs that must lie beside the executable. */
@@ -26,7 +26,7 @@ export interface Wanted {
   locator?: [string, ...string[]];
   /** Folders outside `PATH`, under the root of a system or of unpacked packages. */
   usualFolders: (root: string) => string[];
-  packages: Record<'conda' | 'apt' | 'brew' | 'dnf' | 'apk' | 'pacman', string>;
+  packages: Record<'apt' | 'brew' | 'dnf' | 'apk' | 'pacman', string> & { conda?: string };
 }
 
 export interface Program {

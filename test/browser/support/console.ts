@@ -1,0 +1,58 @@
+/// <reference lib="dom" />
+import { AxeBuilder } from '@axe-core/playwright';
+import type { Page } from 'playwright-core';
+import type { Member, Stack } from '../../support/stack';
+import { newPage, type PageOptions } from './browser';
+
+export { DESKTOP, PHONE } from './browser';
+
+/** The console at `path`, in a browser of its own. With no member, nobody is signed in. */
+export async function openConsole(
+  stack: Stack,
+  member: Member | undefined,
+  { path = '/', ...options }: PageOptions & { path?: string } = {},
+): Promise<Page> {
+  const page = await newPage(stack.url, options);
+  if (member) await signIn(page, member);
+  await page.goto(path);
+  return page;
+}
+
+async function signIn(page: Page, member: Member): Promise<void> {
+  await page.context().setExtraHTTPHeaders({ authorization: `Bearer ${member.token}` });
+}
+
+/** No serious or critical axe finding on the page as it stands, in light or in dark. */
+export async function expectAccessible(page: Page): Promise<void> {
+  const wasDark = await page.evaluate(() => matchMedia('(prefers-color-scheme: dark)').matches);
+  const findings = [];
+  for (const colorScheme of wasDark ? (['light', 'dark'] as const) : (['dark', 'light'] as const)) {
+    await page.emulateMedia({ colorScheme });
+    await settle(page);
+    // The console has no frames, for whose sake axe would open a second page.
+    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+    for (const { id, impact, nodes } of (await axe.analyze()).violations) {
+      if (impact !== 'serious' && impact !== 'critical') continue;
+      findings.push(
+        ...nodes.map(({ html, failureSummary }) => ({ colorScheme, id, html, failureSummary })),
+      );
+    }
+  }
+  expect(findings).toEqual([]);
+}
+
+export async function screenshot(page: Page, path: string, { fullPage = false } = {}) {
+  await settle(page);
+  await page.screenshot({ path, fullPage });
+}
+
+/** Waits for fonts and for transitions, in whose middle colours are neither old nor new. */
+async function settle(page: Page): Promise<void> {
+  await page.evaluate(async () => {
+    await document.fonts.ready;
+    const ending = document
+      .getAnimations()
+      .filter(({ effect }) => Number(effect?.getComputedTiming().endTime) < 1000);
+    await Promise.allSettled(ending.map(({ finished }) => finished));
+  });
+}
