@@ -11,7 +11,6 @@ try {
   const { agentPaths, variable } = loadLocalSettings({});
   if (agentPaths.length === 0) {
     process.env.HOLDPOINT_AGENTS = 'examples/agents';
-    args.unshift('--suggest', 'Refund order A-1001');
     if (!variable('OPENAI_API_KEY')) args.unshift('--backend', 'demo');
   }
 } catch {

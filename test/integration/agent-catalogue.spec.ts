@@ -22,7 +22,7 @@ beforeAll(async () => {
   databaseUrl = await createDatabase();
   await boot();
 });
-beforeEach(() => sql(databaseUrl, 'TRUNCATE agents, agent_versions'));
+beforeEach(() => sql(databaseUrl, 'TRUNCATE agent_history, agents, agent_versions'));
 afterEach(() => Promise.all(apps.splice(0).map((app) => app.close())));
 afterAll(() => rmSync(root, { recursive: true }));
 

@@ -1,3 +1,4 @@
+import { AgentDefinitionResolver } from './agents/agent-definition.resolver';
 import { AgentResolver, OrganizationAgentsResolver } from './agents/agent.resolver';
 import { ConversationMutationsResolver } from './conversations/conversation-mutations.resolver';
 import {
@@ -22,6 +23,7 @@ import { ViewerResolver } from './tenancy/viewer.resolver';
 import { OrganizationWebhooksResolver, WebhookResolver } from './webhooks/webhook.resolver';
 
 export const resolvers = [
+  AgentDefinitionResolver,
   AgentResolver,
   AgentRunResolver,
   ConversationMutationsResolver,

@@ -1,5 +1,9 @@
 name: refunds
 description: Looks up orders and refunds them
+suggestions:
+  - Refund order A-1001
+  - Refund order A-1002
+  - What about order A-1003?
 prompt: |
   You handle refunds for a small shop. Look the order up first, then call refund.
   Refund the order's total unless the customer names an amount.

@@ -106,6 +106,11 @@ export class AgentCatalogue {
     return this.ownByVersion.get(version) ?? this.storedVersions.fetch(version);
   }
 
+  /** Whether this version of an agent is, or was, offered to the member. */
+  async offers(actor: Actor, agent: CatalogueAgent): Promise<boolean> {
+    return admitsMember(agent, actor) && this.admits(agent, actor.organizationId);
+  }
+
   private async addOwn({ definition, folder }: AgentVersion): Promise<void> {
     const row = await this.repository.save({ definition, folder });
     this.ownByName.set(row.name, { ...row, definition });
@@ -137,7 +142,7 @@ export class AgentCatalogue {
     if (!stored) return undefined;
     const { organizationId, name, partOf = name } = stored.definition;
     const ownFolder = organizationId ? undefined : this.ownFolders.get(partOf);
-    return { ...stored, folder: ownFolder ?? stored.folder };
+    return { definition: stored.definition, folder: ownFolder ?? stored.folder };
   }
 }
 

@@ -1,6 +1,11 @@
 import { AuditLog } from '@holdpoint/audit';
 import { LIMITS, Refusal, type Json } from '@holdpoint/core';
-import { formatProblem, isAgentName, loadUploadedAgent } from '@holdpoint/definitions';
+import {
+  formatProblem,
+  isAgentName,
+  loadUploadedAgent,
+  withoutCredentials,
+} from '@holdpoint/definitions';
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -26,13 +31,18 @@ export class AgentPublisher {
     private readonly log: AuditLog,
   ) {}
 
+  /** What publishing would make of the files. It changes nothing. */
+  async check(actor: Actor, { organizationId, ...upload }: Upload) {
+    authorize(actor, 'agent:write', { organizationId });
+    const backends = (await this.backends.list()).map(({ name }) => name);
+    return loadUploadedAgent(upload, organizationId, backends);
+  }
+
   async publish(
     actor: Actor,
     { organizationId, ...upload }: Upload,
   ): Promise<{ agent: CatalogueAgent; warnings: string[] }> {
-    authorize(actor, 'agent:write', { organizationId });
-    const backends = (await this.backends.list()).map(({ name }) => name);
-    const { definition, errors, warnings } = loadUploadedAgent(upload, organizationId, backends);
+    const { definition, errors, warnings } = await this.check(actor, { organizationId, ...upload });
     if (!definition) {
       const problems = errors.map(({ file, line, message }) => ({ file, line, message }));
       throw new Refusal('INVALID', errors.map(formatProblem).join('\n'), { problems });
@@ -42,8 +52,11 @@ export class AgentPublisher {
       throw new Error('An uploaded agent is not marked with its organization.');
     }
     await this.checkRoom(organizationId, definition.name);
+    // The loader has checked that `files` maps paths to text.
+    const files = (upload.files ?? {}) as Record<string, string>;
+    const kept = withoutCredentials({ source: upload.source, files });
     const row = await this.database.transaction(async (manager) => {
-      const saved = await this.repository.save({ definition, folder: '' }, manager);
+      const saved = await this.repository.save({ definition, folder: '', upload: kept }, manager);
       const { name, version } = saved;
       await this.log.record(manager, actor, { type: 'agent_published', name, version });
       return saved;

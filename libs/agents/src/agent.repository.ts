@@ -1,4 +1,5 @@
 import { AgentEntity, AgentVersionEntity, Batcher, OrganizationEntity } from '@holdpoint/database';
+import type { AgentUpload } from '@holdpoint/definitions';
 import { Keyring, type SealedColumn } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, IsNull, Not, type EntityManager } from 'typeorm';
@@ -17,11 +18,29 @@ const SAVE_AGENT = `
     SELECT * FROM unnest($5::text[], $6::bytea[]) ORDER BY 1
     ON CONFLICT (version) DO UPDATE SET sealed = excluded.sealed
     RETURNING version
+  ), saved AS (
+    INSERT INTO agents (id, organization_id, name, version)
+    SELECT $1, $2, $3, $4 FROM (SELECT count(*) FROM stored) AS after_the_versions
+    ON CONFLICT ON CONSTRAINT agents_name_is_unique DO UPDATE SET version = excluded.version
+    RETURNING id, name, version
+  ), changed AS (
+    INSERT INTO agent_history (agent_id, version)
+    SELECT id, version FROM saved EXCEPT SELECT id, version FROM agents WHERE version = $4
+    ON CONFLICT (agent_id, version) DO UPDATE SET published_at = excluded.published_at
   )
-  INSERT INTO agents (id, organization_id, name, version)
-  SELECT $1, $2, $3, $4 FROM (SELECT count(*) FROM stored) AS after_the_versions
-  ON CONFLICT ON CONSTRAINT agents_name_is_unique DO UPDATE SET version = excluded.version
-  RETURNING id, name, version`;
+  SELECT id, name, version FROM saved`;
+
+const HISTORY = `
+  SELECT version, published_at AS "publishedAt" FROM agent_history
+  WHERE agent_id = $1 ORDER BY published_at DESC LIMIT 100`;
+
+export interface PastVersion {
+  version: string;
+  publishedAt: Date;
+}
+
+/** A published agent's files are sealed with it, as they may be shown again. */
+type StoredVersion = AgentVersion & { upload?: AgentUpload };
 
 export const SEALED_VERSIONS: SealedColumn<{ version: string }> = {
   table: 'agent_versions',
@@ -45,16 +64,14 @@ export class AgentRepository {
 
   /** An inline sub-agent is stored as a version of its own, which its child runs start with. */
   async save(
-    { definition: root, folder }: AgentVersion,
+    { definition: root, folder, upload }: StoredVersion,
     manager = this.database.manager,
   ): Promise<AgentRow> {
     const boxes = new Map<string, Buffer>();
     for (const definition of withInlineAgents(root)) {
       const version = versionOf(definition);
-      boxes.set(
-        version,
-        this.keyring.seal(JSON.stringify({ definition, folder }), purposeOf(version)),
-      );
+      const stored: StoredVersion = { definition, folder, ...(definition === root && { upload }) };
+      boxes.set(version, this.keyring.seal(JSON.stringify(stored), purposeOf(version)));
     }
     const agent = [uuid(), root.organizationId ?? null, root.name, versionOf(root)];
     const parameters = [...agent, [...boxes.keys()], [...boxes.values()]];
@@ -85,11 +102,16 @@ export class AgentRepository {
     return this.organizationNames.add(organizationId);
   }
 
-  async openVersion(version: string): Promise<AgentVersion | undefined> {
+  /** Newest first. A version that came back has the time of its return. */
+  history(agentId: string): Promise<PastVersion[]> {
+    return this.database.query(HISTORY, [agentId]);
+  }
+
+  async openVersion(version: string): Promise<StoredVersion | undefined> {
     const row = await this.database.manager.findOneBy(AgentVersionEntity, { version });
     const text = row && this.keyring.open(row.sealed, purposeOf(version));
     if (!text) return undefined;
-    const stored = JSON.parse(text) as AgentVersion;
+    const stored = JSON.parse(text) as StoredVersion;
     return versionOf(stored.definition) === version ? stored : undefined;
   }
 }

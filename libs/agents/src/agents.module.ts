@@ -6,6 +6,7 @@ import { SecretsModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
 import { RunAccess } from './access/run-access';
 import { AgentCatalogue } from './agent-catalogue';
+import { AgentInspector } from './agent-inspector';
 import { AgentPublisher } from './agent-publisher';
 import { AgentRepository } from './agent.repository';
 import { BackendRepository } from './backend.repository';
@@ -16,6 +17,7 @@ import { OrganizationRules } from './organization-rules';
 @Module({
   imports: [AuditModule, DatabaseModule, KeysModule, SecretsModule],
   providers: [
+    AgentInspector,
     AgentPublisher,
     AgentRepository,
     BackendRepository,
@@ -34,6 +36,6 @@ import { OrganizationRules } from './organization-rules';
         AgentCatalogue.open(repository, files.agents),
     },
   ],
-  exports: [AgentCatalogue, AgentPublisher, Backends, OrganizationRules, RunAccess],
+  exports: [AgentCatalogue, AgentInspector, AgentPublisher, Backends, OrganizationRules, RunAccess],
 })
 export class AgentsModule {}

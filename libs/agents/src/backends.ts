@@ -76,7 +76,8 @@ export class Backends implements OnModuleInit {
     return this.files.backends ?? this.repository.read();
   }
 
-  private async defaultName({ backend, backendName, demoScript }: AgentDefinition) {
+  /** The backend of a run that asks for none. Undefined for the agent's own. */
+  async defaultName({ backend, backendName, demoScript }: AgentDefinition) {
     if (backend?.api === DEMO || (this.settings.backend === DEMO && demoScript)) return DEMO;
     return backend ? undefined : (backendName ?? (await this.entries())[0]?.name);
   }

@@ -1,5 +1,6 @@
 export { RunAccess } from './access/run-access';
 export { AgentCatalogue, type CatalogueAgent } from './agent-catalogue';
+export { AgentInspector } from './agent-inspector';
 export { AgentPublisher } from './agent-publisher';
 export { versionOf } from './agent-version';
 export { AgentsModule } from './agents.module';

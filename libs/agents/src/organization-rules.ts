@@ -1,5 +1,5 @@
 import { AuditLog } from '@holdpoint/audit';
-import type { Json } from '@holdpoint/core';
+import type { Json, Rule } from '@holdpoint/core';
 import { OrganizationEntity } from '@holdpoint/database';
 import { parseOrganizationRules, writtenRules } from '@holdpoint/definitions';
 import { authorize, type Actor } from '@holdpoint/tenancy';
@@ -15,10 +15,14 @@ export class OrganizationRules {
   ) {}
 
   async list(actor: Actor, organizationId: string): Promise<object[]> {
+    return writtenRules(await this.inForce(actor, organizationId));
+  }
+
+  async inForce(actor: Actor, organizationId: string): Promise<Rule[]> {
     authorize(actor, 'organization:get', { organizationId });
     const { manager } = this.database;
     const { rules } = await manager.findOneByOrFail(OrganizationEntity, { id: organizationId });
-    return writtenRules(rules);
+    return rules;
   }
 
   async replace(actor: Actor, organizationId: string, written: Json): Promise<object[]> {

@@ -104,6 +104,7 @@ class AgentTree {
       name,
       description: keys.description ?? '',
       prompt,
+      ...(keys.suggestions && { suggestions: keys.suggestions }),
       ...(loading.upload && { organizationId: loading.upload.organizationId }),
       ...model,
       ...(demoScript && { demoScript }),

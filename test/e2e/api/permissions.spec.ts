@@ -150,7 +150,12 @@ async function namesIn(type: string, part: 'fields' | 'possibleTypes') {
 
 test('every query, mutation, node type and list has its row here', async () => {
   const lists = Object.values(NODES).flatMap(([, , list]) => list ?? []);
-  expect(await namesIn('Query', 'fields')).toEqual(['node', 'previewRules', 'viewer']);
+  expect(await namesIn('Query', 'fields')).toEqual([
+    'checkAgent',
+    'node',
+    'previewRules',
+    'viewer',
+  ]);
   expect(await namesIn('Mutation', 'fields')).toEqual(Object.keys(MUTATIONS).sort());
   expect(await namesIn('Node', 'possibleTypes')).toEqual(Object.keys(NODES).sort());
   expect(await namesIn('Organization', 'fields')).toEqual(
@@ -306,4 +311,27 @@ test.each(READERS)('a run tells the %s what they may do to it', async (caller) =
     cancel: mayAct,
     pendingApprovals: [{ viewerCanDecide: mayAct }],
   });
+});
+
+test("an agent's definition is for auditors, and its files for those who publish", async () => {
+  const source = `name: inspected
+tools: { read: { type: http, url: 'https://shop.example', headers: { X-Key: s3cret } } }`;
+  const published = await mutate(people.owner, 'publishAgent', 'agent { id }', {
+    organizationId,
+    source,
+  });
+  const fields = '... on Agent { definition { tools { name } } upload { source } }';
+  const check = 'query ($input: PublishAgentInput!) { checkAgent(input: $input) { name } }';
+  const auditors: Caller[] = [...MANAGERS, 'viewer'];
+  for (const caller of CALLERS) {
+    const agent = await node(people[caller], dataOf(published).agent.id, fields);
+    const checked = await people[caller].graphql(check, { input: { organizationId, source } });
+    expect(JSON.stringify(agent)).not.toContain('s3cret');
+    expect([caller, !!agent?.definition, !!agent?.upload, !!checked.data]).toEqual([
+      caller,
+      auditors.includes(caller),
+      MANAGERS.includes(caller),
+      MANAGERS.includes(caller),
+    ]);
+  }
 });

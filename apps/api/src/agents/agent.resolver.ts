@@ -6,7 +6,7 @@ import {
   type CatalogueAgent,
 } from '@holdpoint/agents';
 import { authorize, type Actor } from '@holdpoint/tenancy';
-import { Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { Context, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import type { RequestContext } from '../graphql/request-context';
 import { RequestLoader } from '../graphql/request-loader';
@@ -14,6 +14,7 @@ import { Input } from '../graphql/validation';
 import { Organization } from '../tenancy/organization.types';
 import {
   Agent,
+  AgentCheck,
   Backend,
   DeleteAgentInput,
   DeleteAgentPayload,
@@ -21,9 +22,15 @@ import {
   PublishAgentPayload,
 } from './agent.types';
 
+/** More than half of what an operation may cost. */
+const ONCE_PER_OPERATION = 12_000;
+
 @Resolver(() => Agent)
 export class AgentResolver {
-  constructor(private readonly publisher: AgentPublisher) {}
+  constructor(
+    private readonly publisher: AgentPublisher,
+    private readonly backends: Backends,
+  ) {}
 
   @ResolveField(() => String, { nullable: true })
   description(@Parent() { definition }: CatalogueAgent) {
@@ -38,6 +45,37 @@ export class AgentResolver {
   @ResolveField(() => Boolean, { description: "False for one of the operator's agents." })
   isPublished(@Parent() { definition }: CatalogueAgent): boolean {
     return definition.organizationId !== undefined;
+  }
+
+  @ResolveField(() => [String], { description: 'Opening messages to offer a person.' })
+  suggestions(@Parent() { definition }: CatalogueAgent): string[] {
+    return definition.suggestions ?? [];
+  }
+
+  @ResolveField(() => Boolean, { description: 'Whether a run can pick the demo backend.' })
+  hasDemo(@Parent() { definition }: CatalogueAgent): boolean {
+    return definition.demoScript !== undefined;
+  }
+
+  @ResolveField(() => String, {
+    nullable: true,
+    description: "The backend of a run that picks none. Null for the agent's own.",
+  })
+  defaultBackend(@Parent() { definition }: CatalogueAgent): Promise<string | undefined> {
+    return this.backends.defaultName(definition);
+  }
+
+  @Query(() => AgentCheck, {
+    description: 'What publishAgent would find in these files. It changes nothing.',
+    complexity: ONCE_PER_OPERATION,
+  })
+  @Requires('agent:write')
+  async checkAgent(
+    @Context('actor') actor: Actor,
+    @Input() input: PublishAgentInput,
+  ): Promise<AgentCheck> {
+    const { definition, errors, warnings } = await this.publisher.check(actor, input);
+    return { name: definition?.name, errors, warnings };
   }
 
   @Mutation(() => PublishAgentPayload, {

@@ -1,5 +1,5 @@
 import type { Json } from '@holdpoint/core';
-import { Field, InputType, ObjectType } from '@nestjs/graphql';
+import { Field, InputType, Int, ObjectType } from '@nestjs/graphql';
 import { JsonScalar } from '../graphql/scalars';
 import { Node } from '../node/node.type';
 import { OrganizationInput } from '../tenancy/organization.types';
@@ -44,6 +44,30 @@ export class PublishAgentPayload {
 
   @Field(() => [String])
   warnings!: string[];
+}
+
+@ObjectType()
+class FileProblem {
+  @Field({ description: 'The source is config.yaml.' })
+  file!: string;
+
+  @Field(() => Int)
+  line!: number;
+
+  @Field()
+  message!: string;
+}
+
+@ObjectType()
+export class AgentCheck {
+  @Field(() => String, { nullable: true, description: 'Null if there is an error.' })
+  name?: string;
+
+  @Field(() => [FileProblem])
+  errors!: FileProblem[];
+
+  @Field(() => [FileProblem])
+  warnings!: FileProblem[];
 }
 
 @InputType()

@@ -4,7 +4,7 @@ import { enumOf } from '../graphql/enum-of';
 import { JsonScalar } from '../graphql/scalars';
 import { OrganizationInput } from '../tenancy/organization.types';
 
-const ActionEnum = enumOf('RuleAction', ['ASK', 'DENY']);
+export const ActionEnum = enumOf('RuleAction', ['ASK', 'DENY']);
 
 @InputType()
 export class SetOrganizationRulesInput extends OrganizationInput {

@@ -10,7 +10,7 @@ const PendingApprovalKind = enumOf('PendingApprovalKind', [
   'QUESTION',
   'INPUT',
 ]);
-const HoldRuleSource = enumOf('HoldRuleSource', ['AGENT', 'ORGANIZATION']);
+export const HoldRuleSource = enumOf('HoldRuleSource', ['AGENT', 'ORGANIZATION']);
 const HoldOutcome = enumOf('HoldOutcome', [
   'APPROVED',
   'DENIED',

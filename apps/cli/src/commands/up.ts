@@ -15,7 +15,6 @@ export function register(program: Command): void {
     .addOption(
       new Option('--backend <name>', 'play demo scripts in place of models').choices(['demo']),
     )
-    .addOption(new Option('--suggest <text>', 'the message to propose').default('Hello').hideHelp())
     .action(async (paths: string[], options: Omit<UpOptions, 'paths'>) => {
       const { up } = await import('../local/up/up.js');
       await up({ ...options, paths });

@@ -10,6 +10,8 @@ export interface AgentDefinition {
   name: string;
   description: string;
   prompt: string;
+  /** Opening messages to offer a person. No model reads them. */
+  suggestions?: string[];
   /** The organization that published it. Absent for an operator's agent, which is trusted more. */
   organizationId?: string;
   /** For an operator's inline sub-agent: the agent in whose folder its modules are. */

@@ -17,6 +17,13 @@ export class Agents1800000000002 implements MigrationInterface {
         CONSTRAINT agents_name_is_unique UNIQUE NULLS NOT DISTINCT (organization_id, name)
       );
 
+      CREATE TABLE agent_history (
+        agent_id uuid REFERENCES agents ON DELETE CASCADE,
+        version text REFERENCES agent_versions,
+        published_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+        PRIMARY KEY (agent_id, version)
+      );
+
       CREATE TABLE backends (
         is_only boolean PRIMARY KEY DEFAULT true,
         sealed bytea NOT NULL,
@@ -26,6 +33,6 @@ export class Agents1800000000002 implements MigrationInterface {
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE backends, agents, agent_versions');
+    await runner.query('DROP TABLE backends, agent_history, agents, agent_versions');
   }
 }

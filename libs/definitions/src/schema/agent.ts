@@ -19,6 +19,8 @@ import {
 } from './vocabulary';
 
 const MOST_TOOLS = 10_000;
+const MOST_SUGGESTIONS = 6;
+const LONGEST_SUGGESTION = 200;
 const MOST_TOKENS = 2_000_000_000;
 
 export function isAgentName(name: string): boolean {
@@ -45,6 +47,13 @@ const access = mapping({ organizations: audience.optional(), groups: audience.op
   (keys) => Object.keys(keys).length > 0,
   'needs "organizations" or "groups"',
 );
+
+const suggestions = oneOrMore(
+  filledText.refine(
+    (text) => text.length <= LONGEST_SUGGESTION && !/\p{Cc}/u.test(text),
+    `must be one line of at most ${LONGEST_SUGGESTION} characters`,
+  ),
+).refine((list) => list.length <= MOST_SUGGESTIONS, `can have at most ${MOST_SUGGESTIONS} entries`);
 
 const DOLLARS = 'must be a number of dollars above 0, such as 0.50';
 
@@ -74,6 +83,7 @@ const ignored = z.unknown().optional();
 const agentKeys = {
   name: name.optional(),
   description: z.string().trim().nullish(),
+  suggestions: suggestions.optional(),
   prompt: prompt.optional(),
   instructions: prompt.optional(),
   executor: executorSchema.optional(),

@@ -5,7 +5,8 @@ import type { Loading } from '../loading';
 import { problemWith, type Problems } from '../problems';
 import { unknownBackends } from '../unknown-names';
 import { UploadLimits } from './upload-limits';
-import { CONFIG_FILE, uploadedFolder } from './uploaded-files';
+import { CONFIG_FILE, uploadedFolder, type AgentUpload } from './uploaded-files';
+import { stillWithheld } from './withheld-values';
 
 /** A definition repeats what sub-agents inherit, and has its defaults filled in. */
 const LARGEST_DEFINITION = 4 * LIMITS.agentFileBytes;
@@ -22,7 +23,9 @@ export function loadUploadedAgent(
   const files = uploadedFolder(upload.source, upload.files ?? {});
   if ('message' in files) return { errors: [files], warnings: [] };
 
-  const problems: Problems = { errors: [], warnings: [] };
+  const others = (upload.files ?? {}) as AgentUpload['files'];
+  const errors = stillWithheld({ source: upload.source, files: others });
+  const problems: Problems = { errors, warnings: [] };
   const loading: Loading = { ...problems, files, upload: new UploadLimits(organizationId) };
   const finder = new AgentFinder(loading);
   const backends = finder.backendsFileAt('.');

@@ -18,7 +18,6 @@ export interface UpOptions {
   ephemeral: boolean;
   /** False with `--no-auth`. */
   auth?: boolean;
-  suggest: string;
 }
 
 const report = (progress: string) => console.error(progress);
@@ -59,8 +58,7 @@ export async function up(options: UpOptions): Promise<void> {
 
     const isDefault = !isTaken && settings.variable('HOLDPOINT_DATA_DIR') === undefined;
     const isDemo = settings.backend === 'demo';
-    const suggestion = options.suggest;
-    console.log(welcome({ url, agents, isDemo, ...pids, folder: { path, isDefault }, suggestion }));
+    console.log(welcome({ url, agents, isDemo, ...pids, folder: { path, isDefault } }));
   });
 }
 

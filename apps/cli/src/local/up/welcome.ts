@@ -3,18 +3,16 @@ import { serverFile } from '../server-file';
 
 export interface Welcome {
   url: string;
-  agents: Pick<AgentDefinition, 'name' | 'backend' | 'demoScript'>[];
+  agents: Pick<AgentDefinition, 'name' | 'backend' | 'demoScript' | 'suggestions'>[];
   isDemo: boolean;
   apiPid: number;
   workerPids: number[];
   /** Where the server is announced, and whether other commands look there unprompted. */
   folder: { path: string; isDefault: boolean };
-  /** A message that the first agent can act on. */
-  suggestion: string;
 }
 
 export function welcome(facts: Welcome): string {
-  const { url, agents, isDemo, apiPid, workerPids, folder, suggestion } = facts;
+  const { url, agents, isDemo, apiPid, workerPids, folder } = facts;
   const scripted = agents.filter(
     ({ backend, demoScript }) => demoScript && (isDemo || backend?.api === 'demo'),
   );
@@ -24,7 +22,7 @@ export function welcome(facts: Welcome): string {
       : [];
   const steps = [
     ...(folder.isDefault ? [] : [`export HOLDPOINT_DATA_DIR=${quote(folder.path)}`]),
-    `npx holdpoint run ${agents[0]?.name ?? 'AGENT'} ${quote(suggestion)}`,
+    `npx holdpoint run ${agents[0]?.name ?? 'AGENT'} ${quote(agents[0]?.suggestions?.[0] ?? 'Hello')}`,
     'npx holdpoint approvals',
     'npx holdpoint approve RUN   # with the id of a run that waits',
   ];

@@ -1,0 +1,111 @@
+import { isAlias, isMap, isScalar, isSeq, parseDocument, type Scalar } from 'yaml';
+import type { Problem } from '../problems';
+import { CONFIG_FILE, type AgentUpload } from './uploaded-files';
+
+const WITHHELD = '<withheld>';
+const REFERENCE = /\$\{[^{}]*\}|\{\{[^{}]*\}\}/g;
+const MAY_HOLD_CREDENTIALS =
+  /^(\.[/\\])?(agents[/\\][^/\\]+[/\\])*(config|tools[/\\]mcp[/\\][^/\\]+)\.(ya?ml|json)$/i;
+
+/** What a value is, by the key above it. Under `tools` the keys are names, and mean nothing. */
+type Kind = 'keys' | 'names' | 'schema' | 'credential' | 'url';
+
+const KINDS = new Map<unknown, Kind>([
+  ['tools', 'names'],
+  ['parameters', 'schema'],
+  ['output', 'schema'],
+  ['headers', 'credential'],
+  ['api_key', 'credential'],
+  ['url', 'url'],
+  ['base_url', 'url'],
+]);
+
+/** An upload as it may be shown again: every line as typed, but for the credentials typed into it. */
+export function withoutCredentials({ source, files }: AgentUpload): AgentUpload {
+  const others = Object.entries(files).map(
+    ([path, text]) => [path, MAY_HOLD_CREDENTIALS.test(path) ? withhold(text) : text] as const,
+  );
+  return { source: withhold(source), files: Object.fromEntries(others) };
+}
+
+/** Publishing the mark itself would replace a working credential with it. */
+export function stillWithheld({ source, files }: AgentUpload): Problem[] {
+  const message = `replace ${WITHHELD} with the value, or with a secret such as \${NAME}`;
+  return [[CONFIG_FILE, source] as const, ...Object.entries(files)]
+    .filter(([file, text]) => MAY_HOLD_CREDENTIALS.test(file) && text.includes(WITHHELD))
+    .flatMap(([file, text]) =>
+      text
+        .split('\n')
+        .flatMap((line, at) => (line.includes(WITHHELD) ? { file, line: at + 1, message } : [])),
+    )
+    .slice(0, 100);
+}
+
+function withhold(text: string): string {
+  const edits = [...replacementsIn(text)].sort(([a], [b]) => startOf(a) - startOf(b));
+  let shown = '';
+  let position = 0;
+  for (const [scalar, value] of edits) {
+    const typed = text.slice(startOf(scalar), scalar.range?.[1]).trimEnd();
+    shown += text.slice(position, startOf(scalar)) + JSON.stringify(value);
+    position = startOf(scalar) + typed.length;
+  }
+  return shown + text.slice(position);
+}
+
+function startOf({ range }: Scalar): number {
+  return range?.[0] ?? 0;
+}
+
+function replacementsIn(text: string): Map<Scalar, string> {
+  const document = parseDocument(text, { uniqueKeys: false });
+  const replacements = new Map<Scalar, string>();
+  const followed = new Set<string>();
+
+  function visit(node: unknown, kind: Kind): void {
+    if (kind === 'schema') return;
+    if (isAlias(node)) {
+      const use = `${kind} ${node.range?.[0]}`;
+      if (followed.has(use)) return;
+      followed.add(use);
+      visit(node.resolve(document), kind);
+    } else if (isSeq(node)) {
+      for (const item of node.items) visit(item, kind);
+    } else if (isMap(node)) {
+      for (const { key, value } of node.items) {
+        const name = isAlias(key) ? key.resolve(document) : key;
+        visit(value, kindBelow(kind, isScalar(name) ? name.source : undefined));
+      }
+    } else if (isScalar(node) && (kind === 'credential' || kind === 'url')) {
+      const typed = node.source ?? '';
+      const shown = kind === 'url' ? shownUrl(typed) : shownValue(typed);
+      if (shown !== typed && replacements.get(node) !== WITHHELD) replacements.set(node, shown);
+    }
+  }
+
+  visit(document.contents, 'keys');
+  return replacements;
+}
+
+function kindBelow(kind: Kind, key: string | undefined): Kind {
+  if (kind === 'credential' || key === '<<') return kind;
+  return kind === 'names' ? 'keys' : (KINDS.get(key) ?? 'keys');
+}
+
+function shownValue(typed: string): string {
+  return /^(bearer|basic|token)?$/i.test(typed.replace(REFERENCE, '').trim()) ? typed : WITHHELD;
+}
+
+function shownUrl(typed: string): string {
+  const [address = '', ...query] = typed.split('?');
+  const open = address.replace(/^([^/]*\/\/)([^/]*)@/, (_, scheme: string, user: string) => {
+    return `${scheme}${user.split(':').map(shownValue).join(':')}@`;
+  });
+  if (query.length === 0) return open;
+  const pairs = query.join('?').split('&');
+  const shown = pairs.map((pair) => {
+    const valueAt = pair.indexOf('=') + 1;
+    return pair.slice(0, valueAt) + shownValue(pair.slice(valueAt));
+  });
+  return `${open}?${shown.join('&')}`;
+}
