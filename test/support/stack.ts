@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { connect, migrate } from '@holdpoint/database';
-import { Provisioning } from '@holdpoint/tenancy';
+import { Provisioning, SignInLinks } from '@holdpoint/tenancy';
 import { createDatabase, sql } from './database';
 import { type Env, type Holdpoint, type Launch, spawnHoldpoint, urlIn } from './processes';
 import { startTestPostgres, startTestRedis } from './servers';
@@ -91,9 +91,10 @@ export async function startStack(options: StackOptions = {}) {
     },
 
     async addMember(member: MemberOptions = {}) {
+      const email = member.email ?? `member-${randomBytes(4).toString('hex')}@example.com`;
       const added = await new Provisioning(database).addMember({
         organizationName: member.org ?? 'Example',
-        email: member.email ?? `member-${randomBytes(4).toString('hex')}@example.com`,
+        email,
         role: member.role ?? 'OWNER',
         groups: member.groups ?? [],
         operator: member.operator ?? false,
@@ -101,7 +102,14 @@ export async function startStack(options: StackOptions = {}) {
       /** Resolves to the whole answer: `{ data, errors }`. */
       const graphql = (query: string, variables?: object) =>
         postGraphql(stack.url, added.token, query, variables);
-      return { ...added, graphql };
+      /** A new one-time link that signs a browser in as this member. */
+      const signInLink = () =>
+        new SignInLinks(database).issue({
+          url: stack.url,
+          email,
+          organizationName: added.organizationName,
+        });
+      return { ...added, email, graphql, signInLink };
     },
 
     async stop() {

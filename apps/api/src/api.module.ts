@@ -16,6 +16,7 @@ import { RunEventsController } from './events/run-events.controller';
 import { apolloOptions } from './graphql/apollo-options';
 import { HealthController } from './health/health.controller';
 import { resolvers } from './resolvers';
+import { SignInModule } from './sign-in/sign-in.module';
 import { UserLoader } from './tenancy/user-loader';
 import { V1Module } from './v1/v1.module';
 
@@ -27,6 +28,7 @@ import { V1Module } from './v1/v1.module';
     QueueModule,
     RunsModule,
     SecretsModule,
+    SignInModule,
     TenancyModule,
     V1Module,
     WebhooksModule,

@@ -1,3 +1,4 @@
+import { fastifyCookie } from '@fastify/cookie';
 import type { Settings } from '@holdpoint/config';
 import { isNestedDeeperThan, LIMITS, Refusal } from '@holdpoint/core';
 import { RunQueue, WebhookQueue } from '@holdpoint/queue';
@@ -38,6 +39,8 @@ export async function createApi(
   });
 
   const fastify = app.getHttpAdapter().getInstance();
+  // Without its hook, only a request that brings no token has its cookies parsed.
+  await fastify.register(fastifyCookie, { hook: false });
   installRouteGate(fastify, app.get(Authenticator), settings);
   fastify.addHook('preValidation', refuseDeepBody);
   fastify.addHook('onRoute', (route) => {

@@ -14,6 +14,7 @@ import { Agents1800000000002 } from './migrations/1800000000002-agents';
 import { Runs1800000000003 } from './migrations/1800000000003-runs';
 import { Audit1800000000010 } from './migrations/1800000000010-audit';
 import { Webhooks1800000000020 } from './migrations/1800000000020-webhooks';
+import { SignIn1800000000030 } from './migrations/1800000000030-sign-in';
 
 export const entities = [
   OrganizationEntity,
@@ -35,4 +36,5 @@ export const migrations = [
   Runs1800000000003,
   Audit1800000000010,
   Webhooks1800000000020,
+  SignIn1800000000030,
 ];

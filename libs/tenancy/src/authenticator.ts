@@ -7,7 +7,7 @@ import { hashSecret, looksLikeSecret } from './token-secret';
 
 const findActorsBy = (column: string) => `
   SELECT encode(t.hash, 'hex') AS hash, t.id AS "tokenId", t.organization_id AS "organizationId",
-         u.is_operator AS "isOperator", u.id, u.email, m.role, m.groups
+         u.is_operator AND t.is_verified AS "isOperator", u.id, u.email, m.role, m.groups
   FROM tokens t
   JOIN members m USING (organization_id, user_id)
   JOIN users u ON u.id = t.user_id

@@ -14,3 +14,5 @@ export { SecretsModule } from './secrets/secrets.module';
 export { SECRET_PREFIX } from './token-secret';
 export { SEALED_SECRETS } from './secrets/seal-purpose';
 export { Roster } from './roster';
+export { type OpenedSession, Sessions } from './sign-in/sessions';
+export { type LinkRequest, SignInLinks } from './sign-in/sign-in-links';

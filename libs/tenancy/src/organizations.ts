@@ -27,11 +27,11 @@ export class Organizations {
     return withUniqueName(name, (name) =>
       this.database.transaction(async (manager) => {
         const home = await Roster.lockFor(manager, actor, this.log);
-        const { user, tokenExpiresAt } = await home.refresh(actor);
+        const { user, bounds } = await home.refresh(actor);
         await manager.insert(OrganizationEntity, { id, name });
         const roster = await Roster.lockFor(manager, { ...actor, organizationId: id }, this.log);
         await roster.add(user.id, { role: 'OWNER', groups: [] });
-        const { secret } = await roster.issueToken(user.id, 'first owner', tokenExpiresAt);
+        const { secret } = await roster.issueToken(user.id, 'first owner', bounds);
         return { organizationId: id, secret };
       }),
     );

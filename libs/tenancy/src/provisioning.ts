@@ -49,7 +49,10 @@ export class Provisioning {
       const member = await roster.find(userId);
       if (member) await roster.change(member, { role, groups });
       else await roster.add(userId, { role, groups: groups ?? [] });
-      const { secret } = await roster.issueToken(userId, 'command line');
+      const { secret } = await roster.issueToken(userId, 'command line', {
+        expiresAt: null,
+        isVerified: true,
+      });
       return {
         organizationId: id,
         userId,

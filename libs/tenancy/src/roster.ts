@@ -16,6 +16,9 @@ export interface Standing {
   groups: string[];
 }
 
+/** What a token passes on to those that it asks for. A session does not pass on its expiry. */
+type TokenBounds = Pick<TokenEntity, 'expiresAt' | 'isVerified'>;
+
 export interface IssuedToken {
   token: TokenEntity;
   /** Known only here: the database keeps its hash. */
@@ -62,12 +65,13 @@ export class Roster {
   }
 
   /** The actor as they stand now: they may have lost their role or token while waiting for the lock. */
-  async refresh(actor: Actor): Promise<Actor & { tokenExpiresAt: Date | null }> {
+  async refresh(actor: Actor): Promise<Actor & { bounds: TokenBounds }> {
     const token = await this.findToken(actor.tokenId);
     const member = token && (await this.find(token.userId));
     if (!member) throw new Refusal('UNAUTHENTICATED', 'The token was revoked.');
     const user = { ...actor.user, role: member.role, groups: member.groups };
-    return { ...actor, user, tokenExpiresAt: token.expiresAt };
+    const expiresAt = token.signedInBy ? null : token.expiresAt;
+    return { ...actor, user, bounds: { expiresAt, isVerified: token.isVerified } };
   }
 
   /** Returns the id of the user with this address. The operator flag is only ever raised. */
@@ -102,15 +106,11 @@ export class Roster {
     await this.recordMember('member_removed', member.userId, member);
   }
 
-  async issueToken(
-    userId: string,
-    name: string,
-    expiresAt: Date | null = null,
-  ): Promise<IssuedToken> {
+  async issueToken(userId: string, name: string, bounds: TokenBounds): Promise<IssuedToken> {
     const [id, secret] = [uuid(), generateSecret()];
     const { organizationId } = this;
     const hash = hashSecret(secret);
-    await this.manager.insert(TokenEntity, { id, organizationId, userId, name, hash, expiresAt });
+    await this.manager.insert(TokenEntity, { id, organizationId, userId, name, hash, ...bounds });
     const token = await this.manager.findOneByOrFail(TokenEntity, { id });
     await this.recordToken('token_issued', token);
     return { token, secret };

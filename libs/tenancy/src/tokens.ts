@@ -1,7 +1,7 @@
 import { AuditLog } from '@holdpoint/audit';
 import { type Page, type PageRequest, readPage, TokenEntity } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import { DataSource, In, type SelectQueryBuilder } from 'typeorm';
+import { DataSource, In, IsNull, type SelectQueryBuilder } from 'typeorm';
 import type { Actor } from './actor';
 import { parseName } from './names';
 import { authorize, forbidden } from './permissions';
@@ -31,19 +31,20 @@ export class Tokens {
       .getMany();
   }
 
-  /** Always the actor's own, and it never outlives the token that asked for it. */
+  /** Always the actor's own, and it never outlives the API token that asked for it. */
   async create(actor: Actor, input: NewToken): Promise<IssuedToken> {
     const { organizationId, expiresInSeconds } = input;
     authorize(actor, 'token:create', { organizationId, userId: actor.user.id });
     const name = parseName(input.name, "A token's name");
     return this.database.transaction(async (manager) => {
       const roster = await Roster.lockFor(manager, actor, this.log);
-      const { tokenExpiresAt } = await roster.refresh(actor);
+      const { bounds } = await roster.refresh(actor);
       const end = Math.min(
         Date.now() + (expiresInSeconds ?? Infinity) * 1000,
-        tokenExpiresAt?.getTime() ?? Infinity,
+        bounds.expiresAt?.getTime() ?? Infinity,
       );
-      return roster.issueToken(actor.user.id, name, end === Infinity ? null : new Date(end));
+      const expiresAt = end === Infinity ? null : new Date(end);
+      return roster.issueToken(actor.user.id, name, { ...bounds, expiresAt });
     });
   }
 
@@ -52,7 +53,7 @@ export class Tokens {
       const roster = await Roster.lockFor(manager, actor, this.log);
       const revoker = await roster.refresh(actor);
       const token = await roster.findToken(tokenId);
-      if (!token) throw forbidden('token:revoke');
+      if (!token || token.signedInBy) throw forbidden('token:revoke');
       authorize(revoker, 'token:revoke', token);
       if ((await roster.find(token.userId))?.role === 'OWNER') authorize(revoker, 'owner:write');
       await roster.revoke(token);
@@ -62,6 +63,7 @@ export class Tokens {
   private visibleTo(actor: Actor): SelectQueryBuilder<TokenEntity> {
     return this.database
       .createQueryBuilder(TokenEntity, 'token')
-      .where(withinReach(actor, 'token:list'));
+      .where(withinReach(actor, 'token:list'))
+      .andWhere({ signedInBy: IsNull() });
   }
 }

@@ -9,6 +9,8 @@ type Audience = 'anyone' | 'members' | 'writers' | 'operators' | 'auditors';
 /** Every route must match a row. */
 const ROUTES: [RegExp, Audience][] = [
   [/^(GET|HEAD) \/(health|ready)$/, 'anyone'],
+  [/^(GET|HEAD|POST) \/auth\/(session|switch)$/, 'members'],
+  [/^POST \/auth\/(link|sign-out)$/, 'anyone'],
   [/^\w+ \/graphql$/, 'members'],
   [/^(GET|HEAD) \/([a-z-]+\/\*)?$/, 'anyone'],
   [

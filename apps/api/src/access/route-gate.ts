@@ -27,13 +27,13 @@ declare module 'fastify' {
 export function installRouteGate(
   fastify: FastifyInstance,
   authenticator: Authenticator,
-  { noAuthToken }: Settings,
+  settings: Settings,
 ): void {
   fastify.decorateRequest('actor');
   fastify.addHook('onRequest', async (request, reply) => {
     try {
-      if (noAuthToken) refuseForeignSite(request.headers);
-      if (!request.is404) await admit(request, authenticator, noAuthToken);
+      if (settings.noAuthToken) refuseForeignSite(request.headers);
+      if (!request.is404) await admit(request, authenticator, settings);
     } catch (error) {
       await sendProblem(reply, error);
     }
@@ -43,14 +43,14 @@ export function installRouteGate(
 async function admit(
   request: FastifyRequest,
   authenticator: Authenticator,
-  noAuthToken: string | undefined,
+  { noAuthToken, publicUrl }: Settings,
 ): Promise<void> {
   const { access, acceptsBasic = false } = request.routeOptions.config;
   if (access === 'nothing') return;
   if (!access) throw new Refusal('FORBIDDEN', 'This route declares no permission.');
   const token = noAuthToken
     ? tokenWithoutAuth(noAuthToken, request.headers.authorization)
-    : tokenOf(request, { acceptsBasic });
+    : tokenOf(request, { acceptsBasic, publicUrl });
   request.actor = await authenticator.authenticate(token);
   authorize(request.actor, access);
 }

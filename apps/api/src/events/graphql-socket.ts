@@ -7,7 +7,7 @@ import type { GraphQLSchemaHost } from '@nestjs/graphql';
 import type { FastifyInstance } from 'fastify';
 import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
 import { WebSocketServer, type WebSocket } from 'ws';
-import { credentialIn } from '../access/credentials';
+import { tokenOf } from '../access/credentials';
 import { refuseForeignSite, tokenWithoutAuth } from '../access/no-auth';
 import { problemOf } from '../errors/problem';
 import { GRAPHQL_PATH, toCanonicalUrl } from '../graphql/paths';
@@ -22,15 +22,15 @@ export function mountGraphqlSocket(
   fastify: FastifyInstance,
   host: GraphQLSchemaHost,
   authenticator: Authenticator,
-  { noAuthToken }: Settings,
+  { noAuthToken, publicUrl }: Settings,
 ): void {
   const protocol = socketProtocol(
     () => host.schema,
-    (authorization) =>
+    async (headers) =>
       authenticator.authenticate(
         noAuthToken
-          ? tokenWithoutAuth(noAuthToken, authorization)
-          : (credentialIn(authorization, 'bearer') ?? ''),
+          ? tokenWithoutAuth(noAuthToken, headers.authorization)
+          : tokenOf({ method: 'GET', headers }, { publicUrl }),
       ),
   );
   const sockets = new WebSocketServer({

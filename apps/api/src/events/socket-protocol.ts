@@ -17,9 +17,10 @@ type Connection = Context<Params, IncomingHttpHeaders>;
 /** The graphql-ws protocol, under the limits and error codes that hold over HTTP. */
 export function socketProtocol(
   schema: () => GraphQLSchema,
-  authenticate: (authorization: string | undefined) => Promise<Actor>,
+  authenticate: (headers: IncomingHttpHeaders) => Promise<Actor>,
 ) {
-  const actorOf = (connection: Connection) => authenticate(authorizationOf(connection));
+  const actorOf = (connection: Connection) =>
+    authenticate({ ...connection.extra, authorization: authorizationOf(connection) });
   return makeServer<Params, IncomingHttpHeaders>({
     subscribe,
     onConnect: (connection) =>

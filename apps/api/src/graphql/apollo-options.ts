@@ -37,7 +37,7 @@ export const apolloOptions: ApolloDriverConfig = {
   introspection: true,
   graphiql: false,
   persistedQueries: false,
-  // It protects credentials that a browser adds by itself, and this route takes none.
+  // The route gate refuses a cookie that comes from another site's page.
   csrfPrevention: false,
   parseOptions: PARSE_OPTIONS,
   validationRules: [depthLimit],

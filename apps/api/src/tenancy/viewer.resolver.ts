@@ -1,6 +1,6 @@
 import type { Role } from '@holdpoint/core';
-import type { Actor } from '@holdpoint/tenancy';
-import { Context, Field, ObjectType, Query, Resolver } from '@nestjs/graphql';
+import { type Actor, Sessions } from '@holdpoint/tenancy';
+import { Context, Field, ID, ObjectType, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import { Organization } from './organization.types';
 import { RoleEnum } from './role.enum';
@@ -24,8 +24,26 @@ class Viewer {
   isOperator!: boolean;
 }
 
-@Resolver()
+@ObjectType()
+class OrganizationChoice {
+  @Field(() => ID)
+  id!: string;
+
+  @Field()
+  name!: string;
+}
+
+@Resolver(() => Viewer)
 export class ViewerResolver {
+  constructor(private readonly sessions: Sessions) {}
+
+  @ResolveField(() => [OrganizationChoice], {
+    description: 'Those that this session can switch between. An API token has only its own.',
+  })
+  organizations(@Context('actor') actor: Actor): Promise<OrganizationChoice[]> {
+    return this.sessions.organizations(actor);
+  }
+
   @Query(() => Viewer)
   @Requires('organization:get')
   viewer(@Context('actor') { user, organizationId, isOperator }: Actor): Viewer {

@@ -1,7 +1,7 @@
 import type { Role } from '@holdpoint/core';
 import type { MemberRequest, ProvisionedMember } from '@holdpoint/tenancy';
 import type { Command } from 'commander';
-import { findDatabaseUrl } from '../local';
+import { findDatabaseUrl, findPublicUrl } from '../local';
 import { stderr, stdout } from '../output/channel';
 import { dim, table } from '../output/line';
 import { collect, parseChoice } from '../remote/option-values';
@@ -42,9 +42,22 @@ export function register(program: Command): void {
       else printMember(member);
     });
   admin
+    .command('sign-in-link')
+    .description('print a link that signs a member in to the console, once, within 15 minutes')
+    .requiredOption('--email <address>', "the user's email address")
+    .option('--org <name>', 'the organization to begin in')
+    .action(printSignInLink);
+  admin
     .command('rotate-keys')
     .description('bring all that HOLDPOINT_PREVIOUS_SECRET_KEYS protect under HOLDPOINT_SECRET_KEY')
     .action(rotate);
+}
+
+async function printSignInLink({ email, org }: { email: string; org?: string }): Promise<void> {
+  const databaseUrl = findDatabaseUrl();
+  const { issueSignInLink } = await import('../local/sign-in-link.js');
+  const request = { url: findPublicUrl(), email, organizationName: org };
+  stdout.print([[await issueSignInLink(databaseUrl, request)]]);
 }
 
 async function rotate(): Promise<void> {

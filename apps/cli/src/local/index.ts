@@ -1,1 +1,1 @@
-export { findDatabaseUrl, findLocalServer } from './server-file';
+export { findDatabaseUrl, findLocalServer, findPublicUrl } from './server-file';

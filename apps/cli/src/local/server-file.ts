@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadClientSettings, loadDatabaseUrl } from '@holdpoint/config';
+import { loadClientSettings, loadDatabaseUrl, loadLocalSettings } from '@holdpoint/config';
 import { readRecord, writePrivate } from './private-file';
 import { identify, isRunning, type ProcessIdentity } from './process-identity';
 
@@ -28,6 +28,13 @@ export function findDatabaseUrl(): string {
   const url = loadDatabaseUrl() ?? findLocalServer(loadClientSettings().dataDir)?.databaseUrl;
   if (url) return url;
   throw new Error('DATABASE_URL is not set, and no `holdpoint up` is running. One is needed.');
+}
+
+/** `HOLDPOINT_PUBLIC_URL`, or else the address of the running `holdpoint up`. */
+export function findPublicUrl(): string {
+  const { publicUrl, dataDir, variable } = loadLocalSettings({});
+  if (variable('HOLDPOINT_PUBLIC_URL')) return publicUrl;
+  return findLocalServer(dataDir)?.url ?? publicUrl;
 }
 
 /** Lets other commands find this process. Returns the function that takes the notice down. */

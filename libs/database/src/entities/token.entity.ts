@@ -1,6 +1,8 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-/** A bearer token of one member. It goes when the membership does. */
+export type SignInMethod = 'link' | 'password' | 'provider';
+
+/** A bearer token or a browser's session, of one member. It goes when the membership does. */
 @Entity('tokens')
 export class TokenEntity {
   @PrimaryColumn('uuid')
@@ -17,6 +19,14 @@ export class TokenEntity {
 
   @Column('bytea', { select: false })
   hash!: Buffer;
+
+  /** Set for a session. */
+  @Column('text', { name: 'signed_in_by', nullable: true })
+  signedInBy!: SignInMethod | null;
+
+  /** False if it goes back to an invitation, which does not prove whose the address is. */
+  @Column('boolean', { name: 'is_verified' })
+  isVerified!: boolean;
 
   @Column('timestamptz', { name: 'expires_at', nullable: true })
   expiresAt!: Date | null;

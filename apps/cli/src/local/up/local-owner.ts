@@ -2,6 +2,9 @@ import { Refusal } from '@holdpoint/core';
 import { connect, migrate } from '@holdpoint/database';
 import { Authenticator, Provisioning } from '@holdpoint/tenancy';
 import { readIfPresent, writePrivate } from '../private-file';
+import { issueSignInLink } from '../sign-in-link';
+
+const OWNER_EMAIL = 'owner@example.com';
 
 /** The token of the local owner. It stays the same from start to start, for as long as it works. */
 export async function keepOwnerToken(databaseUrl: string, tokenFile: string): Promise<string> {
@@ -13,7 +16,7 @@ export async function keepOwnerToken(databaseUrl: string, tokenFile: string): Pr
 
     const { token } = await new Provisioning(database).addMember({
       organizationName: 'local',
-      email: 'owner@example.com',
+      email: OWNER_EMAIL,
       role: 'OWNER',
       operator: true,
     });
@@ -22,6 +25,10 @@ export async function keepOwnerToken(databaseUrl: string, tokenFile: string): Pr
   } finally {
     await database.destroy();
   }
+}
+
+export function ownerSignInLink(databaseUrl: string, url: string): Promise<string> {
+  return issueSignInLink(databaseUrl, { url, email: OWNER_EMAIL });
 }
 
 async function isAccepted(authentication: Promise<unknown>): Promise<boolean> {

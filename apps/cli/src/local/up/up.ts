@@ -31,6 +31,9 @@ export async function up(options: UpOptions): Promise<void> {
     const folder = options.ephemeral ? temporaryFolder() : lockFolder(settings.dataDir);
     lifetime.defer(folder.release);
     const port = await checkPort(settings);
+    const url = urlOf(settings.host, port);
+    // A cookie is for one host name, so every link must spell the address in the same way.
+    const publicUrl = settings.variable('HOLDPOINT_PUBLIC_URL') ? settings.publicUrl : url;
 
     const keeper = { lifetime, report };
     const [databaseUrl, redisUrl] = await provideDatabases(settings, folder.path, keeper);
@@ -39,11 +42,12 @@ export async function up(options: UpOptions): Promise<void> {
       DATABASE_URL: databaseUrl,
       REDIS_URL: redisUrl,
       PORT: String(port),
+      HOLDPOINT_PUBLIC_URL: publicUrl,
       HOLDPOINT_SECRET_KEY: settings.secretKey ?? keepSecret(join(folder.path, 'secret-key')),
     };
 
     // Loaded late, because it brings in Nest and would slow down every refusal above.
-    const { keepOwnerToken } = await import('./local-owner.js');
+    const { keepOwnerToken, ownerSignInLink } = await import('./local-owner.js');
     const token = await keepOwnerToken(databaseUrl, join(folder.path, 'owner-token'));
     report('Starting the API and workers');
     const forApi = options.auth === false ? { HOLDPOINT_NO_AUTH_TOKEN: token } : {};
@@ -52,13 +56,15 @@ export async function up(options: UpOptions): Promise<void> {
     // An ephemeral server must not hide one that other commands can find now.
     const isTaken = options.ephemeral && findLocalServer(settings.dataDir) !== undefined;
     const path = isTaken ? folder.path : settings.dataDir;
-    const url = urlOf(settings.host, port);
     mkdirSync(path, { recursive: true, mode: 0o700 });
     lifetime.defer(announceServer(path, { url, token, databaseUrl }));
 
     const isDefault = !isTaken && settings.variable('HOLDPOINT_DATA_DIR') === undefined;
     const isDemo = settings.backend === 'demo';
-    console.log(welcome({ url, agents, isDemo, ...pids, folder: { path, isDefault } }));
+    const facts = { url, agents, isDemo, ...pids, folder: { path, isDefault } };
+    const signInLink =
+      options.auth === false ? undefined : await ownerSignInLink(databaseUrl, publicUrl);
+    console.log(welcome({ ...facts, signInLink }));
   });
 }
 

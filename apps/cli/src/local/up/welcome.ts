@@ -3,6 +3,8 @@ import { serverFile } from '../server-file';
 
 export interface Welcome {
   url: string;
+  /** Left out when the console needs no sign-in. */
+  signInLink?: string;
   agents: Pick<AgentDefinition, 'name' | 'backend' | 'demoScript' | 'suggestions'>[];
   isDemo: boolean;
   apiPid: number;
@@ -12,7 +14,7 @@ export interface Welcome {
 }
 
 export function welcome(facts: Welcome): string {
-  const { url, agents, isDemo, apiPid, workerPids, folder } = facts;
+  const { url, signInLink, agents, isDemo, apiPid, workerPids, folder } = facts;
   const scripted = agents.filter(
     ({ backend, demoScript }) => demoScript && (isDemo || backend?.api === 'demo'),
   );
@@ -36,7 +38,13 @@ export function welcome(facts: Welcome): string {
     `  Workers  ${workerPids.map((pid) => `pid ${pid}`).join(', ') || 'none'}`,
     `  Token    in ${serverFile(folder.path)}`,
     '',
-    'Try this in another terminal:',
+    signInLink
+      ? 'Open the console. This link signs you in once, within 15 minutes:'
+      : 'Open the console:',
+    '',
+    `  ${signInLink ?? url}`,
+    '',
+    'Or try this in another terminal:',
     '',
     ...steps.map((step) => `  ${step}`),
     '',

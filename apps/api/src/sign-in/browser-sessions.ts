@@ -1,0 +1,33 @@
+import { Settings } from '@holdpoint/config';
+import { type OpenedSession, Sessions } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Cookie } from '../access/cookie';
+
+/** Puts a session into the browser that asked, or takes it out. */
+@Injectable()
+export class BrowserSessions {
+  private readonly cookie: Cookie;
+
+  constructor(
+    private readonly sessions: Sessions,
+    { publicUrl }: Settings,
+  ) {
+    this.cookie = new Cookie('session', publicUrl);
+  }
+
+  async begin(reply: FastifyReply, { secret, expiresAt }: OpenedSession): Promise<void> {
+    await this.endPresent(reply);
+    this.cookie.set(reply, secret, expiresAt);
+  }
+
+  async end(reply: FastifyReply): Promise<void> {
+    await this.endPresent(reply);
+    this.cookie.clear(reply);
+  }
+
+  private async endPresent({ request }: FastifyReply): Promise<void> {
+    const secret = this.cookie.read(request.headers);
+    if (secret) await this.sessions.end(secret);
+  }
+}
