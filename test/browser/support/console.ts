@@ -2,6 +2,7 @@
 import { AxeBuilder } from '@axe-core/playwright';
 import type { Page } from 'playwright-core';
 import type { Member, Stack } from '../../support/stack';
+import { secretIn } from '../../support/visitor';
 import { newPage, type PageOptions } from './browser';
 
 export { DESKTOP, PHONE } from './browser';
@@ -19,7 +20,8 @@ export async function openConsole(
 }
 
 async function signIn(page: Page, member: Member): Promise<void> {
-  await page.context().setExtraHTTPHeaders({ authorization: `Bearer ${member.token}` });
+  const data = { secret: secretIn(await member.signInLink()) };
+  await page.request.post('/auth/link', { data, failOnStatusCode: true });
 }
 
 /** No serious or critical axe finding on the page as it stands, in light or in dark. */
