@@ -1,0 +1,36 @@
+import type { ComponentType } from 'react';
+import type { RouteObject } from 'react-router';
+import { InboxPage } from './inbox/inbox-page';
+import { NoSuchPage, RouteError } from './shell/route-error';
+import { Shell } from './shell/shell';
+import { Loading } from './ui/states';
+
+/** A screen whose code is fetched when it is first opened. */
+function screen(path: string, load: () => Promise<ComponentType>): RouteObject {
+  return { path, lazy: { Component: load } };
+}
+
+const signedIn: RouteObject[] = [
+  { index: true, Component: InboxPage },
+
+  screen('runs', async () => (await import('./runs/runs-page')).RunsPage),
+  screen('runs/:runId', async () => (await import('./run/run-page')).RunPage),
+
+  screen('chat/:conversationId?', async () => (await import('./chat/chat-page')).ChatPage),
+  screen('agents', async () => (await import('./agents/agents-page')).AgentsPage),
+
+  screen('overview', async () => (await import('./overview/overview-page')).OverviewPage),
+  screen('workers', async () => (await import('./workers/workers-page')).WorkersPage),
+
+  screen('settings/*', async () => (await import('./settings/settings-page')).SettingsPage),
+
+  { path: '*', Component: NoSuchPage },
+];
+
+export const routes: RouteObject[] = [
+  {
+    ErrorBoundary: RouteError,
+    HydrateFallback: Loading,
+    children: [{ Component: Shell, children: [{ ErrorBoundary: RouteError, children: signedIn }] }],
+  },
+];

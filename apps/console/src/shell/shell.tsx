@@ -1,0 +1,53 @@
+import { WifiOff } from 'lucide-react';
+import { Outlet } from 'react-router';
+import { useRunChanges } from '../api/run-changes';
+import { useIsReconnecting } from '../api/socket';
+import { useGraphql } from '../api/use-graphql';
+import { useWaitingCount } from '../inbox/use-waiting-count';
+import { Loaded } from '../ui/states';
+import { TitleCount } from '../ui/title-count';
+import { AccountMenu } from './account-menu';
+import { Navigation } from './navigation';
+import styles from './shell.module.css';
+import { useViewer, ViewerContext, ViewerQuery } from './viewer';
+
+export function Shell() {
+  return (
+    <Loaded query={useGraphql(ViewerQuery, {})}>
+      {({ viewer }) => (
+        <ViewerContext value={viewer}>
+          <Frame />
+        </ViewerContext>
+      )}
+    </Loaded>
+  );
+}
+
+function Frame() {
+  useRunChanges(useViewer().organization.id);
+  const waiting = useWaitingCount();
+  const isReconnecting = useIsReconnecting();
+  return (
+    <div className={styles.shell}>
+      <a className={styles.skip} href="#main">
+        Skip to the content
+      </a>
+      <header className={styles.side}>
+        <AccountMenu />
+        <Navigation waiting={waiting} />
+      </header>
+      <main id="main" className={styles.main}>
+        <TitleCount value={waiting}>
+          <Outlet />
+        </TitleCount>
+      </main>
+      <div role="status">
+        {isReconnecting && (
+          <div className={styles.reconnecting}>
+            <WifiOff /> Reconnecting. What you see may be out of date.
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}
