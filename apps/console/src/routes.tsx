@@ -10,6 +10,13 @@ function screen(path: string, load: () => Promise<ComponentType>): RouteObject {
   return { path, lazy: { Component: load } };
 }
 
+const settingsTabs: RouteObject[] = [
+  screen(
+    '',
+    async () => (await import('./settings/organization/organization-tab')).OrganizationTab,
+  ),
+];
+
 const signedIn: RouteObject[] = [
   { index: true, Component: InboxPage },
 
@@ -22,7 +29,11 @@ const signedIn: RouteObject[] = [
   screen('overview', async () => (await import('./overview/overview-page')).OverviewPage),
   screen('workers', async () => (await import('./workers/workers-page')).WorkersPage),
 
-  screen('settings/*', async () => (await import('./settings/settings-page')).SettingsPage),
+  {
+    path: 'settings',
+    lazy: { Component: async () => (await import('./settings/settings-page')).SettingsPage },
+    children: settingsTabs,
+  },
 
   { path: '*', Component: NoSuchPage },
 ];
