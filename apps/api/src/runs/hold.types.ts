@@ -1,5 +1,5 @@
 import type { Json } from '@holdpoint/core';
-import { Field, Int, ObjectType } from '@nestjs/graphql';
+import { Field, Int, InterfaceType, ObjectType } from '@nestjs/graphql';
 import { enumOf } from '../graphql/enum-of';
 import { Datetime, JsonScalar } from '../graphql/scalars';
 import { User } from '../tenancy/user.type';
@@ -66,7 +66,7 @@ class HoldDecision {
   result?: Json;
 }
 
-@ObjectType({ isAbstract: true })
+@InterfaceType({ description: 'What a hold asks, and of whom.' })
 abstract class HoldTerms {
   @Field({ description: 'The id of the hold, which a decision must name.' })
   toolCallId!: string;
@@ -126,7 +126,10 @@ abstract class HoldTerms {
   expiresAt?: Date;
 }
 
-@ObjectType({ description: 'A hold that is open: something that waits for a person.' })
+@ObjectType({
+  implements: HoldTerms,
+  description: 'A hold that is open: something that waits for a person.',
+})
 export class PendingApproval extends HoldTerms {
   @Field(() => JsonScalar, {
     nullable: true,
@@ -138,7 +141,10 @@ export class PendingApproval extends HoldTerms {
   viewerCanDecide!: boolean;
 }
 
-@ObjectType({ description: 'A hold, open or settled, with what was decided on it.' })
+@ObjectType({
+  implements: HoldTerms,
+  description: 'A hold, open or settled, with what was decided on it.',
+})
 export class Hold extends HoldTerms {
   @Field(() => [HoldDecision], { description: 'Oldest first.' })
   decisions!: HoldDecision[];

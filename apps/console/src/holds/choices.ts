@@ -1,0 +1,109 @@
+import type { OpenHold } from './hold';
+import type { Vote } from './use-vote';
+
+/** A second step, which says what the choice does and may ask for a few words. */
+export interface Confirmation {
+  consequence: string;
+  field?: { label: string; isRequired?: boolean; isLong?: boolean };
+  action: string;
+  vote: (text: string) => Vote;
+}
+
+export type Choice = { label: string; key: string; variant?: 'primary' | 'danger' } & (
+  { kind: 'vote'; vote: Vote } | { kind: 'edit' } | ({ kind: 'confirm' } & Confirmation)
+);
+
+const APPROVE: Choice = {
+  kind: 'vote',
+  label: 'Approve',
+  key: 'a',
+  variant: 'primary',
+  vote: { approved: true },
+};
+const EDIT: Choice = { kind: 'edit', label: 'Edit', key: 'e' };
+
+const DENY = {
+  kind: 'confirm',
+  label: 'Deny',
+  key: 'd',
+  variant: 'danger',
+  consequence: 'The call will not run. The agent is told your reason.',
+  field: { label: 'Reason' },
+  action: 'Deny the call',
+  vote: (reason) => ({ approved: false, reason: reason || undefined }),
+} satisfies Choice;
+
+const DENY_MESSAGE: Choice = {
+  ...DENY,
+  consequence: 'The agent will not read the message, and its run ends.',
+  action: 'Deny the message',
+};
+
+const ANSWER: Choice = {
+  kind: 'confirm',
+  label: 'Answer',
+  key: 'a',
+  variant: 'primary',
+  consequence: 'The agent goes on with your answer.',
+  field: { label: 'Your answer', isRequired: true, isLong: true },
+  action: 'Send the answer',
+  vote: (result) => ({ approved: true, result }),
+};
+
+const DECLINE: Choice = {
+  ...DENY,
+  label: 'Decline',
+  consequence: 'The agent goes on without an answer, and is told your reason.',
+  action: 'Decline to answer',
+};
+
+const HAPPENED = {
+  kind: 'confirm',
+  label: 'It happened',
+  key: 'h',
+  consequence: 'Nothing is sent again. The agent is told that the call succeeded.',
+  field: { label: 'What you found, such as a receipt number' },
+  action: 'Record that it happened',
+  // An approval with no result would send the call again.
+  vote: (found) => ({ approved: true, result: found || {} }),
+} satisfies Choice;
+
+const AGREE: Choice = {
+  ...HAPPENED,
+  field: undefined,
+  action: 'Agree that it happened',
+  vote: () => ({ approved: true }),
+};
+
+const TRY_AGAIN: Choice = {
+  kind: 'confirm',
+  label: 'Try again',
+  key: 't',
+  consequence:
+    'The same call is sent again, with the same key. If the first one went through and the other system ignores the key, it happens twice.',
+  action: 'Send it again',
+  vote: () => ({ approved: true }),
+};
+
+const LEAVE_UNKNOWN: Choice = {
+  kind: 'confirm',
+  label: 'Leave it unknown',
+  key: 'u',
+  consequence: 'Nothing is sent again. The agent is told that nobody knows whether it happened.',
+  action: 'Go on without knowing',
+  vote: () => ({ approved: false }),
+};
+
+export function choicesFor({ kind, parameters, result }: OpenHold): Choice[] {
+  switch (kind) {
+    case 'TOOL_CALL':
+      return parameters === null ? [APPROVE, DENY] : [APPROVE, EDIT, DENY];
+    case 'INPUT':
+      return [APPROVE, DENY_MESSAGE];
+    case 'QUESTION':
+      return [ANSWER, DECLINE];
+    case 'IN_DOUBT':
+      // Once a result is reported, an approval agrees with it and can no longer mean "send it again".
+      return result === null ? [HAPPENED, TRY_AGAIN, LEAVE_UNKNOWN] : [AGREE, LEAVE_UNKNOWN];
+  }
+}

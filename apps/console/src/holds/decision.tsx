@@ -1,0 +1,122 @@
+import { type ReactNode, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+import { useViewer } from '../shell/viewer';
+import { Button, Key } from '../ui/button';
+import { ErrorNotice, Notice } from '../ui/states';
+import { Visible } from '../ui/visible';
+import { type Choice, choicesFor } from './choices';
+import { ConfirmForm } from './confirm-form';
+import { EditForm } from './edit-form';
+import type { HeldRun, OpenHold } from './hold';
+import styles from './hold-card.module.css';
+import { awaitedApprovers } from './hold-words';
+import { useDeliberatePresses } from './use-deliberate-presses';
+import { useShortcuts } from './use-shortcuts';
+import { useVote, type Voting } from './use-vote';
+
+interface DecisionProps {
+  run: HeldRun;
+  hold: OpenHold;
+  outcome: ReactNode;
+  hasShortcuts: boolean;
+}
+
+export function Decision({ run, hold, outcome, hasShortcuts }: DecisionProps) {
+  const { isSettling, ref, ...guards } = useDeliberatePresses();
+  // The pressed button is about to go, and would take the focus with it.
+  const voting = useVote(run.id, hold.toolCallId, () =>
+    ref.current?.focus({ preventScroll: true }),
+  );
+  return (
+    <footer ref={ref} className={styles.decision} tabIndex={-1} {...guards}>
+      {outcome ?? (
+        <>
+          {hold.tooFewApprovers && (
+            <Notice tone="warning">
+              Too few members can approve this. An admin can add people to its group, or cancel the
+              run.
+            </Notice>
+          )}
+          {hold.viewerCanDecide ? (
+            <Choices
+              hold={hold}
+              voting={voting}
+              isSettling={isSettling}
+              hasShortcuts={hasShortcuts}
+            />
+          ) : (
+            <Awaited run={run} hold={hold} />
+          )}
+        </>
+      )}
+    </footer>
+  );
+}
+
+function Awaited({ run, hold }: Pick<DecisionProps, 'run' | 'hold'>) {
+  const { user } = useViewer();
+  const hasVoted = hold.approvedBy.some(({ id }) => id === user.id);
+  return (
+    <Notice tone={hasVoted ? 'success' : 'neutral'}>
+      {hasVoted
+        ? 'Your approval is counted. It still waits for '
+        : 'You cannot decide this. It waits for '}
+      <Visible>{awaitedApprovers(hold, run.startedBy.email)}</Visible>.
+    </Notice>
+  );
+}
+
+interface ChoicesProps extends Pick<DecisionProps, 'hold' | 'hasShortcuts'> {
+  voting: Voting;
+  isSettling: boolean;
+}
+
+function Choices({ hold, voting, isSettling, hasShortcuts }: ChoicesProps) {
+  const buttons = useRef(new Map<string, HTMLElement | null>());
+  const [chosen, setChosen] = useState<Choice>();
+  const choices = choicesFor(hold);
+  const focus = ({ key }: Choice) => buttons.current.get(key)?.focus();
+
+  function open(choice: Choice) {
+    voting.forgetRefusal();
+    setChosen(choice);
+  }
+
+  function close() {
+    voting.forgetRefusal();
+    flushSync(() => setChosen(undefined));
+    if (chosen) focus(chosen);
+  }
+
+  // No single letter decides anything: the one for approving only leads to its button.
+  const shortcuts = choices.map(
+    (choice) => [choice.key, () => (choice.kind === 'vote' ? focus : open)(choice)] as const,
+  );
+  useShortcuts(hasShortcuts && !chosen ? Object.fromEntries(shortcuts) : {});
+
+  if (chosen?.kind === 'edit') return <EditForm hold={hold} voting={voting} onClose={close} />;
+  if (chosen?.kind === 'confirm')
+    return <ConfirmForm choice={chosen} voting={voting} onClose={close} />;
+  return (
+    <>
+      <div className={styles.buttons} data-settling={isSettling || undefined}>
+        {choices.map((choice) => (
+          <Button
+            key={choice.key}
+            ref={(button) => void buttons.current.set(choice.key, button)}
+            variant={choice.variant}
+            isBusy={voting.isBusy || isSettling}
+            aria-keyshortcuts={hasShortcuts ? choice.key : undefined}
+            onClick={() => (choice.kind === 'vote' ? voting.cast(choice.vote) : open(choice))}
+          >
+            {choice.label}
+            {hasShortcuts && (
+              <Key>{choice.key.toUpperCase() + (choice.kind === 'vote' ? ' ↵' : '')}</Key>
+            )}
+          </Button>
+        ))}
+      </div>
+      <ErrorNotice error={voting.refusal} />
+    </>
+  );
+}

@@ -1,0 +1,121 @@
+import { useState } from 'react';
+import { Field, Input, Select, Textarea } from '../ui/form';
+import { Visible } from '../ui/visible';
+import { type ArgumentField, argumentFields, type InputField } from './argument-fields';
+import { Changes } from './changes';
+import styles from './edit-form.module.css';
+import { changesBetween, editedArguments, initialText, type Typed } from './edited-arguments';
+import type { OpenHold } from './hold';
+import type { Voting } from './use-vote';
+import { VoteForm } from './vote-form';
+
+export function EditForm({
+  hold,
+  voting,
+  onClose,
+}: {
+  hold: OpenHold;
+  voting: Voting;
+  onClose: () => void;
+}) {
+  const [typed, setTyped] = useState<Typed>(new Map());
+  const fields = argumentFields(hold.parameters, hold.arguments);
+  const { edited, problems } = editedArguments(fields, typed);
+  const changes = changesBetween(hold.arguments, edited);
+  const isReady = changes.length > 0 && problems.size === 0;
+
+  function onType(id: string, text: string) {
+    voting.forgetRefusal();
+    setTyped(new Map(typed).set(id, text));
+  }
+
+  return (
+    <VoteForm
+      action="Approve with changes"
+      vote={isReady ? { approved: true, arguments: edited } : undefined}
+      voting={voting}
+      onClose={onClose}
+    >
+      <Controls fields={fields} typed={typed} problems={problems} onType={onType} />
+      <div className={styles.changes} role="group" aria-label="Your changes">
+        <h3>Your changes</h3>
+        {changes.length > 0 ? <Changes changes={changes} /> : <p>Nothing is changed yet.</p>}
+        {hold.approvedBy.length > 0 && <p>A change voids the approvals so far.</p>}
+      </div>
+    </VoteForm>
+  );
+}
+
+interface ControlsProps {
+  fields: ArgumentField[];
+  typed: Typed;
+  problems: ReadonlyMap<string, string>;
+  onType: (id: string, text: string) => void;
+}
+
+function Controls({ fields, ...form }: ControlsProps) {
+  return fields.map((field) => {
+    const { id, name, description, isRequired, kind } = field;
+    const notes = [kind === 'json' && 'JSON', !isRequired && 'optional'].filter(Boolean).join(', ');
+    const label = (
+      <>
+        <Visible>{name}</Visible>
+        {notes && <span className={styles.note}> ({notes})</span>}
+      </>
+    );
+    return field.kind === 'group' ? (
+      <fieldset key={id} className={styles.group}>
+        <legend>{label}</legend>
+        <Controls fields={field.fields} {...form} />
+      </fieldset>
+    ) : (
+      <Field
+        key={id}
+        label={label}
+        hint={description && <Visible>{description}</Visible>}
+        error={form.problems.get(id)}
+      >
+        {controlFor(field, form.typed.get(id) ?? initialText(field), (text) =>
+          form.onType(id, text),
+        )}
+      </Field>
+    );
+  });
+}
+
+function controlFor(field: InputField, value: string, onType: (text: string) => void) {
+  const control = {
+    value,
+    onChange: ({ target }: { target: { value: string } }) => onType(target.value),
+  };
+  switch (field.kind) {
+    case 'number':
+      return <Input {...control} inputMode="decimal" autoComplete="off" />;
+    case 'choice':
+      return (
+        <Select {...control}>
+          {(!field.isRequired || field.value === undefined) && <option value="">Not set</option>}
+          {field.choices.map((choice, index) => (
+            <option key={index} value={JSON.stringify(choice)}>
+              {choiceInWords(choice)}
+            </option>
+          ))}
+        </Select>
+      );
+    // Text too gets a textarea, because an input would silently drop its line breaks.
+    case 'text':
+    case 'json':
+      return (
+        <Textarea
+          {...control}
+          isCode={field.kind === 'json'}
+          rows={Math.min(value.split('\n').length, 10)}
+        />
+      );
+  }
+}
+
+function choiceInWords(choice: unknown): string {
+  if (typeof choice === 'boolean') return choice ? 'Yes' : 'No';
+  return typeof choice === 'string' ? choice : JSON.stringify(choice);
+}

@@ -1,0 +1,83 @@
+import {
+  type ArgumentField,
+  type InputField,
+  isRecord,
+  type JsonRecord,
+  own,
+} from './argument-fields';
+
+/** What was typed, by the field's id. A field that is not in it keeps its value exactly. */
+export type Typed = ReadonlyMap<string, string>;
+
+export interface Change {
+  path: string[];
+  before: unknown;
+  after: unknown;
+}
+
+type Reading = { value: unknown } | { problem: string };
+
+const DECIMAL = /^-?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+
+export function initialText({ kind, value }: InputField): string {
+  if (value === undefined) return '';
+  if (kind === 'text' && typeof value === 'string') return value;
+  return JSON.stringify(value, null, kind === 'json' ? 2 : undefined);
+}
+
+export function editedArguments(fields: ArgumentField[], typed: Typed) {
+  const problems = new Map<string, string>();
+
+  function valueOf(field: ArgumentField): unknown {
+    if (field.kind === 'group') {
+      const group = recordOf(field.fields);
+      return field.value === undefined && Object.keys(group).length === 0 ? undefined : group;
+    }
+    const text = typed.get(field.id);
+    if (text === undefined || text === initialText(field)) return field.value;
+    const reading = read(field, text);
+    if ('value' in reading) return reading.value;
+    problems.set(field.id, reading.problem);
+    return field.value;
+  }
+
+  function recordOf(members: ArgumentField[]): JsonRecord {
+    const entries = members.map((field) => [field.name, valueOf(field)] as const);
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  }
+
+  return { edited: recordOf(fields), problems };
+}
+
+function read({ kind, isRequired }: InputField, text: string): Reading {
+  if (kind === 'text') return { value: text === '' && !isRequired ? undefined : text };
+  if (text.trim() === '')
+    return isRequired ? { problem: 'This is required.' } : { value: undefined };
+  return kind === 'number' ? readNumber(text.trim()) : readJson(text);
+}
+
+function readNumber(text: string): Reading {
+  if (!DECIMAL.test(text)) return { problem: 'Write a number with no commas, such as 1250.50.' };
+  const value = Number(text);
+  return Math.abs(value) > Number.MAX_SAFE_INTEGER
+    ? { problem: 'This number is too large to be sent exactly.' }
+    : { value };
+}
+
+function readJson(text: string): Reading {
+  try {
+    return { value: JSON.parse(text) as unknown };
+  } catch {
+    return { problem: 'This is not valid JSON. Check its quotes, commas and brackets.' };
+  }
+}
+
+export function changesBetween(before: unknown, after: unknown, path: string[] = []): Change[] {
+  if (isRecord(before) && isRecord(after)) {
+    const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
+    return [...keys].flatMap((key) =>
+      changesBetween(own(before, key), own(after, key), [...path, key]),
+    );
+  }
+  return JSON.stringify(before) === JSON.stringify(after) ? [] : [{ path, before, after }];
+}

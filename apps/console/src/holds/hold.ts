@@ -1,0 +1,55 @@
+import { graphql, type ResultOf } from '../api/graphql';
+
+export const TermsFragment = graphql(`
+  fragment Terms on HoldTerms {
+    toolCallId
+    callId
+    kind
+    toolName
+    toolDescription
+    subAgentName
+    arguments
+    result
+    reason
+    openedAt
+    sentAt
+    idempotencyKey
+    expiresAt
+    approvalsNeeded
+    approvedBy {
+      id
+      email
+    }
+    rules {
+      name
+      source
+      when
+      by
+      quorum
+      notRequester
+      approvals
+    }
+  }
+`);
+
+export const HoldFragment = graphql(
+  `
+    fragment OpenHold on PendingApproval {
+      ...Terms
+      parameters
+      viewerCanDecide
+      tooFewApprovers
+    }
+  `,
+  [TermsFragment],
+);
+
+export type Terms = ResultOf<typeof TermsFragment>;
+export type OpenHold = ResultOf<typeof HoldFragment>;
+
+/** What a card needs to know of the run that has the hold. */
+export interface HeldRun {
+  id: string;
+  agentName: string;
+  startedBy: { email: string };
+}
