@@ -25,6 +25,9 @@ const signedIn: RouteObject[] = [
 
   screen('chat/:conversationId?', async () => (await import('./chat/chat-page')).ChatPage),
   screen('agents', async () => (await import('./agents/agents-page')).AgentsPage),
+  screen('agents/_new', async () => (await import('./agents/publish-page')).NewAgentPage),
+  screen('agents/:name', async () => (await import('./agents/agent-page')).AgentPage),
+  screen('agents/:name/edit', async () => (await import('./agents/publish-page')).EditAgentPage),
 
   screen('overview', async () => (await import('./overview/overview-page')).OverviewPage),
   screen('workers', async () => (await import('./workers/workers-page')).WorkersPage),

@@ -1,5 +1,73 @@
+import { Bot, Plus } from 'lucide-react';
+import { Link } from 'react-router';
+import { isAdmin, useViewer } from '../shell/viewer';
+import { Badge } from '../ui/badge';
+import { ButtonLink } from '../ui/button';
+import { formatCount } from '../ui/format';
 import { Page } from '../ui/page';
+import { Empty, Loaded } from '../ui/states';
+import { Visible } from '../ui/visible';
+import styles from './agents.module.css';
+import { DEMO, StandIn } from './stand-in';
+import { type Agent, agentPath, NEW_AGENT_PATH, useAgents } from './use-agents';
 
 export function AgentsPage() {
-  return <Page title="Agents">{null}</Page>;
+  const mayPublish = isAdmin(useViewer());
+  return (
+    <Page
+      title="Agents"
+      description="What each one can do, and where it must stop for a person."
+      actions={
+        mayPublish && (
+          <ButtonLink to={NEW_AGENT_PATH} variant="primary">
+            <Plus />
+            New agent
+          </ButtonLink>
+        )
+      }
+    >
+      <Loaded query={useAgents()}>
+        {({
+          viewer: {
+            organization: { agents },
+          },
+        }) =>
+          agents.length === 0 ? (
+            <Empty icon={Bot} title="No agents yet">
+              {mayPublish
+                ? 'Write one here, or give the server its files.'
+                : 'An owner or admin can publish one.'}
+            </Empty>
+          ) : (
+            <ul className={styles.cards}>
+              {agents.map((agent) => (
+                <AgentCard key={agent.id} agent={agent} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function AgentCard({ agent }: { agent: Agent }) {
+  return (
+    <li>
+      <h2>
+        <span className={styles.avatar}>
+          <Bot />
+        </span>
+        <Link to={agentPath(agent.name)}>{agent.name}</Link>
+      </h2>
+      <p>{agent.description ? <Visible>{agent.description}</Visible> : 'No description'}</p>
+      <div className={styles.badges}>
+        <Badge tone={agent.isPublished ? 'accent' : 'neutral'}>
+          {agent.isPublished ? 'Published here' : 'From the server'}
+        </Badge>
+        <Badge>{formatCount(agent.toolNames.length, 'tool')}</Badge>
+        {agent.defaultBackend === DEMO && <StandIn />}
+      </div>
+    </li>
+  );
 }

@@ -1,0 +1,144 @@
+import { ShieldCheck } from 'lucide-react';
+import { graphql, type ResultOf } from '../api/graphql';
+import { Badge } from '../ui/badge';
+import { Card, Section } from '../ui/page';
+import { Fields, Labelled, Value } from '../ui/value';
+import { Visible } from '../ui/visible';
+import styles from './agents.module.css';
+import { RuleFragment, RuleInWords } from './rule-in-words';
+import { DEMO, StandIn } from './stand-in';
+
+export const DefinitionFragment = graphql(
+  `
+    fragment Definition on AgentDefinition {
+      prompt
+      model
+      backend
+      maxSteps
+      skills
+      tools {
+        name
+        type
+        description
+        effect
+        isGuarded
+      }
+      rules {
+        ...AgentRule
+      }
+    }
+  `,
+  [RuleFragment],
+);
+
+type Shown = ResultOf<typeof DefinitionFragment>;
+
+const TYPES = {
+  HTTP: 'Web request',
+  FUNCTION: 'Code',
+  MCP: 'MCP server',
+  AGENT: 'Another agent',
+  HUMAN: 'Asks a person',
+};
+const EFFECTS = {
+  READ: 'Only reads',
+  IDEMPOTENT: 'Changes things, safe to repeat',
+  WRITE: 'Changes things',
+};
+
+export function Definition({
+  definition,
+  defaultBackend,
+}: {
+  definition: Shown;
+  defaultBackend: string | null;
+}) {
+  const { prompt, model, maxSteps, skills, tools, rules } = definition;
+  const backend = defaultBackend ?? definition.backend;
+  return (
+    <>
+      <Section title="Tools">
+        {tools.length === 0 ? (
+          <p className={styles.faint}>It has none, so it can only talk.</p>
+        ) : (
+          <ul className={styles.rows}>
+            {tools.map((tool) => (
+              <Tool key={tool.name} tool={tool} />
+            ))}
+          </ul>
+        )}
+      </Section>
+      <Section title="Rules">
+        {rules.length === 0 ? (
+          <p className={styles.faint}>No rule holds or refuses any of its calls.</p>
+        ) : (
+          <ul className={styles.rows}>
+            {rules.map((rule, index) => (
+              <RuleInWords key={index} rule={rule} />
+            ))}
+          </ul>
+        )}
+      </Section>
+      <Section title="Prompt and model">
+        <Card>
+          {prompt ? (
+            <div>
+              <Value value={prompt} />
+            </div>
+          ) : (
+            <p className={styles.faint}>It has no prompt.</p>
+          )}
+          <Fields>
+            {model && (
+              <Labelled label="Model">
+                <Visible>{model}</Visible>
+              </Labelled>
+            )}
+            {(backend ?? !model) && (
+              <Labelled label="Backend">
+                {backend === DEMO ? <StandIn /> : (backend ?? "The server's default")}
+              </Labelled>
+            )}
+            <Labelled label="Steps in a run">At most {maxSteps}</Labelled>
+            {skills.length > 0 && (
+              <Labelled label="Skills">
+                <Visible>{skills.join(', ')}</Visible>
+              </Labelled>
+            )}
+          </Fields>
+        </Card>
+      </Section>
+    </>
+  );
+}
+
+function Tool({ tool }: { tool: Shown['tools'][number] }) {
+  return (
+    <li>
+      <div>
+        <strong>
+          <Visible>{tool.name}</Visible>
+        </strong>{' '}
+        <span className={styles.faint}>· {TYPES[tool.type]}</span>
+        {tool.description && (
+          <p className={styles.faint}>
+            <Visible>{tool.description}</Visible>
+          </p>
+        )}
+      </div>
+      <div className={styles.badges}>
+        {tool.effect && <Badge>{EFFECTS[tool.effect]}</Badge>}
+        {tool.isGuarded ? (
+          <Badge tone="success">
+            <ShieldCheck />
+            {tool.type === 'MCP' ? 'Has rules' : 'Guarded'}
+          </Badge>
+        ) : (
+          <Badge tone={tool.effect && tool.effect !== 'READ' ? 'warning' : 'neutral'}>
+            No rule
+          </Badge>
+        )}
+      </div>
+    </li>
+  );
+}

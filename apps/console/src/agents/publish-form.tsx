@@ -1,0 +1,183 @@
+import { useEffect, useRef, useState } from 'react';
+import { useBlocker, useNavigate } from 'react-router';
+import { graphql } from '../api/graphql';
+import { queryClient } from '../api/query-client';
+import { useChange, useGraphql } from '../api/use-graphql';
+import { useViewer } from '../shell/viewer';
+import { Button } from '../ui/button';
+import { Confirm } from '../ui/dialog';
+import { Field, Select } from '../ui/form';
+import { formatCount } from '../ui/format';
+import { ErrorNotice, Notice } from '../ui/states';
+import { CodeEditor, type EditorHandle, type Remark } from './code-editor';
+import styles from './publish-form.module.css';
+import { agentPath, useAgents } from './use-agents';
+
+const CONFIG = 'config.yaml';
+const TYPING_PAUSE_MS = 300;
+
+const CheckAgent = graphql(`
+  query CheckAgent($input: PublishAgentInput!) {
+    checkAgent(input: $input) {
+      name
+      errors {
+        file
+        line
+        message
+      }
+      warnings {
+        file
+        line
+        message
+      }
+    }
+  }
+`);
+
+const PublishAgent = graphql(`
+  mutation PublishAgent($input: PublishAgentInput!) {
+    publishAgent(input: $input) {
+      agent {
+        name
+      }
+    }
+  }
+`);
+
+type Texts = Record<string, string>;
+
+/** @param name Of the agent that is being edited. */
+export function PublishForm({
+  name,
+  source,
+  files,
+}: {
+  name?: string;
+  source: string;
+  files: Texts;
+}) {
+  const organizationId = useViewer().organization.id;
+  const [original] = useState<Texts>({ [CONFIG]: source, ...files });
+  const [texts, setTexts] = useState(original);
+  const [file, setFile] = useState(CONFIG);
+  const editor = useRef<EditorHandle>(null);
+  const navigate = useNavigate();
+  const inputOf = ({ [CONFIG]: config = '', ...others }: Texts) => ({
+    input: { organizationId, source: config, files: others },
+  });
+
+  const paused = usePaused(texts);
+  const check = useGraphql(CheckAgent, inputOf(paused), { keepsPrevious: true });
+  const publish = useChange(PublishAgent);
+  const leaving = useBlocker(texts !== original && !publish.isPending && !publish.isSuccess);
+  const { errors = [], warnings = [], name: newName } = check.data?.checkAgent ?? {};
+  const problems = [
+    ...errors.map((each) => ({ ...each, tone: 'danger' as const })),
+    ...warnings.map((each) => ({ ...each, tone: 'warning' as const })),
+  ];
+  const isTaken = useAgents().data?.viewer.organization.agents.some(
+    (each) => each.name === newName && each.isPublished,
+  );
+  const isChecked = paused === texts && check.isSuccess && !check.isPlaceholderData;
+
+  function show(problem: Remark & { file: string }) {
+    if (Object.hasOwn(texts, problem.file)) setFile(problem.file);
+    requestAnimationFrame(() => editor.current?.goTo(problem.line));
+  }
+
+  async function open(published: string) {
+    await queryClient.invalidateQueries();
+    await navigate(agentPath(published));
+  }
+
+  function submit() {
+    if (isChecked && problems[0]?.tone === 'danger') show(problems[0]);
+    else
+      publish.mutate(inputOf(texts), {
+        onSuccess: ({ publishAgent }) => void open(publishAgent.agent.name),
+      });
+  }
+
+  return (
+    <div className={styles.form}>
+      {Object.keys(texts).length > 1 && (
+        <Field label="File">
+          <Select value={file} onChange={(event) => setFile(event.target.value)}>
+            {Object.keys(texts).map((path) => (
+              <option key={path}>{path}</option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      <CodeEditor
+        ref={editor}
+        label={file}
+        value={texts[file] ?? ''}
+        remarks={problems.filter((each) => each.file === file)}
+        onChange={(text) => {
+          setTexts({ ...texts, [file]: text });
+          publish.reset();
+        }}
+      />
+      <div className={styles.footer}>
+        {problems.length > 0 && (
+          <ul className={styles.problems} aria-label="Problems">
+            {problems.map((problem, index) => (
+              <li key={index}>
+                <button type="button" data-tone={problem.tone} onClick={() => show(problem)}>
+                  <strong>
+                    {problem.tone === 'danger' ? 'Error' : 'Warning'}
+                    {problem.file !== CONFIG && ` in ${problem.file}`} at line {problem.line}
+                  </strong>{' '}
+                  {problem.message}
+                </button>
+              </li>
+            ))}
+          </ul>
+        )}
+        {newName && newName !== name && isTaken && !publish.isSuccess && (
+          <Notice tone="warning">This replaces the published agent {newName}.</Notice>
+        )}
+        {newName && name && newName !== name && (
+          <Notice>With another name it is another agent. {name} stays as it is.</Notice>
+        )}
+        {errors.length === 0 && <ErrorNotice error={publish.error ?? check.error} />}
+        <div className={styles.submit}>
+          <span role="status">
+            {isChecked &&
+              (errors.length > 0
+                ? `${formatCount(errors.length, 'error')} to mend`
+                : 'Ready to publish')}
+          </span>
+          <Button
+            variant="primary"
+            isBusy={publish.isPending || publish.isSuccess}
+            onClick={submit}
+          >
+            Publish
+          </Button>
+        </div>
+      </div>
+      {leaving.state === 'blocked' && (
+        <Confirm
+          title="Leave without publishing?"
+          description="Your changes will be lost."
+          action="Leave"
+          change={{ isPending: false, error: null }}
+          onClose={() => leaving.reset()}
+          onConfirm={() => leaving.proceed()}
+        />
+      )}
+    </div>
+  );
+}
+
+/** The value as of the last pause in its changes. */
+function usePaused<Value>(value: Value): Value {
+  const [paused, setPaused] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setPaused(value), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return paused;
+}

@@ -1,0 +1,86 @@
+import { graphql, type ResultOf } from '../api/graphql';
+import { Badge } from '../ui/badge';
+import { formatDuration } from '../ui/format';
+import { Visible } from '../ui/visible';
+import styles from './agents.module.css';
+
+export const RuleFragment = graphql(`
+  fragment AgentRule on AgentRule {
+    name
+    source
+    tools
+    when
+    action
+    by
+    quorum
+    notRequester
+    expiresInSeconds
+  }
+`);
+
+type Rule = ResultOf<typeof RuleFragment>;
+
+const anyOf = new Intl.ListFormat('en', { type: 'disjunction' });
+
+export function RuleInWords({ rule }: { rule: Rule }) {
+  return (
+    <li>
+      <div>
+        <p>
+          <Visible>{subjectOf(rule)}</Visible>{' '}
+          {rule.action === 'DENY' ? 'is refused' : 'waits for approval'}
+          {rule.when && (
+            <>
+              {' '}
+              when{' '}
+              <code className={styles.condition}>
+                <Visible>{rule.when}</Visible>
+              </code>
+            </>
+          )}
+        </p>
+        {rule.action === 'ASK' && (
+          <p className={styles.faint}>
+            <Visible>{approvalOf(rule)}</Visible>
+          </p>
+        )}
+      </div>
+      <div className={styles.badges}>
+        {rule.name && (
+          <Badge>
+            <Visible>{rule.name}</Visible>
+          </Badge>
+        )}
+        {rule.source === 'ORGANIZATION' && <Badge tone="accent">For every agent</Badge>}
+      </div>
+    </li>
+  );
+}
+
+function subjectOf({ tools }: Rule): string {
+  if (tools.length === 0) return 'A message to the agent';
+  return tools.includes('*') ? 'A call of any tool' : `A call of ${anyOf.format(tools)}`;
+}
+
+function approvalOf({ by, quorum, notRequester, expiresInSeconds }: Rule): string {
+  const people = by?.map(personOf) ?? [
+    'an owner',
+    'an admin',
+    ...(notRequester ? [] : ['whoever asked']),
+  ];
+  const needed = quorum === 1 ? 'One person must approve:' : `${quorum} people must approve, each`;
+  return [
+    `${needed} ${anyOf.format(people)}.`,
+    notRequester && 'Whoever asked does not count.',
+    expiresInSeconds && `They have ${formatDuration(expiresInSeconds * 1000)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function personOf(principal: string): string {
+  const name = principal.slice(principal.indexOf(':') + 1);
+  if (principal.startsWith('user:')) return name;
+  if (principal.startsWith('group:')) return `someone in ${name}`;
+  return `${/^[aeiou]/i.test(name) ? 'an' : 'a'} ${name.toLowerCase()}`;
+}
