@@ -7,6 +7,7 @@ module.exports = {
       { path: '^apps/([^/]+)/' },
       { path: '^apps/', pathNot: '^apps/$1/' },
     ),
+    forbid('console-imports-no-server-code', { path: '^apps/console/' }, { path: '^libs/' }),
     forbid('libs-import-no-app', { path: '^libs/' }, { path: '^apps/' }),
     forbid(
       'libs-are-imported-by-index',
@@ -41,13 +42,14 @@ module.exports = {
     forbid('source-imports-no-test-code', {}, { path: '^(test|bench)/' }),
     forbid(
       'source-needs-no-development-package',
-      {},
+      // The console's packages end up in its bundle.
+      { pathNot: '^apps/console/' },
       { dependencyTypes: ['npm-dev'], dependencyTypesNot: ['type-only'] },
     ),
     forbid('imports-resolve', {}, { couldNotResolve: true }),
   ],
   options: {
-    exclude: '\\.spec\\.ts$',
+    exclude: '\\.(spec|generated\\.d)\\.ts$',
     doNotFollow: 'node_modules',
     tsConfig: { fileName: 'tsconfig.json' },
     tsPreCompilationDeps: true,

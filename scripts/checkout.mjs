@@ -9,6 +9,8 @@ import { fileURLToPath } from 'node:url';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+const CONSOLE = 'apps/console';
+const SOURCE = /(?<!\.spec|\.generated\.d)\.(ts|tsx|mts|css|html|svg|json|graphql)$/;
 const BUILD_STAMP = 'dist/.sources';
 const BUILD_CONFIGURATION = [
   'package-lock.json',
@@ -30,13 +32,23 @@ export async function prepare() {
   if (existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8') === sources) return;
   console.error('Building');
   await run('node_modules/.bin/nest', ['build']);
+  await buildConsole();
   chmodSync(command, 0o755);
   writeFileSync(BUILD_STAMP, sources);
 }
 
+async function buildConsole() {
+  const quietly = { stdio: ['ignore', 'ignore', 'inherit'] };
+  const project = `${CONSOLE}/tsconfig.json`;
+  await run('node_modules/.bin/gql-tada', ['generate', 'output', '--tsconfig', project], quietly);
+  // With any other value, Vite would bundle React's development build.
+  const env = { ...process.env, NODE_ENV: 'production' };
+  await run('node_modules/.bin/vite', ['build', CONSOLE, '--logLevel', 'warn'], { env });
+}
+
 /** Passes signals on to the program, and ends this process if it fails. */
-export async function run(program, args) {
-  const child = spawn(program, args, { stdio: 'inherit' });
+export async function run(program, args, options = {}) {
+  const child = spawn(program, args, { stdio: 'inherit', ...options });
   const forward = (signal) => child.kill(signal);
   for (const signal of SIGNALS) process.on(signal, forward);
   const [code] = await once(child, 'exit');
@@ -64,7 +76,7 @@ function isInstalled() {
 function hashSources() {
   const sources = ['apps', 'libs']
     .flatMap((top) => readdirSync(top, { recursive: true }).map((path) => join(top, path)))
-    .filter((path) => path.endsWith('.ts') && !path.endsWith('.spec.ts'));
+    .filter((path) => SOURCE.test(path));
   const hash = createHash('sha256');
   for (const path of [...BUILD_CONFIGURATION, ...sources.sort()]) {
     hash.update(`${path}\0`).update(readFileSync(path));

@@ -1,6 +1,8 @@
 import { defineConfig } from 'vite';
+import { precompress } from './precompress.mts';
 
 export default defineConfig({
+  plugins: [precompress()],
   build: {
     outDir: '../../dist/apps/console',
     emptyOutDir: true,

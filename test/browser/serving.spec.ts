@@ -1,8 +1,13 @@
 /// <reference lib="dom" />
+import { readFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { type Member, type Stack, startStack } from '../support/stack';
 import { waitFor } from '../support/wait-for';
 import { takeFaults } from './support/browser';
 import { expectAccessible, openConsole } from './support/console';
+
+const BUILT = join(__dirname, '../../dist/apps/console');
 
 let stack: Stack;
 let owner: Member;
@@ -40,6 +45,32 @@ test('any other path is not found, in JSON', async () => {
     expect([path, response.status, error.code]).toEqual([path, 404, 'NOT_FOUND']);
     expect(response.headers.get('cache-control')).toBeNull();
   }
+});
+
+test.each(['br', 'gzip', null])('an asset is kept for good, and sent as %s', async (encoding) => {
+  const [script = ''] = /\/assets\/[^"]+\.js/.exec(await (await get('/')).text()) ?? [];
+  const response = await get(script, { 'accept-encoding': encoding ?? 'identity' });
+  expect(response.headers.get('content-encoding')).toBe(encoding);
+  expect(Object.fromEntries(response.headers)).toMatchObject({
+    'cache-control': expect.stringContaining('immutable'),
+    'content-type': expect.stringContaining('javascript'),
+    vary: expect.stringMatching(/accept-encoding/i),
+  });
+  expect(await response.text()).toBe(readFileSync(join(BUILT, script), 'utf8'));
+});
+
+test('the first screen loads less than 300 kB, gzipped', async () => {
+  const page = await openConsole(stack, owner);
+  await page.getByRole('heading', { name: 'Inbox' }).waitFor();
+  await page.getByRole('status', { name: 'Loading' }).waitFor({ state: 'hidden' });
+  const loaded = await page.evaluate(async () => {
+    await document.fonts.ready;
+    return performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname);
+  });
+  const assets = [...new Set(loaded.filter((path) => path.startsWith('/assets/')))];
+  expect(assets.map(extname)).toEqual(expect.arrayContaining(['.js', '.css', '.woff2']));
+  const sizes = assets.map((path) => gzipSync(readFileSync(join(BUILT, path))).length);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(300_000);
 });
 
 test('the page runs no inline script, and takes a style only with its nonce', async () => {

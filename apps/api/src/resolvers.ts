@@ -9,6 +9,7 @@ import { OrganizationConversationsResolver } from './conversations/organization-
 import { ErasureResolver } from './erasure/erasure.resolver';
 import { RunEventsResolver } from './events/run-events.resolver';
 import { NodeResolver } from './node/node.resolver';
+import { OverviewResolver } from './overview/overview.resolver';
 import { RulesResolver } from './rules/rules.resolver';
 import { AgentRunResolver } from './runs/agent-run.resolver';
 import { OrganizationRunsResolver } from './runs/organization-runs.resolver';
@@ -21,6 +22,7 @@ import { SecretResolver } from './tenancy/secret.resolver';
 import { OrganizationTokensResolver, TokenResolver } from './tenancy/token.resolver';
 import { ViewerResolver } from './tenancy/viewer.resolver';
 import { OrganizationWebhooksResolver, WebhookResolver } from './webhooks/webhook.resolver';
+import { WorkersResolver } from './workers/workers.resolver';
 
 export const resolvers = [
   AgentDefinitionResolver,
@@ -37,6 +39,7 @@ export const resolvers = [
   OrganizationResolver,
   OrganizationRunsResolver,
   OrganizationTokensResolver,
+  OverviewResolver,
   RulesResolver,
   OrganizationWebhooksResolver,
   RunConversationResolver,
@@ -48,4 +51,5 @@ export const resolvers = [
   TokenResolver,
   ViewerResolver,
   WebhookResolver,
+  WorkersResolver,
 ];

@@ -1,6 +1,7 @@
 import './styles/tokens.css';
 import './styles/base.css';
 import { QueryClientProvider } from '@tanstack/react-query';
+import { setNonce } from 'get-nonce';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { createBrowserRouter, RouterProvider } from 'react-router';
@@ -9,6 +10,8 @@ import { routes } from './routes';
 import { applyTheme, savedTheme } from './shell/theme';
 
 applyTheme(savedTheme());
+// A dialog locks scrolling with a style element, which the content policy takes only with this.
+setNonce(document.querySelector<HTMLElement>('meta[property=csp-nonce]')?.nonce ?? '');
 
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>

@@ -3,6 +3,7 @@ export { RunDecisions } from './changing/run-decisions';
 export { RunJournals } from './checkpoints/run-journals';
 export { LeftOutTurns } from './listing/left-out-turns';
 export { RunListing } from './listing/run-listing';
+export { RunStatistics } from './listing/run-statistics';
 export { RunWorkModule } from './run-work.module';
 export { RunsModule } from './runs.module';
 export { RunStarter } from './starting/run-starter';

@@ -22,6 +22,7 @@ import { LeftOutTurns } from './listing/left-out-turns';
 import { LivingWorkers } from './listing/living-workers';
 import { RulePreviews } from './listing/rule-previews';
 import { RunListing } from './listing/run-listing';
+import { RunStatistics } from './listing/run-statistics';
 import { RunRecordModule } from './run-record.module';
 import { BacklogLimit } from './starting/backlog-limit';
 import { ForkSources } from './starting/fork-sources';
@@ -37,6 +38,7 @@ const forMembers = [
   RunControls,
   RunErasures,
   RunListing,
+  RunStatistics,
   RulePreviews,
   RunJournals,
   LeftOutTurns,

@@ -1,8 +1,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { loadMachine } from '@holdpoint/config';
 import { findProgram } from '../../../apps/cli/src/local/programs/find-program';
 import type { Program, Wanted } from '../../../apps/cli/src/local/programs/program';
+// The test script loads this file, and knows no path aliases.
+import { loadMachine } from '../../../libs/config/src';
 
 const CHROMIUM: Wanted = {
   title: 'Chromium',
@@ -18,11 +19,9 @@ const CHROMIUM: Wanted = {
   companions: [],
   minMajor: 120,
   usualFolders: (root) =>
-    [
-      'Applications/Chromium.app/Contents/MacOS',
-      'Applications/Google Chrome.app/Contents/MacOS',
-      'usr/lib/chromium',
-    ].map((folder) => join(root, folder)),
+    root === '/'
+      ? ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS`)
+      : [join(root, 'usr/lib/chromium')],
   // conda-forge has no Chromium.
   packages: {
     apt: 'chromium-headless-shell',

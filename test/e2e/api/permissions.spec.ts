@@ -151,10 +151,13 @@ async function namesIn(type: string, part: 'fields' | 'possibleTypes') {
 test('every query, mutation, node type and list has its row here', async () => {
   const lists = Object.values(NODES).flatMap(([, , list]) => list ?? []);
   expect(await namesIn('Query', 'fields')).toEqual([
+    'backlog',
     'checkAgent',
     'node',
+    'overview',
     'previewRules',
     'viewer',
+    'workers',
   ]);
   expect(await namesIn('Mutation', 'fields')).toEqual(Object.keys(MUTATIONS).sort());
   expect(await namesIn('Node', 'possibleTypes')).toEqual(Object.keys(NODES).sort());
@@ -281,6 +284,28 @@ test.each(Object.entries(NODES))(
     }
   },
 );
+
+test('the overview counts exactly the runs that the caller may list', async () => {
+  await newRun('hello');
+  const query = `{ overview { total { runs } } viewer { organization { agentRuns { totalCount } } } }`;
+  const counts = new Set<number>();
+  for (const caller of CALLERS) {
+    const { overview, viewer } = (await people[caller].graphql(query)).data;
+    expect([caller, overview.total.runs]).toEqual([
+      caller,
+      viewer.organization.agentRuns.totalCount,
+    ]);
+    counts.add(overview.total.runs);
+  }
+  expect(counts.size).toBeGreaterThan(1);
+});
+
+test.each(['workers { id }', 'backlog { due }'])('%s is only for operators', async (field) => {
+  for (const caller of CALLERS) {
+    const code = codeOf(await people[caller].graphql(`{ ${field} }`));
+    expect([caller, code]).toEqual([caller, caller === 'operator' ? 'OK' : 'FORBIDDEN']);
+  }
+});
 
 test('viewer describes the caller and nobody else, also when requests overlap', async () => {
   const query = '{ result: viewer { role isOperator user { id } organization { id } } }';

@@ -14,7 +14,7 @@ const ROUTES: [RegExp, Audience][] = [
   [/^\w+ \/graphql$/, 'members'],
   [/^(GET|HEAD) \/([a-z-]+\/\*)?$/, 'anyone'],
   [
-    /^(GET|HEAD) \/(account|agents|chat|inbox|invitation|overview|runs|settings|sign-in|workers)$/,
+    /^(GET|HEAD) \/(account|agents|chat|invitation|overview|runs|settings|sign-in|workers)$/,
     'anyone',
   ],
   [/^(GET|HEAD) \/v1\/openapi\.json$/, 'anyone'],

@@ -21,7 +21,7 @@ beforeEach(async () => {
   owner = randomUUID();
   run = await bench.addRunningRun(owner);
   await query(`UPDATE runs SET updated_at = ${ago(120)}`);
-  await query(`INSERT INTO workers VALUES ($1, 60000, ${ago(120)}, ${ago(600)}, $2, '{}')`, [
+  await query(`INSERT INTO workers VALUES ($1, 60000, ${ago(120)}, ${ago(600)}, $2, '{}', 1)`, [
     owner,
     [run.id],
   ]);

@@ -14,7 +14,6 @@ const SECTIONS = [
   'account',
   'agents',
   'chat',
-  'inbox',
   'invitation',
   'overview',
   'runs',

@@ -28,7 +28,7 @@ export function decide(deciding: Deciding, hold: Hold, decision: Decision, by: P
   const requester = deciding.state.start.user;
   const reason = decision.reason ?? undefined;
   refuseLargerThan(LIMITS.decisionReasonBytes, 'reason', reason ?? '');
-  const vote = { type: 'decided', holdId: hold.holdId, by, reason } as const;
+  const vote = { type: 'decided', holdId: hold.holdId, by, reason, at: deciding.now } as const;
 
   const edit = editIn(decision, hold, deciding);
   const proposal = resultIn(decision, hold) ?? edit;

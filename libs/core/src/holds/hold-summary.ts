@@ -9,6 +9,8 @@ export interface HoldSummary {
   awaiting: (Electorate & { until?: number })[];
   /** When the first of the run's own open holds is overdue. */
   expiresAt?: number;
+  /** How long each hold that people decided had waited, in milliseconds. */
+  waits: number[];
 }
 
 export function holdSummary(state: RunState): HoldSummary {
@@ -27,5 +29,6 @@ export function holdSummary(state: RunState): HoldSummary {
       }),
     ),
     expiresAt: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
+    waits: [...state.holds.values()].flatMap(({ waitedMs }) => waitedMs ?? []),
   };
 }

@@ -176,6 +176,8 @@ export interface Decided {
   type: 'decided';
   holdId: string;
   by: Person;
+  /** Milliseconds since 1970, on the database's clock. */
+  at?: number;
   /** `counted`: more approvals are needed. `replaced`: so they are for an edit, on a new hold. */
   outcome: 'approved' | 'denied' | 'counted' | 'replaced';
   reason?: string;
@@ -194,6 +196,8 @@ export interface Hold extends Omit<Held, 'type'> {
   /** Those made on this very hold, oldest first. */
   decisions?: Omit<Decided, 'type' | 'holdId' | 'rules'>[];
   settlement?: Settlement;
+  /** How long it was open before people approved or denied it. */
+  waitedMs?: number;
   /** For a descendant's hold: the run that has it, and the call of this run that leads there. */
   child?: { runId: string; agentName: string; callId: string };
 }

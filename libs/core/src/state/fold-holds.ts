@@ -27,6 +27,9 @@ export function applyDecision(state: RunState, decision: Decided): void {
   }
   if (outcome === 'counted') return;
   hold.settlement = { kind: outcome, by, reason };
+  if (outcome !== 'replaced' && decision.at && hold.openedAt) {
+    hold.waitedMs = Math.max(0, decision.at - hold.openedAt);
+  }
   if (hold.callId === undefined) return;
 
   const call = callOf(state, hold.callId);

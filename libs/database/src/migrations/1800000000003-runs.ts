@@ -66,6 +66,7 @@ export class Runs1800000000003 implements MigrationInterface {
         sub_agents jsonb,
         named text[],
         awaiting jsonb,
+        hold_waits_ms jsonb,
         CONSTRAINT status_is_known CHECK (status IN
           ('PENDING', 'RUNNING', 'SUSPENDED', 'AWAITING_APPROVAL', 'COMPLETED', 'FAILED', 'CANCELLED')),
         CONSTRAINT only_running_has_a_worker CHECK ((status = 'RUNNING') = (worker_id IS NOT NULL)),
@@ -143,7 +144,8 @@ export class Runs1800000000003 implements MigrationInterface {
         beat_at timestamptz NOT NULL,
         in_contact_since timestamptz NOT NULL,
         run_ids uuid[] NOT NULL,
-        lacking_versions text[] NOT NULL
+        lacking_versions text[] NOT NULL,
+        capacity integer NOT NULL
       );
     `);
   }

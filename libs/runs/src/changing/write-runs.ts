@@ -33,7 +33,7 @@ export interface RunWrite {
   stepCount: number;
   usage: Usage;
   suspension: Suspension | undefined;
-  /** Of these, a run that does not wait for approval has only `named`. */
+  /** Of these, a run that does not wait for approval has only `named` and `waits`. */
   holds: Partial<HoldSummary>;
   failure: Failure | undefined;
   clearsCrashes: boolean;
@@ -59,7 +59,7 @@ export function runWrite(
     stepCount: steps.length,
     usage,
     suspension: status === 'SUSPENDED' ? suspensionOf(state) : undefined,
-    holds: status === 'AWAITING_APPROVAL' ? holds : { named: holds.named },
+    holds: status === 'AWAITING_APPROVAL' ? holds : { named: holds.named, waits: holds.waits },
     failure: status === 'FAILED' && ending?.status === 'FAILED' ? ending.failure : undefined,
     announcements: announcementsIn(entries, state.start),
     clearsCrashes: entries.some(({ type }) => CLEARS_CRASHES.has(type)),
@@ -79,6 +79,7 @@ const WRITES = rowSet<RunWrite>('writes', {
   cost_usd: ['float8', ({ usage }) => usage.costUsd],
   suspension: ['text', ({ suspension }) => suspension?.reason],
   named: ['jsonb', ({ holds }) => (holds.named?.length ? JSON.stringify(holds.named) : null)],
+  waits: ['jsonb', ({ holds }) => (holds.waits?.length ? JSON.stringify(holds.waits) : null)],
   awaiting: ['jsonb', ({ holds }) => holds.awaiting && JSON.stringify(holds.awaiting)],
   expires_at: ['timestamptz', ({ holds }) => holds.expiresAt && new Date(holds.expiresAt)],
   error_code: ['text', ({ failure }) => failure?.code],
@@ -98,7 +99,7 @@ const writeStatement = (returning: string, condition: string) => `
       crash_count = CASE WHEN w.clears_crashes THEN 0 ELSE r.crash_count END,
       cost_usd = w.cost_usd, status = w.status, suspension = w.suspension,
       named = nullif(ARRAY(SELECT jsonb_array_elements_text(w.named)), '{}'),
-      awaiting = w.awaiting, expires_at = w.expires_at,
+      awaiting = w.awaiting, expires_at = w.expires_at, hold_waits_ms = w.waits,
       error_code = CASE WHEN w.status = r.status THEN r.error_code ELSE w.error_code END,
       error_message = CASE WHEN w.status = r.status THEN r.error_message ELSE w.error_message END,
       epoch = r.epoch + (w.status = 'CANCELLED')::integer,

@@ -1,8 +1,37 @@
+import { type Actor, authorize } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { IS_ALIVE } from '../working/workers';
 
 const FIND_ONE = `SELECT FROM workers WHERE ${IS_ALIVE} LIMIT 1`;
+
+const LIST = `
+  SELECT id, beat_at AS "lastBeatAt", in_contact_since AS "inContactSince",
+    cardinality(run_ids) AS "activeRuns", capacity,
+    cardinality(lacking_versions) AS "lackingAgentVersions"
+  FROM workers WHERE ${IS_ALIVE} ORDER BY id`;
+
+/** Every run that is due also has a time to be woken, which is what the index is on. */
+const MEASURE_BACKLOG = `
+  SELECT count(*) FILTER (WHERE due_at <= now())::integer AS due,
+    count(*) FILTER (WHERE due_at > now())::integer AS delayed,
+    min(due_at) FILTER (WHERE due_at <= now()) AS "oldestDueAt"
+  FROM runs WHERE wake_at IS NOT NULL`;
+
+interface LivingWorker {
+  id: string;
+  lastBeatAt: Date;
+  inContactSince: Date;
+  activeRuns: number;
+  capacity: number;
+  lackingAgentVersions: number;
+}
+
+interface Backlog {
+  due: number;
+  delayed: number;
+  oldestDueAt: Date | null;
+}
 
 @Injectable()
 export class LivingWorkers {
@@ -10,5 +39,17 @@ export class LivingWorkers {
 
   async exist(): Promise<boolean> {
     return (await this.database.query<unknown[]>(FIND_ONE)).length > 0;
+  }
+
+  /** Workers serve every organization, so this and the backlog are for operators. */
+  list(actor: Actor): Promise<LivingWorker[]> {
+    authorize(actor, 'queue:manage');
+    return this.database.query<LivingWorker[]>(LIST);
+  }
+
+  async backlog(actor: Actor): Promise<Backlog> {
+    authorize(actor, 'queue:manage');
+    const [backlog] = await this.database.query<[Backlog]>(MEASURE_BACKLOG);
+    return backlog;
   }
 }

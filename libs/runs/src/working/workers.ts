@@ -17,8 +17,8 @@ export const isInContact = (worker: string) =>
 /** Answers with the places, from 1, of the named claims that no longer stand. */
 const BEAT = `
   WITH beat AS (
-    INSERT INTO workers (id, lease_ms, beat_at, in_contact_since, run_ids, lacking_versions)
-    VALUES ($1, $2, now(), now(), $3, $5)
+    INSERT INTO workers (id, lease_ms, beat_at, in_contact_since, run_ids, lacking_versions, capacity)
+    VALUES ($1, $2, now(), now(), $3, $5, $6)
     ON CONFLICT (id) DO UPDATE SET
       beat_at = now(), run_ids = $3, lacking_versions = $5,
       in_contact_since =
@@ -68,6 +68,7 @@ export class Workers implements OnModuleInit, OnApplicationShutdown {
       claims.map(({ id }) => id),
       claims.map(({ epoch }) => epoch),
       lackingVersions,
+      this.settings.concurrency,
     ]);
     return lost.flatMap(({ place }) => claims[place - 1] ?? []);
   }
