@@ -17,6 +17,12 @@ const settingsTabs: RouteObject[] = [
   ),
 ];
 
+const signedOut: RouteObject[] = [
+  screen('sign-in', async () => (await import('./sign-in/sign-in-page')).SignInPage),
+  screen('sign-in/link', async () => (await import('./sign-in/link-page')).LinkPage),
+  screen('invitation', async () => (await import('./sign-in/invitation-page')).InvitationPage),
+];
+
 const signedIn: RouteObject[] = [
   { index: true, Component: InboxPage },
 
@@ -38,6 +44,8 @@ const signedIn: RouteObject[] = [
     children: settingsTabs,
   },
 
+  screen('account', async () => (await import('./sign-in/password-page')).PasswordPage),
+
   { path: '*', Component: NoSuchPage },
 ];
 
@@ -45,6 +53,9 @@ export const routes: RouteObject[] = [
   {
     ErrorBoundary: RouteError,
     HydrateFallback: Loading,
-    children: [{ Component: Shell, children: [{ ErrorBoundary: RouteError, children: signedIn }] }],
+    children: [
+      ...signedOut,
+      { Component: Shell, children: [{ ErrorBoundary: RouteError, children: signedIn }] },
+    ],
   },
 ];

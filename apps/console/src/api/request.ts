@@ -23,7 +23,8 @@ export async function request<Result, Variables>(
 
 /** A full page load, so that nothing of the ended session stays in memory. */
 function leaveForSignIn(): void {
-  location.assign(`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`);
+  const { pathname, search, hash } = location;
+  location.replace(`/sign-in?next=${encodeURIComponent(pathname + search + hash)}`);
 }
 
 /** A GET without a body, and a POST with one. The session's cookie goes along by itself. */

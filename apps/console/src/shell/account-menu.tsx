@@ -3,6 +3,7 @@ import { DropdownMenu as Menu } from 'radix-ui';
 import { useState } from 'react';
 import styles from './account-menu.module.css';
 import logo from './logo.svg';
+import { Organizations, SessionItems } from './session-items';
 import { savedTheme, saveTheme, THEMES } from './theme';
 import { useViewer } from './viewer';
 
@@ -25,7 +26,10 @@ export function AccountMenu() {
           {user.email} · {role.toLowerCase()}
         </Menu.Label>
         <Menu.Separator className={styles.separator} />
+        <Organizations />
         <Themes />
+        <Menu.Separator className={styles.separator} />
+        <SessionItems />
       </Menu.Content>
     </Menu.Root>
   );

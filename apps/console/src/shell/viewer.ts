@@ -11,6 +11,10 @@ export const ViewerQuery = graphql(`
         id
         email
       }
+      organizations {
+        id
+        name
+      }
       organization {
         id
         name

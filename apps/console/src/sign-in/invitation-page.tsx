@@ -1,0 +1,47 @@
+import { useQuery } from '@tanstack/react-query';
+import { useLocation } from 'react-router';
+import { requestJson } from '../api/request';
+import { Button } from '../ui/button';
+import { Field, Form, Input, textIn } from '../ui/form';
+import { ErrorNotice, Loading } from '../ui/states';
+import { Visible } from '../ui/visible';
+import { DeadLink } from './dead-link';
+import { NewPasswordField } from './new-password-field';
+import { Panel } from './panel';
+import { ProviderButton } from './provider-button';
+import { useSessionChange } from './session';
+
+type Offer = Record<'email' | 'role' | 'organizationName' | 'inviterEmail', string>;
+
+export function InvitationPage() {
+  const secret = useLocation().hash.slice(1);
+  const accept = useSessionChange('invitation/accept', '/');
+  const { data: offer, error } = useQuery({
+    queryKey: ['invitation', secret],
+    queryFn: () => requestJson<Offer>('/auth/invitation', { secret }),
+  });
+  if (!offer) return error ? <DeadLink error={error} /> : <Loading />;
+  return (
+    <Panel
+      title="Accept your invitation"
+      description={
+        <>
+          <Visible>{offer.inviterEmail}</Visible> invites you to join{' '}
+          <Visible>{offer.organizationName}</Visible> as {offer.role.toLowerCase()}.
+        </>
+      }
+    >
+      <Form onSubmit={(data) => accept.mutate({ secret, password: textIn(data, 'password') })}>
+        <Field label="Email">
+          <Input autoComplete="username" value={offer.email} readOnly />
+        </Field>
+        <NewPasswordField />
+        <ErrorNotice error={accept.error} />
+        <Button type="submit" variant="primary" isBusy={accept.isPending}>
+          Join
+        </Button>
+      </Form>
+      <ProviderButton next="/" />
+    </Panel>
+  );
+}

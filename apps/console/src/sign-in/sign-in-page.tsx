@@ -1,0 +1,58 @@
+import { useEffect } from 'react';
+import { useSearchParams } from 'react-router';
+import { Button } from '../ui/button';
+import { Field, Form, Input } from '../ui/form';
+import { ErrorNotice, Notice } from '../ui/states';
+import { Panel } from './panel';
+import { ProviderButton } from './provider-button';
+import { returnPath } from './return-path';
+import { useSession, useSessionChange } from './session';
+
+/** The address carries only a code, so that no link can put its own words on this page. */
+const PROBLEMS = new Map([
+  ['not_invited', 'That account is not a member here. Ask an admin for an invitation.'],
+  ['unverified', 'Your identity provider has not verified your email address.'],
+  ['expired', 'That sign-in took too long, or began in another browser. Try again.'],
+  ['provider', "Single sign-on failed. Try again. The server's log has the cause."],
+]);
+
+export function SignInPage() {
+  const [params] = useSearchParams();
+  const next = returnPath(params.get('next'));
+  const problem = PROBLEMS.get(params.get('problem') ?? '');
+  const signIn = useSessionChange('password', next);
+  const mayGoOn = useSession().isSuccess && !problem;
+
+  // Also when the person comes back to this tab, having opened a link in another.
+  useEffect(() => {
+    if (mayGoOn) location.replace(next);
+  }, [mayGoOn, next]);
+
+  return (
+    <Panel
+      title="Sign in"
+      description="Only invited members can use this Holdpoint."
+      footnote={
+        <>
+          No password, or forgotten it? Whoever runs this server can make you a link with{' '}
+          <code>holdpoint admin sign-in-link</code>.
+        </>
+      }
+    >
+      {problem && signIn.isIdle && <Notice tone="danger">{problem}</Notice>}
+      <Form onSubmit={(data) => signIn.mutate(Object.fromEntries(data))}>
+        <Field label="Email">
+          <Input name="email" type="email" autoComplete="username" required autoFocus />
+        </Field>
+        <Field label="Password">
+          <Input name="password" type="password" autoComplete="current-password" required />
+        </Field>
+        <ErrorNotice error={signIn.error} />
+        <Button type="submit" variant="primary" isBusy={signIn.isPending}>
+          Sign in
+        </Button>
+      </Form>
+      <ProviderButton next={next} />
+    </Panel>
+  );
+}
