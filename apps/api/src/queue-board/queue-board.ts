@@ -6,8 +6,10 @@ import { problemOf } from '../errors/problem';
 
 const BOARD_PATH = '/admin/queues';
 
+/** The page would ask another host for its fonts. */
+const REMOTE_LINK = /<link href="https:[^>]+>/g;
+
 const CONTENT_POLICY = [
-  // The page asks another host for its fonts.
   "default-src 'self'",
   "style-src 'self' 'unsafe-inline'",
   "img-src 'self' data:",
@@ -35,6 +37,13 @@ export function mountQueueBoard(
     scope.addHook('onRequest', (_request, reply, next) => {
       reply.header('content-security-policy', CONTENT_POLICY);
       next();
+    });
+    scope.addHook('onSend', (_request, reply, payload, next) => {
+      const isPage = String(reply.getHeader('content-type')).startsWith('text/html');
+      next(
+        null,
+        isPage && typeof payload === 'string' ? payload.replace(REMOTE_LINK, '') : payload,
+      );
     });
     void scope.register(board.registerPlugin(), { prefix: BOARD_PATH });
     done();
