@@ -15,6 +15,14 @@ const settingsTabs: RouteObject[] = [
     '',
     async () => (await import('./settings/organization/organization-tab')).OrganizationTab,
   ),
+  screen('tokens', async () => (await import('./settings/tokens/tokens-tab')).TokensTab),
+  screen('secrets', async () => (await import('./settings/secrets/secrets-tab')).SecretsTab),
+  screen('rules', async () => (await import('./settings/rules/rules-tab')).RulesTab),
+  screen('webhooks', async () => (await import('./settings/webhooks/webhooks-tab')).WebhooksTab),
+  screen(
+    'webhooks/:webhookId',
+    async () => (await import('./settings/webhooks/webhook-page')).WebhookPage,
+  ),
 ];
 
 const signedOut: RouteObject[] = [

@@ -1,10 +1,16 @@
 import { AuditLog } from '@holdpoint/audit';
-import { type Page, type PageRequest, readPage, TokenEntity } from '@holdpoint/database';
+import {
+  MemberEntity,
+  type Page,
+  type PageRequest,
+  readPage,
+  TokenEntity,
+} from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, IsNull, type SelectQueryBuilder } from 'typeorm';
 import type { Actor } from './actor';
 import { parseName } from './names';
-import { authorize, forbidden } from './permissions';
+import { authorize, can, forbidden } from './permissions';
 import { type IssuedToken, Roster } from './roster';
 import { withinReach } from './within-reach';
 
@@ -58,6 +64,18 @@ export class Tokens {
       if ((await roster.find(token.userId))?.role === 'OWNER') authorize(revoker, 'owner:write');
       await roster.revoke(token);
     });
+  }
+
+  /** For each token, whether `revoke` would let the actor. */
+  async revocable(actor: Actor, tokens: TokenEntity[]): Promise<boolean[]> {
+    const where = { organizationId: actor.organizationId, role: 'OWNER' } as const;
+    const spared = can(actor, 'owner:write')
+      ? []
+      : await this.database.manager.findBy(MemberEntity, where);
+    return tokens.map(
+      (token) =>
+        can(actor, 'token:revoke', token) && !spared.some(({ userId }) => userId === token.userId),
+    );
   }
 
   private visibleTo(actor: Actor): SelectQueryBuilder<TokenEntity> {

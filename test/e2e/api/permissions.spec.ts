@@ -162,7 +162,17 @@ test('every query, mutation, node type and list has its row here', async () => {
   expect(await namesIn('Mutation', 'fields')).toEqual(Object.keys(MUTATIONS).sort());
   expect(await namesIn('Node', 'possibleTypes')).toEqual(Object.keys(NODES).sort());
   expect(await namesIn('Organization', 'fields')).toEqual(
-    ['id', 'name', 'backends', 'retentionDays', 'rules', 'secrets', 'webhooks', ...lists].sort(),
+    [
+      'id',
+      'name',
+      'backends',
+      'retentionDays',
+      'rules',
+      'secrets',
+      'webhook',
+      'webhooks',
+      ...lists,
+    ].sort(),
   );
   expect(await namesIn('Subscription', 'fields')).toEqual(['agentRunChanged', 'agentRunEvents']);
 });

@@ -4,6 +4,7 @@ import { Args, Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs
 import { Requires } from '../access/requires';
 import { PageArgs } from '../graphql/connection';
 import type { RequestContext } from '../graphql/request-context';
+import { RequestLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
 import { Organization } from './organization.types';
 import {
@@ -19,6 +20,10 @@ import { User } from './user.type';
 
 @Resolver(() => Token)
 export class TokenResolver {
+  private readonly revocable = new RequestLoader((actor, tokens: TokenEntity[]) =>
+    this.tokens.revocable(actor, tokens),
+  );
+
   constructor(
     private readonly tokens: Tokens,
     private readonly users: UserLoader,
@@ -27,6 +32,11 @@ export class TokenResolver {
   @ResolveField(() => User)
   user(@Context() context: RequestContext, @Parent() token: TokenEntity) {
     return this.users.of(context, token);
+  }
+
+  @ResolveField(() => Boolean)
+  viewerCanRevoke(@Context() context: RequestContext, @Parent() token: TokenEntity) {
+    return this.revocable.load(context, token);
   }
 
   @Mutation(() => CreateTokenPayload, { description: 'Another token for the caller.' })

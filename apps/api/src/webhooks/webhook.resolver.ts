@@ -1,7 +1,7 @@
 import type { WebhookEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import { Webhooks } from '@holdpoint/webhooks';
-import { Args, Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { Args, Context, ID, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import { PageArgs } from '../graphql/connection';
 import type { RequestContext } from '../graphql/request-context';
@@ -86,5 +86,16 @@ export class OrganizationWebhooksResolver {
   @ResolveField(() => [Webhook], { description: 'Empty for those who do not manage them.' })
   webhooks(@Context() context: RequestContext): Promise<Webhook[]> {
     return this.lists.load(context, context.actor.organizationId);
+  }
+
+  @ResolveField(() => Webhook, {
+    nullable: true,
+    description: 'Null unless it is among `webhooks`.',
+  })
+  async webhook(
+    @Context() context: RequestContext,
+    @Args('id', { type: () => ID }) id: string,
+  ): Promise<Webhook | undefined> {
+    return (await this.webhooks(context)).find((webhook) => webhook.id === id);
   }
 }

@@ -5,6 +5,10 @@ import styles from './settings-page.module.css';
 
 const TABS: { to: string; label: string; isForAdmins?: boolean }[] = [
   { to: '/settings', label: 'Organization' },
+  { to: '/settings/tokens', label: 'Tokens' },
+  { to: '/settings/secrets', label: 'Secrets' },
+  { to: '/settings/rules', label: 'Rules' },
+  { to: '/settings/webhooks', label: 'Webhooks', isForAdmins: true },
 ];
 
 export function SettingsPage() {

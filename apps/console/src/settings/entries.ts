@@ -1,0 +1,7 @@
+/** What was typed with commas between. */
+export function entriesOf(text: string): string[] {
+  return text
+    .split(',')
+    .map((entry) => entry.trim())
+    .filter(Boolean);
+}

@@ -1,0 +1,51 @@
+import type { Rule } from './rule';
+
+const EITHER = new Intl.ListFormat('en', { type: 'disjunction' });
+const UNITS: Partial<Record<string, string>> = {
+  d: 'day',
+  h: 'hour',
+  m: 'minute',
+  s: 'second',
+  ms: 'millisecond',
+};
+
+/** "Holds every call to refund" */
+export function scopeInWords({ action, on, tools = ['*'], when }: Rule): string {
+  const verb = action === 'deny' ? 'Denies' : 'Holds';
+  const amount = when ? 'a' : 'every';
+  if (on === 'input') return `${verb} ${amount} message to an agent`;
+  const names = tools.includes('*')
+    ? 'any tool'
+    : EITHER.format(tools.map((name) => (name.includes('*') ? `a tool named like ${name}` : name)));
+  return `${verb} ${amount} call to ${names}`;
+}
+
+/** "Needs 2 approvals from the group finance. …" */
+export function approvalInWords(rule: Rule): string {
+  if (rule.action === 'deny') return 'Nobody is asked.';
+  const { by, quorum = 1, not_requester: notRequester, expires } = rule;
+  const usual = ['an owner', 'an admin', ...(notRequester ? [] : ['whoever started the run'])];
+  const who = EITHER.format(by?.map(approverInWords) ?? usual);
+  const ending = rule.on_expiry === 'fail' ? 'the run fails' : 'it is denied';
+  return [
+    quorum === 1 ? `Needs approval from ${who}.` : `Needs ${quorum} approvals, each from ${who}.`,
+    notRequester && 'Whoever started the run cannot approve.',
+    expires && `If undecided after ${durationInWords(expires)}, ${ending}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function approverInWords(approver: string): string {
+  const name = approver.slice(approver.indexOf(':') + 1);
+  if (approver.startsWith('role:')) return `${name === 'member' ? 'a' : 'an'} ${name}`;
+  return approver.startsWith('group:') ? `someone in ${name}` : name;
+}
+
+function durationInWords(duration: string): string {
+  const [, amount, symbol = ''] = /^(\d+)([a-z]+)$/.exec(duration) ?? [];
+  const unit = UNITS[symbol];
+  return unit
+    ? Number(amount).toLocaleString('en', { style: 'unit', unit, unitDisplay: 'long' })
+    : duration;
+}

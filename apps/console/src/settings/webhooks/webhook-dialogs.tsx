@@ -1,0 +1,125 @@
+import { useNavigate } from 'react-router';
+import { graphql } from '../../api/graphql';
+import { useChange } from '../../api/use-graphql';
+import { useViewer } from '../../shell/viewer';
+import { Confirm, Dialog } from '../../ui/dialog';
+import { Form } from '../../ui/form';
+import { FormEnding } from '../form-ending';
+import { ShownOnce } from '../shown-once';
+import type { Webhook } from './webhook';
+import { choicesIn, WebhookFields } from './webhook-fields';
+
+const Create = graphql(`
+  mutation CreateWebhook($input: CreateWebhookInput!) {
+    createWebhook(input: $input) {
+      secret
+    }
+  }
+`);
+
+const Update = graphql(`
+  mutation UpdateWebhook($input: UpdateWebhookInput!) {
+    updateWebhook(input: $input) {
+      __typename
+    }
+  }
+`);
+
+const Rotate = graphql(`
+  mutation RotateWebhookSecret($input: RotateWebhookSecretInput!) {
+    rotateWebhookSecret(input: $input) {
+      secret
+    }
+  }
+`);
+
+const Delete = graphql(`
+  mutation DeleteWebhook($input: DeleteWebhookInput!) {
+    deleteWebhook(input: $input) {
+      webhookId
+    }
+  }
+`);
+
+const SECRET = {
+  label: 'Signing secret',
+  description:
+    'With it, your service can check that a request came from Holdpoint. Slack does not need it.',
+};
+
+interface DialogProps {
+  webhook: Webhook;
+  onClose: () => void;
+}
+
+export function NewWebhook({ onClose }: Pick<DialogProps, 'onClose'>) {
+  const organizationId = useViewer().organization.id;
+  const create = useChange(Create);
+  if (create.data)
+    return <ShownOnce {...SECRET} secret={create.data.createWebhook.secret} onClose={onClose} />;
+  return (
+    <Dialog
+      title="New webhook"
+      description="Holdpoint posts each event that you choose to this address."
+      onClose={onClose}
+    >
+      <Form onSubmit={(data) => create.mutate({ input: { organizationId, ...choicesIn(data) } })}>
+        <WebhookFields />
+        <FormEnding action="Create webhook" change={create} onClose={onClose} />
+      </Form>
+    </Dialog>
+  );
+}
+
+export function EditWebhook({ webhook, onClose }: DialogProps) {
+  const update = useChange(Update);
+
+  function submit(data: FormData) {
+    const { url, ...choices } = choicesIn(data);
+    const input = { webhookId: webhook.id, url: url || null, ...choices };
+    update.mutate({ input }, { onSuccess: onClose });
+  }
+
+  return (
+    <Dialog title="Edit webhook" description={webhook.origin} onClose={onClose}>
+      <Form onSubmit={submit}>
+        <WebhookFields webhook={webhook} />
+        <FormEnding action="Save webhook" change={update} onClose={onClose} />
+      </Form>
+    </Dialog>
+  );
+}
+
+export function RotateSecret({ webhook, onClose }: DialogProps) {
+  const rotate = useChange(Rotate);
+  if (rotate.data)
+    return (
+      <ShownOnce {...SECRET} secret={rotate.data.rotateWebhookSecret.secret} onClose={onClose} />
+    );
+  return (
+    <Confirm
+      title="Replace the signing secret?"
+      description="The present one stops working at once. What your service refuses until it has the new one is tried again, for about a day."
+      action="Replace secret"
+      change={rotate}
+      onConfirm={() => rotate.mutate({ input: { webhookId: webhook.id } })}
+      onClose={onClose}
+    />
+  );
+}
+
+export function DeleteWebhook({ webhook, onClose }: DialogProps) {
+  const change = useChange(Delete);
+  const navigate = useNavigate();
+  const onSuccess = () => void navigate('/settings/webhooks', { replace: true });
+  return (
+    <Confirm
+      title="Delete this webhook?"
+      description={`Nothing more is sent to ${webhook.origin}, not even what is waiting to be tried again.`}
+      action="Delete webhook"
+      change={change}
+      onConfirm={() => change.mutate({ input: { webhookId: webhook.id } }, { onSuccess })}
+      onClose={onClose}
+    />
+  );
+}
