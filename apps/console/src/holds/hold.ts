@@ -45,7 +45,7 @@ export const HoldFragment = graphql(
 );
 
 export type Terms = ResultOf<typeof TermsFragment>;
-export type OpenHold = ResultOf<typeof HoldFragment>;
+export type OpenHold = Omit<ResultOf<typeof HoldFragment>, '__typename'>;
 
 /** What a card needs to know of the run that has the hold. */
 export interface HeldRun {

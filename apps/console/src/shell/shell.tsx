@@ -3,7 +3,7 @@ import { Outlet } from 'react-router';
 import { useRunChanges } from '../api/run-changes';
 import { useIsReconnecting } from '../api/socket';
 import { useGraphql } from '../api/use-graphql';
-import { useWaitingCount } from '../inbox/use-waiting-count';
+import { useWaitingCount } from '../inbox/use-waiting';
 import { Loaded } from '../ui/states';
 import { TitleCount } from '../ui/title-count';
 import { AccountMenu } from './account-menu';

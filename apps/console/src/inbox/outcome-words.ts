@@ -1,0 +1,48 @@
+import type { Tone } from '../ui/badge';
+import type { PastHold } from './use-held-run';
+
+const UNDECIDED = {
+  EXPIRED: 'Nobody approved this in time.',
+  CANCELLED: 'The run was cancelled before this was decided.',
+  LATE_RESULT: 'The answer to the call arrived after all, so nothing is left to decide.',
+  CHILD_ENDED: 'The sub-agent that asked has ended.',
+};
+
+export function outcomeInWords(hold: PastHold, viewerId: string): { sentence: string; tone: Tone } {
+  const { outcome } = hold;
+  if (outcome === null)
+    return { sentence: 'This no longer waits for a decision.', tone: 'neutral' };
+  if (outcome !== 'APPROVED' && outcome !== 'DENIED' && outcome !== 'REPLACED') {
+    return { sentence: UNDECIDED[outcome], tone: 'neutral' };
+  }
+  const by = hold.decisions.at(-1)?.by;
+  if (by?.id === viewerId) {
+    return {
+      sentence: `You ${deedIn(hold)}.`,
+      tone: outcome === 'APPROVED' ? 'success' : 'neutral',
+    };
+  }
+  return {
+    sentence: `Already decided by ${by?.email ?? 'someone'}, who ${deedIn(hold)}.`,
+    tone: 'accent',
+  };
+}
+
+function deedIn({ kind, outcome, result, decisions }: PastHold): string {
+  const isApproved = outcome === 'APPROVED';
+  const last = decisions.at(-1);
+  if (outcome === 'REPLACED') {
+    const change = kind === 'IN_DOUBT' ? 'said that it happened' : 'changed it';
+    return `${change}. That needs more approvals, on a card of its own`;
+  }
+  switch (kind) {
+    case 'QUESTION':
+      return isApproved ? 'answered it' : 'declined to answer';
+    case 'IN_DOUBT':
+      if (!isApproved) return 'left it unknown';
+      return (last?.result ?? result) === null ? 'chose to try again' : 'said that it happened';
+    default:
+      if (!isApproved) return 'denied it';
+      return last?.arguments ? 'approved it with changes' : 'approved it';
+  }
+}

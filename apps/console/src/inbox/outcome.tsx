@@ -1,0 +1,91 @@
+import { lazy, Suspense } from 'react';
+import { type To, useNavigate } from 'react-router';
+import { Changes } from '../holds/changes';
+import { changesBetween } from '../holds/edited-arguments';
+import { useShortcuts } from '../holds/use-shortcuts';
+import { useViewer } from '../shell/viewer';
+import { ButtonLink, Key } from '../ui/button';
+import { Actions } from '../ui/page';
+import { RunStatusBadge } from '../ui/run-status';
+import { Notice } from '../ui/states';
+import { Fields, Labelled, Value } from '../ui/value';
+import { Visible } from '../ui/visible';
+import styles from './inbox.module.css';
+import { outcomeInWords } from './outcome-words';
+import type { InboxRun, PastHold } from './use-held-run';
+
+// The parser is too heavy for the first screen.
+const Markdown = lazy(async () => ({ default: (await import('../ui/markdown')).Markdown }));
+
+/** Who decided what, and how the run has gone since. */
+export function Outcome({ run, hold, next }: { run: InboxRun; hold: PastHold; next?: To }) {
+  const { sentence, tone } = outcomeInWords(hold, useViewer().user.id);
+  const navigate = useNavigate();
+  const path = `/runs/${run.id}`;
+  useShortcuts({ o: () => void navigate(path) });
+  return (
+    <>
+      <Notice tone={tone}>
+        <Visible>{sentence}</Visible>
+      </Notice>
+      <LastWord hold={hold} />
+      <Result run={run} />
+      <Actions>
+        {next && (
+          <ButtonLink to={next} variant="primary" aria-keyshortcuts="n">
+            Next request <Key>N</Key>
+          </ButtonLink>
+        )}
+        <ButtonLink to={path} aria-keyshortcuts="o">
+          Open the run <Key>O</Key>
+        </ButtonLink>
+      </Actions>
+    </>
+  );
+}
+
+function LastWord({ hold }: { hold: PastHold }) {
+  const { reason, arguments: edit = null, result } = hold.decisions.at(-1) ?? {};
+  const answer = typeof result === 'string' && result;
+  if (!reason && !answer && edit === null) return null;
+  return (
+    <Fields>
+      {reason && (
+        <Labelled label="Reason">
+          <Value value={reason} />
+        </Labelled>
+      )}
+      {edit !== null && (
+        <Labelled label="Changed">
+          <Changes changes={changesBetween(hold.arguments, edit)} />
+        </Labelled>
+      )}
+      {answer && (
+        <Labelled label="Answer">
+          <Value value={answer} />
+        </Labelled>
+      )}
+    </Fields>
+  );
+}
+
+function Result({ run }: { run: InboxRun }) {
+  return (
+    <section className={styles.result} aria-label="Result" aria-live="polite">
+      <header>
+        <h3>Result</h3>
+        <RunStatusBadge status={run.status} />
+      </header>
+      {run.status === 'COMPLETED' && run.text && (
+        <Suspense>
+          <Markdown>{run.text}</Markdown>
+        </Suspense>
+      )}
+      {run.errorMessage && (
+        <p>
+          <Visible>{run.errorMessage}</Visible>
+        </p>
+      )}
+    </section>
+  );
+}

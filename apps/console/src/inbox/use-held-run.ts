@@ -1,0 +1,70 @@
+import { graphql, type ResultOf } from '../api/graphql';
+import { useGraphql } from '../api/use-graphql';
+import { HoldFragment, TermsFragment } from '../holds/hold';
+
+const HeldRunQuery = graphql(
+  `
+    query HeldRun($id: ID!) {
+      node(id: $id) {
+        __typename
+        ... on AgentRun {
+          id
+          agentName
+          conversationId
+          status
+          message
+          text
+          errorMessage
+          startedBy {
+            email
+          }
+          toolCalls {
+            id
+            name
+            arguments
+            result
+            error {
+              message
+            }
+          }
+          conversation {
+            runs(last: 4) {
+              edges {
+                node {
+                  id
+                  message
+                  text
+                }
+              }
+            }
+          }
+          pendingApprovals {
+            ...OpenHold
+          }
+          holds {
+            ...Terms
+            outcome
+            decisions {
+              by {
+                id
+                email
+              }
+              approved
+              reason
+              arguments
+              result
+            }
+          }
+        }
+      }
+    }
+  `,
+  [HoldFragment, TermsFragment],
+);
+
+export type InboxRun = Extract<ResultOf<typeof HeldRunQuery>['node'], { __typename: 'AgentRun' }>;
+export type PastHold = InboxRun['holds'][number];
+
+export function useHeldRun(id: string) {
+  return useGraphql(HeldRunQuery, { id }, { live: (run) => run.id === id });
+}
