@@ -7,11 +7,16 @@ module.exports = {
       { path: '^apps/([^/]+)/' },
       { path: '^apps/', pathNot: '^apps/$1/' },
     ),
-    forbid('console-imports-no-server-code', { path: '^apps/console/' }, { path: '^libs/' }),
+    forbid(
+      'console-imports-no-server-code',
+      { path: '^apps/console/' },
+      { path: '^libs/', dependencyTypesNot: ['type-only'] },
+    ),
     forbid('libs-import-no-app', { path: '^libs/' }, { path: '^apps/' }),
     forbid(
       'libs-are-imported-by-index',
-      { path: '^((?:apps|libs)/[^/]+)/' },
+      // The console takes single files of types, because an index would bring Node's along.
+      { path: '^((?:apps|libs)/[^/]+)/', pathNot: '^apps/console/' },
       { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/index\\.ts$'] },
     ),
     {

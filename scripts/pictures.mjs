@@ -1,5 +1,12 @@
+import { readdirSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { prepare, run } from './checkout.mjs';
 
 await prepare();
-const env = { ...process.env, JITI_TSCONFIG_PATHS: 'true' };
+// jiti cannot compile decorated classes, so the libraries come from the build.
+const built = readdirSync('libs').map((lib) => [
+  `@holdpoint/${lib}`,
+  resolve(`dist/libs/${lib}/src`),
+]);
+const env = { ...process.env, JITI_ALIAS: JSON.stringify(Object.fromEntries(built)) };
 await run('node_modules/.bin/jiti', ['test/pictures/main.ts'], { env });

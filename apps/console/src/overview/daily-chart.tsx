@@ -79,6 +79,7 @@ function Plot(props: DailyProps) {
       <YAxis
         {...AXIS}
         width={56}
+        niceTicks="snap125"
         allowDecimals={shape !== 'counts'}
         tickFormatter={(value: number) => (value === 0 ? '0' : format(value))}
         {...(ticks && { ticks, domain: [0, Math.max(...ticks)] })}

@@ -141,7 +141,7 @@ function Totals(total: Overview['total']) {
         }
       />
       <Stat
-        label="Median time to approval"
+        label="Median wait"
         value={medianWaitMs === null ? '–' : formatDuration(medianWaitMs)}
         note={
           p95WaitMs === null
