@@ -1,0 +1,194 @@
+import { MessageSquare, Square } from 'lucide-react';
+import { useRef } from 'react';
+import { Link } from 'react-router';
+import { DEMO, StandIn } from '../agents/stand-in';
+import { agentPath } from '../agents/use-agents';
+import { graphql, type ResultOf } from '../api/graphql';
+import { useChange } from '../api/use-graphql';
+import { useViewer } from '../shell/viewer';
+import { Button, ButtonLink } from '../ui/button';
+import { TabTitle } from '../ui/page';
+import { Empty, Loaded, Notice } from '../ui/states';
+import styles from './chat.module.css';
+import { Composer } from './composer';
+import { Turn } from './turn';
+import { type TurnRun, TurnFragment } from './turn-run';
+import { useMessageKey } from './use-message-key';
+import { usePages } from './use-pages';
+
+const ConversationQuery = graphql(
+  `
+    query Conversation($id: ID!, $cursor: CursorKey) {
+      node(id: $id) {
+        __typename
+        ... on Conversation {
+          agentName
+          startedBy {
+            id
+            email
+          }
+          runs(last: 15, before: $cursor) {
+            edges {
+              node {
+                ...Turn
+              }
+            }
+            pageInfo {
+              hasPreviousPage
+              startCursor
+            }
+          }
+        }
+      }
+    }
+  `,
+  [TurnFragment],
+);
+
+const SendMessage = graphql(`
+  mutation SendMessage($input: SendMessageInput!) {
+    sendMessage(input: $input) {
+      agentRun {
+        id
+      }
+    }
+  }
+`);
+
+const StopTurn = graphql(`
+  mutation StopTurn($id: ID!) {
+    cancelAgentRun(input: { agentRunId: $id }) {
+      agentRun {
+        id
+      }
+    }
+  }
+`);
+
+function conversationIn({ node }: ResultOf<typeof ConversationQuery>) {
+  return node?.__typename === 'Conversation' ? node : undefined;
+}
+
+export function Conversation({ id }: { id: string }) {
+  const { user, role } = useViewer();
+  const scroller = useRef<HTMLDivElement>(null);
+  const query = usePages(
+    ConversationQuery,
+    { id },
+    {
+      live: (run) => run.conversationId === id,
+      nextCursor(page) {
+        const info = conversationIn(page)?.runs.pageInfo;
+        return info?.hasPreviousPage ? info.startCursor : null;
+      },
+    },
+  );
+  return (
+    <Loaded query={query}>
+      {({ pages }) => {
+        const found = pages.flatMap((page) => conversationIn(page) ?? []).reverse();
+        if (!found[0]) return <NoSuchConversation />;
+        const { agentName, startedBy } = found[0];
+        const turns = found.flatMap(({ runs }) => runs.edges.map(({ node }) => node));
+        return (
+          <>
+            <TabTitle>{`Chat with ${agentName}`}</TabTitle>
+            <header className={styles.header}>
+              <h1>
+                <Link to={agentPath(agentName)}>{agentName}</Link>
+              </h1>
+              {turns.at(-1)?.backend === DEMO && <StandIn />}
+            </header>
+            <div ref={scroller} className={styles.scroller}>
+              <div className={styles.turns}>
+                {query.hasNextPage && (
+                  <Button
+                    variant="ghost"
+                    isBusy={query.isFetchingNextPage}
+                    onClick={() => void query.fetchNextPage()}
+                  >
+                    Show earlier messages
+                  </Button>
+                )}
+                {turns.map((run, index) => (
+                  <Turn key={run.id} run={run} isLatest={index === turns.length - 1} />
+                ))}
+              </div>
+            </div>
+            {startedBy.id === user.id && role !== 'VIEWER' ? (
+              <Reply
+                id={id}
+                agentName={agentName}
+                turns={turns}
+                onSent={() => scroller.current?.scrollTo({ top: 0 })}
+              />
+            ) : (
+              <div className={styles.readOnly}>
+                <Notice>
+                  You can read this conversation, but not write in it. {startedBy.email} began it.
+                </Notice>
+              </div>
+            )}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+interface ReplyProps {
+  id: string;
+  agentName: string;
+  turns: TurnRun[];
+  onSent: () => void;
+}
+
+function Reply({ id, agentName, turns, onSent }: ReplyProps) {
+  const send = useChange(SendMessage);
+  const stop = useChange(StopTurn);
+  const keys = useMessageKey();
+  const current = turns.find(({ finishedAt }) => finishedAt === null);
+
+  function reply(message: string, clearBox: () => void) {
+    stop.reset();
+    const input = { conversationId: id, message, idempotencyKey: keys.keyFor(message) };
+    send.mutate(
+      { input },
+      {
+        onSuccess() {
+          keys.forget();
+          clearBox();
+          onSent();
+        },
+      },
+    );
+  }
+
+  return (
+    <Composer
+      agentName={agentName}
+      isBusy={send.isPending}
+      error={stop.error ?? send.error}
+      onSend={reply}
+    >
+      {current && (
+        <Button isBusy={stop.isPending} onClick={() => stop.mutate({ id: current.id })}>
+          <Square />
+          Stop
+        </Button>
+      )}
+    </Composer>
+  );
+}
+
+function NoSuchConversation() {
+  return (
+    <Empty
+      icon={MessageSquare}
+      title="There is no such conversation"
+      action={<ButtonLink to="/chat">Go to Chat</ButtonLink>}
+    >
+      The link may be wrong, or the conversation may not be yours to see.
+    </Empty>
+  );
+}

@@ -1,0 +1,30 @@
+import { graphql, type ResultOf } from '../api/graphql';
+import { HoldFragment } from '../holds/hold';
+
+export const TurnFragment = graphql(
+  `
+    fragment Turn on AgentRun {
+      id
+      agentName
+      backend
+      message
+      status
+      isWaiting
+      updatedAt
+      finishedAt
+      erasedAt
+      errorMessage
+      retryable
+      mayRetry: permission(action: "agent:run:retry")
+      startedBy {
+        email
+      }
+      pendingApprovals {
+        ...OpenHold
+      }
+    }
+  `,
+  [HoldFragment],
+);
+
+export type TurnRun = ResultOf<typeof TurnFragment>;

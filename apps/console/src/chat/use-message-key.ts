@@ -1,0 +1,20 @@
+import { useRef } from 'react';
+
+/** Idempotency keys. A message that is sent again because no answer came starts no second run. */
+export function useMessageKey() {
+  const last = useRef<{ content: string; key: string }>(undefined);
+  return {
+    keyFor(content: string): string {
+      if (last.current?.content !== content) last.current = { content, key: newKey() };
+      return last.current.key;
+    },
+    forget() {
+      last.current = undefined;
+    },
+  };
+}
+
+/** A page served over plain HTTP has no `crypto.randomUUID`. */
+function newKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
+}
