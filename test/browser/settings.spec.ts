@@ -13,7 +13,7 @@ jest.setTimeout(60_000);
 
 const received = [];
 let stack: Stack;
-let servers, receiver, tools;
+let servers, receiver;
 
 beforeAll(async () => {
   receiver = await serveOnLoopback(async ({ headers }, body, response) => {
@@ -24,7 +24,7 @@ beforeAll(async () => {
       ? { calls: [{ name: 'refund', arguments: { amount: Number(userMessage) } }] }
       : { text: 'Done.' },
   );
-  tools = await startToolServer({ refund: () => 'Refunded.' });
+  const tools = await startToolServer({ refund: () => 'Refunded.' });
   servers = [receiver, model, tools];
   stack = await startStack({
     agents: { 'desk.json': agentFile('desk', { model, tools }, { refund: {} }) },
@@ -133,6 +133,26 @@ test('a member keeps secrets of their own, and replaces none by accident', async
   await press(page, 'Delete secret');
   await see(page, 'You have no secrets yet.');
   expect(await stored()).toEqual([]);
+});
+
+test("an owner sets the organization's retention and one of its secrets", async () => {
+  const [owner] = await team('OWNER');
+  const page = await open(owner, '');
+  await field(page, 'Days to keep a finished run').fill('30');
+  await press(page, 'Save retention');
+  await button(page, 'Erase older runs').waitFor();
+  expect(await read(owner, 'retentionDays')).toEqual({ retentionDays: null });
+  await press(page, 'Erase older runs');
+  await see(page, 'Runs are erased 30 days after they finish.');
+  await expectAccessible(page);
+
+  await tabs(page).getByText('Secrets').click();
+  await press(page, 'New secret');
+  await field(page, 'Name').fill('MODEL_KEY');
+  await field(page, 'Value').fill('a-shared-value');
+  await press(page, 'Save secret');
+  await see(page, 'Any host');
+  expect((await read(owner, 'secrets { scope }')).secrets).toEqual([{ scope: 'ORGANIZATION' }]);
 });
 
 test('an admin mends a rule, previews it on past calls, and saves it', async () => {

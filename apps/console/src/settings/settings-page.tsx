@@ -1,4 +1,5 @@
-import { NavLink, Outlet } from 'react-router';
+import { useEffect, useRef } from 'react';
+import { NavLink, Outlet, useLocation } from 'react-router';
 import { isAdmin, useViewer } from '../shell/viewer';
 import { Page } from '../ui/page';
 import styles from './settings-page.module.css';
@@ -13,9 +14,19 @@ const TABS: { to: string; label: string; isForAdmins?: boolean }[] = [
 
 export function SettingsPage() {
   const viewer = useViewer();
+  const { pathname } = useLocation();
+  const tabs = useRef<HTMLElement>(null);
+
+  // A phone is too narrow for all the tabs.
+  useEffect(() => {
+    tabs.current
+      ?.querySelector('[aria-current]')
+      ?.scrollIntoView({ block: 'nearest', inline: 'center' });
+  }, [pathname]);
+
   return (
     <Page title="Settings">
-      <nav className={styles.tabs} aria-label="Settings">
+      <nav ref={tabs} className={styles.tabs} aria-label="Settings">
         {TABS.filter(({ isForAdmins }) => !isForAdmins || isAdmin(viewer)).map(({ to, label }) => (
           <NavLink key={to} to={to} end={to === '/settings'}>
             {label}

@@ -44,7 +44,7 @@ export function RuleForm({ title, draft, errors = {}, onChange, onRemove }: Rule
           {isForCalls && (
             <Field
               label="Tools"
-              hint="With commas between. * stands for any characters."
+              hint="With commas between. * matches anything."
               error={errors.tools}
             >
               <Input placeholder="Every tool" spellCheck={false} {...bind('tools')} />
@@ -73,7 +73,7 @@ export function RuleForm({ title, draft, errors = {}, onChange, onRemove }: Rule
             <>
               <Field
                 label="Who can approve"
-                hint="Such as role:admin, group:finance or user:ADDRESS."
+                hint="role:admin, group:NAME or user:EMAIL"
                 error={errors.by}
               >
                 <Input

@@ -7,6 +7,7 @@ import { Card } from '../../ui/page';
 import { Empty } from '../../ui/states';
 import { Table } from '../../ui/table';
 import { Time } from '../../ui/time';
+import { Visible } from '../../ui/visible';
 import lists from '../lists.module.css';
 import { EVENTS } from './webhook';
 import styles from './webhooks.module.css';
@@ -101,8 +102,12 @@ function Attempts({ delivery: { id, attempts } }: { delivery: Delivery }) {
       <ol>
         {attempts.map(({ at, durationMs, statusCode, error }) => (
           <li key={at}>
-            <strong>{error ?? `Answered ${String(statusCode)}`}</strong> ·{' '}
-            {formatDuration(durationMs)} · {formatDate(at)}
+            <strong>
+              <Visible>{error ?? `Answered ${String(statusCode)}`}</Visible>
+            </strong>
+            <div className={lists.note}>
+              {formatDate(at)} · {formatDuration(durationMs)}
+            </div>
           </li>
         ))}
       </ol>
