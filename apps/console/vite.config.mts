@@ -6,6 +6,8 @@ export default defineConfig({
   build: {
     outDir: '../../dist/apps/console',
     emptyOutDir: true,
+    // A test holds the first screen to its budget.
+    chunkSizeWarningLimit: 800,
     // The content security policy allows no data: URL.
     assetsInlineLimit: 0,
     rolldownOptions: { checks: { moduleLevelDirective: false } },

@@ -28,7 +28,7 @@ const TOOLS = {
     },
     approval: {
       when: 'args.amount >= 100',
-      reason: 'Refund {{args.amount}} dollars on order {{args.order}}',
+      reason: 'Refund {{args.amount}} dollars on {{args.order}}',
       by: 'group:finance',
     },
   },
