@@ -26,6 +26,7 @@ const refund = {
   },
 };
 const AGENTS = {
+  desk: { tools: { ask: { type: 'human', description: 'Asks a person' } } },
   refunds: {
     suggestions: ['Refund order A-1001'],
     tools: { refund, get_order: { effect: 'read' } },
@@ -91,7 +92,9 @@ const titled = (page: Page, title: string) => waitFor(async () => (await page.ti
 test('an empty inbox leads to the chat, a hold arrives by itself, and its result follows the approval', async () => {
   const page = await open();
   await page.getByText('tell the refunds agent: “Refund order A-1001”').waitFor();
-  expect(await page.getByRole('link', { name: 'Try it' }).getAttribute('href')).toBe('/chat');
+  expect(await page.getByRole('link', { name: 'Try it' }).getAttribute('href')).toBe(
+    '/chat?agent=refunds',
+  );
   await expectAccessible(page);
 
   const scene = await held();
@@ -114,6 +117,8 @@ test('an empty inbox leads to the chat, a hold arrives by itself, and its result
 test('an edit shows its difference, is checked, and is what runs', async () => {
   const scene = await held();
   const page = await open();
+  // The second half of a double click, which began on something else.
+  await button(page, 'Approve').dispatchEvent('click', { detail: 2 });
   await button(page, 'Edit').click();
 
   await page.getByLabel('amount').fill('1,5');
@@ -149,6 +154,7 @@ test('the keys alone deny one hold with a reason, and approve the next', async (
   await see(page, 'order A-1');
   await button(page, 'Approve').waitFor();
   await page.keyboard.press('a');
+  expect(await page.locator('button:focus').innerText()).toMatch(/^Approve/);
   await page.keyboard.press('Enter');
 
   await Promise.all([first.ended(), second.ended()]);
@@ -203,6 +209,25 @@ test('a list that changes moves nothing under the pointer or the keys', async ()
   expect(second.refunds()).toEqual([]);
 });
 
+test('a question is answered, with the turn before it at hand', async () => {
+  const asking = { calls: [call('ask', { question: 'Which colour?' })] };
+  const scene = await stage.scene(inOrder({ text: 'We sell lamps.' }, asking));
+  const { conversationId } = await scene.reach('COMPLETED', 'desk');
+  const { id } = await scene.reach('AWAITING_APPROVAL', 'desk', { conversationId });
+  started.push(id);
+  const page = await open(scene.member);
+
+  await card(page).getByText('Just before this').click();
+  await see(page, 'We sell lamps.');
+  await button(page, 'Answer').click();
+  await page.getByLabel('Your answer').fill('Green');
+  await page.keyboard.press('Control+Enter');
+
+  await see(page, 'You answered it.');
+  await scene.until(id, 'COMPLETED');
+  expect(JSON.stringify(scene.results())).toContain('Green');
+});
+
 test('a viewer sees the votes so far, and no button', async () => {
   const { run } = await held({}, { agent: 'board' });
   const page = await open(await stage.stack.addMember({ role: 'VIEWER' }));
@@ -235,6 +260,8 @@ test('a call in doubt can be sent again, recorded as done or left unknown, on a 
   expect(again.refunds()[1]?.headers['idempotency-key']).toBe(key);
 
   await page.getByRole('link', { name: 'Next request' }).click();
+  await see(page, 'A-2');
+  expect(await page.getByRole('main').evaluate((main) => main.scrollTop)).toBe(0);
   await button(page, 'It happened').click();
   await button(page, 'Record that it happened').click();
   await see(page, 'You said that it happened.');

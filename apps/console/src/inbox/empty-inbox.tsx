@@ -53,7 +53,10 @@ export function EmptyInbox({ scope }: { scope: Scope }) {
             icon={Inbox}
             title={title}
             action={
-              <ButtonLink to="/chat" variant={isNew ? 'primary' : 'secondary'}>
+              <ButtonLink
+                to={example ? `/chat?agent=${encodeURIComponent(example.name)}` : '/chat'}
+                variant={isNew ? 'primary' : 'secondary'}
+              >
                 {example ? 'Try it in the chat' : 'Chat with an agent'} <ArrowRight />
               </ButtonLink>
             }

@@ -1,6 +1,10 @@
 import type { Tone } from '../ui/badge';
 import type { PastHold } from './use-held-run';
 
+interface Ended extends Pick<PastHold, 'kind' | 'outcome' | 'result'> {
+  decisions: { by: { id: string; email: string }; arguments?: unknown; result: unknown }[];
+}
+
 const UNDECIDED = {
   EXPIRED: 'Nobody approved this in time.',
   CANCELLED: 'The run was cancelled before this was decided.',
@@ -8,7 +12,7 @@ const UNDECIDED = {
   CHILD_ENDED: 'The sub-agent that asked has ended.',
 };
 
-export function outcomeInWords(hold: PastHold, viewerId: string): { sentence: string; tone: Tone } {
+export function outcomeInWords(hold: Ended, viewerId: string): { sentence: string; tone: Tone } {
   const { outcome } = hold;
   if (outcome === null)
     return { sentence: 'This no longer waits for a decision.', tone: 'neutral' };
@@ -28,7 +32,7 @@ export function outcomeInWords(hold: PastHold, viewerId: string): { sentence: st
   };
 }
 
-function deedIn({ kind, outcome, result, decisions }: PastHold): string {
+function deedIn({ kind, outcome, result, decisions }: Ended): string {
   const isApproved = outcome === 'APPROVED';
   const last = decisions.at(-1);
   if (outcome === 'REPLACED') {

@@ -1,4 +1,4 @@
-import { lazy, Suspense } from 'react';
+import { lazy, Suspense, useEffect, useRef } from 'react';
 import { type To, useNavigate } from 'react-router';
 import { Changes } from '../holds/changes';
 import { changesBetween } from '../holds/edited-arguments';
@@ -70,8 +70,13 @@ function LastWord({ hold }: { hold: PastHold }) {
 }
 
 function Result({ run }: { run: InboxRun }) {
+  const section = useRef<HTMLElement>(null);
+  // Only after the viewer's own vote, which leaves the focus on the card's footer.
+  useEffect(() => {
+    section.current?.closest('footer:focus')?.scrollIntoView({ block: 'nearest' });
+  }, [run.status]);
   return (
-    <section className={styles.result} aria-label="Result" aria-live="polite">
+    <section ref={section} className={styles.result} aria-label="Result" aria-live="polite">
       <header>
         <h3>Result</h3>
         <RunStatusBadge status={run.status} />

@@ -1,4 +1,4 @@
-import { Check } from 'lucide-react';
+import { CircleDashed } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { Link, type To } from 'react-router';
 import { headlineOf, HOLD_KINDS } from '../holds/hold-words';
@@ -33,7 +33,7 @@ export function Row({ item: { run, hold }, to, isCurrent, isWaiting }: RowProps)
         aria-current={isCurrent}
         data-mark={isWaiting ? tone : 'done'}
       >
-        {isWaiting ? <Icon /> : <Check />}
+        {isWaiting ? <Icon /> : <CircleDashed />}
         <strong>
           <Visible>{headlineOf(hold, run.agentName).slice(0, LONGEST_TITLE)}</Visible>
         </strong>
