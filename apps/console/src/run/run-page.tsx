@@ -1,5 +1,90 @@
-import { Page } from '../ui/page';
+import { ChevronLeft, SearchX } from 'lucide-react';
+import { Link, useParams } from 'react-router';
+import { hasCode } from '../api/api-error';
+import { useStartAtTop } from '../runs/use-start-at-top';
+import { ButtonLink } from '../ui/button';
+import { Page, Section } from '../ui/page';
+import { RunStatusBadge } from '../ui/run-status';
+import { Empty, Loaded } from '../ui/states';
+import { Time } from '../ui/time';
+import { Visible } from '../ui/visible';
+import { RunActions } from './actions/run-actions';
+import { Details } from './details';
+import { Figures } from './figures';
+import { OpenHolds } from './open-holds';
+import styles from './run.module.css';
+import { Standing } from './standing';
+import { Timeline } from './timeline/timeline';
+import { type Run, useCourse, useRun } from './use-run';
+import { Waterfall } from './waterfall/waterfall';
+
+const BACK = (
+  <Link to="/runs">
+    <ChevronLeft />
+    Runs
+  </Link>
+);
 
 export function RunPage() {
-  return <Page title="Run">{null}</Page>;
+  const { runId = '' } = useParams();
+  const query = useRun(runId);
+  useStartAtTop();
+  const node = query.data?.node;
+  if (node?.__typename === 'AgentRun') return <Inspector key={node.id} run={node} />;
+  return (
+    <Page title="Run" back={BACK}>
+      {hasCode(query.error, 'INVALID') ? (
+        <NoSuchRun />
+      ) : (
+        <Loaded query={query}>{() => <NoSuchRun />}</Loaded>
+      )}
+    </Page>
+  );
+}
+
+function Inspector({ run }: { run: Run }) {
+  const { steps, spans, holds } = useCourse(run.id);
+  const origin = (
+    <div className={styles.origin}>
+      <RunStatusBadge status={run.status} />
+      <span>
+        Started <Time at={run.createdAt} /> by <Visible>{run.startedBy.email}</Visible>
+      </span>
+    </div>
+  );
+  return (
+    <Page
+      title={run.agentName}
+      back={BACK}
+      description={origin}
+      actions={<RunActions run={run} steps={steps} />}
+    >
+      <OpenHolds run={run} holds={holds} />
+      <Standing run={run} />
+      <Figures run={run} />
+      <div className={styles.columns}>
+        <div className={styles.aside}>
+          {spans.length > 0 && <Waterfall spans={spans} />}
+          <Details run={run} />
+        </div>
+        {!run.erasedAt && (
+          <Section title="Timeline">
+            <Timeline run={run} steps={steps} />
+          </Section>
+        )}
+      </div>
+    </Page>
+  );
+}
+
+function NoSuchRun() {
+  return (
+    <Empty
+      icon={SearchX}
+      title="There is no such run"
+      action={<ButtonLink to="/runs">See all runs</ButtonLink>}
+    >
+      It may belong to another organization, or you may not be allowed to see it.
+    </Empty>
+  );
 }

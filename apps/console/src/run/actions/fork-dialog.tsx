@@ -1,0 +1,109 @@
+import { useState } from 'react';
+import { useNavigate } from 'react-router';
+import { graphql } from '../../api/graphql';
+import { useChange, useGraphql } from '../../api/use-graphql';
+import { Button } from '../../ui/button';
+import { Dialog, DialogActions } from '../../ui/dialog';
+import { Field, Form, Select, Textarea, textIn } from '../../ui/form';
+import { ErrorNotice } from '../../ui/states';
+import type { Run, Step } from '../use-run';
+
+const Fork = graphql(`
+  mutation ForkRun($input: ForkAgentRunInput!) {
+    forkAgentRun(input: $input) {
+      agentRun {
+        id
+      }
+    }
+  }
+`);
+
+const Backends = graphql(`
+  query ForkBackends {
+    viewer {
+      organization {
+        backends {
+          name
+          label
+        }
+      }
+    }
+  }
+`);
+
+export function ForkDialog({
+  run,
+  steps,
+  onClose,
+}: {
+  run: Run;
+  steps: Step[];
+  onClose: () => void;
+}) {
+  const fork = useChange(Fork);
+  // A second press, after an answer that was lost, must not make a second fork.
+  const [idempotencyKey] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
+  const navigate = useNavigate();
+  const backends = useGraphql(Backends, {}).data?.viewer.organization.backends ?? [];
+  const settled = steps.filter(({ isSettled }) => isSettled).map(({ number }) => number);
+
+  function submit(data: FormData) {
+    const input = {
+      agentRunId: run.id,
+      idempotencyKey,
+      afterStep: Number(textIn(data, 'afterStep')),
+      message: textIn(data, 'message').trim() || undefined,
+      backend: textIn(data, 'backend') || undefined,
+    };
+    fork.mutate(
+      { input },
+      { onSuccess: ({ forkAgentRun }) => void navigate(`/runs/${forkAgentRun.agentRun.id}`) },
+    );
+  }
+
+  return (
+    <Dialog
+      title="Fork this run"
+      description="A new run goes on from a copy of this one, which stays as it is."
+      onClose={onClose}
+    >
+      <Form onSubmit={submit}>
+        <Field
+          label="Copy up to"
+          hint="Copied calls do not run again. The fork knows nothing of later steps, so it may repeat their calls."
+        >
+          <Select name="afterStep" defaultValue={settled.at(-1)}>
+            <option value={0}>The message</option>
+            {settled.map((number) => (
+              <option key={number} value={number}>
+                Step {number}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <Field label="New message" hint="Optional. Without one, the model goes on from the copy.">
+          <Textarea name="message" rows={3} />
+        </Field>
+        {backends.length > 0 && (
+          <Field label="Model">
+            <Select name="backend">
+              <option value="">The same</option>
+              {backends.map(({ name, label }) => (
+                <option key={name} value={name}>
+                  {label ?? name}
+                </option>
+              ))}
+            </Select>
+          </Field>
+        )}
+        <ErrorNotice error={fork.error} />
+        <DialogActions>
+          <Button onClick={onClose}>Go back</Button>
+          <Button type="submit" variant="primary" isBusy={fork.isPending}>
+            Fork
+          </Button>
+        </DialogActions>
+      </Form>
+    </Dialog>
+  );
+}

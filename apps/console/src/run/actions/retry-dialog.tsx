@@ -1,0 +1,80 @@
+import { graphql } from '../../api/graphql';
+import { useChange } from '../../api/use-graphql';
+import { Button } from '../../ui/button';
+import { Dialog, DialogActions } from '../../ui/dialog';
+import { Field, Form, Input, textIn } from '../../ui/form';
+import { formatCount, formatUsd } from '../../ui/format';
+import { ErrorNotice } from '../../ui/states';
+import type { Run } from '../use-run';
+
+const Retry = graphql(`
+  mutation RetryRun($id: ID!, $budget: JSON) {
+    retryAgentRun(input: { agentRunId: $id, budget: $budget }) {
+      agentRun {
+        id
+      }
+    }
+  }
+`);
+
+export function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
+  const retry = useChange(Retry);
+  return (
+    <Dialog
+      title="Retry this run"
+      description="It goes on from where it stopped. Calls that have finished are not sent again."
+      onClose={onClose}
+    >
+      <Form
+        onSubmit={(data) =>
+          retry.mutate({ id: run.id, budget: budgetIn(data) }, { onSuccess: onClose })
+        }
+      >
+        {run.suspension?.reason === 'BUDGET' && (
+          <Limits usage={run.usage} exhausted={run.suspension.missing} />
+        )}
+        <ErrorNotice error={retry.error} />
+        <DialogActions>
+          <Button onClick={onClose}>Go back</Button>
+          <Button type="submit" variant="primary" isBusy={retry.isPending}>
+            Retry
+          </Button>
+        </DialogActions>
+      </Form>
+    </Dialog>
+  );
+}
+
+function Limits({ usage, exhausted }: { usage: Run['usage']; exhausted: string[] }) {
+  const tokens = usage.inputTokens + usage.outputTokens;
+  const hint = (used: string) => `For the whole run, which has used ${used}.`;
+  return (
+    <>
+      <Field label="New limit in tokens" hint={hint(formatCount(tokens))}>
+        <Input
+          name="tokens"
+          type="number"
+          min={tokens + 1}
+          required={exhausted.includes('tokens')}
+        />
+      </Field>
+      {usage.costUsd !== null && (
+        <Field label="New limit in dollars" hint={hint(formatUsd(usage.costUsd))}>
+          <Input
+            name="usd"
+            type="number"
+            step="any"
+            min={usage.costUsd}
+            required={exhausted.includes('usd')}
+          />
+        </Field>
+      )}
+    </>
+  );
+}
+
+function budgetIn(data: FormData): Record<string, number> | undefined {
+  const units = ['tokens', 'usd'].filter((unit) => textIn(data, unit) !== '');
+  if (units.length === 0) return undefined;
+  return Object.fromEntries(units.map((unit) => [unit, Number(textIn(data, unit))]));
+}

@@ -1,0 +1,157 @@
+import {
+  Ban,
+  Bot,
+  Brain,
+  Check,
+  CirclePause,
+  Hand,
+  type LucideIcon,
+  MessageSquare,
+  Play,
+  RotateCw,
+  Shrink,
+  User,
+  Wrench,
+  X,
+} from 'lucide-react';
+import type { EventOf } from '../../events/run-event';
+import type { Tone } from '../../ui/badge';
+import { formatDuration } from '../../ui/format';
+import type { Call, Item, Milestone, Prose } from './items';
+
+/** What a row of the timeline shows. */
+export interface Entry {
+  Icon: LucideIcon;
+  title: string;
+  tone?: Tone;
+  note?: string;
+  /** Whether the rest shows only after a press. */
+  isFolded?: boolean;
+  markdown?: string;
+  text?: string;
+  fields?: Record<string, unknown>;
+  childRunId?: string;
+}
+
+const CALL_STATUSES = {
+  RUNNING: ['Running', 'accent'],
+  HELD: ['Held', 'warning'],
+  IN_DOUBT: ['In doubt', 'warning'],
+  SUCCEEDED: ['Succeeded', 'success'],
+  FAILED: ['Failed', 'danger'],
+  DENIED: ['Denied', 'danger'],
+  CANCELLED: ['Cancelled', 'neutral'],
+} as const;
+
+const HOLDS = {
+  TOOL_CALL: 'Held for approval',
+  IN_DOUBT: 'In doubt',
+  QUESTION: 'Asked a question',
+  INPUT: 'Message held for approval',
+};
+
+const OUTCOMES = {
+  approved: 'Approved',
+  counted: 'One approval given',
+  denied: 'Denied',
+  replaced: 'Changed',
+  expired: 'Expired',
+  cancelled: 'Cancelled',
+  late_result: 'The answer arrived after all',
+  child_ended: 'The sub-agent that asked has ended',
+};
+
+export function entryOf(item: Exclude<Item, { kind: 'step' }>): Entry {
+  if (item.kind === 'milestone') return milestoneEntry(item.event);
+  return item.kind === 'call' ? callEntry(item) : proseEntry(item);
+}
+
+function proseEntry({ kind, text, isVoid }: Prose): Entry {
+  const isReasoning = kind === 'reasoning';
+  return {
+    Icon: isReasoning ? Brain : MessageSquare,
+    title: isReasoning ? 'Reasoning' : 'Agent',
+    note: isVoid ? 'Discarded' : undefined,
+    isFolded: isReasoning || isVoid,
+    markdown: text,
+  };
+}
+
+function callEntry({ call, childRunId }: Call): Entry {
+  const [status, tone] = CALL_STATUSES[call.status];
+  return {
+    Icon: childRunId ? Bot : Wrench,
+    title: call.name,
+    tone,
+    note: call.durationMs === null ? status : `${status} · ${formatDuration(call.durationMs)}`,
+    isFolded: true,
+    fields: { Arguments: call.arguments ?? {}, Result: call.result, Error: call.error?.message },
+    childRunId,
+  };
+}
+
+function milestoneEntry(event: Milestone): Entry {
+  switch (event.type) {
+    case 'user_message':
+      return { Icon: User, title: 'Message', text: event.payload.text };
+    case 'approval_requested': {
+      const { kind, toolName, reason, arguments: asked } = event.payload;
+      const fields = { Reason: reason, Arguments: asked };
+      return {
+        Icon: Hand,
+        tone: 'warning',
+        title: HOLDS[kind],
+        note: toolName,
+        isFolded: true,
+        fields,
+      };
+    }
+    case 'approval_decided':
+      return decisionEntry(event);
+    case 'step_restarted':
+      return { Icon: RotateCw, title: 'The model was asked again' };
+    case 'run_suspended': {
+      const { reason, missing } = event.payload;
+      const note = reason.toLowerCase().replaceAll('_', ' ');
+      return {
+        Icon: CirclePause,
+        tone: 'warning',
+        title: 'Suspended',
+        note,
+        text: missing.join(', '),
+      };
+    }
+    case 'run_resumed':
+      return { Icon: Play, title: 'Resumed' };
+    case 'history_compacted':
+      return { Icon: Shrink, title: 'Earlier turns were summarized' };
+    case 'response_completed':
+      return {
+        Icon: Check,
+        tone: 'success',
+        title: 'Completed',
+        fields: { Output: event.payload.output },
+      };
+    case 'response_failed':
+      return {
+        Icon: X,
+        tone: 'danger',
+        title: 'Failed',
+        note: event.payload.code,
+        text: event.payload.message,
+      };
+    case 'response_cancelled':
+      return { Icon: Ban, title: 'Cancelled' };
+  }
+}
+
+function decisionEntry({ payload }: EventOf<'approval_decided'>): Entry {
+  const { outcome, approved, by, toolName, reason } = payload;
+  return {
+    Icon: approved ? Check : Hand,
+    tone: approved ? 'success' : 'neutral',
+    title: by ? `${OUTCOMES[outcome]} by ${by.email}` : OUTCOMES[outcome],
+    note: toolName,
+    fields: { Reason: reason, 'Changed to': payload.arguments },
+  };
+}

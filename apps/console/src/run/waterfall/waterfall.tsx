@@ -1,0 +1,76 @@
+import { memo, useState } from 'react';
+import { Checkbox } from '../../ui/form';
+import { formatDuration } from '../../ui/format';
+import { Section } from '../../ui/page';
+import { useClock } from '../../ui/time';
+import type { Span } from '../use-run';
+import { type Bar, barsOf, groupBars, lengthOf } from './bars';
+import styles from './waterfall.module.css';
+
+/** A longer run has several steps in each row. */
+const MOST_ROWS = 12;
+
+const KINDS = {
+  QUEUE: 'In the queue',
+  MODEL: 'Model',
+  TOOLS: 'Tools',
+  PEOPLE: 'Waiting for people',
+  SUB_AGENTS: 'Sub-agents',
+  STOPPED: 'Stopped',
+} satisfies Record<Span['kind'], string>;
+
+export const Waterfall = memo(function Waterfall({ spans }: { spans: Span[] }) {
+  const [showsPauses, setShowsPauses] = useState(true);
+  const now = useClock((time) => (spans.at(-1)?.endedAt ? 0 : time));
+  const work = spans.filter(({ kind }) => kind !== 'PEOPLE' && kind !== 'STOPPED');
+  const bars = barsOf(showsPauses ? spans : work, now);
+  const total = lengthOf(bars) || 1;
+  const stepsPerRow = Math.ceil(new Set(bars.map(({ step }) => step)).size / MOST_ROWS);
+  return (
+    <Section title="Where the time went">
+      <ol className={styles.rows}>
+        {groupBars(bars, ({ step }) => Math.ceil(step / stepsPerRow)).map(([row, own]) => (
+          <Row key={row} bars={own} total={total} />
+        ))}
+      </ol>
+      <dl className={styles.totals}>
+        {groupBars(barsOf(spans, now), ({ kind }) => kind).map(([kind, own]) => (
+          <div key={kind}>
+            <dt>
+              <span className={styles.bar} data-kind={kind} />
+              {KINDS[kind]}
+            </dt>
+            <dd>{formatDuration(lengthOf(own))}</dd>
+          </div>
+        ))}
+      </dl>
+      {work.length < spans.length && (
+        <Checkbox checked={showsPauses} onChange={({ target }) => setShowsPauses(target.checked)}>
+          Show pauses in the chart
+        </Checkbox>
+      )}
+    </Section>
+  );
+});
+
+function Row({ bars, total }: { bars: Bar[]; total: number }) {
+  const [first, last] = [bars[0]?.step, bars.at(-1)?.step];
+  const single = first === 0 ? 'Start' : `Step ${first}`;
+  return (
+    <li>
+      <span>{first === last ? single : `Steps ${first}–${last}`}</span>
+      <span className={styles.track} aria-hidden>
+        {bars.map(({ kind, offsetMs, ms }, index) => (
+          <span
+            key={index}
+            className={styles.bar}
+            data-kind={kind}
+            title={`${KINDS[kind]}: ${formatDuration(ms)}`}
+            style={{ left: `${(100 * offsetMs) / total}%`, width: `${(100 * ms) / total}%` }}
+          />
+        ))}
+      </span>
+      <span>{formatDuration(lengthOf(bars))}</span>
+    </li>
+  );
+}
