@@ -19,6 +19,14 @@ export class Visitor {
     return response;
   }
 
+  /** Where a GET is sent on to. It does not go there. */
+  async redirectOf(path: string): Promise<URL> {
+    const response = await this.send(path);
+    const location = response.headers.get('location');
+    if (!location) throw new Error(`No redirect: ${response.status} ${await response.text()}`);
+    return new URL(location, this.url);
+  }
+
   async post(path: string, body: object = {}, page: object = { origin: this.url }) {
     const response = await this.send(path, {
       method: 'POST',

@@ -16,6 +16,7 @@ import { OrganizationRunsResolver } from './runs/organization-runs.resolver';
 import { PendingApprovalResolver } from './runs/pending-approval.resolver';
 import { RunInspectionResolver } from './runs/run-inspection.resolver';
 import { RunMutationsResolver } from './runs/run-mutations.resolver';
+import { InvitationResolver } from './tenancy/invitation.resolver';
 import { MemberResolver, OrganizationMembersResolver } from './tenancy/member.resolver';
 import { OrganizationResolver } from './tenancy/organization.resolver';
 import { SecretResolver } from './tenancy/secret.resolver';
@@ -31,6 +32,7 @@ export const resolvers = [
   ConversationMutationsResolver,
   ConversationResolver,
   ErasureResolver,
+  InvitationResolver,
   MemberResolver,
   NodeResolver,
   OrganizationAgentsResolver,

@@ -15,6 +15,7 @@ const settingsTabs: RouteObject[] = [
     '',
     async () => (await import('./settings/organization/organization-tab')).OrganizationTab,
   ),
+  screen('members', async () => (await import('./settings/members/members-tab')).MembersTab),
   screen('tokens', async () => (await import('./settings/tokens/tokens-tab')).TokensTab),
   screen('secrets', async () => (await import('./settings/secrets/secrets-tab')).SecretsTab),
   screen('rules', async () => (await import('./settings/rules/rules-tab')).RulesTab),

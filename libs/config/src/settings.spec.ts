@@ -28,6 +28,15 @@ test("a variable's name never reaches the properties of objects", () => {
   expect(load().variable('constructor')).toBeUndefined();
 });
 
+test('single sign-on needs all three settings, and HTTPS except on loopback', () => {
+  const client = { HOLDPOINT_OIDC_CLIENT_ID: 'holdpoint', HOLDPOINT_OIDC_CLIENT_SECRET: 'hunter2' };
+  const withIssuer = (issuer: string) => load({ ...client, HOLDPOINT_OIDC_ISSUER: issuer }).oidc;
+
+  expect(withIssuer('https://id.example.com/staff')?.issuer).toBe('https://id.example.com/staff');
+  expect(() => withIssuer('http://id.example.com')).toThrow('https://');
+  expect(() => withIssuer('')).toThrow('needs all of');
+});
+
 test.each([
   ['DATABASE_URL', ''],
   ['DATABASE_URL', 'mysql://user:hunter2@localhost/db'],

@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { Environment } from './environment';
 import { parseHostRule } from './host-rule';
 import { requireLoopback } from './loopback';
+import { type OidcSettings, readOidcSettings } from './oidc-settings';
 import { SettingsError } from './settings-error';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
@@ -19,6 +20,8 @@ export abstract class Settings {
   abstract readonly publicUrl: string;
   /** The token that requests without one act with. Only ever set on loopback. */
   abstract readonly noAuthToken: string | undefined;
+  /** The identity provider for the console's single sign-on. */
+  abstract readonly oidc?: OidcSettings;
   abstract readonly workerPort: number | undefined;
   /** Absolute paths of agent files and folders. */
   abstract readonly agentPaths: string[];
@@ -76,6 +79,7 @@ export function readGivenSettings(environment: Environment): GivenSettings {
     noAuthToken,
     port,
     publicUrl: readPublicUrl(environment) ?? `http://localhost:${port}`,
+    oidc: readOidcSettings(environment),
     workerPort: environment.integer('HOLDPOINT_WORKER_PORT', 0, MAX_PORT),
     agentPaths: environment.existingPaths('HOLDPOINT_AGENTS'),
     backend: environment.choice('HOLDPOINT_BACKEND', ['demo']),
@@ -136,5 +140,13 @@ export function secretsIn(settings: Settings): string[] {
   const passwords = [databaseUrl, redisUrl].map((url) => URL.parse(url)?.password ?? '');
   // A password that is an ordinary word, such as "postgres", would also blot out ordinary text.
   const distinctive = passwords.filter((password) => !/^[a-z]*$/.test(password));
-  return [secretKey, ...previousSecretKeys, databaseUrl, redisUrl, ...distinctive];
+  const clientSecrets = settings.oidc ? [settings.oidc.clientSecret] : [];
+  return [
+    secretKey,
+    ...previousSecretKeys,
+    databaseUrl,
+    redisUrl,
+    ...distinctive,
+    ...clientSecrets,
+  ];
 }

@@ -4,6 +4,7 @@ export { DatabaseModule } from './database.module';
 export { AgentVersionEntity } from './entities/agent-version.entity';
 export { AgentEntity } from './entities/agent.entity';
 export { ConversationEntity } from './entities/conversation.entity';
+export { InvitationEntity } from './entities/invitation.entity';
 export { MemberEntity } from './entities/member.entity';
 export { OrganizationEntity } from './entities/organization.entity';
 export { RunEntity } from './entities/run.entity';

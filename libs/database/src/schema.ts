@@ -1,6 +1,7 @@
 import { AgentVersionEntity } from './entities/agent-version.entity';
 import { AgentEntity } from './entities/agent.entity';
 import { ConversationEntity } from './entities/conversation.entity';
+import { InvitationEntity } from './entities/invitation.entity';
 import { MemberEntity } from './entities/member.entity';
 import { OrganizationEntity } from './entities/organization.entity';
 import { RunEntity } from './entities/run.entity';
@@ -20,6 +21,7 @@ export const entities = [
   OrganizationEntity,
   UserEntity,
   MemberEntity,
+  InvitationEntity,
   TokenEntity,
   SecretEntity,
   AgentEntity,

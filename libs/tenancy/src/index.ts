@@ -14,5 +14,8 @@ export { SecretsModule } from './secrets/secrets.module';
 export { SECRET_PREFIX } from './token-secret';
 export { SEALED_SECRETS } from './secrets/seal-purpose';
 export { Roster } from './roster';
+export { Admissions } from './sign-in/admissions';
+export { Invitations } from './sign-in/invitations';
+export { Passwords } from './sign-in/passwords';
 export { type OpenedSession, Sessions } from './sign-in/sessions';
 export { type LinkRequest, SignInLinks } from './sign-in/sign-in-links';

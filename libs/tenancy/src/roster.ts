@@ -1,6 +1,12 @@
 import type { AuditLog } from '@holdpoint/audit';
 import { Refusal, type Change, type Role } from '@holdpoint/core';
-import { MemberEntity, OrganizationEntity, TokenEntity, UserEntity } from '@holdpoint/database';
+import {
+  InvitationEntity,
+  MemberEntity,
+  OrganizationEntity,
+  TokenEntity,
+  UserEntity,
+} from '@holdpoint/database';
 import { type EntityManager, Not } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from './actor';
@@ -84,10 +90,13 @@ export class Roster {
     return id;
   }
 
+  /** It spends their invitation, which would otherwise let them back in after a removal. */
   async add(userId: string, { role, groups }: Standing): Promise<MemberEntity> {
     const id = uuid();
     const { organizationId } = this;
     await this.manager.insert(MemberEntity, { id, organizationId, userId, role, groups });
+    const { email } = await this.manager.findOneByOrFail(UserEntity, { id: userId });
+    await this.manager.delete(InvitationEntity, { organizationId, email });
     await this.recordMember('member_added', userId, { role, groups });
     return this.manager.findOneByOrFail(MemberEntity, { id });
   }

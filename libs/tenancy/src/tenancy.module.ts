@@ -4,11 +4,24 @@ import { Module } from '@nestjs/common';
 import { Authenticator } from './authenticator';
 import { Members } from './members';
 import { Organizations } from './organizations';
+import { Admissions } from './sign-in/admissions';
+import { Invitations } from './sign-in/invitations';
+import { Passwords } from './sign-in/passwords';
 import { Sessions } from './sign-in/sessions';
 import { SignInLinks } from './sign-in/sign-in-links';
 import { Tokens } from './tokens';
 
-const services = [Authenticator, Members, Organizations, Sessions, SignInLinks, Tokens];
+const services = [
+  Admissions,
+  Authenticator,
+  Invitations,
+  Members,
+  Organizations,
+  Passwords,
+  Sessions,
+  SignInLinks,
+  Tokens,
+];
 
 @Module({ imports: [AuditModule, DatabaseModule], providers: services, exports: services })
 export class TenancyModule {}

@@ -72,6 +72,7 @@ export async function startDesk(options: StackOptions = {}) {
           'organizations',
           'users',
           'members',
+          'invitations',
           'tokens',
           'secrets',
           'webhooks',

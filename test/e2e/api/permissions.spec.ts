@@ -45,6 +45,16 @@ const newMember = async () => ({
   organizationId,
   userId: (await desk.stack.addMember({ role: 'MEMBER' })).userId,
 });
+const invitationInput = () => ({
+  organizationId,
+  email: `${randomUUID()}@example.com`,
+  role: 'ADMIN',
+});
+const newInvitation = async () => ({
+  invitationId: dataOf(
+    await mutate(people.owner, 'createInvitation', 'invitation { id }', invitationInput()),
+  ).invitation.id,
+});
 const newToken = async () =>
   dataOf(
     await mutate(people.requester, 'createToken', 'token { id }', { organizationId, name: 'test' }),
@@ -99,6 +109,8 @@ const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promis
     MANAGERS,
     () => ({ organizationId, email: `${randomUUID()}@example.com`, role: 'ADMIN' }),
   ],
+  createInvitation: [MANAGERS, invitationInput],
+  revokeInvitation: [MANAGERS, newInvitation],
   updateMember: [MANAGERS, async () => ({ ...(await newMember()), role: 'VIEWER' })],
   removeMember: [MANAGERS, newMember],
   createToken: [INSIDERS, () => ({ organizationId, name: 'test' })],
@@ -166,6 +178,7 @@ test('every query, mutation, node type and list has its row here', async () => {
       'id',
       'name',
       'backends',
+      'invitations',
       'retentionDays',
       'rules',
       'secrets',

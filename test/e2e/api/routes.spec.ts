@@ -9,8 +9,9 @@ type Audience = 'anyone' | 'members' | 'writers' | 'operators' | 'auditors';
 /** Every route must match a row. */
 const ROUTES: [RegExp, Audience][] = [
   [/^(GET|HEAD) \/(health|ready)$/, 'anyone'],
-  [/^(GET|HEAD|POST) \/auth\/(session|switch)$/, 'members'],
-  [/^POST \/auth\/(link|sign-out)$/, 'anyone'],
+  [/^(GET|HEAD|POST) \/auth\/(session|switch|password\/set)$/, 'members'],
+  [/^POST \/auth\/(link|sign-out|password|invitation(\/accept)?)$/, 'anyone'],
+  [/^(GET|HEAD) \/auth\/(methods|oidc\/(start|callback))$/, 'anyone'],
   [/^\w+ \/graphql$/, 'members'],
   [/^(GET|HEAD) \/([a-z-]+\/\*)?$/, 'anyone'],
   [

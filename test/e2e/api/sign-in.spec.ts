@@ -1,25 +1,302 @@
-import { type Member, type Stack, startStack } from '../../support/stack';
+import { randomUUID } from 'node:crypto';
+import { createClient } from 'graphql-ws';
+import WebSocket from 'ws';
+import { startIdentityProvider } from '../../support/identity-provider';
+import type { Member } from '../../support/stack';
 import { secretIn, Visitor } from '../../support/visitor';
+import { codeOf, dataOf, type Desk, mutate, startDesk } from './desk';
 
-let stack: Stack;
+/** Only ever a name in links. The tests take their paths to the real address. */
+const PUBLIC_URL = 'http://holdpoint.example';
+const PASSWORD = 'a password of some length';
+const OTHER_PASSWORD = 'quite another password';
+
+let desk: Desk;
+let provider: Awaited<ReturnType<typeof startIdentityProvider>>;
+let owner: Member;
+let foreignAdmin: Member;
+
 beforeAll(async () => {
-  stack = await startStack({ workers: 0 });
+  provider = await startIdentityProvider(`${PUBLIC_URL}/auth/oidc/callback`);
+  desk = await startDesk({ apis: 2, env: { HOLDPOINT_PUBLIC_URL: PUBLIC_URL, ...provider.env } });
+  owner = await desk.stack.addMember();
+  foreignAdmin = await desk.stack.addMember({ org: 'Elsewhere', role: 'ADMIN' });
 });
-afterAll(() => stack.stop());
+afterAll(async () => {
+  provider.stop();
+  await desk.stop();
+});
 
-test('a link signs in', async () => {
-  const member: Member = await stack.addMember();
-  const visitor = new Visitor(stack.url);
-  expect(
-    (await visitor.post('/auth/link', { secret: secretIn(await member.signInLink()) })).status,
-  ).toBe(204);
-  expect(await visitor.graphql('{viewer{organizations{name}}}')).toEqual({
-    data: { viewer: { organizations: [{ name: 'Example' }] } },
+const newEmail = (name = 'guest') => `${name}-${randomUUID()}@example.com`;
+const newVisitor = (api = 0) => new Visitor(desk.stack.apis[api].url);
+
+async function visit(path: string, body: object, api = 0) {
+  const visitor = newVisitor(api);
+  return Object.assign(visitor, { answer: await visitor.post(path, body) });
+}
+
+const byLink = async (member: Member) =>
+  visit('/auth/link', { secret: secretIn(await member.signInLink()) });
+const byPassword = (email: string, password: string, api = 0) =>
+  visit('/auth/password', { email, password }, api);
+const accept = (secret: string, password = PASSWORD) =>
+  visit('/auth/invitation/accept', { secret, password });
+
+const tryToInvite = (by: Member, email: string, role = 'MEMBER') =>
+  mutate(by, 'createInvitation', 'url invitation { id }', {
+    organizationId: by.organizationId,
+    email,
+    role,
+    groups: ['finance'],
   });
-  expect(
-    (await visitor.post('/auth/switch', { organizationId: member.organizationId })).status,
-  ).toBe(204);
-  expect((await visitor.send('/auth/session')).status).toBe(200);
-  await visitor.post('/auth/sign-out');
-  expect((await visitor.send('/auth/session')).status).toBe(401);
+
+async function invite(by: Member, email = newEmail(), role = 'MEMBER') {
+  const { url, invitation } = dataOf(await tryToInvite(by, email, role));
+  return { secret: secretIn(url), id: invitation.id, email };
+}
+
+async function viewerOf(visitor: Visitor) {
+  const query = '{ viewer { role groups isOperator user { email } organizations { name } } }';
+  return (await visitor.graphql(query)).data?.viewer;
+}
+
+const isSignedIn = async (visitor: Visitor) => (await visitor.send('/auth/session')).ok;
+
+function subscribe({ cookie, url }: Visitor, origin: string, query: string) {
+  class PageSocket extends WebSocket {
+    constructor(address: string, protocol: string) {
+      super(address, protocol, { origin, headers: { cookie } });
+    }
+  }
+  const address = `${url.replace('http', 'ws')}/graphql`;
+  return createClient({ url: address, webSocketImpl: PageSocket, retryAttempts: 0 }).iterate({
+    query,
+  });
+}
+
+describe('a session', () => {
+  test('comes from a link that works once, in a cookie that no script can read', async () => {
+    const secret = secretIn(await owner.signInLink());
+    const visitor = await visit('/auth/link', { secret });
+    expect(visitor.answer.headers.get('set-cookie')).toMatch(/HttpOnly; SameSite=Lax/);
+    expect((await viewerOf(visitor)).user.email).toBe(owner.email);
+    expect((await visit('/auth/link', { secret })).answer.status).toBe(401);
+  });
+
+  test("serves no other site's page: GraphQL, /v1, Bull Board, sign-out or the socket", async () => {
+    const visitor = await byLink(await desk.stack.addMember({ operator: true }));
+    const query = '{ viewer { role } }';
+    const statuses = async (page: Record<string, string>) => [
+      (await visitor.post('/graphql', { query }, page)).status,
+      (await visitor.send('/v1/sessions', { headers: page })).status,
+      (await visitor.send('/admin/queues/api/queues', { headers: page })).status,
+      (await visitor.send('/admin/queues/api/queues/resume', { method: 'PUT', headers: page }))
+        .status,
+      (await visitor.post('/auth/sign-out', {}, page)).status,
+    ];
+    for (const origin of ['https://elsewhere.example', 'http://127.0.0.1:1', 'null']) {
+      expect(await statuses({ origin })).toEqual([403, 403, 403, 403, 403]);
+      await expect(subscribe(visitor, origin, query).next()).rejects.toMatchObject({ code: 4403 });
+    }
+    expect(await statuses({ 'sec-fetch-site': 'same-site' })).toEqual([403, 403, 403, 403, 403]);
+
+    const own = subscribe(visitor, visitor.url, query);
+    expect((await own.next()).value.data).toEqual({ viewer: { role: 'OWNER' } });
+    await own.return();
+    expect(await statuses({ origin: visitor.url })).toEqual([200, 200, 200, 200, 204]);
+  });
+
+  test('ends at sign-out, also for a copy of its cookie and for its open streams', async () => {
+    const run = await desk.run(owner, 'hold');
+    const visitor = await byLink(owner);
+    const copy = newVisitor(1);
+    visitor.cookies.forEach((value, name) => copy.cookies.set(name, value));
+    const stream = await copy.send(`/v1/runs/${run.id}/events`);
+    const query = `subscription { agentRunEvents(agentRunId: "${run.id}") { type } }`;
+    const events = subscribe(copy, copy.url, query);
+    await events.next();
+
+    await visitor.post('/auth/sign-out');
+    await mutate(owner, 'cancelAgentRun', '__typename', { agentRunId: run.id });
+
+    expect([visitor.cookie, await isSignedIn(copy)]).toEqual(['', false]);
+    expect(await stream.text()).toContain('UNAUTHENTICATED');
+    const heard = [];
+    try {
+      for await (const event of events) heard.push(event);
+    } catch (errors) {
+      heard.push(errors);
+    }
+    expect(JSON.stringify(heard.at(-1))).toContain('UNAUTHENTICATED');
+  });
+});
+
+describe('an invitation', () => {
+  test('admits one person, with its role and groups and a password', async () => {
+    const { secret, email } = await invite(owner, newEmail(), 'VIEWER');
+    expect((await accept(secret, 'short')).answer.body.error.message).toContain('12 to 256');
+    const racers = await Promise.all([accept(secret), accept(secret)]);
+    expect(racers.map(({ answer }) => answer.status).sort()).toEqual([204, 401]);
+    expect(await viewerOf(await byPassword(email.toUpperCase(), PASSWORD))).toMatchObject({
+      user: { email },
+      role: 'VIEWER',
+      groups: ['finance'],
+    });
+  });
+
+  test('is void once revoked, replaced or expired, or when its inviter is demoted', async () => {
+    const admin = await desk.stack.addMember({ role: 'ADMIN' });
+    const [revoked, replaced, expired, orphaned] = await Promise.all(
+      [owner, owner, owner, admin].map((by) => invite(by)),
+    );
+    await mutate(owner, 'revokeInvitation', '__typename', { invitationId: revoked.id });
+    await invite(owner, replaced.email);
+    await desk.stack.sql('UPDATE invitations SET expires_at = now() WHERE id = $1', [expired.id]);
+    await desk.stack.addMember({ email: admin.email, role: 'MEMBER' });
+    for (const { secret } of [revoked, replaced, expired, orphaned]) {
+      expect((await accept(secret)).answer.status).toBe(401);
+    }
+  });
+
+  test("makes no owner for an admin, and never opens a member's place", async () => {
+    expect(codeOf(await tryToInvite(foreignAdmin, newEmail(), 'OWNER'))).toBe('FORBIDDEN');
+    expect(codeOf(await tryToInvite(owner, owner.email))).toBe('CONFLICT');
+
+    const { secret, email } = await invite(owner);
+    const { organizationId, userId } = await desk.stack.addMember({ email });
+    expect((await accept(secret)).answer.status).toBe(401);
+    await mutate(owner, 'removeMember', '__typename', { organizationId, userId });
+    expect((await accept(secret)).answer.status).toBe(401);
+  });
+
+  test.each(['before', 'after'])(
+    'accepted by its own inviter %s the person became an operator elsewhere, opens nothing of theirs',
+    async (when) => {
+      const email = newEmail();
+      const provision = () => desk.stack.addMember({ email, operator: true });
+      if (when === 'after') await provision();
+      const accepted = await accept((await invite(foreignAdmin, email)).secret);
+      const operator = await provision();
+      const genuine = await byLink(operator);
+
+      const change = { current: PASSWORD, password: OTHER_PASSWORD };
+      expect((await accepted.post('/auth/password/set', change)).status).toBe(204);
+      const returning = await byPassword(email, OTHER_PASSWORD);
+      const confined = { isOperator: false, organizations: [{ name: 'Elsewhere' }] };
+      for (const visitor of [accepted, returning]) {
+        expect(await viewerOf(visitor)).toMatchObject(confined);
+        const { organizationId } = operator;
+        expect((await visitor.post('/auth/switch', { organizationId })).status).toBe(403);
+      }
+      const { secret } = dataOf(
+        await mutate(accepted, 'createToken', 'secret', {
+          organizationId: foreignAdmin.organizationId,
+          name: 'test',
+        }),
+      );
+      const headers = { authorization: `Bearer ${secret}` };
+      expect((await newVisitor().send('/admin/queues', { headers })).status).toBe(403);
+
+      // The person's own password then takes the place of the inviter's.
+      expect((await genuine.post('/auth/password/set', { password: PASSWORD })).status).toBe(204);
+      expect(await isSignedIn(returning)).toBe(false);
+      expect((await byPassword(email, OTHER_PASSWORD)).answer.status).toBe(401);
+    },
+  );
+});
+
+describe('a password', () => {
+  test('is set after a link, changed only with the current one, and ends other sessions', async () => {
+    const member = await desk.stack.addMember({ operator: true });
+    const bearer = { authorization: `Bearer ${member.token}` };
+    const byToken = await newVisitor().post('/auth/password/set', { password: PASSWORD }, bearer);
+    expect(byToken.status).toBe(403);
+
+    const first = await byLink(member);
+    await first.post('/auth/password/set', { password: PASSWORD });
+    const second = await byPassword(member.email, PASSWORD);
+    expect((await viewerOf(second)).isOperator).toBe(true);
+
+    const change = (current?: string) =>
+      second.post('/auth/password/set', { current, password: OTHER_PASSWORD });
+    expect((await change()).body.error.message).toBe('The current password is wrong.');
+    expect((await change(PASSWORD)).status).toBe(204);
+    expect([await isSignedIn(first), await isSignedIn(second)]).toEqual([false, true]);
+    expect((await byPassword(member.email, PASSWORD)).answer.status).toBe(401);
+  });
+
+  test('gets ten attempts over all processes, and the same answers as an unknown address', async () => {
+    const { secret, email } = await invite(owner);
+    await accept(secret);
+    const guess = async (address: string) => {
+      const tries = Array.from({ length: 12 }, (_, n) => byPassword(address, 'wrong', n % 2));
+      const answers = (await Promise.all(tries)).map(({ answer }) => answer.body.error);
+      return answers.map(({ code, message }) => `${code} ${message}`).sort();
+    };
+    const answers = await guess(email);
+    expect(answers.filter((answer) => answer.startsWith('RATE_LIMITED'))).toHaveLength(2);
+    expect(await guess(newEmail())).toEqual(answers);
+    expect((await byPassword(email, PASSWORD)).answer.status).toBe(429);
+
+    await desk.stack.sql("UPDATE sign_in_attempts SET expires_at = now() - interval '1 second'");
+    expect((await byPassword(email, PASSWORD)).answer.status).toBe(204);
+  });
+});
+
+describe('single sign-on', () => {
+  const start = (visitor: Visitor) => visitor.redirectOf('/auth/oidc/start?next=/runs');
+
+  async function finish(visitor: Visitor, { pathname, search }: URL) {
+    const page = await visitor.redirectOf(pathname + search);
+    return { ...Object.fromEntries(page.searchParams), isSignedIn: await isSignedIn(visitor) };
+  }
+
+  async function signOn(
+    email: string,
+    alter: (request: URLSearchParams) => void = () => undefined,
+  ) {
+    const visitor = newVisitor();
+    const request = await start(visitor);
+    alter(request.searchParams);
+    return { visitor, outcome: await finish(visitor, await provider.logIn(request, email)) };
+  }
+
+  test('opens every membership of a verified address, and accepts its invitations', async () => {
+    const { email } = await desk.stack.addMember();
+    await invite(foreignAdmin, email, 'VIEWER');
+    const { visitor, outcome } = await signOn(email);
+    expect(outcome).toEqual({ next: '/runs', isSignedIn: true });
+    expect((await viewerOf(visitor)).role).toBe('OWNER');
+    await visitor.post('/auth/switch', { organizationId: foreignAdmin.organizationId });
+    expect((await viewerOf(visitor)).role).toBe('VIEWER');
+    expect((await visitor.post('/auth/password/set', { password: PASSWORD })).status).toBe(403);
+  });
+
+  test('lets in no stranger, no unverified address and none that only looks alike', async () => {
+    const unverified = await desk.stack.addMember({ email: newEmail('unverified') });
+    await desk.stack.addMember({ email: 'keeper@example.com' });
+    for (const [email, problem] of [
+      [newEmail(), 'not_invited'],
+      [unverified.email, 'unverified'],
+      ['\u212Aeeper@example.com', 'unverified'],
+    ]) {
+      expect((await signOn(email)).outcome).toMatchObject({ problem, isSignedIn: false });
+    }
+  });
+
+  test.each(['state', 'nonce', 'code_challenge'])(
+    'refuses an answer to another %s',
+    async (name) => {
+      const { outcome } = await signOn(owner.email, (request) => request.set(name, 'x'.repeat(43)));
+      expect(outcome).toMatchObject({ problem: 'provider', isSignedIn: false });
+    },
+  );
+
+  test('finishes only in the browser that began it', async () => {
+    const answer = await provider.logIn(await start(newVisitor()), owner.email);
+    expect(await finish(newVisitor(), answer)).toMatchObject({
+      problem: 'expired',
+      isSignedIn: false,
+    });
+  });
 });

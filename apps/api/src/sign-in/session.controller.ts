@@ -21,8 +21,9 @@ export class SessionController {
 
   @Get('session')
   @Requires('organization:get')
-  session(@Req() { actor }: FastifyRequest) {
-    return { email: actor.user.email, organizationId: actor.organizationId };
+  async session(@Req() { actor }: FastifyRequest) {
+    const signedInBy = await this.sessions.methodOf(actor);
+    return { email: actor.user.email, organizationId: actor.organizationId, signedInBy };
   }
 
   @Post('link')

@@ -1,11 +1,16 @@
+import { KeysModule } from '@holdpoint/keys';
 import { TenancyModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
 import { BrowserSessions } from './browser-sessions';
+import { IdentityProvider } from './identity-provider';
+import { PasswordController } from './password.controller';
+import { PendingSignIns } from './pending-sign-ins';
+import { ProviderController } from './provider.controller';
 import { SessionController } from './session.controller';
 
 @Module({
-  imports: [TenancyModule],
-  controllers: [SessionController],
-  providers: [BrowserSessions],
+  imports: [KeysModule, TenancyModule],
+  controllers: [PasswordController, ProviderController, SessionController],
+  providers: [BrowserSessions, IdentityProvider, PendingSignIns],
 })
 export class SignInModule {}

@@ -6,6 +6,7 @@ import styles from './settings-page.module.css';
 
 const TABS: { to: string; label: string; isForAdmins?: boolean }[] = [
   { to: '/settings', label: 'Organization' },
+  { to: '/settings/members', label: 'Members' },
   { to: '/settings/tokens', label: 'Tokens' },
   { to: '/settings/secrets', label: 'Secrets' },
   { to: '/settings/rules', label: 'Rules' },

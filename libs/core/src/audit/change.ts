@@ -6,6 +6,7 @@ import type { Person } from '../person';
 /** Something that changed who may do what in an organization. It never holds a secret's value. */
 export type Change =
   | { type: 'member_added' | 'member_changed' | 'member_removed'; member: Person }
+  | ({ type: 'invitation_created' | 'invitation_revoked' } & Omit<Person, 'id'>)
   | { type: 'token_issued' | 'token_revoked'; token: RecordedToken }
   | { type: 'secret_set' | 'secret_deleted'; scope: 'ORGANIZATION' | 'USER'; name: string }
   | { type: 'agent_published'; name: string; version: string }

@@ -1,5 +1,5 @@
 import { Refusal } from '@holdpoint/core';
-import type { SignInMethod } from '@holdpoint/database';
+import { type SignInMethod, TokenEntity } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
@@ -69,6 +69,12 @@ export class Sessions {
     return this.database.query(FIND_ORGANIZATIONS, [tokenId]);
   }
 
+  /** Null for an API token. */
+  async methodOf({ tokenId }: Actor): Promise<SignInMethod | null> {
+    const token = await this.database.manager.findOneBy(TokenEntity, { id: tokenId });
+    return token?.signedInBy ?? null;
+  }
+
   async switchTo({ tokenId }: Actor, organizationId: string): Promise<OpenedSession> {
     const secret = generateSecret();
     const [session] = await this.database.query<{ expiresAt: Date }[]>(SWITCH, [
@@ -96,6 +102,10 @@ export async function openSession(manager: EntityManager, proof: Proof): Promise
     proof.isVerified,
     proof.memberIds,
   ]);
-  if (!session) throw new Refusal('FORBIDDEN', 'You are not a member. Ask for an invitation.');
+  if (!session) throw notAMember();
   return { secret, ...session };
+}
+
+export function notAMember(): Refusal {
+  return new Refusal('FORBIDDEN', 'You are not a member. Ask for an invitation.');
 }

@@ -1,0 +1,53 @@
+import { graphql } from '../../api/graphql';
+import { useChange } from '../../api/use-graphql';
+import { useViewer } from '../../shell/viewer';
+import { Dialog } from '../../ui/dialog';
+import { Field, Form, Input, textIn } from '../../ui/form';
+import { formatDate } from '../../ui/format';
+import { FormEnding } from '../form-ending';
+import { ShownOnce } from '../shown-once';
+import { StandingFields, standingIn } from './standing';
+
+const CreateInvitation = graphql(`
+  mutation CreateInvitation($input: CreateInvitationInput!) {
+    createInvitation(input: $input) {
+      url
+      invitation {
+        expiresAt
+      }
+    }
+  }
+`);
+
+export function Invite({ onClose }: { onClose: () => void }) {
+  const organizationId = useViewer().organization.id;
+  const create = useChange(CreateInvitation);
+
+  if (create.data) {
+    const { url, invitation } = create.data.createInvitation;
+    return (
+      <ShownOnce
+        label="Invitation link"
+        description={`Send it yourself, and only to that person: whoever opens it can join under their address. It works once, until ${formatDate(invitation.expiresAt)}.`}
+        // This address is known to work, also on a server that was not told its public one.
+        secret={`${location.origin}/invitation${new URL(url).hash}`}
+        onClose={onClose}
+      />
+    );
+  }
+
+  const submit = (data: FormData) =>
+    create.mutate({ input: { organizationId, email: textIn(data, 'email'), ...standingIn(data) } });
+
+  return (
+    <Dialog title="Invite someone" description="You get a link to send them." onClose={onClose}>
+      <Form onSubmit={submit}>
+        <Field label="Email">
+          <Input name="email" type="email" required autoComplete="off" />
+        </Field>
+        <StandingFields role="MEMBER" groups={[]} />
+        <FormEnding action="Create link" change={create} onClose={onClose} />
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,72 @@
+import { graphql } from '../../api/graphql';
+import { useChange } from '../../api/use-graphql';
+import { useViewer } from '../../shell/viewer';
+import { Confirm, Dialog } from '../../ui/dialog';
+import { Form } from '../../ui/form';
+import { Visible } from '../../ui/visible';
+import { FormEnding } from '../form-ending';
+import type { Member } from './member';
+import { StandingFields, standingIn } from './standing';
+
+const Update = graphql(`
+  mutation UpdateMember($input: UpdateMemberInput!) {
+    updateMember(input: $input) {
+      __typename
+    }
+  }
+`);
+
+const Remove = graphql(`
+  mutation RemoveMember($input: MemberInput!) {
+    removeMember(input: $input) {
+      userId
+    }
+  }
+`);
+
+interface Props {
+  member: Member;
+  onClose: () => void;
+}
+
+export function EditMember({ member, onClose }: Props) {
+  const key = { organizationId: useViewer().organization.id, userId: member.user.id };
+  const update = useChange(Update);
+  const submit = (data: FormData) =>
+    update.mutate(
+      { input: { ...key, ...standingIn(data, member.groups) } },
+      { onSuccess: onClose },
+    );
+  return (
+    <Dialog
+      title="Edit member"
+      description={<Visible>{member.user.email}</Visible>}
+      onClose={onClose}
+    >
+      <Form onSubmit={submit}>
+        <StandingFields {...member} />
+        <FormEnding action="Save" change={update} onClose={onClose} />
+      </Form>
+    </Dialog>
+  );
+}
+
+export function RemoveMember({ member, onClose }: Props) {
+  const input = { organizationId: useViewer().organization.id, userId: member.user.id };
+  const remove = useChange(Remove);
+  return (
+    <Confirm
+      title="Remove this member?"
+      description={
+        <>
+          <Visible>{member.user.email}</Visible> is signed out at once. Their tokens, secrets and
+          the invitations they made go too. Their runs stay.
+        </>
+      }
+      action="Remove member"
+      change={remove}
+      onConfirm={() => remove.mutate({ input }, { onSuccess: onClose })}
+      onClose={onClose}
+    />
+  );
+}

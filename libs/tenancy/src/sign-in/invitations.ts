@@ -1,0 +1,85 @@
+import { AuditLog } from '@holdpoint/audit';
+import { Refusal, type Role } from '@holdpoint/core';
+import { InvitationEntity, type Page, type PageRequest, readPage } from '@holdpoint/database';
+import { Injectable } from '@nestjs/common';
+import { DataSource, type EntityManager } from 'typeorm';
+import { v7 as uuid } from 'uuid';
+import type { Actor } from '../actor';
+import { parseEmail, parseGroups } from '../names';
+import { authorize, forbidden } from '../permissions';
+import { Roster } from '../roster';
+import { generateSecret, hashSecret } from '../token-secret';
+import { withinReach } from '../within-reach';
+
+const LIFETIME_MS = 7 * 24 * 3_600_000;
+
+interface NewInvitation {
+  organizationId: string;
+  email: string;
+  role: Role;
+  groups?: string[] | null;
+}
+
+/** The inviter's side. `Admissions` is the side of whoever is invited. */
+@Injectable()
+export class Invitations {
+  constructor(
+    private readonly database: DataSource,
+    private readonly log: AuditLog,
+  ) {}
+
+  page(actor: Actor, request: PageRequest): Promise<Page<InvitationEntity>> {
+    const invitations = this.database.createQueryBuilder(InvitationEntity, 'invitation');
+    return readPage(invitations.where(withinReach(actor, 'member:write')), request);
+  }
+
+  /** Replaces an earlier one. A member cannot be invited: the link would open their membership. */
+  async create(actor: Actor, { organizationId, role, ...input }: NewInvitation) {
+    authorize(actor, 'member:write', { organizationId });
+    const email = parseEmail(input.email);
+    const groups = parseGroups(input.groups ?? []);
+    const [id, secret] = [uuid(), generateSecret()];
+    return this.edit(actor, async (manager, roster, editor) => {
+      if (role === 'OWNER') authorize(editor, 'owner:write');
+      if (await roster.find(await roster.ensureUser(email))) {
+        throw new Refusal('CONFLICT', `${email} is already a member.`);
+      }
+      await manager.delete(InvitationEntity, { organizationId, email });
+      await manager.insert(InvitationEntity, {
+        id,
+        organizationId,
+        inviterId: actor.user.id,
+        email,
+        role,
+        groups,
+        hash: hashSecret(secret),
+        expiresAt: new Date(Date.now() + LIFETIME_MS),
+      });
+      await this.log.record(manager, editor, { type: 'invitation_created', email, role, groups });
+      return { invitation: await manager.findOneByOrFail(InvitationEntity, { id }), secret };
+    });
+  }
+
+  async revoke(actor: Actor, id: string): Promise<void> {
+    const { organizationId } = actor;
+    await this.edit(actor, async (manager, _roster, editor) => {
+      const invitation = await manager.findOneBy(InvitationEntity, { organizationId, id });
+      if (!invitation) throw forbidden('member:write');
+      const { email, role, groups } = invitation;
+      await manager.delete(InvitationEntity, id);
+      await this.log.record(manager, editor, { type: 'invitation_revoked', email, role, groups });
+    });
+  }
+
+  private edit<Result>(
+    actor: Actor,
+    change: (manager: EntityManager, roster: Roster, editor: Actor) => Promise<Result>,
+  ): Promise<Result> {
+    return this.database.transaction(async (manager) => {
+      const roster = await Roster.lockFor(manager, actor, this.log);
+      const editor = await roster.refresh(actor);
+      authorize(editor, 'member:write');
+      return change(manager, roster, editor);
+    });
+  }
+}
