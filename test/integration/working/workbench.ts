@@ -20,7 +20,13 @@ const INSERT_RUNNING = `
 /** A worker's services on a database of their own. Nothing beats or sweeps unless a test does. */
 export async function openWorkbench() {
   const [databaseUrl, redis] = await Promise.all([createDatabase(), startTestRedis()]);
-  const useValue = { databaseUrl, redisUrl: redis.url, secretKey: 'k'.repeat(32), leaseMs: 60_000 };
+  const useValue = {
+    databaseUrl,
+    redisUrl: redis.url,
+    secretKey: 'k'.repeat(32),
+    leaseMs: 60_000,
+    concurrency: 1,
+  };
   const settings = {
     module: class {},
     global: true,
