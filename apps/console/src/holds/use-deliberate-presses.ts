@@ -19,6 +19,7 @@ export function useDeliberatePresses() {
   const [top, setTop] = useState<number>();
   const [settledTop, setSettledTop] = useState<number | null>(null);
 
+  // eslint-disable-next-line react-hooks/exhaustive-deps -- any render can move it, and an equal value renders nothing
   useLayoutEffect(() => setTop(ref.current?.offsetTop));
   useEffect(() => {
     const timer = setTimeout(() => setSettledTop(top ?? null), SETTLING_MS);

@@ -21,7 +21,9 @@ export function Queue({ items: waiting, runsBehind, scope }: Waiting & { scope: 
 
   // A card is read from its top, and never opens at its buttons.
   const chosenKey = chosen && keyOf(chosen);
-  useEffect(() => void document.querySelector('main')?.scrollTo(0, 0), [chosenKey]);
+  useEffect(() => {
+    document.querySelector('main')?.scrollTo(0, 0);
+  }, [chosenKey]);
 
   function move(by: number) {
     const item = items[at + by];
