@@ -104,16 +104,19 @@ test('a reload in the middle of an answer goes on with it, and Stop ends one', a
 
 test('the words of a broken attempt give way to those of the next', async () => {
   let attempts = 0;
+  let breakOff = () => {};
+  const stall = new Promise<void>((resolve) => (breakOff = resolve));
   script = () =>
     attempts++ === 0
       ? {
           text: 'A false start',
-          stall: new Promise((resolve) => (breakOff = resolve)),
+          stall,
           cut: 'break',
         }
       : { text: 'A second go', stall: NEVER };
-  let breakOff: (value?: unknown) => void = () => {};
   const page = await chatWithWriter('Try');
+  await see(page, 'A false start');
+  await page.reload();
   await see(page, 'A false start');
   breakOff();
   await page.getByText('A second go').waitFor();
@@ -140,6 +143,31 @@ test('a message that is sent again after a lost reply makes one turn', async () 
     { id: page.url().split('/').at(-1) },
   );
   expect(data.node.runs.totalCount).toBe(2);
+});
+
+test('a failed turn says why, and a long conversation is read a page at a time', async () => {
+  script = () => ({ status: 400, body: { error: { message: 'The model is retired' } } });
+  const page = await chatWithWriter('Turn 1');
+  await page.getByRole('alert').getByText('The model is retired').waitFor();
+
+  script = ({ userMessage }) => ({ text: `Answer to ${userMessage}` });
+  for (let turn = 2; turn <= 16; turn++) {
+    await owner.graphql(
+      'mutation ($input: SendMessageInput!) { sendMessage(input: $input) { __typename } }',
+      {
+        input: { conversationId: page.url().split('/').at(-1), message: `Turn ${turn}` },
+      },
+    );
+  }
+  await see(page, 'Answer to Turn 16');
+  const turns = page.getByRole('main').locator('section');
+  expect(await turns.count()).toBe(15);
+  await button(page, 'Show earlier messages').click();
+  await turns.first().getByText('The model is retired').waitFor();
+  expect(await turns.count()).toBe(16);
+
+  await page.goto(page.url().slice(0, -1));
+  await see(page, 'There is no such conversation');
 });
 
 test('hostile Markdown stays text, loads nothing and links to no script', async () => {
@@ -170,7 +198,7 @@ test("an agent's page tells its tools and rules in words", async () => {
   await expectAccessible(page);
   await link(page, 'refunds').click();
   await see(page, 'Pay money back on an order');
-  await see(page, '2 people must approve, each someone in finance. Whoever asked does not count.');
+  await see(page, 'It needs 2 approvals from someone in finance. Whoever asked does not count.');
   expect(await link(page, 'Edit').count()).toBe(0);
   await expectAccessible(page);
 });

@@ -146,7 +146,7 @@ export function PublishForm({
           <span role="status">
             {isChecked &&
               (errors.length > 0
-                ? `${formatCount(errors.length, 'error')} to mend`
+                ? `${formatCount(errors.length, 'error')} to fix`
                 : 'Ready to publish')}
           </span>
           <Button

@@ -1,6 +1,7 @@
 import { graphql, type ResultOf } from '../api/graphql';
+import { approverInWords } from '../holds/hold-words';
 import { Badge } from '../ui/badge';
-import { formatDuration } from '../ui/format';
+import { formatCount, formatDuration } from '../ui/format';
 import { Visible } from '../ui/visible';
 import styles from './agents.module.css';
 
@@ -63,24 +64,16 @@ function subjectOf({ tools }: Rule): string {
 }
 
 function approvalOf({ by, quorum, notRequester, expiresInSeconds }: Rule): string {
-  const people = by?.map(personOf) ?? [
+  const people = by?.map(approverInWords) ?? [
     'an owner',
     'an admin',
     ...(notRequester ? [] : ['whoever asked']),
   ];
-  const needed = quorum === 1 ? 'One person must approve:' : `${quorum} people must approve, each`;
   return [
-    `${needed} ${anyOf.format(people)}.`,
+    `It needs ${formatCount(quorum, 'approval')} from ${anyOf.format(people)}.`,
     notRequester && 'Whoever asked does not count.',
     expiresInSeconds && `They have ${formatDuration(expiresInSeconds * 1000)}.`,
   ]
     .filter(Boolean)
     .join(' ');
-}
-
-function personOf(principal: string): string {
-  const name = principal.slice(principal.indexOf(':') + 1);
-  if (principal.startsWith('user:')) return name;
-  if (principal.startsWith('group:')) return `someone in ${name}`;
-  return `${/^[aeiou]/i.test(name) ? 'an' : 'a'} ${name.toLowerCase()}`;
 }

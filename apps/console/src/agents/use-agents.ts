@@ -13,21 +13,14 @@ const AgentsQuery = graphql(`
           isPublished
           toolNames
           suggestions
-          hasDemo
           defaultBackend
-        }
-        backends {
-          name
-          label
-          model
         }
       }
     }
   }
 `);
 
-export type Catalogue = ResultOf<typeof AgentsQuery>['viewer']['organization'];
-export type Agent = Catalogue['agents'][number];
+export type Agent = ResultOf<typeof AgentsQuery>['viewer']['organization']['agents'][number];
 
 export function useAgents() {
   return useGraphql(AgentsQuery, {});

@@ -1,5 +1,5 @@
-import { ArrowUp } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { ArrowUp, Square } from 'lucide-react';
+import { type KeyboardEvent, type MouseEvent, useRef, useState } from 'react';
 import { Button } from '../ui/button';
 import { ErrorNotice } from '../ui/states';
 import styles from './composer.module.css';
@@ -10,11 +10,12 @@ interface ComposerProps {
   error: Error | null;
   /** The text stays in the box until `onSent` is called, so a refusal loses nothing. */
   onSend: (message: string, onSent: () => void) => void;
-  /** Further buttons. */
-  children?: ReactNode;
+  /** Given while an answer is under way. */
+  onStop?: () => void;
 }
 
-export function Composer({ agentName, isBusy, error, onSend, children }: ComposerProps) {
+export function Composer({ agentName, isBusy, error, onSend, onStop }: ComposerProps) {
+  const box = useRef<HTMLTextAreaElement>(null);
   const [text, setText] = useState('');
   const cannotSend = isBusy || text.trim() === '';
 
@@ -23,6 +24,13 @@ export function Composer({ agentName, isBusy, error, onSend, children }: Compose
     onSend(text.trim(), () =>
       setText((now) => (now.startsWith(text) ? now.slice(text.length) : now)),
     );
+  }
+
+  function stop({ detail: clicks }: MouseEvent) {
+    // A second click could reach the next turn, which starts as soon as this one has stopped.
+    if (clicks < 2) onStop?.();
+    // The button is about to go, and would take a keyboard's focus with it.
+    if (clicks === 0) box.current?.focus();
   }
 
   function sendOnEnter(event: KeyboardEvent) {
@@ -36,6 +44,7 @@ export function Composer({ agentName, isBusy, error, onSend, children }: Compose
       <ErrorNotice error={error} />
       <div className={styles.box}>
         <textarea
+          ref={box}
           aria-label="Message"
           placeholder={`Write to ${agentName}`}
           rows={1}
@@ -45,7 +54,12 @@ export function Composer({ agentName, isBusy, error, onSend, children }: Compose
           onChange={(event) => setText(event.target.value)}
           onKeyDown={sendOnEnter}
         />
-        {children}
+        {onStop && (
+          <Button onClick={stop}>
+            <Square />
+            Stop
+          </Button>
+        )}
         <Button variant="primary" isBusy={cannotSend} onClick={send}>
           <ArrowUp />
           Send

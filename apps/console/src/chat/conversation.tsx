@@ -1,8 +1,9 @@
-import { MessageSquare, Square } from 'lucide-react';
+import { MessageSquare } from 'lucide-react';
 import { useRef } from 'react';
 import { Link } from 'react-router';
 import { DEMO, StandIn } from '../agents/stand-in';
 import { agentPath } from '../agents/use-agents';
+import { hasCode } from '../api/api-error';
 import { graphql, type ResultOf } from '../api/graphql';
 import { useChange } from '../api/use-graphql';
 import { useViewer } from '../shell/viewer';
@@ -83,6 +84,7 @@ export function Conversation({ id }: { id: string }) {
       },
     },
   );
+  if (hasCode(query.error, 'INVALID')) return <NoSuchConversation />;
   return (
     <Loaded query={query}>
       {({ pages }) => {
@@ -170,14 +172,8 @@ function Reply({ id, agentName, turns, onSent }: ReplyProps) {
       isBusy={send.isPending}
       error={stop.error ?? send.error}
       onSend={reply}
-    >
-      {current && (
-        <Button isBusy={stop.isPending} onClick={() => stop.mutate({ id: current.id })}>
-          <Square />
-          Stop
-        </Button>
-      )}
-    </Composer>
+      onStop={current && (() => stop.mutate({ id: current.id }))}
+    />
   );
 }
 

@@ -46,7 +46,8 @@ export function NewChat() {
 function AgentChoice({ agents }: { agents: Agent[] }) {
   const [search, setSearch] = useSearchParams();
   const wanted = search.get('agent');
-  const agent = agents.find(({ name }) => name === wanted) ?? agents[0];
+  const inviting = agents.find(({ suggestions }) => suggestions.length > 0);
+  const agent = agents.find(({ name }) => name === wanted) ?? inviting ?? agents[0];
   if (!agent) {
     return (
       <Empty

@@ -5,7 +5,7 @@ import { useChange } from '../api/use-graphql';
 import { useRunEvents } from '../events/use-run-events';
 import { HoldCard } from '../holds/hold-card';
 import { Button } from '../ui/button';
-import { ErrorNotice, Notice } from '../ui/states';
+import { ErrorNotice, Loading, Notice } from '../ui/states';
 import { Value } from '../ui/value';
 import { AnswerPart } from './answer-part';
 import { partsOf } from './answer-parts';
@@ -48,7 +48,7 @@ export function Turn({ run, isLatest }: { run: TurnRun; isLatest: boolean }) {
 }
 
 function Answer({ run }: { run: TurnRun }) {
-  const { events, error } = useRunEvents(run.id, run.updatedAt);
+  const { events, hasEnded, error } = useRunEvents(run.id, run.updatedAt);
   const parts = useMemo(() => partsOf(events), [events]);
   const holds = run.pendingApprovals;
   const answer = useFocusAfterHolds(holds.length);
@@ -57,6 +57,7 @@ function Answer({ run }: { run: TurnRun }) {
       {parts.map((part, index) => (
         <AnswerPart key={index} part={part} />
       ))}
+      {run.finishedAt && events.length === 0 && !hasEnded && !error && <Loading />}
       <ErrorNotice error={error} />
       {holds.map((hold) => (
         // When a card leaves, the others move. They start afresh, and so ignore a press meant for it.
