@@ -117,6 +117,7 @@ test('the table is live, and keeps its filters and its page in the URL', async (
   await expectAccessible(page);
 
   await page.getByRole('link', { name: 'Older' }).click();
+  await page.waitForURL(/after=/);
   await page.reload();
   await rows.getByText('The oldest').waitFor();
   expect(await rows.count()).toBe(1);
@@ -206,6 +207,7 @@ test('a record that was altered does not verify', async () => {
   await stack.sql("UPDATE checkpoints SET salt = 'x' WHERE run_id = $1", [id]);
   const page = await openConsole(stack, owner, { path: `/runs/${id}` });
   await page.getByText('Does not verify', { exact: true }).waitFor();
+  expect(await page.getByText(/checkpoint 1 was changed/).count()).toBe(1);
 });
 
 test('a run of 2,000 events draws only the rows in sight', async () => {
@@ -223,7 +225,8 @@ test('a run says so when no worker is there for it', async () => {
   await Promise.all(stack.workers.map(({ exited }) => exited));
   const { id } = await runs.start('plain', 'Anybody there?');
   const page = await openConsole(stack, owner, { path: `/runs/${id}` });
-  await page.getByText('No worker is running.').waitFor();
+  const notice = page.getByRole('status').filter({ hasText: 'No worker is running.' });
+  expect(await notice.innerText()).toContain('holdpoint worker');
   await page.goto('/runs/none');
   await page.getByText('There is no such run').waitFor();
 });

@@ -1,7 +1,7 @@
-import { useState } from 'react';
 import { useNavigate } from 'react-router';
 import { graphql } from '../../api/graphql';
 import { useChange, useGraphql } from '../../api/use-graphql';
+import { useMessageKey } from '../../chat/use-message-key';
 import { Button } from '../../ui/button';
 import { Dialog, DialogActions } from '../../ui/dialog';
 import { Field, Form, Select, Textarea, textIn } from '../../ui/form';
@@ -41,8 +41,7 @@ export function ForkDialog({
   onClose: () => void;
 }) {
   const fork = useChange(Fork);
-  // A second press, after an answer that was lost, must not make a second fork.
-  const [idempotencyKey] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
+  const keys = useMessageKey();
   const navigate = useNavigate();
   const backends = useGraphql(Backends, {}).data?.viewer.organization.backends ?? [];
   const settled = steps.filter(({ isSettled }) => isSettled).map(({ number }) => number);
@@ -50,13 +49,12 @@ export function ForkDialog({
   function submit(data: FormData) {
     const input = {
       agentRunId: run.id,
-      idempotencyKey,
       afterStep: Number(textIn(data, 'afterStep')),
       message: textIn(data, 'message').trim() || undefined,
       backend: textIn(data, 'backend') || undefined,
     };
     fork.mutate(
-      { input },
+      { input: { ...input, idempotencyKey: keys.keyFor(JSON.stringify(input)) } },
       { onSuccess: ({ forkAgentRun }) => void navigate(`/runs/${forkAgentRun.agentRun.id}`) },
     );
   }

@@ -118,7 +118,7 @@ function milestoneEntry(event: Milestone): Entry {
         tone: 'warning',
         title: 'Suspended',
         note,
-        text: missing.join(', '),
+        fields: { 'In need of': missing.join(', ') || null },
       };
     }
     case 'run_resumed':

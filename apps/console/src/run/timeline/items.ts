@@ -51,13 +51,15 @@ class Rows {
     switch (event.type) {
       case 'text_delta':
       case 'reasoning_delta':
-        return this.takeDelta(event);
+        this.takeDelta(event);
+        break;
       case 'tool_call_started':
       case 'tool_call_completed':
       case 'tool_call_failed':
-        return this.takeCall(event);
+        this.takeCall(event);
+        break;
       default:
-        return this.takeMilestone(event);
+        this.takeMilestone(event);
     }
   }
 
