@@ -178,11 +178,12 @@ describe('an invitation', () => {
       const accepted = await accept((await invite(foreignAdmin, email)).secret);
       const operator = await provision();
       const genuine = await byLink(operator);
+      const confined = { isOperator: false, organizations: [{ name: 'Elsewhere' }] };
+      expect(await viewerOf(accepted)).toMatchObject(confined);
 
       const change = { current: PASSWORD, password: OTHER_PASSWORD };
       expect((await accepted.post('/auth/password/set', change)).status).toBe(204);
       const returning = await byPassword(email, OTHER_PASSWORD);
-      const confined = { isOperator: false, organizations: [{ name: 'Elsewhere' }] };
       for (const visitor of [accepted, returning]) {
         expect(await viewerOf(visitor)).toMatchObject(confined);
         const { organizationId } = operator;

@@ -27,7 +27,7 @@ export function InvitationPage() {
       description={
         <>
           <Visible>{offer.inviterEmail}</Visible> invites you to join{' '}
-          <Visible>{offer.organizationName}</Visible> as {offer.role.toLowerCase()}.
+          <Visible>{offer.organizationName}</Visible> in the {offer.role.toLowerCase()} role.
         </>
       }
     >

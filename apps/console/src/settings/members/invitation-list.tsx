@@ -87,7 +87,7 @@ function InvitationTable({ invitations }: { invitations: Invitation[] }) {
       <thead>
         <tr>
           <th>Email</th>
-          <th>Role and groups</th>
+          <th>Role</th>
           <th data-wide>Expires</th>
           <th>
             <span className="visually-hidden">Actions</span>

@@ -67,7 +67,7 @@ export function MemberList() {
               <thead>
                 <tr>
                   <th>Email</th>
-                  <th>Role and groups</th>
+                  <th>Role</th>
                   <th data-wide>Joined</th>
                   <th>
                     <span className="visually-hidden">Actions</span>
