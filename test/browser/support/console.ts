@@ -5,7 +5,7 @@ import type { Member, Stack } from '../../support/stack';
 import { secretIn } from '../../support/visitor';
 import { newPage, type PageOptions } from './browser';
 
-export { DESKTOP, PHONE } from './browser';
+export { PHONE } from './browser';
 
 /** The console at `path`, in a browser of its own. With no member, nobody is signed in. */
 export async function openConsole(
