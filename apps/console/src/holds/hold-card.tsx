@@ -10,8 +10,6 @@ import styles from './hold-card.module.css';
 import { HoldFacts } from './hold-facts';
 import { headlineOf, HOLD_KINDS } from './hold-words';
 
-export { HoldFragment } from './hold';
-
 /** A reason can quote arguments. A long one must not push them off the screen. */
 const LONGEST_HEADLINE = 200;
 

@@ -1,7 +1,6 @@
 import { ChevronLeft, SearchX } from 'lucide-react';
 import { Link, useParams } from 'react-router';
 import { hasCode } from '../api/api-error';
-import { useStartAtTop } from '../runs/use-start-at-top';
 import { ButtonLink } from '../ui/button';
 import { Page, Section } from '../ui/page';
 import { RunStatusBadge } from '../ui/run-status';
@@ -28,7 +27,6 @@ const BACK = (
 export function RunPage() {
   const { runId = '' } = useParams();
   const query = useRun(runId);
-  useStartAtTop();
   const node = query.data?.node;
   if (node?.__typename === 'AgentRun') return <Inspector key={node.id} run={node} />;
   return (

@@ -9,7 +9,6 @@ import { FilterBar } from './filter-bar';
 import { useRunFilters } from './run-filters';
 import styles from './runs.module.css';
 import { RunRowFragment, RunsTable } from './runs-table';
-import { useStartAtTop } from './use-start-at-top';
 
 const Runs = graphql(
   `
@@ -43,7 +42,6 @@ const Runs = graphql(
 );
 
 export function RunsPage() {
-  useStartAtTop();
   const filters = useRunFilters();
   const query = useGraphql(Runs, filters.variables, { live: true, keepsPrevious: true });
   return (

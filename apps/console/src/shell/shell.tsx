@@ -9,6 +9,7 @@ import { TitleCount } from '../ui/title-count';
 import { AccountMenu } from './account-menu';
 import { Navigation } from './navigation';
 import styles from './shell.module.css';
+import { useStartAtTop } from './use-start-at-top';
 import { useViewer, ViewerContext, ViewerQuery } from './viewer';
 
 export function Shell() {
@@ -27,6 +28,7 @@ function Frame() {
   useRunChanges(useViewer().organization.id);
   const waiting = useWaitingCount();
   const isReconnecting = useIsReconnecting();
+  const main = useStartAtTop();
   return (
     <div className={styles.shell}>
       <a className={styles.skip} href="#main">
@@ -36,7 +38,7 @@ function Frame() {
         <AccountMenu />
         <Navigation waiting={waiting} />
       </header>
-      <main id="main" className={styles.main}>
+      <main ref={main} id="main" className={styles.main}>
         <TitleCount value={waiting}>
           <Outlet />
         </TitleCount>

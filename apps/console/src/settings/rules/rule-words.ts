@@ -1,3 +1,4 @@
+import { approverInWords } from '../../holds/hold-words';
 import type { Rule } from './rule';
 
 const EITHER = new Intl.ListFormat('en', { type: 'disjunction' });
@@ -34,12 +35,6 @@ export function approvalInWords(rule: Rule): string {
   ]
     .filter(Boolean)
     .join(' ');
-}
-
-function approverInWords(approver: string): string {
-  const name = approver.slice(approver.indexOf(':') + 1);
-  if (approver.startsWith('role:')) return `${name === 'member' ? 'a' : 'an'} ${name}`;
-  return approver.startsWith('group:') ? `someone in ${name}` : name;
 }
 
 function durationInWords(duration: string): string {
