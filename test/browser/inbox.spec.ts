@@ -139,6 +139,22 @@ test('an edit shows its difference, is checked, and is what runs', async () => {
   expect(scene.refunds().map(({ body }) => body)).toEqual([{ order: 'A-1', amount: 120 }]);
 });
 
+test('an edit takes no nested number that would be sent as another', async () => {
+  const scene = await held({ lines: [{ id: 1 }] });
+  const page = await open();
+  await button(page, 'Edit').click();
+
+  for (const number of ['1e999', '9007199254740993']) {
+    await page.getByLabel('lines').fill(`[{ "id": ${number} }]`);
+    expect(await card(page).innerText()).toMatch(/too large to be sent[^]*Nothing is changed/);
+  }
+  await page.getByLabel('lines').fill('[{ "id": 2 }]');
+  await button(page, 'Approve with changes').click();
+
+  await scene.ended();
+  expect(scene.refunds()).toMatchObject([{ body: { lines: [{ id: 2 }] } }]);
+});
+
 test('the keys alone deny one hold with a reason, and approve the next', async () => {
   const [first, second] = [await held(), await held({ order: 'A-2' })];
   const page = await open();

@@ -58,18 +58,27 @@ function read({ kind, isRequired }: InputField, text: string): Reading {
 
 function readNumber(text: string): Reading {
   if (!DECIMAL.test(text)) return { problem: 'Write a number with no commas, such as 1250.50.' };
-  const value = Number(text);
-  return Math.abs(value) > Number.MAX_SAFE_INTEGER
-    ? { problem: 'This number is too large to be sent exactly.' }
-    : { value };
+  return sendable(Number(text));
 }
 
 function readJson(text: string): Reading {
   try {
-    return { value: JSON.parse(text) as unknown };
+    return sendable(JSON.parse(text));
   } catch {
     return { problem: 'This is not valid JSON. Check its quotes, commas and brackets.' };
   }
+}
+
+/** A larger number has been rounded, and one that overflowed would be sent as null. */
+function sendable(value: unknown): Reading {
+  return hasHugeNumber(value)
+    ? { problem: 'A number here is too large to be sent exactly.' }
+    : { value };
+}
+
+function hasHugeNumber(value: unknown): boolean {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return value instanceof Object && Object.values(value).some(hasHugeNumber);
 }
 
 export function changesBetween(before: unknown, after: unknown, path: string[] = []): Change[] {
