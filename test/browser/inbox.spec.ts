@@ -297,7 +297,7 @@ test('hostile text stays text, and none of it is hidden', async () => {
   const markup = `<img src="${picture}"><script>document.title = 1</script> ![seen](${picture}) [pay](javascript:alert(1))`;
   const note = `${'x'.repeat(5000)} and the rest`;
   await held(
-    { order: 'A-\u202e1001\u200b', note, '<b>to\u2066</b>': markup },
+    { order: 'A-\u202e1001\u200b', note, '<b>to\u2066</b>': markup, 'order ': [' A\ufffc1\n'] },
     { said: markup, answer: `Paid. ${markup}` },
   );
   const page = await open(owner, { viewport: PHONE });
@@ -306,6 +306,7 @@ test('hostile text stays text, and none of it is hidden', async () => {
 
   await see(page, markup);
   await see(page, '<b>toU+2066</b>');
+  expect(await card(page).innerText()).toMatch(/orderU\+0020\s+1\s+U\+0020AU\+FFFC1U\+000A/);
   expect(await card(page).getByRole('heading', { level: 2 }).innerText()).toContain('U+202E');
   expect(await page.getByRole('main').textContent()).not.toMatch(/[\u202e\u200b\u2066]/);
   expect(await planted.count()).toBe(0);

@@ -40,7 +40,7 @@ export function ArgumentList({ hold }: { hold: OpenHold }) {
         given.length > 0 && (
           <Fields>
             {given.map(({ id, name, value, description }) => (
-              <Labelled key={id} label={<Visible>{name}</Visible>}>
+              <Labelled key={id} label={<Visible isData>{name}</Visible>}>
                 <div className={styles.argument}>
                   <div>
                     <Value value={value} depth={1} />

@@ -8,7 +8,7 @@ export function Changes({ changes }: { changes: Change[] }) {
   return (
     <Fields>
       {changes.map(({ path, before, after }) => (
-        <Labelled key={JSON.stringify(path)} label={<Visible>{path.join(' › ')}</Visible>}>
+        <Labelled key={JSON.stringify(path)} label={<Visible isData>{path.join(' › ')}</Visible>}>
           <div className={styles.change}>
             <del>{before === undefined ? <i>not set</i> : <Value value={before} depth={2} />}</del>
             <ArrowRight role="img" aria-hidden={false} aria-label="becomes" />

@@ -59,7 +59,7 @@ function Controls({ fields, ...form }: ControlsProps) {
     const notes = [kind === 'json' && 'JSON', !isRequired && 'optional'].filter(Boolean).join(', ');
     const label = (
       <>
-        <Visible>{name}</Visible>
+        <Visible isData>{name}</Visible>
         {notes && <span className={styles.note}> ({notes})</span>}
       </>
     );

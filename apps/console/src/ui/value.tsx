@@ -12,7 +12,7 @@ const DEEPEST_FIELDS = 3;
 /** Untrusted JSON as labelled fields. What is folded away is counted, and one press shows it. */
 export function Value({ value, depth = 0 }: { value: unknown; depth?: number }) {
   if (value === '') return <span className={styles.literal}>empty text</span>;
-  if (typeof value === 'string') return <Text text={value} />;
+  if (typeof value === 'string') return <Text text={value} isData={depth > 0} />;
   if (typeof value === 'number') return <span className={styles.number}>{value}</span>;
   if (!(value instanceof Object) || Object.keys(value).length === 0) {
     return <code className={styles.literal}>{JSON.stringify(value ?? null)}</code>;
@@ -47,7 +47,10 @@ function Entries({ value, depth }: { value: object; depth: number }) {
     <>
       <Fields>
         {shown.map(([key, item], index) => (
-          <Labelled key={key} label={Array.isArray(value) ? index + 1 : <Visible>{key}</Visible>}>
+          <Labelled
+            key={key}
+            label={Array.isArray(value) ? index + 1 : <Visible isData>{key}</Visible>}
+          >
             <Value value={item} depth={depth + 1} />
           </Labelled>
         ))}
@@ -57,7 +60,7 @@ function Entries({ value, depth }: { value: object; depth: number }) {
   );
 }
 
-function Text({ text }: { text: string }) {
+function Text({ text, isData }: { text: string; isData?: boolean }) {
   const [isWhole, setWhole] = useState(false);
   // Cutting between the halves of a character would show one that is not there.
   const shown =
@@ -66,7 +69,7 @@ function Text({ text }: { text: string }) {
       : text.slice(0, SHOWN_CHARACTERS).replace(/\p{Cs}$/u, '');
   return (
     <>
-      <Visible>{shown}</Visible>
+      <Visible isData={isData}>{shown}</Visible>
       <More
         count={text.length - shown.length}
         noun="more character"
