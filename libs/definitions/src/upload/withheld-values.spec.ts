@@ -24,6 +24,28 @@ test("a credential is withheld in a sub-agent's and an MCP server's file", () =>
   expect(JSON.stringify(withoutCredentials({ source: '', files }))).not.toContain('s3cret');
 });
 
+test.each(['tools/shop.yaml', 'agents/helper.json', 'agent/b/config.yaml'])(
+  'a credential is withheld in %s, which the loader ignores',
+  (path) => {
+    const files = { [path]: '{"main":{"auth":{"api_key":"s3cret"}}}' };
+    expect(withoutCredentials({ source: '', files }).files[path]).not.toContain('s3cret');
+  },
+);
+
+test.each([
+  ['is not valid', 'api_key s3cret: ['],
+  ['is nested without end', `s3cret: ${'['.repeat(500_000)}`],
+])('an ignored file that %s is withheld whole', (_, text) => {
+  const { files } = withoutCredentials({ source: '', files: { 'tools/shop.yaml': text } });
+  expect(files['tools/shop.yaml']).toBe('<withheld>');
+});
+
+test("a demo script and a skill's data come back as typed", () => {
+  const text = 'url: https://shop.example/?page=2';
+  const files = { 'demo.yaml': text, 'agents/b/skills/c/pages.yaml': text };
+  expect(withoutCredentials({ source: '', files }).files).toEqual(files);
+});
+
 test('references, comments and schemas come back as typed', () => {
   const source = `# Ours
 tools:

@@ -1,11 +1,14 @@
+import { LIMITS } from '@holdpoint/core';
 import { isAlias, isMap, isScalar, isSeq, parseDocument, type Scalar } from 'yaml';
-import type { Problem } from '../problems';
+import { DATA_FILE } from '../folder/folder-index';
+import { type Problem, UnreadableFile } from '../problems';
+import type { Allowance } from '../reading/expansion';
+import { parseYaml } from '../reading/parse-yaml';
 import { CONFIG_FILE, type AgentUpload } from './uploaded-files';
 
 const WITHHELD = '<withheld>';
 const REFERENCE = /\$\{[^{}]*\}|\{\{[^{}]*\}\}/g;
-const MAY_HOLD_CREDENTIALS =
-  /^(\.[/\\])?(agents[/\\][^/\\]+[/\\])*(config|tools[/\\]mcp[/\\][^/\\]+)\.(ya?ml|json)$/i;
+const SCRIPT_OR_SKILL = /^(\.[/\\])?(agents[/\\][^/\\]+[/\\])*(demo\.\w+$|skills[/\\])/i;
 
 /** What a value is, by the key above it. Under `tools` the keys are names, and mean nothing. */
 type Kind = 'keys' | 'names' | 'schema' | 'credential' | 'url';
@@ -22,9 +25,11 @@ const KINDS = new Map<unknown, Kind>([
 
 /** An upload as it may be shown again: every line as typed, but for the credentials typed into it. */
 export function withoutCredentials({ source, files }: AgentUpload): AgentUpload {
-  const others = Object.entries(files).map(
-    ([path, text]) => [path, MAY_HOLD_CREDENTIALS.test(path) ? withhold(text) : text] as const,
-  );
+  const allowance = { bytes: LIMITS.agentFileBytes };
+  const others = Object.entries(files).map(([path, text]) => {
+    if (!mayHoldCredentials(path)) return [path, text] as const;
+    return [path, isReadable(text, allowance) ? withhold(text) : WITHHELD] as const;
+  });
   return { source: withhold(source), files: Object.fromEntries(others) };
 }
 
@@ -32,13 +37,29 @@ export function withoutCredentials({ source, files }: AgentUpload): AgentUpload 
 export function stillWithheld({ source, files }: AgentUpload): Problem[] {
   const message = `replace ${WITHHELD} with the value, or with a secret such as \${NAME}`;
   return [[CONFIG_FILE, source] as const, ...Object.entries(files)]
-    .filter(([file, text]) => MAY_HOLD_CREDENTIALS.test(file) && text.includes(WITHHELD))
+    .filter(([file, text]) => mayHoldCredentials(file) && text.includes(WITHHELD))
     .flatMap(([file, text]) =>
       text
         .split('\n')
         .flatMap((line, at) => (line.includes(WITHHELD) ? { file, line: at + 1, message } : [])),
     )
     .slice(0, 100);
+}
+
+/** Also a file that the loader ignores: a misplaced one has the same keys typed into it. */
+function mayHoldCredentials(path: string): boolean {
+  return DATA_FILE.test(path) && !SCRIPT_OR_SKILL.test(path);
+}
+
+/** The loader has held an ignored file to no limit, and in a broken one a key could be anywhere. */
+function isReadable(text: string, allowance: Allowance): boolean {
+  try {
+    parseYaml(text, allowance);
+    return true;
+  } catch (error) {
+    if (error instanceof UnreadableFile) return false;
+    throw error;
+  }
 }
 
 function withhold(text: string): string {
