@@ -40,6 +40,12 @@ test.each([
   expect(files['tools/shop.yaml']).toBe('<withheld>');
 });
 
+test('among thousands of aliases, each leads to the last anchor before it', () => {
+  const aliases = `[${'*k, '.repeat(10_000)}]`;
+  const source = `a: &k open\nb: ${aliases}\nc: &k s3cret\nheaders: ${aliases}\nd: &k later`;
+  expect(shown(source)).toBe(source.replace('s3cret', '"<withheld>"'));
+});
+
 test("a demo script and a skill's data come back as typed", () => {
   const text = 'url: https://shop.example/?page=2';
   const files = { 'demo.yaml': text, 'agents/b/skills/c/pages.yaml': text };

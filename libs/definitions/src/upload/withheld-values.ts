@@ -1,5 +1,16 @@
 import { LIMITS } from '@holdpoint/core';
-import { isAlias, isMap, isScalar, isSeq, parseDocument, type Scalar } from 'yaml';
+import {
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  parseDocument,
+  visit as walk,
+  type Alias,
+  type Document,
+  type Node,
+  type Scalar,
+} from 'yaml';
 import { DATA_FILE } from '../folder/folder-index';
 import { type Problem, UnreadableFile } from '../problems';
 import type { Allowance } from '../reading/expansion';
@@ -80,6 +91,7 @@ function startOf({ range }: Scalar): number {
 
 function replacementsIn(text: string): Map<Scalar, string> {
   const document = parseDocument(text, { uniqueKeys: false });
+  const targets = aliasTargetsIn(document);
   const replacements = new Map<Scalar, string>();
   const followed = new Set<string>();
 
@@ -89,12 +101,12 @@ function replacementsIn(text: string): Map<Scalar, string> {
       const use = `${kind} ${node.range?.[0]}`;
       if (followed.has(use)) return;
       followed.add(use);
-      visit(node.resolve(document), kind);
+      visit(targets.get(node), kind);
     } else if (isSeq(node)) {
       for (const item of node.items) visit(item, kind);
     } else if (isMap(node)) {
       for (const { key, value } of node.items) {
-        const name = isAlias(key) ? key.resolve(document) : key;
+        const name = isAlias(key) ? targets.get(key) : key;
         visit(value, kindBelow(kind, isScalar(name) ? name.source : undefined));
       }
     } else if (isScalar(node) && (kind === 'credential' || kind === 'url')) {
@@ -106,6 +118,19 @@ function replacementsIn(text: string): Map<Scalar, string> {
 
   visit(document.contents, 'keys');
   return replacements;
+}
+
+/** In one pass: `Alias.resolve` walks the whole document for each alias. */
+function aliasTargetsIn(document: Document): Map<Alias, Node | undefined> {
+  const anchors = new Map<string, Node>();
+  const targets = new Map<Alias, Node | undefined>();
+  walk(document, {
+    Node(_, node) {
+      if (isAlias(node)) targets.set(node, anchors.get(node.source));
+      else if (node.anchor) anchors.set(node.anchor, node);
+    },
+  });
+  return targets;
 }
 
 function kindBelow(kind: Kind, key: string | undefined): Kind {
