@@ -10,9 +10,10 @@ import {
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, type SelectQueryBuilder } from 'typeorm';
 import type { Actor } from './actor';
+import { editMembers } from './edit-members';
 import { parseEmail, parseGroups } from './names';
 import { authorize, forbidden } from './permissions';
-import { Roster } from './roster';
+import type { Roster } from './roster';
 import { withinReach } from './within-reach';
 
 interface NewMember {
@@ -103,12 +104,7 @@ export class Members {
     change: (roster: Roster, editor: Actor) => Promise<Result>,
   ): Promise<Result> {
     authorize(actor, 'member:write', { organizationId });
-    return this.database.transaction(async (manager) => {
-      const roster = await Roster.lockFor(manager, actor, this.log);
-      const editor = await roster.refresh(actor);
-      authorize(editor, 'member:write');
-      return change(roster, editor);
-    });
+    return editMembers(this.database, this.log, actor, change);
   }
 
   private visibleTo(actor: Actor): SelectQueryBuilder<MemberEntity> {

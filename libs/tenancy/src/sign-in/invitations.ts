@@ -2,12 +2,12 @@ import { AuditLog } from '@holdpoint/audit';
 import { Refusal, type Role } from '@holdpoint/core';
 import { InvitationEntity, type Page, type PageRequest, readPage } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import { DataSource } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from '../actor';
+import { editMembers } from '../edit-members';
 import { parseEmail, parseGroups } from '../names';
 import { authorize, forbidden } from '../permissions';
-import { Roster } from '../roster';
 import { generateSecret, hashSecret } from '../token-secret';
 import { withinReach } from '../within-reach';
 
@@ -39,7 +39,7 @@ export class Invitations {
     const email = parseEmail(input.email);
     const groups = parseGroups(input.groups ?? []);
     const [id, secret] = [uuid(), generateSecret()];
-    return this.edit(actor, async (manager, roster, editor) => {
+    return editMembers(this.database, this.log, actor, async (roster, editor, manager) => {
       if (role === 'OWNER') authorize(editor, 'owner:write');
       if (await roster.find(await roster.ensureUser(email))) {
         throw new Refusal('CONFLICT', `${email} is already a member.`);
@@ -62,24 +62,12 @@ export class Invitations {
 
   async revoke(actor: Actor, id: string): Promise<void> {
     const { organizationId } = actor;
-    await this.edit(actor, async (manager, _roster, editor) => {
+    await editMembers(this.database, this.log, actor, async (_roster, editor, manager) => {
       const invitation = await manager.findOneBy(InvitationEntity, { organizationId, id });
       if (!invitation) throw forbidden('member:write');
       const { email, role, groups } = invitation;
       await manager.delete(InvitationEntity, id);
       await this.log.record(manager, editor, { type: 'invitation_revoked', email, role, groups });
-    });
-  }
-
-  private edit<Result>(
-    actor: Actor,
-    change: (manager: EntityManager, roster: Roster, editor: Actor) => Promise<Result>,
-  ): Promise<Result> {
-    return this.database.transaction(async (manager) => {
-      const roster = await Roster.lockFor(manager, actor, this.log);
-      const editor = await roster.refresh(actor);
-      authorize(editor, 'member:write');
-      return change(manager, roster, editor);
     });
   }
 }
