@@ -1,5 +1,4 @@
 import { ArrowLeft } from 'lucide-react';
-import { useEffect } from 'react';
 import { useShortcuts } from '../holds/use-shortcuts';
 import { Button, ButtonLink, Key } from '../ui/button';
 import { formatCount } from '../ui/format';
@@ -18,12 +17,6 @@ export function Queue({ items: waiting, runsBehind, scope }: Waiting & { scope: 
   const shown = chosen ?? items[0];
   const at = items.findIndex(({ key }) => shown && key === keyOf(shown));
   const next = [...items.slice(at + 1), ...items.slice(0, Math.max(at, 0))].find(isWaiting);
-
-  // A card is read from its top, and never opens at its buttons.
-  const chosenKey = chosen && keyOf(chosen);
-  useEffect(() => {
-    document.querySelector('main')?.scrollTo(0, 0);
-  }, [chosenKey]);
 
   function move(by: number) {
     const item = items[at + by];
