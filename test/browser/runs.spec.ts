@@ -138,6 +138,7 @@ test('a hold is approved from a phone, and the timeline tells the whole run', as
   await expectAccessible(page);
   await button(page, /^Approve/).click();
   await page.getByText('You approved it.').waitFor();
+  expect(await page.getByRole('article').innerText()).toMatch(/1 of 1.*Approved by\s+owner@/s);
   await timeline(page).getByText('Completed').waitFor();
   expect(tools.callsTo('refund')).toHaveLength(1);
 

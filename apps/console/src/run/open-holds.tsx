@@ -15,12 +15,13 @@ export function OpenHolds({ run, holds }: { run: Run; holds: Course['holds'] }) 
 
   return seen.map((hold) => {
     const current = holdIn(open, hold.toolCallId);
-    const outcome = current ? undefined : <Outcome hold={holdIn(holds, hold.toolCallId)} />;
+    const past = holdIn(holds, hold.toolCallId);
+    const outcome = current ? undefined : <Outcome hold={past} />;
     return (
       <HoldCard
         key={hold.toolCallId}
         run={run}
-        hold={current ?? hold}
+        hold={current ?? { ...hold, ...past }}
         outcome={outcome}
         hasShortcuts={seen.length === 1}
       />

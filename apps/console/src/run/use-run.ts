@@ -1,6 +1,6 @@
 import { graphql, type ResultOf } from '../api/graphql';
 import { useGraphql } from '../api/use-graphql';
-import { HoldFragment } from '../holds/hold';
+import { HoldFragment, TermsFragment } from '../holds/hold';
 
 const RunQuery = graphql(
   `
@@ -61,44 +61,45 @@ const RunQuery = graphql(
 );
 
 /** Apart from the run, so that a record that cannot be read does not take the whole page with it. */
-const CourseQuery = graphql(`
-  query RunCourse($id: ID!) {
-    node(id: $id) {
-      __typename
-      ... on AgentRun {
-        steps {
-          number
-          firstEvent
-          isSettled
-          usage {
-            inputTokens
-            outputTokens
-            costUsd
-          }
-        }
-        spans {
-          kind
-          step
-          startedAt
-          endedAt
-        }
-        holds {
-          toolCallId
-          kind
-          outcome
-          result
-          decisions {
-            by {
-              id
-              email
+const CourseQuery = graphql(
+  `
+    query RunCourse($id: ID!) {
+      node(id: $id) {
+        __typename
+        ... on AgentRun {
+          steps {
+            number
+            firstEvent
+            isSettled
+            usage {
+              inputTokens
+              outputTokens
+              costUsd
             }
-            result
+          }
+          spans {
+            kind
+            step
+            startedAt
+            endedAt
+          }
+          holds {
+            ...Terms
+            outcome
+            decisions {
+              by {
+                id
+                email
+              }
+              result
+            }
           }
         }
       }
     }
-  }
-`);
+  `,
+  [TermsFragment],
+);
 
 type RunIn<Data extends { node: unknown }> = Extract<Data['node'], { __typename: 'AgentRun' }>;
 
