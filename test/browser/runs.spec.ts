@@ -158,14 +158,16 @@ test('a hold is approved from a phone, and the timeline tells the whole run', as
   await timeline(page).getByText('Check A-1042').waitFor();
 });
 
-test('a viewer is told whom a run waits for and has no buttons, and its owner cancels it', async () => {
+test('a viewer is told whom a run waits for and has no buttons, and an admin cancels it', async () => {
   const { id } = await runThatIs('AWAITING_APPROVAL', 'refunds');
   const path = `/runs/${id}`;
   const watching = await openConsole(stack, await stack.addMember({ role: 'VIEWER' }), { path });
   await watching.getByText(/It waits for an owner/).waitFor();
   expect(await button(watching, /Approve|Deny|Cancel|Fork|Retry/).count()).toBe(0);
 
-  const page = await openConsole(stack, owner, { path });
+  const page = await openConsole(stack, await stack.addMember({ role: 'ADMIN' }), { path });
+  await button(page, 'Cancel run').waitFor();
+  expect(await button(page, 'Fork').count()).toBe(0);
   await button(page, 'Cancel run').click();
   await confirm(page, 'Cancel run');
   await watching.getByText('The run was cancelled before this was decided.').waitFor();

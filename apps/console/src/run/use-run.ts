@@ -27,6 +27,7 @@ const RunQuery = graphql(
           errorMessage
           retryable
           startedBy {
+            id
             email
           }
           usage {

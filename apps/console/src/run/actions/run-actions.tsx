@@ -1,5 +1,6 @@
 import { Ban, Download, GitFork, RotateCw } from 'lucide-react';
 import { useState } from 'react';
+import { useViewer } from '../../shell/viewer';
 import { Button, ButtonLink } from '../../ui/button';
 import type { Run, Step } from '../use-run';
 import { CancelDialog } from './cancel-dialog';
@@ -9,6 +10,7 @@ import { RetryDialog } from './retry-dialog';
 export function RunActions({ run, steps }: { run: Run; steps: Step[] }) {
   const [dialog, setDialog] = useState<'retry' | 'fork' | 'cancel'>();
   const close = () => setDialog(undefined);
+  const isOwn = useViewer().user.id === run.startedBy.id;
   const isStopped =
     run.status === 'FAILED' || (run.suspension !== null && run.suspension.reason !== 'CHILD_RUN');
   return (
@@ -19,7 +21,7 @@ export function RunActions({ run, steps }: { run: Run; steps: Step[] }) {
           Retry
         </Button>
       )}
-      {run.canFork && !run.parent && !run.isWaiting && !run.erasedAt && (
+      {run.canFork && isOwn && !run.parent && !run.isWaiting && !run.erasedAt && (
         <Button onClick={() => setDialog('fork')}>
           <GitFork />
           Fork
