@@ -32,6 +32,13 @@ export function standingInWords(run: Run, delay: Delay | null): Words | undefine
 }
 
 function failed({ retryable, errorCode, errorMessage }: Run): Words {
+  if (errorCode === 'approval_expired') {
+    return {
+      tone: 'danger',
+      cause: 'This run failed because nobody approved in time.',
+      remedy: 'A retry asks again, with no votes.',
+    };
+  }
   return {
     tone: 'danger',
     cause: `This run failed (${errorCode ?? 'unknown cause'}).`,
