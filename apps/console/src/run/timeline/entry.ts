@@ -17,7 +17,7 @@ import {
 import type { EventOf } from '../../events/run-event';
 import type { Tone } from '../../ui/badge';
 import { formatDuration } from '../../ui/format';
-import type { Call, Item, Milestone, Prose } from './items';
+import type { Call, Item, Moment, Prose } from './items';
 
 /** What a row of the timeline shows. */
 export interface Entry {
@@ -61,8 +61,10 @@ const OUTCOMES = {
   child_ended: 'The sub-agent that asked has ended',
 };
 
+const REPLIES = { ...OUTCOMES, approved: 'Answered', denied: 'Declined' };
+
 export function entryOf(item: Exclude<Item, { kind: 'step' }>): Entry {
-  if (item.kind === 'milestone') return milestoneEntry(item.event);
+  if (item.kind === 'milestone') return milestoneEntry(item);
   return item.kind === 'call' ? callEntry(item) : proseEntry(item);
 }
 
@@ -90,7 +92,7 @@ function callEntry({ call, childRunId }: Call): Entry {
   };
 }
 
-function milestoneEntry(event: Milestone): Entry {
+function milestoneEntry({ event, isReply }: Moment): Entry {
   switch (event.type) {
     case 'user_message':
       return { Icon: User, title: 'Message', text: event.payload.text };
@@ -107,7 +109,7 @@ function milestoneEntry(event: Milestone): Entry {
       };
     }
     case 'approval_decided':
-      return decisionEntry(event);
+      return decisionEntry(event, isReply ? REPLIES : OUTCOMES);
     case 'step_restarted':
       return { Icon: RotateCw, title: 'The model was asked again' };
     case 'run_suspended': {
@@ -145,12 +147,12 @@ function milestoneEntry(event: Milestone): Entry {
   }
 }
 
-function decisionEntry({ payload }: EventOf<'approval_decided'>): Entry {
+function decisionEntry({ payload }: EventOf<'approval_decided'>, words: typeof OUTCOMES): Entry {
   const { outcome, approved, by, toolName, reason } = payload;
   return {
     Icon: approved ? Check : Hand,
     tone: approved ? 'success' : 'neutral',
-    title: by ? `${OUTCOMES[outcome]} by ${by.email}` : OUTCOMES[outcome],
+    title: by ? `${words[outcome]} by ${by.email}` : words[outcome],
     note: toolName,
     fields: { Reason: reason, 'Changed to': payload.arguments },
   };

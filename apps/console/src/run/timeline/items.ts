@@ -18,8 +18,14 @@ type Delta = EventOf<'text_delta' | 'reasoning_delta'>;
 type CallEvent = EventOf<'tool_call_started' | 'tool_call_completed' | 'tool_call_failed'>;
 export type Milestone = Exclude<RunEvent, Delta | CallEvent>;
 
-type Content =
-  Prose | Call | { kind: 'step'; step: Step } | { kind: 'milestone'; event: Milestone };
+export interface Moment {
+  kind: 'milestone';
+  event: Milestone;
+  /** It settles a question, which is answered and not approved. */
+  isReply: boolean;
+}
+
+type Content = Prose | Call | { kind: 'step'; step: Step } | Moment;
 export type Item = Content & { key: string; at: string };
 
 /** A row for each step, each run of deltas, each call as it stands now, and each other event. */
@@ -41,6 +47,7 @@ class Rows {
   readonly items: Item[] = [];
   private readonly prose = new Map<Prose['kind'], Prose>();
   private readonly calls = new Map<string, Call>();
+  private readonly questions = new Set<string>();
 
   beginStep(step: Step, { createdAt }: RunEvent): void {
     this.prose.clear();
@@ -85,7 +92,12 @@ class Rows {
     }
     const row = event.toolCall && this.calls.get(event.toolCall.id);
     if (row && event.toolCall) row.call = event.toolCall;
-    this.add({ kind: 'milestone', event }, event);
+    if (event.type === 'approval_requested' && event.payload.kind === 'QUESTION') {
+      this.questions.add(event.payload.toolCallId);
+    }
+    const isReply =
+      event.type === 'approval_decided' && this.questions.has(event.payload.toolCallId);
+    this.add({ kind: 'milestone', event, isReply }, event);
   }
 
   private add<Added extends Content>(content: Added, { sequence, createdAt }: RunEvent): Added {
