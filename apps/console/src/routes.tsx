@@ -1,13 +1,13 @@
 import type { ComponentType } from 'react';
 import type { RouteObject } from 'react-router';
 import { InboxPage } from './inbox/inbox-page';
-import { NoSuchPage, RouteError } from './shell/route-error';
+import { NoSuchPage, RouteError, ScreenUnavailable } from './shell/route-error';
 import { Shell } from './shell/shell';
 import { Loading } from './ui/states';
 
-/** A screen whose code is fetched when it is first opened. */
-function screen(path: string, load: () => Promise<ComponentType>): RouteObject {
-  return { path, lazy: { Component: load } };
+/** A screen whose code is fetched when it is first opened. The router shows no error if that fails. */
+function screen(path: string, load: () => Promise<ComponentType>) {
+  return { path, lazy: { Component: () => load().catch(() => ScreenUnavailable) } };
 }
 
 const settingsTabs: RouteObject[] = [
@@ -48,8 +48,7 @@ const signedIn: RouteObject[] = [
   screen('workers', async () => (await import('./workers/workers-page')).WorkersPage),
 
   {
-    path: 'settings',
-    lazy: { Component: async () => (await import('./settings/settings-page')).SettingsPage },
+    ...screen('settings', async () => (await import('./settings/settings-page')).SettingsPage),
     children: settingsTabs,
   },
 

@@ -3,16 +3,25 @@ import { useRouteError } from 'react-router';
 import { Button, ButtonLink } from '../ui/button';
 import { Empty } from '../ui/states';
 
-/** Most often the server was upgraded or is away, and a screen's code could not be fetched. */
 export function RouteError() {
   const error = useRouteError();
+  return <NotShown cause={error instanceof Error ? error.message : undefined} />;
+}
+
+export function ScreenUnavailable() {
+  return (
+    <NotShown cause="The server cannot be reached, or has been upgraded since this page was opened." />
+  );
+}
+
+function NotShown({ cause }: { cause?: string }) {
   return (
     <Empty
       icon={CircleAlert}
       title="This screen could not be shown"
       action={<Button onClick={() => location.reload()}>Reload</Button>}
     >
-      {error instanceof Error && error.message}
+      {cause}
     </Empty>
   );
 }
