@@ -31,6 +31,7 @@ const AGENTS = {
     suggestions: ['Refund order A-1001'],
     tools: { refund, get_order: { effect: 'read' } },
   },
+  finance: { tools: { refund: { ...refund, approval: { by: 'group:finance' } } } },
   board: { tools: { refund: { ...refund, approval: { ...refund.approval, quorum: 2 } } } },
 };
 
@@ -242,6 +243,22 @@ test('a question is answered, with the turn before it at hand', async () => {
   await see(page, 'You answered it.');
   await scene.until(id, 'COMPLETED');
   expect(JSON.stringify(scene.results())).toContain('Green');
+});
+
+test('a member whom the rule names decides a run of somebody else, without its conversation', async () => {
+  const { refunds, ended } = await held({}, { agent: 'finance' });
+  const page = await open(await stage.stack.addMember({ role: 'MEMBER', groups: ['finance'] }));
+  await see(page, 'Please refund my order');
+  expect(
+    await card(page)
+      .getByRole('link', { name: /conversation/ })
+      .count(),
+  ).toBe(0);
+
+  await button(page, 'Approve').click();
+
+  await ended();
+  expect(refunds()).toHaveLength(1);
 });
 
 test('a viewer sees the votes so far, and no button', async () => {

@@ -62,7 +62,10 @@ export class RunConversationResolver {
 
   constructor(private readonly conversations: Conversations) {}
 
-  @ResolveField(() => Conversation)
+  @ResolveField(() => Conversation, {
+    nullable: true,
+    description: 'Null for a member who may read this run only because a hold names them.',
+  })
   conversation(@Context() context: RequestContext, @Parent() run: RunEntity) {
     return this.byId.load(context, run.conversationId);
   }

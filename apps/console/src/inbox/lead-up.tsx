@@ -13,7 +13,7 @@ interface LeadUpProps {
 
 /** What was said and done before the hold. The agent's words stay plain text, with no links. */
 export function LeadUp({ run, callId, isOpen }: LeadUpProps) {
-  const turns = run.conversation.runs.edges.map(({ node }) => node);
+  const turns = run.conversation?.runs.edges.map(({ node }) => node) ?? [];
   const earlier = before(turns, run.id);
   const calls = before(run.toolCalls, callId);
   return (
@@ -39,7 +39,9 @@ export function LeadUp({ run, callId, isOpen }: LeadUpProps) {
         </details>
       )}
       {isOpen && <Said by="Agent">{run.text}</Said>}
-      <Link to={`/chat/${run.conversationId}`}>Read the whole conversation</Link>
+      {run.conversation && (
+        <Link to={`/chat/${run.conversationId}`}>Read the whole conversation</Link>
+      )}
     </div>
   );
 }

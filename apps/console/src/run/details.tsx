@@ -36,13 +36,14 @@ export function Details({ run }: { run: Run }) {
           </Labelled>
           <Labelled label="Started">{formatDate(run.createdAt)}</Labelled>
           {run.finishedAt && <Labelled label="Ended">{formatDate(run.finishedAt)}</Labelled>}
-          {parent ? (
+          {parent && (
             <Labelled label="Called by">
               <Link to={`/runs/${parent.id}`}>{parent.agentName}</Link>
             </Labelled>
-          ) : (
+          )}
+          {!parent && run.conversation && (
             <Labelled label="Part of">
-              <Link to={`/chat/${run.conversationId}`}>A conversation</Link>
+              <Link to={`/chat/${run.conversation.id}`}>A conversation</Link>
             </Labelled>
           )}
           {forkedFrom && (

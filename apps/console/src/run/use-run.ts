@@ -15,7 +15,9 @@ const RunQuery = graphql(
           backend
           status
           context
-          conversationId
+          conversation {
+            id
+          }
           createdAt
           updatedAt
           finishedAt
