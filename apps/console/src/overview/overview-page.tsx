@@ -102,7 +102,7 @@ function Report({ total, days, isPartial }: Overview) {
           series={COST}
           format={formatUsd}
           shape="amounts"
-          empty="No cost is known. Give a model a price to count it."
+          empty="Nothing was spent on models that have a price."
         />
         <DailyChart
           title="Time to approval"
