@@ -8,6 +8,7 @@ import { NestFactory } from '@nestjs/core';
 import { GraphQLSchemaHost } from '@nestjs/graphql';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { allowOrigins } from './access/cors';
 import { installRouteGate } from './access/route-gate';
 import { ApiModule } from './api.module';
 import { serveConsole } from './console/serve-console';
@@ -41,6 +42,7 @@ export async function createApi(
   const fastify = app.getHttpAdapter().getInstance();
   // Without its hook, only a request that brings no token has its cookies parsed.
   await fastify.register(fastifyCookie, { hook: false });
+  await allowOrigins(fastify, settings.corsOrigins);
   installRouteGate(fastify, app.get(Authenticator), settings);
   fastify.addHook('preValidation', refuseDeepBody);
   fastify.addHook('onRoute', (route) => {

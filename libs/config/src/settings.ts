@@ -20,6 +20,8 @@ export abstract class Settings {
   abstract readonly publicUrl: string;
   /** The token that requests without one act with. Only ever set on loopback. */
   abstract readonly noAuthToken: string | undefined;
+  /** The origins whose pages may call with a bearer token. */
+  abstract readonly corsOrigins: string[];
   /** The identity provider for the console's single sign-on. */
   abstract readonly oidc?: OidcSettings;
   abstract readonly workerPort: number | undefined;
@@ -79,6 +81,7 @@ export function readGivenSettings(environment: Environment): GivenSettings {
     noAuthToken,
     port,
     publicUrl: readPublicUrl(environment) ?? `http://localhost:${port}`,
+    corsOrigins: environment.list('HOLDPOINT_CORS_ORIGINS', ',').map(parseOrigin),
     oidc: readOidcSettings(environment),
     workerPort: environment.integer('HOLDPOINT_WORKER_PORT', 0, MAX_PORT),
     agentPaths: environment.existingPaths('HOLDPOINT_AGENTS'),
@@ -110,6 +113,14 @@ function readPublicUrl(environment: Environment): string | undefined {
   }
   throw new SettingsError(
     'HOLDPOINT_PUBLIC_URL must be a URL such as https://holdpoint.example.com, with no user, query or fragment.',
+  );
+}
+
+function parseOrigin(entry: string, index: number): string {
+  const url = entry.includes('*') ? null : URL.parse(entry);
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
+  throw new SettingsError(
+    `Entry ${index + 1} of HOLDPOINT_CORS_ORIGINS must be an origin such as https://app.example.com, with no path or wildcard.`,
   );
 }
 

@@ -1,14 +1,18 @@
+import type { Settings } from '@holdpoint/config';
 import { Refusal } from '@holdpoint/core';
 import { Cookie } from './cookie';
 import { type BrowserRequest, refuseCrossSite } from './cross-site';
+import { tokenWithoutAuth } from './no-auth';
 
-interface Options {
-  publicUrl: string;
-  acceptsBasic?: boolean;
-}
-
-export function tokenOf(request: BrowserRequest, { publicUrl, acceptsBasic }: Options): string {
-  const { authorization } = request.headers;
+export function tokenOf(
+  request: BrowserRequest,
+  { publicUrl, noAuthToken, corsOrigins }: Settings,
+  acceptsBasic = false,
+): string {
+  const { authorization, origin = '' } = request.headers;
+  // Another origin's page brings a token even where nobody else needs one.
+  if (noAuthToken && !corsOrigins.includes(origin))
+    return tokenWithoutAuth(noAuthToken, authorization);
   const bearer = credentialIn(authorization, 'bearer');
   if (bearer) return bearer;
   const basic = acceptsBasic && credentialIn(authorization, 'basic');

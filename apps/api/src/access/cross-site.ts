@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import type { Settings } from '@holdpoint/config';
 import { Refusal } from '@holdpoint/core';
 
 export type BrowserRequest = Pick<IncomingMessage, 'method' | 'headers'>;
@@ -10,6 +11,17 @@ export type BrowserRequest = Pick<IncomingMessage, 'method' | 'headers'>;
 export function refuseCrossSite(request: BrowserRequest, publicUrl: string): void {
   if (isOwnPage(request, publicUrl) || isHarmless(request)) return;
   throw new Refusal('FORBIDDEN', "Outside this site's own pages, a request needs a bearer token.");
+}
+
+/** Browsers apply no CORS to a WebSocket. An installed program has no web origin, and is let in. */
+export function refuseUnlistedPage(
+  request: BrowserRequest,
+  { publicUrl, corsOrigins }: Settings,
+): void {
+  const { origin = '', host } = request.headers;
+  if (!/^(https?:|null$)/.test(origin) || corsOrigins.includes(origin)) return;
+  if (isOwnPage(request, publicUrl) || isOriginOf(host, origin)) return;
+  throw new Refusal('FORBIDDEN', "This page's origin is not in HOLDPOINT_CORS_ORIGINS.");
 }
 
 /** Browsers send Sec-Fetch-Site only to HTTPS and loopback, but Origin on every write and socket. */

@@ -13,12 +13,15 @@ export function tokenWithoutAuth(ownerToken: string, authorization: string | und
 }
 
 /** Any page in the user's browser can reach loopback, also under a name that it rebinds to there. */
-export function refuseForeignSite({ host = '', origin }: IncomingHttpHeaders): void {
+export function refuseForeignSite(
+  { host = '', origin }: IncomingHttpHeaders,
+  corsOrigins: string[],
+): void {
   const own = URL.parse(`http://${host}`);
   if (!own || !isLoopback(own.hostname)) {
     throw new Refusal('FORBIDDEN', 'With --no-auth, Host must be localhost or a loopback address.');
   }
-  if (origin !== undefined && isForeign(origin, own)) {
+  if (origin !== undefined && !corsOrigins.includes(origin) && isForeign(origin, own)) {
     throw new Refusal('FORBIDDEN', 'With --no-auth, pages of another Origin are refused.');
   }
 }

@@ -4,7 +4,7 @@ import { type Actor, type Authenticator, authorize } from '@holdpoint/tenancy';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { sendProblem } from '../errors/send-problem';
 import { tokenOf } from './credentials';
-import { refuseForeignSite, tokenWithoutAuth } from './no-auth';
+import { refuseForeignSite } from './no-auth';
 import type { Access } from './requires';
 
 declare module 'fastify' {
@@ -32,7 +32,7 @@ export function installRouteGate(
   fastify.decorateRequest('actor');
   fastify.addHook('onRequest', async (request, reply) => {
     try {
-      if (settings.noAuthToken) refuseForeignSite(request.headers);
+      if (settings.noAuthToken) refuseForeignSite(request.headers, settings.corsOrigins);
       if (!request.is404) await admit(request, authenticator, settings);
     } catch (error) {
       await sendProblem(reply, error);
@@ -43,14 +43,12 @@ export function installRouteGate(
 async function admit(
   request: FastifyRequest,
   authenticator: Authenticator,
-  { noAuthToken, publicUrl }: Settings,
+  settings: Settings,
 ): Promise<void> {
-  const { access, acceptsBasic = false } = request.routeOptions.config;
+  const { access, acceptsBasic } = request.routeOptions.config;
   if (access === 'nothing') return;
   if (!access) throw new Refusal('FORBIDDEN', 'This route declares no permission.');
-  const token = noAuthToken
-    ? tokenWithoutAuth(noAuthToken, request.headers.authorization)
-    : tokenOf(request, { acceptsBasic, publicUrl });
+  const token = tokenOf(request, settings, acceptsBasic);
   request.actor = await authenticator.authenticate(token);
   authorize(request.actor, access);
 }

@@ -8,7 +8,8 @@ import type { FastifyInstance } from 'fastify';
 import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { tokenOf } from '../access/credentials';
-import { refuseForeignSite, tokenWithoutAuth } from '../access/no-auth';
+import { refuseUnlistedPage } from '../access/cross-site';
+import { refuseForeignSite } from '../access/no-auth';
 import { problemOf } from '../errors/problem';
 import { GRAPHQL_PATH, toCanonicalUrl } from '../graphql/paths';
 import { socketProtocol } from './socket-protocol';
@@ -22,16 +23,15 @@ export function mountGraphqlSocket(
   fastify: FastifyInstance,
   host: GraphQLSchemaHost,
   authenticator: Authenticator,
-  { noAuthToken, publicUrl }: Settings,
+  settings: Settings,
 ): void {
   const protocol = socketProtocol(
     () => host.schema,
-    async (headers) =>
-      authenticator.authenticate(
-        noAuthToken
-          ? tokenWithoutAuth(noAuthToken, headers.authorization)
-          : tokenOf({ method: 'GET', headers }, { publicUrl }),
-      ),
+    async (headers) => {
+      const request = { method: 'GET', headers };
+      refuseUnlistedPage(request, settings);
+      return authenticator.authenticate(tokenOf(request, settings));
+    },
   );
   const sockets = new WebSocketServer({
     noServer: true,
@@ -46,7 +46,7 @@ export function mountGraphqlSocket(
       return;
     }
     try {
-      if (noAuthToken) refuseForeignSite(headers);
+      if (settings.noAuthToken) refuseForeignSite(headers, settings.corsOrigins);
       if (toCanonicalUrl(url).split('?')[0] !== GRAPHQL_PATH) {
         throw new Refusal('NOT_FOUND', 'There is no such route.');
       }
