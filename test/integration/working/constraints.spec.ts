@@ -1,9 +1,9 @@
 import { openWorkbench } from './workbench';
 
 const change = (columns) => `UPDATE runs SET ${columns}`;
-const checkpoint = (number, keyId) => `
-  INSERT INTO checkpoints (run_id, number, format, hash, salt, body, key_id)
-  SELECT id, ${number}, 1, '', '', '', ${keyId} FROM runs`;
+const checkpoint = ({ number = 1, body = `''`, digest = 'NULL', keyId = 'NULL' }) => `
+  INSERT INTO checkpoints (run_id, number, format, hash, salt, body, digest, key_id)
+  SELECT id, ${number}, 1, '', '', ${body}, ${digest}, ${keyId} FROM runs`;
 
 const IMPOSSIBLE = [
   ['status_is_known', change(`status = 'PAUSED', worker_id = NULL`)],
@@ -15,14 +15,18 @@ const IMPOSSIBLE = [
   ['waiting_never_ran', change('is_waiting = true')],
   ['only_finished_has_an_end', change('finished_at = now()')],
   ['only_finished_has_an_end', change(`status = 'COMPLETED', worker_id = NULL`)],
+  ['only_finished_is_erased', change('erased_at = now()')],
+  ['only_waiting_has_open_holds', change('expires_at = now()')],
   ['only_failed_has_an_error', change(`error_code = 'crash_loop'`)],
   ['only_failed_has_an_error', change(`status = 'FAILED', worker_id = NULL, finished_at = now()`)],
   ['only_suspended_has_a_reason', change(`suspension = 'CHILD_RUN'`)],
   ['only_suspended_has_a_reason', change(`status = 'SUSPENDED', worker_id = NULL`)],
   ['is_a_turn_or_a_child', change('turn = NULL')],
   ['is_a_turn_or_a_child', change(`parent_id = id, root_id = id, parent_call_id = 'call'`)],
-  ['numbered_from_one', checkpoint(0, 'NULL')],
-  ['signature_is_whole', checkpoint(1, `'key'`)],
+  ['numbered_from_one', checkpoint({ number: 0 })],
+  ['has_content_or_its_digest', checkpoint({ body: 'NULL' })],
+  ['has_content_or_its_digest', checkpoint({ digest: `''` })],
+  ['signature_is_whole', checkpoint({ keyId: `'key'` })],
 ];
 
 let bench;
