@@ -7,6 +7,7 @@ import * as approve from './commands/approve';
 import * as audit from './commands/audit';
 import * as chat from './commands/chat';
 import * as deny from './commands/deny';
+import * as doctor from './commands/doctor';
 import * as login from './commands/login';
 import * as migrate from './commands/migrate';
 import * as run from './commands/run';
@@ -39,6 +40,7 @@ const commands = [
   migrate,
   admin,
   validate,
+  doctor,
 ];
 
 export async function runProgram(argv: string[]): Promise<void> {

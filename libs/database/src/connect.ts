@@ -25,3 +25,17 @@ export async function migrate(database: DataSource): Promise<string[]> {
     return (await executor.executePendingMigrations()).map(({ name }) => name);
   });
 }
+
+/** Unlike TypeORM's own listing, this does not create the table of migrations. */
+export async function pendingMigrations(database: DataSource): Promise<string[]> {
+  const tables = await database.query<unknown[]>(
+    `SELECT WHERE to_regclass('migrations') IS NOT NULL`,
+  );
+  const applied =
+    tables.length > 0
+      ? await database.query<{ name: string }[]>('SELECT name FROM migrations')
+      : [];
+  return migrations
+    .map(({ name }) => name)
+    .filter((name) => !applied.some((row) => row.name === name));
+}

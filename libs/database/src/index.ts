@@ -1,5 +1,5 @@
 export { Batcher } from './batcher';
-export { connect, migrate } from './connect';
+export { connect, migrate, pendingMigrations } from './connect';
 export { DatabaseModule } from './database.module';
 export { AgentVersionEntity } from './entities/agent-version.entity';
 export { AgentEntity } from './entities/agent.entity';

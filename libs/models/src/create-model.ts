@@ -3,6 +3,7 @@ import {
   type Model,
   type ModelOutcome,
   presentable,
+  type ProviderBackend,
 } from '@holdpoint/core';
 import type { Network } from '@holdpoint/network';
 import { anthropic } from './anthropic/protocol';
@@ -51,6 +52,20 @@ export function createModel(
     return { model, secrets: endpoint.secrets };
   } catch (error) {
     if (error instanceof ModelFault) return unusable(failedOutcome(error, backend, []));
+    throw error;
+  }
+}
+
+/** Why the backend cannot work with these credentials, as far as it shows without a request. */
+export function faultInBackend(
+  backend: ProviderBackend,
+  { variable }: Credentials,
+): string | undefined {
+  try {
+    resolveEndpoint(backend, PROTOCOLS[backend.api].provider, { variable });
+    return undefined;
+  } catch (error) {
+    if (error instanceof ModelFault) return error.message;
     throw error;
   }
 }

@@ -1,2 +1,2 @@
-export { createModel } from './create-model';
+export { createModel, faultInBackend } from './create-model';
 export { PROVIDER_ORIGINS } from './provider-origins';

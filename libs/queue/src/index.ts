@@ -6,3 +6,4 @@ export { NoticeListeners, type Topic } from './notice-listeners';
 export { RunNotices } from './run-notices';
 export { WebhookConsumer } from './webhook-consumer';
 export { WebhookQueue } from './webhook-queue';
+export { inspectRedis } from './inspect-redis';

@@ -17,7 +17,7 @@ export type { Unverified } from './checkpoints/notary';
 export { LackingRuns, type LackingGroup } from './working/lacking-runs';
 export { Conversations } from './conversations/conversations';
 export { readTurnPage, TurnPages, type TurnRange } from './conversations/turn-pages';
-export { LivingWorkers } from './listing/living-workers';
+export { countLivingWorkers, LivingWorkers } from './listing/living-workers';
 export { RunFeed } from './events/run-feed';
 export { OverdueHolds } from './working/overdue-holds';
 export { retagHeads } from './checkpoints/retag-heads';

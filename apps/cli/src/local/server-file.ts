@@ -8,6 +8,7 @@ export interface LocalServer {
   url: string;
   token: string;
   databaseUrl: string;
+  redisUrl: string;
 }
 
 type ServerRecord = LocalServer & ProcessIdentity;
@@ -20,7 +21,8 @@ export function serverFile(dataDir: string): string {
 export function findLocalServer(dataDir: string): LocalServer | undefined {
   const record = readRecord(serverFile(dataDir)) as ServerRecord | undefined;
   if (!record || !isRunning(record)) return undefined;
-  return { url: record.url, token: record.token, databaseUrl: record.databaseUrl };
+  const { url, token, databaseUrl, redisUrl } = record;
+  return { url, token, databaseUrl, redisUrl };
 }
 
 /** `DATABASE_URL`, or else the database of the running `holdpoint up`. */

@@ -53,3 +53,7 @@ export class LivingWorkers {
     return backlog;
   }
 }
+
+export async function countLivingWorkers(database: DataSource): Promise<number> {
+  return (await database.query<unknown[]>(`SELECT FROM workers WHERE ${IS_ALIVE}`)).length;
+}

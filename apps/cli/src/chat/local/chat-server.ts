@@ -53,7 +53,7 @@ export async function startChatServer(
   ]);
   lifetime.signal.throwIfAborted();
 
-  const server = { url: `http://127.0.0.1:${port}`, token, databaseUrl };
+  const server = { url: `http://127.0.0.1:${port}`, token, databaseUrl, redisUrl };
   lifetime.defer(announceServer(folder, server));
   return server;
 }

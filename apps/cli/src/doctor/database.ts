@@ -1,0 +1,46 @@
+import { connect, pendingMigrations } from '@holdpoint/database';
+import { countLivingWorkers } from '@holdpoint/runs';
+import type { DataSource } from 'typeorm';
+import { count } from '../output/quantities';
+import { explainFault } from './connection-fault';
+import { type Finding, findingsOf } from './finding';
+
+const OLDEST_VERSION = 15;
+const VERSION = `SELECT current_setting('server_version_num')::integer / 10000 AS version`;
+
+const database = findingsOf('database');
+const workers = findingsOf('workers');
+const WORKERS_UNKNOWN = workers.skipped('They are listed in the database.');
+
+export async function checkDatabaseAndWorkers(url: string | undefined): Promise<Finding[]> {
+  if (!url) {
+    const message = 'DATABASE_URL is not set, and no `holdpoint up` is running.';
+    return [database.warning(message, 'Run `holdpoint up`, or set DATABASE_URL.'), WORKERS_UNKNOWN];
+  }
+  try {
+    const source = await connect(url, { poolSize: 1 });
+    return await inspect(source).finally(() => source.destroy());
+  } catch (error) {
+    return [database.failed(...explainFault(error, 'DATABASE_URL')), WORKERS_UNKNOWN];
+  }
+}
+
+async function inspect(source: DataSource): Promise<Finding[]> {
+  const [{ version }] = await source.query<[{ version: number }]>(VERSION);
+  if (version < OLDEST_VERSION) {
+    const fix = `Upgrade to ${OLDEST_VERSION} or later.`;
+    return [database.failed(`PostgreSQL ${version} is too old.`, fix), WORKERS_UNKNOWN];
+  }
+  const pending = await pendingMigrations(source);
+  if (pending.length > 0) {
+    const message = `PostgreSQL ${version} lacks ${count(pending.length, 'migration')}.`;
+    return [database.failed(message, 'Run `holdpoint migrate`.'), WORKERS_UNKNOWN];
+  }
+  const living = await countLivingWorkers(source);
+  return [
+    database.ok(`PostgreSQL ${version}, up to date.`),
+    living > 0
+      ? workers.ok(`${count(living, 'worker')} alive.`)
+      : workers.failed('No worker is alive, so runs wait.', 'Start one with `holdpoint worker`.'),
+  ];
+}

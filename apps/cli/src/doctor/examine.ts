@@ -1,0 +1,38 @@
+import { loadLocalSettings, type LocalSettings } from '@holdpoint/config';
+import { findLocalServer } from '../local/server-file';
+import { checkAgentsAndBackends } from './agents';
+import { checkDatabaseAndWorkers } from './database';
+import { type Finding, findingsOf } from './finding';
+import { checkRedis } from './redis';
+
+const settings = findingsOf('settings');
+
+/** Looks at what the settings name, or else at what the running `holdpoint up` manages. */
+export async function examine(paths: string[]): Promise<Finding[]> {
+  let given: LocalSettings;
+  try {
+    given = loadLocalSettings({});
+  } catch (error) {
+    const fix = 'Correct it in .env or in the environment. The other checks depend on it.';
+    return [settings.failed((error as Error).message, fix)];
+  }
+  const local = findLocalServer(given.dataDir);
+  const [stored, redis] = await Promise.all([
+    checkDatabaseAndWorkers(given.databaseUrl ?? local?.databaseUrl),
+    checkRedis(given.redisUrl ?? local?.redisUrl),
+  ]);
+  return [
+    checkKey(given),
+    ...stored,
+    redis,
+    ...checkAgentsAndBackends(paths.length > 0 ? paths : given.agentPaths, given),
+  ];
+}
+
+function checkKey({ secretKey, databaseUrl }: LocalSettings): Finding {
+  if (secretKey || !databaseUrl) return settings.ok('All are valid.');
+  return settings.warning(
+    'HOLDPOINT_SECRET_KEY is not set. Only `holdpoint up` starts without it.',
+    'Set it to the key that this database was used with, or for a new one to the output of `openssl rand -hex 32`.',
+  );
+}
