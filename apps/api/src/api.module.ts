@@ -11,6 +11,7 @@ import { APP_FILTER, APP_GUARD } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
 import { ResolverGuard } from './access/resolver.guard';
 import { AuditController } from './audit/audit.controller';
+import { ChatModule } from './chat/chat.module';
 import { ProblemFilter } from './errors/problem.filter';
 import { RunEventsController } from './events/run-events.controller';
 import { apolloOptions } from './graphql/apollo-options';
@@ -31,6 +32,7 @@ import { V1Module } from './v1/v1.module';
     SignInModule,
     TenancyModule,
     V1Module,
+    ChatModule,
     WebhooksModule,
     GraphQLModule.forRoot(apolloOptions),
   ],

@@ -22,6 +22,8 @@ const ROUTES: [RegExp, Audience][] = [
   [/^(GET|HEAD) \/v1\/(agents|runners\/:id\/status)$/, 'members'],
   [/^(GET|HEAD) \/v1\/sessions(\/:id(\/items|\/stream)?)?$/, 'members'],
   [/^POST \/v1\/sessions(\/:id\/(events|elicitations\/:eid\/resolve))?$/, 'writers'],
+  [/^POST \/v1\/agents\/:name\/chat$/, 'writers'],
+  [/^(GET|HEAD) \/v1\/agents\/:name\/chat\/:id(\/stream)?$/, 'members'],
   [/^PATCH \/v1\/sessions\/:id$/, 'writers'],
   [/^(GET|HEAD) \/v1\/runs\/:id\/events$/, 'members'],
   [/^(GET|HEAD) \/audit\/(keys|runs\/:id)$/, 'members'],

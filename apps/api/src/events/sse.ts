@@ -10,10 +10,19 @@ export const STALL_MS = 60_000;
 
 export interface ServerSentEvent {
   id?: string | number;
-  event: string;
+  event?: string;
   /** Sent as JSON, which has no line breaks. */
   data: unknown;
 }
+
+/** What a protocol on top of SSE adds to its events. */
+export interface Dialect {
+  headers?: Record<string, string>;
+  failure: (problem: { code: string; message: string }) => ServerSentEvent;
+  ending?: string;
+}
+
+const PLAIN: Dialect = { failure: (error) => ({ event: 'error', data: { error } }) };
 
 declare module 'fastify' {
   interface FastifyInstance {
@@ -37,6 +46,7 @@ export function endEventStreamsOnClose(fastify: FastifyInstance): void {
 export async function sendEventStream(
   reply: FastifyReply,
   open: (signal: AbortSignal) => AsyncIterable<ServerSentEvent>,
+  dialect = PLAIN,
 ): Promise<void> {
   const response = reply.hijack().raw;
   if (response.destroyed) return;
@@ -44,6 +54,7 @@ export async function sendEventStream(
     'content-type': 'text/event-stream; charset=utf-8',
     'cache-control': 'no-cache, no-transform',
     'x-accel-buffering': 'no',
+    ...dialect.headers,
   });
   if (reply.request.method === 'HEAD') return void response.end();
   response.flushHeaders();
@@ -64,21 +75,22 @@ export async function sendEventStream(
   } catch (error) {
     if (!signal.aborted) {
       const { code, message } = problemOf(error);
-      response.write([...frame({ event: 'error', data: { error: { code, message } } })].join(''));
+      response.write([...frame(dialect.failure({ code, message }))].join(''));
     }
   } finally {
     clearInterval(keepAlive);
     reply.server.eventStreams.delete(ended);
     // Cut off rather than ended, so that no client takes a shutdown for the end of its run.
     if (signal.aborted) response.destroy();
-    else response.setTimeout(STALL_MS, () => response.destroy()).end();
+    else response.setTimeout(STALL_MS, () => response.destroy()).end(dialect.ending);
     ended.abort();
   }
 }
 
 function frame({ id, event, data }: ServerSentEvent): Iterable<string> {
   const idLine = id === undefined ? '' : `id: ${id}\n`;
-  return jsonPieces(data, `${idLine}event: ${event}\ndata: `, '\n\n');
+  const eventLine = event === undefined ? '' : `event: ${event}\n`;
+  return jsonPieces(data, `${idLine}${eventLine}data: `, '\n\n');
 }
 
 async function drained(response: ServerResponse, signal: AbortSignal): Promise<void> {

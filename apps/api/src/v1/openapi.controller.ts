@@ -40,6 +40,7 @@ function describe(operation: Operation): object {
     requestBody: body && { required: true, content: json(body) },
     responses: {
       [status]: { description: 'Success', content: answer === 'stream' ? stream : json(answer) },
+      ...(operation.noContent && { 204: { description: operation.noContent } }),
       default: { description: 'A refusal or a failure', content: json(Problem) },
     },
   };

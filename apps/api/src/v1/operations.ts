@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ChatHistory, ChatRequest } from '../chat/chat-shapes';
 import { Agent, Item, Receipt, RunnerStatus, Session, Snapshot } from './answers';
 import { listShape } from './lists';
 import {
@@ -21,6 +22,8 @@ export interface Operation {
   body?: z.ZodType;
   status?: number;
   answer: z.ZodType | 'stream';
+  /** When the answer is 204 instead. */
+  noContent?: string;
   isPublic?: true;
 }
 
@@ -39,6 +42,26 @@ export const OPERATIONS: Record<string, Operation> = {
     summary: 'The agents that you can talk to, by name',
     query: ListQuery,
     answer: listShape(Agent),
+  },
+  postChat: {
+    method: 'post',
+    path: '/v1/agents/{name}/chat',
+    summary: "Send a message or approval responses, and read the AI SDK's UI message stream",
+    body: ChatRequest,
+    answer: 'stream',
+  },
+  getChat: {
+    method: 'get',
+    path: '/v1/agents/{name}/chat/{id}',
+    summary: "A chat's messages, as the AI SDK's UI messages",
+    answer: ChatHistory,
+  },
+  resumeChat: {
+    method: 'get',
+    path: '/v1/agents/{name}/chat/{id}/stream',
+    summary: 'The answer in progress, from its start',
+    answer: 'stream',
+    noContent: 'No answer is in progress',
   },
   createSession: {
     method: 'post',

@@ -69,6 +69,12 @@ export class Conversations {
     return this.database.manager.findBy(ConversationEntity, where);
   }
 
+  /** The one that the actor created with this key. */
+  findOwnByKey(actor: Actor, idempotencyKey: string): Promise<ConversationEntity | null> {
+    const where = { ...withinReach(actor, 'agent:run:get'), userId: actor.user.id, idempotencyKey };
+    return this.database.manager.findOneBy(ConversationEntity, where);
+  }
+
   async page(
     actor: Actor,
     { agentName, mine }: ConversationFilter,

@@ -15,6 +15,14 @@ import { Watches } from './watches';
 const CATCH_UP_MARGIN_MS = 30_000;
 const MAX_CAUGHT_UP = 1000;
 
+interface EventPage {
+  actor: Actor;
+  run: RunEntity;
+  events: RunEvent[];
+  /** Whether the events reach the head that `run` names. */
+  isLatest: boolean;
+}
+
 /**
  * Runs as they happen. Nothing is pushed to a reader: it is woken, and reads from PostgreSQL at its
  * own pace. Each stream ends quietly with its signal, and with a refusal when its actor loses access.
@@ -41,13 +49,22 @@ export class RunFeed {
     runId: string,
     { after = 0, signal }: { after?: number; signal: AbortSignal },
   ): AsyncGenerator<RunEvent> {
+    for await (const { events } of this.followPages(actor, runId, signal)) {
+      yield* events.filter(({ sequence }) => sequence > after);
+    }
+  }
+
+  /** The same from the start, for a reader that must also know how the run stands after them. */
+  async *followPages(actor: Actor, runId: string, signal: AbortSignal): AsyncGenerator<EventPage> {
     let cursor: EventCursor | undefined;
     try {
       for await (const wakeUp of this.watches.open(actor, `run ${runId}`, signal)) {
         const run = await this.find(wakeUp.actor, runId);
         cursor ??= this.cursors.open(run);
-        yield* (await cursor.read(run)).filter(({ sequence }) => sequence > after);
-        if (!cursor.hasReached(run)) wakeUp.again();
+        const events = await cursor.read(run);
+        const isLatest = cursor.hasReached(run);
+        yield { actor: wakeUp.actor, run, events, isLatest };
+        if (!isLatest) wakeUp.again();
         else if (isFinished(run.status)) return;
       }
     } finally {

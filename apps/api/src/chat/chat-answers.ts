@@ -1,0 +1,60 @@
+import type { RunEntity } from '@holdpoint/database';
+import { RunFeed, RunJournals } from '@holdpoint/runs';
+import type { Actor } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { AnswerTranslator } from './answer-translator';
+import { assembleAnswer } from './assemble-answer';
+import { type ChatHold, chatHoldsOf } from './chat-holds';
+import { userMessageId } from './chat-keys';
+import type { ShownAnswer } from './chat-shapes';
+import type { Chunk } from './part-writer';
+
+/** Runs as the AI SDK's messages, whole or as they happen. Both come from one translation. */
+@Injectable()
+export class ChatAnswers {
+  constructor(
+    private readonly feed: RunFeed,
+    private readonly journals: RunJournals,
+  ) {}
+
+  async *stream(
+    reader: Actor,
+    runId: string,
+    signal: AbortSignal,
+    shown?: ShownAnswer,
+  ): AsyncGenerator<Chunk> {
+    const translator = new AnswerTranslator(runId, shown);
+    for await (const { actor, run, events, isLatest } of this.feed.followPages(
+      reader,
+      runId,
+      signal,
+    )) {
+      yield* translator.push(events);
+      if (isLatest) yield* translator.catchUp(run, await this.holdsOf(actor, run));
+      if (translator.isOver) return;
+    }
+  }
+
+  async messages(actor: Actor, runs: RunEntity[]): Promise<object[]> {
+    const kept = runs.filter(({ erasedAt }) => !erasedAt);
+    const eventsByRun = await this.feed.page(actor, kept, { after: 0, first: Infinity });
+    const turns = kept.map(async (run, index) => {
+      const events = eventsByRun[index] ?? [];
+      const text = events[0]?.payload.text ?? '';
+      const translator = new AnswerTranslator(run.id);
+      const holds = await this.holdsOf(actor, run);
+      const chunks = [...translator.push(events), ...translator.catchUp(run, holds)];
+      return [
+        { id: userMessageId(run), role: 'user', parts: [{ type: 'text', text }] },
+        { id: run.id, role: 'assistant', ...assembleAnswer(chunks) },
+      ];
+    });
+    return (await Promise.all(turns)).flat();
+  }
+
+  private async holdsOf(actor: Actor, run: RunEntity): Promise<ChatHold[]> {
+    if (run.status !== 'AWAITING_APPROVAL') return [];
+    const states = await this.journals.states(actor, [run]);
+    return states.flatMap((state) => chatHoldsOf(state, actor.user));
+  }
+}

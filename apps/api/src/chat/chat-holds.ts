@@ -1,0 +1,67 @@
+import {
+  canDecideNow,
+  type Decision,
+  type Hold,
+  holdView,
+  openHolds,
+  type Person,
+  type RunState,
+} from '@holdpoint/core';
+import type { AnswerMetadata, ShownAnswer } from './chat-shapes';
+
+export interface ChatHold extends Hold {
+  isYours: boolean;
+  approvalsNeeded: number;
+}
+
+/** A call in doubt is never offered: a yes that is given by habit would send it a second time. */
+export function chatHoldsOf(state: RunState, reader: Person): ChatHold[] {
+  const requester = state.start.user;
+  return openHolds(state).map((hold) => ({
+    ...hold,
+    approvalsNeeded: holdView(hold, requester).approvalsNeeded,
+    isYours:
+      (hold.kind === 'TOOL_CALL' || hold.kind === 'QUESTION') &&
+      canDecideNow(hold, reader, requester, Date.now()),
+  }));
+}
+
+export function describeHold(hold: ChatHold): AnswerMetadata['holds'][number] {
+  const { holdId: id, kind, reason, votes, approvalsNeeded, isYours } = hold;
+  const toolCallId = hold.child?.callId ?? hold.callId;
+  return { id, kind, toolCallId, reason, approvals: votes.length, approvalsNeeded, isYours };
+}
+
+/** The id of a part that stands for a hold, where the part of its call cannot. */
+export function standInId(holdId: string): string {
+  return `${holdId}~held`;
+}
+
+/** A page sends its old responses again with every new one, so only those to open holds count. */
+export function decisionsIn({ parts }: ShownAnswer, state: RunState, by: Person): Decision[] {
+  return openHolds(state)
+    .filter(({ votes }) => !votes.some(({ id }) => id === by.id))
+    .flatMap((hold) => {
+      if (hold.kind === 'TOOL_CALL') return approvalOf(hold, parts);
+      return hold.kind === 'QUESTION' ? answerTo(hold, parts) : [];
+    });
+}
+
+function approvalOf({ holdId }: Hold, parts: ShownAnswer['parts']): Decision[] {
+  const part = parts.find(
+    ({ state, approval }) => state === 'approval-responded' && approval?.id === holdId,
+  );
+  const { approved, reason } = part?.approval ?? {};
+  return approved === undefined ? [] : [{ toolCallId: holdId, approved, reason }];
+}
+
+function answerTo({ holdId }: Hold, parts: ShownAnswer['parts']): Decision[] {
+  const part = parts.findLast(
+    ({ toolCallId }) => toolCallId === holdId || toolCallId === standInId(holdId),
+  );
+  if (part?.state === 'output-available') {
+    return [{ toolCallId: holdId, approved: true, result: part.output }];
+  }
+  const isDeclined = part?.state === 'output-error';
+  return isDeclined ? [{ toolCallId: holdId, approved: false, reason: part.errorText }] : [];
+}
