@@ -4,6 +4,7 @@ import { DatabaseModule } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
 import { QueueModule } from '@holdpoint/queue';
 import { RunsModule } from '@holdpoint/runs';
+import { SchedulesModule } from '@holdpoint/schedules';
 import { SecretsModule, TenancyModule } from '@holdpoint/tenancy';
 import { WebhooksModule } from '@holdpoint/webhooks';
 import { type DynamicModule, Module } from '@nestjs/common';
@@ -28,6 +29,7 @@ import { V1Module } from './v1/v1.module';
     KeysModule,
     QueueModule,
     RunsModule,
+    SchedulesModule,
     SecretsModule,
     SignInModule,
     TenancyModule,

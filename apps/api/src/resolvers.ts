@@ -16,6 +16,12 @@ import { OrganizationRunsResolver } from './runs/organization-runs.resolver';
 import { PendingApprovalResolver } from './runs/pending-approval.resolver';
 import { RunInspectionResolver } from './runs/run-inspection.resolver';
 import { RunMutationsResolver } from './runs/run-mutations.resolver';
+import { ScheduleMutationsResolver } from './schedules/schedule-mutations.resolver';
+import {
+  OrganizationSchedulesResolver,
+  RunScheduleResolver,
+  ScheduleResolver,
+} from './schedules/schedule.resolver';
 import { InvitationResolver } from './tenancy/invitation.resolver';
 import { MemberResolver, OrganizationMembersResolver } from './tenancy/member.resolver';
 import { OrganizationResolver } from './tenancy/organization.resolver';
@@ -40,6 +46,7 @@ export const resolvers = [
   OrganizationMembersResolver,
   OrganizationResolver,
   OrganizationRunsResolver,
+  OrganizationSchedulesResolver,
   OrganizationTokensResolver,
   OverviewResolver,
   RulesResolver,
@@ -49,6 +56,9 @@ export const resolvers = [
   RunEventsResolver,
   RunInspectionResolver,
   RunMutationsResolver,
+  RunScheduleResolver,
+  ScheduleMutationsResolver,
+  ScheduleResolver,
   SecretResolver,
   TokenResolver,
   ViewerResolver,

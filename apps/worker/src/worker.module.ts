@@ -2,6 +2,7 @@ import { AgentsModule } from '@holdpoint/agents';
 import { Settings } from '@holdpoint/config';
 import { QueueModule } from '@holdpoint/queue';
 import { RunWorkModule } from '@holdpoint/runs';
+import { SchedulesModule } from '@holdpoint/schedules';
 import { McpConnections } from '@holdpoint/tools';
 import { WebhookDeliveryModule } from '@holdpoint/webhooks';
 import { Module, type DynamicModule } from '@nestjs/common';
@@ -15,7 +16,7 @@ import { Shift } from './shift';
 import { WebhookRounds } from './webhook-rounds';
 
 @Module({
-  imports: [AgentsModule, QueueModule, RunWorkModule, WebhookDeliveryModule],
+  imports: [AgentsModule, QueueModule, RunWorkModule, SchedulesModule, WebhookDeliveryModule],
   providers: [
     Activations,
     AgentLoader,

@@ -13,6 +13,9 @@ export const LIMITS = {
   secretBytes: 64 * KiB,
   /** For an organization, and for each of its members. */
   secrets: 200,
+  /** For each member. */
+  schedules: 100,
+  scheduleMessageBytes: 16 * KiB,
   webhooks: 20,
   webhookUrlBytes: 2 * KiB,
   decisionReasonBytes: 16 * KiB,

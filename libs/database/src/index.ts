@@ -17,5 +17,6 @@ export { rowSet } from './row-set';
 export { selectList } from './select-list';
 export { dropSilentConnections } from './silence';
 export { encodeCursor } from './cursor';
+export * from './entities/schedule.entity';
 export * from './entities/webhook-delivery.entity';
 export * from './entities/webhook.entity';

@@ -5,6 +5,7 @@ import { InvitationEntity } from './entities/invitation.entity';
 import { MemberEntity } from './entities/member.entity';
 import { OrganizationEntity } from './entities/organization.entity';
 import { RunEntity } from './entities/run.entity';
+import { ScheduleEntity } from './entities/schedule.entity';
 import { SecretEntity } from './entities/secret.entity';
 import { TokenEntity } from './entities/token.entity';
 import { UserEntity } from './entities/user.entity';
@@ -16,6 +17,7 @@ import { Runs1800000000003 } from './migrations/1800000000003-runs';
 import { Audit1800000000010 } from './migrations/1800000000010-audit';
 import { Webhooks1800000000020 } from './migrations/1800000000020-webhooks';
 import { SignIn1800000000030 } from './migrations/1800000000030-sign-in';
+import { Schedules1800000000050 } from './migrations/1800000000050-schedules';
 
 export const entities = [
   OrganizationEntity,
@@ -28,6 +30,7 @@ export const entities = [
   AgentVersionEntity,
   ConversationEntity,
   RunEntity,
+  ScheduleEntity,
   WebhookEntity,
   WebhookDeliveryEntity,
 ];
@@ -39,4 +42,5 @@ export const migrations = [
   Audit1800000000010,
   Webhooks1800000000020,
   SignIn1800000000030,
+  Schedules1800000000050,
 ];

@@ -75,6 +75,7 @@ export async function startDesk(options: StackOptions = {}) {
           'invitations',
           'tokens',
           'secrets',
+          'schedules',
           'webhooks',
           'agents',
           'conversations',
@@ -91,6 +92,9 @@ export async function startDesk(options: StackOptions = {}) {
 const INPUT_TYPES: Record<string, string> = {
   cancelAgentRun: 'AgentRunInput',
   removeMember: 'MemberInput',
+  pauseSchedule: 'ScheduleInput',
+  resumeSchedule: 'ScheduleInput',
+  deleteSchedule: 'ScheduleInput',
 };
 
 export function mutate(

@@ -84,6 +84,18 @@ const newWebhook = async () => ({
   webhookId: dataOf(await mutate(people.owner, 'createWebhook', 'webhook { id }', webhookInput()))
     .webhook.id,
 });
+const scheduleInput = () => ({
+  organizationId,
+  name: 'Leap day',
+  cron: '0 0 29 2 *',
+  agentName: 'refunds',
+  message: 'hello',
+});
+const newSchedule = async () => ({
+  scheduleId: dataOf(
+    await mutate(people.requester, 'createSchedule', 'schedule { id }', scheduleInput()),
+  ).schedule.id,
+});
 
 /** Who may, and how to make a fresh, valid input. */
 const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promise<object>]> = {
@@ -125,6 +137,11 @@ const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promis
   updateWebhook: [MANAGERS, async () => ({ ...(await newWebhook()), format: 'SLACK' })],
   rotateWebhookSecret: [MANAGERS, newWebhook],
   deleteWebhook: [MANAGERS, newWebhook],
+  createSchedule: [INSIDERS.filter((caller) => caller !== 'viewer'), scheduleInput],
+  updateSchedule: [['requester'], async () => ({ ...(await newSchedule()), message: 'other' })],
+  pauseSchedule: [RUN_ACTORS, newSchedule],
+  resumeSchedule: [['requester'], newSchedule],
+  deleteSchedule: [RUN_ACTORS, newSchedule],
   setOrganizationRules: [MANAGERS, () => ({ organizationId, rules: [] })],
   createOrganization: [['operator'], () => ({ name: randomUUID() })],
   renameOrganization: [['operator'], () => ({ organizationId, name: 'Example' })],
@@ -165,6 +182,7 @@ test('every query, mutation, node type and list has its row here', async () => {
   expect(await namesIn('Query', 'fields')).toEqual([
     'backlog',
     'checkAgent',
+    'nextTicks',
     'node',
     'overview',
     'previewRules',
@@ -181,6 +199,7 @@ test('every query, mutation, node type and list has its row here', async () => {
       'invitations',
       'retentionDays',
       'rules',
+      'schedules',
       'secrets',
       'webhook',
       'webhooks',
@@ -307,6 +326,15 @@ test.each(Object.entries(NODES))(
     }
   },
 );
+
+test('a schedule is listed only to those who may see its runs', async () => {
+  const { scheduleId } = await newSchedule();
+  const query = '{ result: viewer { organization { schedules { edges { node { id } } } } } }';
+  for (const caller of CALLERS) {
+    const listed = JSON.stringify(dataOf(await people[caller].graphql(query)));
+    expect([caller, listed.includes(scheduleId)]).toEqual([caller, READERS.includes(caller)]);
+  }
+});
 
 test('the overview counts exactly the runs that the caller may list', async () => {
   await newRun('hello');

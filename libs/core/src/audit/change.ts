@@ -15,8 +15,19 @@ export type Change =
       type: `webhook_${'created' | 'changed' | 'secret_rotated' | 'deleted'}`;
       webhook: RecordedWebhook;
     }
+  | { type: ScheduleChange; schedule: RecordedSchedule }
   | { type: 'rules_set'; rules: Rule[] }
   | { type: 'retention_set'; days: number | null };
+
+export type ScheduleChange = `schedule_${'created' | 'changed' | 'paused' | 'resumed' | 'deleted'}`;
+
+interface RecordedSchedule {
+  id: string;
+  userId: string;
+  agentName: string;
+  cron: string;
+  timeZone: string;
+}
 
 interface RecordedWebhook {
   id: string;

@@ -38,6 +38,9 @@ export class RunEntity {
   @Column('uuid', { name: 'forked_from', nullable: true })
   forkedFrom!: string | null;
 
+  @Column('uuid', { name: 'schedule_id', nullable: true })
+  scheduleId!: string | null;
+
   /** Its turn has not come. It stays set on a run that was cancelled before then. */
   @Column('boolean', { name: 'is_waiting' })
   isWaiting!: boolean;

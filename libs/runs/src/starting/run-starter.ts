@@ -4,7 +4,7 @@ import { RunEntity } from '@holdpoint/database';
 import { RunNotices, RunQueue } from '@holdpoint/queue';
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource, IsNull } from 'typeorm';
+import { DataSource, IsNull, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { Notary } from '../checkpoints/notary';
 import { ownConversation } from '../conversations/own-conversation';
@@ -32,6 +32,10 @@ interface ForkInput {
   message?: string | null;
   backend?: string | null;
   idempotencyKey?: string | null;
+}
+
+export interface PreparedRun {
+  insert(manager: EntityManager): Promise<RunEntity | undefined>;
 }
 
 type Idempotency = StartRequest['idempotency'];
@@ -114,6 +118,19 @@ export class RunStarter {
     });
   }
 
+  /** A start for the caller to insert in its own transaction, and to announce after the commit. */
+  async prepare(actor: Actor, input: StartInput, scheduleId?: string): Promise<PreparedRun> {
+    authorize(actor, 'agent:run:create');
+    const opening = await this.open(actor, parseStartRequest(input));
+    const run = { ...this.newRun(actor, opening, { conversationId: uuid(), turn: 1 }), scheduleId };
+    return { insert: async (manager) => (await this.inserts.insert(manager, [run]))[0] };
+  }
+
+  announce(run: RunEntity): void {
+    if (!run.isWaiting) this.queue.wake(run);
+    this.notices.changed(run);
+  }
+
   private async open(actor: Actor, request: StartRequest): Promise<Opening> {
     const { organizationId, user } = actor;
     const { agentName, message, context } = request;
@@ -164,8 +181,7 @@ export class RunStarter {
     try {
       const run = await create();
       if (!run) throw new Refusal('CONFLICT', 'That idempotency key is in use.');
-      if (!run.isWaiting) this.queue.wake(run);
-      this.notices.changed(run);
+      this.announce(run);
       return run;
     } catch (error) {
       // A repeat gets its first run, whatever would be refused now, such as a busy conversation.

@@ -1,0 +1,96 @@
+import type { RunEntity, ScheduleEntity } from '@holdpoint/database';
+import { RunListing } from '@holdpoint/runs';
+import { Schedules, ticksAfter } from '@holdpoint/schedules';
+import { can, type Actor } from '@holdpoint/tenancy';
+import { Args, Context, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { Requires } from '../access/requires';
+import { PageArgs } from '../graphql/connection';
+import type { RequestContext } from '../graphql/request-context';
+import { RequestLoader } from '../graphql/request-loader';
+import { Datetime } from '../graphql/scalars';
+import { AgentRun } from '../runs/agent-run.type';
+import { Organization } from '../tenancy/organization.types';
+import { UserLoader } from '../tenancy/user-loader';
+import { User } from '../tenancy/user.type';
+import { Schedule, ScheduleConnection, ScheduleTick } from './schedule.types';
+
+const PREVIEWED_TICKS = 5;
+
+@Resolver(() => Schedule)
+export class ScheduleResolver {
+  private readonly runs = new RequestLoader(async (actor, ids: string[]) => {
+    const found = await this.listing.find(actor, ids);
+    return ids.map((id) => found.find((run) => run.id === id));
+  });
+
+  constructor(
+    private readonly listing: RunListing,
+    private readonly users: UserLoader,
+  ) {}
+
+  @Query(() => [Datetime], { description: 'The next five ticks of a cron expression.' })
+  @Requires('schedule:list')
+  nextTicks(
+    @Args('cron') cron: string,
+    @Args('timeZone', { defaultValue: 'UTC' }) timeZone: string,
+  ): Date[] {
+    return ticksAfter({ cron: cron.trim(), timeZone }, new Date(), PREVIEWED_TICKS);
+  }
+
+  @ResolveField(() => User)
+  runsAs(@Context() context: RequestContext, @Parent() schedule: ScheduleEntity) {
+    return this.users.of(context, schedule);
+  }
+
+  @ResolveField(() => ScheduleTick, { nullable: true })
+  lastTick(@Parent() { lastTickAt, lastOutcome, lastReason }: ScheduleEntity): ScheduleTick | null {
+    return (
+      lastTickAt && lastOutcome && { at: lastTickAt, outcome: lastOutcome, reason: lastReason }
+    );
+  }
+
+  @ResolveField(() => AgentRun, { nullable: true, description: 'The latest that it started.' })
+  lastRun(@Context() context: RequestContext, @Parent() { lastRunId }: ScheduleEntity) {
+    return lastRunId && this.runs.load(context, lastRunId);
+  }
+
+  @ResolveField(() => Boolean, { description: 'Whether the caller may update and resume it.' })
+  viewerCanEdit(@Context('actor') actor: Actor, @Parent() schedule: ScheduleEntity): boolean {
+    return can(actor, 'schedule:write', schedule);
+  }
+
+  @ResolveField(() => Boolean, { description: 'Whether the caller may pause and delete it.' })
+  viewerCanStop(@Context('actor') actor: Actor, @Parent() schedule: ScheduleEntity): boolean {
+    return can(actor, 'schedule:stop', schedule);
+  }
+}
+
+@Resolver(() => Organization)
+export class OrganizationSchedulesResolver {
+  constructor(private readonly all: Schedules) {}
+
+  @ResolveField(() => ScheduleConnection, {
+    description: 'Those that the caller may see, newest first.',
+  })
+  async schedules(@Context('actor') actor: Actor, @Args() page: PageArgs) {
+    return new ScheduleConnection(await this.all.page(actor, page));
+  }
+}
+
+@Resolver(() => AgentRun)
+export class RunScheduleResolver {
+  private readonly byId = new RequestLoader(async (actor, ids: string[]) => {
+    const found = await this.schedules.find(actor, ids);
+    return ids.map((id) => found.find((schedule) => schedule.id === id));
+  });
+
+  constructor(private readonly schedules: Schedules) {}
+
+  @ResolveField(() => Schedule, {
+    nullable: true,
+    description: 'The one that started it, unless that is deleted or the caller may not see it.',
+  })
+  schedule(@Context() context: RequestContext, @Parent() { scheduleId }: RunEntity) {
+    return scheduleId && this.byId.load(context, scheduleId);
+  }
+}

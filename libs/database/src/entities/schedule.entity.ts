@@ -1,0 +1,80 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+export const SCHEDULE_STATUSES = ['ACTIVE', 'PAUSED', 'STOPPED'] as const;
+export type ScheduleStatus = (typeof SCHEDULE_STATUSES)[number];
+
+export const OVERLAPS = ['SKIP', 'ALLOW'] as const;
+export type Overlap = (typeof OVERLAPS)[number];
+
+export const TICK_OUTCOMES = ['STARTED', 'SKIPPED', 'REFUSED'] as const;
+export type TickOutcome = (typeof TICK_OUTCOMES)[number];
+
+@Entity('schedules')
+export class ScheduleEntity {
+  @PrimaryColumn('uuid')
+  id!: string;
+
+  @Column('uuid', { name: 'organization_id' })
+  organizationId!: string;
+
+  /** Who made it, and as whom it runs. */
+  @Column('uuid', { name: 'user_id' })
+  userId!: string;
+
+  /** Their membership, so that leaving and joining again does not revive it. */
+  @Column('uuid', { name: 'member_id' })
+  memberId!: string;
+
+  @Column('timestamptz', { name: 'created_at' })
+  createdAt!: Date;
+
+  @Column('text')
+  name!: string;
+
+  @Column('text')
+  cron!: string;
+
+  @Column('text', { name: 'time_zone' })
+  timeZone!: string;
+
+  @Column('text')
+  overlap!: Overlap;
+
+  @Column('text', { name: 'agent_name' })
+  agentName!: string;
+
+  @Column('text')
+  message!: string;
+
+  @Column('jsonb', { nullable: true })
+  context!: object | null;
+
+  @Column('text', { nullable: true })
+  backend!: string | null;
+
+  @Column('text')
+  status!: ScheduleStatus;
+
+  @Column('timestamptz', { name: 'next_tick_at', nullable: true })
+  nextTickAt!: Date | null;
+
+  /** The next tick's time or, while a worker has claimed it, when that claim runs out. */
+  @Column('timestamptz', { name: 'due_at', nullable: true })
+  dueAt!: Date | null;
+
+  /** Raised by a claim and by an edit. A worker's write needs the one it claimed. */
+  @Column('integer')
+  epoch!: number;
+
+  @Column('timestamptz', { name: 'last_tick_at', nullable: true })
+  lastTickAt!: Date | null;
+
+  @Column('text', { name: 'last_outcome', nullable: true })
+  lastOutcome!: TickOutcome | null;
+
+  @Column('text', { name: 'last_reason', nullable: true })
+  lastReason!: string | null;
+
+  @Column('uuid', { name: 'last_run_id', nullable: true })
+  lastRunId!: string | null;
+}

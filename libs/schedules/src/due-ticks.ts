@@ -1,0 +1,112 @@
+import { Refusal, type Person } from '@holdpoint/core';
+import { ScheduleEntity, selectList } from '@holdpoint/database';
+import { LOCK_HOLDER_TIMEOUT, RunStarter, type PreparedRun } from '@holdpoint/runs';
+import { can, type Actor } from '@holdpoint/tenancy';
+import { Injectable, Logger } from '@nestjs/common';
+import { DataSource, type EntityManager } from 'typeorm';
+import { NIL } from 'uuid';
+import { tickAfter } from './timetable';
+
+const BATCH = 20;
+
+/** A claim that comes to nothing runs out, and until then keeps its schedule out of the way. */
+const claimStatement = (columns: string) => `
+  WITH due AS MATERIALIZED (
+    SELECT id FROM schedules WHERE due_at <= now() ORDER BY due_at LIMIT ${BATCH}
+    FOR NO KEY UPDATE SKIP LOCKED
+  ),
+  claimed AS (
+    UPDATE schedules s SET epoch = epoch + 1, due_at = now() + interval '15 seconds'
+    FROM due WHERE s.id = due.id
+    RETURNING s.*
+  )
+  SELECT ${columns}, (
+    SELECT json_build_object('id', u.id, 'email', u.email, 'role', m.role, 'groups', m.groups)
+    FROM members m JOIN users u ON u.id = m.user_id WHERE m.id = s.member_id
+  ) AS member
+  FROM claimed s`;
+
+const LOCK_CLAIMED = `
+  SELECT now(), EXISTS (
+    SELECT FROM runs WHERE schedule_id = $1 AND finished_at IS NULL
+  ) AS "isBusy"
+  FROM schedules WHERE id = $1 AND epoch = $2 AND ${LOCK_HOLDER_TIMEOUT} IS NOT NULL
+  FOR NO KEY UPDATE SKIP LOCKED`;
+
+type Claimed = ScheduleEntity & { member: Person | null };
+
+type Verdict =
+  { kind: 'start'; run: PreparedRun } | { kind: 'skip' | 'refuse' | 'stop'; reason: string };
+
+const OUTCOMES = { start: 'STARTED', skip: 'SKIPPED', refuse: 'REFUSED', stop: 'REFUSED' } as const;
+const SKIP: Verdict = { kind: 'skip', reason: 'An earlier run had not finished.' };
+
+/** Starts the runs of all organizations' schedules. Any number of workers may do so at once. */
+@Injectable()
+export class DueTicks {
+  private readonly logger = new Logger(DueTicks.name);
+  private readonly claim: string;
+
+  constructor(
+    private readonly database: DataSource,
+    private readonly starter: RunStarter,
+  ) {
+    this.claim = claimStatement(selectList(database, ScheduleEntity, 's'));
+  }
+
+  async take(until: AbortSignal): Promise<void> {
+    while (!until.aborted) {
+      const claimed = await this.database.query<Claimed[]>(this.claim);
+      await Promise.all(claimed.map((schedule) => this.tick(schedule)));
+      if (claimed.length < BATCH) return;
+    }
+  }
+
+  private async tick(schedule: Claimed): Promise<void> {
+    try {
+      const verdict = await this.judge(schedule);
+      const run = await this.database.transaction((manager) => settle(manager, schedule, verdict));
+      if (run) this.starter.announce(run);
+    } catch (err) {
+      this.logger.warn({ scheduleId: schedule.id, err }, 'A tick failed, and will be tried again');
+    }
+  }
+
+  private async judge(schedule: Claimed): Promise<Verdict> {
+    const { id, organizationId, member } = schedule;
+    if (!member) return { kind: 'stop', reason: 'Its member was removed from the organization.' };
+    const actor: Actor = { organizationId, user: member, isOperator: false, tokenId: NIL };
+    if (!can(actor, 'agent:run:create')) {
+      return { kind: 'stop', reason: "Its member's role no longer allows starting runs." };
+    }
+    try {
+      return { kind: 'start', run: await this.starter.prepare(actor, schedule, id) };
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code === 'UNAVAILABLE') throw error;
+      return { kind: 'refuse', reason: error.message };
+    }
+  }
+}
+
+/**
+ * The run and the move to the next tick are one commit, so a tick starts one run whatever crashes.
+ * The next tick is the first after now, which folds all the missed ones into this.
+ */
+async function settle(manager: EntityManager, schedule: Claimed, judged: Verdict) {
+  const { id, epoch, overlap } = schedule;
+  const [locked] = await manager.query<{ now: Date; isBusy: boolean }[]>(LOCK_CLAIMED, [id, epoch]);
+  if (!locked) return undefined;
+  const verdict = judged.kind === 'start' && overlap === 'SKIP' && locked.isBusy ? SKIP : judged;
+  const nextTickAt = verdict.kind === 'stop' ? null : tickAfter(schedule, locked.now);
+  const run = verdict.kind === 'start' ? await verdict.run.insert(manager) : undefined;
+  await manager.update(ScheduleEntity, id, {
+    status: nextTickAt ? 'ACTIVE' : 'STOPPED',
+    nextTickAt,
+    dueAt: nextTickAt,
+    lastTickAt: locked.now,
+    lastOutcome: OUTCOMES[verdict.kind],
+    lastReason: verdict.kind === 'start' ? null : verdict.reason,
+    lastRunId: run?.id ?? schedule.lastRunId,
+  });
+  return run;
+}

@@ -1,0 +1,4 @@
+export { DueTicks } from './due-ticks';
+export { Schedules } from './schedules';
+export { SchedulesModule } from './schedules.module';
+export { ticksAfter } from './timetable';

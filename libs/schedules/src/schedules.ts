@@ -1,0 +1,163 @@
+import { AuditLog } from '@holdpoint/audit';
+import { LIMITS, Refusal, type ScheduleChange } from '@holdpoint/core';
+import {
+  MemberEntity,
+  readPage,
+  ScheduleEntity,
+  type Page,
+  type PageRequest,
+} from '@holdpoint/database';
+import { RunStarter } from '@holdpoint/runs';
+import { authorize, can, forbidden, Roster, withinReach } from '@holdpoint/tenancy';
+import type { Action, Actor } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { DataSource, In, type EntityManager } from 'typeorm';
+import { v7 as uuid } from 'uuid';
+import { changed, DEFAULT_PLAN, type Plan, type PlanChanges } from './plan';
+import { tickAfter, type Timetable } from './timetable';
+
+type NewSchedule = PlanChanges &
+  Pick<Plan, 'name' | 'cron' | 'agentName' | 'message'> & { organizationId: string };
+
+/**
+ * What members do with schedules. One runs with its maker's rights and secrets, so nobody else
+ * may change or resume it. Admins may only pause and delete it.
+ */
+@Injectable()
+export class Schedules {
+  constructor(
+    private readonly database: DataSource,
+    private readonly starter: RunStarter,
+    private readonly log: AuditLog,
+  ) {}
+
+  page(actor: Actor, request: PageRequest): Promise<Page<ScheduleEntity>> {
+    const all = this.database.createQueryBuilder(ScheduleEntity, 'schedule');
+    return readPage(all.where(withinReach(actor, 'schedule:list')), request);
+  }
+
+  async find(actor: Actor, ids: string[]): Promise<ScheduleEntity[]> {
+    if (!can(actor, 'schedule:list')) return [];
+    const reach = withinReach(actor, 'schedule:list');
+    return this.database.manager.findBy(ScheduleEntity, { ...reach, id: In(ids) });
+  }
+
+  async create(actor: Actor, input: NewSchedule): Promise<ScheduleEntity> {
+    const owner = { organizationId: input.organizationId, userId: actor.user.id };
+    authorize(actor, 'schedule:write', owner);
+    const plan = changed({ ...input, ...DEFAULT_PLAN }, input);
+    await this.rehearse(actor, plan);
+    return this.recorded(actor, 'schedule:write', 'schedule_created', async (manager) => {
+      if ((await manager.countBy(ScheduleEntity, owner)) >= LIMITS.schedules) {
+        const limit = `${LIMITS.schedules} schedules for each member`;
+        throw new Refusal('INVALID', `The limit is ${limit}. Delete one first.`);
+      }
+      const id = uuid();
+      const active = await activeFromNow(manager, actor, plan);
+      await manager.insert(ScheduleEntity, { id, ...owner, ...plan, ...active });
+      return manager.findOneByOrFail(ScheduleEntity, { id });
+    });
+  }
+
+  async update(actor: Actor, id: string, changes: PlanChanges): Promise<ScheduleEntity> {
+    const found = await reachable(this.database.manager, actor, 'schedule:write', id);
+    await this.rehearse(actor, changed(found, changes));
+    return this.edit(actor, 'schedule:write', 'schedule_changed', id, async (schedule, manager) => {
+      const plan = changed(schedule, changes);
+      const isRetimed = plan.cron !== schedule.cron || plan.timeZone !== schedule.timeZone;
+      if (!isRetimed || schedule.status !== 'ACTIVE') return plan;
+      return { ...plan, ...(await ticksFromNow(manager, plan)) };
+    });
+  }
+
+  pause(actor: Actor, id: string): Promise<ScheduleEntity> {
+    return this.edit(actor, 'schedule:stop', 'schedule_paused', id, () => ({
+      status: 'PAUSED',
+      nextTickAt: null,
+      dueAt: null,
+    }));
+  }
+
+  /** Ticks that passed meanwhile are not made up for. */
+  resume(actor: Actor, id: string): Promise<ScheduleEntity> {
+    return this.edit(actor, 'schedule:write', 'schedule_resumed', id, (schedule, manager) =>
+      schedule.status === 'ACTIVE' ? {} : activeFromNow(manager, actor, schedule),
+    );
+  }
+
+  async delete(actor: Actor, id: string): Promise<void> {
+    await this.recorded(actor, 'schedule:stop', 'schedule_deleted', async (manager, author) => {
+      const schedule = await reachable(manager, author, 'schedule:stop', id);
+      await manager.delete(ScheduleEntity, id);
+      return schedule;
+    });
+  }
+
+  /** Refuses now what a tick would refuse when nobody is watching. */
+  private async rehearse(actor: Actor, plan: Plan): Promise<void> {
+    tickAfter(plan, new Date());
+    await this.starter.prepare(actor, plan);
+  }
+
+  /** Voids a worker's claim, so a tick that is under way is taken again as the schedule now is. */
+  private edit(
+    actor: Actor,
+    action: Action,
+    type: ScheduleChange,
+    id: string,
+    change: (
+      schedule: ScheduleEntity,
+      manager: EntityManager,
+    ) => Partial<ScheduleEntity> | Promise<Partial<ScheduleEntity>>,
+  ): Promise<ScheduleEntity> {
+    return this.recorded(actor, action, type, async (manager, author) => {
+      const schedule = await reachable(manager, author, action, id);
+      const unclaimed = { epoch: schedule.epoch + 1, dueAt: schedule.nextTickAt };
+      const changes = { ...unclaimed, ...(await change(schedule, manager)) };
+      await manager.update(ScheduleEntity, id, changes);
+      return Object.assign(schedule, changes);
+    });
+  }
+
+  private recorded(
+    actor: Actor,
+    action: Action,
+    type: ScheduleChange,
+    change: (manager: EntityManager, author: Actor) => Promise<ScheduleEntity>,
+  ): Promise<ScheduleEntity> {
+    authorize(actor, action);
+    return this.database.transaction(async (manager) => {
+      const roster = await Roster.lockFor(manager, actor, this.log);
+      const author = await roster.refresh(actor);
+      authorize(author, action);
+      const result = await change(manager, author);
+      const { id, userId, agentName, cron, timeZone } = result;
+      const schedule = { id, userId, agentName, cron, timeZone };
+      await this.log.record(manager, author, { type, schedule });
+      return result;
+    });
+  }
+}
+
+/** Inside a transaction, it also locks the schedule. */
+async function reachable(manager: EntityManager, actor: Actor, action: Action, id: string) {
+  const schedule = await manager.findOne(ScheduleEntity, {
+    where: { ...withinReach(actor, action), id },
+    lock: manager.queryRunner?.isTransactionActive ? { mode: 'pessimistic_write' } : undefined,
+  });
+  if (!schedule) throw forbidden(action);
+  return schedule;
+}
+
+async function activeFromNow(manager: EntityManager, actor: Actor, timetable: Timetable) {
+  const membership = { organizationId: actor.organizationId, userId: actor.user.id };
+  const { id: memberId } = await manager.findOneByOrFail(MemberEntity, membership);
+  return { status: 'ACTIVE' as const, memberId, ...(await ticksFromNow(manager, timetable)) };
+}
+
+/** By the database's clock: one that lags could name a tick that has already started its run. */
+async function ticksFromNow(manager: EntityManager, timetable: Timetable) {
+  const [{ now }] = await manager.query<[{ now: Date }]>('SELECT clock_timestamp() AS now');
+  const nextTickAt = tickAfter(timetable, now);
+  return { nextTickAt, dueAt: nextTickAt };
+}
