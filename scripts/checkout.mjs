@@ -27,7 +27,12 @@ export async function prepare() {
     console.error('Installing packages');
     await run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']);
   }
+  await build();
+}
 
+/** Does nothing if these very sources were built, so every script may ask for it. */
+export async function build() {
+  checkNode();
   const sources = hashSources();
   if (existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8') === sources) return;
   console.error('Building');

@@ -7,7 +7,7 @@ import { maxDepthRule } from '@escape.tech/graphql-armor-max-depth';
 import { LIMITS } from '@holdpoint/core';
 import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
 import type { FastifyRequest } from 'fastify';
-import { GraphQLError, type GraphQLFormattedError } from 'graphql';
+import { GraphQLError, type GraphQLFormattedError, type ValidationRule } from 'graphql';
 import { problemOf } from '../errors/problem';
 import { GRAPHQL_PATH } from './paths';
 import { costLimit } from './query-cost';
@@ -17,7 +17,7 @@ import { stringifyWithinLimit } from './response-limit';
 /** Validation takes time quadratic in a document's length. A string counts once, however long. */
 export const PARSE_OPTIONS = { maxLexicalTokens: 2000 };
 
-export const depthLimit = maxDepthRule({
+export const depthLimit: ValidationRule = maxDepthRule({
   n: LIMITS.graphqlDepth,
   flattenFragments: true,
   propagateOnRejection: false,

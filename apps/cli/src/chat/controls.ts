@@ -2,7 +2,7 @@
 export class Controls {
   readonly #closing = new AbortController();
   #cancelTurn: (() => void) | undefined;
-  readonly closed = this.#closing.signal;
+  readonly closed: AbortSignal = this.#closing.signal;
   /** What closed the chat, where its user did not. */
   failure: Error | undefined;
 

@@ -10,6 +10,7 @@ export function register(program: Command): void {
     .argument('[path...]', 'agent files and folders (default: HOLDPOINT_AGENTS)', addPath)
     .option('--port <n>', 'port of the API (default: PORT, or 4000)', wholeNumber(65_535))
     .option('--workers <n>', 'number of worker processes', wholeNumber(16), 2)
+    .option('--watch', 'reload when an agent or the code that it imports changes', false)
     .option('--ephemeral', 'keep no data', false)
     .option('--no-auth', 'let requests from this machine act as the owner, with no token')
     .addOption(

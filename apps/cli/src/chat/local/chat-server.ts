@@ -5,7 +5,8 @@ import { keepSecret } from '../../local/private-file';
 import { announceServer, type LocalServer } from '../../local/server-file';
 import { freePort } from '../../local/servers/free-port';
 import type { Lifetime } from '../../local/up/lifetime';
-import { provideDatabases, startApps } from '../../local/up/services';
+import { Apps } from '../../local/up/apps';
+import { provideDatabases } from '../../local/up/services';
 
 /** Whatever the environment says, a chat shares no database, queue or port with another server. */
 export const OWN_SERVER = {
@@ -47,7 +48,7 @@ export async function startChatServer(
     import('../../local/up/local-owner.js').then(({ keepOwnerToken }) =>
       keepOwnerToken(databaseUrl, join(folder, 'owner-token')),
     ),
-    startApps(settings, variables, {}, 1, keeper).catch((cause: unknown) => {
+    new Apps(settings, { variables, workers: 1 }, keeper).start().catch((cause: unknown) => {
       throw new Error(`${(cause as Error).message} See ${logFile}`, { cause });
     }),
   ]);

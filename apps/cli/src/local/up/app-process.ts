@@ -3,20 +3,20 @@ import { once } from 'node:events';
 import { writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { type App, appEntry } from '../app-entry';
+import type { App } from '../app-entry';
 import type { Service } from './supervise';
 
 const SERVING = /^Holdpoint \w+ ready\b/;
 
 /** Resolves once the app serves. It stops by itself if this process dies and closes the channel. */
 export async function startApp(
-  app: App,
+  { app, entry }: { app: App; entry: string },
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
   log?: number,
 ): Promise<Service> {
   signal.throwIfAborted();
-  const child = spawn(process.execPath, [appEntry(app)], {
+  const child = spawn(process.execPath, [entry], {
     env,
     detached: true,
     stdio: ['ignore', 'pipe', log ?? 'inherit', 'ipc'],

@@ -7,7 +7,7 @@ const ECHO_MS = 1000;
 export class Lifetime {
   private readonly ending = new AbortController();
   private readonly undoings: (() => unknown)[] = [];
-  readonly signal = this.ending.signal;
+  readonly signal: AbortSignal = this.ending.signal;
 
   constructor() {
     setMaxListeners(0, this.signal);

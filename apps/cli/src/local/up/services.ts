@@ -1,15 +1,13 @@
 import { join } from 'node:path';
 import type { LocalSettings } from '@holdpoint/config';
-import type { App } from '../app-entry';
 import { startPostgres } from '../servers/postgres';
 import { startRedis } from '../servers/redis';
 import type { LocalDatabase } from '../servers/server-process';
-import { startApp } from './app-process';
 import type { Lifetime } from './lifetime';
 import { supervise } from './supervise';
 
 /** The command that keeps the services running. */
-interface Keeper {
+export interface Keeper {
   lifetime: Lifetime;
   report: (progress: string) => void;
   /** An open file that takes the apps' output in place of the screen. */
@@ -38,28 +36,4 @@ export function provideDatabases(
     databaseUrl ? given('DATABASE_URL', databaseUrl) : local('PostgreSQL', startPostgres),
     redisUrl ? given('REDIS_URL', redisUrl) : local('Redis', startRedis),
   ]);
-}
-
-export async function startApps(
-  { workerPort }: LocalSettings,
-  variables: NodeJS.ProcessEnv,
-  forApi: NodeJS.ProcessEnv,
-  workerCount: number,
-  { lifetime, report, log }: Keeper,
-) {
-  const keep = (name: string, app: App, own: NodeJS.ProcessEnv = {}) =>
-    supervise(name, (signal) => startApp(app, { ...variables, ...own }, signal, log), {
-      signal: lifetime.signal,
-      report,
-    });
-  const api = keep('The API', 'api', forApi);
-  const workers = Array.from({ length: workerCount }, (_, index) =>
-    keep(
-      'A worker',
-      'worker',
-      workerPort ? { HOLDPOINT_WORKER_PORT: `${workerPort + index}` } : {},
-    ),
-  );
-  const [, ...started] = await lifetime.hold([api, ...workers]);
-  return { apiPid: (await api).pid, workerPids: started.map(({ pid }) => pid) };
 }

@@ -4,10 +4,12 @@ import { delimiter, join } from 'node:path';
 import { loadLocalSettings, requireLoopback } from '@holdpoint/config';
 import { keepSecret } from '../private-file';
 import { announceServer, findLocalServer } from '../server-file';
+import { Watch } from '../watch/watch';
+import { Apps } from './apps';
 import { lockFolder, temporaryFolder } from './data-folder';
 import { Lifetime } from './lifetime';
 import { checkAgents, checkPort } from './preflight';
-import { provideDatabases, startApps } from './services';
+import { provideDatabases } from './services';
 import { welcome } from './welcome';
 
 export interface UpOptions {
@@ -15,6 +17,7 @@ export interface UpOptions {
   port?: number;
   backend?: string;
   workers: number;
+  watch: boolean;
   ephemeral: boolean;
   /** False with `--no-auth`. */
   auth?: boolean;
@@ -26,6 +29,9 @@ export async function up(options: UpOptions): Promise<void> {
   const settings = loadLocalSettings(flagsAsVariables(options));
   if (options.auth === false) requireLoopback(settings.host, '--no-auth');
   const agents = checkAgents(settings.agentPaths);
+  const watch = options.watch
+    ? await Watch.open(settings.agentPaths, settings.machine.variables)
+    : undefined;
 
   await Lifetime.run(async (lifetime) => {
     const folder = options.ephemeral ? temporaryFolder() : lockFolder(settings.dataDir);
@@ -51,7 +57,9 @@ export async function up(options: UpOptions): Promise<void> {
     const token = await keepOwnerToken(databaseUrl, join(folder.path, 'owner-token'));
     report('Starting the API and workers');
     const forApi = options.auth === false ? { HOLDPOINT_NO_AUTH_TOKEN: token } : {};
-    const pids = await startApps(settings, variables, forApi, options.workers, keeper);
+    const plan = { variables, forApi, workers: options.workers, isEager: options.watch };
+    const apps = new Apps(settings, plan, keeper);
+    const pids = await apps.start();
 
     // An ephemeral server must not hide one that other commands can find now.
     const isTaken = options.ephemeral && findLocalServer(settings.dataDir) !== undefined;
@@ -65,6 +73,8 @@ export async function up(options: UpOptions): Promise<void> {
     const signInLink =
       options.auth === false ? undefined : await ownerSignInLink(databaseUrl, publicUrl);
     console.log(welcome({ ...facts, signInLink }));
+    if (watch) report('Watching the agents and the code that they import');
+    await watch?.follow(apps, keeper);
   });
 }
 

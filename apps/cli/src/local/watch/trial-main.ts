@@ -1,0 +1,41 @@
+// Loads the agents as they are on disk now, tells its parent what it found, and ends.
+import { createHash } from 'node:crypto';
+import { diskFiles, type FileSource, formatProblem, loadAgents } from '@holdpoint/definitions';
+import { loadCode } from './load-code';
+import { noteLoadedFiles } from './loaded-files';
+import { stampOf, type Stamps } from './stamps';
+import type { Trial } from './trial';
+
+async function tryAgents(paths: string[]): Promise<Trial> {
+  const files: Stamps = {};
+  const loadedFiles = noteLoadedFiles();
+  const { agents, backends, errors } = loadAgents(paths, noting(files));
+  const problems = [...errors.map(formatProblem), ...(await loadCode(agents))];
+  const served = [agents.map(({ definition, folder }) => [definition, folder]), backends];
+  const digest = createHash('sha256').update(JSON.stringify(served)).digest('hex');
+  return { problems, digest, files, code: loadedFiles() };
+}
+
+function noting(stamps: Stamps): FileSource {
+  const noted = (path: string) => {
+    stamps[path] ??= stampOf(path);
+    return path;
+  };
+  return {
+    ...diskFiles,
+    kind: (path) => diskFiles.kind(path) ?? diskFiles.kind(noted(path)),
+    list: (folder) => diskFiles.list(noted(folder)),
+    read: (file, maxBytes) => diskFiles.read(noted(file), maxBytes),
+  };
+}
+
+// A worker outlives these too.
+process.on('unhandledRejection', () => undefined);
+process.on('disconnect', () => process.exit(1));
+void tryAgents(process.argv.slice(2)).then(
+  (trial) => process.send?.(trial, () => process.exit(0)),
+  (error: unknown) => {
+    console.error(error);
+    process.exit(1);
+  },
+);

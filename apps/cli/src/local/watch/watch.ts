@@ -1,0 +1,81 @@
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { printable } from '../../output/printable';
+import type { Apps } from '../up/apps';
+import type { Keeper } from '../up/services';
+import { areCurrent, stampAll, type Stamps } from './stamps';
+import { runTrial, type Trial } from './trial';
+
+/** Polling sees an editor's rename and a mounted folder, which file events miss. */
+const POLL_MS = 200;
+
+/** Brings edits to the running apps, once a trial has shown that the files load. */
+export class Watch {
+  private watched: Stamps;
+  private isBroken = false;
+
+  private constructor(
+    private readonly tryFiles: (signal: AbortSignal) => Promise<Trial>,
+    /** Undefined after a replacement that broke off. */
+    private served: Trial | undefined,
+  ) {
+    this.watched = { ...served?.files, ...served?.code };
+  }
+
+  /** Throws unless the files load, since there is no good version to keep yet. */
+  static async open(paths: string[], env: NodeJS.ProcessEnv): Promise<Watch> {
+    if (paths.length === 0) {
+      throw new Error('--watch has nothing to watch. Name agent files or folders after `up`.');
+    }
+    const first = await runTrial(paths, env);
+    if (first.problems.length > 0) throw new Error(first.problems.join('\n'));
+    return new Watch((signal) => runTrial(paths, env, signal), first);
+  }
+
+  /** Resolves when the lifetime ends. */
+  async follow(apps: Apps, { lifetime: { signal }, report }: Keeper): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        await sleep(POLL_MS, undefined, { signal });
+        const news = areCurrent(this.watched) ? undefined : await this.takeEdit(apps, signal);
+        if (news) report(news);
+      } catch (error) {
+        if (!signal.aborted) report(`${(error as Error).message} The next edit tries again.`);
+      }
+    }
+  }
+
+  private async takeEdit(apps: Apps, signal: AbortSignal): Promise<string | undefined> {
+    this.watched = stampAll(Object.keys(this.watched));
+    const trial = await this.tryFiles(signal);
+    const read = { ...trial.files, ...trial.code };
+    if (trial.problems.length > 0) {
+      // A failed load stops short of some files, and may wait for one that is not there yet.
+      this.watched = {
+        ...this.watched,
+        ...stampAll(Object.keys(trial.code).map(dirname)),
+        ...read,
+      };
+      this.isBroken = true;
+      const reasons = trial.problems.map((problem) => `  ${printable(problem)}`);
+      return ['The edit does not load, so the last good version stays:', ...reasons].join('\n');
+    }
+    this.watched = read;
+    return areCurrent(read) ? this.serve(trial, apps) : undefined;
+  }
+
+  private async serve(trial: Trial, apps: Apps): Promise<string | undefined> {
+    const { served, isBroken } = this;
+    this.isBroken = false;
+    const sameDefinitions = served?.digest === trial.digest;
+    if (sameDefinitions && isDeepStrictEqual(served.code, trial.code)) {
+      return isBroken ? 'The agents load again, and are unchanged.' : undefined;
+    }
+    this.served = undefined;
+    await apps.replaceWorkers();
+    if (!sameDefinitions) await apps.replaceApi();
+    this.served = trial;
+    return 'Reloaded the agents.';
+  }
+}
