@@ -2,6 +2,7 @@ import { fastifyCookie } from '@fastify/cookie';
 import type { Settings } from '@holdpoint/config';
 import { isNestedDeeperThan, LIMITS, Refusal } from '@holdpoint/core';
 import { RunQueue, WebhookQueue } from '@holdpoint/queue';
+import { Files } from '@holdpoint/runs';
 import { Authenticator } from '@holdpoint/tenancy';
 import type { LoggerService } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -15,6 +16,7 @@ import { serveConsole } from './console/serve-console';
 import { sendProblem } from './errors/send-problem';
 import { mountGraphqlSocket } from './events/graphql-socket';
 import { endEventStreamsOnClose } from './events/sse';
+import { mountFiles } from './files/mount-files';
 import { GRAPHQL_PATH, toCanonicalUrl } from './graphql/paths';
 import { mountQueueBoard } from './queue-board/queue-board';
 
@@ -52,6 +54,7 @@ export async function createApi(
   endEventStreamsOnClose(fastify);
   mountGraphqlSocket(fastify, app.get(GraphQLSchemaHost), app.get(Authenticator), settings);
   mountQueueBoard(fastify, [app.get(RunQueue), app.get(WebhookQueue)]);
+  mountFiles(fastify, app.get(Files));
   serveConsole(fastify);
   return app;
 }

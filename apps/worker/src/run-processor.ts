@@ -3,6 +3,7 @@ import {
   ClaimedJournals,
   Claims,
   Histories,
+  RunFiles,
   Workers,
   type Claim,
   type Unverified,
@@ -31,6 +32,7 @@ export class RunProcessor {
     private readonly claims: Claims,
     private readonly histories: Histories,
     private readonly journals: ClaimedJournals,
+    private readonly files: RunFiles,
     private readonly workers: Workers,
     private readonly agents: AgentLoader,
     private readonly activations: Activations,
@@ -86,8 +88,9 @@ export class RunProcessor {
     if (loaded.kind === 'ready') {
       const run = { id: claim.id, organizationId, user, context };
       const rules = [...loaded.agent.rules, ...(claim.organizationRules ?? [])];
+      const model = this.files.serve(loaded.agent.model, organizationId, journal.state.start);
       return activate(
-        { run, agent: { ...loaded.agent, rules }, earlier, now: claim.now },
+        { run, agent: { ...loaded.agent, rules, model }, earlier, now: claim.now },
         journal,
         stop,
       );

@@ -1,5 +1,5 @@
 import { NoticeListeners, RunConsumer } from '@holdpoint/queue';
-import { DueErasures, OverdueHolds, Sweeps, Workers } from '@holdpoint/runs';
+import { DueErasures, OverdueHolds, RunFiles, Sweeps, Workers } from '@holdpoint/runs';
 import { DueTicks } from '@holdpoint/schedules';
 import { McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
@@ -21,6 +21,7 @@ export class Shift {
     private readonly sweeps: Sweeps,
     private readonly overdue: OverdueHolds,
     private readonly erasures: DueErasures,
+    private readonly files: RunFiles,
     private readonly ticks: DueTicks,
     private readonly consumer: RunConsumer,
     private readonly processor: RunProcessor,
@@ -41,6 +42,7 @@ export class Shift {
     void repeat('look for missing tools', rhythm, () => this.resumer.lookAgain());
     void repeat('expiry of holds', rhythm, () => this.overdue.expire());
     void repeat('erasure of old runs', rhythm, () => this.erasures.eraseSome(rhythm.until));
+    void repeat('sweep of unused uploads', rhythm, () => this.files.sweep());
     void repeat('sweep of schedules', rhythm, () => this.ticks.take(rhythm.until));
     this.notices.listen('cancels', (runId) => this.hearCancel(runId));
     await this.webhooks.begin();

@@ -21,6 +21,7 @@ import type {
   Run,
   RunRequest,
   RunSummary,
+  UploadedFile,
   WaitingRun,
 } from './run';
 import * as setup from './setup';
@@ -68,6 +69,16 @@ export class HoldpointClient {
   /** Whose token this is. */
   async getViewer(): Promise<operations.Viewer> {
     return (await this.#send(operations.GET_VIEWER, {}, BUSY)).viewer;
+  }
+
+  /** Stores an image, a PDF or a text, for `fileIds`. The same name and content give the same id. */
+  async uploadFile(file: File): Promise<UploadedFile> {
+    type Answer = Omit<UploadedFile, 'mediaType'> & { media_type: string };
+    const { media_type: mediaType, ...stored } = await retrying(
+      () => this.#transport.upload<Answer>('v1/files', file),
+      { on: BUSY, forMs: this.#retryForMs },
+    );
+    return { ...stored, mediaType };
   }
 
   /** Starts one run, however often the request has to be sent. */

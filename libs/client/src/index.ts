@@ -16,6 +16,7 @@ export type {
   RunStatus,
   RunSummary,
   ToolCall,
+  UploadedFile,
   WaitingRun,
 } from './run';
 export type {

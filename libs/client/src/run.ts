@@ -125,9 +125,20 @@ export interface ToolCall {
   receiptRefs: string[];
 }
 
+export interface UploadedFile {
+  id: string;
+  sha256: string;
+  name: string;
+  /** As the server judged it from the content. */
+  mediaType: string;
+  size: number;
+}
+
 export interface RunRequest {
   agentName: string;
   message: string;
+  /** From `uploadFile`. */
+  fileIds?: string[];
   conversationId?: string;
   context?: Record<string, Json>;
   backend?: string;
@@ -135,7 +146,7 @@ export interface RunRequest {
   idempotencyKey?: string;
 }
 
-export interface MessageRequest extends Pick<RunRequest, 'message' | 'idempotencyKey'> {
+export interface MessageRequest extends Pick<RunRequest, 'message' | 'fileIds' | 'idempotencyKey'> {
   conversationId: string;
 }
 

@@ -2,6 +2,7 @@ import { HoldpointError, toErrorCode, type ErrorCode } from './error';
 import type { Operation } from './operations';
 
 const REQUEST_TIMEOUT_MS = 30_000;
+const UPLOAD_TIMEOUT_MS = 120_000;
 
 /** A proxy in front of the API refuses with a status and no GraphQL body. */
 const CODE_OF_STATUS: Partial<Record<number, ErrorCode>> = {
@@ -19,7 +20,7 @@ export type Fetch = (
   request: {
     method: 'GET' | 'POST';
     headers: Record<string, string>;
-    body?: string;
+    body?: string | FormData;
     redirect: 'manual';
     signal: AbortSignal;
   },
@@ -65,7 +66,10 @@ export class Transport {
     { document }: Operation<Variables, Data>,
     variables: Variables,
   ): Promise<Data> {
-    const { status, body } = await this.#post(JSON.stringify({ query: document, variables }));
+    const { status, body } = await this.#post(
+      this.#endpoint,
+      JSON.stringify({ query: document, variables }),
+    );
     const answer = parseJson(body) as Answer<Data> | null;
     const error = answer?.errors?.[0];
     if (error) throw new HoldpointError(toErrorCode(error.extensions?.code), error.message);
@@ -74,6 +78,16 @@ export class Transport {
       CODE_OF_STATUS[status] ?? 'UNEXPECTED',
       `${this.#endpoint.href} answered with HTTP ${status} and no GraphQL result.`,
     );
+  }
+
+  async upload<Data>(path: string, file: File): Promise<Data> {
+    const url = new URL(path, this.#endpoint);
+    const form = new FormData();
+    form.set('file', file);
+    const { status, body } = await this.#post(url, form);
+    const answer = status === 201 && parseJson(body);
+    if (!answer) throw refusalIn(body, status, url, 'file');
+    return answer as Data;
   }
 
   /** The text of a response, as it arrives. `path` is relative to the server's address. */
@@ -110,7 +124,7 @@ export class Transport {
         }),
       );
       if (response.status >= 300)
-        throw refusalIn(await heard(response.text()), response.status, url);
+        throw refusalIn(await heard(response.text()), response.status, url, 'events');
       const reader = response.body?.getReader();
       if (!reader) return;
       const decoder = new TextDecoder();
@@ -124,14 +138,18 @@ export class Transport {
     }
   }
 
-  async #post(body: string): Promise<{ status: number; body: string }> {
+  async #post(url: URL, body: string | FormData): Promise<{ status: number; body: string }> {
+    const isJson = typeof body === 'string';
     try {
-      const response = await this.#fetch(this.#endpoint, {
+      const response = await this.#fetch(url, {
         method: 'POST',
-        headers: { 'content-type': 'application/json', authorization: `Bearer ${this.#token}` },
+        headers: {
+          ...(isJson && { 'content-type': 'application/json' }),
+          authorization: `Bearer ${this.#token}`,
+        },
         body,
         redirect: 'manual',
-        signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+        signal: AbortSignal.timeout(isJson ? REQUEST_TIMEOUT_MS : UPLOAD_TIMEOUT_MS),
       });
       return { status: response.status, body: await response.text() };
     } catch (cause) {
@@ -158,12 +176,12 @@ export function toEndpoint(url: string): URL {
   return endpoint;
 }
 
-function refusalIn(body: string, status: number, url: URL): HoldpointError {
+function refusalIn(body: string, status: number, url: URL, expected: string): HoldpointError {
   const { error } = (parseJson(body) ?? {}) as { error?: { code?: unknown; message?: string } };
   if (error?.message) return new HoldpointError(toErrorCode(error.code), error.message);
   return new HoldpointError(
     CODE_OF_STATUS[status] ?? 'UNEXPECTED',
-    `${url.href} answered with HTTP ${status} and no events.`,
+    `${url.href} answered with HTTP ${status} and no ${expected}.`,
   );
 }
 

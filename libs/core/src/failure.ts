@@ -24,6 +24,7 @@ export type FailureCode =
   | 'approval_expired'
   | 'input_denied'
   | 'crash_loop'
+  | 'file_altered'
   | 'record_altered';
 
 /** Why a run failed. A tool's error is not one: that is a result for the model to read. */

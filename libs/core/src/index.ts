@@ -34,7 +34,7 @@ export * from './tree/child-report';
 export * from './tree/child-start';
 export { EventProjector } from './events/event-projector';
 export type * from './events/run-event';
-export { forkOf, inheritedTurns } from './forks/fork';
+export { attachmentsOf, forkOf, inheritedTurns } from './forks/fork';
 export { transcriptOf, type TranscriptMessage } from './state/transcript';
 export { ACTIVITIES } from './timing/activity';
 export { courseOf, type Course } from './timing/course';

@@ -7,6 +7,12 @@ export const LIMITS = {
   requestBytes: 4 * MiB,
   messageBytes: MiB,
   contextBytes: 16 * KiB,
+  fileBytes: 25 * MiB,
+  /** For the files of one message, and for those of one request to a model. */
+  attachedBytes: 25 * MiB,
+  attachedFiles: 20,
+  /** For each member. */
+  unattachedFiles: 100,
   agentFileBytes: MiB,
   organizationRulesBytes: 64 * KiB,
   publishedAgents: 200,

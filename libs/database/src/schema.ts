@@ -17,6 +17,7 @@ import { Runs1800000000003 } from './migrations/1800000000003-runs';
 import { Audit1800000000010 } from './migrations/1800000000010-audit';
 import { Webhooks1800000000020 } from './migrations/1800000000020-webhooks';
 import { SignIn1800000000030 } from './migrations/1800000000030-sign-in';
+import { Files1800000000040 } from './migrations/1800000000040-files';
 import { Schedules1800000000050 } from './migrations/1800000000050-schedules';
 
 export const entities = [
@@ -42,5 +43,6 @@ export const migrations = [
   Audit1800000000010,
   Webhooks1800000000020,
   SignIn1800000000030,
+  Files1800000000040,
   Schedules1800000000050,
 ];

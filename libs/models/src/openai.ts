@@ -14,6 +14,9 @@ export const OPENAI_IMAGES = /^image\/(png|jpeg|gif|webp)$/;
 
 export const dataUrl = ({ mediaType, base64 }: Image) => `data:${mediaType};base64,${base64}`;
 
+/** A PDF may have been uploaded under any name, and a provider may go by the extension. */
+export const pdfName = (name: string) => `${name.replace(/\.pdf$/i, '')}.pdf`;
+
 export const bearer = (apiKey: string | undefined) => ({
   authorization: apiKey && `Bearer ${apiKey}`,
 });

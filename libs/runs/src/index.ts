@@ -28,3 +28,6 @@ export { RulePreviews } from './listing/rule-previews';
 export { AuditExports } from './evidence/audit-exports';
 export { AnnouncedEntries } from './outbox/announced-entries';
 export { LOCK_HOLDER_TIMEOUT } from './changing/run-locks';
+export { Files } from './files/files';
+export { fileTooLarge, type Upload } from './files/inspect-upload';
+export { RunFiles } from './files/run-files';

@@ -3,6 +3,7 @@ import { KeysModule } from '@holdpoint/keys';
 import { QueueModule } from '@holdpoint/queue';
 import { Module } from '@nestjs/common';
 import { DueErasures } from './erasing/due-erasures';
+import { RunFiles } from './files/run-files';
 import { AnnouncedEntries } from './outbox/announced-entries';
 import { RunRecordModule } from './run-record.module';
 import { ClaimedJournals } from './working/claimed-journals';
@@ -19,6 +20,7 @@ import { Workers } from './working/workers';
 const forWorkers = [
   AnnouncedEntries,
   DueErasures,
+  RunFiles,
   Claims,
   Histories,
   ClaimedJournals,

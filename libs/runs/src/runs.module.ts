@@ -18,6 +18,7 @@ import { RunFeed } from './events/run-feed';
 import { Watches } from './events/watches';
 import { AuditExports } from './evidence/audit-exports';
 import { RunEvidence } from './evidence/run-evidence';
+import { Files } from './files/files';
 import { LeftOutTurns } from './listing/left-out-turns';
 import { LivingWorkers } from './listing/living-workers';
 import { RulePreviews } from './listing/rule-previews';
@@ -31,6 +32,7 @@ import { RunStarter } from './starting/run-starter';
 const forMembers = [
   AuditExports,
   RunFeed,
+  Files,
   Conversations,
   TurnPages,
   RunStarter,

@@ -24,6 +24,8 @@ const ROUTES: [RegExp, Audience][] = [
   [/^POST \/v1\/sessions(\/:id\/(events|elicitations\/:eid\/resolve))?$/, 'writers'],
   [/^POST \/v1\/agents\/:name\/chat$/, 'writers'],
   [/^(GET|HEAD) \/v1\/agents\/:name\/chat\/:id(\/stream)?$/, 'members'],
+  [/^POST \/v1\/files$/, 'writers'],
+  [/^(GET|HEAD) \/v1\/files\/:id$/, 'members'],
   [/^PATCH \/v1\/sessions\/:id$/, 'writers'],
   [/^(GET|HEAD) \/v1\/runs\/:id\/events$/, 'members'],
   [/^(GET|HEAD) \/audit\/(keys|runs\/:id)$/, 'members'],

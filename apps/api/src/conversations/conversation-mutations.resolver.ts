@@ -17,6 +17,9 @@ class SendMessageInput {
   @Field()
   message!: string;
 
+  @Field(() => [ID], { nullable: true, description: 'Your own uploads to POST /v1/files.' })
+  fileIds?: string[] | null;
+
   @Field(() => String, { nullable: true, description: REPEATABLE })
   idempotencyKey?: string | null;
 }

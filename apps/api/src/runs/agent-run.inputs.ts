@@ -13,6 +13,9 @@ export class StartAgentRunInput extends OrganizationInput {
   @Field()
   message!: string;
 
+  @Field(() => [ID], { nullable: true, description: 'Your own uploads to POST /v1/files.' })
+  fileIds?: string[] | null;
+
   @Field(() => ID, { nullable: true, description: 'Leave it out to begin a conversation.' })
   @IsOptional()
   @IsId()

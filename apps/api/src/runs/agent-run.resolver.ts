@@ -20,7 +20,7 @@ import { JsonScalar } from '../graphql/scalars';
 import { Organization } from '../tenancy/organization.types';
 import { UserLoader } from '../tenancy/user-loader';
 import { User } from '../tenancy/user.type';
-import { AgentRun, Suspension, Usage, usageOf } from './agent-run.type';
+import { AgentRun, AttachedFile, Suspension, Usage, usageOf } from './agent-run.type';
 import { Hold, PendingApproval } from './hold.types';
 import type { OpenHold } from './pending-approval.resolver';
 import { ToolCall } from './tool-call.type';
@@ -32,8 +32,8 @@ export class AgentRunResolver {
     (actor, runs: RunEntity[]) => this.journals.states(actor, runs),
     (run) => `${run.id} ${run.headNumber}`,
   );
-  private readonly messages = new RequestLoader(
-    (actor, runs: RunEntity[]) => this.journals.messages(actor, runs),
+  private readonly starts = new RequestLoader(
+    (actor, runs: RunEntity[]) => this.journals.starts(actor, runs),
     (run) => run.id,
   );
   private readonly parents = new RequestLoader(async (actor, ids: string[]) => {
@@ -66,8 +66,16 @@ export class AgentRunResolver {
   }
 
   @ResolveField(() => String)
-  message(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<string> {
-    return this.messages.load(context, run);
+  async message(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<string> {
+    return (await this.starts.load(context, run)).message;
+  }
+
+  @ResolveField(() => [AttachedFile], { description: 'The files that came with its message.' })
+  async files(
+    @Context() context: RequestContext,
+    @Parent() run: RunEntity,
+  ): Promise<AttachedFile[]> {
+    return (await this.starts.load(context, run)).files ?? [];
   }
 
   @ResolveField(() => String, { description: 'What the model has said in its latest step.' })

@@ -71,6 +71,24 @@ export class AgentRunPayload {
   agentRun!: AgentRun;
 }
 
+@ObjectType({ description: 'Download it from GET /v1/files/{id}.' })
+export class AttachedFile {
+  @Field(() => ID)
+  id!: string;
+
+  @Field()
+  name!: string;
+
+  @Field()
+  mediaType!: string;
+
+  @Field(() => Int, { description: 'In bytes.' })
+  size!: number;
+
+  @Field()
+  sha256!: string;
+}
+
 @ObjectType({ description: 'What a step used, or a run with its children.' })
 export class Usage {
   @Field(() => Int)

@@ -29,6 +29,7 @@ export class RunMutationsResolver {
     const agentRun = await this.starter.start(actor, {
       agentName: input.agentName,
       message: input.message,
+      fileIds: input.fileIds,
       conversationId: input.conversationId ?? undefined,
       context: input.context ?? undefined,
       backend: input.backend ?? undefined,

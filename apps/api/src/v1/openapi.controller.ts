@@ -4,6 +4,12 @@ import { Requires } from '../access/requires';
 import { Problem } from './answers';
 import { type Operation, OPERATIONS } from './operations';
 
+const UPLOAD = { 'multipart/form-data': { schema: schemaOf(z.object({ file: z.file() })) } };
+const NOT_JSON = {
+  stream: { 'text/event-stream': { schema: { type: 'string' } } },
+  file: { '*/*': { schema: schemaOf(z.file()) } },
+};
+
 @Controller('v1')
 export class OpenApiController {
   private document: object | undefined;
@@ -32,14 +38,16 @@ function documentOf(operations: Record<string, Operation>): object {
 
 function describe(operation: Operation): object {
   const { summary, body, status = 200, answer, isPublic } = operation;
-  const stream = { 'text/event-stream': { schema: { type: 'string' } } };
   return {
     summary,
     security: isPublic && [],
     parameters: parametersOf(operation),
-    requestBody: body && { required: true, content: json(body) },
+    requestBody: body && { required: true, content: body === 'file' ? UPLOAD : json(body) },
     responses: {
-      [status]: { description: 'Success', content: answer === 'stream' ? stream : json(answer) },
+      [status]: {
+        description: 'Success',
+        content: typeof answer === 'string' ? NOT_JSON[answer] : json(answer),
+      },
       ...(operation.noContent && { 204: { description: operation.noContent } }),
       default: { description: 'A refusal or a failure', content: json(Problem) },
     },

@@ -19,9 +19,9 @@ export interface Operation {
   summary: string;
   header?: 'Idempotency-Key' | 'Last-Event-ID';
   query?: z.ZodObject;
-  body?: z.ZodType;
+  body?: z.ZodType | 'file';
   status?: number;
-  answer: z.ZodType | 'stream';
+  answer: z.ZodType | 'stream' | 'file';
   /** When the answer is 204 instead. */
   noContent?: string;
   isPublic?: true;
@@ -129,6 +129,26 @@ export const OPERATIONS: Record<string, Operation> = {
     path: '/v1/runners/{id}/status',
     summary: 'Whether any worker is alive',
     answer: RunnerStatus,
+  },
+  uploadFile: {
+    method: 'post',
+    path: '/v1/files',
+    summary: "Store an image, a PDF or a text, for a run's fileIds",
+    body: 'file',
+    status: 201,
+    answer: z.object({
+      id: z.string(),
+      sha256: z.string(),
+      name: z.string(),
+      media_type: z.string(),
+      size: z.int(),
+    }),
+  },
+  downloadFile: {
+    method: 'get',
+    path: '/v1/files/{id}',
+    summary: 'A file that you uploaded, or one of a run that you may see',
+    answer: 'file',
   },
   streamRunEvents: {
     method: 'get',

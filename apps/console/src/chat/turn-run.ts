@@ -8,6 +8,11 @@ export const TurnFragment = graphql(
       agentName
       backend
       message
+      files {
+        id
+        name
+        size
+      }
       status
       isWaiting
       updatedAt

@@ -5,6 +5,7 @@ import { useChange } from '../api/use-graphql';
 import { useRunEvents } from '../events/use-run-events';
 import { HoldCard } from '../holds/hold-card';
 import { Button } from '../ui/button';
+import { FileLinks } from '../ui/file-links';
 import { ErrorNotice, Loading, Notice } from '../ui/states';
 import { Value } from '../ui/value';
 import { AnswerPart } from './answer-part';
@@ -39,6 +40,7 @@ export function Turn({ run, isLatest }: { run: TurnRun; isLatest: boolean }) {
     <section className={styles.turn}>
       <div className={styles.message}>
         <Value value={run.message} />
+        <FileLinks files={run.files} />
       </div>
       <Answer run={run} />
       {run.status === 'FAILED' && <Failure run={run} isLatest={isLatest} />}

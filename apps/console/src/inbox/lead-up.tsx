@@ -1,4 +1,5 @@
 import { Link } from 'react-router';
+import { FileLinks } from '../ui/file-links';
 import { formatCount } from '../ui/format';
 import { Fields, Labelled, Value } from '../ui/value';
 import { Visible } from '../ui/visible';
@@ -29,7 +30,9 @@ export function LeadUp({ run, callId, isOpen }: LeadUpProps) {
           ))}
         </details>
       )}
-      <Said by="Person">{run.message}</Said>
+      <Said by="Person" files={run.files}>
+        {run.message}
+      </Said>
       {calls.length > 0 && (
         <details>
           <summary>The agent first made {formatCount(calls.length, 'other call')}</summary>
@@ -46,13 +49,20 @@ export function LeadUp({ run, callId, isOpen }: LeadUpProps) {
   );
 }
 
-function Said({ by, children }: { by: string; children: string }) {
+interface SaidProps {
+  by: string;
+  files?: InboxRun['files'];
+  children: string;
+}
+
+function Said({ by, files = [], children }: SaidProps) {
   if (!children) return null;
   return (
     <div className={styles.said}>
       <span>{by}</span>
       <div>
         <Value value={children} />
+        <FileLinks files={files} />
       </div>
     </div>
   );

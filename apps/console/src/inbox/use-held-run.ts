@@ -13,6 +13,11 @@ const HeldRunQuery = graphql(
           conversationId
           status
           message
+          files {
+            id
+            name
+            size
+          }
           text
           errorMessage
           startedBy {

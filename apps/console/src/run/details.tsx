@@ -1,4 +1,5 @@
 import { Link } from 'react-router';
+import { FileLinks } from '../ui/file-links';
 import { formatDate } from '../ui/format';
 import { Section } from '../ui/page';
 import { RunStatusBadge } from '../ui/run-status';
@@ -8,9 +9,14 @@ import styles from './run.module.css';
 import type { Run } from './use-run';
 
 export function Details({ run }: { run: Run }) {
-  const { parent, children, forkedFrom, context } = run;
+  const { parent, children, forkedFrom, context, files } = run;
   return (
     <>
+      {files.length > 0 && (
+        <Section title="Files">
+          <FileLinks files={files} />
+        </Section>
+      )}
       {children.length > 0 && (
         <Section title="Sub-agents">
           <ul className={styles.children}>

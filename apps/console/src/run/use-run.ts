@@ -15,6 +15,11 @@ const RunQuery = graphql(
           backend
           status
           context
+          files {
+            id
+            name
+            size
+          }
           conversation {
             id
           }

@@ -12,6 +12,12 @@ export function formatDuration(ms: number): string {
   return `${(ms / size).toLocaleString('en', { maximumFractionDigits: ms < 10 * size ? 1 : 0 })} ${name}`;
 }
 
+export function formatSize(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`;
+  const [size, unit] = bytes < 1024 ** 2 ? [bytes / 1024, 'KiB'] : [bytes / 1024 ** 2, 'MiB'];
+  return `${size.toLocaleString('en', { maximumFractionDigits: 1 })} ${unit}`;
+}
+
 export function formatUsd(usd: number): string {
   const digits = usd > 0 && usd < 1 ? 4 : 2;
   return `$${usd.toLocaleString('en', { minimumFractionDigits: 2, maximumFractionDigits: digits })}`;

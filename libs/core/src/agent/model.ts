@@ -46,8 +46,24 @@ export interface ToolMessage {
   isError: boolean;
 }
 
+/** A file as a run's record names it. Its content is stored apart. */
+export interface Attachment {
+  id: string;
+  name: string;
+  mediaType: string;
+  size: number;
+  sha256: string;
+}
+
+export interface UserMessage {
+  role: 'user';
+  text: string;
+  /** `content` is put in on the way to the provider, and never recorded. */
+  files?: (Attachment & { content?: Buffer })[];
+}
+
 /** History in portable form. Each assistant message is followed by one result for each call. */
-export type Message = { role: 'user'; text: string } | AssistantMessage | ToolMessage;
+export type Message = UserMessage | AssistantMessage | ToolMessage;
 
 export interface ToolOffer {
   name: string;

@@ -57,8 +57,10 @@ function transcriptOf(messages: Message[]): string {
   return messages
     .map((message) => {
       if (message.role === 'tool') return `result of ${message.name}: ${message.content}`;
-      const calls = message.role === 'assistant' ? message.calls : [];
-      const lines = calls.map((call) => `\ncall of ${call.name}: ${call.arguments}`);
+      const lines =
+        message.role === 'assistant'
+          ? message.calls.map((call) => `\ncall of ${call.name}: ${call.arguments}`)
+          : (message.files ?? []).map(({ name }) => `\nattached file: ${name}`);
       return `${message.role}: ${message.text}${lines.join('')}`;
     })
     .join('\n\n');

@@ -2,7 +2,7 @@ import type { ModelRequest } from '../agent/model';
 import { fillPrompt } from '../agent/template';
 import { applyEdit } from '../hooks/message-edits';
 import type { Turn } from '../loop/agent';
-import { stepMessages } from '../state/history';
+import { stepMessages, userMessageOf } from '../state/history';
 import type { RunState } from '../state/run-state';
 import { offeredTools } from './offered-tools';
 import { pastMessages, pastOf } from './past';
@@ -15,10 +15,7 @@ export function openingOf(
   const { prompt, promptAppendix } = turn.agent;
   return {
     instructions: [fillPrompt(prompt, turn.run), promptAppendix].filter(Boolean).join('\n\n'),
-    messages: [
-      ...pastMessages(pastOf(turn, state), state),
-      { role: 'user', text: state.start.message },
-    ],
+    messages: [...pastMessages(pastOf(turn, state), state), userMessageOf(state.start)],
   };
 }
 

@@ -27,7 +27,7 @@ export interface CopiedCall extends Omit<Call, 'phase' | 'unanswered'> {
 export interface CopiedTurn
   extends
     CopiedProgress,
-    Pick<Started, 'turn' | 'backend' | 'model' | 'message'>,
+    Pick<Started, 'turn' | 'backend' | 'model' | 'message' | 'files'>,
     Pick<RunState, 'partial' | 'ending' | 'admission' | 'wasAnswered'> {}
 
 export function restoreProgress({ steps, calls, compaction }: CopiedProgress) {

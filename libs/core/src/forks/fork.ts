@@ -1,3 +1,4 @@
+import type { Attachment } from '../agent/model';
 import { NO_USAGE } from '../agent/usage';
 import type { Started } from '../journal/entry';
 import { LIMITS, refuseLargerThan } from '../limits';
@@ -31,8 +32,19 @@ export function forkOf(
 /** The turns that came before this run in the conversation that it was forked from. */
 export function inheritedTurns({ fork, ...start }: Started): RunState[] {
   return (fork?.earlier ?? []).map(
-    ({ turn, backend, model, message, partial, ending, admission, wasAnswered, ...progress }) => ({
-      ...fold([{ ...start, turn, backend, model, message }]),
+    ({
+      turn,
+      backend,
+      model,
+      message,
+      files,
+      partial,
+      ending,
+      admission,
+      wasAnswered,
+      ...progress
+    }) => ({
+      ...fold([{ ...start, turn, backend, model, message, files }]),
       ...restoreProgress(progress),
       partial,
       ending,
@@ -40,6 +52,11 @@ export function inheritedTurns({ fork, ...start }: Started): RunState[] {
       wasAnswered,
     }),
   );
+}
+
+/** Every file that a run's own record names, those of the turns that it copied included. */
+export function attachmentsOf({ fork, files = [] }: Started): Attachment[] {
+  return [...(fork?.earlier ?? []).flatMap((turn) => turn.files ?? []), ...files];
 }
 
 function upToStep(state: RunState, count: number): RunState {
@@ -64,6 +81,7 @@ function copyTurn(state: RunState, shift: number, { backend, model }: ModelChoic
     backend,
     model,
     message: start.message,
+    files: start.files,
     steps: state.steps.map((step) => ({
       ...step,
       usage: NO_USAGE,

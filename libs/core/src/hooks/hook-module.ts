@@ -4,7 +4,11 @@ import type { Failure } from '../failure';
 import type { Json, JsonObject } from '../json';
 
 export type HookMessage =
-  | { role: 'system' | 'user'; content: string }
+  | {
+      role: 'system' | 'user';
+      content: string;
+      files?: { id: string; name: string; mediaType: string }[];
+    }
   | { role: 'assistant'; content: string; toolCalls?: RequestedCall[] }
   | { role: 'tool'; content: string; toolCallId: string; toolName: string };
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Message, ModelRequest } from '../agent/model';
+import type { Attachment, Message, ModelRequest } from '../agent/model';
 import type { RequestEdit } from '../journal/entry';
 import { canonicalJson } from '../json';
 import type { HookMessage } from './hook-module';
@@ -14,9 +14,11 @@ const content = z.union([
 ]);
 const call = z.object({ id: z.string(), name: z.string(), arguments: z.string() });
 
+const file = z.object({ id: z.string(), name: z.string(), mediaType: z.string() });
+
 export const hookMessagesSchema = z.array(
   z.discriminatedUnion('role', [
-    z.object({ role: z.enum(['system', 'user']), content }),
+    z.object({ role: z.enum(['system', 'user']), content, files: z.array(file).optional() }),
     z.object({ role: z.literal('assistant'), content, toolCalls: z.array(call).optional() }),
     z.object({ role: z.literal('tool'), content, toolCallId: z.string(), toolName: z.string() }),
   ]),
@@ -25,7 +27,9 @@ export const hookMessagesSchema = z.array(
 export function toHookMessage(message: Message): HookMessage {
   switch (message.role) {
     case 'user':
-      return { role: 'user', content: message.text };
+      return message.files
+        ? { role: 'user', content: message.text, files: message.files.map(toHookFile) }
+        : { role: 'user', content: message.text };
     case 'assistant':
       return message.calls.length > 0
         ? { role: 'assistant', content: message.text, toolCalls: message.calls }
@@ -38,6 +42,10 @@ export function toHookMessage(message: Message): HookMessage {
         toolName: message.name,
       };
   }
+}
+
+function toHookFile({ id, name, mediaType }: Attachment) {
+  return { id, name, mediaType };
 }
 
 /**
@@ -62,7 +70,7 @@ export function editBetween(
   for (const message of messages.filter(({ role }) => role !== 'system')) {
     const place = originals.indexOf(canonicalJson(message), next);
     const last = pieces.at(-1);
-    if (place < 0) pieces.push(fromHookMessage(message));
+    if (place < 0) pieces.push(fromHookMessage(message, before));
     else if (Array.isArray(last) && last[1] === place) last[1] = next = place + 1;
     else pieces.push([place, (next = place + 1)]);
   }
@@ -79,11 +87,19 @@ export function applyEdit(before: Editable, edit: RequestEdit = {}): Editable {
   };
 }
 
-function fromHookMessage(message: HookMessage): Message {
+/** A hook can keep or drop the files that it was shown, and name no other. */
+function keptFiles(kept: { id: string }[], { messages }: Editable): Attachment[] {
+  const shown = messages.flatMap((each) => (each.role === 'user' ? (each.files ?? []) : []));
+  return kept.flatMap(({ id }) => shown.find((each) => each.id === id) ?? []);
+}
+
+function fromHookMessage(message: HookMessage, before: Editable): Message {
   switch (message.role) {
     case 'system':
-    case 'user':
-      return { role: 'user', text: message.content };
+    case 'user': {
+      const files = keptFiles(message.files ?? [], before);
+      return { role: 'user', text: message.content, ...(files.length > 0 && { files }) };
+    }
     case 'assistant':
       return { role: 'assistant', text: message.content, calls: message.toolCalls ?? [] };
     case 'tool': {

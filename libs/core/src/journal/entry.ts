@@ -1,6 +1,6 @@
 import type { Budget } from '../agent/budget';
 import type { Effect, Rule } from '../agent/definition';
-import type { Message, NativeOutput, RequestedCall, Usage } from '../agent/model';
+import type { Attachment, Message, NativeOutput, RequestedCall, Usage } from '../agent/model';
 import type {
   AgentChoice,
   AttemptOutcome,
@@ -73,6 +73,7 @@ export interface Started extends AgentChoice {
   parent?: { runId: string; callId: string; rootId: string; depth: number };
   fork?: Fork;
   message: string;
+  files?: Attachment[];
   context?: JsonObject;
 }
 

@@ -1,5 +1,5 @@
-import type { Message, ToolMessage } from '../agent/model';
-import type { Step } from '../journal/entry';
+import type { Message, ToolMessage, UserMessage } from '../agent/model';
+import type { Started, Step } from '../journal/entry';
 import { callsOf, isInDoubt, type Call, type RunState } from './run-state';
 
 const UNKNOWN =
@@ -13,7 +13,11 @@ const UNREVIEWED = 'This call succeeded, but its result is not available.';
  * cancelled or failed, because providers refuse anything else.
  */
 export function messagesOf(state: RunState): Message[] {
-  return [{ role: 'user', text: state.start.message }, ...stepMessages(state)];
+  return [userMessageOf(state.start), ...stepMessages(state)];
+}
+
+export function userMessageOf({ message, files }: Started): UserMessage {
+  return { role: 'user', text: message, ...(files && { files }) };
 }
 
 export function stepMessages(state: RunState): Message[] {

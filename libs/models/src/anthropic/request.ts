@@ -1,4 +1,8 @@
-import type { ContentBlockParam, Tool } from '@anthropic-ai/sdk/resources/messages';
+import type {
+  Base64ImageSource,
+  ContentBlockParam,
+  Tool,
+} from '@anthropic-ai/sdk/resources/messages';
 import {
   type AssistantMessage,
   isJsonObject,
@@ -8,6 +12,7 @@ import {
   type ProviderBackend,
   type ToolMessage,
 } from '@holdpoint/core';
+import { type UserPart, userParts } from '../attachments';
 import {
   argumentsObject,
   NO_TEXT,
@@ -69,12 +74,22 @@ function turnsOf(messages: Message[]) {
 function blocksOf(message: Message): Block[] {
   switch (message.role) {
     case 'user':
-      return [textBlock(message.text)];
+      return userParts(IMAGES, message).map(userBlock);
     case 'assistant':
       return ownBlocks(message) ?? portableBlocks(message);
     case 'tool':
       return [resultBlock(message)];
   }
+}
+
+function userBlock(part: UserPart): ContentBlockParam {
+  if (part.kind === 'text') return textBlock(part.text);
+  const source = { type: 'base64', data: part.base64 } as const;
+  if (part.kind === 'pdf') {
+    return { type: 'document', source: { ...source, media_type: 'application/pdf' } };
+  }
+  const type = part.mediaType as Base64ImageSource['media_type'];
+  return { type: 'image', source: { ...source, media_type: type } };
 }
 
 /** The API writes blank text blocks, and refuses to read them. */

@@ -6,6 +6,7 @@ import type {
   ProviderBackend,
   ToolMessage,
 } from '@holdpoint/core';
+import { type UserPart, userParts } from '../attachments';
 import { argumentsObject, NO_TEXT, ownOutput, saysNothing, withImagesOf } from '../history';
 import { settingsOf } from '../protocol';
 
@@ -35,7 +36,7 @@ export function contentRequest(
 
 function contentsAt(message: Message, at: number, messages: Message[]): Content[] {
   if (message.role === 'user')
-    return [{ role: 'user', parts: [{ text: message.text || NO_TEXT }] }];
+    return [{ role: 'user', parts: userParts(IMAGES, message).map(userPart) }];
   if (message.role === 'tool' || saysNothing(message)) return [];
 
   const parts = (ownOutput(message, 'google') as Part[] | undefined) ?? portableParts(message);
@@ -44,6 +45,11 @@ function contentsAt(message: Message, at: number, messages: Message[]): Content[
     .filter((next) => next.role === 'tool');
   const answered = results.length > 0 ? [{ role: 'user', parts: resultParts(parts, results) }] : [];
   return [{ role: 'model', parts }, ...answered];
+}
+
+function userPart(part: UserPart): Part {
+  if (part.kind === 'text') return { text: part.text || NO_TEXT };
+  return { inlineData: { mimeType: part.mediaType, data: part.base64 } };
 }
 
 function portableParts({ text, calls }: AssistantMessage): Part[] {

@@ -1,11 +1,18 @@
-import type { AssistantMessage, Message, ModelRequest, ProviderBackend } from '@holdpoint/core';
+import type {
+  AssistantMessage,
+  Message,
+  ModelRequest,
+  ProviderBackend,
+  UserMessage,
+} from '@holdpoint/core';
 import type {
   ChatCompletionContentPart,
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
+import { userParts } from '../attachments';
 import { argumentsObject, withCallIds, withImagesOf } from '../history';
-import { dataUrl, OPENAI_IMAGES, promptCacheKey } from '../openai';
+import { dataUrl, OPENAI_IMAGES, pdfName, promptCacheKey } from '../openai';
 import { settingsOf } from '../protocol';
 import { fromNative } from './native';
 
@@ -41,7 +48,7 @@ export function chatRequest(
 function chatMessages(messages: Message[]): ChatCompletionMessageParam[] {
   const pending: ChatCompletionContentPart[] = [];
   return messages.flatMap((message, at): ChatCompletionMessageParam[] => {
-    if (message.role === 'user') return [{ role: 'user', content: message.text }];
+    if (message.role === 'user') return [{ role: 'user', content: userContent(message) }];
     if (message.role === 'assistant') return [assistantMessage(message)];
 
     const { content, images } = withImagesOf(OPENAI_IMAGES, message);
@@ -54,6 +61,16 @@ function chatMessages(messages: Message[]): ChatCompletionMessageParam[] {
     const result = { role: 'tool' as const, tool_call_id: message.callId, content };
     if (pending.length === 0 || messages[at + 1]?.role === 'tool') return [result];
     return [result, { role: 'user', content: pending.splice(0) }];
+  });
+}
+
+/** Some servers take only a string, so a list is sent only where files need one. */
+function userContent(message: UserMessage): string | ChatCompletionContentPart[] {
+  if (!message.files) return message.text;
+  return userParts(OPENAI_IMAGES, message).map((part) => {
+    if (part.kind === 'text') return { type: 'text', text: part.text };
+    if (part.kind === 'image') return { type: 'image_url', image_url: { url: dataUrl(part) } };
+    return { type: 'file', file: { filename: pdfName(part.name), file_data: dataUrl(part) } };
   });
 }
 

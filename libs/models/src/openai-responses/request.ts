@@ -5,10 +5,16 @@ import type {
   ModelRequest,
   ProviderBackend,
   ToolMessage,
+  UserMessage,
 } from '@holdpoint/core';
-import type { FunctionTool, ResponseInputItem } from 'openai/resources/responses/responses';
+import type {
+  FunctionTool,
+  ResponseInputContent,
+  ResponseInputItem,
+} from 'openai/resources/responses/responses';
+import { userParts } from '../attachments';
 import { ownOutput, saysNothing, withCallIds, withImagesOf } from '../history';
-import { dataUrl, OPENAI_IMAGES, promptCacheKey } from '../openai';
+import { dataUrl, OPENAI_IMAGES, pdfName, promptCacheKey } from '../openai';
 import { settingsOf } from '../protocol';
 
 type Item = ResponseInputItem | JsonObject;
@@ -45,12 +51,22 @@ export function responsesRequest(backend: ProviderBackend, request: ModelRequest
 function itemsOf(message: Message): Item[] {
   switch (message.role) {
     case 'user':
-      return [{ role: 'user', content: message.text }];
+      return [{ role: 'user', content: userContent(message) }];
     case 'assistant':
       return saysNothing(message) ? [] : (ownItems(message) ?? portableItems(message));
     case 'tool':
       return [resultItem(message)];
   }
+}
+
+function userContent(message: UserMessage): string | ResponseInputContent[] {
+  if (!message.files) return message.text;
+  return userParts(OPENAI_IMAGES, message).map((part) => {
+    if (part.kind === 'text') return { type: 'input_text', text: part.text };
+    const url = dataUrl(part);
+    if (part.kind === 'image') return { type: 'input_image', image_url: url, detail: 'auto' };
+    return { type: 'input_file', filename: pdfName(part.name), file_data: url };
+  });
 }
 
 function ownItems(message: AssistantMessage): Item[] | undefined {

@@ -5,6 +5,7 @@ import {
   type Course,
   type Entry,
   type RunState,
+  type Started,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import { authorize, type Actor } from '@holdpoint/tenancy';
@@ -30,11 +31,11 @@ export class RunJournals {
     return runs.map((run) => stateOf(run, () => this.entries(run, checkpointsOf(run))));
   }
 
-  async messages(actor: Actor, runs: RunEntity[]): Promise<string[]> {
+  async starts(actor: Actor, runs: RunEntity[]): Promise<Started[]> {
     for (const run of runs) authorize(actor, 'agent:run:get', run);
     const first = ({ id }: RunEntity) => ({ id, headNumber: 1 });
     const checkpointsOf = await loadCheckpoints(this.database.manager, runs.map(first));
-    return runs.map((run) => stateOf(run, () => read(checkpointsOf(first(run)))).start.message);
+    return runs.map((run) => stateOf(run, () => read(checkpointsOf(first(run)))).start);
   }
 
   async courses(actor: Actor, runs: RunEntity[]): Promise<Course[]> {

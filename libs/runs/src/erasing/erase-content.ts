@@ -4,6 +4,7 @@ import type { EntityManager } from 'typeorm';
 import type { Checkpoint } from '../checkpoints/checkpoint';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { contentOf } from '../checkpoints/packing';
+import { removeUnused } from '../files/file-links';
 
 const LARGEST_NUMBER = 2 ** 31 - 1;
 
@@ -18,9 +19,13 @@ const BLANK_CHECKPOINTS = `
   FROM ${DIGESTS.sql} WHERE c.run_id = digests.run_id AND c.number = digests.number`;
 
 const BLANK_RUN = `
-  UPDATE runs SET erased_at = $2, updated_at = now(), is_to_be_erased = false,
-    context = NULL, error_message = NULL, request_digest = NULL
-  WHERE id = $1`;
+  WITH blanked AS (
+    UPDATE runs SET erased_at = $2, updated_at = now(), is_to_be_erased = false,
+      context = NULL, error_message = NULL, request_digest = NULL
+    WHERE id = $1
+  ),
+  released AS (DELETE FROM run_files WHERE run_id = $1 RETURNING file_id)
+  SELECT ARRAY(SELECT file_id FROM released) AS "fileIds"`;
 
 /** Two turns that are erased at once would otherwise each leave the title to the other. */
 const LOCK_TITLE =
@@ -42,9 +47,10 @@ export async function eraseContent(
   const checkpoints = (await loadCheckpoints(manager, [whole]))(whole);
   const blanked = checkpoints.filter(({ number }) => number !== spared);
   await manager.query(BLANK_CHECKPOINTS, DIGESTS.parameters(blanked));
-  await manager.query(BLANK_RUN, [id, at]);
+  const [{ fileIds }] = await manager.query<[{ fileIds: string[] }]>(BLANK_RUN, [id, at]);
   const titled = await manager.query<unknown[]>(LOCK_TITLE, [conversationId]);
   if (titled.length > 0) await manager.query(BLANK_TITLE, [conversationId]);
+  await removeUnused(manager, fileIds);
 }
 
 function digestIn(checkpoint: Checkpoint): Buffer {

@@ -7,6 +7,7 @@ import {
   NEW_CHECKPOINT_COLUMNS,
   type NewCheckpoint,
 } from '../checkpoints/checkpoint';
+import { linkFiles } from '../files/file-links';
 import { FIRST_REWAKE } from '../waking';
 import type { StartRequest } from './start-request';
 
@@ -73,19 +74,23 @@ export class RunInserts {
   private readonly statement: string;
   private readonly batcher: Batcher<NewRun, RunEntity | undefined>;
 
-  constructor(database: DataSource) {
+  constructor(private readonly database: DataSource) {
     this.statement = insertStatement(selectList(database, RunEntity, 'r'));
     this.batcher = new Batcher((runs) => this.insert(database.manager, runs));
   }
 
-  /** In one commit with the other runs that start just now. */
-  inGroup(run: NewRun): Promise<RunEntity | undefined> {
-    return this.batcher.add(run);
+  /** In one commit with the other runs that start just now, unless its files could fail them all. */
+  async inGroup(run: NewRun): Promise<RunEntity | undefined> {
+    if (!run.start.files) return this.batcher.add(run);
+    return (await this.database.transaction((manager) => this.insert(manager, [run])))[0];
   }
 
   async insert(manager: EntityManager, runs: NewRun[]): Promise<(RunEntity | undefined)[]> {
     const rows = await manager.query<RunEntity[]>(this.statement, NEW_RUNS.parameters(runs));
     const byId = new Map(rows.map((row) => [row.id, row]));
+    for (const { checkpoint, start } of runs) {
+      if (byId.has(checkpoint.runId)) await linkFiles(manager, checkpoint.runId, start);
+    }
     return runs.map(({ checkpoint }) => byId.get(checkpoint.runId));
   }
 }

@@ -8,6 +8,7 @@ import { DataSource, IsNull, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { Notary } from '../checkpoints/notary';
 import { ownConversation } from '../conversations/own-conversation';
+import { Files } from '../files/files';
 import { BacklogLimit } from './backlog-limit';
 import { ForkSources } from './fork-sources';
 import { nextPlace, type Place, type WhenBusy } from './next-place';
@@ -15,6 +16,7 @@ import { RunInserts, type NewRun } from './run-inserts';
 import {
   checkMessage,
   idempotencyOf,
+  parseFileIds,
   parseStartRequest,
   type StartInput,
   type StartRequest,
@@ -23,6 +25,7 @@ import {
 interface SendInput {
   conversationId: string;
   message: string;
+  fileIds?: string[] | null;
   idempotencyKey?: string | null;
 }
 
@@ -52,6 +55,7 @@ export class RunStarter {
     private readonly notary: Notary,
     private readonly inserts: RunInserts,
     private readonly forkSources: ForkSources,
+    private readonly files: Files,
     private readonly queue: RunQueue,
     private readonly notices: RunNotices,
   ) {}
@@ -76,7 +80,8 @@ export class RunStarter {
     authorize(actor, 'agent:run:create');
     const { conversationId, message } = input;
     checkMessage(message);
-    const idempotency = idempotencyOf(input.idempotencyKey, { conversationId, message });
+    const fileIds = parseFileIds(input.fileIds);
+    const idempotency = idempotencyOf(input.idempotencyKey, { conversationId, message, fileIds });
     return this.once(actor, idempotency, async () => {
       const { manager } = this.database;
       const { agentName } = await ownConversation(manager, actor, conversationId);
@@ -85,7 +90,7 @@ export class RunStarter {
         order: { turn: 'DESC' },
       });
       const kept = { backend: last?.backend ?? undefined, context: last?.context ?? undefined };
-      const opening = await this.open(actor, { agentName, message, ...kept });
+      const opening = await this.open(actor, { agentName, message, fileIds, ...kept });
       return this.add(actor, conversationId, 'wait', opening, idempotency);
     });
   }
@@ -110,7 +115,8 @@ export class RunStarter {
       });
       const fork = forkOf(source, { afterStep, hasMessage: message !== undefined, to: opening });
       const place = { conversationId: uuid(), turn: 1 };
-      const run = { ...this.newRun(actor, { ...opening, fork }, place), idempotency };
+      const files = message === undefined ? start.files : undefined;
+      const run = { ...this.newRun(actor, { ...opening, files, fork }, place), idempotency };
       return this.forkSources.whileIntact(
         source,
         async (manager) => (await this.inserts.insert(manager, [run]))[0],
@@ -138,8 +144,9 @@ export class RunStarter {
     if (!agent) throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(agentName)}.`);
     const choice = await this.backends.choose(agent, request.backend);
     const subAgents = await this.catalogue.subAgentVersions(organizationId, agent.definition);
+    const files = await this.files.attachable(actor, request.fileIds);
     await this.backlog.admit(organizationId);
-    return { type: 'started', user, ...choice, subAgents, message, context };
+    return { type: 'started', user, ...choice, subAgents, message, files, context };
   }
 
   private begin(actor: Actor, opening: Opening, idempotency: Idempotency) {

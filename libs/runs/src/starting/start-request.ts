@@ -15,6 +15,7 @@ const LABEL_CHARACTERS = 255;
 export interface StartInput {
   agentName: string;
   message: string;
+  fileIds?: string[] | null;
   conversationId?: string | null;
   context?: unknown;
   backend?: string | null;
@@ -24,6 +25,7 @@ export interface StartInput {
 export interface StartRequest {
   agentName: string;
   message: string;
+  fileIds?: string[];
   conversationId?: string;
   context?: JsonObject;
   backend?: string;
@@ -36,6 +38,7 @@ export function parseStartRequest(input: StartInput): StartRequest {
   const request = {
     agentName: input.agentName,
     message: input.message,
+    fileIds: parseFileIds(input.fileIds),
     conversationId: input.conversationId ?? undefined,
     context: parseContext(input.context),
     backend: input.backend ?? undefined,
@@ -46,6 +49,14 @@ export function parseStartRequest(input: StartInput): StartRequest {
 export function checkMessage(message: string): void {
   if (message.trim() === '') throw new Refusal('INVALID', 'message must not be empty.');
   refuseLargerThan(LIMITS.messageBytes, 'message', message);
+}
+
+export function parseFileIds(fileIds: string[] | null | undefined): string[] | undefined {
+  if (!fileIds?.length) return undefined;
+  if (fileIds.length > LIMITS.attachedFiles) {
+    throw new Refusal('INVALID', `A message can have at most ${LIMITS.attachedFiles} files.`);
+  }
+  return [...new Set(fileIds)];
 }
 
 export function checkLabel(name: string, text: string): void {

@@ -1,0 +1,78 @@
+import type { ModelRequest, ProviderBackend } from '@holdpoint/core';
+import { messagesRequest } from './anthropic/request';
+import { contentRequest } from './google/request';
+import { chatRequest } from './openai-chat/request';
+import { responsesRequest } from './openai-responses/request';
+
+const backend = { model: 'test', settings: {} } as ProviderBackend;
+const content = Buffer.from('abc');
+const file = (name: string, mediaType: string) => ({
+  id: name,
+  name,
+  mediaType,
+  size: 3,
+  sha256: '',
+  content,
+});
+const files = [
+  file('a.gif', 'image/gif'),
+  file('scan', 'application/pdf'),
+  file('c.txt', 'text/plain'),
+];
+const request: ModelRequest = {
+  instructions: '',
+  tools: [],
+  messages: [{ role: 'user', text: 'Read these', files }],
+};
+
+const GIF = 'data:image/gif;base64,YWJj';
+const PDF = { filename: 'scan.pdf', file_data: 'data:application/pdf;base64,YWJj' };
+
+const around = (type: string, image: object, pdf: object) => [
+  {
+    role: 'user',
+    content: [
+      { type, text: 'The attached file "a.gif":' },
+      image,
+      { type, text: 'The attached file "scan":' },
+      pdf,
+      { type, text: 'The attached file "c.txt":\n\nabc' },
+      { type, text: 'Read these' },
+    ],
+  },
+];
+
+test('chat completions get image_url and file parts', () => {
+  expect(chatRequest(backend, request, new URL('https://example.com')).messages).toEqual(
+    around('text', { type: 'image_url', image_url: { url: GIF } }, { type: 'file', file: PDF }),
+  );
+});
+
+test('the Responses API gets input_image and input_file parts', () => {
+  const image = { type: 'input_image', image_url: GIF, detail: 'auto' };
+  expect(responsesRequest(backend, request)).toHaveProperty(
+    'input',
+    around('input_text', image, { type: 'input_file', ...PDF }),
+  );
+});
+
+test('Anthropic gets image and document blocks', () => {
+  const block = (type: string, mediaType: string) => ({
+    type,
+    source: { type: 'base64', media_type: mediaType, data: 'YWJj' },
+  });
+  expect(messagesRequest(backend, request)).toHaveProperty(
+    'messages',
+    around('text', block('image', 'image/gif'), block('document', 'application/pdf')),
+  );
+});
+
+test('Google gets inline data, and is told of an image type that it does not read', () => {
+  expect(contentRequest(backend, request)).toHaveProperty('contents.0.parts', [
+    { text: '[The attached file "a.gif" was left out: this model does not read image/gif.]' },
+    { text: 'The attached file "scan":' },
+    { inlineData: { mimeType: 'application/pdf', data: 'YWJj' } },
+    { text: 'The attached file "c.txt":\n\nabc' },
+    { text: 'Read these' },
+  ]);
+});

@@ -1,0 +1,111 @@
+import { formatBytes, LIMITS, Refusal, type Attachment } from '@holdpoint/core';
+import { RunEntity } from '@holdpoint/database';
+import { authorize, runsWithinReach, type Actor } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { validate as isUuid, v7 as uuid } from 'uuid';
+import { readContent } from './file-contents';
+import { inspectUpload, sha256Of, type Upload } from './inspect-upload';
+
+const ATTACHMENT = 'id, name, media_type AS "mediaType", size, sha256';
+
+const COUNT_UNATTACHED = `
+  SELECT count(*)::integer AS count FROM files
+  WHERE organization_id = $1 AND user_id = $2 AND expires_at IS NOT NULL`;
+
+/** The conflict locks known content against removal, and mends it if it was damaged. */
+const STORE_CONTENT = `
+  INSERT INTO file_contents AS known (organization_id, sha256, bytes) VALUES ($1, $2, $3)
+  ON CONFLICT (organization_id, sha256) DO UPDATE SET bytes = excluded.bytes
+  WHERE known.bytes <> excluded.bytes`;
+
+const STORE_FILE = `
+  INSERT INTO files AS known (id, organization_id, user_id, sha256, name, media_type, size, expires_at)
+  VALUES ($1, $2, $3, $4, $5, $6, $7, now() + interval '24 hours')
+  ON CONFLICT (organization_id, sha256, user_id, name) DO UPDATE
+  SET expires_at = CASE WHEN known.expires_at IS NOT NULL THEN excluded.expires_at END
+  RETURNING id`;
+
+const FIND = `
+  SELECT ${ATTACHMENT}, user_id AS "userId" FROM files WHERE organization_id = $1 AND id = $2`;
+
+const FIND_OWN = `
+  SELECT ${ATTACHMENT} FROM files WHERE organization_id = $1 AND user_id = $2 AND id = ANY($3)`;
+
+/** Files as members see them. One beyond their reach is absent, exactly as an unknown one. */
+@Injectable()
+export class Files {
+  constructor(private readonly database: DataSource) {}
+
+  /** The same member, name and content give the same id, so an upload is safe to repeat. */
+  async store(actor: Actor, upload: Upload): Promise<Attachment> {
+    authorize(actor, 'agent:run:create');
+    const { organizationId, user } = actor;
+    const file = inspectUpload(upload);
+    const { sha256, name, mediaType, size } = file;
+    await this.refuseHoarding(actor);
+    return this.database.transaction(async (manager) => {
+      await manager.query(STORE_CONTENT, [organizationId, sha256, upload.bytes]);
+      const row = [uuid(), organizationId, user.id, sha256, name, mediaType, size];
+      const [{ id }] = await manager.query<[{ id: string }]>(STORE_FILE, row);
+      return { id, ...file };
+    });
+  }
+
+  /** The actor's own uploads, in the order given, as a run records them. */
+  async attachable(
+    { organizationId, user }: Actor,
+    fileIds: string[] | undefined,
+  ): Promise<Attachment[] | undefined> {
+    if (!fileIds) return undefined;
+    const asked = [organizationId, user.id, fileIds.filter((id) => isUuid(id))];
+    const own = await this.database.query<Attachment[]>(FIND_OWN, asked);
+    const files = fileIds.map((id, at) => {
+      const file = own.find((each) => each.id === id);
+      if (!file) throw new Refusal('NOT_FOUND', `fileIds[${at}] is not a file that you uploaded.`);
+      return file;
+    });
+    if (files.reduce((sum, { size }) => sum + size, 0) > LIMITS.attachedBytes) {
+      const limit = formatBytes(LIMITS.attachedBytes);
+      throw new Refusal('INVALID', `The files together are larger than the limit of ${limit}.`);
+    }
+    return files;
+  }
+
+  /** For the uploader, and for those who may see a run that has the file. */
+  async read(actor: Actor, id: string): Promise<Attachment & { content: Buffer }> {
+    const file = isUuid(id) ? await this.findVisible(actor, id) : undefined;
+    const content = file && (await readContent(this.database, actor.organizationId, file));
+    if (!content) throw new Refusal('NOT_FOUND', 'There is no such file, or you may not see it.');
+    if (sha256Of(content) !== file.sha256) {
+      throw new Refusal('CONFLICT', 'The stored file no longer matches its hash.');
+    }
+    return { ...file, content };
+  }
+
+  private async findVisible(actor: Actor, id: string): Promise<Attachment | undefined> {
+    const [file] = await this.database.query<(Attachment & { userId: string })[]>(FIND, [
+      actor.organizationId,
+      id,
+    ]);
+    if (!file || file.userId === actor.user.id) return file;
+    const isInVisibleRun = await this.database
+      .createQueryBuilder(RunEntity, 'run')
+      .where(runsWithinReach(actor, 'agent:run:get'))
+      .andWhere('run.id IN (SELECT run_id FROM run_files WHERE file_id = :fileId)', { fileId: id })
+      .getExists();
+    return isInVisibleRun ? file : undefined;
+  }
+
+  private async refuseHoarding({ organizationId, user }: Actor): Promise<void> {
+    const [{ count }] = await this.database.query<[{ count: number }]>(COUNT_UNATTACHED, [
+      organizationId,
+      user.id,
+    ]);
+    if (count < LIMITS.unattachedFiles) return;
+    throw new Refusal(
+      'CONFLICT',
+      `You have ${count} uploads that no run uses. Attach some, or wait a day for them to expire.`,
+    );
+  }
+}
