@@ -217,8 +217,7 @@ test('workers die in mid-tick, miss more ticks, and Redis is emptied: one catch-
     await waitFor(() => desk.stack.workers.length === 0);
   });
   await comeDue([id], '20 years');
-  await desk.stack.redis.stop();
-  await desk.stack.redis.start();
+  await desk.stack.redis.restartEmpty();
   expect(await runsFrom(id)).toEqual([]);
 
   await desk.stack.startWorker();

@@ -44,6 +44,7 @@ const signedIn: RouteObject[] = [
   screen('agents/:name', async () => (await import('./agents/agent-page')).AgentPage),
   screen('agents/:name/edit', async () => (await import('./agents/publish-page')).EditAgentPage),
 
+  screen('schedules', async () => (await import('./schedules/schedules-page')).SchedulesPage),
   screen('overview', async () => (await import('./overview/overview-page')).OverviewPage),
   screen('workers', async () => (await import('./workers/workers-page')).WorkersPage),
 

@@ -52,6 +52,13 @@ export function Details({ run }: { run: Run }) {
               <Link to={`/chat/${run.conversation.id}`}>A conversation</Link>
             </Labelled>
           )}
+          {run.schedule && (
+            <Labelled label="Schedule">
+              <Link to="/schedules">
+                <Visible>{run.schedule.name}</Visible>
+              </Link>
+            </Labelled>
+          )}
           {forkedFrom && (
             <Labelled label="Forked from">
               <Link to={`/runs/${forkedFrom}`}>The original run</Link>

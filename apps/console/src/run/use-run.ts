@@ -29,6 +29,9 @@ const RunQuery = graphql(
           erasedAt
           stepCount
           isWaiting
+          schedule {
+            name
+          }
           forkedFrom
           errorCode
           errorMessage

@@ -1,4 +1,13 @@
-import { Activity, Bot, ChartColumn, Inbox, MessageSquare, Server, Settings } from 'lucide-react';
+import {
+  Activity,
+  Bot,
+  CalendarClock,
+  ChartColumn,
+  Inbox,
+  MessageSquare,
+  Server,
+  Settings,
+} from 'lucide-react';
 import { NavLink } from 'react-router';
 import styles from './navigation.module.css';
 import { useViewer } from './viewer';
@@ -8,6 +17,7 @@ const PLACES = [
   { to: '/runs', label: 'Runs', Icon: Activity },
   { to: '/chat', label: 'Chat', Icon: MessageSquare },
   { to: '/agents', label: 'Agents', Icon: Bot },
+  { to: '/schedules', label: 'Schedules', Icon: CalendarClock },
   { to: '/overview', label: 'Overview', Icon: ChartColumn },
   { to: '/settings', label: 'Settings', Icon: Settings },
 ];

@@ -1,0 +1,93 @@
+import { graphql } from '../api/graphql';
+import { useChange } from '../api/use-graphql';
+import { FormEnding } from '../settings/form-ending';
+import { useViewer } from '../shell/viewer';
+import { Confirm, Dialog } from '../ui/dialog';
+import { Form } from '../ui/form';
+import { Visible } from '../ui/visible';
+import type { Schedule } from './schedule';
+import { choicesIn, ScheduleFields } from './schedule-fields';
+
+const Create = graphql(`
+  mutation CreateSchedule($input: CreateScheduleInput!) {
+    createSchedule(input: $input) {
+      __typename
+    }
+  }
+`);
+
+const Update = graphql(`
+  mutation UpdateSchedule($input: UpdateScheduleInput!) {
+    updateSchedule(input: $input) {
+      __typename
+    }
+  }
+`);
+
+const Delete = graphql(`
+  mutation DeleteSchedule($input: ScheduleInput!) {
+    deleteSchedule(input: $input) {
+      scheduleId
+    }
+  }
+`);
+
+const AS_YOU = 'Its runs start as you, with your rights and your secrets.';
+
+interface DialogProps {
+  schedule: Schedule;
+  onClose: () => void;
+}
+
+export function NewSchedule({ onClose }: Pick<DialogProps, 'onClose'>) {
+  const organizationId = useViewer().organization.id;
+  const create = useChange(Create);
+  const submit = (data: FormData) =>
+    create.mutate({ input: { organizationId, ...choicesIn(data) } }, { onSuccess: onClose });
+  return (
+    <Dialog title="New schedule" description={AS_YOU} onClose={onClose}>
+      <Form onSubmit={submit}>
+        <ScheduleFields />
+        <FormEnding action="Create schedule" change={create} onClose={onClose} />
+      </Form>
+    </Dialog>
+  );
+}
+
+export function EditSchedule({ schedule, onClose }: DialogProps) {
+  const update = useChange(Update);
+  const submit = (data: FormData) =>
+    update.mutate(
+      { input: { scheduleId: schedule.id, ...choicesIn(data) } },
+      { onSuccess: onClose },
+    );
+  return (
+    <Dialog title="Edit schedule" description={AS_YOU} onClose={onClose}>
+      <Form onSubmit={submit}>
+        <ScheduleFields schedule={schedule} />
+        <FormEnding action="Save schedule" change={update} onClose={onClose} />
+      </Form>
+    </Dialog>
+  );
+}
+
+export function DeleteSchedule({ schedule, onClose }: DialogProps) {
+  const change = useChange(Delete);
+  return (
+    <Confirm
+      title="Delete this schedule?"
+      description={
+        <>
+          <Visible>{schedule.name}</Visible> starts no more runs. Those that it has started stay,
+          and go on.
+        </>
+      }
+      action="Delete schedule"
+      change={change}
+      onConfirm={() =>
+        change.mutate({ input: { scheduleId: schedule.id } }, { onSuccess: onClose })
+      }
+      onClose={onClose}
+    />
+  );
+}

@@ -1,0 +1,148 @@
+import { useState } from 'react';
+import { Link } from 'react-router';
+import { graphql } from '../api/graphql';
+import { useChange } from '../api/use-graphql';
+import lists from '../settings/lists.module.css';
+import { Badge } from '../ui/badge';
+import { Button } from '../ui/button';
+import { RunStatusBadge } from '../ui/run-status';
+import { ErrorNotice } from '../ui/states';
+import { Time } from '../ui/time';
+import { Visible } from '../ui/visible';
+import { cronInWords, type Schedule } from './schedule';
+import { DeleteSchedule, EditSchedule } from './schedule-dialogs';
+import styles from './schedules.module.css';
+
+const Pause = graphql(`
+  mutation PauseSchedule($input: ScheduleInput!) {
+    pauseSchedule(input: $input) {
+      __typename
+    }
+  }
+`);
+
+const Resume = graphql(`
+  mutation ResumeSchedule($input: ScheduleInput!) {
+    resumeSchedule(input: $input) {
+      __typename
+    }
+  }
+`);
+
+interface Props {
+  schedule: Schedule;
+}
+
+export function ScheduleRow({ schedule }: Props) {
+  return (
+    <tr>
+      <th scope="row" className={lists.name}>
+        <Visible>{schedule.name}</Visible>
+        <div className={lists.note}>
+          {schedule.agentName} · as <Visible>{schedule.runsAs.email}</Visible>
+        </div>
+        <div className={styles.narrow}>
+          <div>
+            <When schedule={schedule} />
+          </div>
+          <div>
+            {schedule.nextTickAt && 'Next run '}
+            <Next schedule={schedule} />
+          </div>
+          {schedule.lastTick && (
+            <div>
+              <Last schedule={schedule} />
+            </div>
+          )}
+        </div>
+      </th>
+      <td data-wide>
+        <When schedule={schedule} />
+      </td>
+      <td data-wide>
+        <Next schedule={schedule} />
+      </td>
+      <td data-wide className={styles.last}>
+        <Last schedule={schedule} />
+      </td>
+      <td>
+        <RowActions schedule={schedule} />
+      </td>
+    </tr>
+  );
+}
+
+function When({ schedule: { cron, timeZone } }: Props) {
+  return (
+    <>
+      {cronInWords(cron) ?? <code>{cron}</code>}
+      <div className={lists.note}>{timeZone}</div>
+    </>
+  );
+}
+
+function Next({ schedule: { status, nextTickAt } }: Props) {
+  if (nextTickAt) return <Time at={nextTickAt} />;
+  return status === 'PAUSED' ? <Badge>Paused</Badge> : <Badge tone="danger">Stopped</Badge>;
+}
+
+function Last({ schedule: { lastTick, lastRun } }: Props) {
+  if (!lastTick) return <span className={lists.note}>Not yet</span>;
+  const { at, outcome, reason } = lastTick;
+  const run = lastRun && (
+    <Link to={`/runs/${lastRun.id}`} className={styles.run}>
+      {outcome === 'STARTED' ? <RunStatusBadge status={lastRun.status} /> : <Badge>Skipped</Badge>}
+    </Link>
+  );
+  return (
+    <>
+      {outcome === 'REFUSED' ? <Badge tone="danger">Not started</Badge> : run}{' '}
+      <span className={lists.note}>
+        <Time at={at} />
+      </span>
+      {reason && (
+        <div className={lists.note}>
+          <Visible>{reason}</Visible>
+        </div>
+      )}
+    </>
+  );
+}
+
+function RowActions({ schedule }: Props) {
+  const { id, status, viewerCanEdit, viewerCanStop } = schedule;
+  const [dialog, setDialog] = useState<'edit' | 'delete'>();
+  const [pause, resume] = [useChange(Pause), useChange(Resume)];
+  const isActive = status === 'ACTIVE';
+  const toggle = isActive ? pause : resume;
+  const props = { schedule, onClose: () => setDialog(undefined) };
+  return (
+    <>
+      <div className={lists.buttons}>
+        {viewerCanEdit && (
+          <Button variant="ghost" size="small" onClick={() => setDialog('edit')}>
+            Edit
+          </Button>
+        )}
+        {(isActive ? viewerCanStop : viewerCanEdit) && (
+          <Button
+            variant="ghost"
+            size="small"
+            isBusy={toggle.isPending}
+            onClick={() => toggle.mutate({ input: { scheduleId: id } })}
+          >
+            {isActive ? 'Pause' : 'Resume'}
+          </Button>
+        )}
+        {viewerCanStop && (
+          <Button variant="ghost" size="small" onClick={() => setDialog('delete')}>
+            Delete
+          </Button>
+        )}
+      </div>
+      <ErrorNotice error={toggle.error} />
+      {dialog === 'edit' && <EditSchedule {...props} />}
+      {dialog === 'delete' && <DeleteSchedule {...props} />}
+    </>
+  );
+}
