@@ -22,7 +22,7 @@ export function outlineOf(definition: AgentDefinition, organizationRules: Rule[]
       name: rule.name,
       source: rule.source === 'organization' ? 'ORGANIZATION' : 'AGENT',
       tools: rule.tools,
-      when: rule.when,
+      when: rule.inCode ? 'needsApproval(args)' : rule.when,
       action: rule.action.toUpperCase(),
       reason: rule.reason,
       by: rule.by,

@@ -3,6 +3,8 @@ export * from './agent/demo-script';
 export type * from './agent/model';
 export * from './agent/template';
 export type * from './agent/tool';
+export type * from './agent/tool-code';
+export * from './agent/tool-errors';
 export * from './failure';
 export * from './json';
 export * from './limits';

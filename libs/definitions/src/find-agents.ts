@@ -1,15 +1,16 @@
 import { basename, dirname, join } from 'node:path';
+import { AGENT_MODULE } from './code/evaluate';
 import { agentFolder, type AgentFiles } from './folder/agent-folder';
 import { DATA_FILE, FolderIndex } from './folder/folder-index';
 import type { Loading } from './loading';
 import { problemWith } from './problems';
+import { MODULE_REFUSAL } from './upload/refused-code';
 
 const CONFIG = /^config\.(ya?ml|json)$/i;
 const BACKENDS = /^backends\.(ya?ml|json)$/i;
 const SCRIPT = /(^|\.)demo\.(ya?ml|json)$/i;
 const PROJECT_FILE = /^(package(-lock)?\.json|[jt]sconfig(\..+)?\.json|pnpm-.+\.yaml)$/i;
-const NOT_YET = 'this kind of file is not supported yet';
-const LATER_FILE = /\.agent\.[cm]?[jt]s$/i;
+const RIVAL = 'is an agent of its own. Move it out of this folder, which has a config file';
 
 /** Finds the agents at a path: a file, an agent's folder, or a folder of those. */
 export class AgentFinder {
@@ -29,7 +30,10 @@ export class AgentFinder {
     const knownErrors = errors.length;
     const found = this.isAgentFolder(path) ? this.inAgentFolder(path) : this.inCollection(path);
     if (found.length === 0 && errors.length === knownErrors) {
-      this.warn(path, 'holds no agent: no YAML or JSON file, and no folder with config.yaml');
+      this.warn(
+        path,
+        'holds no agent: no YAML, JSON or *.agent.ts file, and no folder with config.yaml',
+      );
     }
     return found;
   }
@@ -44,7 +48,7 @@ export class AgentFinder {
     return this.index.namesIn(folder).flatMap((name) => {
       const path = join(folder, name);
       if (this.loading.files.kind(path) !== 'folder') {
-        const isCandidate = DATA_FILE.test(name) || LATER_FILE.test(name);
+        const isCandidate = DATA_FILE.test(name) || AGENT_MODULE.test(name);
         return isCandidate && !PROJECT_FILE.test(name) ? this.inFile(path) : [];
       }
       if (!this.isAgentFolder(path)) return [];
@@ -56,10 +60,9 @@ export class AgentFinder {
 
   private inFile(file: string): AgentFiles[] {
     const name = basename(file);
-    if (LATER_FILE.test(name)) return this.refuse(file, NOT_YET);
     if (BACKENDS.test(name)) return [];
     if (SCRIPT.test(name)) return this.skipScript(file);
-    const stem = name.replace(DATA_FILE, '');
+    const stem = name.replace(AGENT_MODULE, '').replace(DATA_FILE, '');
     const script = this.index.dataFile(dirname(file), `${stem}.demo`);
     return [{ config: file, script, scriptName: `${stem}.demo.yaml` }];
   }
@@ -67,15 +70,18 @@ export class AgentFinder {
   /** A script is loaded with its agent. One without any is most likely misnamed. */
   private skipScript(file: string): [] {
     const stem = basename(file).replace(SCRIPT, '');
-    if (this.index.dataFile(dirname(file), stem || 'config') === undefined) {
+    const isOfModule = this.index
+      .namesIn(dirname(file))
+      .some((name) => name.replace(AGENT_MODULE, '/') === `${stem}/`);
+    if (!isOfModule && this.index.dataFile(dirname(file), stem || 'config') === undefined) {
       this.warn(file, 'is named like a demo script, but no agent beside it has a matching name');
     }
     return [];
   }
 
   private inAgentFolder(folder: string): AgentFiles[] {
-    for (const name of this.index.namesIn(folder).filter((name) => LATER_FILE.test(name))) {
-      this.refuse(join(folder, name), NOT_YET);
+    for (const name of this.index.namesIn(folder).filter((name) => AGENT_MODULE.test(name))) {
+      this.refuse(join(folder, name), this.loading.upload ? MODULE_REFUSAL : RIVAL);
     }
     const found = agentFolder(folder, this.index, this.loading);
     return found ? [found] : [];

@@ -11,3 +11,7 @@ export { KEY_NAMES } from './schema/provider';
 export { parseOrganizationRules, writtenRules } from './rules/organization-rules';
 export { withoutCredentials } from './upload/withheld-values';
 export type { AgentUpload } from './upload/uploaded-files';
+export type { ToolCode } from './code/agent-code';
+export { codeOf } from './code/agent-module';
+export { HOLDPOINT_EXPORTS } from './code/evaluate';
+export { loadDefinedAgent } from './code/load-defined-agent';

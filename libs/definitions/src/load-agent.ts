@@ -7,6 +7,8 @@ import {
   type ToolDefinition,
 } from '@holdpoint/core';
 import { dirname, resolve } from 'node:path';
+import { approvalRules, readAgentModule, referenceTo, type AgentModule } from './code/agent-module';
+import { AGENT_MODULE } from './code/evaluate';
 import { fromTopFolder, warnIfMissing } from './code-paths';
 import {
   offeredSubAgents,
@@ -42,6 +44,8 @@ export interface LoadedAgent {
   /** The absolute path that its modules, and those of its sub-agents, are relative to. */
   folder: string;
   namedAt: Place;
+  /** For an agent in TypeScript: its file, and the others that it imports. */
+  codeFiles?: string[];
   /** The backends and agents that it names, which only the server's other files can tell. */
   mentions: (Place & { kind: 'backend' | 'agent'; name: string })[];
 }
@@ -53,6 +57,8 @@ interface Parent {
   toolName: string;
   model: Model;
   depth: number;
+  /** The keys that lead from the top of the file to the parent. */
+  at: string[];
 }
 
 interface PlacedTool {
@@ -63,10 +69,22 @@ interface PlacedTool {
 
 /** Undefined if any of the agent's files has an error. */
 export function loadAgent(found: AgentFiles, loading: Loading): LoadedAgent | undefined {
-  const knownErrors = loading.errors.length;
+  if (AGENT_MODULE.test(found.config)) {
+    const module = readAgentModule(found.config, loading);
+    return module && buildAgent(module.config, found, loading, module);
+  }
   const config = readYaml(found.config, loading);
-  if (!config) return undefined;
-  const tree = new AgentTree(resolve(dirname(found.config)), loading);
+  return config && buildAgent(config, found, loading);
+}
+
+export function buildAgent(
+  config: Source,
+  found: AgentFiles,
+  loading: Loading,
+  module?: AgentModule,
+): LoadedAgent | undefined {
+  const knownErrors = loading.errors.length;
+  const tree = new AgentTree(resolve(dirname(found.config)), loading, module);
   const definition = tree.agent(config, found);
   if (!definition || loading.errors.length > knownErrors) return undefined;
   return {
@@ -74,6 +92,7 @@ export function loadAgent(found: AgentFiles, loading: Loading): LoadedAgent | un
     folder: tree.folder,
     namedAt: placeIn(config, 'name'),
     mentions: tree.mentions,
+    ...(module && { codeFiles: module.files }),
   };
 }
 
@@ -85,12 +104,18 @@ class AgentTree {
   constructor(
     readonly folder: string,
     private readonly loading: Loading,
+    private readonly written?: AgentModule,
   ) {
     this.index = new FolderIndex(loading);
   }
 
   /** An inline agent has no `found` files. */
-  agent(config: Source, found?: AgentFiles, parent?: Parent): AgentDefinition | undefined {
+  agent(
+    config: Source,
+    found?: AgentFiles,
+    parent?: Parent,
+    at: string[] = [],
+  ): AgentDefinition | undefined {
     const { loading } = this;
     const keys = this.checked(config, parent);
     if (!keys) return undefined;
@@ -98,7 +123,7 @@ class AgentTree {
     const demoScript = found?.script === undefined ? undefined : this.script(found.script);
     const model = this.model(keys, config, found, demoScript) ?? inherited(parent, demoScript);
     const prompt = loadPrompt(keys, config, found?.contents?.prompt, loading);
-    const placed = this.tools(keys, config, found, { model, depth: (parent?.depth ?? 0) + 1 });
+    const placed = this.tools(keys, config, found, { model, depth: (parent?.depth ?? 0) + 1, at });
     const tools = placed.map(({ tool }) => tool);
     return {
       name,
@@ -111,11 +136,13 @@ class AgentTree {
       tools,
       rules: [
         ...placed.flatMap(({ approval }) => approval ?? []),
+        ...approvalRules(this.written?.code.get(at.join('.'))),
         ...listedRules({ name, rules, tools }, config, loading),
         ...policyRules(keys, config, tools, loading),
       ],
       skills: loadSkills(found?.contents?.skillFolders ?? [], this.index, loading),
       hooks: keys.hooks.map((path, at) => this.hook(path, config, at)),
+      ...(this.written && { code: referenceTo(this.written, at.join('.')) }),
       ...(output && { output }),
       ...(access && { access }),
       ...(budget && { budget }),
@@ -208,10 +235,14 @@ class AgentTree {
 
   private declaredTool(declared: DeclaredTool, parent: Parent): PlacedTool[] {
     const { name, keys, source } = declared;
+    const code = this.written?.code.get(parent.at.join('.'))?.tools.get(name);
     const tool =
       keys.type === 'agent'
         ? this.agentTool(keys, source, parent)
-        : this.plainTool(toToolDefinition(name, keys), source);
+        : this.plainTool(
+            toToolDefinition(name, code ? { ...keys, parameters: code.parameters } : keys),
+            source,
+          );
     if (!tool) return [];
     for (const key of keysOf(source).filter((key) => IDLE_KEYS[tool.type]?.includes(key))) {
       this.warn(placeIn(source, key), `"${key}" has no effect on a tool of type ${tool.type}`);
@@ -291,7 +322,10 @@ class AgentTree {
       this.mentions.push({ ...placeIn(source, 'agent'), kind: 'agent', name: keys.agent });
       return { ...offered, agent: keys.agent };
     }
-    const agent = this.agent(keys.agent ? partOf(source, 'agent') : rest, undefined, parent);
+    const at = [...parent.at, 'tools', parent.toolName];
+    const agent = keys.agent
+      ? this.agent(partOf(source, 'agent'), undefined, parent, [...at, 'agent'])
+      : this.agent(rest, undefined, parent, at);
     return agent && { ...offered, description: keys.description || agent.description, agent };
   }
 

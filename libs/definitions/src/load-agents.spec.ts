@@ -326,13 +326,6 @@ describe('a URL', () => {
   ])('is refused for %s', (url, message) => expectRefusal(withUrl(url), message, 3));
 });
 
-describe('what the format reserves', () => {
-  test('is refused as an agent in TypeScript', () => {
-    const { errors } = loadFolder({ '/a/b.agent.ts': '' });
-    expect(errors).toMatchObject([{ message: expect.stringContaining('not supported yet') }]);
-  });
-});
-
 describe('a problem', () => {
   const KEY = 'sk-Live0123456789';
 

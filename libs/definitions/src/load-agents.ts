@@ -8,7 +8,7 @@ import type { FileSource } from './reading/file-source';
 import { unknownAgents, unknownBackends } from './unknown-names';
 
 /**
- * Loads the agents at these paths and runs none of their code. One with an error is left out.
+ * Loads the agents at these paths, and runs no code but `*.agent.ts`. One with an error is left out.
  * Agents that `mayBePushed` need no backends.yaml, since the server that gets them has its own.
  */
 export function loadAgents(

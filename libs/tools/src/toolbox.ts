@@ -6,8 +6,10 @@ import type {
   Tool,
   ToolDefinition,
 } from '@holdpoint/core';
+import { codeOf } from '@holdpoint/definitions';
 import type { Network } from '@holdpoint/network';
 import { argumentParser } from './arguments/parser';
+import { codeTool } from './code/code-tool';
 import { functionCaller } from './function/function-tool';
 import { HostFolders } from './host-folders';
 import { httpCaller } from './http/http-tool';
@@ -28,7 +30,7 @@ const SUB_AGENT_PARAMETERS = {
   additionalProperties: false,
 };
 
-type Equipment = Pick<AgentDefinition, 'organizationId' | 'tools' | 'rules' | 'skills'>;
+type Equipment = Pick<AgentDefinition, 'organizationId' | 'tools' | 'rules' | 'skills' | 'code'>;
 
 interface Surroundings {
   /** What modules are relative to, and where stdio servers start. */
@@ -64,7 +66,7 @@ export async function openToolbox(agent: Equipment, surroundings: Surroundings):
       if (definition.type === 'mcp') {
         servers.push(...openServer(definition, agent, variables, surroundings));
       } else {
-        own.push(await openTool(definition, variables, surroundings));
+        own.push(await openTool(definition, agent, variables, surroundings));
       }
     } catch (error) {
       lacks.push(lackOfTool(definition.name, error, isCode));
@@ -88,10 +90,14 @@ function runsCode(definition: ToolDefinition): boolean {
 
 async function openTool(
   definition: Exclude<ToolDefinition, McpToolDefinition>,
+  { code }: Equipment,
   variables: Variables,
   { folder, network, chooseSubAgent }: Surroundings,
 ): Promise<Tool> {
   const { name, description } = definition;
+  if (definition.type === 'function' && code && definition.module === code.module) {
+    return codeTool(definition, codeOf(code, folder).tools.get(name), new HostFolders(folder));
+  }
   const parameters = definition.type === 'agent' ? SUB_AGENT_PARAMETERS : definition.parameters;
   const offer = { name, description, parameters, parse: argumentParser(parameters) };
   if (definition.type === 'human') return { kind: 'human', ...offer };

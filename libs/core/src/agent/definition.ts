@@ -27,6 +27,8 @@ export interface AgentDefinition {
   skills: Skill[];
   /** Modules, relative to the agent's folder. */
   hooks: string[];
+  /** For an agent that is written in TypeScript. */
+  code?: CodeReference;
   /** A JSON Schema for the answer. */
   output?: JsonObject;
   access?: { organizations?: string[]; groups?: string[] };
@@ -34,6 +36,15 @@ export interface AgentDefinition {
   history: 'own' | 'shared';
   maxSteps: number;
   maxTools: number;
+}
+
+/** A tool or a hook that names `module` is one of the functions that `defineAgent` was given. */
+export interface CodeReference {
+  module: string;
+  /** Of the module and the files that it imports, so that an edit makes a new version. */
+  digest: string;
+  /** The keys that lead to a sub-agent, joined with dots. Empty for the top agent. */
+  at: string;
 }
 
 export type BackendDefinition = ProviderBackend | DemoBackend;
@@ -143,6 +154,8 @@ export interface Rule {
   tools: string[];
   /** In CEL. Without it, the rule always matches. */
   when?: string;
+  /** The tool's `needsApproval` function says whether it matches. An edited call always does. */
+  inCode?: true;
   action: 'ask' | 'deny';
   reason?: string;
   /** `role:admin`, `group:finance` or `user:` and an address. */

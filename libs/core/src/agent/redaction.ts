@@ -36,12 +36,13 @@ export class Redactor {
     return Object.fromEntries(entries) as T;
   }
 
-  report({ outcome, images, receipts, workspaceLabel }: AttemptReport): AttemptReport {
+  report({ outcome, modelText, images, receipts, workspaceLabel }: AttemptReport): AttemptReport {
     return {
       outcome:
         outcome.kind === 'succeeded'
           ? { kind: outcome.kind, result: this.value(outcome.result) }
           : { kind: outcome.kind, error: this.value(outcome.error) },
+      modelText: this.value(modelText),
       images,
       receipts: this.value(receipts),
       workspaceLabel: this.value(workspaceLabel),

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';
 import type { Effect } from './definition';
-import type { Image, ToolOffer } from './model';
+import type { Image, Message, ToolOffer } from './model';
 
 export interface CallError {
   code: string;
@@ -25,6 +25,8 @@ export type AttemptOutcome =
 
 export interface AttemptReport {
   outcome: AttemptOutcome;
+  /** What the model reads in place of the result. */
+  modelText?: string;
   images?: Image[];
   receipts?: string[];
   workspaceLabel?: string;
@@ -47,10 +49,32 @@ export interface CallableTool extends CheckedTool {
   effect: Effect;
   onDoubt: 'ask' | 'report';
   /** One attempt, sent at once. Never rejects, and ends within the tool's time-out. */
-  call(
-    args: JsonObject,
-    call: { run: RunIdentity; callId: string; idempotencyKey: string },
-  ): Promise<AttemptReport>;
+  call(args: JsonObject, call: CallFacts & { idempotencyKey: string }): Promise<AttemptReport>;
+  checks?: ToolChecks;
+}
+
+export interface CallFacts {
+  run: RunIdentity;
+  callId: string;
+  /** What the tool's own schema must turn into the arguments before they may run. */
+  source?: JsonObject;
+  /** The conversation up to the answer that made the call. */
+  messages: () => Message[];
+}
+
+/** It has a `source` where JSON cannot hold what the schema made, such as a date. */
+export type ValidatedArguments = ParsedArguments & Pick<CallFacts, 'source'>;
+
+export interface ApprovalNeed {
+  reason?: string;
+}
+
+/** A tool's own code, which sees a call before the rules do. Neither function rejects. */
+export interface ToolChecks {
+  /** May fill in defaults and transform values. */
+  validate: (args: JsonObject) => Promise<ValidatedArguments>;
+  /** Undefined if the tool itself asks for none. */
+  approval: (args: JsonObject, call: CallFacts) => Promise<ApprovalNeed | undefined>;
 }
 
 /** Called with `{ input }`, it starts a child run, whose answer is its result. */

@@ -10,7 +10,7 @@ import { toolCallView } from '../state/views';
 import { editBetween, hookMessagesSchema, toHookMessage } from './message-edits';
 import { HookFailure, runHook } from './run-hook';
 
-// Each function here runs one hook, and returns the entry that records what it changed.
+// Each function here runs one hook, and returns what is to be recorded of it.
 
 const json = z.custom<Json>();
 const requestChanges = z.object({
@@ -65,10 +65,9 @@ export async function prepareStep(
 
 export async function beforeToolCall(
   turn: Turn,
-  callId: string,
   tool: Tool,
   args: JsonObject,
-): Promise<Entry> {
+): Promise<JsonObject> {
   const changesSchema = z.object({ args: json.optional() });
   const changes = await runHook(
     turn,
@@ -76,13 +75,14 @@ export async function beforeToolCall(
     { toolName: tool.name, args },
     changesSchema,
   );
-  const parsed = tool.parse(JSON.stringify(changes.args ?? args));
+  if (changes.args === undefined || changes.args === null) return args;
+  const parsed = tool.parse(JSON.stringify(changes.args));
   if (parsed.kind === 'invalid') {
     throw new HookFailure(
       `The hook beforeToolCall changed a call of ${tool.name}. ${parsed.error.message}`,
     );
   }
-  return { type: 'call_prepared', callId, arguments: parsed.arguments };
+  return parsed.arguments;
 }
 
 export async function afterToolCall(turn: Turn, call: Call, result: Json): Promise<Entry> {

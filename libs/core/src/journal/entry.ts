@@ -4,6 +4,7 @@ import type { Attachment, Message, NativeOutput, RequestedCall, Usage } from '..
 import type {
   AgentChoice,
   AttemptOutcome,
+  ApprovalNeed,
   AttemptReport,
   CallError,
   Suspension,
@@ -258,6 +259,12 @@ export interface StepPreparation extends RequestEdit {
 export type HookEntry =
   | ({ type: 'input_modified' } & RequestEdit)
   | ({ type: 'step_prepared' } & StepPreparation)
-  | { type: 'call_prepared'; callId: string; arguments: JsonObject }
+  | {
+      type: 'call_prepared';
+      callId: string;
+      arguments: JsonObject;
+      source?: JsonObject;
+      approval?: ApprovalNeed;
+    }
   | { type: 'result_reviewed'; callId: string; result?: Json }
   | { type: 'step_reviewed' };

@@ -4,6 +4,7 @@ import { callOf } from '../state/run-state';
 import type { PlannedAttempt } from './action';
 import type { Turn } from './agent';
 import { backoffMs, pause } from './backoff';
+import { factsOf } from './prepare-call';
 
 const NOT_SENT: AttemptReport = {
   outcome: {
@@ -31,20 +32,25 @@ async function pauseBeforeRepeats({ state }: Journal, attempts: PlannedAttempt[]
   if (errors > 0) await pause(backoffMs(errors));
 }
 
-async function send(
-  { run, agent }: Turn,
-  journal: Journal,
-  planned: PlannedAttempt,
-): Promise<void> {
+async function send(turn: Turn, journal: Journal, planned: PlannedAttempt): Promise<void> {
   const { callId, arguments: args, key } = planned.entry;
   const { attempts: attempt } = callOf(journal.state, callId);
 
   const maySend = await journal.holdsLease();
   const sentAt = performance.now();
   const report = maySend
-    ? await planned.tool.call(args, { run, callId, idempotencyKey: key })
+    ? await planned.tool.call(args, {
+        ...factsOf(turn, journal.state, callId),
+        idempotencyKey: key,
+      })
     : NOT_SENT;
   const durationMs = Math.round(performance.now() - sentAt);
-  journal.stage({ type: 'result', callId, attempt, durationMs, ...agent.redactor.report(report) });
+  journal.stage({
+    type: 'result',
+    callId,
+    attempt,
+    durationMs,
+    ...turn.agent.redactor.report(report),
+  });
   await journal.commit();
 }

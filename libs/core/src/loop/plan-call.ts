@@ -3,7 +3,7 @@ import type { CallableTool, CallError, Tool } from '../agent/tool';
 import { callableTools } from '../context/offered-tools';
 import { expiryOf } from '../holds/expiry';
 import { rulesFor, verdictOn } from '../holds/rules';
-import { afterToolCall, beforeToolCall } from '../hooks/hook-entries';
+import { afterToolCall } from '../hooks/hook-entries';
 import { hasHook } from '../hooks/run-hook';
 import type { Entry, Held } from '../journal/entry';
 import type { JsonObject } from '../json';
@@ -13,6 +13,7 @@ import { firstAllowance } from '../tree/allowances';
 import type { PlannedAttempt } from './action';
 import type { Turn } from './agent';
 import { childRunId, holdId, idempotencyKey } from './call-ids';
+import { checksOf, prepareCall } from './prepare-call';
 import { earlierDenial, repeatsCallInDoubt } from './repeats';
 
 type CallPlan =
@@ -69,9 +70,9 @@ function check(turn: Turn, state: RunState, call: Call, plan: (checked: Checked)
 
   const parsed = tool.parse(call.request.arguments);
   if (parsed.kind === 'invalid') return failed(call, parsed.error);
-  if (!hasHook(turn, 'beforeToolCall'))
+  if (!hasHook(turn, 'beforeToolCall') && !checksOf(tool))
     return plan({ turn, state, call, tool, args: parsed.arguments });
-  const hook = () => beforeToolCall(turn, call.request.id, tool, parsed.arguments);
+  const hook = () => prepareCall(turn, state, call.request.id, tool, parsed.arguments);
   return { kind: 'run_hook', hook } as const;
 }
 
@@ -83,7 +84,8 @@ function admit(checked: Checked): CallPlan {
     effect: tool.kind === 'callable' ? tool.effect : 'write',
   };
   const subject = { tool: ruled, args, input: state.start.message };
-  const { action, rules, reason } = verdictOn(subject, turn.agent.rules, turn.run, call.rules);
+  const inForce = turn.agent.rules.filter(({ inCode }) => !inCode || call.approval);
+  const { action, rules, reason } = verdictOn(subject, inForce, turn.run, call.rules);
   const deny = (why: { rule?: Rule; reason?: string }): CallPlan => ({
     kind: 'record',
     entry: { type: 'call_denied', callId: call.request.id, arguments: args, ...why },
@@ -95,11 +97,14 @@ function admit(checked: Checked): CallPlan {
   const denial = earlierDenial(state, tool.name, args);
   if (denial) return deny({ reason: denial.reason });
   const isRepeat = repeatsCallInDoubt(turn, state, tool.name, args);
-  if (action === 'pass' && !isRepeat) return start(checked);
+  // The code may have gained its `needsApproval` after this run's version and rules were made.
+  if (action === 'pass' && !isRepeat && !call.approval) return start(checked);
   return hold(checked, {
     kind: 'TOOL_CALL',
     rules,
-    reason: isRepeat ? [REPEATS_UNKNOWN, reason].filter(Boolean).join('\n') : reason,
+    reason:
+      [isRepeat && REPEATS_UNKNOWN, call.approval?.reason, reason].filter(Boolean).join('\n') ||
+      undefined,
     expiry: expiryOf(rules, turn.now()),
     editing: { tool: ruled, parameters: tool.parameters, rules: rulesFor(ruled, turn.agent.rules) },
   });

@@ -38,6 +38,7 @@ export function applyResult(state: RunState, result: Result): void {
   call.receipts = result.receipts ?? [];
   call.workspaceLabel = result.workspaceLabel;
   call.images = result.images;
+  call.modelText = result.modelText;
 }
 
 export function applyDelegation(state: RunState, delegation: Delegated): void {

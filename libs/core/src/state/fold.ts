@@ -168,15 +168,20 @@ function applyHookEntry(state: RunState, entry: HookEntry): void {
     case 'step_prepared':
       state.preparation = entry;
       return;
-    case 'call_prepared':
-      callOf(state, entry.callId).arguments = entry.arguments;
+    case 'call_prepared': {
+      const call = callOf(state, entry.callId);
+      call.arguments = entry.arguments;
+      call.source = entry.source;
+      call.approval = entry.approval;
       return;
+    }
     case 'result_reviewed': {
       const call = callOf(state, entry.callId);
       call.isReviewed = true;
       if (entry.result === undefined) return;
       call.phase = { kind: 'succeeded', result: entry.result };
       call.images = undefined;
+      call.modelText = undefined;
       return;
     }
     case 'step_reviewed':

@@ -74,6 +74,7 @@ function resultText(call: Call): string {
   const { phase } = call;
   switch (phase.kind) {
     case 'succeeded':
+      if (call.modelText !== undefined) return call.modelText;
       return typeof phase.result === 'string' ? phase.result : JSON.stringify(phase.result);
     case 'failed': {
       const error = `Error (${phase.error.code}): ${phase.error.message}`;

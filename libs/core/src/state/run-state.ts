@@ -1,7 +1,7 @@
 import type { Budget } from '../agent/budget';
 import type { Effect, Rule } from '../agent/definition';
 import type { Image, Usage } from '../agent/model';
-import type { CallError, Suspension } from '../agent/tool';
+import type { ApprovalNeed, CallError, Suspension } from '../agent/tool';
 import type { Failure } from '../failure';
 import type {
   ChildWrite,
@@ -69,6 +69,10 @@ export interface Call {
   phase: CallPhase;
   /** Checked against the tool's schema. Known once the call is prepared, held or started. */
   arguments?: JsonObject;
+  /** What the tool's schema made the arguments from, where JSON cannot hold them. */
+  source?: JsonObject;
+  /** Set if the tool's own code asked for approval. */
+  approval?: ApprovalNeed;
   /** What the model asked for, once an approver has changed it. */
   editedFrom?: JsonObject;
   /** Every rule that has held it. They also say who decides if it falls into doubt. */
@@ -87,6 +91,7 @@ export interface Call {
   receipts: string[];
   workspaceLabel?: string;
   images?: Image[];
+  modelText?: string;
   /** A fork's copy of the call has no `id` here: the child belongs to the original. */
   child?: { id?: string; usage: Usage; writes?: ChildWrite[]; isOutOfBudget?: boolean };
   isReviewed?: boolean;

@@ -1,12 +1,14 @@
 import { Refusal } from '@holdpoint/core';
 import { realpathSync } from 'node:fs';
 import { dirname, extname, isAbsolute, relative, sep } from 'node:path';
+import { AGENT_MODULE } from '../code/evaluate';
 import { AgentFinder } from '../find-agents';
 import { loadAgent } from '../load-agent';
 import type { Loading } from '../loading';
 import { formatProblem, problemWith, reporting, type Problem } from '../problems';
 import { diskFiles } from '../reading/disk-files';
 import { readText } from '../reading/read-text';
+import { MODULE_REFUSAL } from './refused-code';
 import type { AgentUpload } from './uploaded-files';
 
 /** The one agent at a path, with just the files that loading it reads. Refuses one with an error. */
@@ -18,6 +20,8 @@ export function readAgentForUpload(path: string): AgentUpload {
   };
   const loading: Loading = { errors: [], warnings: [], files: { ...diskFiles, read } };
   const [found, ...others] = new AgentFinder(loading).at(path);
+  if (found && AGENT_MODULE.test(found.config))
+    throw refusalOf([problemWith(found.config, MODULE_REFUSAL)]);
   if (found && others.length === 0) loadAgent(found, loading);
   if (loading.errors.length > 0) throw refusalOf(loading.errors);
   if (!found || others.length > 0) {

@@ -6,6 +6,8 @@ const NO_CODE = 'an uploaded agent cannot run code on the server';
 
 export const HOOKS_REFUSAL = `"hooks" are refused: ${NO_CODE}`;
 
+export const MODULE_REFUSAL = `is code, and ${NO_CODE}. Put it in HOLDPOINT_AGENTS, or write it in YAML`;
+
 export function codeInTool(tool: ToolDefinition, source: Source): Problem[] {
   const refusal = (key: string, what: string, instead: string) => [
     {

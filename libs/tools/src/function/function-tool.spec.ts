@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { OutcomeUnknownError, ToolError } from '@holdpoint/core';
 import { HostFolders } from '../host-folders';
-import { OutcomeUnknownError, ToolError } from './errors';
 import { functionCaller } from './function-tool';
 
 const user = { id: 'user-1', email: 'member@example.com', role: 'MEMBER', groups: [] };

@@ -2,7 +2,7 @@ import {
   type AttemptOutcome,
   isJsonObject,
   type JsonObject,
-  type Person,
+  type ToolContext,
   type CallableTool,
 } from '@holdpoint/core';
 import type { HostFolders } from '../host-folders';
@@ -10,21 +10,6 @@ import { failed, report, timedOut, unknown } from '../report';
 import { describeError } from './describe-error';
 import { toResult } from './to-result';
 import { withinTime } from './within-time';
-
-interface ToolContext {
-  runId: string;
-  /** The member who started the run, whoever approved the call. */
-  userId: string;
-  user: Person;
-  organizationId: string;
-  context: JsonObject;
-  /** The same for every attempt at this call. */
-  idempotencyKey: string;
-  /** Aborted at the tool's time-out. */
-  signal: AbortSignal;
-  addReceipt: (receipt: string | number) => void;
-  setWorkspace: (path: string) => void;
-}
 
 export type ToolFunction = (args: JsonObject, context: ToolContext) => unknown;
 

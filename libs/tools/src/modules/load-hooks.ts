@@ -1,20 +1,25 @@
 import { resolve } from 'node:path';
 import type { AgentDefinition, HookModule } from '@holdpoint/core';
+import { codeOf } from '@holdpoint/definitions';
 import { type Lack, lackOfTool } from '../lack';
 import { hooksIn } from './hook-exports';
 import { loadModule } from './load-module';
 
 /** An agent's hook modules in the order of its file, and those that cannot be used. Never rejects. */
 export async function loadHooks(
-  agent: Pick<AgentDefinition, 'hooks' | 'organizationId'>,
+  agent: Pick<AgentDefinition, 'hooks' | 'code' | 'organizationId'>,
   folder: string,
 ): Promise<{ hooks: HookModule[]; lacks: Lack[] }> {
   const hooks: HookModule[] = [];
   const lacks: Lack[] = [];
-  for (const path of agent.hooks) {
+  for (const [at, path] of agent.hooks.entries()) {
     try {
       if (agent.organizationId) throw new Error("An organization's agent runs no code.");
-      hooks.push(await loadModule(resolve(folder, path), hooksIn));
+      hooks.push(
+        path === agent.code?.module
+          ? hooksIn(codeOf(agent.code, folder).hooks.get(at))
+          : await loadModule(resolve(folder, path), hooksIn),
+      );
     } catch (error) {
       lacks.push(lackOfTool(path, error, true));
     }

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
+import { HOLDPOINT_EXPORTS } from '@holdpoint/definitions';
 import { createJiti } from 'jiti';
-import { OutcomeUnknownError, ToolError } from '../function/errors';
 import { withinTime } from '../function/within-time';
 
 const LOAD_TIMEOUT_MS = 30_000;
@@ -9,7 +9,7 @@ const LOAD_TIMEOUT_MS = 30_000;
 const jiti = createJiti(__filename, {
   // Its cache of compiled code may lie in a temporary folder that other users can write to.
   fsCache: false,
-  virtualModules: { holdpoint: { ToolError, OutcomeUnknownError } },
+  virtualModules: { holdpoint: HOLDPOINT_EXPORTS },
 });
 
 /** What `pick` takes from a module's exports. Rejects if it throws, or the module does not load. */

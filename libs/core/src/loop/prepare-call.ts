@@ -1,0 +1,61 @@
+import type { CallFacts, Tool, ToolChecks } from '../agent/tool';
+import { requestFor } from '../context/request';
+import { beforeToolCall } from '../hooks/hook-entries';
+import { HookFailure } from '../hooks/run-hook';
+import type { Entry } from '../journal/entry';
+import { canonicalJson, type JsonObject } from '../json';
+import { callOf, type RunState } from '../state/run-state';
+import type { Turn } from './agent';
+
+/** Runs the user's code that comes before the rules. Its outcome is recorded, and never asked again. */
+export async function prepareCall(
+  turn: Turn,
+  state: RunState,
+  callId: string,
+  tool: Tool,
+  asked: JsonObject,
+): Promise<Entry> {
+  const checks = checksOf(tool);
+  const prepared = { type: 'call_prepared', callId } as const;
+  if (!checks) return { ...prepared, arguments: await beforeToolCall(turn, tool, asked) };
+
+  const { redactor } = turn.agent;
+  const valid = await checks.validate(asked);
+  if (valid.kind === 'invalid') {
+    return { type: 'call_failed', callId, error: redactor.value(valid.error) };
+  }
+  const args = await beforeToolCall(turn, tool, valid.arguments);
+  const isChanged = canonicalJson(args) !== canonicalJson(valid.arguments);
+  if (isChanged) await refuseUnlessKept(args, tool.name, checks);
+  const source = isChanged ? args : valid.source;
+  const approval = await checks.approval(args, { ...factsOf(turn, state, callId), source });
+  return { ...prepared, arguments: args, source, approval: approval && redactor.value(approval) };
+}
+
+export function checksOf(tool: Tool): ToolChecks | undefined {
+  return tool.kind === 'callable' ? tool.checks : undefined;
+}
+
+export function factsOf(turn: Turn, state: RunState, callId: string): CallFacts {
+  const call = callOf(state, callId);
+  return {
+    run: turn.run,
+    callId,
+    source: call.editedFrom ? call.arguments : call.source,
+    messages: () => {
+      const { messages } = requestFor(turn, state);
+      return messages.slice(
+        0,
+        messages.findLastIndex(({ role }) => role === 'assistant'),
+      );
+    },
+  };
+}
+
+async function refuseUnlessKept(args: JsonObject, name: string, checks: ToolChecks): Promise<void> {
+  const again = await checks.validate(args);
+  if (again.kind === 'valid' && canonicalJson(again.arguments) === canonicalJson(args)) return;
+  const problem =
+    again.kind === 'invalid' ? again.error.message : "The tool's schema would change it again.";
+  throw new HookFailure(`The hook beforeToolCall changed a call of ${name}. ${problem}`);
+}

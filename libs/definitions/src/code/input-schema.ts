@@ -1,0 +1,80 @@
+import { isJsonObject, type JsonObject } from '@holdpoint/core';
+import { createRequire } from 'node:module';
+
+export type Validator = (input: unknown) => Promise<{ value: unknown } | { problem: string }>;
+
+interface Issue {
+  message: string;
+  path?: (PropertyKey | { key: PropertyKey })[];
+}
+
+interface StandardSchema {
+  '~standard': {
+    vendor: string;
+    validate: (input: unknown) => Promise<{ value?: unknown; issues?: Issue[] }>;
+    jsonSchema?: { input: (options: { target: string }) => unknown };
+  };
+}
+
+/** What the AI SDK's `jsonSchema()` and `zodSchema()` return. */
+interface WrappedSchema {
+  jsonSchema: unknown;
+  validate?: (input: unknown) => Promise<{ success: boolean; value?: unknown; error?: Error }>;
+}
+
+/** Throws if it is no schema, or the model cannot be told of it. `stated` stands in for its own. */
+export function readInputSchema(
+  given: unknown,
+  stated?: unknown,
+): { parameters: JsonObject; validate?: Validator } {
+  const isLazy = typeof given === 'function' && !('~standard' in given);
+  const schema = Object(isLazy ? (given as () => unknown)() : given) as object;
+  if ('~standard' in schema) {
+    const standard = schema as StandardSchema;
+    return { parameters: plain(stated ?? describe(standard)), validate: validatorOf(standard) };
+  }
+  if (!(Symbol.for('vercel.ai.schema') in schema)) {
+    throw new Error("must be a Standard Schema, such as zod's, or made with jsonSchema()");
+  }
+  const wrapped = schema as WrappedSchema;
+  return { parameters: plain(stated ?? wrapped.jsonSchema), validate: unwrap(wrapped) };
+}
+
+function describe(schema: StandardSchema): unknown {
+  const { vendor, jsonSchema } = schema['~standard'];
+  if (jsonSchema) return jsonSchema.input({ target: 'draft-07' });
+  if (vendor !== 'zod') {
+    throw new Error(`${vendor} gives no JSON Schema for the model. Put one in "parameters"`);
+  }
+  // Only zod 3 and zod/mini need this package, which is slow to load.
+  const ai = createRequire(__filename)('ai') as { asSchema: (zod: unknown) => WrappedSchema };
+  return ai.asSchema(schema).jsonSchema;
+}
+
+function plain(schema: unknown): JsonObject {
+  if (!isJsonObject(schema) || ('then' in schema && typeof schema.then === 'function')) {
+    throw new Error('its JSON Schema must be an object, and not a promise');
+  }
+  return JSON.parse(JSON.stringify({ ...schema, $schema: undefined })) as JsonObject;
+}
+
+function validatorOf(schema: StandardSchema): Validator {
+  return async (input) => {
+    // Some libraries return a value beside their issues.
+    const { value, issues } = await schema['~standard'].validate(input);
+    return issues ? { problem: issues.map(describeIssue).join('; ') } : { value };
+  };
+}
+
+function unwrap({ validate }: WrappedSchema): Validator | undefined {
+  if (!validate) return undefined;
+  return async (input) => {
+    const { success, value, error } = await validate(input);
+    return success ? { value } : { problem: error?.message ?? 'it gave no reason' };
+  };
+}
+
+function describeIssue({ message, path = [] }: Issue): string {
+  const keys = path.map((step) => String(typeof step === 'object' ? step.key : step));
+  return keys.length > 0 ? `${keys.join('.')}: ${message}` : message;
+}

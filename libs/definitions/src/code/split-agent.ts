@@ -1,0 +1,132 @@
+import { HOOK_NAMES, isJsonObject, isPlainObject, LIMITS, type Json } from '@holdpoint/core';
+import { basename } from 'node:path';
+import type { Source } from '../loading';
+import type { Problem, Problems } from '../problems';
+import { TOO_DEEP, type LocatedValue } from '../reading/expansion';
+import { explainStrayKey } from '../schema/vocabulary';
+import type { AgentCode } from './agent-code';
+import { isCodeTool, splitTool, TOOL_APPROVAL } from './code-tool';
+
+type Keys = Record<string, unknown>;
+
+/** Parts what `defineAgent` was given into data, which is checked as YAML is, and code. */
+export class AgentSplitter {
+  /** By the keys that lead to each agent, joined with dots. */
+  readonly code = new Map<string, AgentCode>();
+  private readonly lines: string[];
+
+  constructor(
+    private readonly file: string,
+    text: string,
+    private readonly problems: Problems,
+  ) {
+    this.lines = text.split('\n');
+  }
+
+  split(agent: unknown): Source {
+    return { file: this.file, root: this.located(this.agent(agent, []), []) };
+  }
+
+  private agent(agent: unknown, path: string[]): unknown {
+    if (!isPlainObject(agent) || path.length > LIMITS.nesting) return agent;
+    const code: AgentCode = { tools: new Map(), hooks: new Map() };
+    this.code.set(path.join('.'), code);
+    const { tools, hooks, toolApproval, ...rest } = agent;
+    if (toolApproval !== undefined) this.refuse([...path, 'toolApproval'], TOOL_APPROVAL);
+    return {
+      ...rest,
+      tools: isPlainObject(tools) ? this.tools(tools, [...path, 'tools'], code) : tools,
+      hooks: hooks === undefined ? hooks : this.hooks([hooks].flat(), [...path, 'hooks'], code),
+    };
+  }
+
+  private tools(tools: Keys, path: string[], code: AgentCode): Keys {
+    const entries = Object.entries(tools).map(([name, tool]) => [
+      name,
+      // A tool that is undefined is most likely a wrong import.
+      isJsonObject(tool) ? this.tool(name, tool, [...path, name], code) : (tool ?? null),
+    ]);
+    return Object.fromEntries(entries) as Keys;
+  }
+
+  private tool(name: string, tool: Keys, path: string[], code: AgentCode): unknown {
+    if (tool.type === 'agent') {
+      if (tool.agent === undefined) return this.agent(tool, path);
+      return { ...tool, agent: this.agent(tool.agent, [...path, 'agent']) };
+    }
+    if (!isCodeTool(tool)) return tool;
+    const about = (key: string, message: string) =>
+      this.problem([...path, key], `tool "${name}": ${message}`);
+    const parts = splitTool(tool, basename(this.file), {
+      refuse: (key, message) => this.problems.errors.push(about(key, message)),
+      warn: (key, message) => this.problems.warnings.push(about(key, message)),
+    });
+    if (parts) code.tools.set(name, parts.code);
+    return parts?.keys;
+  }
+
+  /** Functions are listed under the name of the file that has them. */
+  private hooks(entries: unknown[], path: string[], code: AgentCode): unknown[] {
+    return entries.map((entry, at) => {
+      if (!isPlainObject(entry)) return entry;
+      for (const [name, hook] of Object.entries(entry)) {
+        if (!HOOK_NAMES.some((known) => known === name)) {
+          this.refuse([...path, name], `hooks: ${explainStrayKey(name, HOOK_NAMES)}`);
+        } else if (hook !== undefined && typeof hook !== 'function') {
+          this.refuse([...path, name], `hooks.${name}: must be a function`);
+        }
+      }
+      code.hooks.set(at, entry);
+      return basename(this.file);
+    });
+  }
+
+  private located(value: unknown, path: string[]): LocatedValue {
+    const line = this.lineOf(path);
+    if (isScalar(value)) return { value, line };
+    const isList = Array.isArray(value);
+    if (path.length > LIMITS.nesting) this.refuse(path, TOO_DEEP);
+    else if (!isList && !isPlainObject(value)) this.refuse(path, notData(path));
+    else {
+      const entries = Object.entries(value).filter(([, inner]) => isList || inner !== undefined);
+      const children = new Map(
+        entries.map(([key, inner]) => [key, this.located(inner, [...path, key])]),
+      );
+      const values = [...children].map(([key, child]) => [key, child.value] as const);
+      const data = isList ? values.map(([, item]) => item) : Object.fromEntries(values);
+      return { value: data, line, children };
+    }
+    return { value: null, line };
+  }
+
+  /** A guess, since code can build its keys anywhere: each key's first mention after its parent's. */
+  private lineOf(path: string[]): number {
+    const start = this.lines.findIndex((line) => line.includes('defineAgent('));
+    const mention = (from: number, key: string) => {
+      if (!/^[A-Za-z_][\w-]*$/.test(key)) return from;
+      const pattern = new RegExp(`\\b${key}['"]?\\s*[:,(}]`);
+      const found = this.lines.findIndex((line, at) => at >= from && pattern.test(line));
+      return Math.max(found, from);
+    };
+    return path.reduce(mention, Math.max(start, 0)) + 1;
+  }
+
+  private problem(path: string[], message: string): Problem {
+    return { file: this.file, line: this.lineOf(path), message };
+  }
+
+  private refuse(path: string[], message: string): void {
+    this.problems.errors.push(this.problem(path, message));
+  }
+}
+
+function notData(path: string[]): string {
+  if (path.length === 0) return 'must have "export default defineAgent({ … })"';
+  const advice =
+    path.at(-1) === 'model' ? '. Name the model as in executor: { model: "openai/gpt-5" }' : '';
+  return `${path.join('.')}: must be plain data, as in JSON${advice}`;
+}
+
+function isScalar(value: unknown): value is Json {
+  return value === null || ['string', 'boolean'].includes(typeof value) || Number.isFinite(value);
+}

@@ -1,0 +1,98 @@
+import type {
+  ApprovalNeed,
+  CallableTool,
+  CallFacts,
+  CodeOptions,
+  FunctionToolDefinition,
+  JsonObject,
+  Tool,
+} from '@holdpoint/core';
+import type { ToolCode } from '@holdpoint/definitions';
+import { argumentParser } from '../arguments/parser';
+import { describeError } from '../function/describe-error';
+import { functionCaller, type ToolFunction } from '../function/function-tool';
+import { withinTime } from '../function/within-time';
+import type { HostFolders } from '../host-folders';
+import { inputFor, validateInput } from './input';
+import { toCodeMessage } from './messages';
+import { modelOutputOf } from './model-output';
+
+const CHECK_TIMEOUT_MS = 60_000;
+
+/** An AI SDK tool, as the core calls it. */
+export function codeTool(
+  { name, description, parameters, effect, onDoubt, timeoutMs }: FunctionToolDefinition,
+  code: ToolCode | undefined,
+  folders: HostFolders,
+): CallableTool {
+  if (!code?.execute) throw new Error("The agent's file no longer has this tool's code.");
+  const { execute } = code;
+  const call: CallableTool['call'] = async (args, facts) => {
+    let forModel = {};
+    const attempt: ToolFunction = async (_args, context) => {
+      const input = await inputFor(code, args, facts.source, folders);
+      context.signal.throwIfAborted();
+      const options = { ...context, ...optionsOf(facts), abortSignal: context.signal };
+      const output = await lastOf(execute(input, options));
+      forModel = await modelOutputOf(code, { toolCallId: facts.callId, input, output });
+      return output;
+    };
+    const report = await functionCaller(attempt, timeoutMs, folders)(args, facts);
+    return { ...report, ...forModel };
+  };
+  return {
+    ...{ kind: 'callable', name, description, parameters, effect, onDoubt, call },
+    parse: code.validate ? lenientParser(parameters) : argumentParser(parameters),
+    checks: {
+      validate: (args) => validateInput(code, args, CHECK_TIMEOUT_MS),
+      approval: (args, facts) => approvalOf(code, args, facts, folders),
+    },
+  };
+}
+
+/** The tool's own schema has the last word: it may coerce what its JSON Schema would refuse. */
+function lenientParser(parameters: JsonObject): Tool['parse'] {
+  const [strict, loose] = [argumentParser(parameters), argumentParser({})];
+  return (text) => {
+    const parsed = strict(text);
+    return parsed.kind === 'valid' ? parsed : loose(text);
+  };
+}
+
+/** Only a plain `false` lets a call pass. */
+async function approvalOf(
+  code: ToolCode,
+  args: JsonObject,
+  facts: CallFacts,
+  folders: HostFolders,
+): Promise<ApprovalNeed | undefined> {
+  const { needsApproval = false } = code;
+  if (typeof needsApproval === 'boolean') return needsApproval ? {} : undefined;
+  const ask = async () =>
+    needsApproval(await inputFor(code, args, facts.source, folders), optionsOf(facts));
+  try {
+    const answer = await withinTime(ask(), CHECK_TIMEOUT_MS, () => {
+      throw new Error(`It did not return within ${CHECK_TIMEOUT_MS / 1000} s.`);
+    });
+    if (typeof answer !== 'boolean') throw new Error('It returned neither true nor false.');
+    return answer ? {} : undefined;
+  } catch (error) {
+    return { reason: `Held because needsApproval failed: ${describeError(error, folders)}` };
+  }
+}
+
+function optionsOf({ run, callId, messages }: CallFacts): CodeOptions {
+  return {
+    toolCallId: callId,
+    messages: messages().map(toCodeMessage),
+    experimental_context: structuredClone(run.context),
+  };
+}
+
+/** Of a tool that yields its progress, the last value is the result. */
+async function lastOf(returned: unknown): Promise<unknown> {
+  if (!(Symbol.asyncIterator in Object(returned))) return returned;
+  let last: unknown;
+  for await (const value of returned as AsyncIterable<unknown>) last = value;
+  return last;
+}

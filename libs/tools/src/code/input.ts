@@ -1,0 +1,67 @@
+import {
+  canonicalJson,
+  isJsonObject,
+  isPlainObject,
+  ToolError,
+  type JsonObject,
+  type ValidatedArguments,
+} from '@holdpoint/core';
+import type { ToolCode } from '@holdpoint/definitions';
+import { describeError } from '../function/describe-error';
+import { toResult } from '../function/to-result';
+import { withinTime } from '../function/within-time';
+import type { HostFolders } from '../host-folders';
+import { cutMessage } from '../result';
+
+const INVALID = 'invalid_arguments';
+
+/** What the tool's schema makes of the arguments, in the form that is recorded and approved. */
+export async function validateInput(
+  code: ToolCode,
+  args: JsonObject,
+  timeoutMs: number,
+): Promise<ValidatedArguments> {
+  try {
+    const { value, shown } = await withinTime(applySchema(code, args), timeoutMs, () => {
+      throw new Error(`The tool's schema did not answer within ${timeoutMs / 1000} s.`);
+    });
+    return { kind: 'valid', arguments: shown, ...(!isData(value) && { source: args }) };
+  } catch (error) {
+    return { kind: 'invalid', error: { code: INVALID, message: describeError(error) } };
+  }
+}
+
+/** The recorded arguments as the tool's functions take them. Throws rather than give any others. */
+export async function inputFor(
+  code: ToolCode,
+  args: JsonObject,
+  source: JsonObject | undefined,
+  folders: HostFolders,
+): Promise<unknown> {
+  if (!source) return folders.restore(args);
+  const { value, shown } = await applySchema(code, source);
+  if (canonicalJson(shown) === canonicalJson(args)) {
+    return isData(value) ? folders.restore(args) : value;
+  }
+  const problem = `The call did not run: the tool's schema would change its recorded arguments to ${JSON.stringify(shown)}.`;
+  throw new ToolError(INVALID, cutMessage(problem));
+}
+
+async function applySchema({ validate }: ToolCode, args: JsonObject) {
+  const result = validate ? await validate(structuredClone(args)) : { value: args };
+  if ('problem' in result) {
+    throw new ToolError(INVALID, `The arguments do not fit the tool's schema: ${result.problem}`);
+  }
+  const shown = toResult(result.value);
+  if (isJsonObject(shown)) return { value: result.value, shown };
+  throw new ToolError(INVALID, "The tool's schema must give an object that JSON can show.");
+}
+
+/** Whether JSON gives it back as it is. */
+function isData(value: unknown): boolean {
+  if (Array.isArray(value)) return value.every(isData);
+  if (isPlainObject(value)) {
+    return Object.values(value).every((inner) => inner === undefined || isData(inner));
+  }
+  return value === null || ['string', 'boolean'].includes(typeof value) || Number.isFinite(value);
+}
