@@ -37,6 +37,7 @@ export async function build() {
   if (existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8') === sources) return;
   console.error('Building');
   await run('node_modules/.bin/nest', ['build']);
+  await run(process.execPath, ['scripts/bundle-cel.mjs']);
   await buildConsole();
   chmodSync(command, 0o755);
   writeFileSync(BUILD_STAMP, sources);

@@ -40,7 +40,7 @@ it('reports missing migrations and a missing key, and leaves the database empty'
   expect(await doctor({ DATABASE_URL: url })).toMatchObject({
     code: 1,
     database: failed('holdpoint migrate'),
-    backends: { status: 'failed', message: expect.stringContaining('OPENAI_API_KEY') },
+    backends: { status: 'warning', message: expect.stringContaining('OPENAI_API_KEY') },
   });
   expect(await sql(url, `SELECT tablename FROM pg_tables WHERE schemaname = 'public'`)).toEqual([]);
 });

@@ -1,42 +1,23 @@
-import {
-  activate,
-  admitSubmission,
-  decide,
-  expireHolds,
-  fold,
-  Journal,
-  pendingApprovalsOf,
-  Redactor,
-} from '@holdpoint/core';
+import { Redactor } from '@holdpoint/core';
+import { MemoryRun as KitRun } from '../../libs/sdk/src/testing/memory-run';
 
 const user = { id: 'user', email: 'member@example.com', role: 'MEMBER' as const, groups: [] };
 
-class Crash extends Error {}
-
-/** The core's loop on checkpoints kept in memory, as JSON, as a database would keep them. */
-export class MemoryRun {
-  readonly checkpoints: string[] = [];
+/** The testing kit's run, with short ways to start, decide and crash it. */
+export class MemoryRun extends KitRun {
   /** The worker dies just before, or just after, it commits the checkpoint with this number. */
   crash: { before?: number; after?: number } = {};
-  holdsLease = true;
-  now = 0;
-  status;
 
   /** @param start What differs from the first turn of a conversation. */
-  constructor(
-    private readonly agent,
-    start = {},
-    private readonly earlier: MemoryRun[] = [],
-  ) {
-    this.add({
-      type: 'started',
-      user,
-      conversationId: 'c',
-      turn: earlier.length + 1,
-      agent: { name: 'agent', version: '1' },
-      message: 'Go',
-      ...start,
-    });
+  constructor(agent, start = {}, earlier: KitRun[] = []) {
+    const turn = { conversationId: 'c', turn: earlier.length + 1, message: 'Go' };
+    const choice = { agent: { name: 'agent', version: '1' }, model: 'scripted' };
+    super(agent, { type: 'started', user, ...turn, ...choice, ...start }, earlier);
+    this.diesAt = ({ side, checkpoint }) => {
+      if (this.crash[side] !== checkpoint) return false;
+      this.crash = {};
+      return true;
+    };
   }
 
   /** The conversation's next run. */
@@ -44,67 +25,8 @@ export class MemoryRun {
     return new MemoryRun(agent, start, [...this.earlier, this]);
   }
 
-  get entries() {
-    return this.checkpoints.flatMap((json) => JSON.parse(json));
-  }
-
-  get state() {
-    return fold(this.entries);
-  }
-
-  get holds() {
-    return pendingApprovalsOf(this.state);
-  }
-
-  add(...entries) {
-    this.checkpoints.push(JSON.stringify(entries));
-  }
-
   decide(decisions, by = user, more = {}) {
-    const { state, status, now } = this;
-    const argumentParser = () => (text) => ({ kind: 'valid', arguments: JSON.parse(text) });
-    const deciding = { state, now, organizationRules: [], argumentParser };
-    const admitted = admitSubmission({ status, state }, { decisions, ...more }, by, now);
-    this.add(...admitted.flatMap(({ hold, decision }) => decide(deciding, hold, decision, by)));
-  }
-
-  /** Lets time pass, and then sweeps. */
-  wait(ms: number) {
-    this.now += ms;
-    this.add(...expireHolds(this.state, this.now));
-  }
-
-  /** One activation. Resolves to the status that it left, or to RUNNING after a crash. */
-  async activate(stop = new AbortController()) {
-    this.status = 'RUNNING';
-    let head = this.checkpoints.length;
-    let isDead = false;
-    const journal = new Journal(this.state, {
-      append: async (entries, _state, rest) => {
-        if (head + 1 === this.crash.before) [isDead, this.crash] = [true, {}];
-        if (isDead) throw new Crash();
-        if (head < this.checkpoints.length) {
-          head = this.checkpoints.length;
-          return { kind: 'behind', entries: this.entries };
-        }
-        this.add(...entries);
-        head += 1;
-        this.status = rest?.status ?? 'RUNNING';
-        isDead = head === this.crash.after;
-        if (isDead) throw new Crash();
-        return { kind: 'committed' };
-      },
-      appendLate: async (results) => this.add(...results),
-      holdsLease: async () => this.holdsLease,
-    });
-    const run = { id: 'run', organizationId: 'organization', user, context: {} };
-    const earlier = this.earlier.map(({ state }) => state);
-    await activate({ run, agent: this.agent, earlier, now: () => this.now }, journal, stop).catch(
-      (error) => {
-        if (!(error instanceof Crash)) throw error;
-      },
-    );
-    return this.status;
+    this.submit({ decisions, ...more }, by);
   }
 }
 

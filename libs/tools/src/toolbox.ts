@@ -32,7 +32,7 @@ const SUB_AGENT_PARAMETERS = {
 
 type Equipment = Pick<AgentDefinition, 'organizationId' | 'tools' | 'rules' | 'skills' | 'code'>;
 
-interface Surroundings {
+export interface Surroundings {
   /** What modules are relative to, and where stdio servers start. */
   folder: string;
   variable: (name: string) => string | undefined;

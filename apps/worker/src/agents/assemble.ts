@@ -1,27 +1,14 @@
-import {
-  type Agent,
-  type AgentDefinition,
-  type BackendDefinition,
-  Redactor,
-} from '@holdpoint/core';
+import type { Agent, AgentDefinition, BackendDefinition } from '@holdpoint/core';
 import { createModel } from '@holdpoint/models';
-import {
-  HostFolders,
-  loadHooks,
-  openToolbox,
-  outputFormat,
-  skillsAppendix,
-  type Toolbox,
-} from '@holdpoint/tools';
+import { equip, type Equipped } from '@holdpoint/tools';
 
-type Surroundings = Parameters<typeof openToolbox>[1] & {
+type Surroundings = Parameters<typeof equip>[1] & {
   model: Parameters<typeof createModel>[1];
   serverSecrets: string[];
   whyUnset: (variable: string) => string;
 };
 
-/** The agent may run only while neither `lacks` nor `reachServers` names anything. */
-export interface Assembly extends Pick<Toolbox, 'lacks' | 'reachServers'> {
+export interface Assembly extends Equipped {
   name: string;
   agent: Agent;
 }
@@ -32,34 +19,14 @@ export async function assemble(
   backend: BackendDefinition | undefined,
   surroundings: Surroundings,
 ): Promise<Assembly> {
-  const { name, prompt, rules, budget, history, maxSteps, maxTools, skills } = definition;
-  const { folder, serverSecrets, whyUnset } = surroundings;
-  const toolbox = await openToolbox(definition, surroundings);
-  const { hooks, lacks } = await loadHooks(definition, folder);
+  const { serverSecrets, whyUnset } = surroundings;
   const { model, secrets } = createModel(backend, surroundings.model);
-  const format = definition.output && outputFormat(definition.output);
+  const { agent, lacks, reachServers } = await equip(definition, surroundings, [...secrets, ...serverSecrets]);
   const provider = backend?.api === 'demo' ? undefined : backend;
-  const agent: Agent = {
-    prompt,
-    promptAppendix: [skillsAppendix(skills), format?.appendix].filter(Boolean).join('\n\n'),
-    rules,
-    budget,
-    history,
-    maxSteps,
-    maxTools,
-    model,
-    price: provider?.price,
-    contextWindow: provider?.contextWindow,
-    tools: toolbox.tools,
-    hooks,
-    output: format?.output,
-    redactor: new Redactor({
-      secrets: [...secrets, ...toolbox.secrets, ...serverSecrets],
-      paths: new HostFolders(folder).placeholders,
-    }),
+  return {
+    name: definition.name,
+    agent: { ...agent, model, price: provider?.price, contextWindow: provider?.contextWindow },
+    lacks: lacks.map((lack) => (lack.kind === 'secret' ? { ...lack, cause: whyUnset(lack.name) } : lack)),
+    reachServers,
   };
-  const explained = toolbox.lacks.map((lack) =>
-    lack.kind === 'secret' ? { ...lack, cause: whyUnset(lack.name) } : lack,
-  );
-  return { name, agent, lacks: [...explained, ...lacks], reachServers: toolbox.reachServers };
 }

@@ -1,8 +1,9 @@
-import { Environment, type ASTNode } from '@marcbachmann/cel-js';
+import type { ASTNode } from '@marcbachmann/cel-js';
 import { LRUCache } from 'lru-cache';
 import type { Effect } from '../agent/definition';
 import type { JsonObject } from '../json';
 import type { Person } from '../person';
+import { Environment } from './cel';
 import { CostMeter } from './condition-cost';
 import { patternOf } from './condition-pattern';
 import { fieldOf, nodesOf, operandsOf, textOf } from './condition-syntax';

@@ -5,6 +5,7 @@ import { createJiti } from 'jiti';
 import { withinTime } from '../function/within-time';
 
 const LOAD_TIMEOUT_MS = 30_000;
+const NO_IMPORT_UNDER_JEST = 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG';
 
 const jiti = createJiti(__filename, {
   // Its cache of compiled code may lie in a temporary folder that other users can write to.
@@ -20,7 +21,10 @@ export function loadModule<T>(path: string, pick: (exports: unknown) => T): Prom
 }
 
 async function importAndPick<T>(path: string, pick: (exports: unknown) => T): Promise<T> {
-  const exports = await jiti.import(path);
+  const exports = await jiti.import(path).catch((error: unknown) => {
+    if ((error as NodeJS.ErrnoException | null)?.code !== NO_IMPORT_UNDER_JEST) throw error;
+    return importAfresh(path, { async: false });
+  });
   try {
     return pick(exports);
   } catch {
@@ -29,8 +33,8 @@ async function importAndPick<T>(path: string, pick: (exports: unknown) => T): Pr
   }
 }
 
-async function importAfresh(path: string): Promise<unknown> {
+async function importAfresh(path: string, { async = true } = {}): Promise<unknown> {
   const filename = fileURLToPath(jiti.esmResolve(path));
   const source = await readFile(filename, 'utf8');
-  return jiti.evalModule(source, { filename, async: true, forceTranspile: true, cache: {} });
+  return jiti.evalModule(source, { filename, async, forceTranspile: true, cache: {} });
 }
