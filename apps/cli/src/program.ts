@@ -8,6 +8,7 @@ import * as audit from './commands/audit';
 import * as chat from './commands/chat';
 import * as deny from './commands/deny';
 import * as doctor from './commands/doctor';
+import * as init from './commands/init';
 import * as login from './commands/login';
 import * as migrate from './commands/migrate';
 import * as run from './commands/run';
@@ -24,6 +25,7 @@ const WRONG_USAGE = 2;
 
 /** Each imports what is heavy inside its action, so that no command pays for another. */
 const commands = [
+  init,
   up,
   chat,
   run,

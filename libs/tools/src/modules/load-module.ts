@@ -5,13 +5,15 @@ import { createJiti } from 'jiti';
 import { withinTime } from '../function/within-time';
 
 const LOAD_TIMEOUT_MS = 30_000;
-const NO_IMPORT_UNDER_JEST = 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG';
+const NO_IMPORT = 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG';
 
 const jiti = createJiti(__filename, {
   // Its cache of compiled code may lie in a temporary folder that other users can write to.
   fsCache: false,
   virtualModules: { holdpoint: HOLDPOINT_EXPORTS },
 });
+
+const required = new Map<string, unknown>();
 
 /** What `pick` takes from a module's exports. Rejects if it throws, or the module does not load. */
 export function loadModule<T>(path: string, pick: (exports: unknown) => T): Promise<T> {
@@ -21,15 +23,23 @@ export function loadModule<T>(path: string, pick: (exports: unknown) => T): Prom
 }
 
 async function importAndPick<T>(path: string, pick: (exports: unknown) => T): Promise<T> {
-  const exports = await jiti.import(path).catch((error: unknown) => {
-    if ((error as NodeJS.ErrnoException | null)?.code !== NO_IMPORT_UNDER_JEST) throw error;
-    return importAfresh(path, { async: false });
-  });
+  const exports = await (required.get(path) ?? importOrRequire(path));
   try {
     return pick(exports);
   } catch {
     // Node keeps a module for good, and the file may have been mended since.
     return pick(await importAfresh(path));
+  }
+}
+
+/** Jest, where the testing kit runs, forbids `import()`. */
+async function importOrRequire(path: string): Promise<unknown> {
+  try {
+    return await jiti.import(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException | null)?.code !== NO_IMPORT) throw error;
+    required.set(path, await importAfresh(path, { async: false }));
+    return required.get(path);
   }
 }
 
