@@ -41,8 +41,8 @@ export class ChatTurns {
     const text = message.parts.map((part) => part.text).join('\n');
     const earlier = runs.find((run) => userMessageId(run) === message.id);
     if (earlier) {
-      const [recorded] = await this.journals.messages(actor, [earlier]);
-      if (recorded === text) return earlier;
+      const [recorded] = await this.journals.starts(actor, [earlier]);
+      if (recorded?.message === text) return earlier;
       throw new Refusal('CONFLICT', 'A message that was sent cannot be edited. Send a new one.');
     }
     // It would wait behind the hold, and a page sends no approval while it waits for an answer.

@@ -9,7 +9,7 @@ export function FileLinks({ files }: { files: { id: string; name: string; size: 
     <ul className={styles.files} aria-label="Attached files">
       {files.map(({ id, name, size }) => (
         <li key={id}>
-          <Paperclip size={14} aria-hidden />
+          <Paperclip aria-hidden />
           <a href={`/v1/files/${encodeURIComponent(id)}`} download>
             <Visible isData>{name}</Visible>
           </a>
