@@ -12,7 +12,11 @@ if (!HOLDPOINT_TOKEN) {
 const holdpoint = new HoldpointClient({ url: HOLDPOINT_URL, token: HOLDPOINT_TOKEN });
 
 // Your own sign-in goes here. In this example, every visitor is the same customer.
-const signedInUser = () => ({ id: 'customer-1', accountId: 'shop-1', email: 'customer@example.com' });
+const signedInUser = () => ({
+  id: 'customer-1',
+  accountId: 'shop-1',
+  email: 'customer@example.com',
+});
 
 async function sendSession(request, response) {
   const user = signedInUser(request);
@@ -37,6 +41,7 @@ const server = createServer((request, response) => {
 });
 const vite = await createVite({
   root: fileURLToPath(new URL('page', import.meta.url)),
+  cacheDir: 'node_modules/.vite',
   server: { middlewareMode: true, hmr: { server } },
 });
 server.listen(Number(PORT), '127.0.0.1', () => {

@@ -350,6 +350,19 @@ test('a cancelled run ends its stream and its calls', async () => {
   ]);
 });
 
+test('a file reaches the model, and is in the chat after a reload', async () => {
+  const url = `data:text/plain;base64,${btoa('The receipt says 149')}`;
+  const file = { type: 'file', mediaType: 'text/plain', filename: 'receipt.txt', url } as const;
+  const page = await load();
+  await page.sendMessage({ files: [file] });
+  expect(model.requests[0]?.raw).toContain('The receipt says 149');
+  expect((await load()).messages[0]?.parts).toEqual([file]);
+
+  const parts = [{ ...file, url: `${tools.url}/lookup` }];
+  expect((await post({ messages: [{ id: 'linked', role: 'user', parts }] })).status).toBe(400);
+  expect(tools.calls).toEqual([]);
+});
+
 test('a bad request is refused with its cause', async () => {
   await post({ messages: [user('u', 'Hello')] });
   const refusals = [

@@ -8,6 +8,7 @@ import { type ChatHold, chatHoldsOf } from './chat-holds';
 import { userMessageId } from './chat-keys';
 import type { ShownAnswer } from './chat-shapes';
 import type { Chunk } from './part-writer';
+import { UserMessages } from './user-messages';
 
 /** Runs as the AI SDK's messages, whole or as they happen. Both come from one translation. */
 @Injectable()
@@ -15,6 +16,7 @@ export class ChatAnswers {
   constructor(
     private readonly feed: RunFeed,
     private readonly journals: RunJournals,
+    private readonly userMessages: UserMessages,
   ) {}
 
   async *stream(
@@ -38,14 +40,17 @@ export class ChatAnswers {
   async messages(actor: Actor, runs: RunEntity[]): Promise<object[]> {
     const kept = runs.filter(({ erasedAt }) => !erasedAt);
     const eventsByRun = await this.feed.page(actor, kept, { after: 0, first: Infinity });
+    const userParts = await this.userMessages.partsOf(
+      actor,
+      await this.journals.starts(actor, kept),
+    );
     const turns = kept.map(async (run, index) => {
       const events = eventsByRun[index] ?? [];
-      const text = events[0]?.payload.text ?? '';
       const translator = new AnswerTranslator(run.id);
       const holds = await this.holdsOf(actor, run);
       const chunks = [...translator.push(events), ...translator.catchUp(run, holds)];
       return [
-        { id: userMessageId(run), role: 'user', parts: [{ type: 'text', text }] },
+        { id: userMessageId(run), role: 'user', parts: userParts[index] },
         { id: run.id, role: 'assistant', ...assembleAnswer(chunks) },
       ];
     });

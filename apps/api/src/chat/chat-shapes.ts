@@ -3,6 +3,7 @@ import { z } from 'zod';
 
 /** The router takes no longer part of a path. */
 const ID_CHARACTERS = 100;
+const USER_PARTS = 100;
 
 const id = z
   .string()
@@ -14,9 +15,10 @@ export const ChatPath = z.object({ name: z.string(), id });
 
 const UserPart = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({ type: z.literal('file'), url: z.string(), filename: z.string().optional() }),
 ]);
 
-export const UserMessage = z.object({ id, parts: z.array(UserPart).min(1) });
+export const UserMessage = z.object({ id, parts: z.array(UserPart).min(1).max(USER_PARTS) });
 export type UserMessage = z.infer<typeof UserMessage>;
 
 /** A page's copy of an answer. It says what the page shows, and how its member has decided. */

@@ -7,6 +7,7 @@ import { Injectable } from '@nestjs/common';
 import { decisionsIn } from './chat-holds';
 import { chatKey, messageKey, userMessageId } from './chat-keys';
 import type { ShownAnswer, UserMessage } from './chat-shapes';
+import { textOf, UserMessages } from './user-messages';
 
 export interface ChatName {
   /** The agent's. */
@@ -24,6 +25,7 @@ export class ChatTurns {
     private readonly controls: RunControls,
     private readonly decisions: RunDecisions,
     private readonly journals: RunJournals,
+    private readonly userMessages: UserMessages,
   ) {}
 
   /** A page makes its id before its first message, so an unknown chat is an empty one. */
@@ -38,7 +40,7 @@ export class ChatTurns {
   /** A message that the chat has already gets the run that it got before. */
   async send(actor: Actor, chat: ChatName, message: UserMessage): Promise<RunEntity> {
     const runs = await this.list(actor, chat);
-    const text = message.parts.map((part) => part.text).join('\n');
+    const text = textOf(message);
     const earlier = runs.find((run) => userMessageId(run) === message.id);
     if (earlier) {
       const [recorded] = await this.journals.starts(actor, [earlier]);
@@ -49,9 +51,10 @@ export class ChatTurns {
     if (runs.some(({ status }) => status === 'AWAITING_APPROVAL')) {
       throw new Refusal('CONFLICT', 'The last answer waits for a decision, which must come first.');
     }
+    const fileIds = await this.userMessages.storeFiles(actor, message);
     const conversationId = runs[0]?.conversationId ?? (await this.begin(actor, chat));
     const idempotencyKey = messageKey(conversationId, message.id);
-    return this.starter.send(actor, { conversationId, message: text, idempotencyKey });
+    return this.starter.send(actor, { conversationId, message: text, fileIds, idempotencyKey });
   }
 
   /** Only a failed run goes again, from where it failed: the calls of any other have had effects. */
