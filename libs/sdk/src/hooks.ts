@@ -1,10 +1,17 @@
 import type { HookInputs, HookName, JsonObject, RunIdentity } from '@holdpoint/core';
 
+/** A hook gets arguments as they are recorded, in JSON. */
+type Recorded<T> = T extends bigint | { toJSON: () => string }
+  ? string
+  : T extends object
+    ? { [Key in keyof T]: Recorded<T[Key]> }
+    : T;
+
 /** Testing `toolName` narrows `args`. An MCP server's tools are named `<server>__<tool>`. */
 type Call<Inputs> = {
   [Name in keyof Inputs & string]: unknown extends Inputs[Name]
     ? { toolName: Name | `${Name}__${string}`; args: JsonObject }
-    : { toolName: Name; args: Inputs[Name] };
+    : { toolName: Name; args: Recorded<Inputs[Name]> };
 }[keyof Inputs & string];
 
 type Hook<Input, Changes> =

@@ -68,8 +68,9 @@ function defaultOf(exports: unknown): unknown {
 }
 
 function failureOf(error: unknown, filename: string): UnreadableFile {
-  const { message = String(error), stack = '' } = Object(error) as Partial<Error>;
-  const line = /^:(\d+)/.exec(`${message}\n${stack}`.split(filename)[1] ?? '')?.[1];
+  const { message = String(error) } = Object(error) as Partial<Error>;
+  // A syntax error names its line. A stack has only the lines of the compiled code.
+  const line = /^:(\d+)/.exec(message.split(filename)[1] ?? '')?.[1];
   const reason = message.startsWith('await is only valid')
     ? 'it uses "await" outside a function, or imports a module that does'
     : message.replace(/\nRequire stack:.*/s, '').replace(/\s*\n\s*/g, ' ');

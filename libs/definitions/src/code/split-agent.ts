@@ -67,18 +67,22 @@ export class AgentSplitter {
 
   /** Functions are listed under the name of the file that has them. */
   private hooks(entries: unknown[], path: string[], code: AgentCode): unknown[] {
-    return entries.map((entry, at) => {
-      if (!isPlainObject(entry)) return entry;
-      for (const [name, hook] of Object.entries(entry)) {
-        if (!HOOK_NAMES.some((known) => known === name)) {
-          this.refuse([...path, name], `hooks: ${explainStrayKey(name, HOOK_NAMES)}`);
-        } else if (hook !== undefined && typeof hook !== 'function') {
-          this.refuse([...path, name], `hooks.${name}: must be a function`);
+    const isEmpty = (entry: unknown) =>
+      isPlainObject(entry) && Object.values(entry).every((hook) => hook === undefined);
+    return entries
+      .filter((entry) => !isEmpty(entry))
+      .map((entry, at) => {
+        if (!isPlainObject(entry)) return entry;
+        for (const [name, hook] of Object.entries(entry)) {
+          if (!HOOK_NAMES.some((known) => known === name)) {
+            this.refuse([...path, name], `hooks: ${explainStrayKey(name, HOOK_NAMES)}`);
+          } else if (hook !== undefined && typeof hook !== 'function') {
+            this.refuse([...path, name], `hooks.${name}: must be a function`);
+          }
         }
-      }
-      code.hooks.set(at, entry);
-      return basename(this.file);
-    });
+        code.hooks.set(at, entry);
+        return basename(this.file);
+      });
   }
 
   private located(value: unknown, path: string[]): LocatedValue {

@@ -43,7 +43,7 @@ export async function inputFor(
   if (canonicalJson(shown) === canonicalJson(args)) {
     return isData(value) ? folders.restore(args) : value;
   }
-  const problem = `The call did not run: the tool's schema would change its recorded arguments to ${JSON.stringify(shown)}.`;
+  const problem = `Nothing was done: the tool's schema would change its recorded arguments to ${JSON.stringify(shown)}.`;
   throw new ToolError(INVALID, cutMessage(problem));
 }
 
