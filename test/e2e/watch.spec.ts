@@ -20,6 +20,19 @@ tools:
 rules: [${isHeld ? '{ tools: quote }' : ''}]
 `;
 
+const SCRIPT =
+  "scenes: [{ match: Quote, steps: [{ call: quote }, { say: '{{result}}' }] }]\nfallback: No";
+
+const TYPED_AGENT = `
+import { defineAgent } from 'holdpoint';
+import { quote } from '../src/tools';
+export default defineAgent({ name: 'typed', prompt: 'You quote prices.', tools: { quote } });
+`;
+
+const typedTools = (price: string) =>
+  `import { z } from ${JSON.stringify(require.resolve('zod'))};
+   export const quote = { inputSchema: z.object({}), execute: () => '${price}' };`;
+
 function write(path: string, text: string): void {
   mkdirSync(dirname(join(folder, path)), { recursive: true });
   writeFileSync(join(folder, path), text);
@@ -32,8 +45,8 @@ function edit(path: string, text: string, answer: RegExp): Promise<string> {
   return waitFor(() => answer.test(up.output().slice(before)) && up.output().slice(before));
 }
 
-async function ask() {
-  const { id } = await client.startRun({ agentName: 'shop', message: 'Quote' });
+async function ask(agentName = 'shop') {
+  const { id } = await client.startRun({ agentName, message: 'Quote' });
   return client.waitForRun(id);
 }
 
@@ -44,10 +57,9 @@ async function approve(runId: string): Promise<string> {
 
 beforeAll(async () => {
   write('agents/shop.yaml', agent(true));
-  write(
-    'agents/shop.demo.yaml',
-    "scenes: [{ match: Quote, steps: [{ call: quote }, { say: '{{result}}' }] }]\nfallback: No",
-  );
+  write('agents/typed.agent.ts', TYPED_AGENT);
+  write('src/tools.ts', typedTools('one'));
+  for (const name of ['shop', 'typed']) write(`agents/${name}.demo.yaml`, SCRIPT);
   write('agents/quote.ts', "export { price as quote } from '../src/price.mjs';");
   write('src/price.mjs', "export const price = () => 'ten';");
   const flags = ['--watch', '--ephemeral', '--port=0', '--workers=1', '--backend=demo'];
@@ -83,11 +95,19 @@ describe('holdpoint up --watch', () => {
     expect(run.status).toBe('AWAITING_APPROVAL');
   });
 
+  test('keeps an agent in TypeScript whose import does not parse', async () => {
+    await edit('src/tools.ts', 'export const = ;', /typed\.agent\.ts.+tools\.ts.*\n/);
+
+    expect((await ask('typed')).text).toBe('one');
+  });
+
   test('serves the files once they are mended', async () => {
     write('agents/shop.yaml', agent(false));
-    await edit('src/price.mjs', "export const price = () => 'twenty';", /Reloaded/);
+    write('src/price.mjs', "export const price = () => 'twenty';");
+    await edit('src/tools.ts', typedTools('two'), /Reloaded/);
 
     expect(await ask()).toMatchObject({ status: 'COMPLETED', text: 'twenty' });
+    expect((await ask('typed')).text).toBe('two');
   });
 
   test('an edit to imported code alone reaches a run that has waited throughout', async () => {
@@ -102,7 +122,7 @@ test('--watch refuses to start on code that does not load', async () => {
   write('other/shop.yaml', agent(true));
   write('other/quote.ts', 'process.exit(0);');
 
-  const { code, stderr } = await runHoldpoint(['up', 'other', '--watch', '--ephemeral'], launch);
+  const { code, stderr } = await runHoldpoint(['up', 'other', '--watch', '--port=0'], launch);
 
   expect(code).toBe(1);
   expect(stderr).toContain('ended the process that loaded it');

@@ -8,6 +8,8 @@ export async function lacksInCode(agent: AgentDefinition, folder: string): Promi
   const { lacks } = await loadHooks(agent, folder);
   for (const tool of agent.tools) {
     if (tool.type !== 'function' || tool.module === undefined) continue;
+    // What is written in a `*.agent.ts` was loaded with the definition.
+    if (tool.module === agent.code?.module) continue;
     try {
       await loadFunction(tool, folder);
     } catch (error) {

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { diskFiles, type FileSource, formatProblem, loadAgents } from '@holdpoint/definitions';
 import { loadCode } from './load-code';
 import { noteLoadedFiles } from './loaded-files';
-import { stampOf, type Stamps } from './stamps';
+import { stampAll, stampOf, type Stamps } from './stamps';
 import type { Trial } from './trial';
 
 async function tryAgents(paths: string[]): Promise<Trial> {
@@ -13,7 +13,8 @@ async function tryAgents(paths: string[]): Promise<Trial> {
   const problems = [...errors.map(formatProblem), ...(await loadCode(agents))];
   const served = [agents.map(({ definition, folder }) => [definition, folder]), backends];
   const digest = createHash('sha256').update(JSON.stringify(served)).digest('hex');
-  return { problems, digest, files, code: loadedFiles() };
+  const imported = stampAll(agents.flatMap(({ codeFiles = [] }) => codeFiles));
+  return { problems, digest, files, code: { ...imported, ...loadedFiles() } };
 }
 
 function noting(stamps: Stamps): FileSource {

@@ -1,0 +1,4 @@
+import { prepare, run } from './checkout.mjs';
+
+await prepare();
+await run(process.execPath, ['--test-reporter=spec', 'test/package/install.mjs']);
