@@ -15,7 +15,7 @@ const ROUTES: [RegExp, Audience][] = [
   [/^\w+ \/graphql$/, 'members'],
   [/^(GET|HEAD) \/([a-z-]+\/\*)?$/, 'anyone'],
   [
-    /^(GET|HEAD) \/(account|agents|chat|invitation|overview|runs|settings|sign-in|workers)$/,
+    /^(GET|HEAD) \/(account|agents|chat|invitation|overview|runs|schedules|settings|sign-in|workers)$/,
     'anyone',
   ],
   [/^(GET|HEAD) \/v1\/openapi\.json$/, 'anyone'],

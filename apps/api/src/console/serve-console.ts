@@ -17,6 +17,7 @@ const SECTIONS = [
   'invitation',
   'overview',
   'runs',
+  'schedules',
   'settings',
   'sign-in',
   'workers',

@@ -15,6 +15,8 @@ import { User } from '../tenancy/user.type';
 import { Schedule, ScheduleConnection, ScheduleTick } from './schedule.types';
 
 const PREVIEWED_TICKS = 5;
+/** Searching a calendar takes milliseconds of the API's own time. */
+const PREVIEW_COST = 2000;
 
 @Resolver(() => Schedule)
 export class ScheduleResolver {
@@ -28,7 +30,10 @@ export class ScheduleResolver {
     private readonly users: UserLoader,
   ) {}
 
-  @Query(() => [Datetime], { description: 'The next five ticks of a cron expression.' })
+  @Query(() => [Datetime], {
+    description: 'The next five ticks of a cron expression.',
+    complexity: PREVIEW_COST,
+  })
   @Requires('schedule:list')
   nextTicks(
     @Args('cron') cron: string,
