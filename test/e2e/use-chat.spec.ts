@@ -22,7 +22,7 @@ const TOOLS = {
   payout: { effect: 'write', approval: { by: 'group:finance', reason: 'Finance pays' } },
   close: { effect: 'write', approval: { by: ['role:member'], quorum: 2 } },
   mail: { effect: 'write' },
-  ask: { type: 'human', description: 'Asks the customer' },
+  ask: { type: 'human', description: 'Asks the customer', approval: 'required' },
   clerk: { type: 'agent', agent: 'clerk', description: 'Refunds' },
 };
 
@@ -254,6 +254,38 @@ test('an approval counts towards a quorum, and the page waits for the rest', asy
   expect(page.lines).toEqual(['user: Help', 'tool-close {} output-available', 'assistant: Done.']);
 });
 
+test('an approval of the old arguments does not count for edited ones', async () => {
+  const page = await asked({ calls: [call('close', { account: 1 })] });
+  await decide(page, finance, { arguments: { account: 2 } });
+  await page.respond(true);
+  await waitFor(() => page.status === 'ready' && page.metadata.holds[0].approvals === 1);
+  expect(page.lines).toEqual(['user: Help', 'tool-close {"account":2} approval-requested']);
+  expect(tools.calls).toEqual([]);
+});
+
+test('a hold that opens ahead of a waiting message can be approved after a reload', async () => {
+  const { reply, release } = stalled('Wait', { calls: [call('refund')] });
+  replies = [reply];
+  const first = await load();
+  void first.sendMessage({ text: 'Help' });
+  await waitFor(() => first.lines.includes('assistant: Wait'));
+  const { runId } = first.metadata;
+  await first.stop();
+  void first.sendMessage({ text: 'Also' });
+  await waitFor(() => first.metadata?.status === 'PENDING');
+  await first.stop();
+  const early = await ChatPage.open(api(), customer.token, chatId);
+  expect(early.lines.at(-1)).toBe('user: Also');
+  await early.stop();
+  release();
+  await runsOf(customer).until(runId, 'AWAITING_APPROVAL');
+
+  const page = await load();
+  await page.respond(true);
+  await page.completed();
+  expect((await load()).lines.slice(-2)).toEqual(['user: Also', 'assistant: Done.']);
+});
+
 test("where a step has the member's hold and another's, the member is asked last", async () => {
   const page = await waiting({ calls: [call('refund'), call('payout')] });
   await decide(page, finance);
@@ -297,8 +329,10 @@ test('a call in doubt is not offered, and an approval from the page does not sen
   expect(tools.calls).toHaveLength(1);
 });
 
-test('a question is answered with addToolOutput', async () => {
+test('a question, once it is allowed, is answered with addToolOutput', async () => {
   const page = await asked({ calls: [{ id: 'q', ...call('ask', { question: 'Which?' }) }] });
+  await page.respond(true);
+  await waitFor(() => page.status === 'ready' && page.metadata.holds[0].kind === 'QUESTION');
   expect(page.lines.at(-1)).toBe('tool-ask {"question":"Which?"} input-available');
   await page.addToolOutput({ tool: 'ask', toolCallId: 'q', output: 'The blue one' });
   await page.completed();

@@ -38,7 +38,9 @@ export class ChatAnswers {
   }
 
   async messages(actor: Actor, runs: RunEntity[]): Promise<object[]> {
-    const kept = runs.filter(({ erasedAt }) => !erasedAt);
+    // A page sends responses only for its last message, so none may follow one that is held.
+    const isHeld = runs.some(({ status }) => status === 'AWAITING_APPROVAL');
+    const kept = runs.filter(({ erasedAt, isWaiting }) => !erasedAt && !(isHeld && isWaiting));
     const eventsByRun = await this.feed.page(actor, kept, { after: 0, first: Infinity });
     const userParts = await this.userMessages.partsOf(
       actor,

@@ -55,10 +55,9 @@ function approvalOf({ holdId }: Hold, parts: ShownAnswer['parts']): Decision[] {
   return approved === undefined ? [] : [{ toolCallId: holdId, approved, reason }];
 }
 
-function answerTo({ holdId }: Hold, parts: ShownAnswer['parts']): Decision[] {
-  const part = parts.findLast(
-    ({ toolCallId }) => toolCallId === holdId || toolCallId === standInId(holdId),
-  );
+function answerTo({ holdId, callId, child }: Hold, parts: ShownAnswer['parts']): Decision[] {
+  const ids = child ? [standInId(holdId)] : [standInId(holdId), callId];
+  const part = parts.findLast(({ toolCallId }) => ids.includes(toolCallId));
   if (part?.state === 'output-available') {
     return [{ toolCallId: holdId, approved: true, result: part.output }];
   }
