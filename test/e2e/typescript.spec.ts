@@ -65,3 +65,12 @@ test("an AI SDK tool's call is held, and runs as approved on a worker with edite
   expect((await runs.until(large.id, 'COMPLETED')).text).toBe('New refunded 50000.');
   expect(await stack.sql('SELECT 1 FROM agent_versions')).toHaveLength(2);
 });
+
+test('validate gives the file its .env, and ends although the file leaves a timer running', async () => {
+  const cwd = dirname(stack.agentsDir);
+  const source = 'setInterval(() => {}, 1000);\nexport default { name: process.env.SHOP_NAME };';
+  writeFileSync(join(cwd, '.env'), 'SHOP_NAME=corner');
+  writeFileSync(join(cwd, 'busy.agent.ts'), source);
+  const ended = await stack.cli(['validate', 'busy.agent.ts']);
+  expect(ended).toMatchObject({ code: 0, stdout: expect.stringContaining('corner:') });
+});

@@ -23,6 +23,10 @@ import { describeError } from './output/error-view';
 const FAILURE = 1;
 const WRONG_USAGE = 2;
 
+/** These run `*.agent.ts` files, whose timers and connections would keep the process alive. */
+const LOAD_AGENTS = ['validate', 'doctor', 'up', 'chat'];
+const LINGER_MS = 500;
+
 /** Each imports what is heavy inside its action, so that no command pays for another. */
 const commands = [
   init,
@@ -58,6 +62,15 @@ export async function runProgram(argv: string[]): Promise<void> {
   } catch (error) {
     process.exitCode = report(error);
   }
+  if (LOAD_AGENTS.includes(argv[2] ?? ''))
+    setTimeout(() => void exitOnceWritten(), LINGER_MS).unref();
+}
+
+async function exitOnceWritten(): Promise<void> {
+  for (const stream of [process.stdout, process.stderr]) {
+    await new Promise((resolve) => stream.write('', resolve));
+  }
+  process.exit();
 }
 
 /** Commander suggests only among siblings, and would miss `runs cancel` for `cancel`. */

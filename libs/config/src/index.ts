@@ -3,3 +3,4 @@ export { loadLocalSettings, loadMachine, type LocalSettings, type Machine } from
 export { loadSecretKeys, loadSettings, secretsIn, Settings } from './settings';
 export { type HostRule, parseHostRule } from './host-rule';
 export { isLoopback, requireLoopback } from './loopback';
+export { Environment } from './environment';

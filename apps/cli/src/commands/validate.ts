@@ -8,7 +8,7 @@ import { count } from '../output/quantities';
 export function register(program: Command): void {
   program
     .command('validate')
-    .description('check agent files, and run nothing')
+    .description('check agent files, and start no run')
     .argument('<path...>', 'agent files and folders')
     .option('--json', 'print the agents, warnings and errors as JSON')
     .action(async (paths: string[], { json }: { json?: boolean }) => {

@@ -1,3 +1,4 @@
+import { Environment } from '@holdpoint/config';
 import { matchesGlob, type AgentDefinition, type ToolDefinition } from '@holdpoint/core';
 import { diskFiles, loadAgents, type Problem } from '@holdpoint/definitions';
 
@@ -19,6 +20,8 @@ export interface ValidationReport {
 }
 
 export function validate(paths: string[]): ValidationReport {
+  // An agent in TypeScript may read its keys as it loads.
+  Environment.load();
   const { agents, warnings, errors } = loadAgents(paths, diskFiles, { mayBePushed: true });
   // A server may start with no agent, but a check that found nothing to check has not passed.
   const isVacuous = agents.length === 0 && errors.length === 0;
