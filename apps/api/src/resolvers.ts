@@ -26,6 +26,7 @@ import { InvitationResolver } from './tenancy/invitation.resolver';
 import { MemberResolver, OrganizationMembersResolver } from './tenancy/member.resolver';
 import { OrganizationResolver } from './tenancy/organization.resolver';
 import { SecretResolver } from './tenancy/secret.resolver';
+import { MemberTokenResolver } from './tenancy/member-token.resolver';
 import { OrganizationTokensResolver, TokenResolver } from './tenancy/token.resolver';
 import { ViewerResolver } from './tenancy/viewer.resolver';
 import { OrganizationWebhooksResolver, WebhookResolver } from './webhooks/webhook.resolver';
@@ -47,6 +48,7 @@ export const resolvers = [
   OrganizationResolver,
   OrganizationRunsResolver,
   OrganizationSchedulesResolver,
+  MemberTokenResolver,
   OrganizationTokensResolver,
   OverviewResolver,
   RulesResolver,

@@ -1,4 +1,4 @@
-import { activate, LIMITS, type Journal, type RunState } from '@holdpoint/core';
+import { activate, LIMITS, type Journal, type RunState, runUserOf } from '@holdpoint/core';
 import {
   ClaimedJournals,
   Claims,
@@ -86,7 +86,7 @@ export class RunProcessor {
     });
     if (!loaded) return this.leaveToOthers(claim, "its agent's version cannot be opened");
     if (loaded.kind === 'ready') {
-      const run = { id: claim.id, organizationId, user, context };
+      const run = { id: claim.id, organizationId, user: runUserOf(user), context };
       const rules = [...loaded.agent.rules, ...(claim.organizationRules ?? [])];
       const model = this.files.serve(loaded.agent.model, organizationId, journal.state.start);
       return activate(

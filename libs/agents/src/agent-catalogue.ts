@@ -1,6 +1,6 @@
 import { isAgentName } from '@holdpoint/definitions';
 import { Refusal, type AgentDefinition } from '@holdpoint/core';
-import type { Actor } from '@holdpoint/tenancy';
+import { type Actor, mayUseAgent } from '@holdpoint/tenancy';
 import { LRUCache } from 'lru-cache';
 import { validate as isUuid } from 'uuid';
 import { namesCalledBy, versionOf, withInlineAgents, type AgentVersion } from './agent-version';
@@ -146,8 +146,9 @@ export class AgentCatalogue {
   }
 }
 
-function admitsMember({ definition }: CatalogueAgent, { user }: Actor): boolean {
-  return definition.access?.groups?.some((group) => user.groups.includes(group)) ?? true;
+function admitsMember({ name, definition }: CatalogueAgent, actor: Actor): boolean {
+  if (!mayUseAgent(actor, name)) return false;
+  return definition.access?.groups?.some((group) => actor.user.groups.includes(group)) ?? true;
 }
 
 function unreadable(name: string): Refusal {

@@ -8,6 +8,7 @@ import type {
   Message,
 } from './conversation';
 import { HoldpointError, type ErrorCode } from './error';
+import { CREATE_MEMBER_TOKEN, type MemberToken, type MemberTokenRequest } from './member-token';
 import * as operations from './operations';
 import type { Connection, Listing, Mutation, Operation, RunFilter } from './operations';
 import { resumeEvents, type EventOptions } from './resume-events';
@@ -213,6 +214,11 @@ export class HoldpointClient {
 
   async deleteSecret({ scope, name }: SecretKey): Promise<void> {
     await this.#change(setup.DELETE_SECRET, { scope, name });
+  }
+
+  /** For an operator's server: a short-lived token for one of its own product's users. */
+  async createMemberToken(input: MemberTokenRequest): Promise<MemberToken> {
+    return (await this.#send(CREATE_MEMBER_TOKEN, { input }, BUSY)).payload;
   }
 
   /** The server's public keys, the current one first. */

@@ -31,3 +31,4 @@ export { toEndpoint, type Fetch } from './transport';
 export type { WatchOptions } from './watch';
 export type { Agent, AgentUpload, NewSecret, PublishedAgent, Secret, SecretKey } from './setup';
 export type { AuditKey, AuditScope } from './audit';
+export type { MemberToken, MemberTokenRequest } from './member-token';

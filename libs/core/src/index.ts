@@ -9,6 +9,7 @@ export * from './failure';
 export * from './json';
 export * from './limits';
 export * from './person';
+export * from './run-context';
 export * from './refusal';
 export * from './status';
 export { Redactor } from './agent/redaction';

@@ -8,4 +8,30 @@ export interface Person {
   email: string;
   role: Role;
   groups: string[];
+  /** For one who has not proved that the address is theirs: an id for this membership alone. */
+  standInId?: string;
+  /** For a user of the operator's own product: its ids for them and their organization. */
+  external?: { userId: string; organizationId: string };
+}
+
+/** The member who started a run, as its templates, rules, hooks and tools see them. */
+export interface RunUser extends Pick<Person, 'id' | 'email' | 'role' | 'groups'> {
+  emailVerified: boolean;
+  externalId?: string;
+  organizationExternalId?: string;
+}
+
+/** A tool may serve many organizations, so only the proved owner of an address shows its user's id. */
+export function runUserOf({ id, email, role, groups, standInId, external }: Person): RunUser {
+  return {
+    id: standInId ?? id,
+    email,
+    role,
+    groups,
+    emailVerified: !standInId && !external,
+    ...(external && {
+      externalId: external.userId,
+      organizationExternalId: external.organizationId,
+    }),
+  };
 }

@@ -9,7 +9,7 @@ export { MemberEntity } from './entities/member.entity';
 export { OrganizationEntity } from './entities/organization.entity';
 export { RunEntity } from './entities/run.entity';
 export { SecretEntity } from './entities/secret.entity';
-export { type SignInMethod, TokenEntity } from './entities/token.entity';
+export { type SignInMethod, TokenEntity, type TokenLimits } from './entities/token.entity';
 export { UserEntity } from './entities/user.entity';
 export { isDatabaseAway, violates } from './errors';
 export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, pageSize, readPage } from './keyset-page';

@@ -1,7 +1,7 @@
 import { Refusal, type Person } from '@holdpoint/core';
 import { ScheduleEntity, selectList } from '@holdpoint/database';
 import { LOCK_HOLDER_TIMEOUT, RunStarter, type PreparedRun } from '@holdpoint/runs';
-import { can, type Actor } from '@holdpoint/tenancy';
+import { can, personIn, type Actor } from '@holdpoint/tenancy';
 import { Injectable, Logger } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { NIL } from 'uuid';
@@ -21,7 +21,7 @@ const claimStatement = (columns: string) => `
     RETURNING s.*
   )
   SELECT ${columns}, (
-    SELECT json_build_object('id', u.id, 'email', u.email, 'role', m.role, 'groups', m.groups)
+    SELECT ${personIn('s.is_verified')}
     FROM members m JOIN users u ON u.id = m.user_id WHERE m.id = s.member_id
   ) AS member
   FROM claimed s`;

@@ -54,7 +54,8 @@ export class Schedules {
       }
       const id = uuid();
       const active = await activeFromNow(manager, actor, plan);
-      await manager.insert(ScheduleEntity, { id, ...owner, ...plan, ...active });
+      const isVerified = !actor.user.standInId;
+      await manager.insert(ScheduleEntity, { id, ...owner, ...plan, ...active, isVerified });
       return manager.findOneByOrFail(ScheduleEntity, { id });
     });
   }
@@ -63,7 +64,8 @@ export class Schedules {
     const found = await reachable(this.database.manager, actor, 'schedule:write', id);
     await this.rehearse(actor, changed(found, changes));
     return this.edit(actor, 'schedule:write', 'schedule_changed', id, async (schedule, manager) => {
-      const plan = changed(schedule, changes);
+      const isVerified = schedule.isVerified && !actor.user.standInId;
+      const plan = { ...changed(schedule, changes), isVerified };
       const isRetimed = plan.cron !== schedule.cron || plan.timeZone !== schedule.timeZone;
       if (!isRetimed || schedule.status !== 'ACTIVE') return plan;
       return { ...plan, ...(await ticksFromNow(manager, plan)) };

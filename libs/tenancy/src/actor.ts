@@ -1,4 +1,5 @@
 import type { Person } from '@holdpoint/core';
+import type { TokenLimits } from '@holdpoint/database';
 
 /** Who makes a request: one member of one organization, as they stand at that moment. */
 export interface Actor {
@@ -6,4 +7,6 @@ export interface Actor {
   user: Person;
   isOperator: boolean;
   tokenId: string;
+  /** Set for a member token. */
+  limits?: TokenLimits;
 }

@@ -1,13 +1,14 @@
-import { type Person, Refusal } from '@holdpoint/core';
-import { Batcher } from '@holdpoint/database';
+import { Refusal } from '@holdpoint/core';
+import { Batcher, type TokenLimits } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Actor } from './actor';
+import { personIn } from './person-in';
 import { hashSecret, looksLikeSecret } from './token-secret';
 
 const findActorsBy = (column: string) => `
   SELECT encode(t.hash, 'hex') AS hash, t.id AS "tokenId", t.organization_id AS "organizationId",
-         u.is_operator AND t.is_verified AS "isOperator", u.id, u.email, m.role, m.groups
+         u.is_operator AND t.is_verified AS "isOperator", t.limits, ${personIn('t.is_verified')} AS user
   FROM tokens t
   JOIN members m USING (organization_id, user_id)
   JOIN users u ON u.id = t.user_id
@@ -16,7 +17,7 @@ const findActorsBy = (column: string) => `
 const FIND_BY_HASH = findActorsBy('t.hash');
 const FIND_BY_ID = findActorsBy('t.id');
 
-type ActorRow = Omit<Actor, 'user'> & Person & { hash: string };
+type ActorRow = Omit<Actor, 'limits'> & { hash: string; limits: TokenLimits | null };
 
 /** Keeps no cache, so a revoked token or a changed role holds from the next request. */
 @Injectable()
@@ -52,16 +53,8 @@ export class Authenticator {
   }
 }
 
-function actorOf({
-  tokenId,
-  organizationId,
-  isOperator,
-  id,
-  email,
-  role,
-  groups,
-}: ActorRow): Actor {
-  return { organizationId, user: { id, email, role, groups }, isOperator, tokenId };
+function actorOf({ organizationId, user, isOperator, tokenId, limits }: ActorRow): Actor {
+  return { organizationId, user, isOperator, tokenId, limits: limits ?? undefined };
 }
 
 function invalidToken(): Refusal {

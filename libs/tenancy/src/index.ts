@@ -1,12 +1,14 @@
 export type { Actor } from './actor';
 export { Authenticator } from './authenticator';
+export { MemberTokens } from './member-tokens';
 export { Members } from './members';
 export { Organizations } from './organizations';
-export { type Action, authorize, can, forbidden, isAction } from './permissions';
+export { type Action, authorize, can, forbidden, isAction, mayUseAgent } from './permissions';
+export { personIn } from './person-in';
 export { type MemberRequest, type ProvisionedMember, Provisioning } from './provisioning';
 export { TenancyModule } from './tenancy.module';
 export { Tokens } from './tokens';
-export { runsWithinReach, withinReach } from './within-reach';
+export { ofUsableAgents, runsWithinReach, turnsWithinReach, withinReach } from './within-reach';
 export { listsHostOf } from './secrets/hosts';
 export { type OpenSecrets, type SecretOwners, SecretValues } from './secrets/secret-values';
 export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './secrets/secrets';

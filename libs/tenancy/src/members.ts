@@ -13,6 +13,7 @@ import type { Actor } from './actor';
 import { editMembers } from './edit-members';
 import { parseEmail, parseGroups } from './names';
 import { authorize, forbidden } from './permissions';
+import { personIn } from './person-in';
 import type { Roster } from './roster';
 import { withinReach } from './within-reach';
 
@@ -34,7 +35,7 @@ interface MemberChanges extends MemberKey {
 }
 
 const FIND_VOTERS = `
-  SELECT u.id, u.email, m.role, m.groups FROM members m JOIN users u ON u.id = m.user_id
+  SELECT ${personIn('true')} AS person FROM members m JOIN users u ON u.id = m.user_id
   WHERE m.organization_id = $1 AND m.role <> 'VIEWER'`;
 
 @Injectable()
@@ -67,8 +68,9 @@ export class Members {
   }
 
   /** Everybody whom a rule could ask. It is for counting: the caller may not be allowed to list them. */
-  voters({ organizationId }: Actor): Promise<Person[]> {
-    return this.database.query(FIND_VOTERS, [organizationId]);
+  async voters({ organizationId }: Actor): Promise<Person[]> {
+    const rows = await this.database.query<{ person: Person }[]>(FIND_VOTERS, [organizationId]);
+    return rows.map(({ person }) => person);
   }
 
   /** Issues no token: whoever held one could vote as this user, or use their operator flag. */

@@ -34,10 +34,25 @@ const PERMISSIONS = {
   'organization:write':  { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'none' },
   // Operators pick organizations by name, so a tenant that chose its own could pose as another.
   'organization:name':   'operator',
+  'member:token':        'operator',
   'queue:manage':        'operator',
 } as const satisfies Record<string, Record<Role, Reach> | 'operator'>;
 
 export type Action = keyof typeof PERMISSIONS;
+
+/** Whatever its role, a member token can do nothing that outlasts it or spans all agents. */
+const OPEN_TO_MEMBER_TOKENS: ReadonlySet<Action> = new Set([
+  'agent:run:list',
+  'agent:run:get',
+  'agent:run:create',
+  'agent:run:approve',
+  'agent:run:cancel',
+  'agent:run:retry',
+  'agent:list',
+  'secret:personal',
+  'member:list',
+  'organization:get',
+]);
 
 export interface Resource {
   organizationId: string;
@@ -45,6 +60,10 @@ export interface Resource {
   userId?: string;
   /** For a run: whom the rules of its holds have named. */
   named?: string[] | null;
+  /** For a run or a conversation. */
+  agentName?: string;
+  /** A sub-agent's run goes with the agent that the member started. */
+  rootAgentName?: string | null;
 }
 
 export function isAction(name: string): name is Action {
@@ -52,6 +71,7 @@ export function isAction(name: string): name is Action {
 }
 
 export function reachOf(actor: Actor, action: Action): Reach {
+  if (actor.limits && !OPEN_TO_MEMBER_TOKENS.has(action)) return 'none';
   const row = PERMISSIONS[action];
   if (row === 'operator') return actor.isOperator ? 'all' : 'none';
   return row[actor.user.role];
@@ -63,10 +83,16 @@ export function can(actor: Actor, action: Action, resource?: Resource): boolean 
   if (reach === 'none') return false;
   if (!resource) return true;
   if (resource.organizationId !== actor.organizationId) return false;
+  const agentName = resource.rootAgentName ?? resource.agentName;
+  if (agentName !== undefined && !mayUseAgent(actor, agentName)) return false;
   if (reach === 'all' || resource.userId === actor.user.id) return true;
   return (
     reach === 'named' && principalsOf(actor.user).some((name) => resource.named?.includes(name))
   );
+}
+
+export function mayUseAgent({ limits }: Actor, name: string): boolean {
+  return limits?.agents?.includes(name) ?? true;
 }
 
 export function authorize(actor: Actor, action: Action, resource?: Resource): void {

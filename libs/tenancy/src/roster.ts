@@ -14,8 +14,22 @@ import { generateSecret, hashSecret } from './token-secret';
 
 const ENSURE_USER = `
   INSERT INTO users (id, email, is_operator) VALUES ($1, $2, $3)
-  ON CONFLICT (email) DO UPDATE SET is_operator = users.is_operator OR excluded.is_operator
+  ON CONFLICT (email) WHERE external_id IS NULL
+  DO UPDATE SET is_operator = users.is_operator OR excluded.is_operator
   RETURNING id`;
+
+const ENSURE_EXTERNAL_USER = `
+  INSERT INTO users (id, organization_id, external_id, email) VALUES ($1, $2, $3, $4)
+  ON CONFLICT (organization_id, external_id) DO UPDATE SET email = excluded.email
+  RETURNING id`;
+
+interface ExternalMember {
+  userExternalId: string;
+  email: string;
+  role: Role;
+  /** Left out, an existing member keeps theirs. */
+  groups?: string[];
+}
 
 export interface Standing {
   role: Role;
@@ -95,8 +109,8 @@ export class Roster {
     const id = uuid();
     const { organizationId } = this;
     await this.manager.insert(MemberEntity, { id, organizationId, userId, role, groups });
-    const { email } = await this.manager.findOneByOrFail(UserEntity, { id: userId });
-    await this.manager.delete(InvitationEntity, { organizationId, email });
+    const { email, externalId } = await this.manager.findOneByOrFail(UserEntity, { id: userId });
+    if (externalId === null) await this.manager.delete(InvitationEntity, { organizationId, email });
     await this.recordMember('member_added', userId, { role, groups });
     return this.manager.findOneByOrFail(MemberEntity, { id });
   }
@@ -104,9 +118,16 @@ export class Roster {
   async change(member: MemberEntity, changes: Partial<Standing>): Promise<MemberEntity> {
     const { role = member.role, groups = member.groups } = changes;
     if (role !== 'OWNER') await this.keepAnOwnerBesides(member);
-    await this.manager.update(MemberEntity, member.id, { role, groups });
-    await this.recordMember('member_changed', member.userId, { role, groups });
-    return Object.assign(member, { role, groups });
+    return this.update(member, { role, groups });
+  }
+
+  /** The operator's product decides how its users stand, even if that leaves no owner. */
+  async enrol({ userExternalId, email, role, groups }: ExternalMember): Promise<void> {
+    const values = [uuid(), this.organizationId, userExternalId, email];
+    const [{ id }] = await this.manager.query<[{ id: string }]>(ENSURE_EXTERNAL_USER, values);
+    const member = await this.find(id);
+    if (member) await this.update(member, { role, groups: groups ?? member.groups });
+    else await this.add(id, { role, groups: groups ?? [] });
   }
 
   async remove(member: MemberEntity): Promise<void> {
@@ -128,6 +149,12 @@ export class Roster {
   async revoke(token: TokenEntity): Promise<void> {
     await this.manager.delete(TokenEntity, token.id);
     await this.recordToken('token_revoked', token);
+  }
+
+  private async update(member: MemberEntity, standing: Standing): Promise<MemberEntity> {
+    await this.manager.update(MemberEntity, member.id, standing);
+    await this.recordMember('member_changed', member.userId, standing);
+    return Object.assign(member, standing);
   }
 
   private async recordMember(

@@ -2,6 +2,7 @@ import { AuditModule } from '@holdpoint/audit';
 import { DatabaseModule } from '@holdpoint/database';
 import { Module } from '@nestjs/common';
 import { Authenticator } from './authenticator';
+import { MemberTokens } from './member-tokens';
 import { Members } from './members';
 import { Organizations } from './organizations';
 import { Admissions } from './sign-in/admissions';
@@ -16,6 +17,7 @@ const services = [
   Authenticator,
   Invitations,
   Members,
+  MemberTokens,
   Organizations,
   Passwords,
   Sessions,

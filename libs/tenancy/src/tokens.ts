@@ -31,7 +31,8 @@ export class Tokens {
     return readPage(this.visibleTo(actor), request);
   }
 
-  find(actor: Actor, ids: readonly string[]): Promise<TokenEntity[]> {
+  async find(actor: Actor, ids: readonly string[]): Promise<TokenEntity[]> {
+    if (!can(actor, 'token:list')) return [];
     return this.visibleTo(actor)
       .andWhere({ id: In(ids) })
       .getMany();
@@ -82,6 +83,6 @@ export class Tokens {
     return this.database
       .createQueryBuilder(TokenEntity, 'token')
       .where(withinReach(actor, 'token:list'))
-      .andWhere({ signedInBy: IsNull() });
+      .andWhere({ signedInBy: IsNull(), limits: IsNull() });
   }
 }

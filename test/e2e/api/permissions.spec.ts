@@ -143,6 +143,10 @@ const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promis
   resumeSchedule: [['requester'], newSchedule],
   deleteSchedule: [RUN_ACTORS, newSchedule],
   setOrganizationRules: [MANAGERS, () => ({ organizationId, rules: [] })],
+  createMemberToken: [
+    ['operator'],
+    () => ({ organizationExternalId: 'shop', userExternalId: '1', email: 'user@example.com' }),
+  ],
   createOrganization: [['operator'], () => ({ name: randomUUID() })],
   renameOrganization: [['operator'], () => ({ organizationId, name: 'Example' })],
 };

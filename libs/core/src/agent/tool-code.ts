@@ -1,5 +1,5 @@
 import type { JsonObject } from '../json';
-import type { Person } from '../person';
+import type { RunUser } from '../person';
 
 // What a user's code is given when one of its tools is called.
 
@@ -7,7 +7,7 @@ export interface ToolContext {
   runId: string;
   /** The member who started the run, whoever approved the call. */
   userId: string;
-  user: Person;
+  user: RunUser;
   organizationId: string;
   context: JsonObject;
   /** The same for every attempt at this call. */

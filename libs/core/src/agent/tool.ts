@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../json';
-import type { Person } from '../person';
+import type { RunUser } from '../person';
 import type { Effect } from './definition';
 import type { Image, Message, ToolOffer } from './model';
 
@@ -13,7 +13,7 @@ export interface RunIdentity {
   id: string;
   organizationId: string;
   /** The member who started the run, whoever approved the call. */
-  user: Person;
+  user: RunUser;
   context: JsonObject;
 }
 

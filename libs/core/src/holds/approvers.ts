@@ -13,11 +13,12 @@ export interface Electorate {
 }
 
 /** Every name by which a rule can mean this person. A viewer has none. */
-export function principalsOf({ id, email, role, groups }: Person): string[] {
+export function principalsOf({ id, email, role, groups, external }: Person): string[] {
   if (role === 'VIEWER') return [];
   const names = [
     `id:${id}`,
-    `user:${email}`,
+    // Another product's user may have typed in any address.
+    ...(external ? [] : [`user:${email}`]),
     `role:${role}`,
     ...groups.map((name) => `group:${name}`),
   ];

@@ -2,7 +2,7 @@ import type { ASTNode } from '@marcbachmann/cel-js';
 import { LRUCache } from 'lru-cache';
 import type { Effect } from '../agent/definition';
 import type { JsonObject } from '../json';
-import type { Person } from '../person';
+import type { RunUser } from '../person';
 import { Environment } from './cel';
 import { CostMeter } from './condition-cost';
 import { patternOf } from './condition-pattern';
@@ -12,7 +12,7 @@ import { fieldOf, nodesOf, operandsOf, textOf } from './condition-syntax';
 export interface Facts {
   args: JsonObject;
   tool: { name: string; effect: Effect | '' };
-  user: Person;
+  user: RunUser;
   context: JsonObject;
   input: string;
 }
@@ -35,7 +35,15 @@ const cel = new Environment({ homogeneousAggregateLiterals: false })
   .registerVariable({ name: 'tool', schema: { name: 'string', effect: 'string' } })
   .registerVariable({
     name: 'user',
-    schema: { id: 'string', email: 'string', role: 'string', groups: 'list<string>' },
+    schema: {
+      id: 'string',
+      email: 'string',
+      role: 'string',
+      groups: 'list<string>',
+      emailVerified: 'bool',
+      externalId: 'string',
+      organizationExternalId: 'string',
+    },
   })
   .registerFunction('string.matchesRe2(string): bool', (text: string, pattern: string) =>
     patternOf(pattern).matcher(text).find(),

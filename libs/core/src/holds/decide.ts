@@ -4,7 +4,7 @@ import type { Decided, Entry, Held, Hold } from '../journal/entry';
 import { canonicalJson, type Json, type JsonObject } from '../json';
 import { LIMITS, refuseLargerThan } from '../limits';
 import { holdId } from '../loop/call-ids';
-import type { Person } from '../person';
+import { type Person, runUserOf } from '../person';
 import { Refusal } from '../refusal';
 import type { RunState } from '../state/run-state';
 import { isApproverOf, isMet } from './approvers';
@@ -66,7 +66,7 @@ function editIn(decision: Decision, hold: Hold, deciding: Deciding): Proposal | 
   const { user, context = {} } = state.start;
   const candidates = unionOf(editing.rules, rulesFor(editing.tool, organizationRules));
   const subject = { tool: editing.tool, args: parsed.arguments, input: state.start.message };
-  const verdict = verdictOn(subject, candidates, { user, context }, hold.rules);
+  const verdict = verdictOn(subject, candidates, { user: runUserOf(user), context }, hold.rules);
   if (verdict.action === 'deny') {
     throw invalid(hold, `a rule denies the call with these arguments. ${verdict.reason ?? ''}`);
   }

@@ -47,7 +47,8 @@ export function verdictOn(
   standing: Rule[] = [],
 ): Verdict {
   const about = { name: tool?.name ?? '', effect: tool?.effect ?? ('' as const) };
-  const facts = { args, input, tool: about, user: run.user, context: run.context };
+  const user = { externalId: '', organizationExternalId: '', ...run.user };
+  const facts = { args, input, tool: about, user, context: run.context };
   const failed = new Set<string | undefined>();
   const matches = conditionMatcher(facts, (when) => failed.add(when));
   const matching = rulesFor(tool, rules).filter(({ when }) => matches(when));

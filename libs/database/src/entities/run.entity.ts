@@ -52,6 +52,10 @@ export class RunEntity {
   @Column('text', { name: 'agent_name' })
   agentName!: string;
 
+  /** For a sub-agent's run: the agent that the member started. */
+  @Column('text', { name: 'root_agent_name', nullable: true })
+  rootAgentName!: string | null;
+
   @Column('text', { name: 'agent_version' })
   agentVersion!: string;
 

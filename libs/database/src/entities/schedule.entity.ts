@@ -34,6 +34,10 @@ export class ScheduleEntity {
   @Column('text')
   cron!: string;
 
+  /** False once it was written by someone who had not proved that the address is theirs. */
+  @Column('boolean', { name: 'is_verified' })
+  isVerified!: boolean;
+
   @Column('text', { name: 'time_zone' })
   timeZone!: string;
 

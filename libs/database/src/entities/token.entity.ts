@@ -1,6 +1,14 @@
+import type { JsonObject } from '@holdpoint/core';
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
 export type SignInMethod = 'link' | 'password' | 'provider';
+
+export interface TokenLimits {
+  /** The only agents that it can see and use. */
+  agents?: string[];
+  /** What every run that it starts has in its context. */
+  context?: JsonObject;
+}
 
 /** A bearer token or a browser's session, of one member. It goes when the membership does. */
 @Entity('tokens')
@@ -27,6 +35,10 @@ export class TokenEntity {
   /** False if it goes back to an invitation, which does not prove whose the address is. */
   @Column('boolean', { name: 'is_verified' })
   isVerified!: boolean;
+
+  /** Set for a member token. */
+  @Column('jsonb', { nullable: true })
+  limits!: TokenLimits | null;
 
   @Column('timestamptz', { name: 'expires_at', nullable: true })
   expiresAt!: Date | null;

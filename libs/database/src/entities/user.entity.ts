@@ -10,6 +10,10 @@ export class UserEntity {
   @Column('text')
   email!: string;
 
+  /** Set for a user of the operator's own product, whom no address finds. */
+  @Column('text', { name: 'external_id', nullable: true })
+  externalId!: string | null;
+
   @Column('boolean', { name: 'is_operator' })
   isOperator!: boolean;
 

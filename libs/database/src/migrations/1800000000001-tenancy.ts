@@ -9,6 +9,8 @@ export class Tenancy1800000000001 implements MigrationInterface {
         created_at timestamptz(3) NOT NULL DEFAULT now(),
         retention_days integer,
         name text NOT NULL,
+        external_id text,
+        CONSTRAINT external_organization_is_unique UNIQUE (external_id),
         CONSTRAINT retention_is_a_day_or_more CHECK (retention_days >= 1),
         CONSTRAINT organization_name_is_unique UNIQUE (name)
       );
@@ -18,8 +20,13 @@ export class Tenancy1800000000001 implements MigrationInterface {
         created_at timestamptz(3) NOT NULL DEFAULT now(),
         is_operator boolean NOT NULL DEFAULT false,
         email text NOT NULL,
-        CONSTRAINT email_is_unique UNIQUE (email)
+        organization_id uuid REFERENCES organizations,
+        external_id text,
+        CONSTRAINT external_user_is_unique UNIQUE (organization_id, external_id),
+        CONSTRAINT external_user_has_an_organization CHECK ((organization_id IS NULL) = (external_id IS NULL)),
+        CONSTRAINT external_user_is_no_operator CHECK (external_id IS NULL OR NOT is_operator)
       );
+      CREATE UNIQUE INDEX email_is_unique ON users (email) WHERE external_id IS NULL;
 
       CREATE TABLE members (
         id uuid PRIMARY KEY,
@@ -41,10 +48,13 @@ export class Tenancy1800000000001 implements MigrationInterface {
         expires_at timestamptz(3),
         hash bytea NOT NULL,
         name text NOT NULL,
+        limits jsonb,
+        CONSTRAINT member_token_expires CHECK (limits IS NULL OR expires_at IS NOT NULL),
         CONSTRAINT token_is_unique UNIQUE (hash),
         CONSTRAINT token_has_a_member FOREIGN KEY (organization_id, user_id)
           REFERENCES members (organization_id, user_id) ON DELETE CASCADE
       );
+      CREATE INDEX member_tokens_expiry ON tokens (expires_at) WHERE limits IS NOT NULL;
       CREATE INDEX tokens_listing ON tokens (organization_id, user_id, created_at, id);
 
       CREATE TABLE past_keys (

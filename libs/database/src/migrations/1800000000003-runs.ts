@@ -51,6 +51,7 @@ export class Runs1800000000003 implements MigrationInterface {
         is_to_be_erased boolean NOT NULL DEFAULT false,
         status text NOT NULL,
         agent_name text NOT NULL,
+        root_agent_name text,
         agent_version text NOT NULL,
         backend text,
         model text NOT NULL,

@@ -17,6 +17,7 @@ export class Schedules1800000000050 implements MigrationInterface {
         epoch integer NOT NULL DEFAULT 0,
         status text NOT NULL,
         name text NOT NULL,
+        is_verified boolean NOT NULL,
         cron text NOT NULL,
         time_zone text NOT NULL,
         overlap text NOT NULL,

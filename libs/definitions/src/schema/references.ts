@@ -1,6 +1,14 @@
 import { parseTemplate, type Json, type TemplatePart } from '@holdpoint/core';
 
-const USER_FIELDS = ['id', 'email', 'role', 'groups'];
+const USER_FIELDS = [
+  'id',
+  'email',
+  'role',
+  'groups',
+  'emailVerified',
+  'externalId',
+  'organizationExternalId',
+];
 
 /** What is wrong with the `${…}` and `{{…}}` in a URL or a header. */
 export function faultInTemplate(template: string): string | undefined {

@@ -7,7 +7,7 @@ import {
   readPage,
   RunEntity,
 } from '@holdpoint/database';
-import { type Actor, authorize, withinReach } from '@holdpoint/tenancy';
+import { type Actor, authorize, ofUsableAgents, turnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
@@ -65,13 +65,17 @@ export class Conversations {
 
   /** One beyond the actor's reach is absent, exactly as an unknown one. */
   find(actor: Actor, ids: readonly string[]): Promise<ConversationEntity[]> {
-    const where = { ...withinReach(actor, 'agent:run:get'), id: In(ids) };
+    const where = { ...turnsWithinReach(actor, 'agent:run:get'), id: In(ids) };
     return this.database.manager.findBy(ConversationEntity, where);
   }
 
   /** The one that the actor created with this key. */
   findOwnByKey(actor: Actor, idempotencyKey: string): Promise<ConversationEntity | null> {
-    const where = { ...withinReach(actor, 'agent:run:get'), userId: actor.user.id, idempotencyKey };
+    const where = {
+      ...turnsWithinReach(actor, 'agent:run:get'),
+      userId: actor.user.id,
+      idempotencyKey,
+    };
     return this.database.manager.findOneBy(ConversationEntity, where);
   }
 
@@ -85,7 +89,7 @@ export class Conversations {
     }
     const conversations = this.database
       .createQueryBuilder(ConversationEntity, 'conversation')
-      .where(withinReach(actor, 'agent:run:list'));
+      .where(turnsWithinReach(actor, 'agent:run:list'));
     if (agentName != null) conversations.andWhere({ agentName });
     if (mine) conversations.andWhere({ userId: actor.user.id });
     return readPage(conversations, request);
@@ -103,7 +107,7 @@ export class Conversations {
     const { manager } = this.database;
     await manager.update(
       ConversationEntity,
-      { id, organizationId: actor.organizationId, userId: actor.user.id },
+      { id, organizationId: actor.organizationId, userId: actor.user.id, ...ofUsableAgents(actor) },
       { title, runnerId, editedAt: () => 'now()' },
     );
     return ownConversation(manager, actor, id);
@@ -157,5 +161,5 @@ export class Conversations {
 }
 
 function turnsOf(actor: Actor, conversationId: string) {
-  return { ...withinReach(actor, 'agent:run:get'), conversationId, parentId: IsNull() };
+  return { ...turnsWithinReach(actor, 'agent:run:get'), conversationId, parentId: IsNull() };
 }

@@ -5,7 +5,7 @@ import {
   type PageRequest,
   RunEntity,
 } from '@holdpoint/database';
-import { type Actor, withinReach } from '@holdpoint/tenancy';
+import { type Actor, turnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { Between, DataSource } from 'typeorm';
 import { RunJournals } from '../checkpoints/run-journals';
@@ -28,7 +28,7 @@ export class TurnPages {
   ) {}
 
   async runs(actor: Actor, ranges: TurnRange[]): Promise<Placed<RunEntity>[][]> {
-    const reach = withinReach(actor, 'agent:run:get');
+    const reach = turnsWithinReach(actor, 'agent:run:get');
     const runs = await this.database.manager.find(RunEntity, {
       where: ranges.map(({ conversationId, firstTurn, lastTurn }) => ({
         ...reach,

@@ -1,6 +1,7 @@
 import { AgentCatalogue } from '@holdpoint/agents';
 import {
   Refusal,
+  runUserOf,
   verdictOn,
   type Json,
   type JsonObject,
@@ -74,7 +75,7 @@ export class RulePreviews {
         // Other requests get a turn between two calls.
         await setImmediate();
         examined++;
-        const verdict = verdictOn(subject, rules, { user, context });
+        const verdict = verdictOn(subject, rules, { user: runUserOf(user), context });
         if (verdict.action === 'pass') continue;
         matches.push({
           runId: run.id,

@@ -1,6 +1,6 @@
 import { fold, Refusal, type RunState } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
-import type { Actor } from '@holdpoint/tenancy';
+import { type Actor, can } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { ErasedRecord, UnverifiedRecord } from '../changing/locked-run';
@@ -27,10 +27,11 @@ export class ForkSources {
     private readonly notary: Notary,
   ) {}
 
-  async read({ organizationId, user }: Actor, id: string): Promise<ForkSource> {
+  async read(actor: Actor, id: string): Promise<ForkSource> {
+    const { organizationId, user } = actor;
     const { manager } = this.database;
     const run = await manager.findOneBy(RunEntity, { id, organizationId, userId: user.id });
-    if (!run) {
+    if (!run || !can(actor, 'agent:run:get', run)) {
       throw new Refusal(
         'FORBIDDEN',
         'No run of yours has this id. You can fork only a run that you started.',

@@ -2,7 +2,7 @@ import { AgentCatalogue, Backends } from '@holdpoint/agents';
 import { forkOf, origin, Refusal, type Started } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
 import { RunNotices, RunQueue } from '@holdpoint/queue';
-import { authorize, type Actor } from '@holdpoint/tenancy';
+import { authorize, ofUsableAgents, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, IsNull, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
@@ -12,6 +12,7 @@ import { Files } from '../files/files';
 import { BacklogLimit } from './backlog-limit';
 import { ForkSources } from './fork-sources';
 import { nextPlace, type Place, type WhenBusy } from './next-place';
+import { withPinnedContext } from './pinned-context';
 import { RunInserts, type NewRun } from './run-inserts';
 import {
   checkMessage,
@@ -139,7 +140,8 @@ export class RunStarter {
 
   private async open(actor: Actor, request: StartRequest): Promise<Opening> {
     const { organizationId, user } = actor;
-    const { agentName, message, context } = request;
+    const { agentName, message } = request;
+    const context = withPinnedContext(actor, request.context);
     const agent = await this.catalogue.find(actor, agentName);
     if (!agent) throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(agentName)}.`);
     const choice = await this.backends.choose(agent, request.backend);
@@ -199,14 +201,16 @@ export class RunStarter {
   }
 
   private async firstWithSameKey(
-    { organizationId, user }: Actor,
+    actor: Actor,
     idempotency: Idempotency,
   ): Promise<RunEntity | null> {
+    const { organizationId, user } = actor;
     if (!idempotency) return null;
     const first = await this.database.manager.findOneBy(RunEntity, {
       organizationId,
       userId: user.id,
       idempotencyKey: idempotency.key,
+      ...ofUsableAgents(actor),
     });
     if (first?.erasedAt) {
       throw new Refusal('CONFLICT', 'That idempotency key belongs to a run that was erased.');

@@ -1,9 +1,8 @@
 import {
   canonicalJson,
-  isJsonObject,
-  isNestedDeeperThan,
   isStorable,
   LIMITS,
+  parseContext,
   Refusal,
   refuseLargerThan,
   type JsonObject,
@@ -72,17 +71,4 @@ export function idempotencyOf(
   if (key === null || key === undefined) return undefined;
   checkLabel('idempotencyKey', key);
   return { key, digest: createHash('sha256').update(canonicalJson(request)).digest() };
-}
-
-function parseContext(context: unknown): JsonObject | undefined {
-  if (context === undefined || context === null) return undefined;
-  if (!isJsonObject(context)) throw new Refusal('INVALID', 'context must be a JSON object.');
-  if (isNestedDeeperThan(context, LIMITS.nesting)) {
-    throw new Refusal('INVALID', `context is nested deeper than ${LIMITS.nesting} levels.`);
-  }
-  if (!isStorable(context)) {
-    throw new Refusal('INVALID', 'context must not hold a NUL character or a lone surrogate.');
-  }
-  refuseLargerThan(LIMITS.contextBytes, 'context', JSON.stringify(context));
-  return context;
 }

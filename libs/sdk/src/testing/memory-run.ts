@@ -6,6 +6,7 @@ import {
   fold,
   Journal,
   pendingApprovalsOf,
+  runUserOf,
   statusAfterSettling,
   type Agent,
   type Entry,
@@ -77,7 +78,7 @@ export class MemoryRun {
   async activate(stop = new AbortController()): Promise<RunStatus> {
     this.status = 'RUNNING';
     const { user, context = {} } = this.start;
-    const run = { id: this.id, organizationId: 'organization', user, context };
+    const run = { id: this.id, organizationId: 'organization', user: runUserOf(user), context };
     const earlier = this.earlier.map(({ state }) => state);
     const turn = { run, agent: this.agent, earlier, now: () => this.now };
     await activate(turn, new Journal(this.state, this.claim()), stop);

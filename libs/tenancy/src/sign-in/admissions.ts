@@ -2,7 +2,7 @@ import { AuditLog } from '@holdpoint/audit';
 import { type Person, Refusal } from '@holdpoint/core';
 import { MemberEntity, UserEntity } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import { DataSource, type EntityManager, IsNull } from 'typeorm';
 import { parseEmail } from '../names';
 import { Roster, type Standing } from '../roster';
 import { hashSecret } from '../token-secret';
@@ -16,7 +16,7 @@ const findOffersBy = (column: string) => `
          o.id AS "organizationId", o.name AS "organizationName",
          json_build_object('id', u.id, 'email', u.email, 'role', m.role, 'groups', m.groups) AS inviter
   FROM invitations i
-  JOIN users guest USING (email)
+  JOIN users guest ON guest.email = i.email AND guest.external_id IS NULL
   JOIN organizations o ON o.id = i.organization_id
   JOIN members m ON (m.organization_id, m.user_id) = (o.id, i.inviter_id)
   JOIN users u ON u.id = m.user_id
@@ -74,7 +74,7 @@ export class Admissions {
     for (const offer of await manager.query<Offer[]>(findOffersBy('i.email'), [email])) {
       await this.database.transaction((manager) => this.admit(manager, offer));
     }
-    const user = await manager.findOneBy(UserEntity, { email });
+    const user = await manager.findOneBy(UserEntity, { email, externalId: IsNull() });
     const oldest =
       user &&
       (await manager.findOne(MemberEntity, {

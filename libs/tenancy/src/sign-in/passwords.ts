@@ -8,16 +8,17 @@ import { countAttempt } from './attempts';
 import { checkNewPassword, hashPassword } from './password-hash';
 import { type OpenedSession, openSession, type Proof } from './sessions';
 
-const FIND_SALT = 'SELECT password_salt AS salt FROM users WHERE email = $1';
+const FIND_SALT =
+  'SELECT password_salt AS salt FROM users WHERE email = $1 AND external_id IS NULL';
 
 /** A sign-in and a change take turns, so that an old password opens no session after the change. */
-const LOCK_USER = 'SELECT FROM users WHERE email = $1 FOR NO KEY UPDATE';
+const LOCK_USER = 'SELECT FROM users WHERE email = $1 AND external_id IS NULL FOR NO KEY UPDATE';
 
 const FIND_OPENED = `
   SELECT u.id AS "userId", (u.password_hash = $2) IS TRUE AS "isVerified",
          array_agg(m.id ORDER BY m.created_at, m.id) AS "memberIds"
   FROM users u JOIN members m ON m.user_id = u.id
-  WHERE u.email = $1 AND $2 IN (u.password_hash, m.password_hash)
+  WHERE u.email = $1 AND u.external_id IS NULL AND $2 IN (u.password_hash, m.password_hash)
   GROUP BY u.id`;
 
 const FIND_SESSION = `

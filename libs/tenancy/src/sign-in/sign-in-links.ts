@@ -14,7 +14,7 @@ const ISSUE = `
   FROM members m
   JOIN users u ON u.id = m.user_id
   JOIN organizations o ON o.id = m.organization_id
-  WHERE u.email = $2 AND ($3::text IS NULL OR o.name = $3)
+  WHERE u.email = $2 AND u.external_id IS NULL AND ($3::text IS NULL OR o.name = $3)
   ORDER BY m.created_at, m.id LIMIT 1
   RETURNING member_id`;
 
