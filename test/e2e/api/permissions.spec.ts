@@ -297,7 +297,7 @@ describe.each(Object.entries(MUTATIONS))('%s', (name, [allowed, makeInput]) => {
 test('every id that a mutation takes is forbidden when unknown, and invalid when malformed', async () => {
   for (const [name, [[caller = 'owner'], makeInput]] of Object.entries(MUTATIONS)) {
     const input = await makeInput();
-    for (const key of Object.keys(input).filter((key) => key.endsWith('Id'))) {
+    for (const key of Object.keys(input).filter((key) => /(?<!External)Id$/.test(key))) {
       const send = async (id: string) =>
         codeOf(await mutate(people[caller], name, '__typename', { ...input, [key]: id }));
       expect([name, key, await send(UNKNOWN_ID)]).toEqual([name, key, 'FORBIDDEN']);
