@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { AGENT_FILE, TEST_FILE } from '../init/starter-files';
 import { writeStarter } from '../init/write-starter';
 import { stdout } from '../output/channel';
-import { shellWord } from '../output/shell-word';
+import { quoteIfNeeded } from '../output/shell-quote';
 
 export function register(program: Command): void {
   program
@@ -12,7 +12,7 @@ export function register(program: Command): void {
     .argument('[dir]', 'the folder to write to', '.')
     .action((folder: string) => {
       const written = writeStarter(folder);
-      const path = (name: string) => shellWord(join(folder, name));
+      const path = (name: string) => quoteIfNeeded(join(folder, name));
       const lines = [
         ...written.map((file) => `Wrote ${file}`),
         '',

@@ -1,12 +1,25 @@
 import { fileURLToPath } from 'node:url';
 import type { AgentDefinition } from '@holdpoint/core';
-import { diskFiles, formatProblem, loadAgents } from '@holdpoint/definitions';
+import { diskFiles, formatProblem, loadAgents, loadDefinedAgent } from '@holdpoint/definitions';
+import type { DefinedAgent } from '../define-agent';
 
-/** The path of an agent's file or folder. */
-export type AgentSource = string | URL;
+/** What `defineAgent` returned, or where an agent's file or folder is. */
+export type AgentSource = DefinedAgent | string | URL;
 
-export function load(source: AgentSource): { definition: AgentDefinition; folder: string } {
-  const path = typeof source === 'string' ? source : fileURLToPath(source);
+export interface Loaded {
+  definition: AgentDefinition;
+  /** What its modules are relative to. */
+  folder: string;
+}
+
+export function load(source: AgentSource): Loaded {
+  if (typeof source === 'string') return loadPath(source);
+  if ('href' in source) return loadPath(fileURLToPath(source.href));
+  const folder = process.cwd();
+  return { definition: loadDefinedAgent(source, folder), folder };
+}
+
+function loadPath(path: string): Loaded {
   const { agents, errors } = loadAgents([path], diskFiles, { mayBePushed: true });
   if (errors.length > 0) throw new Error(errors.map(formatProblem).join('\n'));
   const [agent] = agents;

@@ -1,6 +1,13 @@
 import type { Agent, AgentDefinition, Tool } from '@holdpoint/core';
 import { OPEN_NETWORK } from '@holdpoint/network';
-import { equip, functionCaller, HostFolders, McpConnections, type ToolFunction } from '@holdpoint/tools';
+import {
+  equip,
+  functionCaller,
+  HostFolders,
+  McpConnections,
+  type ToolFunction,
+} from '@holdpoint/tools';
+import type { Loaded } from './load';
 import { callsIn, type ScriptStep } from './scripted-model';
 
 const STAND_IN_TIMEOUT_MS = 30_000;
@@ -16,7 +23,7 @@ export interface Setting {
 
 /** Equips an agent as a worker does, but for what needs another process or another run. */
 export async function prepareAgent(
-  { definition, folder }: { definition: AgentDefinition; folder: string },
+  { definition, folder }: Loaded,
   { model, tools: standIns = {}, env = {} }: Setting,
 ): Promise<Omit<Agent, 'model'>> {
   refuseOutOfReach(definition, model);
@@ -32,7 +39,9 @@ export async function prepareAgent(
     [],
   );
   if (lacks.length > 0) {
-    const causes = lacks.map(({ name, cause = 'Give it a value in `env`.' }) => `${name}: ${cause}`);
+    const causes = lacks.map(
+      ({ name, cause = 'Give it a value in `env`.' }) => `${name}: ${cause}`,
+    );
     throw new Error([`Agent "${definition.name}" cannot run.`, ...causes].join('\n'));
   }
   const tools = withStandIns(agent.tools(), standIns, new HostFolders(folder));
@@ -42,10 +51,14 @@ export async function prepareAgent(
 function refuseOutOfReach({ tools }: AgentDefinition, script: ScriptStep[]): void {
   for (const { call } of script.flatMap(callsIn)) {
     if (tools.some(({ type, name }) => type === 'agent' && name === call)) {
-      throw new Error(`"${call}" is a sub-agent, which holdpoint/testing does not start. Test it by itself.`);
+      throw new Error(
+        `"${call}" is a sub-agent, which holdpoint/testing does not start. Test it by itself.`,
+      );
     }
     if (tools.some(({ type, name }) => type === 'mcp' && call.startsWith(`${name}__`))) {
-      throw new Error(`"${call}" is a tool of an MCP server, which holdpoint/testing does not start.`);
+      throw new Error(
+        `"${call}" is a tool of an MCP server, which holdpoint/testing does not start.`,
+      );
     }
   }
 }

@@ -1,4 +1,7 @@
 import { crashEverywhere, runAgent, type RunOptions } from '.';
+import { tool } from 'ai';
+import { z } from 'zod';
+import { defineAgent } from '..';
 
 const AGENT = 'examples/agents/refunds';
 
@@ -89,4 +92,44 @@ it.each([
   [{ tools: { refnud: () => null } }, 'no function or HTTP tool named refnud'],
 ])('refuses %j', async (options, problem) => {
   await expect(refundOf(20, options)).rejects.toThrow(problem);
+});
+
+describe('an agent given as a value', () => {
+  const model = [{ call: 'refund', args: { amount: 500 } }, { say: 'Done.' }];
+  const refund = tool({
+    inputSchema: z.object({ amount: z.number() }),
+    execute: async ({ amount }) => ({ refunded: amount }),
+  });
+  const agentWith = (more) =>
+    defineAgent({ name: 'refunds', prompt: 'Refund.', tools: { refund: { ...refund, ...more } } });
+
+  it('honours needsApproval wherever the worker dies', async () => {
+    const agent = agentWith({ needsApproval: async ({ amount }) => amount > 100 });
+    await crashEverywhere(async (crash) => {
+      const run = await runAgent(agent, { message: 'Go', model, crash });
+      expect(run.toolCalls).toMatchObject([{ status: 'HELD' }]);
+      while (run.holds.length > 0) await run.approve();
+      expect(run.toolCalls).toMatchObject([{ result: { refunded: 500 } }]);
+    });
+  });
+
+  it('lets a hold expire', async () => {
+    const run = await runAgent(agentWith({ approval: { expires: '1h' } }), {
+      message: 'Go',
+      model,
+    });
+    await run.wait(3_599_000);
+    expect(run.status).toBe('AWAITING_APPROVAL');
+    await run.wait(2000);
+    expect([run.status, run.toolCalls[0].status]).toEqual(['COMPLETED', 'DENIED']);
+  });
+
+  it('refuses a script that calls a sub-agent', async () => {
+    const agent = defineAgent({
+      name: 'desk',
+      prompt: 'Help.',
+      tools: { refund: { type: 'agent', agent: agentWith({}) } },
+    });
+    await expect(runAgent(agent, { message: 'Go', model })).rejects.toThrow('is a sub-agent');
+  });
 });

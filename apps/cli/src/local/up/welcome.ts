@@ -1,4 +1,5 @@
 import type { AgentDefinition } from '@holdpoint/core';
+import { quote } from '../../output/shell-quote';
 import { serverFile } from '../server-file';
 
 export interface Welcome {
@@ -54,8 +55,4 @@ export function welcome(facts: Welcome): string {
 
 function namesOf(agents: Welcome['agents']): string {
   return agents.map(({ name }) => name).join(', ');
-}
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }
