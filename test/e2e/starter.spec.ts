@@ -20,6 +20,7 @@ const model = [{ call: 'refund', args: { order: 'A', amount: 500 } }, { say: 'Do
 const value = defineAgent({
   name: 'refunds',
   prompt: 'Refund.',
+  executor: { backend: 'demo' },
   tools: {
     refund: {
       type: 'function',

@@ -16,7 +16,9 @@ export function load(source: AgentSource): Loaded {
   if (typeof source === 'string') return loadPath(source);
   if ('href' in source) return loadPath(fileURLToPath(source.href));
   const folder = process.cwd();
-  return { definition: loadDefinedAgent(source, folder), folder };
+  // The script replaces the model, and a value has no file for a demo script to lie beside.
+  const definition = loadDefinedAgent({ ...source, executor: undefined }, folder);
+  return { definition, folder };
 }
 
 function loadPath(path: string): Loaded {
