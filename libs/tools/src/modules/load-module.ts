@@ -23,7 +23,7 @@ export function loadModule<T>(path: string, pick: (exports: unknown) => T): Prom
 }
 
 async function importAndPick<T>(path: string, pick: (exports: unknown) => T): Promise<T> {
-  const exports = await (required.get(path) ?? importOrRequire(path));
+  const exports = required.get(path) ?? (await importOrRequire(path));
   try {
     return pick(exports);
   } catch {
