@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Client } from 'pg';
 import { runsOf } from '../support/runs';
-import type { Member } from '../support/stack';
+import { type Member, postGraphql } from '../support/stack';
 import { waitFor } from '../support/wait-for';
 import { codeOf, dataOf, type Desk, mutate, node, startDesk } from './api/desk';
 
@@ -174,6 +174,35 @@ test("a tick has its member's present rights, and says why it started nothing", 
   await change(demoted, 'resumeSchedule', ids[0]);
   await tick(ids[0]);
   expect(await runsFrom(ids[0])).toHaveLength(1);
+});
+
+test('a member token can neither make, change nor see a schedule', async () => {
+  const operator = await desk.stack.addMember({ operator: true });
+  const input = {
+    organizationExternalId: 'shop',
+    userExternalId: 'clerk',
+    email: 'clerk@example.com',
+    agents: ['refunds'],
+  };
+  const issued = dataOf(
+    await mutate(operator, 'createMemberToken', 'token organizationId userId', input),
+  );
+  const graphql = (query: string, variables?: object) =>
+    postGraphql(desk.stack.url, issued.token, query, variables);
+  const scheduleId = await create(operator);
+  await desk.stack.sql('UPDATE schedules SET organization_id = $2, user_id = $3 WHERE id = $1', [
+    scheduleId,
+    issued.organizationId,
+    issued.userId,
+  ]);
+  const answers = [
+    await tryCreate({ ...issued, graphql }),
+    await graphql('{ viewer { organization { schedules { totalCount } } } }'),
+  ];
+  for (const verb of ['update', 'pause', 'resume', 'delete']) {
+    answers.push(await mutate({ graphql }, `${verb}Schedule`, '__typename', { scheduleId }));
+  }
+  expect(answers.map(codeOf)).toEqual(Array(6).fill('FORBIDDEN'));
 });
 
 test('an update keeps what it leaves out, and a pause leaves no tick', async () => {

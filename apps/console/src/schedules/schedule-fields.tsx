@@ -65,7 +65,7 @@ function Timing({ schedule }: Props) {
   const [timeZone, setTimeZone] = useState(schedule?.timeZone ?? OWN_ZONE);
   const { data, error } = useGraphql(NextTicks, { cron, timeZone }, { keepsPrevious: true });
   const zones = new Set(['UTC', ...Intl.supportedValuesOf('timeZone'), timeZone]);
-  const next = data?.nextTicks.slice(0, 3).map((at) => inZone(at, timeZone));
+  const next = data?.nextTicks.slice(0, 2).map((at) => inZone(at, timeZone));
   return (
     <>
       <div className={styles.pair}>
@@ -92,7 +92,7 @@ function Timing({ schedule }: Props) {
         </Field>
       </div>
       <p role="status" className={styles.preview} data-invalid={error !== null}>
-        {error?.message ?? (next && `Next: ${next.join(' · ')}`)}
+        {error?.message ?? (next && `Next: ${next.join(', then ')}`)}
       </p>
     </>
   );

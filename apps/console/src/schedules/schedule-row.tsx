@@ -96,10 +96,12 @@ function Last({ schedule: { lastTick, lastRun } }: Props) {
   );
   return (
     <>
-      {outcome === 'REFUSED' ? <Badge tone="danger">Not started</Badge> : run}{' '}
-      <span className={lists.note}>
-        <Time at={at} />
-      </span>
+      <div className={styles.outcome}>
+        {outcome === 'REFUSED' ? <Badge tone="danger">Not started</Badge> : run}
+        <span className={lists.note}>
+          <Time at={at} />
+        </span>
+      </div>
       {reason && (
         <div className={lists.note}>
           <Visible>{reason}</Visible>

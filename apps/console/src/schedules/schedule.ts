@@ -37,7 +37,7 @@ const DAYS = new Map([
   ['* MON-FRI', 'Weekdays'],
   ['* 1', 'Mondays'],
   ['* MON', 'Mondays'],
-  ['1 *', 'Monthly, on the 1st,'],
+  ['1 *', 'Every 1st'],
 ]);
 
 /** Words for the commonest expressions. Any other is shown as it is. */
