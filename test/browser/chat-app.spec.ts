@@ -49,7 +49,11 @@ test("the example's page holds a refund through a reload, approves it, and denie
     await button('Send').click();
     await button('Approve').waitFor();
   };
-  const asked = ['Refund order A-1001', 'getOrder Done', 'Order A-1001 is a desk lamp for 149 dollars.'];
+  const asked = [
+    'Refund order A-1001',
+    'getOrder Done',
+    'Order A-1001 is a desk lamp for 149 dollars.',
+  ];
 
   await page.goto('/');
   await askForRefund();
@@ -62,7 +66,6 @@ test("the example's page holds a refund through a reload, approves it, and denie
   await button('Approve').click();
   await page.getByText('I refunded 149 dollars on order A-1001.').waitFor();
   await askForRefund();
-  await page.screenshot({ path: '/tmp/aichat.png' });
   await button('Deny').click();
   await page.getByText('I have not refunded anything.').waitFor();
   expect(await shown()).toEqual([

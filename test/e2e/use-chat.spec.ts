@@ -363,7 +363,7 @@ test('regenerate continues a failed run, and repeats no call and no finished ans
     'error',
     expect.stringContaining('No such model'),
   ]);
-  for (const _attempt of ['failed', 'completed']) {
+  for (let count = 0; count < 2; count++) {
     await page.regenerate();
     expect(page.lines).toEqual([
       'user: Help',

@@ -19,7 +19,9 @@ export function Chat(chat: Pick<ChatInit<UIMessage>, 'id' | 'messages' | 'transp
     sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
   });
   const [text, setText] = useState('');
-  const isHeld = messages.at(-1)?.parts.some((part) => isToolUIPart(part) && part.state === 'approval-requested');
+  const isHeld = messages
+    .at(-1)
+    ?.parts.some((part) => isToolUIPart(part) && part.state === 'approval-requested');
   const isBusy = status === 'submitted' || status === 'streaming' || isHeld;
 
   return (
@@ -35,7 +37,11 @@ export function Chat(chat: Pick<ChatInit<UIMessage>, 'id' | 'messages' | 'transp
             {parts.map((part, index) => {
               if (part.type === 'text') return <p key={index}>{part.text}</p>;
               if (part.type === 'reasoning') return <small key={index}>{part.text}</small>;
-              return isToolUIPart(part) && <Call key={index} part={part} respond={addToolApprovalResponse} />;
+              return (
+                isToolUIPart(part) && (
+                  <Call key={index} part={part} respond={addToolApprovalResponse} />
+                )
+              );
             })}
           </article>
         ))}
@@ -48,7 +54,11 @@ export function Chat(chat: Pick<ChatInit<UIMessage>, 'id' | 'messages' | 'transp
           setText('');
         }}
       >
-        <input aria-label="Message" value={text} onChange={(event) => setText(event.target.value)} />
+        <input
+          aria-label="Message"
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
         <button disabled={isBusy || text.trim() === ''}>Send</button>
       </form>
     </>

@@ -16,7 +16,9 @@ async function loadChat() {
   const { api, token } = await fetchJson('/session', { method: 'POST' });
   const headers = { authorization: `Bearer ${token}` };
   const { messages } = await fetchJson(`${api}/${encodeURIComponent(id)}`, { headers });
-  return <Chat id={id} messages={messages} transport={new DefaultChatTransport({ api, headers })} />;
+  return (
+    <Chat id={id} messages={messages} transport={new DefaultChatTransport({ api, headers })} />
+  );
 }
 
 const root = createRoot(document.getElementById('root')!);
