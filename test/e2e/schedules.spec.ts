@@ -98,15 +98,23 @@ test('a worker whose claim ran out starts no second run', async () => {
   const { organizationId } = owner;
   await mutate(owner, 'publishAgent', 'warnings', { organizationId, source: 'name: own' });
   const id = await create(owner, { agentName: 'own', overlap: 'ALLOW' });
-  // Each worker in turn claims the tick, and then waits to read the agent.
+  const [slow, other] = desk.stack.workers;
+  other.kill('SIGSTOP');
+  // It is frozen after its claim, while it waits to read the agent.
   await whileSessionRuns('BEGIN; LOCK agents', async () => {
-    for (const claims of [1, 2]) {
-      await comeDue([id]);
-      await waitFor(async () => (await claimsOf(id)) === claims);
-    }
+    await comeDue([id]);
+    await waitFor(async () => (await claimsOf(id)) === 1);
+    slow.kill('SIGSTOP');
   });
+  await comeDue([id]);
+  other.kill('SIGCONT');
   await settled(id);
+
+  other.kill('SIGSTOP');
+  slow.kill('SIGCONT');
+  // It takes another tick only when it is done with the first.
   await tick(await create(owner));
+  other.kill('SIGCONT');
   expect(await runsFrom(id)).toHaveLength(1);
 });
 
