@@ -96,7 +96,7 @@ function admit(checked: Checked): CallPlan {
   if (call.phase.kind === 'approved') return start(checked);
   const denial = earlierDenial(state, tool.name, args);
   if (denial) return deny({ reason: denial.reason });
-  const isRepeat = repeatsCallInDoubt(turn, state, tool.name, args);
+  const isRepeat = repeatsCallInDoubt(turn, state, checked);
   // The code may have gained its `needsApproval` after this run's version and rules were made.
   if (action === 'pass' && !isRepeat && !call.approval) return start(checked);
   return hold(checked, {

@@ -1,3 +1,4 @@
+import type { Tool } from '../agent/tool';
 import { canonicalJson, type JsonObject } from '../json';
 import { isInDoubt, type Call, type RunState } from '../state/run-state';
 import type { Turn } from './agent';
@@ -6,16 +7,17 @@ import type { Turn } from './agent';
 export function repeatsCallInDoubt(
   turn: Turn,
   state: RunState,
-  name: string,
-  args: JsonObject,
+  { tool, call: asked, args }: { tool: Tool; call: Call; args: JsonObject },
 ): boolean {
+  const { name } = tool;
   for (const run of [...turn.earlier, state]) {
     for (const call of run.calls.values()) {
       // A new child knows nothing of an earlier one, whatever it is asked.
       const childWrites = call.request.name === name ? call.child?.writes : undefined;
       if (childWrites?.some((write) => write.isInDoubt)) return true;
       const isUnknownToModel = isInDoubt(call) || (run === state && call.succeededUnseen);
-      if (isUnknownToModel && isSameCall(call, name, args)) return true;
+      if (!isUnknownToModel) continue;
+      if (isSameCall(call, name, args) || isSameRequest(call, asked, tool)) return true;
     }
   }
   return false;
@@ -37,4 +39,12 @@ function isSameCall(call: Call, name: string, args: JsonObject): boolean {
   if (call.request.name !== name) return false;
   const asked = canonicalJson(args);
   return [call.arguments, call.editedFrom].some((known) => canonicalJson(known) === asked);
+}
+
+/** A schema or a hook may add a new id or the time to each call, which makes no two of them equal. */
+function isSameRequest({ request: first }: Call, { request: second }: Call, tool: Tool): boolean {
+  if (first.name !== second.name) return false;
+  const [a, b] = [tool.parse(first.arguments), tool.parse(second.arguments)];
+  if (a.kind === 'invalid' || b.kind === 'invalid') return false;
+  return canonicalJson(a.arguments) === canonicalJson(b.arguments);
 }

@@ -1,3 +1,4 @@
+import { OutcomeUnknownError } from '@holdpoint/core';
 import { loadDefinedAgent } from '@holdpoint/definitions';
 import { dynamicTool, jsonSchema, tool } from 'ai';
 import { z } from 'zod';
@@ -10,7 +11,7 @@ const amount = z.object({ amount: z.number() });
 const inCents = z.object({ amount: z.number().transform((euros) => euros * 100) });
 
 /** A run whose model calls the tool once, taken as far as it goes. */
-async function call(keys, args, more = {}) {
+async function call(keys, args, more = {}, laterCalls = []) {
   const execute = jest.fn(keys.execute ?? (() => 'Paid'));
   const tools = { pay: { ...keys, execute } };
   const definition = loadDefinedAgent({ name: 'shop', tools, ...more }, __dirname);
@@ -18,7 +19,7 @@ async function call(keys, args, more = {}) {
   const { hooks } = await loadHooks(definition, __dirname);
   const calls = [{ id: 'call-1', name: 'pay', arguments: JSON.stringify(args) }];
   const { rules } = definition;
-  const agent = { ...scriptedAgent([calls], {}), tools: toolbox.tools, rules, hooks };
+  const agent = { ...scriptedAgent([calls, laterCalls], {}), tools: toolbox.tools, rules, hooks };
   const run = new MemoryRun(agent);
   await run.activate();
   return {
@@ -134,6 +135,16 @@ describe('the arguments that run', () => {
     const twice = await call({ inputSchema: inCents }, { amount: 5 }, { hooks });
     expect(twice.run.state.ending).toMatchObject({ failure: { code: 'hook_failed' } });
   });
+});
+
+test('a call in doubt is held when it is repeated, though its schema fills in other values', async () => {
+  const inputSchema = amount.extend({ key: z.number().default(Math.random) });
+  const execute = () => Promise.reject(new OutcomeUnknownError('No answer'));
+  const repeat = { id: 'call-2', name: 'pay', arguments: '{ "amount": 5 }' };
+  const keys = { inputSchema, execute, on_doubt: 'report' };
+  const { run, inputs } = await call(keys, { amount: 5 }, {}, [repeat]);
+  expect(inputs()).toHaveLength(1);
+  expect(run.holds).toMatchObject([{ toolCallId: 'call-2', kind: 'TOOL_CALL' }]);
 });
 
 describe('needsApproval', () => {
