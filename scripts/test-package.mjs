@@ -1,4 +1,8 @@
 import { prepare, run } from './checkout.mjs';
 
 await prepare();
-await run(process.execPath, ['--test-reporter=spec', 'test/package/install.mjs']);
+await run(process.execPath, [
+  '--test-reporter=spec',
+  'test/package/install.mjs',
+  ...process.argv.slice(2),
+]);

@@ -45,14 +45,19 @@ const sources = {
   git: () => `git+${pathToFileURL(checkout)}`,
 };
 
-for (const [name, source] of Object.entries(sources)) {
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sources);
+
+for (const name of chosen) {
+  const source = sources[name];
+  assert.ok(source, `Unknown source "${name}". Name tarball or git.`);
+
   describe(`installed from ${name}`, () => {
     const project = new Project(join(scratch, name));
     let up;
 
     before(async () => {
       await project.run('npm', 'init', '--yes');
-      await project.run('npm', 'install', '--no-audit', '--no-fund', source());
+      await project.run('npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', source());
     });
     after(() => up?.stop());
 
