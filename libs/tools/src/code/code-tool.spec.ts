@@ -104,6 +104,19 @@ describe('the arguments that run', () => {
   });
 
   test.each([
+    ['a pattern', (text) => new RegExp(text)],
+    ['infinity', () => Infinity],
+    ['a function', (text) => () => text],
+    ['an invalid date', (text) => new Date(text)],
+    ['a set of patterns', (text) => new Set([new RegExp(text)])],
+  ])('never hold %s, which nobody would be shown', async (_name, transform) => {
+    const inputSchema = z.object({ where: z.array(z.string().transform<unknown>(transform)) });
+    const { run, told } = await call({ inputSchema, needsApproval: true }, { where: ['.*'] });
+    expect(run.holds).toEqual([]);
+    expect(told()).toMatch(/invalid_arguments.*JSON cannot show.*where\.0/);
+  });
+
+  test.each([
     [amount, [{ amount: 4 }]],
     [inCents, []],
     [amount.refine((args) => args.amount !== 4), []],

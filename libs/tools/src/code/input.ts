@@ -12,6 +12,7 @@ import { toResult } from '../function/to-result';
 import { withinTime } from '../function/within-time';
 import type { HostFolders } from '../host-folders';
 import { cutMessage } from '../result';
+import { hiddenIn } from './hidden-values';
 
 const INVALID = 'invalid_arguments';
 
@@ -53,8 +54,12 @@ async function applySchema({ validate }: ToolCode, args: JsonObject) {
     throw new ToolError(INVALID, `The arguments do not fit the tool's schema: ${result.problem}`);
   }
   const shown = toResult(result.value);
-  if (isJsonObject(shown)) return { value: result.value, shown };
-  throw new ToolError(INVALID, "The tool's schema must give an object that JSON can show.");
+  if (!isJsonObject(shown)) {
+    throw new ToolError(INVALID, "The tool's schema must give an object that JSON can show.");
+  }
+  const [hidden] = hiddenIn(result.value);
+  if (hidden === undefined) return { value: result.value, shown };
+  throw new ToolError(INVALID, `JSON cannot show what the tool's schema made of "${hidden}".`);
 }
 
 /** Whether JSON gives it back as it is. */
