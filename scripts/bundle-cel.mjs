@@ -14,7 +14,10 @@ await build({
     minify: false,
     target: 'node20',
     rolldownOptions: {
-      output: { exports: 'named', postBanner: `/*!\n${readFileSync(`${LIBRARY}/LICENSE`, 'utf8')}*/` },
+      output: {
+        exports: 'named',
+        postBanner: `/*!\n${readFileSync(`${LIBRARY}/LICENSE`, 'utf8')}*/`,
+      },
     },
   },
 });

@@ -21,12 +21,17 @@ export async function assemble(
 ): Promise<Assembly> {
   const { serverSecrets, whyUnset } = surroundings;
   const { model, secrets } = createModel(backend, surroundings.model);
-  const { agent, lacks, reachServers } = await equip(definition, surroundings, [...secrets, ...serverSecrets]);
+  const { agent, lacks, reachServers } = await equip(definition, surroundings, [
+    ...secrets,
+    ...serverSecrets,
+  ]);
   const provider = backend?.api === 'demo' ? undefined : backend;
   return {
     name: definition.name,
     agent: { ...agent, model, price: provider?.price, contextWindow: provider?.contextWindow },
-    lacks: lacks.map((lack) => (lack.kind === 'secret' ? { ...lack, cause: whyUnset(lack.name) } : lack)),
+    lacks: lacks.map((lack) =>
+      lack.kind === 'secret' ? { ...lack, cause: whyUnset(lack.name) } : lack,
+    ),
     reachServers,
   };
 }

@@ -37,7 +37,9 @@ function toolsIn({ entries }: Moment, type: 'attempt' | 'result', { state }: Mem
  * Runs a scenario once for each point at which its worker can die, and a last time with no crash.
  * The scenario passes `crash` on to `runAgent`. Resolves to the number of crashes.
  */
-export async function crashEverywhere(scenario: (crash: CrashPoint) => Promise<void>): Promise<number> {
+export async function crashEverywhere(
+  scenario: (crash: CrashPoint) => Promise<void>,
+): Promise<number> {
   for (let crashes = 0; ; crashes += 1) {
     const commit = Math.floor(crashes / 2) + 1;
     const point = crashes % 2 === 0 ? { before: commit } : { after: commit };

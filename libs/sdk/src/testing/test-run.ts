@@ -89,14 +89,18 @@ export class TestRun {
     by: Partial<Person> = OWNER,
   ): Promise<void> {
     const decisions = [{ ...decision, toolCallId: hold.toolCallId }];
-    this.run.submit({ decisions, partial: true }, personOf({ email: 'approver@example.com', ...by }));
+    this.run.submit(
+      { decisions, partial: true },
+      personOf({ email: 'approver@example.com', ...by }),
+    );
     await work(this.run);
   }
 
   private onlyHold(): HoldView {
     const [hold, ...others] = this.holds;
     if (!hold) throw new Error(`Nothing is held. The run is ${this.status}.`);
-    if (others.length > 0) throw new Error('Several holds are open. Name one: { hold: run.holds[0] }.');
+    if (others.length > 0)
+      throw new Error('Several holds are open. Name one: { hold: run.holds[0] }.');
     return hold;
   }
 }
