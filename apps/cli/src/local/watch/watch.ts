@@ -35,13 +35,14 @@ export class Watch {
 
   /** Resolves when the lifetime ends. */
   async follow(apps: Apps, { lifetime: { signal }, report }: Keeper): Promise<void> {
-    while (!signal.aborted) {
+    for (;;) {
       try {
         await sleep(POLL_MS, undefined, { signal });
         const news = areCurrent(this.watched) ? undefined : await this.takeEdit(apps, signal);
         if (news) report(news);
       } catch (error) {
-        if (!signal.aborted) report(`${(error as Error).message} The next edit tries again.`);
+        if (signal.aborted) return;
+        report(`${(error as Error).message} The next edit tries again.`);
       }
     }
   }

@@ -7,7 +7,7 @@ import { loadCode } from './load-code';
 
 const { agents } = loadAgents(loadLocalSettings({}).agentPaths, diskFiles);
 void loadCode(agents).then((problems) => {
-  if (problems.length === 0) return loadApp('worker');
-  console.error(problems.map(printable).join('\n'));
-  process.exit(1);
+  for (const problem of problems) console.error(printable(problem));
+  if (problems.length > 0) process.exit(1);
+  loadApp('worker');
 });
