@@ -59,6 +59,12 @@ describe('holdpoint up, over one data folder', () => {
     expect(await cli('migrate', '--json')).toMatchObject({ code: 0, stdout: '{"applied":[]}\n' });
   });
 
+  test('lets doctor check the agents and the backend that it was given', async () => {
+    const { stdout } = await cli('doctor');
+
+    expect(stdout).toContain('Agent refunds plays its demo script');
+  });
+
   test('refuses a second start, and names the first', async () => {
     const second = await cli('up', '--port=0');
 

@@ -10,7 +10,7 @@ export function register(program: Command): void {
   program
     .command('doctor')
     .description('check settings, database, Redis, workers and backends, and change nothing')
-    .argument('[path...]', 'agent files and folders (default: HOLDPOINT_AGENTS)')
+    .argument('[path...]', 'agent files and folders (default: those of `up`, or HOLDPOINT_AGENTS)')
     .option('--json', 'print the findings as JSON')
     .action(async (paths: string[], { json }: { json?: boolean }) => {
       const { examine } = await import('../doctor/examine.js');

@@ -17,15 +17,17 @@ export async function examine(paths: string[]): Promise<Finding[]> {
     return [settings.failed((error as Error).message, fix)];
   }
   const local = findLocalServer(given.dataDir);
+  const databaseUrl = given.databaseUrl ?? local?.databaseUrl;
+  const served = { ...given, ...(local?.databaseUrl === databaseUrl && local?.serves) };
   const [stored, redis] = await Promise.all([
-    checkDatabaseAndWorkers(given.databaseUrl ?? local?.databaseUrl),
+    checkDatabaseAndWorkers(databaseUrl),
     checkRedis(given.redisUrl ?? local?.redisUrl),
   ]);
   return [
     checkKey(given),
     ...stored,
     redis,
-    ...checkAgentsAndBackends(paths.length > 0 ? paths : given.agentPaths, given),
+    ...checkAgentsAndBackends(paths.length > 0 ? paths : served.agentPaths, served),
   ];
 }
 

@@ -1,6 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadClientSettings, loadDatabaseUrl, loadLocalSettings } from '@holdpoint/config';
+import {
+  loadClientSettings,
+  loadDatabaseUrl,
+  loadLocalSettings,
+  type LocalSettings,
+} from '@holdpoint/config';
 import { readRecord, writePrivate } from './private-file';
 import { identify, isRunning, type ProcessIdentity } from './process-identity';
 
@@ -9,6 +14,8 @@ export interface LocalServer {
   token: string;
   databaseUrl: string;
   redisUrl: string;
+  /** Flags can make these differ from the settings that another command reads. */
+  serves?: Pick<LocalSettings, 'agentPaths' | 'backend'>;
 }
 
 type ServerRecord = LocalServer & ProcessIdentity;
@@ -21,8 +28,8 @@ export function serverFile(dataDir: string): string {
 export function findLocalServer(dataDir: string): LocalServer | undefined {
   const record = readRecord(serverFile(dataDir)) as ServerRecord | undefined;
   if (!record || !isRunning(record)) return undefined;
-  const { url, token, databaseUrl, redisUrl } = record;
-  return { url, token, databaseUrl, redisUrl };
+  const { url, token, databaseUrl, redisUrl, serves } = record;
+  return { url, token, databaseUrl, redisUrl, serves };
 }
 
 /** `DATABASE_URL`, or else the database of the running `holdpoint up`. */

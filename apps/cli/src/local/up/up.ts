@@ -65,7 +65,8 @@ export async function up(options: UpOptions): Promise<void> {
     const isTaken = options.ephemeral && findLocalServer(settings.dataDir) !== undefined;
     const path = isTaken ? folder.path : settings.dataDir;
     mkdirSync(path, { recursive: true, mode: 0o700 });
-    lifetime.defer(announceServer(path, { url, token, databaseUrl, redisUrl }));
+    const serves = { agentPaths: settings.agentPaths, backend: settings.backend };
+    lifetime.defer(announceServer(path, { url, token, databaseUrl, redisUrl, serves }));
 
     const isDefault = !isTaken && settings.variable('HOLDPOINT_DATA_DIR') === undefined;
     const isDemo = settings.backend === 'demo';
