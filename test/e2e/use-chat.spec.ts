@@ -21,10 +21,12 @@ const TOOLS = {
   refund: { effect: 'write', approval: { reason: 'It is money' } },
   payout: { effect: 'write', approval: { by: 'group:finance', reason: 'Finance pays' } },
   close: { effect: 'write', approval: { by: ['role:member'], quorum: 2 } },
+  credit: { effect: 'write', approval: 'required' },
   mail: { effect: 'write' },
   ask: { type: 'human', description: 'Asks the customer', approval: 'required' },
   clerk: { type: 'agent', agent: 'clerk', description: 'Refunds' },
 };
+const RULES = [{ tools: 'credit', by: 'group:finance' }];
 
 beforeAll(async () => {
   model = await startModelServer(() => replies.shift() ?? { text: 'Done.' });
@@ -34,10 +36,11 @@ beforeAll(async () => {
     refund: ok,
     payout: ok,
     close: ok,
+    credit: ok,
     mail: breakConnection,
   });
   const agents = {
-    'shop.yaml': agentFile('shop', { model, tools }, TOOLS),
+    'shop.yaml': agentFile('shop', { model, tools }, TOOLS, { rules: RULES }),
     'clerk.yaml': agentFile('clerk', { model, tools }, { refund: TOOLS.refund }),
   };
   stack = await startStack({ agents });
@@ -252,6 +255,17 @@ test('an approval counts towards a quorum, and the page waits for the rest', asy
   await decide(page, finance);
   await page.completed();
   expect(page.lines).toEqual(['user: Help', 'tool-close {} output-available', 'assistant: Done.']);
+});
+
+test('an open hold always needs more approvals than it has', async () => {
+  const page = await asked({ calls: [call('credit')] });
+  expect(page.metadata.holds).toMatchObject([{ approvals: 0, approvalsNeeded: 1 }]);
+  await page.respond(true);
+  await waitFor(() => page.metadata.holds[0].approvals === 1);
+  expect(page.metadata.holds).toMatchObject([{ approvalsNeeded: 2, isYours: false }]);
+  expect(tools.calls).toEqual([]);
+  await decide(page, finance);
+  await page.completed();
 });
 
 test('an approval of the old arguments does not count for edited ones', async () => {

@@ -19,11 +19,17 @@ export function chatHoldsOf(state: RunState, reader: Person): ChatHold[] {
   const requester = state.start.user;
   return openHolds(state).map((hold) => ({
     ...hold,
-    approvalsNeeded: holdView(hold, requester).approvalsNeeded,
+    approvalsNeeded: hold.votes.length + approvalsMissing(hold, requester),
     isYours:
       (hold.kind === 'TOOL_CALL' || hold.kind === 'QUESTION') &&
       canDecideNow(hold, reader, requester, Date.now()),
   }));
+}
+
+/** An approval may count for one rule only, so the largest quorum can be reached too early. */
+function approvalsMissing(hold: Hold, requester: Person): number {
+  const { rules } = holdView(hold, requester);
+  return Math.max(1, ...rules.map(({ quorum, approvals }) => quorum - approvals));
 }
 
 export function describeHold(hold: ChatHold): AnswerMetadata['holds'][number] {
