@@ -17,6 +17,14 @@ export class OrganizationEntity {
   @Column('integer', { name: 'retention_days', nullable: true })
   retentionDays!: number | null;
 
+  /** How many of its runs the workers hold at once. Null for no limit. */
+  @Column('integer', { name: 'max_concurrent_runs', nullable: true })
+  maxConcurrentRuns!: number | null;
+
+  /** What its model calls may cost in a calendar month (UTC). Null for no limit. */
+  @Column('double precision', { name: 'max_monthly_cost_usd', nullable: true })
+  maxMonthlyCostUsd!: number | null;
+
   @Column({ type: 'timestamptz', name: 'created_at', insert: false })
   createdAt!: Date;
 }

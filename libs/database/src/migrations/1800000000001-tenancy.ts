@@ -8,6 +8,8 @@ export class Tenancy1800000000001 implements MigrationInterface {
         rules jsonb NOT NULL DEFAULT '[]',
         created_at timestamptz(3) NOT NULL DEFAULT now(),
         retention_days integer,
+        max_concurrent_runs integer,
+        max_monthly_cost_usd double precision,
         name text NOT NULL,
         external_id text,
         CONSTRAINT external_organization_is_unique UNIQUE (external_id),
