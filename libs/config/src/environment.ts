@@ -13,6 +13,12 @@ export class Environment {
     return new Environment(process.env);
   }
 
+  /** `HOLDPOINT_NAME` where that is present, even empty, which leaves NAME to the user's product. */
+  ownName(name: string): string {
+    const prefixed = `HOLDPOINT_${name}`;
+    return this.variables[prefixed] === undefined ? name : prefixed;
+  }
+
   text(name: string): string | undefined {
     const value = Object.hasOwn(this.variables, name) ? this.variables[name] : undefined;
     return value === '' ? undefined : value;

@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path';
 import { Environment } from './environment';
-import { loadSettings } from './settings';
+import { loadSettings, readGivenSettings } from './settings';
 
 const required = {
   DATABASE_URL: 'postgres://localhost/holdpoint',
@@ -16,6 +16,20 @@ test('an empty setting takes its default, and port 0 is kept', () => {
     port: 0,
     leaseMs: 5000,
   });
+});
+
+test("a prefixed setting wins, even when empty, over the product's own", () => {
+  const environment = new Environment({
+    ...required,
+    PORT: '3000',
+    HOLDPOINT_PORT: '',
+    HOLDPOINT_DATABASE_URL: '',
+    HOLDPOINT_REDIS_URL: 'redis://queue',
+  });
+  const settings = readGivenSettings(environment);
+
+  expect(settings).toMatchObject({ port: 4000, databaseUrl: undefined, redisUrl: 'redis://queue' });
+  expect(settings.variable('DATABASE_URL')).toBe(required.DATABASE_URL);
 });
 
 test('HOLDPOINT_AGENTS lists paths, which become absolute', () => {

@@ -70,13 +70,13 @@ export function loadSecretKeys(
 
 export function readGivenSettings(environment: Environment): GivenSettings {
   const secretKey = environment.text('HOLDPOINT_SECRET_KEY');
-  const host = checkHost(environment.text('HOST')?.trim() ?? '127.0.0.1');
-  const port = environment.integer('PORT', 0, MAX_PORT) ?? 4000;
+  const host = checkHost(environment.text(environment.ownName('HOST'))?.trim() ?? '127.0.0.1');
+  const port = environment.integer(environment.ownName('PORT'), 0, MAX_PORT) ?? 4000;
   const noAuthToken = environment.text('HOLDPOINT_NO_AUTH_TOKEN');
   if (noAuthToken) requireLoopback(host, 'HOLDPOINT_NO_AUTH_TOKEN');
   return {
     databaseUrl: readDatabaseUrl(environment),
-    redisUrl: environment.url('REDIS_URL', ['redis', 'rediss']),
+    redisUrl: environment.url(environment.ownName('REDIS_URL'), ['redis', 'rediss']),
     host,
     noAuthToken,
     port,
@@ -101,7 +101,7 @@ export function readGivenSettings(environment: Environment): GivenSettings {
 }
 
 export function readDatabaseUrl(environment: Environment): string | undefined {
-  return environment.url('DATABASE_URL', ['postgres', 'postgresql']);
+  return environment.url(environment.ownName('DATABASE_URL'), ['postgres', 'postgresql']);
 }
 
 function readPublicUrl(environment: Environment): string | undefined {

@@ -10,10 +10,10 @@ import { provideDatabases } from '../../local/up/services';
 
 /** Whatever the environment says, a chat shares no database, queue or port with another server. */
 export const OWN_SERVER = {
-  DATABASE_URL: '',
-  REDIS_URL: '',
-  HOST: '127.0.0.1',
-  PORT: '',
+  HOLDPOINT_DATABASE_URL: '',
+  HOLDPOINT_REDIS_URL: '',
+  HOLDPOINT_HOST: '127.0.0.1',
+  HOLDPOINT_PORT: '',
   HOLDPOINT_WORKER_PORT: '',
   HOLDPOINT_SECRET_KEY: '',
   HOLDPOINT_NO_AUTH_TOKEN: '',
@@ -38,9 +38,9 @@ export async function startChatServer(
   const port = await freePort();
   const variables = {
     ...settings.machine.variables,
-    DATABASE_URL: databaseUrl,
-    REDIS_URL: redisUrl,
-    PORT: String(port),
+    HOLDPOINT_DATABASE_URL: databaseUrl,
+    HOLDPOINT_REDIS_URL: redisUrl,
+    HOLDPOINT_PORT: String(port),
     HOLDPOINT_SECRET_KEY: keepSecret(join(folder, 'secret-key')),
   };
   lifetime.signal.throwIfAborted();

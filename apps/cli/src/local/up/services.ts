@@ -20,7 +20,8 @@ export function provideDatabases(
   { lifetime, report }: Keeper,
 ) {
   const given = (setting: string, url: string) => {
-    report(`Using the server that ${setting} names`);
+    const prefixed = `HOLDPOINT_${setting}`;
+    report(`Using the server that ${settings.variable(prefixed) ? prefixed : setting} names`);
     return url;
   };
   const local = async (name: string, startServer: typeof startPostgres) => {

@@ -45,9 +45,9 @@ export async function up(options: UpOptions): Promise<void> {
     const [databaseUrl, redisUrl] = await provideDatabases(settings, folder.path, keeper);
     const variables = {
       ...settings.machine.variables,
-      DATABASE_URL: databaseUrl,
-      REDIS_URL: redisUrl,
-      PORT: String(port),
+      HOLDPOINT_DATABASE_URL: databaseUrl,
+      HOLDPOINT_REDIS_URL: redisUrl,
+      HOLDPOINT_PORT: String(port),
       HOLDPOINT_PUBLIC_URL: publicUrl,
       HOLDPOINT_SECRET_KEY: settings.secretKey ?? keepSecret(join(folder.path, 'secret-key')),
     };
@@ -82,7 +82,7 @@ export async function up(options: UpOptions): Promise<void> {
 function flagsAsVariables({ paths, port, backend }: UpOptions): Record<string, string> {
   return {
     ...(paths.length > 0 && { HOLDPOINT_AGENTS: paths.join(delimiter) }),
-    ...(port !== undefined && { PORT: String(port) }),
+    ...(port !== undefined && { HOLDPOINT_PORT: String(port) }),
     ...(backend !== undefined && { HOLDPOINT_BACKEND: backend }),
   };
 }
