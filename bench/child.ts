@@ -9,8 +9,12 @@ export interface Child<Greeting> {
 }
 
 /** Runs a TypeScript file as a process, which reads `input` with `inputFromParent`. */
-export async function startChild<Greeting>(file: string, input = {}): Promise<Child<Greeting>> {
-  const child = fork(file, { execArgv: ['--import', 'jiti/register'] });
+export async function startChild<Greeting>(
+  file: string,
+  input = {},
+  env = process.env,
+): Promise<Child<Greeting>> {
+  const child = fork(file, { env, execArgv: ['--import', 'jiti/register'] });
   const exited = once(child, 'exit');
   child.send(input);
   const [greeting] = await Promise.race([

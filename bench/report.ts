@@ -1,7 +1,8 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { MEASURES, valuesOf, type Figures, type Measure } from './measures';
 import { median } from './statistics';
-import type { Verdict } from './targets';
+import type { System } from './system';
+import type { Verdict } from './verdicts';
 
 const format = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 }).format;
 
@@ -25,22 +26,26 @@ export function describeMachine(rounds: number, postgresVersion: string): string
   );
 }
 
-export function figuresTable(trialsBySystem: Map<string, Figures[]>): string {
+export function figuresTable(trials: Map<System, Figures[]>): string {
+  const systems = [...trials.keys()];
   const rows = (Object.keys(MEASURES) as Measure[]).flatMap((measure) => {
-    const columns = [...trialsBySystem.values()].map((trials) => valuesOf(measure, trials));
-    return columns.flat().length === 0 ? [] : [[MEASURES[measure], ...columns.map(withSpread)]];
+    const columns = [...trials.values()].map((figures) => valuesOf(measure, figures));
+    if (columns.flat().length === 0) return [];
+    const row = [MEASURES[measure], ...columns.map(withSpread)];
+    if (measure !== 'recoverySeconds') return [row];
+    // The seconds mislead without it: some systems were helped.
+    return [['D: goes on once', ...systems.map(({ recoversAfter }) => recoversAfter)], row];
   });
-  return markdownTable(['Measure', ...trialsBySystem.keys()], rows);
+  return markdownTable(['Measure', ...systems.map(({ name }) => name)], rows);
+}
+
+function verdictRow({ target: { measure, over, bound, must, aim }, values, outcome }: Verdict) {
+  const against = over && (over === 'DBOS' ? ", over DBOS's" : `, over "${MEASURES[over]}"`);
+  const limit = (value?: number) => (value === undefined ? '' : format(value) + (over ? '×' : ''));
+  const name = MEASURES[measure] + (against ?? '');
+  return [name, withSpread(values), `${bound} ${limit(must)}`, limit(aim), outcome];
 }
 
 export function verdictsTable(verdicts: Verdict[]): string {
-  return markdownTable(
-    ['Target', 'Under', 'Worst round', 'Holds'],
-    verdicts.map(({ measure, under, worst, holds }) => [
-      MEASURES[measure],
-      format(under),
-      format(worst),
-      holds ? 'yes' : 'NO',
-    ]),
-  );
+  return markdownTable(['Target', 'Holdpoint', 'Must', 'Aim', 'Verdict'], verdicts.map(verdictRow));
 }

@@ -11,6 +11,8 @@ export interface Surroundings {
 /** Something to measure. To add one, implement this and list it in main.ts. */
 export interface System {
   name: string;
+  /** What makes a run go on once its worker is dead. */
+  recoversAfter: string;
   /** Resolves when it serves, with one worker. */
   deploy(surroundings: Surroundings): Promise<Deployment>;
 }
@@ -30,8 +32,8 @@ export interface Deployment {
   findApproval(runId: string): Promise<(() => Promise<unknown>) | undefined>;
   countCompleted(): Promise<number>;
   addWorker(): Promise<void>;
-  /** With SIGKILL. */
-  killFirstWorker(): void;
+  /** With SIGKILL. A system that does not recover by itself then gets the help it needs, at once. */
+  killFirstWorker(): void | Promise<void>;
   /** Its own processes, whose CPU time counts along with that of PostgreSQL and Redis. */
   pids(): number[];
   /** Ends its processes and closes its connections. Safe to repeat. */

@@ -1,25 +1,31 @@
-import { valuesOf, type Figures, type Measure } from './measures';
+import type { Measure } from './measures';
 
-const TARGETS: { measure: Measure; under: number }[] = [
-  { measure: 'writesPerRun', under: 5 },
-  { measure: 'commitsPerRun', under: 5 },
-  // Linear growth gives 10 and quadratic 100. The margin is for tables that grow by pages.
-  { measure: 'storageGrowth', under: 13 },
-  { measure: 'recoverySeconds', under: 7 },
-  { measure: 'streamsMegabytes', under: 300 },
-  { measure: 'slowFirstTokenMs', under: 100 },
-  // Each is owed 8 MB. The margin is for a socket's buffer and for garbage not yet collected.
-  { measure: 'stalledMegabytes', under: 1 },
-  { measure: 'commandMs', under: 300 },
-];
-
-export type Verdict = ReturnType<typeof judge>[number];
-
-/** A target has to hold in every round. One whose workload did not run gets no verdict. */
-export function judge(trials: Figures[]) {
-  return TARGETS.flatMap(({ measure, under }) => {
-    const values = valuesOf(measure, trials);
-    const worst = Math.max(...values);
-    return values.length === 0 ? [] : [{ measure, under, worst, holds: worst < under }];
-  });
+export interface Target {
+  measure: Measure;
+  bound: 'at most' | 'at least';
+  /** Missing it fails the benchmark. */
+  must: number;
+  aim?: number;
+  /** Makes it a ratio: over DBOS's figure, or over another of Holdpoint's, from the same round. */
+  over?: 'DBOS' | Measure;
 }
+
+export const TARGETS: Target[] = [
+  { measure: 'runsPerSecond', over: 'DBOS', bound: 'at least', must: 1.5, aim: 3 },
+  { measure: 'cpuPerRun', over: 'DBOS', bound: 'at most', must: 0.67, aim: 0.33 },
+  { measure: 'writesPerRun', bound: 'at most', must: 2, aim: 1 },
+  { measure: 'commitsPerRun', bound: 'at most', must: 2, aim: 1 },
+  { measure: 'kilobytesPerRun', over: 'DBOS', bound: 'at most', must: 1, aim: 0.7 },
+  { measure: 'kilobytesOf20', over: 'DBOS', bound: 'at most', must: 1, aim: 0.7 },
+  { measure: 'kilobytesOf200', over: 'DBOS', bound: 'at most', must: 1, aim: 0.7 },
+  // Linear growth gives 10 and quadratic 100. The margin is for tables that grow by pages.
+  { measure: 'storageGrowth', bound: 'at most', must: 13 },
+  { measure: 'startMs', over: 'DBOS', bound: 'at most', must: 2, aim: 1 },
+  { measure: 'approvalMs', over: 'DBOS', bound: 'at most', must: 2, aim: 1 },
+  { measure: 'recoverySeconds', bound: 'at most', must: 7 },
+  { measure: 'streamsMegabytes', bound: 'at most', must: 300 },
+  { measure: 'slowFirstTokenMs', bound: 'at most', must: 100 },
+  // Each is owed 8 MB. The margin is for a socket's buffer and for garbage not yet collected.
+  { measure: 'stalledMegabytes', bound: 'at most', must: 1 },
+  { measure: 'commandMs', bound: 'at most', must: 300 },
+];

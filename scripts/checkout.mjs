@@ -23,11 +23,16 @@ export const command = readJson('package.json').bin.holdpoint;
 
 export async function prepare() {
   checkNode();
-  if (!isInstalled()) {
-    console.error('Installing packages');
-    await run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']);
-  }
+  await install('.');
   await build();
+}
+
+/** Does nothing if the folder has what its lockfile names. */
+export async function install(folder) {
+  if (isInstalled(folder)) return;
+  console.error(`Installing the packages of ${readJson(join(folder, 'package.json')).name}`);
+  const args = ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'];
+  await run('npm', args, { cwd: folder });
 }
 
 /** Does nothing if these very sources were built, so every script may ask for it. */
@@ -70,11 +75,11 @@ function checkNode() {
 }
 
 /** npm writes its own record of node_modules last, so a cut-off install does not pass. */
-function isInstalled() {
-  const record = 'node_modules/.package-lock.json';
+function isInstalled(folder) {
+  const record = join(folder, 'node_modules/.package-lock.json');
   if (!existsSync(record)) return false;
   const installed = readJson(record).packages;
-  return Object.entries(readJson('package-lock.json').packages).every(
+  return Object.entries(readJson(join(folder, 'package-lock.json')).packages).every(
     ([path, { version, optional }]) => !path || optional || installed[path]?.version === version,
   );
 }

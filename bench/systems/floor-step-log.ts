@@ -1,15 +1,9 @@
 import type { Pool } from 'pg';
+import type { Message } from './bare-agent';
 
 const INSERT = `INSERT INTO steps
   SELECT * FROM unnest($1::uuid[], $2::integer[], $3::boolean[], $4::text[])`;
 const READ = 'SELECT message FROM steps WHERE run = $1 ORDER BY number';
-
-export interface Message {
-  role: string;
-  content: string;
-  tool_call_id?: string;
-  tool_calls?: { id: string; function: { name: string; arguments: string } }[];
-}
 
 interface Step {
   run: string;

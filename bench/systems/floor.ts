@@ -11,7 +11,7 @@ const SCHEMA = `CREATE TABLE steps (
   PRIMARY KEY (run, number))`;
 
 /** The least that a durable design can do. It has no API, permissions, leases or fencing. */
-export const floor: System = { name: 'Floor', deploy };
+export const floor: System = { name: 'Floor', recoversAfter: "its job's lock ends", deploy };
 
 async function deploy(surroundings: Surroundings): Promise<Deployment> {
   const database = new Client(surroundings.databaseUrl);

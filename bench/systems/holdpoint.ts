@@ -17,7 +17,7 @@ const COMPLETED = `query {
   viewer { organization { agentRuns(filter: { status: [COMPLETED] }) { totalCount } } } }`;
 
 /** One API and its workers, with default settings, reached only through GraphQL. */
-export const holdpoint: System = { name: 'Holdpoint', deploy };
+export const holdpoint: System = { name: 'Holdpoint', recoversAfter: 'its lease ends', deploy };
 
 function agentFile(worldUrl: string): object {
   const tool = (name: Task['tool'], extra = {}) => ({

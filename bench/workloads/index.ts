@@ -1,0 +1,27 @@
+import type { Workload } from '../trial';
+import { commandStart } from './command-start';
+import { crash } from './crash';
+import { firstToken } from './first-token';
+import { latency } from './latency';
+import { longRuns } from './long-runs';
+import { openStreams } from './open-streams';
+import { shortRuns } from './short-runs';
+import { stalledReaders } from './stalled-readers';
+
+export interface NamedWorkload {
+  name: string;
+  run: Workload;
+  /** Such a workload runs only when it is named, or with `--workloads all`. */
+  onlyHoldpoint?: true;
+}
+
+export const WORKLOADS: NamedWorkload[] = [
+  { name: 'A', run: shortRuns },
+  { name: 'B', run: longRuns },
+  { name: 'C', run: latency },
+  { name: 'D', run: crash },
+  { name: 'E', run: openStreams, onlyHoldpoint: true },
+  { name: 'F', run: firstToken, onlyHoldpoint: true },
+  { name: 'G', run: stalledReaders, onlyHoldpoint: true },
+  { name: 'H', run: commandStart, onlyHoldpoint: true },
+];
