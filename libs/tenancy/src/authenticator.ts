@@ -1,21 +1,22 @@
 import { Refusal } from '@holdpoint/core';
-import { Batcher, type TokenLimits } from '@holdpoint/database';
+import { anyLength, Batcher, prepared, type TokenLimits } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Actor } from './actor';
 import { personIn } from './person-in';
 import { hashSecret, looksLikeSecret } from './token-secret';
 
-const findActorsBy = (column: string) => `
+const findActorsBy = (column: string, type: string) =>
+  prepared<ActorRow>(`
   SELECT encode(t.hash, 'hex') AS hash, t.id AS "tokenId", t.organization_id AS "organizationId",
          u.is_operator AND t.is_verified AS "isOperator", t.limits, ${personIn('t.is_verified')} AS user
   FROM tokens t
   JOIN members m USING (organization_id, user_id)
   JOIN users u ON u.id = t.user_id
-  WHERE ${column} = ANY($1) AND (t.expires_at IS NULL OR t.expires_at > now())`;
+  WHERE ${column} = ANY(${anyLength('$1', type)}) AND (t.expires_at IS NULL OR t.expires_at > now())`);
 
-const FIND_BY_HASH = findActorsBy('t.hash');
-const FIND_BY_ID = findActorsBy('t.id');
+const FIND_BY_HASH = findActorsBy('t.hash', 'bytea');
+const FIND_BY_ID = findActorsBy('t.id', 'uuid');
 
 type ActorRow = Omit<Actor, 'limits'> & { hash: string; limits: TokenLimits | null };
 
@@ -41,13 +42,13 @@ export class Authenticator {
   }
 
   private async findByHash(hashes: Buffer[]): Promise<(Actor | undefined)[]> {
-    const rows = await this.database.query<ActorRow[]>(FIND_BY_HASH, [hashes]);
+    const rows = await FIND_BY_HASH(this.database.manager, [hashes]);
     const actors = new Map(rows.map((row) => [row.hash, actorOf(row)]));
     return hashes.map((hash) => actors.get(hash.toString('hex')));
   }
 
   private async findById(ids: string[]): Promise<(Actor | undefined)[]> {
-    const rows = await this.database.query<ActorRow[]>(FIND_BY_ID, [ids]);
+    const rows = await FIND_BY_ID(this.database.manager, [ids]);
     const actors = new Map(rows.map((row) => [row.tokenId, actorOf(row)]));
     return ids.map((id) => actors.get(id));
   }

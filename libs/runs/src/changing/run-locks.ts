@@ -1,5 +1,5 @@
 import type { ChainOwner } from '@holdpoint/core';
-import { RunEntity, selectList } from '@holdpoint/database';
+import { prepared, RunEntity, selectList, type Prepared } from '@holdpoint/database';
 import { RunNotices, RunQueue, WebhookQueue, type Wake } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
@@ -11,13 +11,14 @@ import { runWriter } from './write-runs';
 /** A process that freezes while it holds a lock must not hold up a takeover. */
 export const LOCK_HOLDER_TIMEOUT = `set_config('idle_in_transaction_session_timeout', '5s', true)`;
 
-const lockStatement = (columns: string, id: string) => `
+const lockStatement = (columns: string, id: string) =>
+  prepared<LockedRow>(`
   WITH locked AS MATERIALIZED (
     SELECT ${columns} FROM runs r
     WHERE r.id = ${id} AND r.organization_id = $2 AND ${LOCK_HOLDER_TIMEOUT} IS NOT NULL
     FOR NO KEY UPDATE
   )
-  SELECT *, clock_timestamp() AS "lockedAt" FROM locked`;
+  SELECT *, clock_timestamp() AS "lockedAt" FROM locked`);
 
 type LockedRow = RunEntity & { lockedAt: Date };
 
@@ -28,8 +29,8 @@ interface Woken {
 
 @Injectable()
 export class RunLocks {
-  private readonly lockRoot: string;
-  private readonly lockOne: string;
+  private readonly lockRoot: Prepared<LockedRow>;
+  private readonly lockOne: Prepared<LockedRow>;
   private readonly writer: ReturnType<typeof runWriter<RunEntity>>;
 
   constructor(
@@ -60,7 +61,7 @@ export class RunLocks {
     const woken: Woken = { runs: [], webhookIds: [] };
     const locked = new Map<string, LockedRun>();
     const result = await this.database.transaction(async (manager) => {
-      const [root] = await manager.query<LockedRow[]>(this.lockRoot, [id, organizationId]);
+      const [root] = await this.lockRoot(manager, [id, organizationId]);
       if (!root) return undefined;
       const outcome = await work(await this.treeOf(root, manager, locked, woken).lock(id));
       if (root.isFollowed) woken.runs.push(...(await startNextWaiting(manager, root.id)));
@@ -89,9 +90,7 @@ export class RunLocks {
         const known = locked.get(id);
         if (known) return known;
         const [run] =
-          id === root.id
-            ? [root]
-            : await manager.query<RunEntity[]>(this.lockOne, [id, root.organizationId]);
+          id === root.id ? [root] : await this.lockOne(manager, [id, root.organizationId]);
         if (!run) throw new Error(`The run ${id} is missing from its tree`);
         const added = new LockedRun(run, tree);
         locked.set(id, added);

@@ -13,7 +13,7 @@ import {
   type Suspension,
   type Usage,
 } from '@holdpoint/core';
-import { rowSet } from '@holdpoint/database';
+import { anyLength, prepared, rowSet } from '@holdpoint/database';
 import type { EntityManager } from 'typeorm';
 import {
   CHECKPOINT_INSERT,
@@ -91,7 +91,7 @@ const WRITES = rowSet<RunWrite>('writes', {
 /** Skips a run that another transaction has locked, so that it holds up nobody else's write. */
 const writeStatement = (returning: string, condition: string) => `
   WITH w AS (SELECT * FROM ${WRITES.sql}),
-  unlocked AS MATERIALIZED (SELECT id FROM runs WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED),
+  unlocked AS MATERIALIZED (SELECT id FROM runs WHERE id = ANY(${anyLength('$1', 'uuid')}) FOR NO KEY UPDATE SKIP LOCKED),
   moved AS (
     UPDATE runs r SET
       head_number = w.number, head_hash = w.hash, head_tag = w.tag, updated_at = now(),
@@ -133,9 +133,9 @@ export function runWriter<Row extends { id: string; organizationId: string; head
   condition = 'true',
 ) {
   type Written = Row & { webhookIds: string[] };
-  const statement = writeStatement(returning, condition);
+  const write = prepared<Written>(writeStatement(returning, condition));
   return async (manager: EntityManager, writes: RunWrite[]): Promise<(Written | undefined)[]> => {
-    const rows = await manager.query<Written[]>(statement, WRITES.parameters(writes));
+    const rows = await write(manager, WRITES.parameters(writes));
     const byRun = new Map(rows.map((row) => [row.id, row]));
     return writes.map(({ checkpoint }) => {
       const row = byRun.get(checkpoint.runId);

@@ -1,4 +1,4 @@
-import { rowSet } from '@holdpoint/database';
+import { prepared, rowSet } from '@holdpoint/database';
 import type { EntityManager } from 'typeorm';
 import { CHECKPOINT_SELECT, type Checkpoint } from './checkpoint';
 
@@ -12,10 +12,10 @@ const SPANS = rowSet<Span>('span', {
   head: ['integer', ({ headNumber }) => headNumber],
 });
 
-const LOAD = `
+const LOAD = prepared<Checkpoint>(`
   SELECT ${CHECKPOINT_SELECT}
   FROM ${SPANS.sql}
-  JOIN checkpoints c ON c.run_id = span.run_id AND c.number <= span.head`;
+  JOIN checkpoints c ON c.run_id = span.run_id AND c.number <= span.head`);
 
 /**
  * Each run's checkpoints up to the head that was read with it. Checkpoints never change, so a row
@@ -29,7 +29,7 @@ export async function loadCheckpoints(
   for (const run of runs) {
     if (run.headNumber > (longest.get(run.id)?.headNumber ?? 0)) longest.set(run.id, run);
   }
-  const rows = await manager.query<Checkpoint[]>(LOAD, SPANS.parameters([...longest.values()]));
+  const rows = await LOAD(manager, SPANS.parameters([...longest.values()]));
   const byRun = groupByRun(rows);
   return (run) => byRun.get(run.id)?.filter(({ number }) => number <= run.headNumber) ?? [];
 }

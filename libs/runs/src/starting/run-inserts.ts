@@ -1,5 +1,12 @@
 import type { Started } from '@holdpoint/core';
-import { Batcher, rowSet, RunEntity, selectList } from '@holdpoint/database';
+import {
+  Batcher,
+  prepared,
+  rowSet,
+  RunEntity,
+  selectList,
+  type Prepared,
+} from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import {
@@ -73,11 +80,11 @@ const insertStatement = (returning: string) => `
 /** Creates runs. The answer is undefined for one whose idempotency key was taken. */
 @Injectable()
 export class RunInserts {
-  private readonly statement: string;
+  private readonly statement: Prepared<RunEntity>;
   private readonly batcher: Batcher<NewRun, RunEntity | undefined>;
 
   constructor(private readonly database: DataSource) {
-    this.statement = insertStatement(selectList(database, RunEntity, 'r'));
+    this.statement = prepared(insertStatement(selectList(database, RunEntity, 'r')));
     this.batcher = new Batcher((runs) => this.insert(database.manager, runs));
   }
 
@@ -88,7 +95,7 @@ export class RunInserts {
   }
 
   async insert(manager: EntityManager, runs: NewRun[]): Promise<(RunEntity | undefined)[]> {
-    const rows = await manager.query<RunEntity[]>(this.statement, NEW_RUNS.parameters(runs));
+    const rows = await this.statement(manager, NEW_RUNS.parameters(runs));
     const byId = new Map(rows.map((row) => [row.id, row]));
     for (const { checkpoint, start } of runs) {
       if (byId.has(checkpoint.runId)) await linkFiles(manager, checkpoint.runId, start);

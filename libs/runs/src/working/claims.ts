@@ -1,5 +1,5 @@
 import { presentable, type Rule } from '@holdpoint/core';
-import { Batcher } from '@holdpoint/database';
+import { anyLength, Batcher, prepared, type Prepared } from '@holdpoint/database';
 import { RunNotices, WebhookQueue, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -28,7 +28,7 @@ type ClaimedRow = Omit<Claim, 'checkpoints' | 'now'> & { claimedAt: Date } & Che
 /** One row for each checkpoint of each run that was claimed. */
 const claimStatement = (onLocked: string) => `
   WITH due AS MATERIALIZED (
-    SELECT id FROM runs WHERE id = ANY($1) AND due_at <= now() FOR NO KEY UPDATE ${onLocked}
+    SELECT id FROM runs WHERE id = ANY(${anyLength('$1', 'uuid')}) AND due_at <= now() FOR NO KEY UPDATE ${onLocked}
   ),
   claimed AS (
     UPDATE runs r SET
@@ -43,8 +43,8 @@ const claimStatement = (onLocked: string) => `
       AS "organizationRules"
   FROM claimed LEFT JOIN checkpoints c ON c.run_id = claimed.id`;
 
-const CLAIM_UNLOCKED = claimStatement('SKIP LOCKED');
-const CLAIM_WAITING = claimStatement('');
+const CLAIM_UNLOCKED = prepared<ClaimedRow>(claimStatement('SKIP LOCKED'));
+const CLAIM_WAITING = prepared<ClaimedRow>(claimStatement(''));
 
 const HAND_BACK = `
   UPDATE runs SET
@@ -117,10 +117,11 @@ export class Claims {
     this.webhooks.wake(webhooks.map(({ id }) => id));
   }
 
-  private async run(statement: string, ids: string[]): Promise<(ClaimedRow[] | undefined)[]> {
-    const byRun = groupByRun(
-      await this.database.query<ClaimedRow[]>(statement, [ids, this.worker.id]),
-    );
+  private async run(
+    statement: Prepared<ClaimedRow>,
+    ids: string[],
+  ): Promise<(ClaimedRow[] | undefined)[]> {
+    const byRun = groupByRun(await statement(this.database.manager, [ids, this.worker.id]));
     // Two jobs for one run may share a batch, and only one of them may have it.
     return ids.map((id) => {
       const rows = byRun.get(id);
