@@ -45,7 +45,7 @@ module.exports = {
   // Most tests wait on other processes, so they can use every core.
   maxWorkers: '100%',
   projects: [
-    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{apps,libs}/**/*.spec.ts'] },
+    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{apps,libs,bench}/**/*.spec.ts'] },
     {
       ...withDatabases,
       displayName: 'system',
