@@ -158,6 +158,36 @@ describe('an altered record', () => {
     expect(next.errorCode).toBe('record_altered');
     expect(scene.requests()).toHaveLength(1);
   });
+
+  async function afterTwoTurns() {
+    const scene = await stage.scene(inOrder());
+    const { id, conversationId } = await scene.reach('COMPLETED', 'desk');
+    await scene.reach('COMPLETED', 'desk', { conversationId });
+    return { scene, id, conversationId };
+  }
+
+  test.concurrent('of a turn that the worker keeps leaves the model the true one', async () => {
+    const { scene, id, conversationId } = await afterTwoTurns();
+    await sql(`DELETE FROM checkpoints WHERE ${LAST}`, id);
+
+    await scene.reach('COMPLETED', 'desk', { conversationId });
+
+    const [, second, third] = scene.requests();
+    expect(third.messages.slice(0, second.messages.length)).toEqual(second.messages);
+  });
+
+  test.concurrent.each([
+    ['a new head', `head_hash = sha256(head_hash)`],
+    ['an erasure', `erased_at = now()`],
+  ])('of a kept turn is read again after %s', async (_, change) => {
+    const { scene, id, conversationId } = await afterTwoTurns();
+    await sql(`DELETE FROM checkpoints WHERE ${LAST}`, id);
+    await sql(`UPDATE runs SET ${change} WHERE id = $1`, id);
+
+    const next = await scene.reach('FAILED', 'desk', { conversationId });
+
+    expect(next.errorCode).toBe('record_altered');
+  });
 });
 
 describe('a run is suspended before any model call, until it is retried with', () => {

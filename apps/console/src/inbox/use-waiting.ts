@@ -8,6 +8,8 @@ const FILTERS = {
   all: { status: ['AWAITING_APPROVAL'] },
 } satisfies Record<string, VariablesOf<typeof WaitingRuns>['filter']>;
 
+const RECOUNT_MS = 15_000;
+
 export type Scope = keyof typeof FILTERS;
 
 const WaitingRuns = graphql(`
@@ -15,7 +17,9 @@ const WaitingRuns = graphql(`
     viewer {
       organization {
         agentRuns(first: 50, filter: $filter, orderBy: { field: CREATED_AT, direction: ASC }) {
-          totalCount
+          pageInfo {
+            hasNextPage
+          }
           edges {
             node {
               id
@@ -70,6 +74,7 @@ export type Item = Waiting['items'][number];
 /**
  * The oldest open holds. Reading one verifies its run's record, so they are read again only when a
  * far cheaper query, which follows every run, shows that the waiting ones have changed.
+ * That query counts nothing, since a count reads them all. Those beyond the page are counted at intervals.
  */
 export function useWaiting(scope: Scope) {
   const variables = { filter: FILTERS[scope] };
@@ -80,6 +85,7 @@ export function useWaiting(scope: Scope) {
     enabled: !versions.isPending,
     placeholderData: keepPreviousData,
     gcTime: 0,
+    refetchInterval: versions.data?.viewer.organization.agentRuns.pageInfo.hasNextPage && RECOUNT_MS,
   });
 }
 

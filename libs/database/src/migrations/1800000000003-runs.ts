@@ -16,6 +16,8 @@ export class Runs1800000000003 implements MigrationInterface {
       );
 
       CREATE INDEX conversations_listing ON conversations (organization_id, created_at, id);
+      CREATE INDEX conversations_of_member ON conversations (organization_id, user_id, created_at);
+      CREATE INDEX conversations_of_agent ON conversations (organization_id, agent_name, created_at);
       CREATE UNIQUE INDEX conversations_idempotency
         ON conversations (organization_id, user_id, idempotency_key)
         WHERE idempotency_key IS NOT NULL;
@@ -31,6 +33,9 @@ export class Runs1800000000003 implements MigrationInterface {
         worker_id uuid,
         created_at timestamptz(3) NOT NULL DEFAULT now(),
         updated_at timestamptz NOT NULL DEFAULT now(),
+        -- An index on updated_at itself would make each step of a run write to every index.
+        resting_since timestamptz
+          GENERATED ALWAYS AS (CASE WHEN status <> 'RUNNING' THEN updated_at END) STORED,
         started_at timestamptz(3),
         finished_at timestamptz(3),
         erased_at timestamptz(3),
@@ -100,6 +105,17 @@ export class Runs1800000000003 implements MigrationInterface {
       CREATE INDEX runs_listing ON runs (organization_id, created_at, id);
       CREATE INDEX runs_by_status ON runs (organization_id, status, created_at, id)
         WHERE status <> 'COMPLETED';
+      CREATE INDEX runs_of_member ON runs (organization_id, user_id, created_at);
+      CREATE INDEX runs_of_agent ON runs (organization_id, agent_name, created_at);
+      CREATE INDEX runs_resting ON runs (organization_id, resting_since)
+        WHERE resting_since IS NOT NULL;
+      -- With fastupdate, each search would also read a list of up to 4 MB of recent entries.
+      CREATE INDEX runs_by_context ON runs USING gin (context jsonb_path_ops)
+        WITH (fastupdate = off) WHERE context IS NOT NULL;
+      CREATE INDEX runs_by_named ON runs USING gin (named)
+        WITH (fastupdate = off) WHERE named IS NOT NULL;
+      CREATE INDEX runs_by_awaited ON runs USING gin (awaiting jsonb_path_ops)
+        WITH (fastupdate = off) WHERE awaiting IS NOT NULL;
       CREATE INDEX runs_to_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;
       CREATE INDEX runs_lacking ON runs (agent_version, backend, organization_id, user_id)
         WHERE suspension IN ('MISSING_TOOLS', 'MISSING_SECRETS');

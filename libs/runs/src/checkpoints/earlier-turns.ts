@@ -1,13 +1,18 @@
-import { fold, inheritedTurns, type RunState, type Started } from '@holdpoint/core';
-import { RunEntity } from '@holdpoint/database';
-import { LessThan, type EntityManager } from 'typeorm';
-import { loadCheckpoints } from './load-checkpoints';
-import type { Notary, Unverified } from './notary';
+import { inheritedTurns, type RunState, type Started } from '@holdpoint/core';
+import type { EntityManager } from 'typeorm';
+import type { Unverified } from './notary';
+import type { TurnHead, TurnReader } from './turn-reader';
 
 const OUT_OF_PLACE: Unverified = {
   kind: 'altered',
   problem: 'an earlier turn is missing or out of place',
 };
+
+const FIND_HEADS = `
+  SELECT id, organization_id AS "organizationId", created_at AS "createdAt",
+    head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag",
+    erased_at IS NOT NULL AS "isErased"
+  FROM runs WHERE organization_id = $1 AND conversation_id = $2 AND turn < $3 ORDER BY turn`;
 
 /**
  * The verified turns before a run, oldest first and without the erased ones.
@@ -15,20 +20,23 @@ const OUT_OF_PLACE: Unverified = {
  */
 export async function earlierTurns(
   manager: EntityManager,
-  notary: Notary,
+  reader: TurnReader,
   organizationId: string,
   start: Started,
 ): Promise<{ kind: 'verified'; value: RunState[] } | Unverified> {
   const { conversationId, turn } = start;
   if (turn === 1) return { kind: 'verified', value: inheritedTurns(start) };
-  const where = { organizationId, conversationId, turn: LessThan(turn) };
-  const runs = await manager.find(RunEntity, { where, order: { turn: 'ASC' } });
-  const checkpointsOf = await loadCheckpoints(manager, runs);
+  const runs = await manager.query<(TurnHead & { createdAt: Date })[]>(FIND_HEADS, [
+    organizationId,
+    conversationId,
+    turn,
+  ]);
+  const chainOf = await reader.load(manager, runs);
 
   const states: RunState[] = [];
   let lastErasure = -Infinity;
   for (const [index, run] of runs.entries()) {
-    const chain = notary.verify(run, checkpointsOf(run));
+    const chain = chainOf(run);
     if (chain.kind === 'altered' || chain.kind === 'unreadable') {
       return { kind: chain.kind, problem: `in turn ${index + 1}, ${chain.problem}` };
     }
@@ -39,11 +47,11 @@ export async function earlierTurns(
       lastErasure = Math.max(lastErasure, chain.erasure.at);
       continue;
     }
-    const state = fold(chain.entries);
+    const { state } = chain;
     if (!isInPlace(state.start)) return OUT_OF_PLACE;
     // Its summary may tell of a turn that has been erased since.
-    if (run.createdAt.getTime() <= lastErasure) state.compaction = undefined;
-    states.push(...inheritedTurns(state.start), state);
+    const isStale = run.createdAt.getTime() <= lastErasure;
+    states.push(...inheritedTurns(state.start), isStale ? { ...state, compaction: undefined } : state);
   }
   return runs.length === turn - 1 ? { kind: 'verified', value: states } : OUT_OF_PLACE;
 }

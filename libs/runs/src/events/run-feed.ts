@@ -128,6 +128,8 @@ export class RunFeed {
       .select(['run.id', 'run.updatedAt', 'run.headNumber'])
       .where(runsWithinReach(actor, 'agent:run:list'))
       .andWhere('run.updatedAt >= :since', { since })
+      // Follows from the line above, in a form that indexes can answer.
+      .andWhere(`(run.status = 'RUNNING' OR run.resting_since >= :since)`)
       .orderBy('run.updatedAt', 'DESC')
       .limit(MAX_CAUGHT_UP)
       .getMany();

@@ -9,7 +9,7 @@ import {
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
-import type { SelectQueryBuilder } from 'typeorm';
+import { In, type SelectQueryBuilder } from 'typeorm';
 
 export interface RunFilter {
   status?: RunStatus[] | null;
@@ -30,12 +30,16 @@ const AWAITS = `run.status = 'AWAITING_APPROVAL' AND EXISTS (
     AND NOT electorate->'excluded' ? :deciderId
     AND coalesce(to_timestamp(CAST(electorate->'until' AS float8) / 1000) > now(), true))`;
 
+/** Follows from `AWAITS`, in a form that an index can answer. */
+const MENTIONS = 'run.awaiting @> ANY(CAST(:mentions AS jsonb[]))';
+
 export function narrow(runs: Runs, actor: Actor, filter: RunFilter): void {
   const { status, agentName, conversationId, context, createdAfter, createdBefore } = filter;
   if (!isStorable([agentName ?? null, context ?? null])) {
     throw new Refusal('INVALID', 'A filter cannot contain NUL or half of a surrogate pair.');
   }
-  if (status) runs.andWhere('run.status = ANY(:status)', { status });
+  // Unlike ANY, an IN of one status lets PostgreSQL read its index in order.
+  if (status) runs.andWhere({ status: In([...new Set(status)]) });
   if (agentName != null) runs.andWhere({ agentName });
   if (conversationId != null) runs.andWhere({ conversationId });
   if (createdAfter) runs.andWhere('run.createdAt > :createdAfter', { createdAfter });
@@ -50,9 +54,11 @@ function narrowToContext(runs: Runs, values: JsonObject): void {
     const limit = formatBytes(LIMITS.contextBytes);
     throw new Refusal('INVALID', `The filter's context is larger than the limit of ${limit}.`);
   }
-  runs.andWhere(`coalesce(run.context, '{}') @> :context`, { context });
+  if (Object.keys(values).length > 0) runs.andWhere('run.context @> :context', { context });
 }
 
 function narrowToDecidable(runs: Runs, { user }: Actor): void {
-  runs.andWhere(AWAITS, { principals: principalsOf(user), deciderId: user.id });
+  const principals = principalsOf(user);
+  const mentions = principals.map((name) => JSON.stringify([{ principals: [name] }]));
+  runs.andWhere(AWAITS, { principals, deciderId: user.id }).andWhere(MENTIONS, { mentions });
 }

@@ -7,6 +7,7 @@ import { ErasedRecord, UnverifiedRecord } from '../changing/locked-run';
 import { earlierTurns } from '../checkpoints/earlier-turns';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { Notary } from '../checkpoints/notary';
+import { TurnReader } from '../checkpoints/turn-reader';
 
 const LOCK_TURNS = `
   SELECT erased_at FROM runs WHERE conversation_id = $1 AND turn <= $2 ORDER BY turn FOR SHARE`;
@@ -49,7 +50,8 @@ export class ForkSources {
     if (own.kind === 'erased') throw new ErasedRecord();
     if (own.kind !== 'verified') throw new UnverifiedRecord(id, own);
     const state = fold(own.entries);
-    const earlier = await earlierTurns(manager, this.notary, organizationId, state.start);
+    const reader = new TurnReader(this.notary);
+    const earlier = await earlierTurns(manager, reader, organizationId, state.start);
     if (earlier.kind !== 'verified') throw new UnverifiedRecord(id, earlier);
     return { runId: run.id, state, earlier: earlier.value, erasedTurns };
   }

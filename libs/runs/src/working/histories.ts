@@ -4,6 +4,7 @@ import { DataSource } from 'typeorm';
 import { earlierTurns } from '../checkpoints/earlier-turns';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { Notary, type Unverified } from '../checkpoints/notary';
+import { TurnReader } from '../checkpoints/turn-reader';
 import type { Claim } from './claims';
 import { persist } from './persist';
 
@@ -12,10 +13,14 @@ type History<T> = { kind: 'verified'; value: T } | Unverified;
 /** Verifies everything that a claimed run will act on: its own chain, and its conversation's. */
 @Injectable()
 export class Histories {
+  private readonly turns: TurnReader;
+
   constructor(
     private readonly database: DataSource,
     private readonly notary: Notary,
-  ) {}
+  ) {
+    this.turns = TurnReader.keeping(notary);
+  }
 
   async own(claim: Claim): Promise<History<RunState>> {
     let { checkpoints } = claim;
@@ -30,6 +35,6 @@ export class Histories {
   }
 
   earlier({ organizationId }: Claim, { start }: RunState): Promise<History<RunState[]>> {
-    return persist(() => earlierTurns(this.database.manager, this.notary, organizationId, start));
+    return persist(() => earlierTurns(this.database.manager, this.turns, organizationId, start));
   }
 }
