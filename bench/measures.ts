@@ -1,3 +1,5 @@
+import { GROWTH_MEASURES } from './growth/figures';
+
 /** The rows of the report, in order. */
 export const MEASURES = {
   runsPerSecond: 'A: runs a second',
@@ -18,6 +20,7 @@ export const MEASURES = {
   slowFirstTokenMs: 'F: first token, 95th percentile ms',
   stalledMegabytes: 'G: MB of growth for each stalled reader',
   commandMs: 'H: a client command, median ms',
+  ...GROWTH_MEASURES,
 };
 
 export type Measure = keyof typeof MEASURES;

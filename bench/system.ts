@@ -22,6 +22,10 @@ export interface Api {
   url: string;
   token: string;
   pid: number;
+  addMember(): Promise<{ userId: string; token: string }>;
+  /** With these settings in place of the usual ones. */
+  addWorker(settings: Record<string, string>): Promise<void>;
+  stopWorkers(): Promise<void>;
 }
 
 export interface Deployment {

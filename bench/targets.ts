@@ -1,3 +1,4 @@
+import { GROWTH_TARGETS } from './growth/figures';
 import type { Measure } from './measures';
 
 export interface Target {
@@ -28,4 +29,5 @@ export const TARGETS: Target[] = [
   // Each is owed 8 MB. The margin is for a socket's buffer and for garbage not yet collected.
   { measure: 'stalledMegabytes', bound: 'at most', must: 1 },
   { measure: 'commandMs', bound: 'at most', must: 300 },
+  ...GROWTH_TARGETS,
 ];

@@ -11,6 +11,7 @@ export interface Trial {
   world: World;
   deployment: Deployment;
   databaseUrl: string;
+  redisUrl: string;
   /** So far, of the system, PostgreSQL and Redis. */
   cpuMs(): number;
   /** Resolves when the system itself reports every task so far as completed. */
@@ -52,6 +53,7 @@ export async function runTrial(system: System, workload: Workload) {
       world,
       deployment,
       databaseUrl,
+      redisUrl: redis.url,
       cpuMs: () => cpuMs([...deployment.pids(), postgres.pid(), redis.pid()]),
       allCompleted: () => waitFor(isCompleted, { intervalMs: 10 }),
     });

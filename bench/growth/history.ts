@@ -1,5 +1,3 @@
-import { encodeCursor } from '../../libs/database/src/cursor';
-import { sql } from '../../test/support/database';
 import type { Figures } from '../measures';
 import type { Api } from '../system';
 import { onApi, type Trial } from '../trial';
@@ -18,6 +16,9 @@ const RUNS = 500;
 
 /** A million copies cover 58 days. */
 const AT = `date_trunc('day', now()) - interval '60 days' + n * interval '5 seconds'`;
+const OLDEST = `{ viewer { organization {
+  agentRuns(first: ${RARE}, orderBy: { field: CREATED_AT, direction: ASC }) {
+    edges { cursor node { conversationId createdAt } } } } } }`;
 const OVERVIEW = '{ overview { total { runs costUsd medianWaitMs } } }';
 
 function columnsFor(memberId: string): Record<string, string> {
@@ -34,22 +35,21 @@ function columnsFor(memberId: string): Record<string, string> {
   };
 }
 
-async function listsOf(url: string, owner: Api, member: Api) {
-  const [old] = await sql(
-    url,
-    `SELECT id, created_at AS "createdAt" FROM runs ORDER BY created_at OFFSET ${RARE} LIMIT 1`,
-  );
+async function listsOf(owner: Api, member: Api) {
+  const { cursor, node: old } = (
+    await graphql(owner, OLDEST)
+  ).viewer.organization.agentRuns.edges.at(-1);
   const filtered = (filter: string, rows = PAGE) => {
     return () => readPage(owner, `agentRuns(filter: { ${filter} })`, rows);
   };
   return {
     firstPage: () => readPage(owner, 'agentRuns', PAGE),
-    deepPage: () => readPage(owner, `agentRuns(after: "${encodeCursor(old)}")`, PAGE),
+    deepPage: () => readPage(owner, `agentRuns(after: "${cursor}")`, PAGE),
     byStatus: filtered('status: [CANCELLED]'),
     byAgent: filtered('agentName: "rare"'),
     byContext: filtered('context: { customer: "rare" }'),
-    byConversation: filtered(`conversationId: "${old.id}"`, 1),
-    byTime: filtered(`createdBefore: "${old.createdAt.toISOString()}"`),
+    byConversation: filtered(`conversationId: "${old.conversationId}"`, 1),
+    byTime: filtered(`createdBefore: "${old.createdAt}"`),
     memberView: () => readPage(member, 'agentRuns', PAGE),
     conversations: () => readPage(member, 'conversations', PAGE),
     inbox: () => readInbox(owner, PAGE),
@@ -69,7 +69,7 @@ async function runsPerSecond(trial: Trial): Promise<number> {
 export const history = onApi(async (given, api) => {
   const { databaseUrl: url } = given;
   const trial = { ...given, allCompleted: () => allAtRest(url) };
-  const member = await api.addMember('MEMBER');
+  const member = await api.addMember();
   const original = await holdRun(trial);
   await original.finish();
   const held = await Promise.all(Array.from({ length: PAGE }, () => holdRun(trial)));
@@ -82,7 +82,7 @@ export const history = onApi(async (given, api) => {
     await copyRun(url, original.runId, { from, to: SIZES[size], at: AT, columns });
     from = SIZES[size] + 1;
     await settle(url);
-    const lists = await listsOf(url, api, { ...api, token: member.token });
+    const lists = await listsOf(api, { ...api, token: member.token });
     for (const name of Object.keys(lists) as (keyof typeof lists)[]) {
       figures[`${name}${size}`] = await medianMs(lists[name]);
     }

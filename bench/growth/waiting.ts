@@ -33,7 +33,7 @@ async function whileIdle(trial: Trial) {
 export const waiting = onApi(async (trial, api) => {
   const { databaseUrl: url } = trial;
   const holdMany = () => Promise.all(Array.from({ length: REAL_RUNS }, () => holdRun(trial)));
-  const bystander = { ...api, token: (await api.addMember('MEMBER')).token };
+  const bystander = { ...api, token: (await api.addMember()).token };
   await Promise.all((await holdMany()).map(({ finish }) => finish()));
   await allAtRest(url);
   const none = await whileIdle(trial);

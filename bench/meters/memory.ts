@@ -7,3 +7,5 @@ function megabytes(pid: number, field: string): number {
 
 /** The most that has been resident since the process began. */
 export const peakMegabytes = (pid: number) => megabytes(pid, 'VmHWM');
+
+export const residentMegabytes = (pid: number) => megabytes(pid, 'VmRSS');

@@ -65,14 +65,27 @@ async function deploy({ databaseUrl, redisUrl, worldUrl }: Surroundings): Promis
     rmSync(cwd, { recursive: true, force: true });
   };
 
-  const member = ['--org', 'Bench', '--email', 'bench@example.com', '--role', 'owner', '--json'];
+  const addWorker = async (settings = {}) => {
+    const worker = spawnHoldpoint(['worker'], { cwd, env: { ...env, ...settings } });
+    processes.push(worker);
+    await worker.ready();
+  };
+  const stopWorkers = async () => {
+    const workers = processes.splice(1);
+    for (const worker of workers) worker.kill('SIGTERM');
+    await Promise.all(workers.map(({ exited }) => exited));
+  };
+  const addMember = async (role = 'member') => {
+    const member = ['--org', 'Bench', '--email', `${role}@example.com`, '--role', role, '--json'];
+    const { code, stdout, stderr } = await spawn('admin', 'add-member', ...member).exited;
+    if (code !== 0) throw new Error(stderr);
+    return JSON.parse(stdout);
+  };
+
   const [readyLine, , { organizationId, token }] = await Promise.all([
     api.ready(),
     firstWorker.ready(),
-    spawn('admin', 'add-member', ...member).exited.then(({ code, stdout, stderr }) => {
-      if (code !== 0) throw new Error(stderr);
-      return JSON.parse(stdout);
-    }),
+    addMember('owner'),
   ]).catch(async (error: unknown) => {
     await stop();
     throw error;
@@ -87,7 +100,7 @@ async function deploy({ databaseUrl, redisUrl, worldUrl }: Surroundings): Promis
   };
 
   return {
-    api: { url: urlIn(readyLine), token, pid: api.pid },
+    api: { url: urlIn(readyLine), token, pid: api.pid, addMember, addWorker, stopWorkers },
     async start(task) {
       const input = { organizationId, agentName: 'bench', message: JSON.stringify(task) };
       return (await graphql(START, { input })).startAgentRun.agentRun.id;
@@ -99,11 +112,7 @@ async function deploy({ databaseUrl, redisUrl, worldUrl }: Surroundings): Promis
       return () => graphql(APPROVE, { input: { agentRunId, decisions } });
     },
     countCompleted: async () => (await graphql(COMPLETED)).viewer.organization.agentRuns.totalCount,
-    async addWorker() {
-      const worker = spawn('worker');
-      processes.push(worker);
-      await worker.ready();
-    },
+    addWorker,
     killFirstWorker: () => firstWorker.kill('SIGKILL'),
     pids: () => processes.map(({ pid }) => pid),
     stop,

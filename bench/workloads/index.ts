@@ -1,3 +1,8 @@
+import { conversation } from '../growth/conversation';
+import { crowd } from '../growth/crowd';
+import { history } from '../growth/history';
+import { waiting } from '../growth/waiting';
+import { workers } from '../growth/workers';
 import type { Workload } from '../trial';
 import { commandStart } from './command-start';
 import { crash } from './crash';
@@ -24,4 +29,9 @@ export const WORKLOADS: NamedWorkload[] = [
   { name: 'F', run: firstToken, onlyHoldpoint: true },
   { name: 'G', run: stalledReaders, onlyHoldpoint: true },
   { name: 'H', run: commandStart, onlyHoldpoint: true },
+  { name: 'history', run: history, onlyHoldpoint: true },
+  { name: 'waiting', run: waiting, onlyHoldpoint: true },
+  { name: 'crowd', run: crowd, onlyHoldpoint: true },
+  { name: 'workers', run: workers, onlyHoldpoint: true },
+  { name: 'conversation', run: conversation, onlyHoldpoint: true },
 ];

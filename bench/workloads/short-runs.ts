@@ -7,7 +7,10 @@ const RUNS = 500;
 const IN_FLIGHT = 50;
 
 /** The model's server says when a run ends, so that the system is not asked over and over. */
-async function runMany({ world, deployment, allCompleted }: Trial, count: number): Promise<void> {
+export async function runMany(
+  { world, deployment, allCompleted }: Trial,
+  count: number,
+): Promise<void> {
   let left = count;
   const oneAfterAnother = async () => {
     while (left-- > 0) {

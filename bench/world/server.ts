@@ -30,7 +30,7 @@ async function* pacedAnswer(task: number, { pieces, pieceBytes, pauseMs }: Pace)
 
 function complete(body: string, atMs: number): string | AsyncIterable<string> {
   const { messages }: { messages: { role: string; content: string }[] } = JSON.parse(body);
-  const sent: Task = JSON.parse(messages.find(({ role }) => role === 'user')?.content ?? '');
+  const sent: Task = JSON.parse(messages.findLast(({ role }) => role === 'user')?.content ?? '');
   const task = tasks.get(sent.id) ?? { ...sent, tally: { steps: 0, calls: 0 } };
   tasks.set(task.id, task);
   task.tally.steps++;

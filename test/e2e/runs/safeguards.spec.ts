@@ -172,8 +172,8 @@ describe('an altered record', () => {
 
     await scene.reach('COMPLETED', 'desk', { conversationId });
 
-    const [, second, third] = scene.requests();
-    expect(third.messages.slice(0, second.messages.length)).toEqual(second.messages);
+    const [, second, third] = scene.requests().map(({ body }) => body.messages);
+    expect(third.slice(0, second.length)).toEqual(second);
   });
 
   test.concurrent.each([
