@@ -23,7 +23,7 @@ export type Holdpoint = ReturnType<typeof spawnHoldpoint>;
 
 /** The developer's own keys and settings must not reach a process under test. */
 export function inheritedEnv(): Env {
-  const ours = /^(HOLDPOINT_(?!CACHE_DIR)|OPENAI_|DATABASE_URL$|REDIS_URL$|HOST$|PORT$)/;
+  const ours = /^(HOLDPOINT_(?!CACHE_DIR)|OPENAI_|OTEL_|DATABASE_URL$|REDIS_URL$|HOST$|PORT$)/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !ours.test(name)));
 }
 

@@ -8,7 +8,7 @@ import { findRedis, startRedis } from '../../apps/cli/src/local/servers/redis';
 // Jest's global setup loads this file, and knows no path aliases.
 import { loadMachine } from '../../libs/config/src';
 
-const search = {
+export const search = {
   machine: loadMachine(),
   report: (progress: string) => {
     if (!progress.startsWith('Starting')) process.stderr.write(`${progress}\n`);

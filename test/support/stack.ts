@@ -16,6 +16,8 @@ export interface StackOptions {
   workers?: number;
   /** Gives `stack.postgres`, which a test may stop and start. Needed outside Jest. */
   privatePostgres?: boolean;
+  /** The server to make the database in, such as a pooler. */
+  postgresUrl?: string;
 }
 
 interface MemberOptions {
@@ -36,7 +38,10 @@ export async function startStack(options: StackOptions = {}) {
   writeFiles(agentsDir, options.agents ?? {});
 
   const postgres = options.privatePostgres ? await startTestPostgres() : undefined;
-  const [databaseUrl, redis] = await Promise.all([createDatabase(postgres?.url), startTestRedis()]);
+  const [databaseUrl, redis] = await Promise.all([
+    createDatabase(options.postgresUrl ?? postgres?.url),
+    startTestRedis(),
+  ]);
   const database = await connect(databaseUrl, { poolSize: 2 });
   await migrate(database);
 

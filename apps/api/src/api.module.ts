@@ -19,6 +19,7 @@ import { apolloOptions } from './graphql/apollo-options';
 import { HealthController } from './health/health.controller';
 import { resolvers } from './resolvers';
 import { SignInModule } from './sign-in/sign-in.module';
+import { MetricsController } from './telemetry/metrics.controller';
 import { UserLoader } from './tenancy/user-loader';
 import { V1Module } from './v1/v1.module';
 
@@ -38,7 +39,7 @@ import { V1Module } from './v1/v1.module';
     WebhooksModule,
     GraphQLModule.forRoot(apolloOptions),
   ],
-  controllers: [AuditController, RunEventsController, HealthController],
+  controllers: [AuditController, RunEventsController, HealthController, MetricsController],
   providers: [
     { provide: APP_GUARD, useClass: ResolverGuard },
     { provide: APP_FILTER, useClass: ProblemFilter },

@@ -19,6 +19,7 @@ import { endEventStreamsOnClose } from './events/sse';
 import { mountFiles } from './files/mount-files';
 import { GRAPHQL_PATH, toCanonicalUrl } from './graphql/paths';
 import { mountQueueBoard } from './queue-board/queue-board';
+import { traceRequests } from './telemetry/trace-requests';
 
 /** How long a client may take to send a request, even one whose body is being discarded. */
 const UPLOAD_TIMEOUT_MS = 120_000;
@@ -46,6 +47,7 @@ export async function createApi(
   await fastify.register(fastifyCookie, { hook: false });
   await allowOrigins(fastify, settings.corsOrigins);
   installRouteGate(fastify, app.get(Authenticator), settings);
+  traceRequests(fastify);
   fastify.addHook('preValidation', refuseDeepBody);
   fastify.addHook('onRoute', (route) => {
     // Any member gets this far. Each query and mutation then has a permission of its own.

@@ -1,4 +1,5 @@
 import { runProcess } from '@holdpoint/logging';
+import { startTracing, tracing } from '@holdpoint/telemetry';
 import { NestFactory } from '@nestjs/core';
 import { Shift } from './shift';
 import { WorkerModule } from './worker.module';
@@ -12,11 +13,13 @@ runProcess(async (settings, logger) => {
   process.on('unhandledRejection', (err) => {
     logger.error({ err }, 'A promise was left to reject');
   });
+  await startTracing(settings.tracing, 'holdpoint-worker');
   const shift = app.get(Shift);
   await shift.begin();
   process.stdout.write('Holdpoint worker ready\n');
   return async () => {
     await shift.end();
     await app.close();
+    await tracing()?.stop();
   };
 });

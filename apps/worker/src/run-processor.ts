@@ -8,6 +8,7 @@ import {
   type Claim,
   type Unverified,
 } from '@holdpoint/runs';
+import { traceActivation } from '@holdpoint/telemetry';
 import { Injectable, Logger } from '@nestjs/common';
 import { Activations, type Activation } from './activations';
 import { AgentLoader } from './agents/agent-loader';
@@ -22,6 +23,8 @@ const CRASH_LOOP = {
     `The run lost its worker ${LIMITS.crashes} times without finishing a step or a call. ` +
     'Look for a tool that crashes or blocks the process, then retry the run.',
 } as const;
+
+const idsOf = ({ id, organizationId }: Claim) => ({ runId: id, organizationId });
 
 /** Turns a job into an activation: claims the run, gets its agent ready, and runs the loop. */
 @Injectable()
@@ -39,14 +42,21 @@ export class RunProcessor {
   ) {}
 
   async process(runId: string): Promise<void> {
+    let organizationId: string | undefined;
     try {
       await this.activations.hold(
         () => this.claims.claim(runId),
-        (claim, activation) => this.work(claim, activation),
+        (claim, activation) => {
+          organizationId = claim.organizationId;
+          return this.work(claim, activation);
+        },
       );
     } catch (err) {
       // Not thrown on, since BullMQ would keep the stack. No beat names the run now, so it is freed.
-      this.logger.error({ runId, err }, 'An activation broke off; the run will be taken up again');
+      this.logger.error(
+        { runId, organizationId, err },
+        'An activation broke off; the run will be taken up again',
+      );
     }
   }
 
@@ -60,12 +70,14 @@ export class RunProcessor {
     }
     const earlier = await this.histories.earlier(claim, own.value);
     if (earlier.kind !== 'verified') return this.refuse(claim, earlier);
-    return this.runAgent(claim, journal, earlier.value, activation.stop);
+    return traceActivation(claim, journal, () =>
+      this.runAgent(claim, journal, earlier.value, activation.stop),
+    );
   }
 
   private refuse(claim: Claim, { kind, problem }: Unverified): Promise<void> {
     if (kind === 'unreadable') return this.leaveToOthers(claim, problem);
-    this.logger.error({ runId: claim.id }, `A run's record was altered: ${problem}`);
+    this.logger.error(idsOf(claim), `A run's record was altered: ${problem}`);
     return this.claims.failAltered(claim, problem);
   }
 
@@ -102,7 +114,7 @@ export class RunProcessor {
   }
 
   private leaveToOthers(claim: Claim, problem: string): Promise<void> {
-    this.logger.error({ runId: claim.id }, `Handed a run back, because ${problem}`);
+    this.logger.error(idsOf(claim), `Handed a run back, because ${problem}`);
     return this.claims.handBack(claim, UNREADABLE_DELAY_MS);
   }
 }

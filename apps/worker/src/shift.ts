@@ -72,9 +72,7 @@ export class Shift {
   }
 
   private async sweep(): Promise<void> {
-    for (const runId of await this.sweeps.freeAbandoned()) {
-      this.logger.warn({ runId }, 'Freed a run whose worker went away');
-    }
+    await this.sweeps.freeAbandoned();
     await this.sweeps.wakeUnclaimed();
   }
 }

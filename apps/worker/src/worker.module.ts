@@ -10,9 +10,9 @@ import { Activations } from './activations';
 import { AgentLoader } from './agents/agent-loader';
 import { Resumer } from './agents/resumer';
 import { SubAgents } from './agents/sub-agents';
-import { HealthServer } from './health-server';
 import { RunProcessor } from './run-processor';
 import { Shift } from './shift';
+import { StatusServer } from './status-server';
 import { WebhookRounds } from './webhook-rounds';
 
 @Module({
@@ -20,11 +20,11 @@ import { WebhookRounds } from './webhook-rounds';
   providers: [
     Activations,
     AgentLoader,
-    HealthServer,
     McpConnections,
     Resumer,
     RunProcessor,
     Shift,
+    StatusServer,
     SubAgents,
     WebhookRounds,
   ],

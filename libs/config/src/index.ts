@@ -4,3 +4,4 @@ export { loadSecretKeys, loadSettings, secretsIn, Settings } from './settings';
 export { type HostRule, parseHostRule } from './host-rule';
 export { isLoopback, requireLoopback } from './loopback';
 export { Environment } from './environment';
+export type { TracingSettings } from './tracing-settings';

@@ -71,3 +71,16 @@ test.each([
   expect(() => load({ [name]: value })).toThrow(name);
   expect(() => load({ [name]: value })).not.toThrow('hunter2');
 });
+
+test('traces are off until an endpoint or the exporter is named, and can be switched off again', () => {
+  const endpoint = { OTEL_EXPORTER_OTLP_ENDPOINT: 'http://localhost:4318' };
+
+  expect(load({ OTEL_SERVICE_NAME: 'shop' }).tracing).toBeUndefined();
+  expect(load(endpoint).tracing).toEqual({ protocol: 'http/protobuf' });
+  expect(load({ OTEL_TRACES_EXPORTER: 'otlp' }).tracing).toBeDefined();
+  expect(load({ ...endpoint, OTEL_SDK_DISABLED: 'true' }).tracing).toBeUndefined();
+  expect(load({ ...endpoint, OTEL_TRACES_EXPORTER: 'none' }).tracing).toBeUndefined();
+  expect(() => load({ ...endpoint, OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' })).toThrow(
+    'OTEL_EXPORTER_OTLP_PROTOCOL must be one of http/protobuf, http/json.',
+  );
+});

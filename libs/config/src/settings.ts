@@ -4,8 +4,10 @@ import { parseHostRule } from './host-rule';
 import { requireLoopback } from './loopback';
 import { type OidcSettings, readOidcSettings } from './oidc-settings';
 import { SettingsError } from './settings-error';
+import { readTracingSettings, type TracingSettings } from './tracing-settings';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
+const DATABASE_SCHEMES = ['postgres', 'postgresql'];
 const MIN_KEY_LENGTH = 32;
 const MAX_PORT = 65_535;
 const HOUR_MS = 3_600_000;
@@ -13,6 +15,8 @@ const HOUR_MS = 3_600_000;
 /** The checked settings of one API or worker process. A class, so that Nest can inject it. */
 export abstract class Settings {
   abstract readonly databaseUrl: string;
+  /** Where a worker's beats go, if not to `databaseUrl`: past a pooler, or to a pool of their own. */
+  abstract readonly heartbeatDatabaseUrl?: string;
   abstract readonly redisUrl: string;
   abstract readonly host: string;
   abstract readonly port: number;
@@ -39,6 +43,7 @@ export abstract class Settings {
   abstract readonly leaseMs: number;
   abstract readonly drainMs: number;
   abstract readonly logLevel: (typeof LOG_LEVELS)[number];
+  abstract readonly tracing?: TracingSettings;
   /** Reads a variable that an agent file or a provider's convention names. Empty counts as unset. */
   abstract readonly variable: (name: string) => string | undefined;
 }
@@ -76,6 +81,7 @@ export function readGivenSettings(environment: Environment): GivenSettings {
   if (noAuthToken) requireLoopback(host, 'HOLDPOINT_NO_AUTH_TOKEN');
   return {
     databaseUrl: readDatabaseUrl(environment),
+    heartbeatDatabaseUrl: environment.url('HOLDPOINT_HEARTBEAT_DATABASE_URL', DATABASE_SCHEMES),
     redisUrl: environment.url(environment.ownName('REDIS_URL'), ['redis', 'rediss']),
     host,
     noAuthToken,
@@ -96,12 +102,13 @@ export function readGivenSettings(environment: Environment): GivenSettings {
     leaseMs: environment.integer('HOLDPOINT_LEASE_MS', 100, HOUR_MS) ?? 5000,
     drainMs: environment.integer('HOLDPOINT_DRAIN_MS', 0, HOUR_MS) ?? 25_000,
     logLevel: environment.choice('HOLDPOINT_LOG_LEVEL', LOG_LEVELS) ?? 'info',
+    tracing: readTracingSettings(environment),
     variable: (name) => environment.text(name),
   };
 }
 
 export function readDatabaseUrl(environment: Environment): string | undefined {
-  return environment.url(environment.ownName('DATABASE_URL'), ['postgres', 'postgresql']);
+  return environment.url(environment.ownName('DATABASE_URL'), DATABASE_SCHEMES);
 }
 
 function readPublicUrl(environment: Environment): string | undefined {
@@ -147,17 +154,11 @@ function missing(name: string, advice: string): never {
 
 /** What must never show in a run's record. */
 export function secretsIn(settings: Settings): string[] {
-  const { secretKey, previousSecretKeys, databaseUrl, redisUrl } = settings;
-  const passwords = [databaseUrl, redisUrl].map((url) => URL.parse(url)?.password ?? '');
+  const { secretKey, previousSecretKeys, databaseUrl, heartbeatDatabaseUrl, redisUrl } = settings;
+  const urls = [databaseUrl, heartbeatDatabaseUrl ?? [], redisUrl].flat();
+  const passwords = urls.map((url) => URL.parse(url)?.password ?? '');
   // A password that is an ordinary word, such as "postgres", would also blot out ordinary text.
   const distinctive = passwords.filter((password) => !/^[a-z]*$/.test(password));
   const clientSecrets = settings.oidc ? [settings.oidc.clientSecret] : [];
-  return [
-    secretKey,
-    ...previousSecretKeys,
-    databaseUrl,
-    redisUrl,
-    ...distinctive,
-    ...clientSecrets,
-  ];
+  return [secretKey, ...previousSecretKeys, ...urls, ...distinctive, ...clientSecrets];
 }

@@ -15,5 +15,11 @@ export function summarizeError(error: unknown): ErrorSummary {
   // Node reports a host with several addresses as an AggregateError that has no message.
   if (message === '' && errors?.length) return summarizeError(errors[0]);
   const [withoutPaths = ''] = message.split(/\n(?:\s+at |Require stack:)/);
-  return { name: name ?? 'Error', message: withoutPaths, code };
+  return { name: name ?? 'Error', message: withoutInput(withoutPaths, code), code };
+}
+
+/** PostgreSQL's data exceptions and `JSON.parse` quote what they could not read. */
+function withoutInput(message: string, code: ErrorSummary['code']): string {
+  const quotesInput = /^22...$/.test(String(code)) || message.endsWith('is not valid JSON');
+  return quotesInput ? message.replace(/".*"/s, '"…"') : message;
 }

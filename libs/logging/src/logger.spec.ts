@@ -44,3 +44,17 @@ test("Nest's account of its start and lines below the level are hidden", () => {
 
   expect(lines).toMatchObject([{ msg: 'trouble' }]);
 });
+
+test('an error does not quote the text that could not be read', async () => {
+  const badJson = await Promise.resolve('my "card" is 4111')
+    .then(JSON.parse)
+    .catch((err: unknown) => err);
+  const badValue = { code: '22P02', message: 'invalid input syntax for type uuid: "card 4111"' };
+
+  for (const err of [badJson, badValue]) new Logger('Api').error({ err }, 'A request failed');
+
+  expect(lines).toMatchObject([
+    { err: { message: expect.stringContaining('"…" is not valid JSON') } },
+    { err: { message: 'invalid input syntax for type uuid: "…"' } },
+  ]);
+});

@@ -1,6 +1,7 @@
 export { RunControls } from './changing/run-controls';
 export { RunDecisions } from './changing/run-decisions';
 export { RunJournals } from './checkpoints/run-journals';
+export { FleetSurvey } from './listing/fleet-survey';
 export { LeftOutTurns } from './listing/left-out-turns';
 export { RunListing } from './listing/run-listing';
 export { RunStatistics } from './listing/run-statistics';

@@ -19,6 +19,7 @@ import { Watches } from './events/watches';
 import { AuditExports } from './evidence/audit-exports';
 import { RunEvidence } from './evidence/run-evidence';
 import { Files } from './files/files';
+import { FleetSurvey } from './listing/fleet-survey';
 import { LeftOutTurns } from './listing/left-out-turns';
 import { LivingWorkers } from './listing/living-workers';
 import { RulePreviews } from './listing/rule-previews';
@@ -33,6 +34,7 @@ const forMembers = [
   AuditExports,
   RunFeed,
   Files,
+  FleetSurvey,
   Conversations,
   TurnPages,
   RunStarter,

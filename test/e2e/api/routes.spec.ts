@@ -30,6 +30,7 @@ const ROUTES: [RegExp, Audience][] = [
   [/^(GET|HEAD) \/v1\/runs\/:id\/events$/, 'members'],
   [/^(GET|HEAD) \/audit\/(keys|runs\/:id)$/, 'members'],
   [/^(GET|HEAD) \/audit\/period$/, 'auditors'],
+  [/^(GET|HEAD) \/metrics$/, 'operators'],
   [/^\w+ \/admin\/queues(\/|$)/, 'operators'],
 ];
 

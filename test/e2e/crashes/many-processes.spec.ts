@@ -33,7 +33,7 @@ const handedBack = (run) =>
     return row.epoch > 0 && row.status !== 'RUNNING' && row;
   });
 
-test('a worker answers /health, and nothing else', async () => {
+test('a worker answers /health, and serves no API', async () => {
   const health = await fetch(healthUrl);
   expect([health.status, await health.json()]).toEqual([200, { status: 'ok' }]);
   expect((await fetch(new URL('/graphql', healthUrl))).status).toBe(404);

@@ -1,5 +1,6 @@
 import type { Agent, AgentDefinition, BackendDefinition } from '@holdpoint/core';
 import { createModel } from '@holdpoint/models';
+import { observeAgent } from '@holdpoint/telemetry';
 import { equip, type Equipped } from '@holdpoint/tools';
 
 type Surroundings = Parameters<typeof equip>[1] & {
@@ -28,7 +29,10 @@ export async function assemble(
   const provider = backend?.api === 'demo' ? undefined : backend;
   return {
     name: definition.name,
-    agent: { ...agent, model, price: provider?.price, contextWindow: provider?.contextWindow },
+    agent: observeAgent(
+      { ...agent, model, price: provider?.price, contextWindow: provider?.contextWindow },
+      backend,
+    ),
     lacks: lacks.map((lack) =>
       lack.kind === 'secret' ? { ...lack, cause: whyUnset(lack.name) } : lack,
     ),

@@ -49,7 +49,7 @@ export interface CallableTool extends CheckedTool {
   effect: Effect;
   onDoubt: 'ask' | 'report';
   /** One attempt, sent at once. Never rejects, and ends within the tool's time-out. */
-  call(args: JsonObject, call: CallFacts & { idempotencyKey: string }): Promise<AttemptReport>;
+  call(args: JsonObject, call: AttemptFacts): Promise<AttemptReport>;
   checks?: ToolChecks;
 }
 
@@ -60,6 +60,12 @@ export interface CallFacts {
   source?: JsonObject;
   /** The conversation up to the answer that made the call. */
   messages: () => Message[];
+}
+
+interface AttemptFacts extends CallFacts {
+  idempotencyKey: string;
+  /** The attempt's place in a trace, where traces are kept. */
+  traceparent?: string;
 }
 
 /** It has a `source` where JSON cannot hold what the schema made, such as a date. */

@@ -7,6 +7,8 @@ export interface HoldSummary {
   named: string[];
   /** Who may decide something now, and until when. */
   awaiting: (Electorate & { until?: number })[];
+  /** How many of the run's own holds are open, and how many of those are on calls in doubt. */
+  counts: { open: number; inDoubt: number };
   /** When the first of the run's own open holds is overdue. */
   expiresAt?: number;
   /** How long each hold that people decided had waited, in milliseconds. */
@@ -18,7 +20,8 @@ export function holdSummary(state: RunState): HoldSummary {
   const named = [...state.holds.values()].flatMap(({ rules }) =>
     rules.flatMap(({ by = [] }) => by),
   );
-  const deadlines = open.flatMap(({ child, expiry }) => (expiry && !child ? expiry.at : []));
+  const own = open.filter(({ child }) => !child);
+  const deadlines = own.flatMap(({ expiry }) => expiry?.at ?? []);
   return {
     named: [...new Set(named.map((name) => name.toLowerCase()))],
     awaiting: open.flatMap((hold) =>
@@ -28,6 +31,7 @@ export function holdSummary(state: RunState): HoldSummary {
         return { principals, excluded: [...excluded, ...voters], until: hold.expiry?.at };
       }),
     ),
+    counts: { open: own.length, inDoubt: own.filter(({ kind }) => kind === 'IN_DOUBT').length },
     expiresAt: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
     waits: [...state.holds.values()].flatMap(({ waitedMs }) => waitedMs ?? []),
   };

@@ -137,6 +137,10 @@ export class RunEntity {
   @Column('bytea', { name: 'request_digest', nullable: true })
   requestDigest!: Buffer | null;
 
+  /** Where its spans belong. Null unless traces were configured when it started. */
+  @Column('text', { nullable: true })
+  traceparent!: string | null;
+
   @Column('timestamptz', { name: 'created_at' })
   createdAt!: Date;
 

@@ -51,6 +51,8 @@ export class Runs1800000000003 implements MigrationInterface {
         epoch integer NOT NULL DEFAULT 0,
         crash_count integer NOT NULL DEFAULT 0,
         wake_count integer NOT NULL DEFAULT 1,
+        open_holds integer,
+        calls_in_doubt integer,
         is_waiting boolean NOT NULL DEFAULT false,
         is_followed boolean NOT NULL DEFAULT false,
         is_to_be_erased boolean NOT NULL DEFAULT false,
@@ -67,6 +69,7 @@ export class Runs1800000000003 implements MigrationInterface {
         error_code text,
         error_message text,
         idempotency_key text,
+        traceparent text,
         request_digest bytea,
         context jsonb,
         sub_agents jsonb,
@@ -119,6 +122,7 @@ export class Runs1800000000003 implements MigrationInterface {
       CREATE INDEX runs_to_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;
       CREATE INDEX runs_lacking ON runs (agent_version, backend, organization_id, user_id)
         WHERE suspension IN ('MISSING_TOOLS', 'MISSING_SECRETS');
+      CREATE INDEX runs_holding ON runs (open_holds, calls_in_doubt) WHERE open_holds IS NOT NULL;
       CREATE INDEX runs_to_expire ON runs (expires_at) WHERE expires_at IS NOT NULL;
       CREATE INDEX runs_to_erase ON runs (organization_id, finished_at, id)
         WHERE finished_at IS NOT NULL AND erased_at IS NULL AND parent_id IS NULL;

@@ -3,9 +3,11 @@ import {
   childReport,
   fold,
   isFinished,
+  openHolds,
   Refusal,
   statusAfterSettling,
   type Entry,
+  type Hold,
   type RunState,
   type RunStatus,
 } from '@holdpoint/core';
@@ -18,7 +20,7 @@ import { runWrite, type RunWrite } from './write-runs';
 /** Nobody can ever decide, cancel or wake an altered run, so it goes to a claim, which fails it. */
 export const SEND_TO_CLAIM = `
   UPDATE runs SET status = 'PENDING', suspension = NULL, awaiting = NULL, expires_at = NULL,
-    due_at = now(), wake_at = now()
+    open_holds = NULL, calls_in_doubt = NULL, due_at = now(), wake_at = now()
   WHERE id = $1 AND organization_id = $2 AND status IN ('AWAITING_APPROVAL', 'SUSPENDED')`;
 
 /** A transaction that holds the root of one tree of runs, and so may lock any run in it. */
@@ -33,6 +35,8 @@ export interface TreeTransaction {
 
 /** A run that no other transaction can change, and the ways to change it. */
 export class LockedRun {
+  /** The run's own holds that this transaction has settled. */
+  readonly settledHolds: Hold[] = [];
   private folded: RunState | undefined;
 
   constructor(
@@ -66,7 +70,9 @@ export class LockedRun {
   /** Appends a signed checkpoint. Without a status, the run gets the one that its state calls for. */
   async append(entries: Entry[], status?: RunStatus): Promise<void> {
     const state = await this.state();
+    const wereOpen = openHolds(state).filter(({ child }) => !child);
     for (const entry of entries) apply(state, entry);
+    this.settledHolds.push(...wereOpen.filter(({ settlement }) => settlement));
     status ??= statusAfterSettling(this.run.status, state);
     const checkpoint = this.tree.notary.next(this.run, headOf(this.run), entries, status);
     this.run = await this.tree.write(

@@ -1,12 +1,14 @@
 import type { ChainOwner } from '@holdpoint/core';
 import { prepared, RunEntity, selectList, type Prepared } from '@holdpoint/database';
 import { RunNotices, RunQueue, WebhookQueue, type Wake } from '@holdpoint/queue';
+import { traceHold } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { Notary } from '../checkpoints/notary';
 import { LockedRun, type TreeTransaction } from './locked-run';
+import { reportWrite } from './report-write';
 import { startNextWaiting } from './start-next-waiting';
-import { runWriter } from './write-runs';
+import { runWriter, type RunWrite } from './write-runs';
 
 /** A process that freezes while it holds a lock must not hold up a takeover. */
 export const LOCK_HOLDER_TIMEOUT = `set_config('idle_in_transaction_session_timeout', '5s', true)`;
@@ -25,6 +27,7 @@ type LockedRow = RunEntity & { lockedAt: Date };
 interface Woken {
   runs: Wake[];
   webhookIds: string[];
+  writes: [ChainOwner, RunWrite][];
 }
 
 @Injectable()
@@ -58,7 +61,7 @@ export class RunLocks {
     { id, organizationId }: ChainOwner,
     work: (locked: LockedRun) => Promise<T>,
   ): Promise<T | undefined> {
-    const woken: Woken = { runs: [], webhookIds: [] };
+    const woken: Woken = { runs: [], webhookIds: [], writes: [] };
     const locked = new Map<string, LockedRun>();
     const result = await this.database.transaction(async (manager) => {
       const [root] = await this.lockRoot(manager, [id, organizationId]);
@@ -69,7 +72,9 @@ export class RunLocks {
     });
     for (const run of woken.runs) this.queue.wake(run);
     this.webhooks.wake(woken.webhookIds);
-    for (const { run } of locked.values()) {
+    for (const [run, write] of woken.writes) reportWrite(run, write);
+    for (const { run, settledHolds } of locked.values()) {
+      for (const hold of settledHolds) traceHold(run, hold);
       this.notices.changed(run);
       if (run.status === 'CANCELLED') this.notices.cancelled(run);
     }
@@ -99,6 +104,7 @@ export class RunLocks {
       write: async (write) => {
         const [run] = await this.writer(manager, [write]);
         if (!run) throw new Error('A locked run changed');
+        woken.writes.push([run, write]);
         woken.webhookIds.push(...run.webhookIds);
         if (
           run.status === 'PENDING' &&

@@ -12,7 +12,7 @@ const LIST = `
   FROM workers WHERE ${IS_ALIVE} ORDER BY id`;
 
 /** Every run that is due also has a time to be woken, which is what the index is on. */
-const MEASURE_BACKLOG = `
+export const MEASURE_BACKLOG = `
   SELECT count(*) FILTER (WHERE due_at <= now())::integer AS due,
     count(*) FILTER (WHERE due_at > now())::integer AS delayed,
     min(due_at) FILTER (WHERE due_at <= now()) AS "oldestDueAt"

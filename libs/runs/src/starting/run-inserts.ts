@@ -24,6 +24,7 @@ export interface NewRun {
   idempotency?: StartRequest['idempotency'];
   isWaiting?: boolean;
   scheduleId?: string;
+  traceparent?: string;
   checkpoint: NewCheckpoint;
 }
 
@@ -38,6 +39,7 @@ const NEW_RUNS = rowSet<NewRun>('new_runs', {
   root_id: ['uuid', ({ start }) => start.parent?.rootId],
   forked_from: ['uuid', ({ start }) => start.fork?.runId],
   schedule_id: ['uuid', ({ scheduleId }) => scheduleId],
+  traceparent: ['text', ({ traceparent }) => traceparent],
   is_waiting: ['boolean', ({ isWaiting }) => isWaiting ?? false],
   agent_name: ['text', ({ start }) => start.agent.name],
   agent_version: ['text', ({ start }) => start.agent.version],
@@ -51,7 +53,7 @@ const NEW_RUNS = rowSet<NewRun>('new_runs', {
 
 const COPIED = `organization_id, user_id, conversation_id, turn, parent_id, parent_call_id, root_id,
   agent_name, agent_version, backend, model, context, sub_agents, idempotency_key, request_digest,
-  forked_from, schedule_id, is_waiting`;
+  forked_from, schedule_id, traceparent, is_waiting`;
 
 const insertStatement = (returning: string) => `
   WITH n AS (SELECT * FROM ${NEW_RUNS.sql}),

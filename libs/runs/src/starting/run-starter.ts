@@ -2,6 +2,7 @@ import { AgentCatalogue, Backends } from '@holdpoint/agents';
 import { forkOf, origin, Refusal, type Started } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
 import { RunNotices, RunQueue } from '@holdpoint/queue';
+import { traceparentForRun } from '@holdpoint/telemetry';
 import { authorize, ofUsableAgents, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, IsNull, type EntityManager } from 'typeorm';
@@ -178,7 +179,7 @@ export class RunStarter {
     const run = { id: uuid(), organizationId };
     const start = { ...opening, ...place };
     const checkpoint = this.notary.next(run, origin(run), [start]);
-    return { organizationId, start, isWaiting, checkpoint };
+    return { organizationId, start, isWaiting, checkpoint, traceparent: traceparentForRun(run.id) };
   }
 
   /** `create` answers with nothing where the idempotency key was taken. */

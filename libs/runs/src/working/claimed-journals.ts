@@ -8,6 +8,7 @@ import {
   type RunState,
   type Started,
 } from '@holdpoint/core';
+import { metrics, traceparentForRun } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { runWrite } from '../changing/write-runs';
@@ -56,6 +57,7 @@ export class ClaimedJournals {
         const outcome = await (children.length > 0 || (rest && after.start.parent)
           ? this.group.commitInTree(claim, write, children)
           : this.group.commit(claim, write));
+        metrics.commitSeconds.observe((performance.now() - sentAt) / 1000);
         if (outcome.kind === 'behind') head = outcome.head;
         if (outcome.kind === 'committed') [head, fencedAt] = [checkpoint, sentAt];
         return outcome;
@@ -82,6 +84,7 @@ export class ClaimedJournals {
         return {
           organizationId,
           start,
+          traceparent: traceparentForRun(child.id),
           checkpoint: this.notary.next(child, origin(child), [start]),
         };
       });

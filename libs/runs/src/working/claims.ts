@@ -1,6 +1,7 @@
 import { presentable, type Rule } from '@holdpoint/core';
 import { anyLength, Batcher, prepared, type Prepared } from '@holdpoint/database';
 import { RunNotices, WebhookQueue, type RunNotice } from '@holdpoint/queue';
+import { metrics } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { RunLocks } from '../changing/run-locks';
@@ -16,6 +17,7 @@ import { WorkerIdentity } from './worker-identity';
 export interface Claim extends RunHead, RunNotice {
   epoch: number;
   crashCount: number;
+  traceparent: string | null;
   /** Milliseconds since 1970, on the database's clock. */
   now: () => number;
   organizationRules: Rule[] | null;
@@ -35,7 +37,7 @@ const claimStatement = (onLocked: string) => `
       status = 'RUNNING', epoch = epoch + 1, worker_id = $2, due_at = NULL, wake_at = NULL,
       started_at = coalesce(started_at, now()), updated_at = now()
     FROM due WHERE r.id = due.id
-    RETURNING ${NOTICE_COLUMNS}, epoch, crash_count AS "crashCount",
+    RETURNING ${NOTICE_COLUMNS}, epoch, crash_count AS "crashCount", traceparent,
       head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag"
   )
   SELECT claimed.*, ${CHECKPOINT_SELECT}, claimed.id AS "runId", now() AS "claimedAt",
@@ -99,22 +101,26 @@ export class Claims {
       message: `The record was altered in the database, so the run was stopped: ${problem}.`,
     });
     let webhooks: { id: string }[] = [];
-    await persist(() =>
+    const hasFailed = await persist(() =>
       this.locks.with(claim, async ({ run, tree }) => {
-        if (run.epoch !== claim.epoch || run.status !== 'RUNNING') return;
+        if (run.epoch !== claim.epoch || run.status !== 'RUNNING') return false;
         await tree.manager.query(FAIL_ALTERED, [run.id, code, message]);
         webhooks = await tree.manager.query(ANNOUNCE_ALTERED, [run.id]);
         const { parentId, parentCallId: callId, inputTokens, outputTokens, costUsd } = run;
-        if (parentId === null || callId === null) return;
+        if (parentId === null || callId === null) return true;
         const outcome = { kind: 'failed', error: { code, message } } as const;
         const usage = { inputTokens, outputTokens, costUsd: costUsd ?? undefined };
         const parent = await tree.lock(parentId);
         await parent.appendUnlessAltered(() => [
           { type: 'child_reported', callId, usage, holds: [], outcome },
         ]);
+        return true;
       }),
     );
     this.webhooks.wake(webhooks.map(({ id }) => id));
+    if (!hasFailed) return;
+    metrics.alteredRecords.inc();
+    metrics.finishedRuns.inc({ outcome: 'failed' });
   }
 
   private async run(

@@ -4,6 +4,7 @@ import { RunNotices, RunQueue, WebhookQueue, type RunNotice, type Wake } from '@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { LockedRun } from '../changing/locked-run';
+import { reportWrite } from '../changing/report-write';
 import { RunLocks } from '../changing/run-locks';
 import { runWriter, type RunWrite } from '../changing/write-runs';
 import { headOf } from '../checkpoints/notary';
@@ -44,6 +45,7 @@ export class GroupCommit {
     return persist(async () => {
       const written = await this.batcher.add(write);
       if (!written) return this.commitInTree(run, write, []);
+      reportWrite(run, write);
       this.notices.changed(written);
       this.webhooks.wake(written.webhookIds);
       if (write.status === 'PENDING' && write.delayMs === 0) this.queue.wake(written);

@@ -1,6 +1,7 @@
 import { LIMITS } from '@holdpoint/core';
 import { RunNotices, RunQueue, type RunNotice, type Wake } from '@holdpoint/queue';
-import { Injectable } from '@nestjs/common';
+import { metrics } from '@holdpoint/telemetry';
+import { Injectable, Logger } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { NOTICE_COLUMNS } from '../events/notice-columns';
 import { FIRST_REWAKE, LONGEST_REWAKE } from '../waking';
@@ -60,6 +61,8 @@ const WAKE_UNCLAIMED = `
 /** Repairs what a crash leaves behind. Any number of workers may sweep at once. */
 @Injectable()
 export class Sweeps {
+  private readonly logger = new Logger(Sweeps.name);
+
   constructor(
     private readonly database: DataSource,
     private readonly worker: WorkerIdentity,
@@ -73,7 +76,12 @@ export class Sweeps {
    */
   async freeAbandoned(): Promise<string[]> {
     const freed = await this.database.query<RunNotice[]>(FREE_ABANDONED, [this.worker.id]);
-    for (const run of freed) this.notices.changed(run);
+    metrics.takeovers.inc(freed.length);
+    for (const run of freed) {
+      const { id: runId, organizationId } = run;
+      this.logger.warn({ runId, organizationId }, 'Freed a run whose worker went away');
+      this.notices.changed(run);
+    }
     return freed.map(({ id }) => id);
   }
 

@@ -52,7 +52,8 @@ export class Workers implements OnModuleInit, OnApplicationShutdown {
   }
 
   async onModuleInit(): Promise<void> {
-    this.beats = await connect(this.settings.databaseUrl, { poolSize: 1 });
+    const { heartbeatDatabaseUrl, databaseUrl } = this.settings;
+    this.beats = await connect(heartbeatDatabaseUrl ?? databaseUrl, { poolSize: 1 });
     dropSilentConnections(this.beats, Math.max(this.settings.leaseMs / 2, 1000));
   }
 

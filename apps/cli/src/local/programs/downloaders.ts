@@ -11,7 +11,7 @@ export interface Downloader {
 
 /** The programs, their libraries and fonts, less what only a JIT and Debian's scripts use. */
 const NEEDED_PACKAGE =
-  /^(postgresql-\d+|redis-(server|tools)|chromium-.*|fonts-.*|lib(?!llvm|z3|perl|.*-perl$).*)$/;
+  /^(postgresql-\d+|redis-(server|tools)|pgbouncer|chromium-.*|fonts-.*|lib(?!llvm|z3|perl|.*-perl$).*)$/;
 
 const micromamba: Downloader = {
   tool: 'micromamba',

@@ -13,7 +13,7 @@ export function probe(
   for (const path of paths.filter((candidate) => isComplete(wanted, candidate))) {
     const run = spawnSync(path, ['--version'], { ...wanted.account, env: variables, cwd: '/' });
     if (run.status !== 0) continue;
-    const major = Number(/(?:\) |v=|Chrom\w+ )(\d+)/.exec(run.stdout.toString())?.[1]);
+    const major = Number(/(?:\) |v=|Chrom\w+ |PgBouncer )(\d+)/.exec(run.stdout.toString())?.[1]);
     const fits = wanted.exactMajor ? major === wanted.exactMajor : major >= wanted.minMajor;
     if (fits) return { path, major, variables };
   }

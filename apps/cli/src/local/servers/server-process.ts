@@ -24,6 +24,7 @@ export async function startServerProcess(
   title: string,
   pidFile: string,
   launch: () => ChildProcess,
+  accepting = ACCEPTING,
 ): Promise<Omit<LocalDatabase, 'url' | 'port'>> {
   await stopLeftover(title, pidFile);
   const server = launch();
@@ -36,7 +37,7 @@ export async function startServerProcess(
     rmSync(pidFile, { force: true });
     if (lifeline.kill('SIGKILL')) await once(lifeline, 'exit');
   });
-  await untilAccepting(title, server);
+  await untilAccepting(title, server, accepting);
 
   const stop = async () => {
     server.kill(STOP_SIGNAL);
@@ -53,12 +54,12 @@ function tieToThisProcess(pid: number): ChildProcess {
   });
 }
 
-function untilAccepting(title: string, server: ChildProcess): Promise<void> {
+function untilAccepting(title: string, server: ChildProcess, accepting: RegExp): Promise<void> {
   return new Promise((resolve, reject) => {
     let output = '';
     const read = (chunk: Buffer) => {
       output = output.slice(-1000) + chunk.toString();
-      if (ACCEPTING.test(output)) resolve();
+      if (accepting.test(output)) resolve();
     };
     server.stdout?.on('data', read);
     server.stderr?.on('data', read);

@@ -1,0 +1,18 @@
+import { FleetSurvey } from '@holdpoint/runs';
+import { fleetRegistry, METRICS_CONTENT_TYPE, processRegistry } from '@holdpoint/telemetry';
+import { Controller, Get, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Requires } from '../access/requires';
+
+@Controller()
+export class MetricsController {
+  constructor(private readonly survey: FleetSurvey) {}
+
+  @Get('metrics')
+  @Requires('queue:manage')
+  async metrics(@Res() reply: FastifyReply): Promise<void> {
+    const fleet = fleetRegistry(await this.survey.take(reply.request.actor));
+    const texts = await Promise.all([fleet.metrics(), processRegistry().metrics()]);
+    await reply.type(METRICS_CONTENT_TYPE).send(texts.join('\n'));
+  }
+}
