@@ -44,6 +44,11 @@ module.exports = {
       { pathNot: '^libs/queue/' },
       { path: 'node_modules/(bullmq|ioredis)/' },
     ),
+    forbid(
+      'only-telemetry-imports-its-libraries',
+      { pathNot: '^libs/telemetry/' },
+      { path: 'node_modules/(@opentelemetry|prom-client)/' },
+    ),
     forbid('source-imports-no-test-code', {}, { path: '^(test|bench)/' }),
     forbid(
       'source-needs-no-development-package',
