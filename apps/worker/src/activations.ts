@@ -23,7 +23,7 @@ export class Activations {
     claiming: () => Promise<Claim | undefined>,
     work: (claim: Claim, activation: Activation) => Promise<void>,
   ): Promise<void> {
-    // A claim made now could outlive the process. The sweep sends the run another job.
+    // A claim made now could outlive the process. The sweep sends another job.
     if (this.isDraining) return;
     const done = claiming().then(async (claim) => {
       if (!claim) return;

@@ -26,7 +26,7 @@ const CRASH_LOOP = {
 
 const idsOf = ({ id, organizationId }: Claim) => ({ runId: id, organizationId });
 
-/** Turns a job into an activation: claims the run, gets its agent ready, and runs the loop. */
+/** Turns a job into an activation: claims a run, gets its agent ready, and runs the loop. */
 @Injectable()
 export class RunProcessor {
   private readonly logger = new Logger(RunProcessor.name);
@@ -41,20 +41,20 @@ export class RunProcessor {
     private readonly activations: Activations,
   ) {}
 
-  async process(runId: string): Promise<void> {
-    let organizationId: string | undefined;
+  async process(): Promise<void> {
+    let ids: ReturnType<typeof idsOf> | undefined;
     try {
       await this.activations.hold(
-        () => this.claims.claim(runId),
+        () => this.claims.claim(),
         (claim, activation) => {
-          organizationId = claim.organizationId;
-          return this.work(claim, activation);
+          ids = idsOf(claim);
+          return this.work(claim, activation).finally(() => this.claims.end(claim));
         },
       );
     } catch (err) {
       // Not thrown on, since BullMQ would keep the stack. No beat names the run now, so it is freed.
       this.logger.error(
-        { runId, organizationId, err },
+        { ...ids, err },
         'An activation broke off; the run will be taken up again',
       );
     }

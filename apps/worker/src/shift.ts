@@ -1,5 +1,5 @@
 import { NoticeListeners, RunConsumer } from '@holdpoint/queue';
-import { DueErasures, OverdueHolds, RunFiles, Sweeps, Workers } from '@holdpoint/runs';
+import { Backlog, DueErasures, OverdueHolds, RunFiles, Sweeps, Workers } from '@holdpoint/runs';
 import { DueTicks } from '@holdpoint/schedules';
 import { McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
@@ -19,6 +19,7 @@ export class Shift {
   constructor(
     private readonly workers: Workers,
     private readonly sweeps: Sweeps,
+    private readonly backlog: Backlog,
     private readonly overdue: OverdueHolds,
     private readonly erasures: DueErasures,
     private readonly files: RunFiles,
@@ -39,6 +40,7 @@ export class Shift {
     const rhythm = { everyMs: this.workers.beatIntervalMs, until: this.ended.signal };
     void repeat('beat', rhythm, () => this.beat());
     void repeat('sweep', rhythm, () => this.sweep());
+    void repeat('release of due runs', rhythm, () => this.backlog.release());
     void repeat('look for missing tools', rhythm, () => this.resumer.lookAgain());
     void repeat('expiry of holds', rhythm, () => this.overdue.expire());
     void repeat('erasure of old runs', rhythm, () => this.erasures.eraseSome(rhythm.until));
@@ -46,7 +48,10 @@ export class Shift {
     void repeat('sweep of schedules', rhythm, () => this.ticks.take(rhythm.until));
     this.notices.listen('cancels', (runId) => this.hearCancel(runId));
     await this.webhooks.begin();
-    await this.consumer.start(({ runId }) => this.processor.process(runId));
+    await this.consumer.start(({ refills }) => {
+ // If it fails, the next release in the rhythm makes up for it.
+ if (refills) this.backlog.release().catch(() => undefined);
+ return this.processor.process(); });
   }
 
   /** Beats go on during the drain, so that a call that is still running keeps its run. */
@@ -73,6 +78,5 @@ export class Shift {
 
   private async sweep(): Promise<void> {
     await this.sweeps.freeAbandoned();
-    await this.sweeps.wakeUnclaimed();
   }
 }

@@ -1,6 +1,6 @@
 export { QueueModule } from './queue.module';
 export { RunConsumer } from './run-consumer';
-export { RunQueue, type Wake } from './run-queue';
+export { RunQueue } from './run-queue';
 export type { RunNotice } from './notice';
 export { NoticeListeners, type Topic } from './notice-listeners';
 export { RunNotices } from './run-notices';

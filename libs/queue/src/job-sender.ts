@@ -1,15 +1,14 @@
 import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import { Logger, type OnApplicationShutdown } from '@nestjs/common';
-import { Queue, type JobsOptions } from 'bullmq';
+import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { connectRedis } from './connect-redis';
 
 const JOBS_KEPT = 100;
 
-interface NewJob<Data> {
+export interface NewJob<Data> {
   name: string;
   data: Data;
-  opts?: JobsOptions;
 }
 
 /** The sending end of one queue. PostgreSQL holds the truth, so a job that is lost is only late. */
@@ -47,13 +46,23 @@ export class JobSender<Data> implements OnApplicationShutdown {
   /** Never waits and never fails: a sweep sends again whatever nobody claims. */
   protected add(job: NewJob<Data>): void {
     if (this.isConnected && this.unsent.push(job) === 1) {
-      this.sending = Promise.resolve().then(() => this.send());
+      this.sending = this.sending.then(() => this.send());
     }
+  }
+
+  protected countWaiting(): Promise<number> {
+    return this.queue.getWaitingCount();
+  }
+
+  /** Which jobs of a batch to send. */
+  protected admit(jobs: NewJob<Data>[]): Promise<NewJob<Data>[]> {
+    return Promise.resolve(jobs);
   }
 
   private async send(): Promise<void> {
     try {
-      await this.queue.addBulk(this.unsent.splice(0));
+      const jobs = await this.admit(this.unsent.splice(0));
+      if (jobs.length > 0) await this.queue.addBulk(jobs);
     } catch (err) {
       this.logger.warn({ err }, `Could not queue ${this.queue.name}; the sweep will wake them`);
     }

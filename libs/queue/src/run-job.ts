@@ -1,6 +1,7 @@
 export const RUN_QUEUE = 'runs';
 
-/** Only a hint to look at a run. The claim in PostgreSQL decides who works on it. */
+/** Only a hint that a run is due. The claim in PostgreSQL decides which, and who works on it. */
 export interface RunJob {
-  runId: string;
+  /** The queue was long, so later runs may have got no job. Whoever takes this one sends more. */
+  refills?: true;
 }

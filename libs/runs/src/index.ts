@@ -11,6 +11,7 @@ export { type PreparedRun, RunStarter } from './starting/run-starter';
 export { checkLabel } from './starting/start-request';
 export { ClaimedJournals } from './working/claimed-journals';
 export { Claims, type Claim } from './working/claims';
+export { Backlog } from './working/backlog';
 export { Sweeps } from './working/sweeps';
 export { Workers } from './working/workers';
 export { persist } from './working/persist';

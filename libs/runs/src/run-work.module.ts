@@ -6,6 +6,7 @@ import { DueErasures } from './erasing/due-erasures';
 import { RunFiles } from './files/run-files';
 import { AnnouncedEntries } from './outbox/announced-entries';
 import { RunRecordModule } from './run-record.module';
+import { Backlog } from './working/backlog';
 import { ClaimedJournals } from './working/claimed-journals';
 import { Claims } from './working/claims';
 import { GroupCommit } from './working/group-commit';
@@ -26,6 +27,7 @@ const forWorkers = [
   ClaimedJournals,
   Workers,
   Sweeps,
+  Backlog,
   LackingRuns,
   OverdueHolds,
 ];

@@ -108,7 +108,7 @@ test('a tool that kills five workers fails its run, and a retry clears the count
     async () => {
       if (!isAlive) startWorker();
       // Skips the growing delay between crashes.
-      await stack.sql('UPDATE runs SET due_at = now(), wake_at = now() WHERE due_at > now()');
+      await stack.sql('UPDATE runs SET due_at = now() WHERE due_at > now()');
       return deaths > 5 || (await run.get()).status === 'FAILED';
     },
     { timeoutMs: 170_000, intervalMs: 100 },

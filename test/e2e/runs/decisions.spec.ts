@@ -2,12 +2,13 @@ import { startDatabaseProxy } from '../../support/database-proxy';
 import { runsOf } from '../../support/runs';
 import { call, inOrder, race, startStage } from './stage';
 
-/** With no second wake, a run goes on only if the decision itself wakes a worker. */
+/** The sweep sees no free slot and claims do, so a run goes on only if its change wakes a worker. */
 const DISABLE_REWAKING = `
-  CREATE FUNCTION never_rewake() RETURNS trigger LANGUAGE plpgsql
-    AS $$ BEGIN NEW.wake_at = NEW.wake_at + interval '1 day'; RETURN NEW; END $$;
-  CREATE TRIGGER never_rewake BEFORE INSERT OR UPDATE ON runs
-    FOR EACH ROW EXECUTE FUNCTION never_rewake()`;
+  UPDATE organizations SET max_concurrent_runs = 1000;
+  CREATE OR REPLACE FUNCTION free_slots(organization uuid, max_runs integer) RETURNS integer
+    LANGUAGE sql AS 'SELECT 0';
+  CREATE OR REPLACE FUNCTION lock_free_slots(organization uuid, max_runs integer) RETURNS integer
+    LANGUAGE sql AS 'SELECT max_runs'`;
 
 const refund = (amount: number, id?: string) => call('refund', { amount }, id);
 const yes = (toolCallId: string) => ({ toolCallId, approved: true });

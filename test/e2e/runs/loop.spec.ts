@@ -186,7 +186,7 @@ describe('a failure of the model', () => {
     const waiting = `SELECT worker_id, due_at > now() + interval '9 minutes' AS waits FROM runs WHERE id = $1`;
     expect(await stage.stack.sql(waiting, [id])).toEqual([{ worker_id: null, waits: true }]);
 
-    await stage.stack.sql('UPDATE runs SET due_at = now(), wake_at = now() WHERE id = $1', [id]);
+    await stage.stack.sql('UPDATE runs SET due_at = now() WHERE id = $1', [id]);
     await scene.until(id, 'COMPLETED');
     expect(scene.requests()).toHaveLength(2);
   });

@@ -109,7 +109,7 @@ describe('an altered record', () => {
 
   const wake = (id: string) =>
     sql(
-      `UPDATE runs SET status = 'PENDING', awaiting = NULL, due_at = now(), wake_at = now() WHERE id = $1`,
+      `UPDATE runs SET status = 'PENDING', awaiting = NULL, due_at = now() WHERE id = $1`,
       id,
     );
 

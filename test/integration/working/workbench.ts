@@ -49,6 +49,9 @@ export async function openWorkbench() {
   return {
     app,
     database,
+    redis,
+    organizationId,
+    userId,
     /** A run at epoch 1, with no checkpoint yet. */
     async addRunningRun(workerId = randomUUID()) {
       const run = { id: randomUUID(), organizationId };

@@ -23,6 +23,10 @@ export class RunInspectionResolver {
     const exist = await this.workers.exist();
     return runs.map(() => exist);
   });
+  private readonly isAtLimit = new RequestLoader(async (actor, runs: RunEntity[]) => {
+    const isAtLimit = await this.workers.areAtLimitOf(actor.organizationId);
+    return runs.map(() => isAtLimit);
+  });
 
   constructor(
     private readonly journals: RunJournals,
@@ -52,6 +56,8 @@ export class RunInspectionResolver {
     if (run.isWaiting) return { reason: 'EARLIER_TURN' };
     if (!(await this.hasWorkers.load(context, run))) return { reason: 'NO_WORKER' };
     if (run.status === 'RUNNING') return null;
+    const isDue = run.dueAt !== null && run.dueAt <= new Date();
+    if (isDue && (await this.isAtLimit.load(context, run))) return { reason: 'CONCURRENCY_LIMIT' };
     const failure = (await this.states.load(context, run)).stepFailures.at(-1);
     if (failure) return { reason: 'MODEL_FAILURE', until: run.dueAt, message: failure.message };
     return run.crashCount > 0 ? { reason: 'WORKER_LOST', until: run.dueAt } : { reason: 'QUEUE' };

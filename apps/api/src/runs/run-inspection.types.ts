@@ -10,6 +10,7 @@ const DelayReason = enumOf('DelayReason', [
   'NO_WORKER',
   'MODEL_FAILURE',
   'WORKER_LOST',
+  'CONCURRENCY_LIMIT',
   'QUEUE',
 ]);
 

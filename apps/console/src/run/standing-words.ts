@@ -94,6 +94,12 @@ function delayed({ reason, until, message }: Delay): Words {
         cause: 'An earlier message in its conversation is unfinished.',
         remedy: 'It starts when that run ends or is cancelled.',
       };
+    case 'CONCURRENCY_LIMIT':
+      return {
+        tone: 'neutral',
+        cause: 'The organization is at its limit of concurrent runs.',
+        remedy: 'It goes on in its turn as other runs end. An operator can raise the limit.',
+      };
     case 'NO_WORKER':
       return {
         tone: 'warning',

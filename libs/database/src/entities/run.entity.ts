@@ -118,17 +118,9 @@ export class RunEntity {
   @Column('integer', { name: 'crash_count' })
   crashCount!: number;
 
-  /** Part of each job's id, because BullMQ drops a job whose id it still knows. */
-  @Column('integer', { name: 'wake_count' })
-  wakeCount!: number;
-
   /** From when a pending run may be claimed. */
   @Column('timestamptz', { name: 'due_at', nullable: true })
   dueAt!: Date | null;
-
-  /** When the sweep next sends a job, should nobody have claimed the run. */
-  @Column('timestamptz', { name: 'wake_at', nullable: true })
-  wakeAt!: Date | null;
 
   @Column('text', { name: 'idempotency_key', nullable: true })
   idempotencyKey!: string | null;

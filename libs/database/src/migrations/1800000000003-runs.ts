@@ -40,7 +40,6 @@ export class Runs1800000000003 implements MigrationInterface {
         finished_at timestamptz(3),
         erased_at timestamptz(3),
         due_at timestamptz,
-        wake_at timestamptz,
         expires_at timestamptz,
         input_tokens double precision NOT NULL DEFAULT 0,
         output_tokens double precision NOT NULL DEFAULT 0,
@@ -50,7 +49,6 @@ export class Runs1800000000003 implements MigrationInterface {
         head_number integer NOT NULL,
         epoch integer NOT NULL DEFAULT 0,
         crash_count integer NOT NULL DEFAULT 0,
-        wake_count integer NOT NULL DEFAULT 1,
         open_holds integer,
         calls_in_doubt integer,
         is_waiting boolean NOT NULL DEFAULT false,
@@ -81,7 +79,6 @@ export class Runs1800000000003 implements MigrationInterface {
         CONSTRAINT only_running_has_a_worker CHECK ((status = 'RUNNING') = (worker_id IS NOT NULL)),
         CONSTRAINT only_pending_is_due CHECK
           ((status = 'PENDING' AND NOT is_waiting) = (due_at IS NOT NULL)),
-        CONSTRAINT pending_gets_woken CHECK (due_at IS NULL OR wake_at IS NOT NULL),
         CONSTRAINT waiting_never_ran CHECK
           (NOT is_waiting OR (status IN ('PENDING', 'CANCELLED') AND started_at IS NULL)),
         CONSTRAINT only_finished_has_an_end CHECK
@@ -119,7 +116,7 @@ export class Runs1800000000003 implements MigrationInterface {
         WITH (fastupdate = off) WHERE named IS NOT NULL;
       CREATE INDEX runs_by_awaited ON runs USING gin (awaiting jsonb_path_ops)
         WITH (fastupdate = off) WHERE awaiting IS NOT NULL;
-      CREATE INDEX runs_to_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;
+      CREATE INDEX runs_due ON runs (organization_id, due_at) WHERE due_at IS NOT NULL;
       CREATE INDEX runs_lacking ON runs (agent_version, backend, organization_id, user_id)
         WHERE suspension IN ('MISSING_TOOLS', 'MISSING_SECRETS');
       CREATE INDEX runs_holding ON runs (open_holds, calls_in_doubt) WHERE open_holds IS NOT NULL;
@@ -130,6 +127,25 @@ export class Runs1800000000003 implements MigrationInterface {
       CREATE INDEX runs_live_children ON runs (root_id)
         WHERE root_id IS NOT NULL AND finished_at IS NULL;
       CREATE INDEX runs_running ON runs (worker_id) WHERE worker_id IS NOT NULL;
+
+      CREATE FUNCTION free_slots(organization uuid, max_runs integer) RETURNS integer
+      LANGUAGE plpgsql STABLE AS $$
+      BEGIN
+        RETURN (
+          SELECT greatest(max_runs - count(*), 0) FROM runs
+          WHERE organization_id = organization AND status = 'RUNNING'
+        );
+      END $$;
+
+      -- Each statement of a volatile function sees what has been committed by then, so the count
+      -- after the lock includes the claim of the lock's last holder.
+      CREATE FUNCTION lock_free_slots(organization uuid, max_runs integer) RETURNS integer
+      LANGUAGE plpgsql VOLATILE AS $$
+      BEGIN
+        IF free_slots(organization, max_runs) = 0 THEN RETURN 0; END IF;
+        PERFORM pg_advisory_xact_lock(hashtextextended('slots ' || organization, 0));
+        RETURN free_slots(organization, max_runs);
+      END $$;
 
       CREATE TABLE interrupts (
         conversation_id uuid NOT NULL REFERENCES conversations ON DELETE CASCADE,
@@ -172,6 +188,7 @@ export class Runs1800000000003 implements MigrationInterface {
   }
 
   async down(runner: QueryRunner): Promise<void> {
+    await runner.query('DROP FUNCTION lock_free_slots, free_slots');
     await runner.query('DROP TABLE interrupts, workers, checkpoints, runs, conversations');
   }
 }

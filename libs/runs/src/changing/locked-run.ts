@@ -20,7 +20,7 @@ import { runWrite, type RunWrite } from './write-runs';
 /** Nobody can ever decide, cancel or wake an altered run, so it goes to a claim, which fails it. */
 export const SEND_TO_CLAIM = `
   UPDATE runs SET status = 'PENDING', suspension = NULL, awaiting = NULL, expires_at = NULL,
-    open_holds = NULL, calls_in_doubt = NULL, due_at = now(), wake_at = now()
+    open_holds = NULL, calls_in_doubt = NULL, due_at = now()
   WHERE id = $1 AND organization_id = $2 AND status IN ('AWAITING_APPROVAL', 'SUSPENDED')`;
 
 /** A transaction that holds the root of one tree of runs, and so may lock any run in it. */

@@ -1,6 +1,6 @@
 import type { ChainOwner } from '@holdpoint/core';
 import { prepared, RunEntity, selectList, type Prepared } from '@holdpoint/database';
-import { RunNotices, RunQueue, WebhookQueue, type Wake } from '@holdpoint/queue';
+import { RunNotices, RunQueue, WebhookQueue } from '@holdpoint/queue';
 import { traceHold } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
@@ -25,7 +25,7 @@ const lockStatement = (columns: string, id: string) =>
 type LockedRow = RunEntity & { lockedAt: Date };
 
 interface Woken {
-  runs: Wake[];
+  hasNextTurn: boolean;
   webhookIds: string[];
   writes: [ChainOwner, RunWrite][];
 }
@@ -54,27 +54,29 @@ export class RunLocks {
 
   /**
    * Runs `work` in a transaction that holds the run, and afterwards wakes a worker for each run that
-   * became pending. The root of the run's tree is locked first, so transactions in one tree cannot
+   * is pending. The root of the run's tree is locked first, so transactions in one tree cannot
    * deadlock. Undefined when the organization has no such run.
    */
   async with<T>(
     { id, organizationId }: ChainOwner,
     work: (locked: LockedRun) => Promise<T>,
   ): Promise<T | undefined> {
-    const woken: Woken = { runs: [], webhookIds: [], writes: [] };
+    const woken: Woken = { hasNextTurn: false, webhookIds: [], writes: [] };
     const locked = new Map<string, LockedRun>();
     const result = await this.database.transaction(async (manager) => {
       const [root] = await this.lockRoot(manager, [id, organizationId]);
       if (!root) return undefined;
       const outcome = await work(await this.treeOf(root, manager, locked, woken).lock(id));
-      if (root.isFollowed) woken.runs.push(...(await startNextWaiting(manager, root.id)));
+      if (root.isFollowed) woken.hasNextTurn = await startNextWaiting(manager, root.id);
       return outcome;
     });
-    for (const run of woken.runs) this.queue.wake(run);
+    if (woken.hasNextTurn) this.queue.wake();
     this.webhooks.wake(woken.webhookIds);
     for (const [run, write] of woken.writes) reportWrite(run, write);
     for (const { run, settledHolds } of locked.values()) {
       for (const hold of settledHolds) traceHold(run, hold);
+      // Also one that was due before, since a claim may have passed over it while it was locked.
+      if (run.dueAt) this.queue.wake();
       this.notices.changed(run);
       if (run.status === 'CANCELLED') this.notices.cancelled(run);
     }
@@ -106,13 +108,6 @@ export class RunLocks {
         if (!run) throw new Error('A locked run changed');
         woken.writes.push([run, write]);
         woken.webhookIds.push(...run.webhookIds);
-        if (
-          run.status === 'PENDING' &&
-          write.expected.status !== 'PENDING' &&
-          write.delayMs === 0
-        ) {
-          woken.runs.push(run);
-        }
         return run;
       },
     };

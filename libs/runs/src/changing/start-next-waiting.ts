@@ -1,6 +1,4 @@
-import type { Wake } from '@holdpoint/queue';
 import type { EntityManager } from 'typeorm';
-import { FIRST_REWAKE } from '../waking';
 
 /** A message that is being cancelled is waited for, and then passed over for the one behind it. */
 const START_NEXT = `
@@ -15,16 +13,16 @@ const START_NEXT = `
   ),
   started AS (
     UPDATE runs r SET
-      is_waiting = false, due_at = now(), wake_at = now() + ${FIRST_REWAKE}, updated_at = now(),
+      is_waiting = false, due_at = now(), updated_at = now(),
       is_followed = EXISTS (
         SELECT FROM runs later WHERE later.conversation_id = r.conversation_id AND later.turn > r.turn
       )
     FROM next WHERE r.id = next.id
-    RETURNING r.id, r.wake_count AS "wakeCount"
+    RETURNING r.id
   )
   SELECT * FROM started`;
 
-/** If this locked run has just finished, makes the first message that waits behind it due. */
-export function startNextWaiting(manager: EntityManager, runId: string): Promise<Wake[]> {
-  return manager.query<Wake[]>(START_NEXT, [runId]);
+/** If this locked run has just finished, makes the first message that waits behind it due, and says so. */
+export async function startNextWaiting(manager: EntityManager, runId: string): Promise<boolean> {
+  return (await manager.query<unknown[]>(START_NEXT, [runId])).length > 0;
 }

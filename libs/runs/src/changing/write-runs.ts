@@ -21,7 +21,6 @@ import {
   type NewCheckpoint,
 } from '../checkpoints/checkpoint';
 import { ANNOUNCE_WRITES } from '../outbox/outbox-statements';
-import { FIRST_REWAKE } from '../waking';
 
 /** One checkpoint, and what it makes of the run's row. */
 export interface RunWrite {
@@ -108,10 +107,7 @@ const writeStatement = (returning: string, condition: string) => `
       epoch = r.epoch + (w.status = 'CANCELLED')::integer,
       worker_id = CASE WHEN w.status = 'RUNNING' THEN r.worker_id END,
       finished_at = CASE WHEN w.finishes THEN coalesce(r.finished_at, now()) END,
-      wake_count = r.wake_count + (w.status = 'PENDING')::integer,
-      due_at = CASE WHEN w.status = 'PENDING' THEN coalesce(r.due_at, now() + w.delay) END,
-      wake_at = CASE WHEN w.status = 'PENDING'
-        THEN coalesce(r.wake_at, now() + coalesce(nullif(w.delay, '0'), ${FIRST_REWAKE})) END
+      due_at = CASE WHEN w.status = 'PENDING' THEN coalesce(r.due_at, now() + w.delay) END
     FROM w JOIN unlocked ON unlocked.id = w.run_id
     WHERE r.id = w.run_id
       AND r.epoch = w.expected_epoch AND r.status = w.expected_status

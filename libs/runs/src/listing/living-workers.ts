@@ -5,18 +5,20 @@ import { IS_ALIVE } from '../working/workers';
 
 const FIND_ONE = `SELECT FROM workers WHERE ${IS_ALIVE} LIMIT 1`;
 
+const FIND_FULL = `SELECT FROM organizations WHERE id = $1 AND max_concurrent_runs IS NOT NULL
+  AND free_slots(id, max_concurrent_runs) = 0`;
+
 const LIST = `
   SELECT id, beat_at AS "lastBeatAt", in_contact_since AS "inContactSince",
     cardinality(run_ids) AS "activeRuns", capacity,
     cardinality(lacking_versions) AS "lackingAgentVersions"
   FROM workers WHERE ${IS_ALIVE} ORDER BY id`;
 
-/** Every run that is due also has a time to be woken, which is what the index is on. */
 export const MEASURE_BACKLOG = `
   SELECT count(*) FILTER (WHERE due_at <= now())::integer AS due,
     count(*) FILTER (WHERE due_at > now())::integer AS delayed,
     min(due_at) FILTER (WHERE due_at <= now()) AS "oldestDueAt"
-  FROM runs WHERE wake_at IS NOT NULL`;
+  FROM runs WHERE due_at IS NOT NULL`;
 
 interface LivingWorker {
   id: string;
@@ -39,6 +41,11 @@ export class LivingWorkers {
 
   async exist(): Promise<boolean> {
     return (await this.database.query<unknown[]>(FIND_ONE)).length > 0;
+  }
+
+  /** Whether they hold as many of the organization's runs as its limit allows. */
+  async areAtLimitOf(organizationId: string): Promise<boolean> {
+    return (await this.database.query<unknown[]>(FIND_FULL, [organizationId])).length > 0;
   }
 
   /** Workers serve every organization, so this and the backlog are for operators. */

@@ -15,7 +15,6 @@ import {
   type NewCheckpoint,
 } from '../checkpoints/checkpoint';
 import { linkFiles } from '../files/file-links';
-import { FIRST_REWAKE } from '../waking';
 import type { StartRequest } from './start-request';
 
 export interface NewRun {
@@ -58,10 +57,9 @@ const COPIED = `organization_id, user_id, conversation_id, turn, parent_id, pare
 const insertStatement = (returning: string) => `
   WITH n AS (SELECT * FROM ${NEW_RUNS.sql}),
   r AS (
-    INSERT INTO runs (id, head_number, head_hash, head_tag, status, due_at, wake_at, root_agent_name,
+    INSERT INTO runs (id, head_number, head_hash, head_tag, status, due_at, root_agent_name,
       ${COPIED})
     SELECT run_id, number, hash, tag, 'PENDING', CASE WHEN NOT is_waiting THEN now() END,
-      CASE WHEN NOT is_waiting THEN now() + ${FIRST_REWAKE} END,
       (SELECT root.agent_name FROM runs root WHERE root.id = n.root_id), ${COPIED}
     FROM n
     ON CONFLICT (organization_id, user_id, idempotency_key) WHERE idempotency_key IS NOT NULL

@@ -135,7 +135,8 @@ export class RunStarter {
   }
 
   announce(run: RunEntity): void {
-    if (!run.isWaiting) this.queue.wake(run);
+    // A waiting message locked the run before it, which a claim may then have passed over.
+    this.queue.wake();
     this.notices.changed(run);
   }
 

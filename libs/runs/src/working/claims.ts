@@ -1,6 +1,6 @@
 import { presentable, type Rule } from '@holdpoint/core';
-import { anyLength, Batcher, prepared, type Prepared } from '@holdpoint/database';
-import { RunNotices, WebhookQueue, type RunNotice } from '@holdpoint/queue';
+import { Batcher, prepared } from '@holdpoint/database';
+import { RunNotices, RunQueue, WebhookQueue, type RunNotice } from '@holdpoint/queue';
 import { metrics } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -10,7 +10,9 @@ import { groupByRun } from '../checkpoints/load-checkpoints';
 import type { RunHead } from '../checkpoints/notary';
 import { NOTICE_COLUMNS } from '../events/notice-columns';
 import { ANNOUNCE_ALTERED } from '../outbox/outbox-statements';
+import { PICK_RUNS } from './due-runs';
 import { persist } from './persist';
+import { Shares } from './shares';
 import { WorkerIdentity } from './worker-identity';
 
 /** A worker's right to one run. It ends when the run's epoch rises. */
@@ -18,6 +20,8 @@ export interface Claim extends RunHead, RunNotice {
   epoch: number;
   crashCount: number;
   traceparent: string | null;
+  /** Whether its organization has a limit on concurrent runs. */
+  isLimited: boolean;
   /** Milliseconds since 1970, on the database's clock. */
   now: () => number;
   organizationRules: Rule[] | null;
@@ -28,30 +32,26 @@ export interface Claim extends RunHead, RunNotice {
 type ClaimedRow = Omit<Claim, 'checkpoints' | 'now'> & { claimedAt: Date } & Checkpoint;
 
 /** One row for each checkpoint of each run that was claimed. */
-const claimStatement = (onLocked: string) => `
-  WITH due AS MATERIALIZED (
-    SELECT id FROM runs WHERE id = ANY(${anyLength('$1', 'uuid')}) AND due_at <= now() FOR NO KEY UPDATE ${onLocked}
-  ),
+const CLAIM = prepared<ClaimedRow>(`
+  WITH RECURSIVE ${PICK_RUNS},
   claimed AS (
     UPDATE runs r SET
-      status = 'RUNNING', epoch = epoch + 1, worker_id = $2, due_at = NULL, wake_at = NULL,
+      status = 'RUNNING', epoch = epoch + 1, worker_id = $5, due_at = NULL,
       started_at = coalesce(started_at, now()), updated_at = now()
-    FROM due WHERE r.id = due.id
+    WHERE r.id = ANY(ARRAY(SELECT id FROM picked))
     RETURNING ${NOTICE_COLUMNS}, epoch, crash_count AS "crashCount", traceparent,
-      head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag"
+      head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag",
+      organization_id IN (SELECT id FROM waiting WHERE max_runs IS NOT NULL) AS "isLimited"
   )
   SELECT claimed.*, ${CHECKPOINT_SELECT}, claimed.id AS "runId", now() AS "claimedAt",
     (SELECT rules FROM organizations WHERE id = claimed."organizationId" AND c.number = 1)
       AS "organizationRules"
-  FROM claimed LEFT JOIN checkpoints c ON c.run_id = claimed.id`;
-
-const CLAIM_UNLOCKED = prepared<ClaimedRow>(claimStatement('SKIP LOCKED'));
-const CLAIM_WAITING = prepared<ClaimedRow>(claimStatement(''));
+  FROM claimed LEFT JOIN checkpoints c ON c.run_id = claimed.id`);
 
 const HAND_BACK = `
   UPDATE runs SET
     status = 'PENDING', worker_id = NULL, updated_at = now(),
-    due_at = now() + $3::interval, wake_at = now() + $3::interval
+    due_at = now() + $3::interval
   WHERE id = $1 AND epoch = $2 AND status = 'RUNNING'`;
 
 const FAIL_ALTERED = `
@@ -62,29 +62,32 @@ const FAIL_ALTERED = `
 
 @Injectable()
 export class Claims {
-  private readonly batcher = new Batcher<string, ClaimedRow[] | undefined>((ids) =>
-    this.run(CLAIM_UNLOCKED, ids),
-  );
+  private readonly shares = new Shares();
+  private readonly batcher = new Batcher<void, ClaimedRow[] | undefined>(({ length }) => this.claimSome(length));
 
   constructor(
     private readonly database: DataSource,
     private readonly locks: RunLocks,
     private readonly worker: WorkerIdentity,
+    private readonly queue: RunQueue,
     private readonly notices: RunNotices,
     private readonly webhooks: WebhookQueue,
   ) {}
 
-  /** Undefined when the run is not due, as after a duplicate job. */
-  async claim(runId: string): Promise<Claim | undefined> {
-    // The group never waits for a lock. A run that it passed over waits for its own, alone.
-    const rows = await persist(
-      async () => (await this.batcher.add(runId)) ?? (await this.run(CLAIM_WAITING, [runId]))[0],
-    );
+  /** Claims the run whose turn it is, if there is one. Call `end` when its activation is over. */
+  async claim(): Promise<Claim | undefined> {
+    const rows = await persist(() => this.batcher.add());
     const run = rows?.[0];
     if (!run) return undefined;
     this.notices.changed(run);
     const offset = run.claimedAt.getTime() - performance.now();
     return { ...run, checkpoints: rows, now: () => Math.round(offset + performance.now()) };
+  }
+
+  end(claim: Claim): void {
+    this.shares.remove(claim.organizationId);
+    // The jobs of runs that the limit held back are spent.
+    if (claim.isLimited) this.queue.wake();
   }
 
   /** Leaves the run, untouched, for a worker that has what this one lacks. */
@@ -123,16 +126,10 @@ export class Claims {
     metrics.finishedRuns.inc({ outcome: 'failed' });
   }
 
-  private async run(
-    statement: Prepared<ClaimedRow>,
-    ids: string[],
-  ): Promise<(ClaimedRow[] | undefined)[]> {
-    const byRun = groupByRun(await statement(this.database.manager, [ids, this.worker.id]));
-    // Two jobs for one run may share a batch, and only one of them may have it.
-    return ids.map((id) => {
-      const rows = byRun.get(id);
-      byRun.delete(id);
-      return rows;
-    });
+  private async claimSome(count: number): Promise<ClaimedRow[][]> {
+    const values = [count, ...this.shares.parameters(), this.worker.id];
+    const runs = [...groupByRun(await CLAIM(this.database.manager, values)).values()];
+    this.shares.add(runs.flatMap(([run]) => run?.organizationId ?? []));
+    return runs;
   }
 }

@@ -1,6 +1,6 @@
 import type { Appended, ChainOwner, Head } from '@holdpoint/core';
 import { Batcher } from '@holdpoint/database';
-import { RunNotices, RunQueue, WebhookQueue, type RunNotice, type Wake } from '@holdpoint/queue';
+import { RunNotices, RunQueue, WebhookQueue, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { LockedRun } from '../changing/locked-run';
@@ -15,10 +15,10 @@ import { persist } from './persist';
 type Committed =
   Exclude<Appended, { kind: 'behind' }> | (Extract<Appended, { kind: 'behind' }> & { head: Head });
 
-type Written = Wake & RunNotice & { headHash: Buffer };
+type Written = RunNotice & { headHash: Buffer };
 
 const writeGroup = runWriter<Written>(
-  `${NOTICE_COLUMNS}, r.wake_count AS "wakeCount", r.head_hash AS "headHash"`,
+  `${NOTICE_COLUMNS}, r.head_hash AS "headHash"`,
   // Such a run ends under its lock, in the transaction that starts the message behind it.
   'NOT (w.finishes AND r.is_followed)',
 );
@@ -48,7 +48,7 @@ export class GroupCommit {
       reportWrite(run, write);
       this.notices.changed(written);
       this.webhooks.wake(written.webhookIds);
-      if (write.status === 'PENDING' && write.delayMs === 0) this.queue.wake(written);
+      if (write.status === 'PENDING' && write.delayMs === 0) this.queue.wake();
       return { kind: 'committed' };
     });
   }
@@ -66,7 +66,7 @@ export class GroupCommit {
       }),
     );
     for (const child of created.filter((row) => row !== undefined)) {
-      this.queue.wake(child);
+      this.queue.wake();
       this.notices.changed(child);
     }
     return outcome ?? { kind: 'lost' };

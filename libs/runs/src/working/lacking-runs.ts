@@ -24,7 +24,7 @@ const FIND_GROUPS = `
 const RESUME = `
   WITH resumed AS (
     UPDATE runs r SET
-      status = 'PENDING', suspension = NULL, due_at = now(), wake_at = now(), updated_at = now()
+      status = 'PENDING', suspension = NULL, due_at = now(), updated_at = now()
     WHERE id IN (
       SELECT id FROM runs
       WHERE ${IS_LACKING} AND agent_version = $1 AND backend IS NOT DISTINCT FROM $2

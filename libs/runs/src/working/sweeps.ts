@@ -1,14 +1,11 @@
 import { LIMITS } from '@holdpoint/core';
-import { RunNotices, RunQueue, type RunNotice, type Wake } from '@holdpoint/queue';
+import { RunNotices, RunQueue, type RunNotice } from '@holdpoint/queue';
 import { metrics } from '@holdpoint/telemetry';
 import { Injectable, Logger } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { NOTICE_COLUMNS } from '../events/notice-columns';
-import { FIRST_REWAKE, LONGEST_REWAKE } from '../waking';
 import { WorkerIdentity } from './worker-identity';
 import { IS_ALIVE, isInContact } from './workers';
-
-const BATCH = 1000;
 
 /**
  * `updated_at` is checked again on the locked row, so a write that lands meanwhile keeps its run.
@@ -32,7 +29,7 @@ const FREE_ABANDONED = `
   freed AS (
     UPDATE runs r SET
       status = 'PENDING', worker_id = NULL, epoch = epoch + 1, crash_count = crash_count + 1,
-      due_at = now() + delay, wake_at = now() + delay, updated_at = now()
+      due_at = now() + delay, updated_at = now()
     FROM abandoned WHERE r.id = abandoned.id
     RETURNING ${NOTICE_COLUMNS}
   ),
@@ -42,21 +39,6 @@ const FREE_ABANDONED = `
     )
   )
   SELECT * FROM freed`;
-
-/** Waiting as long again as the run has already waited makes the backoff exponential. */
-const WAKE_UNCLAIMED = `
-  WITH unclaimed AS MATERIALIZED (
-    SELECT id FROM runs WHERE wake_at <= now() ORDER BY wake_at LIMIT ${BATCH}
-    FOR NO KEY UPDATE SKIP LOCKED
-  ),
-  woken AS (
-    UPDATE runs r SET
-      wake_count = wake_count + 1,
-      wake_at = now() + least(greatest(now() - due_at, ${FIRST_REWAKE}), ${LONGEST_REWAKE})
-    FROM unclaimed WHERE r.id = unclaimed.id
-    RETURNING r.id, r.wake_count AS "wakeCount"
-  )
-  SELECT * FROM woken`;
 
 /** Repairs what a crash leaves behind. Any number of workers may sweep at once. */
 @Injectable()
@@ -80,14 +62,9 @@ export class Sweeps {
     for (const run of freed) {
       const { id: runId, organizationId } = run;
       this.logger.warn({ runId, organizationId }, 'Freed a run whose worker went away');
+      this.queue.wake();
       this.notices.changed(run);
     }
     return freed.map(({ id }) => id);
-  }
-
-  async wakeUnclaimed(): Promise<void> {
-    // With Redis away this would only lengthen the backoff.
-    if (!this.queue.isConnected) return;
-    for (const run of await this.database.query<Wake[]>(WAKE_UNCLAIMED)) this.queue.wake(run);
   }
 }
