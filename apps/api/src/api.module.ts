@@ -2,7 +2,7 @@ import { AgentsModule } from '@holdpoint/agents';
 import { Settings } from '@holdpoint/config';
 import { DatabaseModule } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
-import { QueueModule } from '@holdpoint/queue';
+import { QueueModule, RequestRates } from '@holdpoint/queue';
 import { RunsModule } from '@holdpoint/runs';
 import { SchedulesModule } from '@holdpoint/schedules';
 import { SecretsModule, TenancyModule } from '@holdpoint/tenancy';
@@ -43,6 +43,7 @@ import { V1Module } from './v1/v1.module';
   providers: [
     { provide: APP_GUARD, useClass: ResolverGuard },
     { provide: APP_FILTER, useClass: ProblemFilter },
+    RequestRates,
     UserLoader,
     ...resolvers,
   ],

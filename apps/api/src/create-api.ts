@@ -1,7 +1,7 @@
 import { fastifyCookie } from '@fastify/cookie';
 import type { Settings } from '@holdpoint/config';
 import { isNestedDeeperThan, LIMITS, Refusal } from '@holdpoint/core';
-import { RunQueue, WebhookQueue } from '@holdpoint/queue';
+import { RequestRates, RunQueue, WebhookQueue } from '@holdpoint/queue';
 import { Files } from '@holdpoint/runs';
 import { Authenticator } from '@holdpoint/tenancy';
 import type { LoggerService } from '@nestjs/common';
@@ -46,7 +46,8 @@ export async function createApi(
   // Without its hook, only a request that brings no token has its cookies parsed.
   await fastify.register(fastifyCookie, { hook: false });
   await allowOrigins(fastify, settings.corsOrigins);
-  installRouteGate(fastify, app.get(Authenticator), settings);
+  const [authenticator, rates] = [app.get(Authenticator), app.get(RequestRates)];
+  installRouteGate(fastify, authenticator, rates, settings);
   traceRequests(fastify);
   fastify.addHook('preValidation', refuseDeepBody);
   fastify.addHook('onRoute', (route) => {
@@ -54,7 +55,7 @@ export async function createApi(
     if (route.url === GRAPHQL_PATH) route.config = { access: 'organization:get' };
   });
   endEventStreamsOnClose(fastify);
-  mountGraphqlSocket(fastify, app.get(GraphQLSchemaHost), app.get(Authenticator), settings);
+  mountGraphqlSocket(fastify, app.get(GraphQLSchemaHost), authenticator, rates, settings);
   mountQueueBoard(fastify, [app.get(RunQueue), app.get(WebhookQueue)]);
   mountFiles(fastify, app.get(Files));
   serveConsole(fastify);

@@ -8,6 +8,7 @@ import {
 import { OrganizationConversationsResolver } from './conversations/organization-conversations.resolver';
 import { ErasureResolver } from './erasure/erasure.resolver';
 import { RunEventsResolver } from './events/run-events.resolver';
+import { LimitsResolver } from './limits/limits.resolver';
 import { NodeResolver } from './node/node.resolver';
 import { OverviewResolver } from './overview/overview.resolver';
 import { RulesResolver } from './rules/rules.resolver';
@@ -39,6 +40,7 @@ export const resolvers = [
   ConversationMutationsResolver,
   ConversationResolver,
   ErasureResolver,
+  LimitsResolver,
   InvitationResolver,
   MemberResolver,
   NodeResolver,

@@ -3,6 +3,7 @@ import {
   ClaimedJournals,
   Claims,
   Histories,
+  ModelGates,
   RunFiles,
   Workers,
   type Claim,
@@ -36,6 +37,7 @@ export class RunProcessor {
     private readonly histories: Histories,
     private readonly journals: ClaimedJournals,
     private readonly files: RunFiles,
+    private readonly gates: ModelGates,
     private readonly workers: Workers,
     private readonly agents: AgentLoader,
     private readonly activations: Activations,
@@ -101,8 +103,9 @@ export class RunProcessor {
       const run = { id: claim.id, organizationId, user: runUserOf(user), context };
       const rules = [...loaded.agent.rules, ...(claim.organizationRules ?? [])];
       const model = this.files.serve(loaded.agent.model, organizationId, journal.state.start);
+      const gate = this.gates.for(organizationId, loaded.agent.model.account);
       return activate(
-        { run, agent: { ...loaded.agent, rules, model }, earlier, now: claim.now },
+        { run, agent: { ...loaded.agent, rules, model }, earlier, gate, now: claim.now },
         journal,
         stop,
       );

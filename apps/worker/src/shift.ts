@@ -1,5 +1,5 @@
 import { NoticeListeners, RunConsumer } from '@holdpoint/queue';
-import { Backlog, DueErasures, OverdueHolds, RunFiles, Sweeps, Workers } from '@holdpoint/runs';
+import { Backlog, DueErasures, ModelGates, OverdueHolds, RunFiles, Sweeps, Workers } from '@holdpoint/runs';
 import { DueTicks } from '@holdpoint/schedules';
 import { McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
@@ -23,6 +23,7 @@ export class Shift {
     private readonly overdue: OverdueHolds,
     private readonly erasures: DueErasures,
     private readonly files: RunFiles,
+    private readonly gates: ModelGates,
     private readonly ticks: DueTicks,
     private readonly consumer: RunConsumer,
     private readonly processor: RunProcessor,
@@ -37,11 +38,13 @@ export class Shift {
   async begin(): Promise<void> {
     // A claim is safe only once this worker's lease is on record.
     await this.beat();
+    await this.gates.review();
     const rhythm = { everyMs: this.workers.beatIntervalMs, until: this.ended.signal };
     void repeat('beat', rhythm, () => this.beat());
     void repeat('sweep', rhythm, () => this.sweep());
     void repeat('release of due runs', rhythm, () => this.backlog.release());
     void repeat('look for missing tools', rhythm, () => this.resumer.lookAgain());
+    void repeat('review of limits', rhythm, () => this.gates.review());
     void repeat('expiry of holds', rhythm, () => this.overdue.expire());
     void repeat('erasure of old runs', rhythm, () => this.erasures.eraseSome(rhythm.until));
     void repeat('sweep of unused uploads', rhythm, () => this.files.sweep());

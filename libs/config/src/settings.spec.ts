@@ -14,6 +14,7 @@ test('an empty setting takes its default, and port 0 is kept', () => {
   expect(load({ HOST: '', PORT: '0', HOLDPOINT_LEASE_MS: '' })).toMatchObject({
     host: '127.0.0.1',
     port: 0,
+    rateLimit: 500,
     leaseMs: 5000,
   });
 });

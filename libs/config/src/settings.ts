@@ -40,6 +40,8 @@ export abstract class Settings {
   abstract readonly secretKey: string;
   abstract readonly previousSecretKeys: string[];
   abstract readonly concurrency: number;
+  /** Requests a second for each token. 0 is no limit. */
+  abstract readonly rateLimit: number;
   abstract readonly leaseMs: number;
   abstract readonly drainMs: number;
   abstract readonly logLevel: (typeof LOG_LEVELS)[number];
@@ -99,6 +101,7 @@ export function readGivenSettings(environment: Environment): GivenSettings {
       .list('HOLDPOINT_PREVIOUS_SECRET_KEYS', ',')
       .map((key) => checkKey('Each key in HOLDPOINT_PREVIOUS_SECRET_KEYS', key)),
     concurrency: environment.integer('HOLDPOINT_CONCURRENCY', 1, 100_000) ?? 200,
+    rateLimit: environment.integer('HOLDPOINT_RATE_LIMIT', 0, 1_000_000) ?? 500,
     leaseMs: environment.integer('HOLDPOINT_LEASE_MS', 100, HOUR_MS) ?? 5000,
     drainMs: environment.integer('HOLDPOINT_DRAIN_MS', 0, HOUR_MS) ?? 25_000,
     logLevel: environment.choice('HOLDPOINT_LOG_LEVEL', LOG_LEVELS) ?? 'info',

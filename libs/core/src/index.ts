@@ -51,3 +51,4 @@ export { savedLines } from './audit/saved-lines';
 export { type ExportVerdict, verifyExport } from './audit/verify-export';
 export { writeExport } from './audit/write-export';
 export * from './events/announcements';
+export type { ModelGate } from './loop/model-gate';

@@ -19,6 +19,7 @@ import { Webhooks1800000000020 } from './migrations/1800000000020-webhooks';
 import { SignIn1800000000030 } from './migrations/1800000000030-sign-in';
 import { Files1800000000040 } from './migrations/1800000000040-files';
 import { Schedules1800000000050 } from './migrations/1800000000050-schedules';
+import { Limits1800000000060 } from './migrations/1800000000060-limits';
 
 export const entities = [
   OrganizationEntity,
@@ -45,4 +46,5 @@ export const migrations = [
   SignIn1800000000030,
   Files1800000000040,
   Schedules1800000000050,
+  Limits1800000000060,
 ];

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { isNestedDeeperThan, LIMITS, type Model, type ProviderBackend } from '@holdpoint/core';
 import type { Network } from '@holdpoint/network';
 import type { Endpoint } from './endpoint';
@@ -32,6 +33,7 @@ export function streamedModel(
 
   return {
     retries: backend.retries,
+    account: hash('sha256', JSON.stringify([baseUrl, backend.model, apiKey])),
     async answer(request, { signal, onDelta }) {
       try {
         const body = requestJson(protocol.body(backend, request, url));

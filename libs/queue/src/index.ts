@@ -7,3 +7,4 @@ export { RunNotices } from './run-notices';
 export { WebhookConsumer } from './webhook-consumer';
 export { WebhookQueue } from './webhook-queue';
 export { inspectRedis } from './inspect-redis';
+export { RequestRates } from './request-rates';

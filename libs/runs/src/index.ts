@@ -33,3 +33,5 @@ export { LOCK_HOLDER_TIMEOUT } from './changing/run-locks';
 export { Files } from './files/files';
 export { fileTooLarge, type Upload } from './files/inspect-upload';
 export { RunFiles } from './files/run-files';
+export { ModelGates } from './limits/model-gates';
+export { MonthlySpend } from './limits/monthly-spend';

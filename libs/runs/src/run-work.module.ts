@@ -4,6 +4,9 @@ import { QueueModule } from '@holdpoint/queue';
 import { Module } from '@nestjs/common';
 import { DueErasures } from './erasing/due-erasures';
 import { RunFiles } from './files/run-files';
+import { BackendPauses } from './limits/backend-pauses';
+import { ModelGates } from './limits/model-gates';
+import { MonthlyLimits } from './limits/monthly-limits';
 import { AnnouncedEntries } from './outbox/announced-entries';
 import { RunRecordModule } from './run-record.module';
 import { Backlog } from './working/backlog';
@@ -30,12 +33,13 @@ const forWorkers = [
   Backlog,
   LackingRuns,
   OverdueHolds,
+  ModelGates,
 ];
 
 /** What workers do with runs, across all organizations. It serves no request. */
 @Module({
   imports: [DatabaseModule, KeysModule, QueueModule, RunRecordModule],
-  providers: [...forWorkers, GroupCommit, LateResults, WorkerIdentity],
+  providers: [...forWorkers, BackendPauses, MonthlyLimits, GroupCommit, LateResults, WorkerIdentity],
   exports: forWorkers,
 })
 export class RunWorkModule {}

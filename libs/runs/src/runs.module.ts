@@ -19,6 +19,7 @@ import { Watches } from './events/watches';
 import { AuditExports } from './evidence/audit-exports';
 import { RunEvidence } from './evidence/run-evidence';
 import { Files } from './files/files';
+import { MonthlySpend } from './limits/monthly-spend';
 import { FleetSurvey } from './listing/fleet-survey';
 import { LeftOutTurns } from './listing/left-out-turns';
 import { LivingWorkers } from './listing/living-workers';
@@ -43,6 +44,7 @@ const forMembers = [
   RunErasures,
   RunListing,
   RunStatistics,
+  MonthlySpend,
   RulePreviews,
   RunJournals,
   LeftOutTurns,

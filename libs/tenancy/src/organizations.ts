@@ -9,6 +9,8 @@ import { parseName } from './names';
 import { authorize } from './permissions';
 import { Roster } from './roster';
 
+type Limits = Pick<OrganizationEntity, 'maxConcurrentRuns' | 'maxMonthlyCostUsd'>;
+
 @Injectable()
 export class Organizations {
   constructor(
@@ -42,6 +44,30 @@ export class Organizations {
     await this.database.transaction(async (manager) => {
       await this.log.record(manager, actor, { type: 'retention_set', days });
       await manager.update(OrganizationEntity, organizationId, { retentionDays: days });
+    });
+  }
+
+  async limitsOf(actor: Actor): Promise<Limits> {
+    authorize(actor, 'limit:get');
+    return this.of(actor);
+  }
+
+  /** Of any organization, whose own log names the operator. A limit that is left out stays. */
+  async setLimits(actor: Actor, id: string, changes: Partial<Limits>): Promise<Limits> {
+    authorize(actor, 'limit:write');
+    return this.database.transaction(async (manager) => {
+      const lock = { mode: 'for_no_key_update' } as const;
+      const found = await manager.findOne(OrganizationEntity, { where: { id }, lock });
+      if (!found) throw new Refusal('NOT_FOUND', `There is no organization ${id}.`);
+      const {
+        maxConcurrentRuns = found.maxConcurrentRuns,
+        maxMonthlyCostUsd = found.maxMonthlyCostUsd,
+      } = changes;
+      const limits = { maxConcurrentRuns, maxMonthlyCostUsd };
+      const author = { organizationId: found.id, user: actor.user };
+      await this.log.record(manager, author, { type: 'limits_set', ...limits });
+      await manager.update(OrganizationEntity, id, limits);
+      return limits;
     });
   }
 

@@ -32,6 +32,8 @@ const PERMISSIONS = {
   'audit:export':        { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'all' },
   'organization:get':    { OWNER: 'all', ADMIN: 'all', MEMBER: 'all',  VIEWER: 'all' },
   'organization:write':  { OWNER: 'all', ADMIN: 'all', MEMBER: 'none', VIEWER: 'none' },
+  'limit:get':           { OWNER: 'all', ADMIN: 'all', MEMBER: 'all',  VIEWER: 'all' },
+  'limit:write':         'operator',
   // Operators pick organizations by name, so a tenant that chose its own could pose as another.
   'organization:name':   'operator',
   'member:token':        'operator',

@@ -148,6 +148,7 @@ const MUTATIONS: Record<string, [allowed: Caller[], input: () => object | Promis
     () => ({ organizationExternalId: 'shop', userExternalId: '1', email: 'user@example.com' }),
   ],
   createOrganization: [['operator'], () => ({ name: randomUUID() })],
+  setOrganizationLimits: [['operator'], () => ({ organizationId, maxMonthlyCostUsd: null })],
   renameOrganization: [['operator'], () => ({ organizationId, name: 'Example' })],
 };
 
@@ -201,6 +202,8 @@ test('every query, mutation, node type and list has its row here', async () => {
       'name',
       'backends',
       'invitations',
+      'limits',
+      'monthlyCostUsd',
       'retentionDays',
       'rules',
       'schedules',

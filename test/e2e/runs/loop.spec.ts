@@ -22,6 +22,9 @@ beforeAll(async () => {
   stage = await startStage(
     {
       desk: { tools, max_steps: 250, executor: { retries: 1 } },
+      // A 429 pauses every run on its model, so these have models of their own.
+      limited: { executor: { retries: 1, model: 'limited' } },
+      paused: { executor: { model: 'paused' } },
       brief: { tools, max_steps: 2, executor: { retries: 0 } },
     },
     { agents: { 'other.json': agentFile('other', servers, { refund: { approval: 'required' } }) } },
@@ -160,7 +163,7 @@ describe('a failure of the model', () => {
     async (code, answer, retryable) => {
       const scene = await stage.scene(() => answer);
 
-      expect(await scene.reach('FAILED', 'desk')).toMatchObject({
+      expect(await scene.reach('FAILED', code === 'rate_limited' ? 'limited' : 'desk')).toMatchObject({
         errorCode: code,
         errorMessage: expect.stringMatching('status' in answer ? /Not now/ : /\w/),
         retryable,
@@ -179,13 +182,14 @@ describe('a failure of the model', () => {
 
   test.concurrent('with a long Retry-After is waited out on no worker', async () => {
     const scene = await stage.scene(inOrder(refusal(429, undefined, { 'retry-after': '600' })));
-    const { id } = await scene.start('desk', 'Hello');
+    const { id } = await scene.start('paused', 'Hello');
     await waitFor(() => scene.requests().length === 1);
     await scene.until(id, 'PENDING');
 
     const waiting = `SELECT worker_id, due_at > now() + interval '9 minutes' AS waits FROM runs WHERE id = $1`;
     expect(await stage.stack.sql(waiting, [id])).toEqual([{ worker_id: null, waits: true }]);
 
+    await stage.stack.sql(`DELETE FROM backend_pauses WHERE ends_at > now() + interval '9 minutes'`);
     await stage.stack.sql('UPDATE runs SET due_at = now() WHERE id = $1', [id]);
     await scene.until(id, 'COMPLETED');
     expect(scene.requests()).toHaveLength(2);

@@ -1,5 +1,6 @@
 import type { Settings } from '@holdpoint/config';
 import { Refusal } from '@holdpoint/core';
+import type { RequestRates } from '@holdpoint/queue';
 import { type Actor, type Authenticator, authorize } from '@holdpoint/tenancy';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { sendProblem } from '../errors/send-problem';
@@ -27,13 +28,14 @@ declare module 'fastify' {
 export function installRouteGate(
   fastify: FastifyInstance,
   authenticator: Authenticator,
+  rates: RequestRates,
   settings: Settings,
 ): void {
   fastify.decorateRequest('actor');
   fastify.addHook('onRequest', async (request, reply) => {
     try {
       if (settings.noAuthToken) refuseForeignSite(request.headers, settings.corsOrigins);
-      if (!request.is404) await admit(request, authenticator, settings);
+      if (!request.is404) await admit(request, authenticator, rates, settings);
     } catch (error) {
       await sendProblem(reply, error);
     }
@@ -43,6 +45,7 @@ export function installRouteGate(
 async function admit(
   request: FastifyRequest,
   authenticator: Authenticator,
+  rates: RequestRates,
   settings: Settings,
 ): Promise<void> {
   const { access, acceptsBasic } = request.routeOptions.config;
@@ -50,5 +53,6 @@ async function admit(
   if (!access) throw new Refusal('FORBIDDEN', 'This route declares no permission.');
   const token = tokenOf(request, settings, acceptsBasic);
   request.actor = await authenticator.authenticate(token);
+  rates.admit(request.actor.tokenId);
   authorize(request.actor, access);
 }

@@ -4,7 +4,7 @@ import { problemOf } from './problem';
 
 /** Refuses a whole request, in the shape that the route's clients read. */
 export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
-  const { code, status, message } = problemOf(error);
+  const { code, status, message, details } = problemOf(error);
   const { url, config } = reply.request.routeOptions;
   if (code === 'UNAUTHENTICATED') {
     reply.header(
@@ -12,6 +12,7 @@ export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
       `${config.acceptsBasic ? 'Basic' : 'Bearer'} realm="Holdpoint"`,
     );
   }
+  if (code === 'RATE_LIMITED') reply.header('retry-after', details?.retryAfterSeconds ?? 1);
   // Closing on a client that is still sending shows it a broken pipe in place of this answer.
   if (status === 413) reply.removeHeader('connection');
   const body =

@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Settings } from '@holdpoint/config';
 import { LIMITS, Refusal } from '@holdpoint/core';
+import type { RequestRates } from '@holdpoint/queue';
 import type { Authenticator } from '@holdpoint/tenancy';
 import type { GraphQLSchemaHost } from '@nestjs/graphql';
 import type { FastifyInstance } from 'fastify';
@@ -23,10 +24,12 @@ export function mountGraphqlSocket(
   fastify: FastifyInstance,
   host: GraphQLSchemaHost,
   authenticator: Authenticator,
+  rates: RequestRates,
   settings: Settings,
 ): void {
   const protocol = socketProtocol(
     () => host.schema,
+    rates,
     async (headers) => {
       const request = { method: 'GET', headers };
       refuseUnlistedPage(request, settings);

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isNestedDeeperThan, LIMITS, Refusal } from '@holdpoint/core';
+import type { RequestRates } from '@holdpoint/queue';
 import type { Actor } from '@holdpoint/tenancy';
 import { GraphQLError, parse, specifiedRules, validate, type GraphQLSchema } from 'graphql';
 import { makeServer, type Context, type SubscribePayload } from 'graphql-ws';
@@ -17,6 +18,7 @@ type Connection = Context<Params, IncomingHttpHeaders>;
 /** The graphql-ws protocol, under the limits and error codes that hold over HTTP. */
 export function socketProtocol(
   schema: () => GraphQLSchema,
+  rates: RequestRates,
   authenticate: (headers: IncomingHttpHeaders) => Promise<Actor>,
 ) {
   const actorOf = (connection: Connection) =>
@@ -37,7 +39,9 @@ export function socketProtocol(
             `A socket has at most ${MAX_OPERATIONS} operations at once.`,
           );
         }
-        return prepare(schema(), payload, await actorOf(connection));
+        const actor = await actorOf(connection);
+        rates.admit(actor.tokenId);
+        return prepare(schema(), payload, actor);
       } catch (error) {
         if (error instanceof GraphQLError) return [error];
         return [new GraphQLError('Refused', { originalError: error as Error })];

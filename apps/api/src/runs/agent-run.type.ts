@@ -114,6 +114,7 @@ const SuspensionReason = enumOf('SuspensionReason', [
   'MISSING_TOOLS',
   'MISSING_SECRETS',
   'BUDGET',
+  'MONTHLY_LIMIT',
   'CHILD_RUN',
 ]);
 

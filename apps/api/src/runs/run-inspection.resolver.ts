@@ -58,8 +58,10 @@ export class RunInspectionResolver {
     if (run.status === 'RUNNING') return null;
     const isDue = run.dueAt !== null && run.dueAt <= new Date();
     if (isDue && (await this.isAtLimit.load(context, run))) return { reason: 'CONCURRENCY_LIMIT' };
-    const failure = (await this.states.load(context, run)).stepFailures.at(-1);
+    const { stepFailures, awaitsBackend } = await this.states.load(context, run);
+    const failure = stepFailures.at(-1);
     if (failure) return { reason: 'MODEL_FAILURE', until: run.dueAt, message: failure.message };
+    if (awaitsBackend && !isDue) return { reason: 'BACKEND_PAUSED', until: run.dueAt };
     return run.crashCount > 0 ? { reason: 'WORKER_LOST', until: run.dueAt } : { reason: 'QUEUE' };
   }
 

@@ -9,6 +9,7 @@ const DelayReason = enumOf('DelayReason', [
   'EARLIER_TURN',
   'NO_WORKER',
   'MODEL_FAILURE',
+  'BACKEND_PAUSED',
   'WORKER_LOST',
   'CONCURRENCY_LIMIT',
   'QUEUE',

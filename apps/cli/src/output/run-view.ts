@@ -156,6 +156,10 @@ function describeObstacle(run: Run, suggest: Suggest): Line[] {
     const next = [suggest('runs', 'retry', run.id), ` --budget '{"tokens":N,"usd":N}'`];
     return [[], [statusOf(run), ' It has used up its budget. Raise that with ', ...next]];
   }
+  if (run.suspension?.reason === 'MONTHLY_LIMIT') {
+    const next = 'It goes on next month, or when an operator raises the limit.';
+    return [[], [statusOf(run), ` The organization has spent its monthly limit. ${next}`]];
+  }
   if (run.suspension) {
     const { reason, missing } = run.suspension;
     const cause = [reason.toLowerCase().replace('_', ' '), missing.join(', ')].filter(Boolean);

@@ -8,7 +8,7 @@ export const queryClient = new QueryClient({
     queries: {
       networkMode: 'always',
       retry: (failures, error) =>
-        failures < RETRIES && hasCode(error, 'UNREACHABLE', 'UNAVAILABLE'),
+        failures < RETRIES && hasCode(error, 'UNREACHABLE', 'UNAVAILABLE', 'RATE_LIMITED'),
     },
     // A decision made offline must fail at once, and not be sent whenever the network returns.
     mutations: { networkMode: 'always' },

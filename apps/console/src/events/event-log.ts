@@ -115,7 +115,7 @@ export class EventLog {
 
   private fail(refusal: Refusal | undefined): void {
     const code = String(refusal?.extensions?.code);
-    if (refusal && code !== 'UNAVAILABLE') {
+    if (refusal && code !== 'UNAVAILABLE' && code !== 'RATE_LIMITED') {
       this.publish({ error: new ApiError(code, refusal.message) });
       return;
     }

@@ -60,6 +60,11 @@ function suspended({ reason, missing }: NonNullable<Run['suspension']>): Omit<Wo
             remedy:
               'Retry this run to share out what is left, or retry the sub-agent if the limit is its own.',
           };
+    case 'MONTHLY_LIMIT':
+      return {
+        cause: 'The organization has spent its monthly limit.',
+        remedy: 'It goes on by itself next month, or when an operator raises the limit.',
+      };
     case 'MISSING_SECRETS':
       return {
         cause: `It lacks ${formatCount(missing.length, 'secret')}: ${names}.`,
@@ -113,6 +118,8 @@ function delayed({ reason, until, message }: Delay): Words {
         remedy: again,
         detail: message,
       };
+    case 'BACKEND_PAUSED':
+      return { tone: 'warning', cause: 'The model’s provider is limiting requests.', remedy: again };
     case 'WORKER_LOST':
       return { tone: 'warning', cause: 'Its worker stopped unexpectedly.', remedy: again };
   }

@@ -102,6 +102,8 @@ export type ModelOutcome =
 export interface Model {
   /** How many times the loop asks again after a retryable failure. */
   retries: number;
+  /** The same for all models that a provider counts against one rate limit. It reveals no key. */
+  account?: string;
   /** One request, with no retry of its own. Never rejects: an abort ends it promptly as a failure. */
   answer(
     request: ModelRequest,

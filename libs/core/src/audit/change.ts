@@ -16,6 +16,7 @@ export type Change =
       webhook: RecordedWebhook;
     }
   | { type: ScheduleChange; schedule: RecordedSchedule }
+  | { type: 'limits_set'; maxConcurrentRuns: number | null; maxMonthlyCostUsd: number | null }
   | { type: 'rules_set'; rules: Rule[] }
   | { type: 'retention_set'; days: number | null };
 

@@ -54,7 +54,7 @@ export type Entry =
   | { type: 'left_unknown'; callId: string }
   | { type: 'suspended'; suspension: Suspension }
   | { type: 'resumed' }
-  | { type: 'handed_back' }
+  | { type: 'handed_back'; awaitsBackend?: true }
   /** `text` is given where a hook had the last word. */
   | { type: 'completed'; text?: string; output?: Json }
   | { type: 'failed'; failure: Failure }

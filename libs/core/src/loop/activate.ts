@@ -6,6 +6,7 @@ import type { Effectful } from './action';
 import type { Turn } from './agent';
 import { askModel, summarise } from './ask-model';
 import { callTools } from './call-tools';
+import { passGate } from './model-gate';
 import { nextAction } from './next-action';
 
 /**
@@ -34,6 +35,8 @@ async function perform(action: Effectful, turn: Turn, journal: Journal, stop: Ab
   }
   if (action.kind === 'call_tools') return callTools(turn, journal, action.attempts);
   if (!(await journal.commit())) return;
+  const callsModel = action.kind !== 'run_hook';
+  if (callsModel && turn.gate && !(await passGate(turn.gate, journal, stop.signal))) return;
   switch (action.kind) {
     case 'ask_model':
       return askModel(turn, journal, stop);

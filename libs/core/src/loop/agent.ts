@@ -5,6 +5,7 @@ import type { RunIdentity, Tool } from '../agent/tool';
 import type { HookModule } from '../hooks/hook-module';
 import type { Json, JsonObject } from '../json';
 import type { RunState } from '../state/run-state';
+import type { ModelGate } from './model-gate';
 
 /** An agent's definition, made ready to run. */
 export interface Agent extends Pick<
@@ -31,6 +32,8 @@ export interface Turn {
   agent: Agent;
   /** The conversation's earlier turns, oldest first. */
   earlier: RunState[];
+  /** Absent for a run that shares no limits, as in a test of an agent. */
+  gate?: ModelGate;
   /** Milliseconds since 1970, on the database's clock. */
   now: () => number;
 }

@@ -11,13 +11,10 @@ import type { Step } from '../journal/entry';
 import type { Journal } from '../journal/journal';
 import type { RunState } from '../state/run-state';
 import type { Turn } from './agent';
-import { backoffMs, pause } from './backoff';
+import { backoffMs, LONGEST_PAUSE_MS, pause } from './backoff';
 import { identifyCalls } from './call-ids';
 import { finalFailure } from './next-action';
 import { PartialWriter } from './partial-writer';
-
-/** A longer wait is spent in the database, where it holds no worker. */
-const LONGEST_PAUSE_MS = 2000;
 
 const EMPTY_SUMMARY: ModelOutcome = {
   kind: 'failed',
@@ -70,11 +67,13 @@ export async function summarise(turn: Turn, journal: Journal, past: Past, stop: 
 }
 
 async function waitOutFailure(
-  { agent }: Turn,
+  { agent, gate }: Turn,
   journal: Journal,
   { failure, retryAfterMs }: Extract<ModelOutcome, { kind: 'failed' }>,
   stop: AbortController,
 ): Promise<void> {
+  // Of all the calls that one rate limit turns away, only the first costs its run an attempt.
+  if (failure.code === 'rate_limited' && gate && !(await gate.pauseBackend(retryAfterMs))) return;
   const message = agent.redactor.text(failure.message);
   journal.stage({ type: 'step_failed', failure: presentable({ ...failure, message }) });
   if (finalFailure(journal.state, agent.model.retries)) return;

@@ -4,6 +4,9 @@ const FIRST_MS = 500;
 const LONGEST_MS = 60_000;
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
+/** A longer wait is spent in the database, where it holds no worker. */
+export const LONGEST_PAUSE_MS = 2000;
+
 /** Doubles with each failure, with jitter so that runs that failed together part ways. */
 export function backoffMs(failures: number, retryAfterMs = 0): number {
   const ceiling = Math.min(FIRST_MS * 2 ** (failures - 1), LONGEST_MS);

@@ -95,6 +95,8 @@ export function apply(state: RunState, entry: Entry): void {
       state.suspension = undefined;
       return;
     case 'handed_back':
+      state.awaitsBackend = entry.awaitsBackend;
+      return;
     case 'erased':
       return;
     case 'completed':
@@ -140,6 +142,7 @@ function initialState(start: Started): RunState {
 }
 
 function applyStep(state: RunState, step: Step): void {
+  state.awaitsBackend = undefined;
   state.steps.push({ ...step, allowedTools: state.preparation?.tools });
   state.preparation = undefined;
   state.partial = { text: '', reasoning: '' };

@@ -35,6 +35,8 @@ export interface RunState {
   stepsBeforeRetry: number;
   /** Its children's included. */
   usage: Usage;
+  /** The step in progress was put off, because its backend was paused. */
+  awaitsBackend?: true;
   /** The size of the last request and its answer, by the provider's count. */
   contextTokens?: number;
   calls: Map<string, Call>;

@@ -13,6 +13,7 @@ export class Tenancy1800000000001 implements MigrationInterface {
         name text NOT NULL,
         external_id text,
         CONSTRAINT external_organization_is_unique UNIQUE (external_id),
+        CONSTRAINT limits_are_in_range CHECK (max_concurrent_runs >= 1 AND max_monthly_cost_usd >= 0),
         CONSTRAINT retention_is_a_day_or_more CHECK (retention_days >= 1),
         CONSTRAINT organization_name_is_unique UNIQUE (name)
       );

@@ -20,6 +20,7 @@ import {
   NEW_CHECKPOINT_COLUMNS,
   type NewCheckpoint,
 } from '../checkpoints/checkpoint';
+import { RECORD_SPEND, spendIn } from '../limits/spend-statements';
 import { ANNOUNCE_WRITES } from '../outbox/outbox-statements';
 
 /** One checkpoint, and what it makes of the run's row. */
@@ -31,6 +32,8 @@ export interface RunWrite {
   delayMs: number;
   stepCount: number;
   usage: Usage;
+  /** What this checkpoint adds to its organization's month. */
+  spentUsd: number;
   suspension: Suspension | undefined;
   /** Of these, a run that does not wait for approval has only `named` and `waits`. */
   holds: Partial<HoldSummary>;
@@ -57,6 +60,7 @@ export function runWrite(
     delayMs: change.delayMs ?? 0,
     stepCount: steps.length,
     usage,
+    spentUsd: spendIn(entries),
     suspension: status === 'SUSPENDED' ? suspensionOf(state) : undefined,
     holds: status === 'AWAITING_APPROVAL' ? holds : { named: holds.named, waits: holds.waits },
     failure: status === 'FAILED' && ending?.status === 'FAILED' ? ending.failure : undefined,
@@ -76,6 +80,7 @@ const WRITES = rowSet<RunWrite>('writes', {
   input_tokens: ['float8', ({ usage }) => usage.inputTokens],
   output_tokens: ['float8', ({ usage }) => usage.outputTokens],
   cost_usd: ['float8', ({ usage }) => usage.costUsd],
+  spent_usd: ['numeric', ({ spentUsd }) => spentUsd],
   suspension: ['text', ({ suspension }) => suspension?.reason],
   named: ['jsonb', ({ holds }) => (holds.named?.length ? JSON.stringify(holds.named) : null)],
   waits: ['jsonb', ({ holds }) => (holds.waits?.length ? JSON.stringify(holds.waits) : null)],
@@ -118,6 +123,7 @@ const writeStatement = (returning: string, condition: string) => `
     INSERT INTO checkpoints (${CHECKPOINT_INSERT})
     SELECT ${CHECKPOINT_INSERT} FROM w WHERE w.hash IN (SELECT "headHash" FROM moved)
   ),
+  spent AS (${RECORD_SPEND}),
   announced AS (${ANNOUNCE_WRITES})
   SELECT *, ARRAY(SELECT webhook_id FROM announced WHERE run_id = moved.id) AS "webhookIds"
   FROM moved`;

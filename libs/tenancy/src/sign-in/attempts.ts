@@ -3,7 +3,8 @@ import type { DataSource } from 'typeorm';
 import { hashSecret } from '../token-secret';
 
 const MAX_ATTEMPTS = 10;
-const WINDOW = '15 minutes';
+const WINDOW_MINUTES = 15;
+const WINDOW = `${WINDOW_MINUTES} minutes`;
 
 const FORGET = 'DELETE FROM sign_in_attempts WHERE expires_at < now()';
 
@@ -20,5 +21,5 @@ export async function countAttempt(database: DataSource, email: string): Promise
   await database.query(FORGET);
   const [{ count }] = await database.query<[{ count: number }]>(COUNT, [hashSecret(email)]);
   if (count <= MAX_ATTEMPTS) return;
-  throw new Refusal('RATE_LIMITED', `Too many attempts for this address. Wait up to ${WINDOW}.`);
+  throw new Refusal('RATE_LIMITED', `Too many attempts for this address. Wait up to ${WINDOW}.`, { retryAfterSeconds: WINDOW_MINUTES * 60 });
 }

@@ -7,6 +7,7 @@ import { Actions, Card, Section } from '../../ui/page';
 import { Loaded, Notice } from '../../ui/states';
 import { Fields, Labelled } from '../../ui/value';
 import { Visible } from '../../ui/visible';
+import { LimitsSection } from './limits-section';
 import styles from './organization-tab.module.css';
 import { RetentionForm, retentionInWords } from './retention-form';
 
@@ -49,6 +50,7 @@ export function OrganizationTab() {
           {viewer.isOperator && <RenameForm />}
         </Card>
       </Section>
+      <LimitsSection />
       <Section
         title="Retention"
         description="Erasing a run removes what it said and did. That it existed stays on record."

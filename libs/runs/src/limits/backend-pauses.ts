@@ -1,0 +1,99 @@
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { persist } from '../working/persist';
+
+const SHORTEST_PAUSE = `interval '0.5 seconds'`;
+const LONGEST_OWN_PAUSE = `interval '1 minute'`;
+const LONGEST_RETRY_AFTER_MS = 3_600_000;
+
+/** After a pause one call may go, and the number doubles at this rhythm until the ramp ends. */
+const DOUBLING_MS = 500;
+const RAMP = `interval '8 seconds'`;
+/** Keeps a long line of runs from all coming back within the ramp, only to wait again. */
+const SPACING_MS = 10;
+
+/** A backend that refuses even the first call after a pause is left alone for twice as long. */
+const STRIKES = `CASE WHEN p.admitted <= 1 THEN least(p.strikes + 1, 10) ELSE 0 END`;
+
+const BEGIN = `
+  WITH begun AS (
+    INSERT INTO backend_pauses AS p (account, ends_at)
+    VALUES ($1, now() + greatest($2::interval, ${SHORTEST_PAUSE}))
+    ON CONFLICT (account) DO UPDATE SET
+      ends_at = greatest(excluded.ends_at,
+        now() + least(${SHORTEST_PAUSE} * 2 ^ ${STRIKES}, ${LONGEST_OWN_PAUSE})),
+      strikes = ${STRIKES}, admitted = 0, deferred = 0
+    WHERE p.ends_at <= now()
+    RETURNING account
+  )
+  SELECT FROM begun`;
+
+const PROLONG = `
+  UPDATE backend_pauses SET ends_at = now() + $2::interval
+  WHERE account = $1 AND ends_at < now() + $2::interval`;
+
+const TAKE_TURN = `
+  WITH pause AS (
+    SELECT account, since_ms, since_ms >= ${DOUBLING_MS} * log(2, admitted + 1) AS may_go
+    FROM backend_pauses, LATERAL (SELECT extract(epoch FROM now() - ends_at) * 1000 AS since_ms) t
+    WHERE account = $1 AND ends_at > now() - ${RAMP} FOR UPDATE OF backend_pauses
+  ),
+  turn AS (
+    UPDATE backend_pauses p SET
+      admitted = admitted + may_go::integer, deferred = deferred + (NOT may_go)::integer
+    FROM pause WHERE p.account = pause.account
+    RETURNING may_go, since_ms, admitted, deferred
+  )
+  SELECT since_ms::float8 AS "sinceMs", admitted, deferred FROM turn WHERE NOT may_go`;
+
+const CURRENT = `
+  WITH over AS (
+    DELETE FROM backend_pauses WHERE account IN (
+      SELECT account FROM backend_pauses WHERE ends_at <= now() - ${RAMP} FOR UPDATE SKIP LOCKED
+    )
+  )
+  SELECT account FROM backend_pauses WHERE ends_at > now() - ${RAMP}`;
+
+interface Deferral {
+  /** Since the pause ended. Negative until then. */
+  sinceMs: number;
+  admitted: number;
+  deferred: number;
+}
+
+/** Keeps all workers away from a provider's account that has answered 429, and eases them back. */
+@Injectable()
+export class BackendPauses {
+  private known = new Set<string>();
+
+  constructor(private readonly database: DataSource) {}
+
+  /** False when the account was already paused, so that this refusal is no news. */
+  async begin(account: string, retryAfterMs = 0): Promise<boolean> {
+    const values = [account, `${Math.ceil(Math.min(retryAfterMs, LONGEST_RETRY_AFTER_MS))} ms`];
+    this.known.add(account);
+    const begun = await persist(() => this.database.query<unknown[]>(BEGIN, values));
+    if (begun.length === 0) await persist(() => this.database.query(PROLONG, values));
+    this.known.add(account);
+    return begun.length > 0;
+  }
+
+  /** How long to wait before asking again, or 0 to call now. Free for an account with no pause. */
+  async takeTurn(account: string): Promise<number> {
+    if (!this.known.has(account)) return 0;
+    const [deferral] = await persist(() => this.database.query<Deferral[]>(TAKE_TURN, [account]));
+    return deferral ? waitMsOf(deferral) : 0;
+  }
+
+  /** Learns of the pauses that other workers began. */
+  async review(): Promise<void> {
+    const rows = await this.database.query<{ account: string }[]>(CURRENT);
+    this.known = new Set(rows.map(({ account }) => account));
+  }
+}
+
+/** Until the ramp has room for this call and all that were deferred before it. */
+function waitMsOf({ sinceMs, admitted, deferred }: Deferral): number {
+  const turnMs = Math.max(DOUBLING_MS * Math.log2(admitted + deferred), SPACING_MS * deferred);
+  return Math.max(1, Math.ceil(turnMs - sinceMs));
+}

@@ -1,0 +1,59 @@
+import { BackendPauses } from '../../../libs/runs/src/limits/backend-pauses';
+import { openWorkbench } from './workbench';
+
+let bench, runner, pauses, otherWorker;
+
+/** In one transaction the database's clock stands still, and only `advance` moves time. */
+beforeAll(async () => {
+  bench = await openWorkbench();
+  runner = bench.database.createQueryRunner();
+  await runner.startTransaction();
+  [pauses, otherWorker] = [new BackendPauses(runner), new BackendPauses(runner)];
+});
+
+afterAll(async () => {
+  await runner.rollbackTransaction();
+  await runner.release();
+  await bench.close();
+});
+
+const advance = (ms: number) =>
+  runner.query('UPDATE backend_pauses SET ends_at = ends_at - $1::interval', [`${ms} ms`]);
+
+async function turns(account: string, count: number): Promise<number[]> {
+  const waits = [];
+  while (waits.length < count) waits.push(await pauses.takeTurn(account));
+  return waits;
+}
+
+test('a pause reaches other workers, and only its first refusal is news', async () => {
+  expect(await pauses.begin('shared', 5000)).toBe(true);
+  await otherWorker.review();
+  expect(await otherWorker.takeTurn('shared')).toBeGreaterThanOrEqual(5000);
+  expect(await otherWorker.takeTurn('another')).toBe(0);
+
+  expect(await otherWorker.begin('shared', 9000)).toBe(false);
+  expect(await pauses.takeTurn('shared')).toBe(9500);
+});
+
+test('after a pause one call goes, then twice as many each half second, then all', async () => {
+  const admitted = async () => (await turns('ramp', 20)).filter((ms) => ms === 0).length;
+  await pauses.begin('ramp', 1000);
+  expect(await turns('ramp', 4)).toEqual([1010, 1500, 1793, 2000]);
+
+  const counts = [];
+  for (const ms of [1000, 501, 500, 500, 8000]) {
+    await advance(ms);
+    counts.push(await admitted());
+  }
+  expect(counts).toEqual([1, 1, 2, 4, 20]);
+});
+
+test('with no Retry-After, a pause doubles while the first call after it is refused', async () => {
+  for (const ms of [500, 1000, 2000]) {
+    expect(await pauses.begin('silent')).toBe(true);
+    expect(await pauses.takeTurn('silent')).toBe(ms + 10);
+    await advance(ms);
+    expect(await pauses.takeTurn('silent')).toBe(0);
+  }
+});
