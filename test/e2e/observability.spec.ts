@@ -56,7 +56,8 @@ beforeAll(async () => {
     },
     env: {
       HOLDPOINT_LOG_LEVEL: 'debug',
-      HOLDPOINT_LEASE_MS: '120000',
+      // One worker lives at a time, so a slow machine costs it no run.
+      HOLDPOINT_LEASE_MS: '2000',
       OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url,
       OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
       OTEL_BSP_SCHEDULE_DELAY: '20',
@@ -93,10 +94,12 @@ async function scrape(url: string): Promise<Record<string, number>> {
   return Object.fromEntries(samples.map(([, series, value]) => [series, Number(value)]));
 }
 
-const fleetOnce = (name: string, value: number) =>
+/** The API's samples, once they include these. */
+const fleetOnce = (expected: Record<string, number>) =>
   waitFor(async () => {
     const samples = await scrape(stack.url);
-    return samples[name] === value && samples;
+    expect(samples).toMatchObject(expected);
+    return samples;
   });
 
 async function startInTrace(message: string, traceparent: string): Promise<string> {
@@ -139,7 +142,7 @@ test("the caller's trace runs through a hold, a second worker and the tool's req
   await stopWorker();
   const { toolCallId } = pendingApprovals[0];
   await runs.decide(id, [{ toolCallId, approved: true, reason: MARK }]);
-  await startWorker({ HOLDPOINT_LEASE_MS: '1000' });
+  await startWorker();
   await runs.until(id, 'COMPLETED');
 
   const spans = await spansOnce(traceId, 8);
@@ -231,11 +234,19 @@ test('a killed worker shows as a backlog, a takeover and a call in doubt', async
   await waitFor(() => tools.callsTo('stall').length > 0);
   await stopWorker('SIGKILL');
   const queued = await runs.start('clerk', `refund ${MARK}`);
-  const unserved = await fleetOnce('holdpoint_backlog_runs', 1);
+  await stack.sql('UPDATE organizations SET max_concurrent_runs = 1');
+  await fleetOnce({
+    holdpoint_runs_over_limit: 1,
+    holdpoint_backlog_runs: 0,
+    holdpoint_backlog_age_seconds: 0,
+  });
+  await stack.sql('UPDATE organizations SET max_concurrent_runs = NULL');
+  const unserved = await fleetOnce({ holdpoint_backlog_runs: 1 });
   expect(unserved.holdpoint_backlog_age_seconds).toBeGreaterThan(0);
 
   await startWorker({ OTEL_EXPORTER_OTLP_PROTOCOL: '' });
-  expect(await fleetOnce('holdpoint_open_holds', 2)).toMatchObject({
+  await fleetOnce({
+    holdpoint_open_holds: 2,
     holdpoint_calls_in_doubt: 1,
     holdpoint_backlog_runs: 0,
     holdpoint_backlog_age_seconds: 0,
@@ -249,7 +260,8 @@ test('a killed worker shows as a backlog, a takeover and a call in doubt', async
   });
 
   await Promise.all([runs.cancel(stalled.id), runs.cancel(queued.id)]);
-  expect(await fleetOnce('holdpoint_open_holds', 0)).toMatchObject({
+  await fleetOnce({
+    holdpoint_open_holds: 0,
     holdpoint_calls_in_doubt: 0,
     'holdpoint_runs_finished_total{outcome="cancelled"}': 2,
   });

@@ -1,8 +1,9 @@
 import { Gauge, Registry } from 'prom-client';
 
 const GAUGES = {
-  backlog: ['holdpoint_backlog_runs', 'Runs that are due and that no worker has taken.'],
+  backlog: ['holdpoint_backlog_runs', 'Runs that wait for nothing but a worker.'],
   backlogAgeSeconds: ['holdpoint_backlog_age_seconds', 'How long the oldest of them has been due.'],
+  overLimit: ['holdpoint_runs_over_limit', "Runs that their organization's limit holds back."],
   openHolds: ['holdpoint_open_holds', 'Holds that wait for a person.'],
   callsInDoubt: ['holdpoint_calls_in_doubt', 'Open holds on calls whose outcome nobody knows.'],
   workers: ['holdpoint_workers', 'Workers whose lease stands.'],

@@ -4,16 +4,30 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { DataSource } from 'typeorm';
 import { IS_ALIVE } from '../working/workers';
-import { MEASURE_BACKLOG } from './living-workers';
 
 /** However many scrape a process, it asks the database no more often than this. */
-const FRESH_MS = 2000;
+const FRESH_MS = 1000;
 
-/** Reads no finished run, and takes the holds from an index alone. */
+/** More workers would not help a run that its organization's limit holds back. */
+const DUE_BY_ORGANIZATION = `
+  SELECT due.*, CASE WHEN o.max_concurrent_runs IS NULL THEN due.count
+    ELSE least(due.count, free_slots(o.id, o.max_concurrent_runs)) END AS allowed
+  FROM (
+    SELECT organization_id, count(*), min(due_at) AS since FROM runs WHERE due_at <= now()
+    GROUP BY organization_id
+  ) due
+  JOIN organizations o ON o.id = due.organization_id`;
+
+/** Reads no finished run, and takes those that wait from two small indexes. */
 const SURVEY = `
-  SELECT backlog.due AS backlog, holds.*, living.*,
-    coalesce(extract(epoch FROM now() - backlog."oldestDueAt"), 0)::float8 AS "backlogAgeSeconds"
-  FROM (${MEASURE_BACKLOG}) backlog,
+  SELECT * FROM
+    (
+      SELECT coalesce(sum(allowed), 0)::float8 AS backlog,
+        coalesce(sum(count - allowed), 0)::float8 AS "overLimit",
+        coalesce(extract(epoch FROM now() - min(since) FILTER (WHERE allowed > 0)), 0)::float8
+          AS "backlogAgeSeconds"
+      FROM (${DUE_BY_ORGANIZATION}) due
+    ) backlog,
     (
       SELECT coalesce(sum(open_holds), 0)::float8 AS "openHolds",
         coalesce(sum(calls_in_doubt), 0)::float8 AS "callsInDoubt"

@@ -14,7 +14,7 @@ const LIST = `
     cardinality(lacking_versions) AS "lackingAgentVersions"
   FROM workers WHERE ${IS_ALIVE} ORDER BY id`;
 
-export const MEASURE_BACKLOG = `
+const MEASURE_BACKLOG = `
   SELECT count(*) FILTER (WHERE due_at <= now())::integer AS due,
     count(*) FILTER (WHERE due_at > now())::integer AS delayed,
     min(due_at) FILTER (WHERE due_at <= now()) AS "oldestDueAt"
