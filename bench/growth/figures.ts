@@ -35,7 +35,10 @@ export const GROWTH_MEASURES = {
     totalCount: 'totalCount',
     overview: 'overview',
   }),
-  ...atSizes('history', ['at 10,000', 'at 1,000,000'], { rate: "A's runs a second" }),
+  ...atSizes('history', ['at 10,000', 'at 1,000,000'], {
+    rate: "A's runs a second",
+    serversCpu: 'CPU ms a run of PostgreSQL and Redis',
+  }),
   idleCpu: 'waiting: idle CPU ms a second, none',
   idleMegabytes: 'waiting: MB of the worker, none',
   ...atSizes('waiting', ['10,000', '100,000'], {
@@ -57,9 +60,12 @@ export const GROWTH_MEASURES = {
 };
 
 export const GROWTH_TARGETS: Target[] = [
-  ...(Object.keys(LISTS) as List[]).map(
-    (list): Target => ({ measure: `${list}Large`, over: `${list}Small`, bound: 'at most', must: 2 }),
-  ),
+  ...(Object.keys(LISTS) as List[]).map((list): Target => ({
+    measure: `${list}Large`,
+    over: `${list}Small`,
+    bound: 'at most',
+    must: 2,
+  })),
   { measure: 'rateLarge', over: 'rateSmall', bound: 'at least', must: 0.8 },
   // Linux counts CPU in steps of 10 ms, which is coarse for an idle process.
   { measure: 'waitingCpuLarge', over: 'idleCpu', bound: 'at most', must: 1.5 },
@@ -71,6 +77,6 @@ export const GROWTH_TARGETS: Target[] = [
   { measure: 'crowdConnectionsLarge', bound: 'at most', must: 19 },
   { measure: 'speedUpSmall', bound: 'at least', must: 1.8 },
   { measure: 'speedUpLarge', bound: 'at least', must: 1.8 },
-  // Its prompt is ten times as long.
-  { measure: 'turnCpuLarge', over: 'turnCpuSmall', bound: 'at most', must: 10 },
+  // The margin is for its prompt, which is ten times as long.
+  { measure: 'turnCpuLarge', over: 'turnCpuSmall', bound: 'at most', must: 2 },
 ];

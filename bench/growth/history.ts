@@ -1,4 +1,5 @@
 import type { Figures } from '../measures';
+import { cpuMs } from '../meters/cpu';
 import type { Api } from '../system';
 import { onApi, type Trial } from '../trial';
 import { runMany } from '../workloads/short-runs';
@@ -58,11 +59,16 @@ async function listsOf(owner: Api, member: Api) {
   } satisfies Record<List | 'totalCount' | 'overview', () => Promise<unknown>>;
 }
 
-async function runsPerSecond(trial: Trial): Promise<number> {
+async function measureRuns(trial: Trial) {
+  const serversCpu = () => trial.cpuMs() - cpuMs(trial.deployment.pids());
   await runMany(trial, WARM_UP_RUNS);
+  const cpuBefore = serversCpu();
   const startedAt = nowMs();
   await runMany(trial, RUNS);
-  return (RUNS * 1000) / (nowMs() - startedAt);
+  return {
+    rate: (RUNS * 1000) / (nowMs() - startedAt),
+    serversCpu: (serversCpu() - cpuBefore) / RUNS,
+  };
 }
 
 /** Lists, and workload A, on top of many finished runs. */
@@ -86,7 +92,9 @@ export const history = onApi(async (given, api) => {
     for (const name of Object.keys(lists) as (keyof typeof lists)[]) {
       figures[`${name}${size}`] = await medianMs(lists[name]);
     }
-    figures[`rate${size}`] = await runsPerSecond(trial);
+    const { rate, serversCpu } = await measureRuns(trial);
+    figures[`rate${size}`] = rate;
+    figures[`serversCpu${size}`] = serversCpu;
   }
   await Promise.all(held.map(({ finish }) => finish()));
   return figures;

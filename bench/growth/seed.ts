@@ -6,9 +6,9 @@ const COLUMNS_OF_RUNS = `
   SELECT column_name AS name FROM information_schema.columns
   WHERE table_schema = current_schema() AND table_name = 'runs' AND is_generated = 'NEVER'`;
 
-/** Begins with its time, as a real id does. */
+/** A UUID of version 7, which begins with its time, as a real id does. */
 const ID = `(lpad(to_hex((extract(epoch FROM at) * 1000)::bigint), 12, '0')
-  || left(md5(n || real.id::text), 20))::uuid`;
+  || '70008' || left(md5(n || real.id::text), 15))::uuid`;
 
 interface Copies {
   /** The numbers of the first and the last copy. */
