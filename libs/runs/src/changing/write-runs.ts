@@ -51,13 +51,15 @@ export function runWrite(
 ): RunWrite {
   const { steps, usage, ending } = state;
   const holds = holdSummary(state);
-  const { expected, status } = change;
+  const { checkpoint, expected, status, delayMs = 0 } = change;
   if (status !== expected.status && !canTransition(expected.status, status)) {
     throw new Error(`A run cannot go from ${expected.status} to ${status}`);
   }
   return {
-    ...change,
-    delayMs: change.delayMs ?? 0,
+    checkpoint,
+    expected,
+    status,
+    delayMs,
     stepCount: steps.length,
     usage,
     spentUsd: spendIn(entries),

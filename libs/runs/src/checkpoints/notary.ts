@@ -49,23 +49,23 @@ export class Notary {
   /** The checkpoint that follows `after`, signed where the status that it leaves is given. */
   next(run: ChainOwner, after: Head, entries: Entry[], signedStatus?: RunStatus): NewCheckpoint {
     const json = Buffer.from(JSON.stringify({ at: Date.now(), entries } satisfies CheckpointBody));
-    const link = { format: CHECKPOINT_FORMAT, salt: randomBytes(SALT_BYTES) };
-    const head = extend(after, { ...link, json });
+    const salt = randomBytes(SALT_BYTES);
+    const head = extend(after, { format: CHECKPOINT_FORMAT, salt, json });
     const { keyId } = this.keyring;
     return {
       runId: run.id,
-      ...head,
-      ...link,
+      number: head.number,
+      hash: head.hash,
+      format: CHECKPOINT_FORMAT,
+      salt,
       body: pack(json),
       digest: null,
       tag: this.keyring.tag(headStatement(run, head)),
-      ...(signedStatus
-        ? {
-            signedStatus,
-            keyId,
-            signature: this.keyring.sign(signedStatement(run, head, signedStatus, keyId)),
-          }
-        : { signedStatus: null, keyId: null, signature: null }),
+      signedStatus: signedStatus ?? null,
+      keyId: signedStatus ? keyId : null,
+      signature: signedStatus
+        ? this.keyring.sign(signedStatement(run, head, signedStatus, keyId))
+        : null,
     };
   }
 
