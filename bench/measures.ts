@@ -21,6 +21,11 @@ export const MEASURES = {
   stalledMegabytes: 'G: MB of growth for each stalled reader',
   commandMs: 'H: a client command, median ms',
   ...GROWTH_MEASURES,
+  neighbourMs: 'neighbour: longest start behind 5,000 runs, ms',
+  smallerShare: 'shares: the smaller of two, percent',
+  drainOf2k: 'backlog: runs a second, 2,000 queued',
+  drainOf10k: 'backlog: runs a second, 10,000 queued',
+  drainOf100k: 'backlog: runs a second, 100,000 queued',
 };
 
 export type Measure = keyof typeof MEASURES;

@@ -23,6 +23,8 @@ export interface Api {
   token: string;
   pid: number;
   addMember(): Promise<{ userId: string; token: string }>;
+  /** Resolves to the way to start runs in it. */
+  addOrganization(name: string): Promise<Deployment['start']>;
   /** With these settings in place of the usual ones. */
   addWorker(settings: Record<string, string>): Promise<void>;
   stopWorkers(): Promise<void>;
@@ -31,7 +33,7 @@ export interface Api {
 export interface Deployment {
   api?: Api;
   /** Sends the task as the user's message. Resolves to the run's id once it is accepted. */
-  start(task: Task): Promise<string>;
+  start(this: void, task: Task): Promise<string>;
   /** Undefined until the run waits; then the one request that approves its call. */
   findApproval(runId: string): Promise<(() => Promise<unknown>) | undefined>;
   countCompleted(): Promise<number>;

@@ -30,4 +30,8 @@ export const TARGETS: Target[] = [
   { measure: 'stalledMegabytes', bound: 'at most', must: 1 },
   { measure: 'commandMs', bound: 'at most', must: 300 },
   ...GROWTH_TARGETS,
+  { measure: 'neighbourMs', bound: 'at most', must: 1000 },
+  { measure: 'smallerShare', bound: 'at least', must: 45 },
+  { measure: 'drainOf10k', over: 'drainOf2k', bound: 'at least', must: 0.8, aim: 1 },
+  { measure: 'drainOf100k', over: 'drainOf2k', bound: 'at least', must: 0.8, aim: 1 },
 ];

@@ -75,8 +75,16 @@ async function deploy({ databaseUrl, redisUrl, worldUrl }: Surroundings): Promis
     for (const worker of workers) worker.kill('SIGTERM');
     await Promise.all(workers.map(({ exited }) => exited));
   };
-  const addMember = async (role = 'member') => {
-    const member = ['--org', 'Bench', '--email', `${role}@example.com`, '--role', role, '--json'];
+  const addMember = async (role = 'member', organization = 'Bench') => {
+    const member = [
+      '--org',
+      organization,
+      '--email',
+      `${role}@example.com`,
+      '--role',
+      role,
+      '--json',
+    ];
     const { code, stdout, stderr } = await spawn('admin', 'add-member', ...member).exited;
     if (code !== 0) throw new Error(stderr);
     return JSON.parse(stdout);
@@ -92,19 +100,31 @@ async function deploy({ databaseUrl, redisUrl, worldUrl }: Surroundings): Promis
   });
 
   const endpoint = `${urlIn(readyLine)}/graphql`;
-  const headers = { authorization: `Bearer ${token}` };
-  const graphql = async (query: string, variables?: object) => {
+  const graphql = async (query: string, variables?: object, bearer: string = token) => {
+    const headers = { authorization: `Bearer ${bearer}` };
     const answer = JSON.parse(await post(endpoint, JSON.stringify({ query, variables }), headers));
     if (answer.errors) throw new Error(JSON.stringify(answer.errors));
     return answer.data;
   };
 
+  const starterFor = (member: { organizationId: string; token: string }) => async (task: Task) => {
+    const { organizationId } = member;
+    const input = { organizationId, agentName: 'bench', message: JSON.stringify(task) };
+    return (await graphql(START, { input }, member.token)).startAgentRun.agentRun.id;
+  };
+  const addOrganization = async (name: string) => starterFor(await addMember('owner', name));
+
   return {
-    api: { url: urlIn(readyLine), token, pid: api.pid, addMember, addWorker, stopWorkers },
-    async start(task) {
-      const input = { organizationId, agentName: 'bench', message: JSON.stringify(task) };
-      return (await graphql(START, { input })).startAgentRun.agentRun.id;
+    api: {
+      url: urlIn(readyLine),
+      token,
+      pid: api.pid,
+      addMember,
+      addOrganization,
+      addWorker,
+      stopWorkers,
     },
+    start: starterFor({ organizationId, token }),
     async findApproval(agentRunId) {
       const [hold] = (await graphql(HOLDS, { id: agentRunId })).node.pendingApprovals;
       if (!hold) return undefined;

@@ -1,3 +1,6 @@
+import { backlog } from '../fairness/backlog';
+import { neighbour } from '../fairness/neighbour';
+import { shares } from '../fairness/shares';
 import { conversation } from '../growth/conversation';
 import { crowd } from '../growth/crowd';
 import { history } from '../growth/history';
@@ -34,4 +37,7 @@ export const WORKLOADS: NamedWorkload[] = [
   { name: 'crowd', run: crowd, onlyHoldpoint: true },
   { name: 'workers', run: workers, onlyHoldpoint: true },
   { name: 'conversation', run: conversation, onlyHoldpoint: true },
+  { name: 'neighbour', run: neighbour, onlyHoldpoint: true },
+  { name: 'shares', run: shares, onlyHoldpoint: true },
+  { name: 'backlog', run: backlog, onlyHoldpoint: true },
 ];

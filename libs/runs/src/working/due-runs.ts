@@ -45,7 +45,9 @@ export const PICK_RUNS = `
       ) due
       WHERE place <= room ORDER BY held + place, o.id <= $4, o.id LIMIT $1
     ) chosen, LATERAL (
-      SELECT id, organization_id FROM runs WHERE id = chosen.id AND due_at <= now()
+      SELECT id, organization_id FROM runs
+      -- Written so that old statistics cannot make the planner search the index of due runs.
+      WHERE id = chosen.id AND coalesce(due_at, 'infinity') <= now()
       FOR NO KEY UPDATE SKIP LOCKED
     ) run
   ),
