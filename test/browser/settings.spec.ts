@@ -144,6 +144,7 @@ test("an owner sets the organization's retention and one of its secrets", async 
   expect(await read(owner, 'retentionDays')).toEqual({ retentionDays: null });
   await press(page, 'Erase older runs');
   await see(page, 'Runs are erased 30 days after they finish.');
+  await see(page, 'Spent this month');
   await expectAccessible(page);
 
   await tabs(page).getByText('Secrets').click();

@@ -15,7 +15,7 @@ const STANDING = '{ viewer { organization { monthlyCostUsd limits { maxMonthlyCo
 const DELAY = 'query ($id: ID!) { node(id: $id) { ... on AgentRun { delay { reason } } } }';
 const ONE_DOLLAR = { inputTokens: 1_000_000, outputTokens: 0 };
 
-let stack, model, tools, operator, strict;
+let stack, model, tools, operator;
 /** By the user's message. */
 const scripts = {};
 
@@ -44,7 +44,6 @@ beforeAll(async () => {
       'calm.json': agentFile('calm', servers, {}, keyed('second-model-key')),
     },
   });
-  strict = await stack.startApi({ HOLDPOINT_RATE_LIMIT: '1' });
   operator = await stack.addMember({ org: 'Operators', operator: true });
 });
 
@@ -182,6 +181,11 @@ test.concurrent("a 429 pauses every run on that key, costs one attempt, and spar
 });
 
 describe("a token's rate", () => {
+  let strict;
+  beforeAll(async () => {
+    strict = await stack.startApi({ HOLDPOINT_RATE_LIMIT: '1' });
+  });
+
   const ask = (token: string, path = '/graphql') =>
     fetch(strict.url + path, {
       headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
