@@ -8,6 +8,7 @@ const STARTING_AT_ONCE = 50;
 const WORKER_ROLE = 'crowd_worker';
 
 const SAMPLE = `SELECT
+  EXISTS (SELECT FROM runs WHERE finished_at IS NULL) AS "isBusy",
   (SELECT count(*)::integer FROM runs WHERE worker_id IS NOT NULL) AS running,
   (SELECT count(*)::integer FROM pg_stat_activity WHERE usename = '${WORKER_ROLE}') AS connections`;
 
@@ -35,8 +36,8 @@ async function carry(trial: Trial, count: number, seconds: number) {
   await startAll(trial, count, seconds);
   const peak = { running: 0, connections: 0 };
   for (;;) {
-    const [{ running, connections }] = await sql(trial.databaseUrl, SAMPLE);
-    if (running === 0 && peak.running > 0) break;
+    const [{ isBusy, running, connections }] = await sql(trial.databaseUrl, SAMPLE);
+    if (!isBusy) break;
     peak.running = Math.max(peak.running, running);
     peak.connections = Math.max(peak.connections, connections);
     await sleep(250);
