@@ -94,7 +94,7 @@ afterEach(async () => {
 afterAll(() => bench?.close());
 
 describe('turns', () => {
-  test("the next free slot goes to a neighbour, ahead of 5,000 older runs", async () => {
+  test('the next free slot goes to a neighbour, ahead of 5,000 older runs', async () => {
     const busy = await organizationWith(5000);
     expect(await claim(20)).toEqual(Array(20).fill(busy));
     const neighbour = await organizationWith(1);
@@ -102,7 +102,11 @@ describe('turns', () => {
   });
 
   test('busy organizations share a batch equally, and leave none of it unused', async () => {
-    const ids = [await organizationWith(100), await organizationWith(30), await organizationWith(2)];
+    const ids = [
+      await organizationWith(100),
+      await organizationWith(30),
+      await organizationWith(2),
+    ];
     const served = await claim(22);
     expect(ids.map((id) => times(served, id))).toEqual([10, 10, 2]);
   });
@@ -155,7 +159,16 @@ describe('a limit on concurrent runs', () => {
         WHERE datname = current_database() AND wait_event = 'advisory'`;
       await waitFor(async () => hasAnswered || (await query(blocked)).length > 0);
     });
-    expect(await second).toHaveLength(1);
+    expect([...(await second), ...(await claim(10))]).toHaveLength(1);
+  });
+
+  test('lets others go on while a frozen worker is in the middle of its claim', async () => {
+    const limited = await organizationWith(50, 3);
+    await inOpenTransaction(CLAIM, [2, ...new Shares().parameters()], async () => {
+      const free = await organizationWith(2);
+      expect(await claim(10)).toEqual([free, free]);
+    });
+    expect(await claim(10)).toEqual([limited]);
   });
 
   test('gets no job for the runs that it holds back', async () => {
@@ -175,7 +188,10 @@ describe('the queue', () => {
       queue.wake();
       if (sent % 10 === 0) await queue.sending;
     }
-    expect(await jobsSent()).toEqual([...Array(128).fill({}), ...Array(128).fill({ refills: true })]);
+    expect(await jobsSent()).toEqual([
+      ...Array(128).fill({}),
+      ...Array(128).fill({ refills: true }),
+    ]);
   });
 
   test('is filled again from PostgreSQL after Redis was emptied, and no further', async () => {

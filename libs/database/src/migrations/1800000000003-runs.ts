@@ -138,13 +138,15 @@ export class Runs1800000000003 implements MigrationInterface {
       END $$;
 
       -- Each statement of a volatile function sees what has been committed by then, so the count
-      -- after the lock includes the claim of the lock's last holder.
+      -- after the lock includes the claim of the lock's last holder. A worker that freezes while
+      -- its claim is being answered keeps the lock, and must hold up no other organization.
       CREATE FUNCTION lock_free_slots(organization uuid, max_runs integer) RETURNS integer
-      LANGUAGE plpgsql VOLATILE AS $$
+      LANGUAGE plpgsql VOLATILE SET lock_timeout = '200ms' AS $$
       BEGIN
         IF free_slots(organization, max_runs) = 0 THEN RETURN 0; END IF;
         PERFORM pg_advisory_xact_lock(hashtextextended('slots ' || organization, 0));
         RETURN free_slots(organization, max_runs);
+      EXCEPTION WHEN lock_not_available THEN RETURN 0;
       END $$;
 
       CREATE TABLE interrupts (
