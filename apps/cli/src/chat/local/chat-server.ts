@@ -11,6 +11,7 @@ import { provideDatabases } from '../../local/up/services';
 /** Whatever the environment says, a chat shares no database, queue or port with another server. */
 export const OWN_SERVER = {
   HOLDPOINT_DATABASE_URL: '',
+  HOLDPOINT_HEARTBEAT_DATABASE_URL: '',
   HOLDPOINT_REDIS_URL: '',
   HOLDPOINT_HOST: '127.0.0.1',
   HOLDPOINT_PORT: '',
