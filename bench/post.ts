@@ -1,9 +1,20 @@
 import { Agent, request } from 'node:http';
+import { setTimeout as delay } from 'node:timers/promises';
+
+/** Shorter than `Retry-After`, whose whole seconds would leave the system idle. */
+const RATE_LIMITED_PAUSE_MS = 50;
 
 const agent = new Agent({ keepAlive: true });
 
-/** The cheapest client that Node has, so that what is measured is not the client. */
-export function post(url: string, body: string, headers: Record<string, string> = {}) {
+/**
+ * The cheapest client that Node has, so that what is measured is not the client.
+ * Filling a backlog outruns a token's rate limit, so a 429 is waited out.
+ */
+export function post(
+  url: string,
+  body: string,
+  headers: Record<string, string> = {},
+): Promise<string> {
   return new Promise<string>((resolve, reject) => {
     const options = {
       method: 'POST',
@@ -15,6 +26,8 @@ export function post(url: string, body: string, headers: Record<string, string> 
       response.setEncoding('utf8').on('data', (chunk: string) => (text += chunk));
       response.on('error', reject).on('end', () => {
         if (response.statusCode === 200) resolve(text);
+        else if (response.statusCode === 429)
+          resolve(delay(RATE_LIMITED_PAUSE_MS).then(() => post(url, body, headers)));
         else reject(new Error(`${url} answered ${response.statusCode}: ${text}`));
       });
     })
