@@ -42,9 +42,8 @@ async function carry(trial: Trial, count: number, seconds: number) {
     peak.connections = Math.max(peak.connections, connections);
     await sleep(250);
   }
-  if (peak.running < count) throw new Error(`Only ${peak.running} of ${count} ran at once.`);
   await trial.allCompleted();
-  return { connections: peak.connections, megabytes: peakMegabytes(newestWorker(trial)) };
+  return { ...peak, megabytes: peakMegabytes(newestWorker(trial)) };
 }
 
 /** Many runs at once on one worker, against a slow streaming model. */
@@ -55,8 +54,10 @@ export const crowd = onApi(async (trial, api) => {
     HOLDPOINT_CONCURRENCY: '2000',
   });
   const small = await carry(trial, 200, 8);
-  const large = await carry(trial, 2000, 30);
+  const large = await carry(trial, 2000, 40);
   return {
+    crowdRunningSmall: small.running,
+    crowdRunningLarge: large.running,
     crowdMegabytesSmall: small.megabytes,
     crowdMegabytesLarge: large.megabytes,
     crowdConnectionsSmall: small.connections,

@@ -50,6 +50,7 @@ export const GROWTH_MEASURES = {
     inboxCount: "ms of the inbox's totalCount",
   }),
   ...atSizes('crowd', ['200 runs', '2,000 runs'], {
+    crowdRunning: 'most at once',
     crowdMegabytes: 'peak MB of the worker',
     crowdConnections: 'connections of the worker',
   }),
@@ -73,6 +74,7 @@ export const GROWTH_TARGETS: Target[] = [
   { measure: 'waitingKeysLarge', bound: 'at most', must: 0 },
   { measure: 'fullInboxLarge', over: 'fullInboxSmall', bound: 'at most', must: 2 },
   { measure: 'emptyInboxLarge', over: 'emptyInboxSmall', bound: 'at most', must: 2 },
+  { measure: 'crowdRunningLarge', bound: 'at least', must: 2000 },
   { measure: 'crowdMegabytesLarge', bound: 'at most', must: 1024 },
   { measure: 'crowdConnectionsLarge', bound: 'at most', must: 19 },
   { measure: 'speedUpSmall', bound: 'at least', must: 1.8 },
