@@ -19,7 +19,10 @@ export async function graphql({ url, token }: Api, query: string, variables?: ob
 /** Fails unless the page has that many rows, so that a wrong answer has no figure. */
 export async function readPage(api: Api, field: string, expected: number, fields = 'id agentName') {
   const selection = `{ pageInfo { hasNextPage } edges { node { ${fields} } } }`;
-  const { viewer } = await graphql(api, `{ viewer { organization { page: ${field} ${selection} } } }`);
+  const { viewer } = await graphql(
+    api,
+    `{ viewer { organization { page: ${field} ${selection} } } }`,
+  );
   const { length } = viewer.organization.page.edges;
   if (length !== expected) throw new Error(`${field} gave ${length} rows, not ${expected}.`);
 }
@@ -30,7 +33,10 @@ export const readInbox = (api: Api, expected: number) =>
   readPage(api, `agentRuns(${AWAITING_ME})`, expected, 'id updatedAt');
 
 export const countRuns = (api: Api, filter = '{}') =>
-  graphql(api, `{ viewer { organization { agentRuns(first: 0, filter: ${filter}) { totalCount } } } }`);
+  graphql(
+    api,
+    `{ viewer { organization { agentRuns(first: 0, filter: ${filter}) { totalCount } } } }`,
+  );
 
 async function timesOf(ask: () => Promise<unknown>, count: number): Promise<number[]> {
   const times: number[] = [];

@@ -74,40 +74,46 @@ describe('setOrganizationLimits', () => {
     });
   });
 
-  test.concurrent('refuses an owner, an unknown organization and a limit out of range', async () => {
-    const owner = await stack.addMember({ org: 'Refused' });
-    const answers = await Promise.all([
-      setLimits(owner.organizationId, { maxMonthlyCostUsd: 1 }, owner),
-      setLimits(owner.userId, { maxMonthlyCostUsd: 1 }),
-      setLimits(owner.organizationId, { maxMonthlyCostUsd: -1 }),
-      setLimits(owner.organizationId, { maxConcurrentRuns: 0 }),
-    ]);
-    const codes = answers.map(({ errors }) => errors[0].extensions.code);
-    expect(codes).toEqual(['FORBIDDEN', 'NOT_FOUND', 'INVALID', 'INVALID']);
-  });
+  test.concurrent(
+    'refuses an owner, an unknown organization and a limit out of range',
+    async () => {
+      const owner = await stack.addMember({ org: 'Refused' });
+      const answers = await Promise.all([
+        setLimits(owner.organizationId, { maxMonthlyCostUsd: 1 }, owner),
+        setLimits(owner.userId, { maxMonthlyCostUsd: 1 }),
+        setLimits(owner.organizationId, { maxMonthlyCostUsd: -1 }),
+        setLimits(owner.organizationId, { maxConcurrentRuns: 0 }),
+      ]);
+      const codes = answers.map(({ errors }) => errors[0].extensions.code);
+      expect(codes).toEqual(['FORBIDDEN', 'NOT_FOUND', 'INVALID', 'INVALID']);
+    },
+  );
 });
 
 describe("a month's dollars", () => {
-  test.concurrent('count each call once, through sub-agents, retries, forks and erasure', async () => {
-    const owner = await stack.addMember({ org: 'Counted' });
-    const runs = runsOf(owner);
-    const replies = [{ calls: [call('helper', { input: 'Help' })] }, { status: 401, body: {} }];
-    scripts['Count'] = () => replies.shift();
+  test.concurrent(
+    'count each call once, through sub-agents, retries, forks and erasure',
+    async () => {
+      const owner = await stack.addMember({ org: 'Counted' });
+      const runs = runsOf(owner);
+      const replies = [{ calls: [call('helper', { input: 'Help' })] }, { status: 401, body: {} }];
+      scripts['Count'] = () => replies.shift();
 
-    const { id } = await runs.start('desk', 'Count');
-    await runs.until(id, 'FAILED');
-    await runs.retry(id);
-    await runs.until(id, 'COMPLETED');
-    expect((await standingOf(owner)).monthlyCostUsd).toBe(3);
+      const { id } = await runs.start('desk', 'Count');
+      await runs.until(id, 'FAILED');
+      await runs.retry(id);
+      await runs.until(id, 'COMPLETED');
+      expect((await standingOf(owner)).monthlyCostUsd).toBe(3);
 
-    await runs.until((await runs.fork(id, 1)).id, 'COMPLETED');
-    const { data } = await owner.graphql(`mutation {
+      await runs.until((await runs.fork(id, 1)).id, 'COMPLETED');
+      const { data } = await owner.graphql(`mutation {
       eraseAgentRuns(input: { organizationId: "${owner.organizationId}", filter: {} }) { erased }
     }`);
-    expect(data.eraseAgentRuns.erased).toBe(3);
-    await waitFor(() => isAddedUp(owner));
-    expect((await standingOf(owner)).monthlyCostUsd).toBe(4);
-  });
+      expect(data.eraseAgentRuns.erased).toBe(3);
+      await waitFor(() => isAddedUp(owner));
+      expect((await standingOf(owner)).monthlyCostUsd).toBe(4);
+    },
+  );
 
   const isAddedUp = async ({ organizationId }) =>
     (await stack.sql('SELECT FROM new_spend WHERE organization_id = $1', [organizationId]))
@@ -146,39 +152,41 @@ describe("a month's dollars", () => {
   });
 });
 
-test.concurrent("a 429 pauses every run on that key, costs one attempt, and spares other keys", async () => {
-  const owner = await stack.addMember({ org: 'Paused' });
-  const runs = runsOf(owner);
-  const start = (count: number, message: string) =>
-    Promise.all(Array.from({ length: count }, () => runs.start('busy', message)));
-  const countWaiting = async () =>
-    (await stack.sql(`SELECT FROM runs WHERE due_at > now() + interval '9 minutes'`)).length;
-  const together = gate();
-  scripts['Early'] = async () => {
-    await together.opened;
-    return { status: 429, headers: { 'retry-after': '600' }, body: {} };
-  };
+test.concurrent(
+  'a 429 pauses every run on that key, costs one attempt, and spares other keys',
+  async () => {
+    const owner = await stack.addMember({ org: 'Paused' });
+    const runs = runsOf(owner);
+    const start = (count: number, message: string) =>
+      Promise.all(Array.from({ length: count }, () => runs.start('busy', message)));
+    const countWaiting = async () =>
+      (await stack.sql(`SELECT FROM runs WHERE due_at > now() + interval '9 minutes'`)).length;
+    const together = gate();
+    scripts['Early'] = async () => {
+      await together.opened;
+      return { status: 429, headers: { 'retry-after': '600' }, body: {} };
+    };
 
-  const early = await start(6, 'Early');
-  await waitFor(() => requestsFor('Early').length === 6);
-  together.open();
-  await waitFor(async () => (await countWaiting()) === 6);
-  const reasons = await Promise.all(
-    early.map(async ({ id }) => (await owner.graphql(DELAY, { id })).data.node.delay.reason),
-  );
-  expect(reasons.sort()).toEqual([...Array(5).fill('BACKEND_PAUSED'), 'MODEL_FAILURE']);
-  await runs.until((await runs.start('calm', 'Hello')).id, 'COMPLETED');
+    const early = await start(6, 'Early');
+    await waitFor(() => requestsFor('Early').length === 6);
+    together.open();
+    await waitFor(async () => (await countWaiting()) === 6);
+    const reasons = await Promise.all(
+      early.map(async ({ id }) => (await owner.graphql(DELAY, { id })).data.node.delay.reason),
+    );
+    expect(reasons.sort()).toEqual([...Array(5).fill('BACKEND_PAUSED'), 'MODEL_FAILURE']);
+    await runs.until((await runs.start('calm', 'Hello')).id, 'COMPLETED');
 
-  const late = await start(2, 'Late');
-  await waitFor(async () => (await countWaiting()) === 8);
-  expect(requestsFor('Late')).toEqual([]);
+    const late = await start(2, 'Late');
+    await waitFor(async () => (await countWaiting()) === 8);
+    expect(requestsFor('Late')).toEqual([]);
 
-  scripts['Early'] = undefined;
-  await stack.sql('UPDATE backend_pauses SET ends_at = now()');
-  await stack.sql(`UPDATE runs SET due_at = now() WHERE due_at > now()`);
-  await Promise.all([...early, ...late].map(({ id }) => runs.until(id, 'COMPLETED')));
-
-});
+    scripts['Early'] = undefined;
+    await stack.sql('UPDATE backend_pauses SET ends_at = now()');
+    await stack.sql(`UPDATE runs SET due_at = now() WHERE due_at > now()`);
+    await Promise.all([...early, ...late].map(({ id }) => runs.until(id, 'COMPLETED')));
+  },
+);
 
 describe("a token's rate", () => {
   let strict;

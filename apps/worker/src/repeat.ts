@@ -7,7 +7,7 @@ const logger = new Logger('Worker');
 export async function repeat(
   name: string,
   { everyMs, until }: { everyMs: number; until: AbortSignal },
-  duty: () => Promise<void>,
+  duty: () => Promise<unknown>,
 ): Promise<void> {
   let isFailing = false;
   while (!until.aborted) {

@@ -55,10 +55,7 @@ export class RunProcessor {
       );
     } catch (err) {
       // Not thrown on, since BullMQ would keep the stack. No beat names the run now, so it is freed.
-      this.logger.error(
-        { ...ids, err },
-        'An activation broke off; the run will be taken up again',
-      );
+      this.logger.error({ ...ids, err }, 'An activation broke off; the run will be taken up again');
     }
   }
 

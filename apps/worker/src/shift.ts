@@ -1,5 +1,13 @@
 import { NoticeListeners, RunConsumer } from '@holdpoint/queue';
-import { Backlog, DueErasures, ModelGates, OverdueHolds, RunFiles, Sweeps, Workers } from '@holdpoint/runs';
+import {
+  Backlog,
+  DueErasures,
+  ModelGates,
+  OverdueHolds,
+  RunFiles,
+  Sweeps,
+  Workers,
+} from '@holdpoint/runs';
 import { DueTicks } from '@holdpoint/schedules';
 import { McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
@@ -41,7 +49,7 @@ export class Shift {
     await this.gates.review();
     const rhythm = { everyMs: this.workers.beatIntervalMs, until: this.ended.signal };
     void repeat('beat', rhythm, () => this.beat());
-    void repeat('sweep', rhythm, () => this.sweep());
+    void repeat('sweep', rhythm, () => this.sweeps.freeAbandoned());
     void repeat('release of due runs', rhythm, () => this.backlog.release());
     void repeat('look for missing tools', rhythm, () => this.resumer.lookAgain());
     void repeat('review of limits', rhythm, () => this.gates.review());
@@ -52,9 +60,10 @@ export class Shift {
     this.notices.listen('cancels', (runId) => this.hearCancel(runId));
     await this.webhooks.begin();
     await this.consumer.start(({ refills }) => {
- // If it fails, the next release in the rhythm makes up for it.
- if (refills) this.backlog.release().catch(() => undefined);
- return this.processor.process(); });
+      // If it fails, the next release in the rhythm makes up for it.
+      if (refills) this.backlog.release().catch(() => undefined);
+      return this.processor.process();
+    });
   }
 
   /** Beats go on during the drain, so that a call that is still running keeps its run. */
@@ -77,9 +86,5 @@ export class Shift {
   private hearCancel(runId: string | undefined): void {
     if (this.activations.claims().some(({ id }) => id === runId))
       this.beat().catch(() => undefined);
-  }
-
-  private async sweep(): Promise<void> {
-    await this.sweeps.freeAbandoned();
   }
 }

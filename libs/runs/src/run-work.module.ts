@@ -39,7 +39,14 @@ const forWorkers = [
 /** What workers do with runs, across all organizations. It serves no request. */
 @Module({
   imports: [DatabaseModule, KeysModule, QueueModule, RunRecordModule],
-  providers: [...forWorkers, BackendPauses, MonthlyLimits, GroupCommit, LateResults, WorkerIdentity],
+  providers: [
+    ...forWorkers,
+    BackendPauses,
+    MonthlyLimits,
+    GroupCommit,
+    LateResults,
+    WorkerIdentity,
+  ],
   exports: forWorkers,
 })
 export class RunWorkModule {}

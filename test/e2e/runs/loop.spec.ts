@@ -163,7 +163,9 @@ describe('a failure of the model', () => {
     async (code, answer, retryable) => {
       const scene = await stage.scene(() => answer);
 
-      expect(await scene.reach('FAILED', code === 'rate_limited' ? 'limited' : 'desk')).toMatchObject({
+      expect(
+        await scene.reach('FAILED', code === 'rate_limited' ? 'limited' : 'desk'),
+      ).toMatchObject({
         errorCode: code,
         errorMessage: expect.stringMatching('status' in answer ? /Not now/ : /\w/),
         retryable,
@@ -189,7 +191,9 @@ describe('a failure of the model', () => {
     const waiting = `SELECT worker_id, due_at > now() + interval '9 minutes' AS waits FROM runs WHERE id = $1`;
     expect(await stage.stack.sql(waiting, [id])).toEqual([{ worker_id: null, waits: true }]);
 
-    await stage.stack.sql(`DELETE FROM backend_pauses WHERE ends_at > now() + interval '9 minutes'`);
+    await stage.stack.sql(
+      `DELETE FROM backend_pauses WHERE ends_at > now() + interval '9 minutes'`,
+    );
     await stage.stack.sql('UPDATE runs SET due_at = now() WHERE id = $1', [id]);
     await scene.until(id, 'COMPLETED');
     expect(scene.requests()).toHaveLength(2);

@@ -108,10 +108,7 @@ describe('an altered record', () => {
   });
 
   const wake = (id: string) =>
-    sql(
-      `UPDATE runs SET status = 'PENDING', awaiting = NULL, due_at = now() WHERE id = $1`,
-      id,
-    );
+    sql(`UPDATE runs SET status = 'PENDING', awaiting = NULL, due_at = now() WHERE id = $1`, id);
 
   async function heldRefund() {
     const scene = await stage.scene(inOrder({ calls: [call('refund', { amount: 5 }, 'a')] }));

@@ -85,7 +85,8 @@ export function useWaiting(scope: Scope) {
     enabled: !versions.isPending,
     placeholderData: keepPreviousData,
     gcTime: 0,
-    refetchInterval: versions.data?.viewer.organization.agentRuns.pageInfo.hasNextPage && RECOUNT_MS,
+    refetchInterval:
+      versions.data?.viewer.organization.agentRuns.pageInfo.hasNextPage && RECOUNT_MS,
   });
 }
 

@@ -119,7 +119,11 @@ function delayed({ reason, until, message }: Delay): Words {
         detail: message,
       };
     case 'BACKEND_PAUSED':
-      return { tone: 'warning', cause: 'The model’s provider is limiting requests.', remedy: again };
+      return {
+        tone: 'warning',
+        cause: 'The model’s provider is limiting requests.',
+        remedy: again,
+      };
     case 'WORKER_LOST':
       return { tone: 'warning', cause: 'Its worker stopped unexpectedly.', remedy: again };
   }

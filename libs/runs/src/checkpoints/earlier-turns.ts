@@ -51,7 +51,10 @@ export async function earlierTurns(
     if (!isInPlace(state.start)) return OUT_OF_PLACE;
     // Its summary may tell of a turn that has been erased since.
     const isStale = run.createdAt.getTime() <= lastErasure;
-    states.push(...inheritedTurns(state.start), isStale ? { ...state, compaction: undefined } : state);
+    states.push(
+      ...inheritedTurns(state.start),
+      isStale ? { ...state, compaction: undefined } : state,
+    );
   }
   return runs.length === turn - 1 ? { kind: 'verified', value: states } : OUT_OF_PLACE;
 }

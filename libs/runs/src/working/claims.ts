@@ -63,7 +63,9 @@ const FAIL_ALTERED = `
 @Injectable()
 export class Claims {
   private readonly shares = new Shares();
-  private readonly batcher = new Batcher<void, ClaimedRow[] | undefined>(({ length }) => this.claimSome(length));
+  private readonly batcher = new Batcher<void, ClaimedRow[] | undefined>(({ length }) =>
+    this.claimSome(length),
+  );
 
   constructor(
     private readonly database: DataSource,

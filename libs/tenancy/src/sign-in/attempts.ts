@@ -21,5 +21,7 @@ export async function countAttempt(database: DataSource, email: string): Promise
   await database.query(FORGET);
   const [{ count }] = await database.query<[{ count: number }]>(COUNT, [hashSecret(email)]);
   if (count <= MAX_ATTEMPTS) return;
-  throw new Refusal('RATE_LIMITED', `Too many attempts for this address. Wait up to ${WINDOW}.`, { retryAfterSeconds: WINDOW_MINUTES * 60 });
+  throw new Refusal('RATE_LIMITED', `Too many attempts for this address. Wait up to ${WINDOW}.`, {
+    retryAfterSeconds: WINDOW_MINUTES * 60,
+  });
 }
