@@ -6,8 +6,8 @@ export class Backoff {
 
   constructor(private readonly longestMs: number) {}
 
-  /** An abort cuts the pause short, and throws its reason. */
-  async pause(signal?: AbortSignal): Promise<void> {
+  /** Pauses for `askedMs` longer. An abort cuts the pause short, and throws its reason. */
+  async pause(signal?: AbortSignal, askedMs = 0): Promise<void> {
     signal?.throwIfAborted();
     await new Promise<void>((resolve) => {
       const end = () => {
@@ -16,7 +16,7 @@ export class Backoff {
         resolve();
       };
       // Jitter keeps clients that lost the server together from coming back together.
-      const timer = setTimeout(end, this.#pauseMs * (0.5 + Math.random() / 2));
+      const timer = setTimeout(end, askedMs + this.#pauseMs * (0.5 + Math.random() / 2));
       signal?.addEventListener('abort', end);
     });
     signal?.throwIfAborted();
@@ -30,9 +30,14 @@ export interface RetryPolicy {
   signal?: AbortSignal;
 }
 
-export function isPassing(error: unknown, { on, forMs }: RetryPolicy, sinceMs: number): boolean {
+/** Whether to try again. A wait that would outlast the policy is not begun. */
+export function isPassing(
+  error: unknown,
+  { on, forMs }: RetryPolicy,
+  sinceMs: number,
+): error is HoldpointError {
   const isListed = error instanceof HoldpointError && on.includes(error.code);
-  return isListed && performance.now() - sinceMs < forMs;
+  return isListed && performance.now() - sinceMs + (error.retryAfterMs ?? 0) < forMs;
 }
 
 export async function retrying<Result>(
@@ -47,7 +52,7 @@ export async function retrying<Result>(
       return await attempt();
     } catch (error) {
       if (!isPassing(error, policy, sinceMs)) throw error;
+      await backoff.pause(policy.signal, error.retryAfterMs);
     }
-    await backoff.pause(policy.signal);
   }
 }

@@ -16,13 +16,16 @@ export type ErrorCode = (typeof SERVER_CODES)[number] | 'UNREACHABLE' | 'UNEXPEC
 
 export class HoldpointError extends Error {
   override readonly name = 'HoldpointError';
+  /** How long the server asked to be left alone, in its `Retry-After` header. */
+  readonly retryAfterMs: number | undefined;
 
   constructor(
     readonly code: ErrorCode,
     message: string,
-    options?: ErrorOptions,
+    options?: ErrorOptions & { retryAfterMs?: number },
   ) {
     super(message, options);
+    this.retryAfterMs = options?.retryAfterMs;
   }
 }
 

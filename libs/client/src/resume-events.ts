@@ -32,6 +32,7 @@ export async function* resumeEvents(
     const arrived: EventSourceMessage[] = [];
     const parser = createParser({ onEvent: (message) => arrived.push(message) });
     let last: RunEvent | undefined;
+    let askedMs: number | undefined;
     try {
       for await (const text of source.connect(sequence)) {
         parser.feed(text);
@@ -53,9 +54,10 @@ export async function* resumeEvents(
       policy.signal?.throwIfAborted();
       failingSince ??= performance.now();
       if (!isPassing(error, policy, failingSince)) throw error;
+      askedMs = error.retryAfterMs;
     }
     if (last) backoff = new Backoff(LONGEST_PAUSE_MS);
-    await backoff.pause(policy.signal);
+    await backoff.pause(policy.signal, askedMs);
   }
 }
 

@@ -24,7 +24,12 @@ export type Fetch = (
     redirect: 'manual';
     signal: AbortSignal;
   },
-) => Promise<{ status: number; text(): Promise<string>; body: { getReader(): ByteReader } | null }>;
+) => Promise<Head & { text(): Promise<string>; body: { getReader(): ByteReader } | null }>;
+
+interface Head {
+  status: number;
+  headers: { get(name: 'retry-after'): string | null | undefined };
+}
 
 interface ByteReader {
   read(): Promise<{ done?: boolean; value?: Uint8Array }>;
@@ -66,27 +71,24 @@ export class Transport {
     { document }: Operation<Variables, Data>,
     variables: Variables,
   ): Promise<Data> {
-    const { status, body } = await this.#post(
+    const { head, body } = await this.#post(
       this.#endpoint,
       JSON.stringify({ query: document, variables }),
     );
     const answer = parseJson(body) as Answer<Data> | null;
     const error = answer?.errors?.[0];
-    if (error) throw new HoldpointError(toErrorCode(error.extensions?.code), error.message);
+    if (error) throw refusal(head, toErrorCode(error.extensions?.code), error.message);
     if (answer?.data) return answer.data;
-    throw new HoldpointError(
-      CODE_OF_STATUS[status] ?? 'UNEXPECTED',
-      `${this.#endpoint.href} answered with HTTP ${status} and no GraphQL result.`,
-    );
+    throw bareRefusal(head, this.#endpoint, 'GraphQL result');
   }
 
   async upload<Data>(path: string, file: File): Promise<Data> {
     const url = new URL(path, this.#endpoint);
     const form = new FormData();
     form.set('file', file);
-    const { status, body } = await this.#post(url, form);
-    const answer = status === 201 && parseJson(body);
-    if (!answer) throw refusalIn(body, status, url, 'file');
+    const { head, body } = await this.#post(url, form);
+    const answer = head.status === 201 && parseJson(body);
+    if (!answer) throw refusalIn(body, head, url, 'file');
     return answer as Data;
   }
 
@@ -124,7 +126,7 @@ export class Transport {
         }),
       );
       if (response.status >= 300)
-        throw refusalIn(await heard(response.text()), response.status, url, 'events');
+        throw refusalIn(await heard(response.text()), response, url, 'events');
       const reader = response.body?.getReader();
       if (!reader) return;
       const decoder = new TextDecoder();
@@ -138,7 +140,7 @@ export class Transport {
     }
   }
 
-  async #post(url: URL, body: string | FormData): Promise<{ status: number; body: string }> {
+  async #post(url: URL, body: string | FormData): Promise<{ head: Head; body: string }> {
     const isJson = typeof body === 'string';
     try {
       const response = await this.#fetch(url, {
@@ -151,7 +153,7 @@ export class Transport {
         redirect: 'manual',
         signal: AbortSignal.timeout(isJson ? REQUEST_TIMEOUT_MS : UPLOAD_TIMEOUT_MS),
       });
-      return { status: response.status, body: await response.text() };
+      return { head: response, body: await response.text() };
     } catch (cause) {
       throw this.#unreachable(cause);
     }
@@ -176,13 +178,28 @@ export function toEndpoint(url: string): URL {
   return endpoint;
 }
 
-function refusalIn(body: string, status: number, url: URL, expected: string): HoldpointError {
+function refusalIn(body: string, head: Head, url: URL, expected: string): HoldpointError {
   const { error } = (parseJson(body) ?? {}) as { error?: { code?: unknown; message?: string } };
-  if (error?.message) return new HoldpointError(toErrorCode(error.code), error.message);
-  return new HoldpointError(
-    CODE_OF_STATUS[status] ?? 'UNEXPECTED',
-    `${url.href} answered with HTTP ${status} and no ${expected}.`,
-  );
+  if (error?.message) return refusal(head, toErrorCode(error.code), error.message);
+  return bareRefusal(head, url, expected);
+}
+
+function bareRefusal(head: Head, url: URL, expected: string): HoldpointError {
+  const message = `${url.href} answered with HTTP ${head.status} and no ${expected}.`;
+  return refusal(head, CODE_OF_STATUS[head.status] ?? 'UNEXPECTED', message);
+}
+
+function refusal({ headers }: Head, code: ErrorCode, message: string): HoldpointError {
+  return new HoldpointError(code, message, {
+    retryAfterMs: toWaitMs(headers.get('retry-after') ?? ''),
+  });
+}
+
+/** The API sends seconds. A proxy may send a date. */
+function toWaitMs(retryAfter: string): number | undefined {
+  if (/^\d+$/.test(retryAfter)) return Number(retryAfter) * 1000;
+  const waitMs = Date.parse(retryAfter) - Date.now();
+  return waitMs > 0 ? waitMs : undefined;
 }
 
 function parseJson(body: string): unknown {

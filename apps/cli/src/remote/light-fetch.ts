@@ -14,5 +14,10 @@ export const lightFetch: Fetch = async (url, { method, headers, body, signal }) 
     const chunks: AsyncIterator<Uint8Array, undefined> = response[Symbol.asyncIterator]();
     return { read: () => chunks.next() };
   };
-  return { status: response.statusCode ?? 0, text: () => text(response), body: { getReader } };
+  return {
+    status: response.statusCode ?? 0,
+    headers: { get: (name) => response.headers[name] },
+    text: () => text(response),
+    body: { getReader },
+  };
 };
