@@ -25,6 +25,7 @@ const VerificationQuery = graphql(`
 export function Figures({ run }: { run: Run }) {
   const { inputTokens, outputTokens, costUsd } = run.usage;
   const costNote = run.children.length > 0 ? 'With its sub-agents' : run.model;
+  const noCostNote = run.stepCount === 0 ? 'No step has finished' : 'No price is known';
   return (
     <dl className={styles.figures}>
       <Figure label="Duration" note={formatCount(run.stepCount, 'step')}>
@@ -36,7 +37,7 @@ export function Figures({ run }: { run: Run }) {
       >
         {formatCount(inputTokens + outputTokens)}
       </Figure>
-      <Figure label="Cost" note={costUsd === null ? 'No price is known' : costNote}>
+      <Figure label="Cost" note={costUsd === null ? noCostNote : costNote}>
         {costUsd === null ? '–' : formatUsd(costUsd)}
       </Figure>
       <Verification run={run} />
