@@ -15,6 +15,7 @@ import { resumeEvents, type EventOptions } from './resume-events';
 import type { RunEvent } from './run-event';
 import type {
   Decision,
+  Delay,
   ForkRequest,
   MessageRequest,
   Page,
@@ -126,6 +127,13 @@ export class HoldpointClient {
   /** `NOT_FOUND` for an unknown id, and alike for a run that the member may not see. */
   async getRun(id: string): Promise<Run> {
     return found(id, await this.#send(operations.GET_RUN, { id }, BUSY));
+  }
+
+  /** Null unless the run waits for a worker. Apart from `getRun`, as it costs the server more. */
+  async getDelay(id: string): Promise<Delay | null> {
+    const { node } = await this.#send(operations.GET_DELAY, { id }, BUSY);
+    if (node?.delay === undefined) throw notFound('run', id);
+    return node.delay;
   }
 
   /** Newest first. */

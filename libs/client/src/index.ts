@@ -3,6 +3,7 @@ export { HoldpointError, type ErrorCode } from './error';
 export { isAtRest, isFinished, RUN_STATUSES } from './run';
 export type {
   Decision,
+  Delay,
   ForkRequest,
   Hold,
   HoldRecord,

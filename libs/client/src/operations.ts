@@ -1,5 +1,6 @@
 import type {
   Decision,
+  Delay,
   ForkRequest,
   MessageRequest,
   PageRequest,
@@ -91,6 +92,8 @@ function mutation<Input>(field: string, inputType: string): Mutation<Input> {
 function lookup<Fields>(fields: string): Lookup<Fields> {
   return { document: `query ($id: ID!) { node(id: $id) { ... on AgentRun { ${fields} } } }` };
 }
+
+export const GET_DELAY = lookup<{ delay: Delay | null }>('delay { reason until }');
 
 export const GET_VIEWER: Operation<object, { viewer: Viewer }> = {
   document: 'query { viewer { role user { email } organization { id name } } }',

@@ -56,6 +56,20 @@ export interface Run extends WaitingRun {
   holds: HoldRecord[];
 }
 
+/** Why no worker has a run that is `PENDING`. */
+export interface Delay {
+  reason:
+    | 'QUEUE'
+    | 'EARLIER_TURN'
+    | 'CONCURRENCY_LIMIT'
+    | 'NO_WORKER'
+    | 'MODEL_FAILURE'
+    | 'BACKEND_PAUSED'
+    | 'WORKER_LOST';
+  /** When a pause ends. */
+  until: string | null;
+}
+
 /** Something that waits for a person. */
 export interface Hold {
   /** Names this hold in a decision. A later hold on the same call has another. */

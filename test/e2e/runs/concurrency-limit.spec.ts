@@ -30,6 +30,9 @@ test('two workers keep to the limit together, and a run that waits says why', as
   const last = await scene.start('clerk', 'Hello');
   const { data } = await scene.member.graphql(DELAY, { id: last.id });
   expect(data.node.delay).toEqual({ reason: 'CONCURRENCY_LIMIT' });
+  const env = { HOLDPOINT_URL: stage.stack.url, HOLDPOINT_TOKEN: scene.member.token };
+  const { stdout } = await stage.stack.cli(['runs', 'show', last.id], { env });
+  expect(stdout).toMatch(/Waiting +the organization is at its limit of concurrent runs/);
 
   open();
   for (const { id } of [...runs, last]) await scene.until(id, 'COMPLETED');

@@ -82,8 +82,12 @@ async function list(options: ListOptions): Promise<void> {
 async function show(id: string, options: ClientOptions): Promise<void> {
   const { client, suggest } = openSession(options);
   const run = await client.getRun(id);
-  if (options.json) stdout.printJson(run);
-  else stdout.print(describeRun(run, suggest, stdout.columns));
+  if (options.json) {
+    stdout.printJson(run);
+    return;
+  }
+  const delay = run.status === 'PENDING' ? await client.getDelay(id) : null;
+  stdout.print(describeRun(run, delay, suggest, stdout.columns));
 }
 
 async function watch(id: string, options: WatchOptions): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Run, RunStatus, RunSummary } from '@holdpoint/client';
+import type { Delay, Run, RunStatus, RunSummary } from '@holdpoint/client';
 import { describeCall } from './call-view';
 import { describeDecisions } from './decision-view';
 import { describeOpenHolds } from './hold-view';
@@ -7,6 +7,16 @@ import type { Line, Span, Style } from './line';
 import { printableJson } from './printable';
 import { age, count } from './quantities';
 import type { Suggest } from './suggestion';
+
+const DELAYS: Record<Delay['reason'], string> = {
+  QUEUE: 'in the queue',
+  EARLIER_TURN: 'an earlier message in its conversation is unfinished',
+  CONCURRENCY_LIMIT: 'the organization is at its limit of concurrent runs',
+  NO_WORKER: 'no worker is running',
+  MODEL_FAILURE: 'the model did not answer',
+  BACKEND_PAUSED: "the model's provider is limiting requests",
+  WORKER_LOST: 'its worker stopped unexpectedly',
+};
 
 const STATUS_STYLES: Record<RunStatus, Style> = {
   PENDING: 'cyan',
@@ -73,10 +83,17 @@ export function runTable(runs: RunSummary[], columns = 200): Line[] {
   });
 }
 
-export function describeRun(run: Run, suggest: Suggest, columns?: number): Line[] {
+export function describeRun(
+  run: Run,
+  delay: Delay | null,
+  suggest: Suggest,
+  columns?: number,
+): Line[] {
   const facts: [string, Span | null][] = [
     ['Run', run.id],
     ['Status', statusOf(run)],
+    ['Waiting', delay && DELAYS[delay.reason]],
+    ['Next try', delay?.until ?? null],
     ['Agent', `${run.agentName}, version ${run.agentVersion.slice(0, 12)}`],
     ['Model', modelOf(run)],
     ['Backend', run.backend],
