@@ -85,7 +85,7 @@ describe('setOrganizationLimits', () => {
         setLimits(owner.organizationId, { maxConcurrentRuns: 0 }),
       ]);
       const codes = answers.map(({ errors }) => errors[0].extensions.code);
-      expect(codes).toEqual(['FORBIDDEN', 'NOT_FOUND', 'INVALID', 'INVALID']);
+      expect(codes).toEqual(['FORBIDDEN', 'FORBIDDEN', 'INVALID', 'INVALID']);
     },
   );
 });

@@ -3,6 +3,8 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 
 /** Every statement is either a simple query or an execution of a parsed one. */
 const STATEMENT_TAGS = ['Q', 'E'];
+/** Sent once on a connection, so it is no cost of the request that happens to open one. */
+const GREETING = 'pg_backend_pid()';
 
 /** Stands between a process and the tests' PostgreSQL, to count its statements or cut it off. */
 export async function startDatabaseProxy(databaseUrl: string) {
@@ -19,7 +21,9 @@ export async function startDatabaseProxy(databaseUrl: string) {
       socket.on('error', () => socket.destroy());
       socket.on('close', () => [client, upstream].forEach((end) => end.destroy()));
     }
-    readTags(client, (tag) => (statements += STATEMENT_TAGS.includes(tag) ? 1 : 0));
+    readMessages(client, (tag, body) => {
+      if (STATEMENT_TAGS.includes(tag) && !body.includes(GREETING)) statements += 1;
+    });
     client.pipe(upstream).pipe(client);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -47,13 +51,14 @@ export async function startDatabaseProxy(databaseUrl: string) {
 }
 
 /** A message is a tag, then a length that counts itself. The first message has no tag. */
-function readTags(client: Socket, onTag: (tag: string) => void): void {
+function readMessages(client: Socket, onMessage: (tag: string, body: Buffer) => void): void {
   let unread = Buffer.from('-');
   client.on('data', (chunk: Buffer) => {
     unread = Buffer.concat([unread, chunk]);
     while (unread.length >= 5 && unread.length > unread.readInt32BE(1)) {
-      onTag(unread.toString('latin1', 0, 1));
-      unread = unread.subarray(1 + unread.readInt32BE(1));
+      const end = 1 + unread.readInt32BE(1);
+      onMessage(unread.toString('latin1', 0, 1), unread.subarray(5, end));
+      unread = unread.subarray(end);
     }
   });
 }

@@ -6,7 +6,7 @@ import { DataSource } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from './actor';
 import { parseName } from './names';
-import { authorize } from './permissions';
+import { authorize, forbidden } from './permissions';
 import { Roster } from './roster';
 
 type Limits = Pick<OrganizationEntity, 'maxConcurrentRuns' | 'maxMonthlyCostUsd'>;
@@ -58,7 +58,7 @@ export class Organizations {
     return this.database.transaction(async (manager) => {
       const lock = { mode: 'for_no_key_update' } as const;
       const found = await manager.findOne(OrganizationEntity, { where: { id }, lock });
-      if (!found) throw new Refusal('NOT_FOUND', `There is no organization ${id}.`);
+      if (!found) throw forbidden('limit:write');
       const {
         maxConcurrentRuns = found.maxConcurrentRuns,
         maxMonthlyCostUsd = found.maxMonthlyCostUsd,
