@@ -1,10 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from '../../test/support/database';
+import { waitFor } from '../../test/support/wait-for';
 import { peakMegabytes } from '../meters/memory';
 import { onApi, type Trial } from '../trial';
 import { newestWorker } from './workers';
 
 const STARTING_AT_ONCE = 50;
+const PATIENCE_MS = 300_000;
 const WORKER_ROLE = 'crowd_worker';
 
 const SAMPLE = `SELECT
@@ -35,13 +36,13 @@ async function startAll({ world, deployment }: Trial, count: number, seconds: nu
 async function carry(trial: Trial, count: number, seconds: number) {
   await startAll(trial, count, seconds);
   const peak = { running: 0, connections: 0 };
-  for (;;) {
+  const haveAllEnded = async () => {
     const [{ isBusy, running, connections }] = await sql(trial.databaseUrl, SAMPLE);
-    if (!isBusy) break;
     peak.running = Math.max(peak.running, running);
     peak.connections = Math.max(peak.connections, connections);
-    await sleep(250);
-  }
+    return !isBusy;
+  };
+  await waitFor(haveAllEnded, { timeoutMs: PATIENCE_MS, intervalMs: 250 });
   await trial.allCompleted();
   return { ...peak, megabytes: peakMegabytes(newestWorker(trial)) };
 }

@@ -3,22 +3,30 @@ import { Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { connectRedis } from './connect-redis';
 
+/**
+ * BullMQ fetches jobs one by one, and starts none until the queue is empty or its concurrency is
+ * reached. With thousands of free slots and jobs that keep coming, runs would start late and in
+ * lumps. So its concurrency is kept only this far above the jobs that have started.
+ */
+const MOST_FETCHED_AHEAD = 200;
+
 /** The taking end of one queue. */
 export class JobTaker<Data> implements OnApplicationShutdown {
   private readonly logger = new Logger('Queue');
   private redis: Redis | undefined;
   private worker: Worker<Data> | undefined;
+  private running = 0;
 
   constructor(
     private readonly name: string,
     private readonly redisUrl: string,
-    private readonly concurrency: number,
+    private readonly slots: number,
   ) {}
 
   /** Resolves once Redis answers. */
   async start(handle: (job: Data) => Promise<void>): Promise<void> {
     this.redis = connectRedis(this.redisUrl);
-    this.worker = new Worker<Data>(this.name, (job) => handle(job.data), {
+    this.worker = new Worker<Data>(this.name, (job) => this.inSlot(() => handle(job.data)), {
       connection: this.redis,
       concurrency: this.concurrency,
       runRetryDelay: 500,
@@ -38,5 +46,23 @@ export class JobTaker<Data> implements OnApplicationShutdown {
 
   onApplicationShutdown(): void {
     this.redis?.disconnect();
+  }
+
+  private get concurrency(): number {
+    return Math.min(this.running + MOST_FETCHED_AHEAD, this.slots);
+  }
+
+  private async inSlot(work: () => Promise<void>): Promise<void> {
+    this.countRunning(1);
+    try {
+      await work();
+    } finally {
+      this.countRunning(-1);
+    }
+  }
+
+  private countRunning(change: 1 | -1): void {
+    this.running += change;
+    if (this.worker) this.worker.concurrency = this.concurrency;
   }
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { RunQueue } from '@holdpoint/queue';
+import { Settings } from '@holdpoint/config';
+import { RunConsumer, RunQueue } from '@holdpoint/queue';
 import { Backlog, Claims } from '@holdpoint/runs';
 import { PICK_RUNS } from '../../../libs/runs/src/working/due-runs';
 import { Shares } from '../../../libs/runs/src/working/shares';
@@ -26,7 +27,7 @@ const CLAIM = `WITH RECURSIVE ${PICK_RUNS}
   UPDATE runs SET status = 'RUNNING', worker_id = id, due_at = NULL
   WHERE id IN (SELECT id FROM picked)`;
 
-let bench, claims, queue, held;
+let bench, claims, queue, consumer, held;
 
 const query = (text, values?) => bench.database.query(text, values);
 const release = () => bench.app.get(Backlog).release();
@@ -192,6 +193,27 @@ describe('the queue', () => {
       ...Array(128).fill({}),
       ...Array(128).fill({ refills: true }),
     ]);
+  });
+
+  test('a worker with many slots starts its first jobs before it has fetched them all', async () => {
+    await queue.queue.addBulk(Array(650).fill({ name: 'activate', data: {} }));
+    consumer = new RunConsumer({ ...bench.app.get(Settings), concurrency: 600 });
+    // On the consumer's own connection, so that the count comes before its next fetch.
+    const countWaiting = () => consumer.redis.llen(queue.queue.toKey('wait'));
+    const [waitingAtStart, ends] = [[], []];
+    await consumer.start(() => {
+      waitingAtStart.push(countWaiting());
+      return new Promise((resolve) => ends.push(resolve));
+    });
+    try {
+      await waitFor(() => ends.length >= 600);
+      expect([await waitingAtStart[0], await countWaiting()]).toEqual([450, 50]);
+    } finally {
+      consumer.stop();
+      for (const end of ends) end();
+      await consumer.worker.close();
+      consumer.onApplicationShutdown();
+    }
   });
 
   test('is filled again from PostgreSQL after Redis was emptied, and no further', async () => {
