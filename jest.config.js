@@ -36,6 +36,7 @@ const shared = {
 
 const withDatabases = {
   ...shared,
+  testEnvironment: '<rootDir>/test/support/environment.cjs',
   globalSetup: '<rootDir>/test/support/global-setup.ts',
   globalTeardown: '<rootDir>/test/support/global-teardown.ts',
 };

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -41,11 +41,15 @@ export async function build() {
   const sources = hashSources();
   if (existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8') === sources) return;
   console.error('Building');
-  await run('node_modules/.bin/nest', ['build']);
-  await run(process.execPath, ['scripts/bundle-cel.mjs']);
-  await buildConsole();
+  rmSync('dist', { recursive: true, force: true });
+  await Promise.all([buildServer(), buildConsole()]);
   chmodSync(command, 0o755);
   writeFileSync(BUILD_STAMP, sources);
+}
+
+async function buildServer() {
+  await run('node_modules/.bin/nest', ['build']);
+  await run(process.execPath, ['scripts/bundle-cel.mjs']);
 }
 
 async function buildConsole() {

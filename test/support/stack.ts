@@ -2,11 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { connect, migrate } from '@holdpoint/database';
-import { Provisioning, SignInLinks } from '@holdpoint/tenancy';
+import { builtLib } from './built-lib';
 import { createDatabase, sql } from './database';
 import { type Env, type Holdpoint, type Launch, spawnHoldpoint, urlIn } from './processes';
 import { startTestPostgres, startTestRedis } from './servers';
+
+const { connect, migrate } = builtLib<typeof import('@holdpoint/database')>('database');
+const { Provisioning, SignInLinks } = builtLib<typeof import('@holdpoint/tenancy')>('tenancy');
 
 export interface StackOptions {
   /** Files for the agents folder, by relative path. */

@@ -83,45 +83,45 @@ async function play({ plot, hasHooks, guardsInput, misses }, crash = {}) {
   return { run, sent, modelCalls: agent.requests.length, requests: agent.requests };
 }
 
-/** Every way to stop the script's run at a checkpoint, beside the run that was never stopped. */
-function forEveryCrash(check) {
+function expectSameRun({ run, requests }, whole) {
+  const instructions = (all) => new Set(all.map((request) => request.instructions));
+  expect(instructions(requests)).toEqual(instructions(whole.requests));
+  expect(run.state.ending).toEqual(whole.run.state.ending);
+  expect(run.state.steps).toEqual(whole.run.state.steps);
+  expect(run.state.usage).toEqual(whole.run.state.usage);
+  expect(messagesOf(run.state).map(({ content }) => content?.split('\n')[0])).toEqual(
+    messagesOf(whole.run.state).map(({ content }) => content),
+  );
+}
+
+function expectNothingRedone({ sent, modelCalls }, whole, moment) {
+  const effects = (calls) =>
+    calls
+      .filter(({ name, fails }) => !fails && ['write', 'guarded'].includes(name))
+      .map(({ number }) => number)
+      .sort();
+  expect(effects(sent)).toEqual(effects(whole.sent));
+  expect(new Set(effects(sent)).size).toBe(effects(sent).length);
+  expect(modelCalls - whole.modelCalls).toBeLessThanOrEqual(moment === 'before' ? 1 : 0);
+}
+
+function expectOnlyApprovedCallsWithSteadyKeys({ sent }) {
+  expect(sent.filter(({ name, approved }) => name === 'guarded' && !approved)).toEqual([]);
+  const distinct = (field) => new Set(sent.map((call) => call[field])).size;
+  expect(distinct('idempotencyKey')).toBe(distinct('number'));
+}
+
+test('a run that stops at any checkpoint ends the same, with no step or write done twice', () => {
   const property = fc.asyncProperty(scripts, async (script) => {
     const whole = await play(script);
     for (let number = 2; number <= whole.run.checkpoints.length; number += 1) {
-      check(await play(script, { before: number }), whole, 'before');
-      check(await play(script, { after: number }), whole, 'after');
+      for (const moment of ['before', 'after']) {
+        const resumed = await play(script, { [moment]: number });
+        expectSameRun(resumed, whole);
+        expectNothingRedone(resumed, whole, moment);
+        expectOnlyApprovedCallsWithSteadyKeys(resumed);
+      }
     }
   });
   return fc.assert(property, { seed: 1, numRuns: 40 });
-}
-
-test('stopping after any checkpoint and resuming gives the same run', () =>
-  forEveryCrash(({ run, requests }, whole) => {
-    const instructions = (all) => new Set(all.map((request) => request.instructions));
-    expect(instructions(requests)).toEqual(instructions(whole.requests));
-    expect(run.state.ending).toEqual(whole.run.state.ending);
-    expect(run.state.steps).toEqual(whole.run.state.steps);
-    expect(run.state.usage).toEqual(whole.run.state.usage);
-    expect(messagesOf(run.state).map(({ content }) => content?.split('\n')[0])).toEqual(
-      messagesOf(whole.run.state).map(({ content }) => content),
-    );
-  }));
-
-test('wherever a run stops, no finished step is redone and no write takes effect twice', () =>
-  forEveryCrash(({ sent, modelCalls }, whole, moment) => {
-    const effects = (calls) =>
-      calls
-        .filter(({ name, fails }) => !fails && ['write', 'guarded'].includes(name))
-        .map(({ number }) => number)
-        .sort();
-    expect(effects(sent)).toEqual(effects(whole.sent));
-    expect(new Set(effects(sent)).size).toBe(effects(sent).length);
-    expect(modelCalls - whole.modelCalls).toBeLessThanOrEqual(moment === 'before' ? 1 : 0);
-  }));
-
-test('wherever a run stops, no denied call runs, and a repeated call keeps its key', () =>
-  forEveryCrash(({ sent }) => {
-    expect(sent.filter(({ name, approved }) => name === 'guarded' && !approved)).toEqual([]);
-    const distinct = (field) => new Set(sent.map((call) => call[field])).size;
-    expect(distinct('idempotencyKey')).toBe(distinct('number'));
-  }));
+});
