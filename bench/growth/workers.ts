@@ -3,7 +3,8 @@ import { nowMs } from '../world/task';
 
 /** Slow enough for the slots to be the limit, and not the CPU. */
 const PACE = { pieces: 2, pieceBytes: 20, pauseMs: 1000 };
-const WAVES = 3;
+/** Enough that the time to fill the slots at the start is a small part of the whole. */
+const WAVES = 10;
 
 export function newestWorker({ deployment }: Trial): number {
   return deployment.pids().at(-1) ?? NaN;
