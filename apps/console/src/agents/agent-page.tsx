@@ -4,6 +4,7 @@ import { Link, useNavigate, useSearchParams } from 'react-router';
 import { graphql } from '../api/graphql';
 import { useChange, useGraphql } from '../api/use-graphql';
 import { isAdmin, useViewer } from '../shell/viewer';
+import { BackLink } from '../ui/back-link';
 import { Badge } from '../ui/badge';
 import { Button, ButtonLink } from '../ui/button';
 import { Confirm } from '../ui/dialog';
@@ -13,7 +14,7 @@ import { Time } from '../ui/time';
 import { Visible } from '../ui/visible';
 import styles from './agents.module.css';
 import { Definition, DefinitionFragment } from './definition';
-import { BackLink, NamedAgent } from './named-agent';
+import { NamedAgent } from './named-agent';
 import { type Agent, agentPath } from './use-agents';
 
 const AgentQuery = graphql(

@@ -1,6 +1,6 @@
-import { Bot, ChevronLeft } from 'lucide-react';
+import { Bot } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link, useParams } from 'react-router';
+import { useParams } from 'react-router';
 import { ButtonLink } from '../ui/button';
 import { Empty, Loaded } from '../ui/states';
 import { type Agent, useAgents } from './use-agents';
@@ -24,14 +24,5 @@ export function NamedAgent({ children }: { children: (agent: Agent) => ReactNode
         );
       }}
     </Loaded>
-  );
-}
-
-export function BackLink({ to, children }: { to: string; children: string }) {
-  return (
-    <Link to={to}>
-      <ChevronLeft />
-      {children}
-    </Link>
   );
 }

@@ -3,9 +3,10 @@ import { useSearchParams } from 'react-router';
 import { graphql } from '../api/graphql';
 import { useGraphql } from '../api/use-graphql';
 import { isAdmin, useViewer } from '../shell/viewer';
+import { BackLink } from '../ui/back-link';
 import { Page } from '../ui/page';
 import { Empty, Loaded } from '../ui/states';
-import { BackLink, NamedAgent } from './named-agent';
+import { NamedAgent } from './named-agent';
 import { PublishForm } from './publish-form';
 import { type Agent, agentPath } from './use-agents';
 

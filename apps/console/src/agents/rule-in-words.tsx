@@ -1,7 +1,7 @@
 import { graphql, type ResultOf } from '../api/graphql';
 import { approverInWords } from '../holds/hold-words';
 import { Badge } from '../ui/badge';
-import { formatCount, formatDuration } from '../ui/format';
+import { formatCount, formatDuration, formatEither } from '../ui/format';
 import { Visible } from '../ui/visible';
 import styles from './agents.module.css';
 
@@ -20,8 +20,6 @@ export const RuleFragment = graphql(`
 `);
 
 type Rule = ResultOf<typeof RuleFragment>;
-
-const anyOf = new Intl.ListFormat('en', { type: 'disjunction' });
 
 export function RuleInWords({ rule }: { rule: Rule }) {
   return (
@@ -60,7 +58,7 @@ export function RuleInWords({ rule }: { rule: Rule }) {
 
 function subjectOf({ tools }: Rule): string {
   if (tools.length === 0) return 'A message to the agent';
-  return tools.includes('*') ? 'A call of any tool' : `A call of ${anyOf.format(tools)}`;
+  return tools.includes('*') ? 'A call of any tool' : `A call of ${formatEither(tools)}`;
 }
 
 function approvalOf({ by, quorum, notRequester, expiresInSeconds }: Rule): string {
@@ -70,7 +68,7 @@ function approvalOf({ by, quorum, notRequester, expiresInSeconds }: Rule): strin
     ...(notRequester ? [] : ['whoever asked']),
   ];
   return [
-    `It needs ${formatCount(quorum, 'approval')} from ${anyOf.format(people)}.`,
+    `It needs ${formatCount(quorum, 'approval')} from ${formatEither(people)}.`,
     notRequester && 'Whoever asked does not count.',
     expiresInSeconds && `They have ${formatDuration(expiresInSeconds * 1000)}.`,
   ]

@@ -1,11 +1,11 @@
 import { NavLink } from 'react-router';
 import { graphql } from '../api/graphql';
+import { useGrowingList } from '../api/use-growing-list';
 import { Button } from '../ui/button';
 import { Loaded } from '../ui/states';
 import { Time } from '../ui/time';
 import { Visible } from '../ui/visible';
 import styles from './chat.module.css';
-import { usePages } from './use-pages';
 
 const LONGEST_OPENING = 100;
 
@@ -40,7 +40,7 @@ const ConversationsQuery = graphql(`
 `);
 
 export function ConversationList({ mine }: { mine: boolean }) {
-  const query = usePages(
+  const query = useGrowingList(
     ConversationsQuery,
     { mine: mine || null },
     {

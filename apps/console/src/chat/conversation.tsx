@@ -6,6 +6,8 @@ import { agentPath } from '../agents/use-agents';
 import { hasCode } from '../api/api-error';
 import { graphql, type ResultOf } from '../api/graphql';
 import { useChange } from '../api/use-graphql';
+import { useGrowingList } from '../api/use-growing-list';
+import { useIdempotencyKey } from '../api/use-idempotency-key';
 import { useViewer } from '../shell/viewer';
 import { Button, ButtonLink } from '../ui/button';
 import { TabTitle } from '../ui/page';
@@ -14,8 +16,6 @@ import styles from './chat.module.css';
 import { Composer } from './composer';
 import { Turn } from './turn';
 import { type TurnRun, TurnFragment } from './turn-run';
-import { useMessageKey } from './use-message-key';
-import { usePages } from './use-pages';
 
 const ConversationQuery = graphql(
   `
@@ -73,7 +73,7 @@ function conversationIn({ node }: ResultOf<typeof ConversationQuery>) {
 export function Conversation({ id }: { id: string }) {
   const { user, role } = useViewer();
   const scroller = useRef<HTMLDivElement>(null);
-  const query = usePages(
+  const query = useGrowingList(
     ConversationQuery,
     { id },
     {
@@ -148,7 +148,7 @@ interface ReplyProps {
 function Reply({ id, agentName, turns, onSent }: ReplyProps) {
   const send = useChange(SendMessage);
   const stop = useChange(StopTurn);
-  const keys = useMessageKey();
+  const keys = useIdempotencyKey();
   const current = turns.find(({ finishedAt }) => finishedAt === null);
 
   function reply(message: string, clearBox: () => void) {

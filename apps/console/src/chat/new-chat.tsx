@@ -4,6 +4,7 @@ import { DEMO, StandIn } from '../agents/stand-in';
 import { type Agent, useAgents } from '../agents/use-agents';
 import { graphql } from '../api/graphql';
 import { useChange } from '../api/use-graphql';
+import { useIdempotencyKey } from '../api/use-idempotency-key';
 import { useViewer } from '../shell/viewer';
 import { Button, ButtonLink } from '../ui/button';
 import { Select } from '../ui/form';
@@ -12,7 +13,6 @@ import { Empty, Loaded, Notice } from '../ui/states';
 import { Visible } from '../ui/visible';
 import styles from './chat.module.css';
 import { Composer } from './composer';
-import { useMessageKey } from './use-message-key';
 
 const StartChat = graphql(`
   mutation StartChat($input: StartAgentRunInput!) {
@@ -85,7 +85,7 @@ function AgentChoice({ agents }: { agents: Agent[] }) {
 function Opening({ agent, missing }: { agent: Agent; missing: string | null }) {
   const organizationId = useViewer().organization.id;
   const start = useChange(StartChat);
-  const keys = useMessageKey();
+  const keys = useIdempotencyKey();
   const navigate = useNavigate();
   const isBusy = start.isPending || start.isSuccess;
 

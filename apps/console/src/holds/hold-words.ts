@@ -1,7 +1,6 @@
 import { Hand, MessageCircleQuestion, MessageSquare, TriangleAlert } from 'lucide-react';
+import { formatEither } from '../ui/format';
 import type { Terms } from './hold';
-
-const EITHER = new Intl.ListFormat('en', { type: 'disjunction' });
 
 export const HOLD_KINDS = {
   TOOL_CALL: { label: 'Approval', tone: 'accent', Icon: Hand },
@@ -39,7 +38,7 @@ export function approversOf(
   requester: string,
 ): string {
   const usual = ['an owner', 'an admin', ...(rule.notRequester ? [] : [requester])];
-  const who = EITHER.format(rule.by?.map(approverInWords) ?? usual);
+  const who = formatEither(rule.by?.map(approverInWords) ?? usual);
   return rule.notRequester ? `${who}, but not the person who asked` : who;
 }
 

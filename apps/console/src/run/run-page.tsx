@@ -1,6 +1,7 @@
-import { ChevronLeft, SearchX } from 'lucide-react';
-import { Link, useParams } from 'react-router';
+import { SearchX } from 'lucide-react';
+import { useParams } from 'react-router';
 import { hasCode } from '../api/api-error';
+import { BackLink } from '../ui/back-link';
 import { ButtonLink } from '../ui/button';
 import { Page, Section } from '../ui/page';
 import { RunStatusBadge } from '../ui/run-status';
@@ -17,12 +18,7 @@ import { Timeline } from './timeline/timeline';
 import { type Run, useCourse, useRun } from './use-run';
 import { Waterfall } from './waterfall/waterfall';
 
-const BACK = (
-  <Link to="/runs">
-    <ChevronLeft />
-    Runs
-  </Link>
-);
+const BACK = <BackLink to="/runs">Runs</BackLink>;
 
 export function RunPage() {
   const { runId = '' } = useParams();

@@ -1,9 +1,9 @@
 import { graphql } from '../api/graphql';
 import { useChange } from '../api/use-graphql';
-import { FormEnding } from '../settings/form-ending';
 import { useViewer } from '../shell/viewer';
 import { Confirm, Dialog } from '../ui/dialog';
 import { Form } from '../ui/form';
+import { FormEnding } from '../ui/form-ending';
 import { Visible } from '../ui/visible';
 import type { Schedule } from './schedule';
 import { choicesIn, ScheduleFields } from './schedule-fields';

@@ -2,12 +2,12 @@ import { CalendarClock, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { graphql } from '../api/graphql';
 import { useGraphql } from '../api/use-graphql';
-import { NextPage, Pager, usePages } from '../settings/pager';
 import { useViewer } from '../shell/viewer';
 import { Button } from '../ui/button';
 import { Card, Page } from '../ui/page';
+import { NextPage, Pager, usePages } from '../ui/pager';
 import { Empty, Loaded } from '../ui/states';
-import { Table } from '../ui/table';
+import { ActionsHeading, Table } from '../ui/table';
 import { ScheduleFragment } from './schedule';
 import { NewSchedule } from './schedule-dialogs';
 import { ScheduleRow } from './schedule-row';
@@ -71,9 +71,7 @@ export function SchedulesPage() {
                       <th data-wide>When</th>
                       <th data-wide>Next run</th>
                       <th data-wide>Last time</th>
-                      <th>
-                        <span className="visually-hidden">Actions</span>
-                      </th>
+                      <ActionsHeading />
                     </tr>
                   </thead>
                   <tbody>

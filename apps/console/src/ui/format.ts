@@ -5,6 +5,13 @@ const UNITS = [
   ['s', 1000],
 ] as const;
 
+const EITHER = new Intl.ListFormat('en', { type: 'disjunction' });
+
+/** "a, b, or c" */
+export function formatEither(choices: string[]): string {
+  return EITHER.format(choices);
+}
+
 export function formatDuration(ms: number): string {
   const unit = UNITS.find(([, size]) => ms >= size);
   if (!unit) return `${Math.round(ms)} ms`;

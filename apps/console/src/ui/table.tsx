@@ -9,3 +9,12 @@ export function Table({ label, children }: { label: string; children: ReactNode 
     </div>
   );
 }
+
+/** Over a column of buttons, which needs a name only for screen readers. */
+export function ActionsHeading() {
+  return (
+    <th>
+      <span className="visually-hidden">Actions</span>
+    </th>
+  );
+}

@@ -1,11 +1,10 @@
 import { useNavigate } from 'react-router';
 import { graphql } from '../../api/graphql';
 import { useChange, useGraphql } from '../../api/use-graphql';
-import { useMessageKey } from '../../chat/use-message-key';
-import { Button } from '../../ui/button';
-import { Dialog, DialogActions } from '../../ui/dialog';
+import { useIdempotencyKey } from '../../api/use-idempotency-key';
+import { Dialog } from '../../ui/dialog';
 import { Field, Form, Select, Textarea, textIn } from '../../ui/form';
-import { ErrorNotice } from '../../ui/states';
+import { FormEnding } from '../../ui/form-ending';
 import type { Run, Step } from '../use-run';
 
 const Fork = graphql(`
@@ -41,7 +40,7 @@ export function ForkDialog({
   onClose: () => void;
 }) {
   const fork = useChange(Fork);
-  const keys = useMessageKey();
+  const keys = useIdempotencyKey();
   const navigate = useNavigate();
   const backends = useGraphql(Backends, {}).data?.viewer.organization.backends ?? [];
   const settled = steps.filter(({ isSettled }) => isSettled).map(({ number }) => number);
@@ -94,13 +93,7 @@ export function ForkDialog({
             </Select>
           </Field>
         )}
-        <ErrorNotice error={fork.error} />
-        <DialogActions>
-          <Button onClick={onClose}>Go back</Button>
-          <Button type="submit" variant="primary" isBusy={fork.isPending}>
-            Fork
-          </Button>
-        </DialogActions>
+        <FormEnding action="Fork" leave="Go back" change={fork} onClose={onClose} />
       </Form>
     </Dialog>
   );

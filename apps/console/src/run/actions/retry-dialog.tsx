@@ -1,10 +1,9 @@
 import { graphql } from '../../api/graphql';
 import { useChange } from '../../api/use-graphql';
-import { Button } from '../../ui/button';
-import { Dialog, DialogActions } from '../../ui/dialog';
+import { Dialog } from '../../ui/dialog';
 import { Field, Form, Input, textIn } from '../../ui/form';
+import { FormEnding } from '../../ui/form-ending';
 import { formatCount, formatUsd } from '../../ui/format';
-import { ErrorNotice } from '../../ui/states';
 import type { Run } from '../use-run';
 
 const Retry = graphql(`
@@ -33,13 +32,7 @@ export function RetryDialog({ run, onClose }: { run: Run; onClose: () => void })
         {run.suspension?.reason === 'BUDGET' && (
           <Limits usage={run.usage} exhausted={run.suspension.missing} />
         )}
-        <ErrorNotice error={retry.error} />
-        <DialogActions>
-          <Button onClick={onClose}>Go back</Button>
-          <Button type="submit" variant="primary" isBusy={retry.isPending}>
-            Retry
-          </Button>
-        </DialogActions>
+        <FormEnding action="Retry" leave="Go back" change={retry} onClose={onClose} />
       </Form>
     </Dialog>
   );

@@ -4,12 +4,12 @@ import { useChange, useGraphql } from '../../api/use-graphql';
 import { Badge } from '../../ui/badge';
 import { Button } from '../../ui/button';
 import { Card, Section } from '../../ui/page';
+import { NextPage, Pager, usePages } from '../../ui/pager';
 import { Empty, ErrorNotice, Loaded } from '../../ui/states';
-import { Table } from '../../ui/table';
+import { ActionsHeading, Table } from '../../ui/table';
 import { Time, useClock } from '../../ui/time';
 import { Visible } from '../../ui/visible';
 import styles from '../lists.module.css';
-import { NextPage, Pager, usePages } from '../pager';
 import { StandingCell } from './standing';
 
 const ListedInvitation = graphql(`
@@ -89,9 +89,7 @@ function InvitationTable({ invitations }: { invitations: Invitation[] }) {
           <th>Email</th>
           <th>Role</th>
           <th data-wide>Expires</th>
-          <th>
-            <span className="visually-hidden">Actions</span>
-          </th>
+          <ActionsHeading />
         </tr>
       </thead>
       <tbody>

@@ -3,8 +3,8 @@ import { useChange } from '../../api/use-graphql';
 import { useViewer } from '../../shell/viewer';
 import { Confirm, Dialog } from '../../ui/dialog';
 import { Form } from '../../ui/form';
+import { FormEnding } from '../../ui/form-ending';
 import { Visible } from '../../ui/visible';
-import { FormEnding } from '../form-ending';
 import type { Member } from './member';
 import { StandingFields, standingIn } from './standing';
 

@@ -6,12 +6,12 @@ import { isAdmin, useViewer } from '../../shell/viewer';
 import { Badge } from '../../ui/badge';
 import { Button } from '../../ui/button';
 import { Section } from '../../ui/page';
+import { NextPage, Pager, usePages } from '../../ui/pager';
 import { Loaded } from '../../ui/states';
-import { Table } from '../../ui/table';
+import { ActionsHeading, Table } from '../../ui/table';
 import { Time } from '../../ui/time';
 import { Visible } from '../../ui/visible';
 import styles from '../lists.module.css';
-import { NextPage, Pager, usePages } from '../pager';
 import { Invite } from './invite';
 import { ListedMember, type Member } from './member';
 import { EditMember, RemoveMember } from './member-dialogs';
@@ -69,9 +69,7 @@ export function MemberList() {
                   <th>Email</th>
                   <th>Role</th>
                   <th data-wide>Joined</th>
-                  <th>
-                    <span className="visually-hidden">Actions</span>
-                  </th>
+                  <ActionsHeading />
                 </tr>
               </thead>
               <tbody>

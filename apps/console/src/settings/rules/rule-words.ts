@@ -1,7 +1,7 @@
 import { approverInWords } from '../../holds/hold-words';
+import { formatEither } from '../../ui/format';
 import type { Rule } from './rule';
 
-const EITHER = new Intl.ListFormat('en', { type: 'disjunction' });
 const UNITS: Partial<Record<string, string>> = {
   d: 'day',
   h: 'hour',
@@ -17,7 +17,7 @@ export function scopeInWords({ action, on, tools = ['*'], when }: Rule): string 
   if (on === 'input') return `${verb} ${amount} message to an agent`;
   const names = tools.includes('*')
     ? 'any tool'
-    : EITHER.format(tools.map((name) => (name.includes('*') ? `a tool named like ${name}` : name)));
+    : formatEither(tools.map((name) => (name.includes('*') ? `a tool named like ${name}` : name)));
   return `${verb} ${amount} call to ${names}`;
 }
 
@@ -26,7 +26,7 @@ export function approvalInWords(rule: Rule): string {
   if (rule.action === 'deny') return 'Nobody is asked.';
   const { by, quorum = 1, not_requester: notRequester, expires } = rule;
   const usual = ['an owner', 'an admin', ...(notRequester ? [] : ['whoever started the run'])];
-  const who = EITHER.format(by?.map(approverInWords) ?? usual);
+  const who = formatEither(by?.map(approverInWords) ?? usual);
   const ending = rule.on_expiry === 'fail' ? 'the run fails' : 'it is denied';
   return [
     quorum === 1 ? `Needs approval from ${who}.` : `Needs ${quorum} approvals, each from ${who}.`,

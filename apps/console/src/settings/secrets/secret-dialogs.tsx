@@ -4,8 +4,8 @@ import { useChange } from '../../api/use-graphql';
 import { useViewer } from '../../shell/viewer';
 import { Confirm, Dialog } from '../../ui/dialog';
 import { Field, Form, Input, textIn } from '../../ui/form';
+import { FormEnding } from '../../ui/form-ending';
 import { entriesOf } from '../entries';
-import { FormEnding } from '../form-ending';
 
 export const SecretFragment = graphql(`
   fragment SecretSummary on Secret {

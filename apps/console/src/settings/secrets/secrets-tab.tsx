@@ -7,7 +7,7 @@ import { Badge } from '../../ui/badge';
 import { Button } from '../../ui/button';
 import { Card, Section } from '../../ui/page';
 import { Loaded } from '../../ui/states';
-import { Table } from '../../ui/table';
+import { ActionsHeading, Table } from '../../ui/table';
 import { Time } from '../../ui/time';
 import styles from '../lists.module.css';
 import { DeleteSecret, type Secret, SecretForm, SecretFragment } from './secret-dialogs';
@@ -87,9 +87,7 @@ function SecretList({ scope, secrets }: { scope: Secret['scope']; secrets: Secre
               <th>Name</th>
               <th>May be sent to</th>
               <th data-wide>Last set</th>
-              <th>
-                <span className="visually-hidden">Actions</span>
-              </th>
+              <ActionsHeading />
             </tr>
           </thead>
           <tbody>

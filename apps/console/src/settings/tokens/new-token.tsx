@@ -3,8 +3,8 @@ import { useChange } from '../../api/use-graphql';
 import { useViewer } from '../../shell/viewer';
 import { Dialog } from '../../ui/dialog';
 import { Field, Form, Input, Select, textIn } from '../../ui/form';
+import { FormEnding } from '../../ui/form-ending';
 import { formatCount, formatDate } from '../../ui/format';
-import { FormEnding } from '../form-ending';
 import { ShownOnce } from '../shown-once';
 
 const DAY_SECONDS = 86_400;

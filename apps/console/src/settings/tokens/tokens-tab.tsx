@@ -7,12 +7,12 @@ import { Badge } from '../../ui/badge';
 import { Button } from '../../ui/button';
 import { Confirm } from '../../ui/dialog';
 import { Card, Section } from '../../ui/page';
+import { NextPage, Pager, usePages } from '../../ui/pager';
 import { Empty, Loaded } from '../../ui/states';
-import { Table } from '../../ui/table';
+import { ActionsHeading, Table } from '../../ui/table';
 import { Time, useClock } from '../../ui/time';
 import { Visible } from '../../ui/visible';
 import styles from '../lists.module.css';
-import { NextPage, Pager, usePages } from '../pager';
 import { NewToken } from './new-token';
 
 const Tokens = graphql(
@@ -104,9 +104,7 @@ function TokenTable({ tokens, onRevoke }: { tokens: Token[]; onRevoke: (token: T
           <th>Name</th>
           <th data-wide>Created</th>
           <th>Expires</th>
-          <th>
-            <span className="visually-hidden">Actions</span>
-          </th>
+          <ActionsHeading />
         </tr>
       </thead>
       <tbody>

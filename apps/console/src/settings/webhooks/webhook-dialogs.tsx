@@ -4,7 +4,7 @@ import { useChange } from '../../api/use-graphql';
 import { useViewer } from '../../shell/viewer';
 import { Confirm, Dialog } from '../../ui/dialog';
 import { Form } from '../../ui/form';
-import { FormEnding } from '../form-ending';
+import { FormEnding } from '../../ui/form-ending';
 import { ShownOnce } from '../shown-once';
 import type { Webhook } from './webhook';
 import { choicesIn, WebhookFields } from './webhook-fields';

@@ -1,8 +1,8 @@
 import { print } from '@0no-co/graphql.web';
 import { useInfiniteQuery } from '@tanstack/react-query';
-import type { Operation } from '../api/graphql';
-import { request } from '../api/request';
-import type { Live } from '../api/run-changes';
+import type { Operation } from './graphql';
+import { request } from './request';
+import type { Live } from './run-changes';
 
 interface PagesOptions<Result> {
   live: Live;
@@ -11,7 +11,7 @@ interface PagesOptions<Result> {
 }
 
 /** A list that grows a page at a time. The operation takes the page's start as `$cursor`. */
-export function usePages<Result, Variables extends { cursor?: string | null }>(
+export function useGrowingList<Result, Variables extends { cursor?: string | null }>(
   operation: Operation<Result, Variables>,
   variables: NoInfer<Variables>,
   { live, nextCursor }: PagesOptions<Result>,

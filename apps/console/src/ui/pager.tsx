@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { graphql, type ResultOf } from '../api/graphql';
-import { Button } from '../ui/button';
-import { Actions } from '../ui/page';
+import { Button } from './button';
+import { Actions } from './page';
 
 export const NextPage = graphql(`
   fragment NextPage on PageInfo {

@@ -1,7 +1,7 @@
 import { useRef } from 'react';
 
-/** Idempotency keys. A message that is sent again because no answer came starts no second run. */
-export function useMessageKey() {
+/** A request that is sent again because no answer came starts no second run. */
+export function useIdempotencyKey() {
   const last = useRef<{ content: string; key: string }>(undefined);
   return {
     keyFor(content: string): string {
