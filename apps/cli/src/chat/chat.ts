@@ -8,8 +8,8 @@ import { suggestWith } from '../output/suggestion';
 import type { Conversation } from './conversation';
 import { openConversation } from './open-conversation';
 import type { ChatOptions, Refuse } from './options';
-import { setStage } from './set-stage';
-import type { Outcome, Stage } from './turn';
+import { setStage, type Stage } from './stage';
+import type { Outcome } from './turn';
 import { remoteVenue, type Venue } from './venue';
 
 const EXIT_CODES: Record<Outcome, number> = {

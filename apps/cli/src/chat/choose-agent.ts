@@ -1,6 +1,6 @@
 import { bold, dim, excerpt, indented, table } from '../output/line';
 import type { Refuse } from './options';
-import type { Stage } from './turn';
+import type { Stage } from './stage';
 import type { Venue } from './venue';
 
 /** The one that was named, the only one, or the one picked from a list. */

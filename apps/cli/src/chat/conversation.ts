@@ -3,7 +3,8 @@ import { describeError } from '../output/error-view';
 import { dim } from '../output/line';
 import { count } from '../output/quantities';
 import { describeLeftOutTurns } from '../output/run-view';
-import { Turn, type Outcome, type Stage } from './turn';
+import type { Stage } from './stage';
+import { Turn, type Outcome } from './turn';
 import type { Venue } from './venue';
 
 const RECALLED_TURNS = 5;

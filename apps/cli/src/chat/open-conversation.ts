@@ -2,7 +2,7 @@ import { dim } from '../output/line';
 import { chooseAgent } from './choose-agent';
 import { Conversation } from './conversation';
 import type { ChatOptions, Refuse } from './options';
-import type { Stage } from './turn';
+import type { Stage } from './stage';
 import type { Venue } from './venue';
 
 /** The earlier conversation that the options name, or else a new one. */

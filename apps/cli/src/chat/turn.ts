@@ -3,10 +3,8 @@ import { describeError } from '../output/error-view';
 import { describeHold } from '../output/hold-view';
 import { dim } from '../output/line';
 import { askDecision } from './ask-decision';
-import type { Controls } from './controls';
 import { Inbox } from './input/inbox';
-import type { Input } from './input/input';
-import type { Transcript } from './view/transcript';
+import type { Stage } from './stage';
 
 /** The events of one checkpoint come together, and a question should follow them all. */
 const SETTLE_MS = 30;
@@ -20,12 +18,6 @@ const ENDINGS: Partial<Record<RunEvent['type'], Outcome>> = {
   response_failed: 'failed',
   response_cancelled: 'cancelled',
 };
-
-export interface Stage {
-  input: Input;
-  transcript: Transcript;
-  controls: Controls;
-}
 
 /** Shows one run from its first event, and asks about its holds whenever it rests on some. */
 export class Turn {

@@ -1,5 +1,5 @@
 import type { Role } from '@holdpoint/core';
-import type { MemberRequest, ProvisionedMember } from '@holdpoint/tenancy';
+import type { ProvisionedMember } from '@holdpoint/tenancy';
 import type { Command } from 'commander';
 import { findDatabaseUrl, findPublicUrl } from '../local';
 import { stderr, stdout } from '../output/channel';
@@ -30,7 +30,9 @@ export function register(program: Command): void {
     .option('--operator', 'also let the user open the queue dashboard, which spans organizations')
     .option('--json', 'print the ids and the token as JSON')
     .action(async ({ org, email, role, group, operator, json }: AddMemberOptions) => {
-      const member = await addMember({
+      const url = findDatabaseUrl();
+      const { addMember } = await import('../local/add-member.js');
+      const member = await addMember(url, {
         organizationName: org,
         email,
         role,
@@ -99,17 +101,4 @@ function printMember(member: ProvisionedMember): void {
 
 function parseRole(text: string): Role {
   return parseChoice(ROLES, text);
-}
-
-async function addMember(request: MemberRequest): Promise<ProvisionedMember> {
-  const url = findDatabaseUrl();
-  const { connect, migrate } = await import('@holdpoint/database');
-  const { Provisioning } = await import('@holdpoint/tenancy');
-  const database = await connect(url, { poolSize: 1 });
-  try {
-    await migrate(database);
-    return await new Provisioning(database).addMember(request);
-  } finally {
-    await database.destroy();
-  }
 }

@@ -1,6 +1,7 @@
-import { connect, pendingMigrations } from '@holdpoint/database';
+import { pendingMigrations } from '@holdpoint/database';
 import { countLivingWorkers } from '@holdpoint/runs';
 import type { DataSource } from 'typeorm';
+import { withDatabase } from '../local/with-database';
 import { count } from '../output/quantities';
 import { explainFault } from './connection-fault';
 import { type Finding, findingsOf } from './finding';
@@ -18,8 +19,7 @@ export async function checkDatabaseAndWorkers(url: string | undefined): Promise<
     return [database.warning(message, 'Run `holdpoint up`, or set DATABASE_URL.'), WORKERS_UNKNOWN];
   }
   try {
-    const source = await connect(url, { poolSize: 1 });
-    return await inspect(source).finally(() => source.destroy());
+    return await withDatabase(url, inspect);
   } catch (error) {
     return [database.failed(...explainFault(error, 'DATABASE_URL')), WORKERS_UNKNOWN];
   }

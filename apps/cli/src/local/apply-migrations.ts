@@ -1,10 +1,6 @@
-import { connect, migrate } from '@holdpoint/database';
+import { migrate } from '@holdpoint/database';
+import { withDatabase } from './with-database';
 
-export async function applyMigrations(url: string): Promise<string[]> {
-  const database = await connect(url, { poolSize: 1 });
-  try {
-    return await migrate(database);
-  } finally {
-    await database.destroy();
-  }
+export function applyMigrations(url: string): Promise<string[]> {
+  return withDatabase(url, migrate);
 }

@@ -1,11 +1,6 @@
-import { connect } from '@holdpoint/database';
 import { type LinkRequest, SignInLinks } from '@holdpoint/tenancy';
+import { withDatabase } from './with-database';
 
-export async function issueSignInLink(databaseUrl: string, request: LinkRequest): Promise<string> {
-  const database = await connect(databaseUrl, { poolSize: 1 });
-  try {
-    return await new SignInLinks(database).issue(request);
-  } finally {
-    await database.destroy();
-  }
+export function issueSignInLink(databaseUrl: string, request: LinkRequest): Promise<string> {
+  return withDatabase(databaseUrl, (database) => new SignInLinks(database).issue(request));
 }

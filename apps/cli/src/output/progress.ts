@@ -2,8 +2,8 @@ import type { Run, RunEvent, ToolCall } from '@holdpoint/client';
 import { describeCall } from './call-view';
 import { stderr } from './channel';
 import { dim, type Line } from './line';
+import type { LiveAnswer } from './live-answer';
 import { Spinner } from './spinner';
-import type { StreamedText } from './streamed-text';
 
 const OPEN: ToolCall['status'][] = ['HELD', 'RUNNING', 'IN_DOUBT'];
 
@@ -16,7 +16,7 @@ export class Progress {
   /** @param answer Where the model's text goes as it arrives. Without it, none is shown. */
   constructor(
     private readonly start: Run,
-    private readonly answer?: StreamedText,
+    private readonly answer?: LiveAnswer,
   ) {
     this.#reported = new Set(start.toolCalls.filter(hasEnded).map(({ id }) => id));
     this.update(start);

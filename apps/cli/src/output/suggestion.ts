@@ -1,5 +1,6 @@
 import { printable } from './printable';
 import { styled, type Span } from './line';
+import { quote } from './shell-quote';
 
 /** Turns the words after `holdpoint` into a command that can be pasted into a shell. */
 export type Suggest = (...words: string[]) => Span;
@@ -14,7 +15,7 @@ export function suggestWith(trailingWords: string[]): Suggest {
 /** A hold's id can be the model's own choice, so it may hold anything. */
 function shellWord(word: string): string {
   if (/^[\w@%+:,./-]+$/.test(word)) return word;
-  if (printable(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
+  if (printable(word) === word) return quote(word);
   const bytes = Array.from(Buffer.from(word), (byte) => `\\x${byte.toString(16).padStart(2, '0')}`);
   return `$'${bytes.join('')}'`;
 }

@@ -2,9 +2,10 @@ import { isAtRest, isFinished, type Run, type RunStatus } from '@holdpoint/clien
 import { Option } from 'commander';
 import { stderr, stdout } from '../output/channel';
 import { linesOf, type Line } from '../output/line';
+import { LiveAnswer } from '../output/live-answer';
+import { describeOutcome, describeStuckChild } from '../output/outcome-view';
 import { Progress } from '../output/progress';
-import { answerOf, describeOutcome, describeStuckChild } from '../output/run-view';
-import { StreamedText } from '../output/streamed-text';
+import { answerOf } from '../output/run-view';
 import type { Session } from './session';
 import { StuckChildren } from './stuck-children';
 
@@ -39,7 +40,7 @@ export async function follow(
   const { wait, json } = options;
   process.once('SIGINT', () => leave(start, session));
   stderr.print(introduction);
-  const answer = wait && !json && stdout.isTerminal ? new StreamedText() : undefined;
+  const answer = wait && !json && stdout.isTerminal ? new LiveAnswer() : undefined;
   const run = wait ? await showProgress(session, start, options, answer) : start;
 
   const hasText = run.status === 'COMPLETED' || run.status === 'AWAITING_APPROVAL';
@@ -64,7 +65,7 @@ async function showProgress(
   { client, suggest }: Session,
   start: Run,
   { untilFinished }: FollowOptions,
-  answer?: StreamedText,
+  answer?: LiveAnswer,
 ): Promise<Run> {
   const until = untilFinished ? isFinished : isAtRest;
   if (until(start)) return start;

@@ -1,15 +1,15 @@
 import { Refusal } from '@holdpoint/core';
-import { connect, migrate } from '@holdpoint/database';
+import { migrate } from '@holdpoint/database';
 import { Authenticator, Provisioning } from '@holdpoint/tenancy';
 import { readIfPresent, writePrivate } from '../private-file';
 import { issueSignInLink } from '../sign-in-link';
+import { withDatabase } from '../with-database';
 
 const OWNER_EMAIL = 'owner@example.com';
 
 /** The token of the local owner. It stays the same from start to start, for as long as it works. */
-export async function keepOwnerToken(databaseUrl: string, tokenFile: string): Promise<string> {
-  const database = await connect(databaseUrl, { poolSize: 1 });
-  try {
+export function keepOwnerToken(databaseUrl: string, tokenFile: string): Promise<string> {
+  return withDatabase(databaseUrl, async (database) => {
     await migrate(database);
     const kept = readIfPresent(tokenFile);
     if (kept && (await isAccepted(new Authenticator(database).authenticate(kept)))) return kept;
@@ -22,9 +22,7 @@ export async function keepOwnerToken(databaseUrl: string, tokenFile: string): Pr
     });
     writePrivate(tokenFile, token);
     return token;
-  } finally {
-    await database.destroy();
-  }
+  });
 }
 
 export function ownerSignInLink(databaseUrl: string, url: string): Promise<string> {

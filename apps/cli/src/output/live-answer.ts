@@ -5,7 +5,7 @@ import { dim, linesOf, type Line } from './line';
 const MARGIN = dim('│ ');
 
 /** Writes the text of one model step to the terminal as it grows. */
-export class StreamedText {
+export class LiveAnswer {
   #shown = '';
   #isOpen = false;
 

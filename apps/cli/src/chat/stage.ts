@@ -4,11 +4,17 @@ import { loadClientSettings, loadMachine } from '@holdpoint/config';
 import { stderr, stdout } from '../output/channel';
 import { Controls } from './controls';
 import { History } from './input/history';
+import type { Input } from './input/input';
 import { PipedInput } from './input/piped-input';
 import { TerminalInput } from './input/terminal-input';
 import type { ChatOptions } from './options';
-import type { Stage } from './turn';
 import { Transcript } from './view/transcript';
+
+export interface Stage {
+  input: Input;
+  transcript: Transcript;
+  controls: Controls;
+}
 
 /** A terminal shows everything. For a pipe and for `-p`, stdout holds only answers. */
 export function setStage({ prompt }: ChatOptions): Stage {

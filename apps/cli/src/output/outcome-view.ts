@@ -1,0 +1,74 @@
+import type { Run } from '@holdpoint/client';
+import { describeOpenHolds } from './hold-view';
+import { bold, dim, quoted } from './line';
+import type { Line } from './line';
+import { statusOf, usageOf } from './run-words';
+import type { Suggest } from './suggestion';
+
+/** The last words about a run: where it stands, and what the reader can do next. */
+export function describeOutcome(run: Run, suggest: Suggest): Line[] {
+  switch (run.status) {
+    case 'COMPLETED':
+      return [[statusOf(run), dim(` ${usageOf(run)}, conversation ${run.conversationId}`)]];
+    case 'PENDING':
+    case 'RUNNING':
+      return [[statusOf(run), ' Follow it with ', suggest('runs', 'watch', run.id)]];
+    case 'AWAITING_APPROVAL':
+      return [
+        ...(run.text ? quoted(run.text) : []),
+        ...describeObstacle(run, suggest),
+        [],
+        [statusOf(run), dim(' The run waits on the server, and goes on after a decision.')],
+      ];
+    case 'SUSPENDED':
+    case 'FAILED':
+      return describeObstacle(run, suggest);
+    case 'CANCELLED':
+      return [[statusOf(run), dim(` ${usageOf(run)}`)]];
+  }
+}
+
+export function describeStuckChild(child: Run, suggest: Suggest): Line[] {
+  const heading = [
+    'The sub-agent ',
+    bold(child.agentName),
+    ' cannot go on.',
+    dim(` Run ${child.id}`),
+  ];
+  return [[], heading, ...describeObstacle(child, suggest).slice(1)];
+}
+
+export function describeObstacle(run: Run, suggest: Suggest): Line[] {
+  const remedies: Line[] = [
+    ['A run keeps its version of the agent, so a change to the agent file needs a new run.'],
+    ['Otherwise, go on from the last checkpoint with ', suggest('runs', 'retry', run.id)],
+  ];
+  if (run.status === 'FAILED') {
+    const heading: Line = [statusOf(run), ` ${run.errorCode ?? ''}`];
+    return [[], heading, ...quoted(run.errorMessage ?? ''), ...(run.parent ? [] : remedies)];
+  }
+  if (run.suspension?.reason === 'CHILD_RUN') {
+    const next = suggest('runs', 'watch', run.id);
+    return [[], [statusOf(run), ' It waits for its sub-agents. Follow it with ', next]];
+  }
+  if (run.suspension?.reason === 'BUDGET') {
+    const next = [suggest('runs', 'retry', run.id), ` --budget '{"tokens":N,"usd":N}'`];
+    return [[], [statusOf(run), ' It has used up its budget. Raise that with ', ...next]];
+  }
+  if (run.suspension?.reason === 'MONTHLY_LIMIT') {
+    const next = 'It goes on next month, or when an operator raises the limit.';
+    return [[], [statusOf(run), ` The organization has spent its monthly limit. ${next}`]];
+  }
+  if (run.suspension) {
+    const { reason, missing } = run.suspension;
+    const cause = [reason.toLowerCase().replace('_', ' '), missing.join(', ')].filter(Boolean);
+    const pointer: Line[] = reason === 'MISSING_TOOLS' ? [["The worker's log has the cause."]] : [];
+    return [
+      [],
+      [statusOf(run), ` ${cause.join(': ')}`],
+      ...pointer,
+      ['The run goes on by itself once that is there.'],
+    ];
+  }
+  return describeOpenHolds(run, suggest);
+}
