@@ -1,5 +1,4 @@
 import { exportPath, type AuditKey, type AuditScope } from './audit';
-import { retrying } from './backoff';
 import * as conversations from './conversation';
 import type {
   Conversation,
@@ -8,10 +7,12 @@ import type {
   Message,
 } from './conversation';
 import { HoldpointError, type ErrorCode } from './error';
+import { keyed } from './idempotency';
 import { CREATE_MEMBER_TOKEN, type MemberToken, type MemberTokenRequest } from './member-token';
 import * as operations from './operations';
-import type { Connection, Listing, Mutation, Operation, RunFilter } from './operations';
-import { resumeEvents, type EventOptions } from './resume-events';
+import { type Listing, type Mutation, type RunFilter, toPage } from './operations';
+import { BUSY_OR_AWAY, Requests } from './requests';
+import type { EventOptions } from './resume-events';
 import type { RunEvent } from './run-event';
 import type {
   Decision,
@@ -51,34 +52,27 @@ export interface ClientOptions {
   fetch?: Fetch;
 }
 
-/** The server is there and will recover. A wrong address, in contrast, should fail at once. */
-const BUSY: ErrorCode[] = ['UNAVAILABLE', 'RATE_LIMITED'];
-const BUSY_OR_AWAY: ErrorCode[] = [...BUSY, 'UNREACHABLE'];
-
 /** Acts as the member whose token it holds. Every failure is a `HoldpointError`. */
 export class HoldpointClient {
-  readonly #transport: Transport;
-  readonly #retryForMs: number;
-  readonly #silenceMs: number;
+  readonly #requests: Requests;
   #organizationId: string | undefined;
 
   constructor({ url, token, retryForMs = 30_000, silenceMs = 45_000, fetch }: ClientOptions) {
-    this.#transport = new Transport(url, token, fetch ?? globalThis.fetch.bind(globalThis));
-    this.#retryForMs = retryForMs;
-    this.#silenceMs = silenceMs;
+    const transport = new Transport(url, token, fetch ?? globalThis.fetch.bind(globalThis));
+    this.#requests = new Requests(transport, retryForMs, silenceMs);
   }
 
   /** Whose token this is. */
   async getViewer(): Promise<operations.Viewer> {
-    return (await this.#send(operations.GET_VIEWER, {}, BUSY)).viewer;
+    return (await this.#requests.send(operations.GET_VIEWER, {})).viewer;
   }
 
   /** Stores an image, a PDF or a text, for `fileIds`. The same name and content give the same id. */
   async uploadFile(file: File): Promise<UploadedFile> {
     type Answer = Omit<UploadedFile, 'mediaType'> & { media_type: string };
-    const { media_type: mediaType, ...stored } = await retrying(
-      () => this.#transport.upload<Answer>('v1/files', file),
-      { on: BUSY, forMs: this.#retryForMs },
+    const { media_type: mediaType, ...stored } = await this.#requests.upload<Answer>(
+      'v1/files',
+      file,
     );
     return { ...stored, mediaType };
   }
@@ -104,17 +98,17 @@ export class HoldpointClient {
     filter: ConversationFilter = {},
     { first = 20, after }: PageRequest = {},
   ): Promise<Page<ConversationSummary>> {
-    const { viewer } = await this.#send(
-      conversations.LIST_CONVERSATIONS,
-      { filter, first, after },
-      BUSY,
-    );
+    const { viewer } = await this.#requests.send(conversations.LIST_CONVERSATIONS, {
+      filter,
+      first,
+      after,
+    });
     return toPage(viewer.organization.conversations);
   }
 
   /** With all its messages. */
   async getConversation(id: string): Promise<Conversation> {
-    const { node } = await this.#send(conversations.GET_CONVERSATION, { id }, BUSY);
+    const { node } = await this.#requests.send(conversations.GET_CONVERSATION, { id });
     if (!node?.id) throw notFound('conversation', id);
     const { runs, ...summary } = node;
     return {
@@ -126,12 +120,12 @@ export class HoldpointClient {
 
   /** `NOT_FOUND` for an unknown id, and alike for a run that the member may not see. */
   async getRun(id: string): Promise<Run> {
-    return found(id, await this.#send(operations.GET_RUN, { id }, BUSY));
+    return found(id, await this.#requests.send(operations.GET_RUN, { id }));
   }
 
   /** Null unless the run waits for a worker. Apart from `getRun`, as it costs the server more. */
   async getDelay(id: string): Promise<Delay | null> {
-    const { node } = await this.#send(operations.GET_DELAY, { id }, BUSY);
+    const { node } = await this.#requests.send(operations.GET_DELAY, { id });
     if (node?.delay === undefined) throw notFound('run', id);
     return node.delay;
   }
@@ -150,17 +144,10 @@ export class HoldpointClient {
    * The run's events, through its waits, until it has finished. A lost connection is resumed
    * where it broke off, and a refusal is thrown.
    */
-  events(id: string, { after = 0, signal }: EventOptions = {}): AsyncGenerator<RunEvent, void> {
+  events(id: string, { after, signal }: EventOptions = {}): AsyncGenerator<RunEvent, void> {
     const path = `v1/runs/${encodeURIComponent(id)}/events`;
-    return resumeEvents(
-      {
-        connect: (lastEventId) =>
-          this.#transport.stream(path, { lastEventId, silenceMs: this.#silenceMs, signal }),
-        isFinished: async () => (await this.#awaitRun(id, signal)).finishedAt !== null,
-      },
-      after,
-      { on: BUSY_OR_AWAY, forMs: this.#retryForMs, signal },
-    );
+    const isFinished = async () => (await this.#awaitRun(id, signal)).finishedAt !== null;
+    return this.#requests.events(path, isFinished, { after, signal });
   }
 
   /** Yields the run as it is, then after events other than deltas. It outlasts a restart of the server. */
@@ -199,7 +186,7 @@ export class HoldpointClient {
 
   /** Those that the member can start, by name. */
   async listAgents(): Promise<Agent[]> {
-    return (await this.#send(setup.LIST_AGENTS, {}, BUSY)).viewer.organization.items;
+    return (await this.#requests.send(setup.LIST_AGENTS, {})).viewer.organization.items;
   }
 
   /** Adds or replaces the organization's agent of that name. */
@@ -213,7 +200,7 @@ export class HoldpointClient {
 
   /** Without their values, which nobody can read back. */
   async listSecrets(): Promise<Secret[]> {
-    return (await this.#send(setup.LIST_SECRETS, {}, BUSY)).viewer.organization.items;
+    return (await this.#requests.send(setup.LIST_SECRETS, {})).viewer.organization.items;
   }
 
   async setSecret({ scope, name, value, hosts }: NewSecret): Promise<void> {
@@ -226,23 +213,19 @@ export class HoldpointClient {
 
   /** For an operator's server: a short-lived token for one of its own product's users. */
   async createMemberToken(input: MemberTokenRequest): Promise<MemberToken> {
-    return (await this.#send(CREATE_MEMBER_TOKEN, { input }, BUSY)).payload;
+    return (await this.#requests.send(CREATE_MEMBER_TOKEN, { input })).payload;
   }
 
   /** The server's public keys, the current one first. */
   async listAuditKeys(): Promise<AuditKey[]> {
     let text = '';
-    for await (const piece of this.#download('audit/keys')) text += piece;
+    for await (const piece of this.#requests.download('audit/keys')) text += piece;
     return (JSON.parse(text) as { keys: AuditKey[] }).keys;
   }
 
   /** The text of a signed export, in pieces as it arrives. It throws if the server breaks off. */
   exportAudit(scope: AuditScope): AsyncGenerator<string, void> {
-    return this.#download(exportPath(scope));
-  }
-
-  #download(path: string): AsyncGenerator<string, void> {
-    return this.#transport.stream(path, { accept: '*/*', silenceMs: this.#silenceMs });
+    return this.#requests.download(exportPath(scope));
   }
 
   async #organization(): Promise<string> {
@@ -251,11 +234,11 @@ export class HoldpointClient {
 
   /** For a run that is being followed, whose server is known to exist. */
   async #awaitRun(id: string, signal?: AbortSignal): Promise<Run> {
-    return found(id, await this.#send(operations.GET_RUN, { id }, BUSY_OR_AWAY, signal));
+    return found(id, await this.#requests.send(operations.GET_RUN, { id }, BUSY_OR_AWAY, signal));
   }
 
   async #messages(id: string, after?: string): Promise<Message[]> {
-    const { node } = await this.#send(conversations.LIST_MESSAGES, { id, after }, BUSY);
+    const { node } = await this.#requests.send(conversations.LIST_MESSAGES, { id, after });
     if (!node) throw notFound('conversation', id);
     const { items, nextCursor } = toPage(node.messages);
     return nextCursor === null ? items : [...items, ...(await this.#messages(id, nextCursor))];
@@ -263,7 +246,7 @@ export class HoldpointClient {
 
   async #change<Input, Payload>(change: Change<Input, Payload>, fields: Input): Promise<Payload> {
     const input = { ...fields, organizationId: await this.#organization() };
-    return (await this.#send(change, { input }, ['RATE_LIMITED'])).payload;
+    return (await this.#requests.send(change, { input }, ['RATE_LIMITED'])).payload;
   }
 
   async #list<Item>(
@@ -271,7 +254,7 @@ export class HoldpointClient {
     filter: RunFilter,
     { first = 20, after }: PageRequest,
   ): Promise<Page<Item>> {
-    const { viewer } = await this.#send(listing, { filter, first, after }, BUSY);
+    const { viewer } = await this.#requests.send(listing, { filter, first, after });
     return toPage(viewer.organization.agentRuns);
   }
 
@@ -281,17 +264,7 @@ export class HoldpointClient {
     input: Input,
     retryOn: ErrorCode[] = ['RATE_LIMITED'],
   ): Promise<Run> {
-    return (await this.#send(mutation, { input }, retryOn)).payload.agentRun;
-  }
-
-  #send<Variables, Data>(
-    operation: Operation<Variables, Data>,
-    variables: Variables,
-    retryOn: ErrorCode[],
-    signal?: AbortSignal,
-  ): Promise<Data> {
-    const policy = { on: retryOn, forMs: this.#retryForMs, signal };
-    return retrying(() => this.#transport.send(operation, variables), policy);
+    return (await this.#requests.send(mutation, { input }, retryOn)).payload.agentRun;
   }
 }
 
@@ -302,21 +275,4 @@ function found(id: string, { node }: { node: Partial<Run> | null }): Run {
 
 function notFound(kind: string, id: string): HoldpointError {
   return new HoldpointError('NOT_FOUND', `There is no ${kind} ${id}, or you may not see it.`);
-}
-
-function toPage<Item>({ edges, pageInfo }: Connection<Item>): Page<Item> {
-  return {
-    items: edges.map(({ node }) => node),
-    nextCursor: pageInfo.hasNextPage ? pageInfo.endCursor : null,
-  };
-}
-
-function keyed<Request extends { idempotencyKey?: string }>(request: Request): Request {
-  return { ...request, idempotencyKey: request.idempotencyKey ?? randomKey() };
-}
-
-/** Browsers offer `crypto.randomUUID` only on https pages. */
-function randomKey(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }

@@ -3,6 +3,7 @@ import type {
   Delay,
   ForkRequest,
   MessageRequest,
+  Page,
   PageRequest,
   Run,
   RunRequest,
@@ -117,3 +118,10 @@ export const RETRY_RUN = mutation<{ agentRunId: string; budget?: object }>(
   'retryAgentRun',
   'RetryAgentRunInput',
 );
+
+export function toPage<Item>({ edges, pageInfo }: Connection<Item>): Page<Item> {
+  return {
+    items: edges.map(({ node }) => node),
+    nextCursor: pageInfo.hasNextPage ? pageInfo.endCursor : null,
+  };
+}
