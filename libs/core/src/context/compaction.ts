@@ -25,14 +25,14 @@ export function dueForSummary(turn: Turn, state: RunState): Past | undefined {
   if (turns.length === 0) return undefined;
 
   const { instructions, messages, tools } = requestFor(turn, state);
-  const size = JSON.stringify([instructions, tools]).length + transcriptOf(messages).length;
+  const size = JSON.stringify([instructions, tools]).length + plainTextOf(messages).length;
   // The provider's own count of the last request corrects the estimate where it is higher.
   const counted = state.contextTokens ?? turns.at(-1)?.contextTokens ?? 0;
   const tokens = Math.max(size / CHARACTERS_IN_A_TOKEN, counted);
   if (tokens < contextWindow * COMPACT_FROM) return undefined;
 
   const shares = turns.map(
-    (past) => (transcriptOf(messagesOf(past)).length * (tokens / size)) / contextWindow,
+    (past) => (plainTextOf(messagesOf(past)).length * (tokens / size)) / contextWindow,
   );
   const kept = countWithin(shares.toReversed(), KEPT_WORD_FOR_WORD);
   const count = Math.min(turns.length - kept, countWithin(shares, SUMMARISED_AT_ONCE));
@@ -42,7 +42,7 @@ export function dueForSummary(turn: Turn, state: RunState): Past | undefined {
 /** One turn can be too long even to summarise. Its middle is then left out. */
 export function summaryRequest({ agent }: Turn, messages: Message[]): ModelRequest {
   const half = ((agent.contextWindow ?? Infinity) * COMPACT_FROM * CHARACTERS_IN_A_TOKEN) / 3;
-  const whole = transcriptOf(messages);
+  const whole = plainTextOf(messages);
   const text =
     whole.length > 2 * half ? `${whole.slice(0, half)}\n[…]\n${whole.slice(-half)}` : whole;
   return { instructions: INSTRUCTIONS, messages: [{ role: 'user', text }], tools: [] };
@@ -53,7 +53,7 @@ function countWithin(shares: number[], limit: number): number {
   return shares.filter((share) => (sum += share) <= limit).length;
 }
 
-function transcriptOf(messages: Message[]): string {
+function plainTextOf(messages: Message[]): string {
   return messages
     .map((message) => {
       if (message.role === 'tool') return `result of ${message.name}: ${message.content}`;

@@ -2,11 +2,11 @@ import type { CheckpointBody, Entry, Hold, Step } from '../journal/entry';
 import type { JsonObject } from '../json';
 import { apply, fold } from '../state/fold';
 import {
-  callOf,
-  callsOf,
-  isSettled,
-  openHolds,
   type Call,
+  callOf,
+  isSettled,
+  latestCalls,
+  openHolds,
   type RunState,
 } from '../state/run-state';
 import { latestText, outputOf, toolCallView } from '../state/views';
@@ -124,9 +124,7 @@ function copiedAnswer(state: RunState): string | undefined {
 
 function touchedCalls(state: RunState, entry: Entry): Call[] {
   if (entry.type === 'streamed') return [];
-  return entry.type === 'result'
-    ? [callOf(state, entry.callId)]
-    : callsOf(state, state.steps.at(-1));
+  return entry.type === 'result' ? [callOf(state, entry.callId)] : latestCalls(state);
 }
 
 function unstreamed({ text, reasoning = '', withheld }: Step, streamed: RunState['partial']) {

@@ -8,7 +8,13 @@ import { afterStep, modifyInput, modifyOutput, prepareStep } from '../hooks/hook
 import { hasHook } from '../hooks/run-hook';
 import { LIMITS } from '../limits';
 import { EXPIRED } from '../state/fold-holds';
-import { callsOf, hasChildAtWork, isSettled, openHolds, type RunState } from '../state/run-state';
+import {
+  hasChildAtWork,
+  isSettled,
+  latestCalls,
+  openHolds,
+  type RunState,
+} from '../state/run-state';
 import { budgetOf } from '../tree/allowances';
 import { fail, hook, record, type Action } from './action';
 import type { Turn } from './agent';
@@ -66,7 +72,7 @@ function admitInput({ agent, run, now }: Turn, state: RunState): Action | undefi
 
 /** Calls that need nobody run first. Holds come last, in the checkpoint with which the run rests. */
 function advanceCalls(turn: Turn, state: RunState): Action | undefined {
-  const plans = callsOf(state, state.steps.at(-1)).map((call) => planCall(turn, state, call));
+  const plans = latestCalls(state).map((call) => planCall(turn, state, call));
 
   const hooks = plans.find((plan) => plan.kind === 'run_hook');
   if (hooks) return hooks;
@@ -83,7 +89,7 @@ function advanceCalls(turn: Turn, state: RunState): Action | undefined {
 
 function waitForOthers(state: RunState): Action | undefined {
   if (openHolds(state).length > 0) return { kind: 'rest', rest: { status: 'AWAITING_APPROVAL' } };
-  const awaitsChild = !callsOf(state, state.steps.at(-1)).every(isSettled);
+  const awaitsChild = !latestCalls(state).every(isSettled);
   return awaitsChild ? { kind: 'rest', rest: { status: 'SUSPENDED' } } : undefined;
 }
 

@@ -40,7 +40,6 @@ export function planCall(turn: Turn, state: RunState, call: Call): CallPlan {
   const { phase } = call;
   switch (phase.kind) {
     case 'requested':
-      return check(turn, state, call, admit);
     case 'approved':
       return check(turn, state, call, admit);
     case 'sent':

@@ -1,7 +1,7 @@
 import { addUsage, NO_USAGE } from '../agent/usage';
 import type { Attempt, ChildReported, Delegated, Result } from '../journal/entry';
 import type { Person } from '../person';
-import { callOf, callsOf, isInDoubt, isSettled, openHolds, type RunState } from './run-state';
+import { callOf, isInDoubt, isSettled, latestCalls, openHolds, type RunState } from './run-state';
 
 export function applyAttempt(state: RunState, attempt: Attempt): void {
   const call = callOf(state, attempt.callId);
@@ -66,7 +66,7 @@ export function applyChildReport(state: RunState, report: ChildReported): void {
 
 export function cancelCalls(state: RunState, by: Person): void {
   for (const hold of openHolds(state)) hold.settlement = { kind: 'cancelled', by };
-  for (const call of callsOf(state, state.steps.at(-1))) {
+  for (const call of latestCalls(state)) {
     if (!isSettled(call)) call.phase = { kind: isInDoubt(call) ? 'left_unknown' : 'cancelled' };
   }
 }

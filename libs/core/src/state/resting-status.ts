@@ -1,11 +1,11 @@
 import type { Suspension } from '../agent/tool';
 import type { RunStatus } from '../status';
-import { callsOf, hasChildAtWork, isSettled, openHolds, type RunState } from './run-state';
+import { hasChildAtWork, isSettled, latestCalls, openHolds, type RunState } from './run-state';
 
 /** Why a run with no open hold cannot go on by itself. */
 export function suspensionOf(state: RunState): Suspension | undefined {
   if (state.suspension) return state.suspension;
-  const unsettled = callsOf(state, state.steps.at(-1)).filter((call) => !isSettled(call));
+  const unsettled = latestCalls(state).filter((call) => !isSettled(call));
   const isWaiting =
     unsettled.length > 0 && unsettled.every(({ phase }) => phase.kind === 'delegated');
   if (!isWaiting && !(state.hasLapsed && hasChildAtWork(state))) return undefined;

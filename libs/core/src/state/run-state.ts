@@ -135,6 +135,11 @@ export function callsOf(state: RunState, step: Step | undefined): Call[] {
   return step?.calls.map(({ id }) => callOf(state, id)) ?? [];
 }
 
+/** Only these can be unsettled: the next step begins once all have an outcome. */
+export function latestCalls(state: RunState): Call[] {
+  return callsOf(state, state.steps.at(-1));
+}
+
 export function openHolds({ holds }: RunState): Hold[] {
   return [...holds.values()].filter(({ settlement }) => !settlement);
 }
@@ -144,5 +149,5 @@ export function isRefused(hold: Hold | undefined): boolean {
 }
 
 export function hasChildAtWork(state: RunState): boolean {
-  return callsOf(state, state.steps.at(-1)).some(({ phase }) => phase.kind === 'delegated');
+  return latestCalls(state).some(({ phase }) => phase.kind === 'delegated');
 }

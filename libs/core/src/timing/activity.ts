@@ -1,4 +1,4 @@
-import { callsOf, isSettled, openHolds, type RunState } from '../state/run-state';
+import { isSettled, latestCalls, openHolds, type RunState } from '../state/run-state';
 
 export const ACTIVITIES = ['QUEUE', 'MODEL', 'TOOLS', 'PEOPLE', 'SUB_AGENTS', 'STOPPED'] as const;
 
@@ -20,7 +20,7 @@ export function activityOf(state: RunState): Activity | undefined {
 
 function kindOf(state: RunState): Activity['kind'] {
   if (state.ending || state.suspension) return 'STOPPED';
-  const open = callsOf(state, state.steps.at(-1)).filter((call) => !isSettled(call));
+  const open = latestCalls(state).filter((call) => !isSettled(call));
   if (open.some(({ phase }) => phase.kind === 'sent')) return 'TOOLS';
   if (openHolds(state).length > 0) return 'PEOPLE';
   if (open.some(({ child }) => child?.isOutOfBudget)) return 'STOPPED';

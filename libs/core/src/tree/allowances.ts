@@ -1,7 +1,7 @@
 import { shareOf, tighterOf, type Budget } from '../agent/budget';
 import { NO_USAGE } from '../agent/usage';
 import type { Agent } from '../loop/agent';
-import { callsOf, isSettled, type RunState } from '../state/run-state';
+import { isSettled, latestCalls, type RunState } from '../state/run-state';
 
 /** The agent's budget, as retries have changed it, within what the run's parent allows. */
 export function budgetOf(state: RunState, ofAgent?: Budget): Budget {
@@ -10,7 +10,7 @@ export function budgetOf(state: RunState, ofAgent?: Budget): Budget {
 
 /** The sub-agents of one step run side by side, so each gets an equal share of what is left. */
 export function firstAllowance(state: RunState, { budget, tools }: Agent): Budget {
-  const children = callsOf(state, state.steps.at(-1)).filter(
+  const children = latestCalls(state).filter(
     (call) =>
       !isSettled(call) &&
       tools().some(({ kind, name }) => kind === 'agent' && name === call.request.name),
@@ -20,7 +20,7 @@ export function firstAllowance(state: RunState, { budget, tools }: Agent): Budge
 
 /** Shares what is left of the budget among the children that have stopped for want of it. */
 export function newAllowances(state: RunState): { childId: string; allowance: Budget }[] {
-  const children = callsOf(state, state.steps.at(-1)).flatMap(({ phase, child }) =>
+  const children = latestCalls(state).flatMap(({ phase, child }) =>
     phase.kind === 'delegated' && child ? child : [],
   );
   return children.flatMap(({ id, usage, isOutOfBudget }) =>
