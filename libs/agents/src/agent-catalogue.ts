@@ -47,6 +47,13 @@ export class AgentCatalogue {
     return agent && admitsMember(agent, actor) ? agent : undefined;
   }
 
+  /** One that the actor may not use is refused exactly as an unknown one. */
+  async require(actor: Actor, name: string): Promise<CatalogueAgent> {
+    const agent = await this.find(actor, name);
+    if (!agent) throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(name)}.`);
+    return agent;
+  }
+
   async findById(actor: Actor, id: string): Promise<CatalogueAgent | undefined> {
     if (!isUuid(id)) return undefined;
     const named =

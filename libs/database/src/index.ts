@@ -13,6 +13,8 @@ export { type SignInMethod, TokenEntity, type TokenLimits } from './entities/tok
 export { UserEntity } from './entities/user.entity';
 export { isDatabaseAway, violates } from './errors';
 export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, pageSize, readPage } from './keyset-page';
+export { LOCK_HOLDER_TIMEOUT } from './lock-holder-timeout';
+export { outlastOutage } from './outlast-outage';
 export { anyLength, prepared, type Prepared } from './prepared';
 export { rowSet } from './row-set';
 export { selectList } from './select-list';

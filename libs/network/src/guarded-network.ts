@@ -2,7 +2,6 @@ import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import { Agent, buildConnector, Pool } from 'undici';
 import { addressPolicy, hostAndPort } from './address-policy';
-import { blockedError } from './blocked-error';
 import { networkOf, type Network } from './network';
 
 type Permits = (address: string) => boolean;
@@ -46,7 +45,11 @@ function lookupOnly(permits: Permits): LookupFunction {
   };
 }
 
-/** Names no address: what a name resolves to inside the network is not the caller's to learn. */
+/**
+ * Nothing was sent. It names no address: what a name resolves to inside the network is not the
+ * caller's to learn.
+ */
 function blocked(): Error {
-  return blockedError('The address is not public, and HOLDPOINT_ALLOW_HOSTS does not list it');
+  const message = 'The address is not public, and HOLDPOINT_ALLOW_HOSTS does not list it';
+  return Object.assign(new Error(message), { code: 'EBLOCKED' });
 }

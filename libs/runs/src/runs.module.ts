@@ -10,6 +10,7 @@ import { RunControls } from './changing/run-controls';
 import { RunDecisions } from './changing/run-decisions';
 import { RunJournals } from './checkpoints/run-journals';
 import { Conversations } from './conversations/conversations';
+import { LeftOutTurns } from './conversations/left-out-turns';
 import { TurnPages } from './conversations/turn-pages';
 import { RunErasures } from './erasing/run-erasures';
 import { EventCursors } from './events/event-cursors';
@@ -19,17 +20,16 @@ import { Watches } from './events/watches';
 import { AuditExports } from './evidence/audit-exports';
 import { RunEvidence } from './evidence/run-evidence';
 import { Files } from './files/files';
+import { FleetSurvey } from './fleet/fleet-survey';
+import { LivingWorkers } from './fleet/living-workers';
 import { MonthlySpend } from './limits/monthly-spend';
-import { FleetSurvey } from './listing/fleet-survey';
-import { LeftOutTurns } from './listing/left-out-turns';
-import { LivingWorkers } from './listing/living-workers';
 import { RulePreviews } from './listing/rule-previews';
 import { RunListing } from './listing/run-listing';
-import { RunStatistics } from './listing/run-statistics';
 import { RunRecordModule } from './run-record.module';
 import { BacklogLimit } from './starting/backlog-limit';
 import { ForkSources } from './starting/fork-sources';
 import { RunStarter } from './starting/run-starter';
+import { RunStatistics } from './statistics/run-statistics';
 
 const forMembers = [
   AuditExports,

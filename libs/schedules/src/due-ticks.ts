@@ -1,6 +1,6 @@
 import { Refusal, type Person } from '@holdpoint/core';
-import { ScheduleEntity, selectList } from '@holdpoint/database';
-import { LOCK_HOLDER_TIMEOUT, RunStarter, type PreparedRun } from '@holdpoint/runs';
+import { LOCK_HOLDER_TIMEOUT, ScheduleEntity, selectList } from '@holdpoint/database';
+import { RunStarter, type PreparedRun } from '@holdpoint/runs';
 import { can, personIn, type Actor } from '@holdpoint/tenancy';
 import { Injectable, Logger } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';

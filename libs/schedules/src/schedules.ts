@@ -8,7 +8,7 @@ import {
   type PageRequest,
 } from '@holdpoint/database';
 import { RunStarter } from '@holdpoint/runs';
-import { authorize, can, forbidden, Roster, withinReach } from '@holdpoint/tenancy';
+import { authorize, can, editOrganization, forbidden, withinReach } from '@holdpoint/tenancy';
 import type { Action, Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, type EntityManager } from 'typeorm';
@@ -88,8 +88,8 @@ export class Schedules {
   }
 
   async delete(actor: Actor, id: string): Promise<void> {
-    await this.recorded(actor, 'schedule:stop', 'schedule_deleted', async (manager, author) => {
-      const schedule = await reachable(manager, author, 'schedule:stop', id);
+    await this.recorded(actor, 'schedule:stop', 'schedule_deleted', async (manager, editor) => {
+      const schedule = await reachable(manager, editor, 'schedule:stop', id);
       await manager.delete(ScheduleEntity, id);
       return schedule;
     });
@@ -112,8 +112,8 @@ export class Schedules {
       manager: EntityManager,
     ) => Partial<ScheduleEntity> | Promise<Partial<ScheduleEntity>>,
   ): Promise<ScheduleEntity> {
-    return this.recorded(actor, action, type, async (manager, author) => {
-      const schedule = await reachable(manager, author, action, id);
+    return this.recorded(actor, action, type, async (manager, editor) => {
+      const schedule = await reachable(manager, editor, action, id);
       const unclaimed = { epoch: schedule.epoch + 1, dueAt: schedule.nextTickAt };
       const changes = { ...unclaimed, ...(await change(schedule, manager)) };
       await manager.update(ScheduleEntity, id, changes);
@@ -125,17 +125,14 @@ export class Schedules {
     actor: Actor,
     action: Action,
     type: ScheduleChange,
-    change: (manager: EntityManager, author: Actor) => Promise<ScheduleEntity>,
+    change: (manager: EntityManager, editor: Actor) => Promise<ScheduleEntity>,
   ): Promise<ScheduleEntity> {
     authorize(actor, action);
-    return this.database.transaction(async (manager) => {
-      const roster = await Roster.lockFor(manager, actor, this.log);
-      const author = await roster.refresh(actor);
-      authorize(author, action);
-      const result = await change(manager, author);
+    return editOrganization(this.database, this.log, actor, action, async ({ editor, manager }) => {
+      const result = await change(manager, editor);
       const { id, userId, agentName, cron, timeZone } = result;
       const schedule = { id, userId, agentName, cron, timeZone };
-      await this.log.record(manager, author, { type, schedule });
+      await this.log.record(manager, editor, { type, schedule });
       return result;
     });
   }

@@ -15,7 +15,7 @@ export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './
 export { SecretsModule } from './secrets/secrets.module';
 export { SECRET_PREFIX } from './token-secret';
 export { SEALED_SECRETS } from './secrets/seal-purpose';
-export { Roster } from './roster';
+export { editOrganization } from './edit-organization';
 export { Admissions } from './sign-in/admissions';
 export { Invitations } from './sign-in/invitations';
 export { Passwords } from './sign-in/passwords';

@@ -10,7 +10,7 @@ import {
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, type SelectQueryBuilder } from 'typeorm';
 import type { Actor } from './actor';
-import { editMembers } from './edit-members';
+import { editOrganization } from './edit-organization';
 import { parseEmail, parseGroups } from './names';
 import { authorize, forbidden } from './permissions';
 import { personIn } from './person-in';
@@ -77,7 +77,7 @@ export class Members {
   async add(actor: Actor, input: NewMember): Promise<MemberEntity> {
     const email = parseEmail(input.email);
     const groups = parseGroups(input.groups ?? []);
-    return this.edit(actor, input.organizationId, async (roster, editor) => {
+    return this.edit(actor, input.organizationId, async ({ roster, editor }) => {
       if (input.role === 'OWNER') authorize(editor, 'owner:write');
       const userId = await roster.ensureUser(email);
       if (await roster.find(userId)) throw new Refusal('CONFLICT', `${email} is already a member.`);
@@ -87,7 +87,7 @@ export class Members {
 
   async update(actor: Actor, input: MemberChanges): Promise<MemberEntity> {
     const groups = input.groups ? parseGroups(input.groups) : undefined;
-    return this.edit(actor, input.organizationId, async (roster, editor) => {
+    return this.edit(actor, input.organizationId, async ({ roster, editor }) => {
       if (input.role === 'OWNER') authorize(editor, 'owner:write');
       const member = await findEditable(roster, editor, input.userId);
       return roster.change(member, { role: input.role ?? undefined, groups });
@@ -95,7 +95,7 @@ export class Members {
   }
 
   async remove(actor: Actor, { organizationId, userId }: MemberKey): Promise<void> {
-    await this.edit(actor, organizationId, async (roster, editor) => {
+    await this.edit(actor, organizationId, async ({ roster, editor }) => {
       await roster.remove(await findEditable(roster, editor, userId));
     });
   }
@@ -103,10 +103,10 @@ export class Members {
   private edit<Result>(
     actor: Actor,
     organizationId: string,
-    change: (roster: Roster, editor: Actor) => Promise<Result>,
+    change: (locked: { roster: Roster; editor: Actor }) => Promise<Result>,
   ): Promise<Result> {
     authorize(actor, 'member:write', { organizationId });
-    return editMembers(this.database, this.log, actor, change);
+    return editOrganization(this.database, this.log, actor, 'member:write', change);
   }
 
   private visibleTo(actor: Actor): SelectQueryBuilder<MemberEntity> {

@@ -6,7 +6,7 @@ import {
   canonicalJson,
   Refusal,
 } from '@holdpoint/core';
-import { persist } from '@holdpoint/runs';
+import { outlastOutage } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 
 type Versions = Map<string, string | undefined>;
@@ -47,7 +47,7 @@ export class SubAgents {
       return this.choiceOf(agent, versionOf(agent), follows ? parent.backendName : undefined);
     }
     const version = named.get(agent);
-    const stored = version && (await persist(() => this.catalogue.version(version)));
+    const stored = version && (await outlastOutage(() => this.catalogue.version(version)));
     if (!stored) throw new Error(`There is no agent named "${agent}".`);
     if (!mayCall(parent.definition, stored.definition)) {
       throw new Error(
@@ -67,7 +67,7 @@ export class SubAgents {
   }
 
   private choiceOf(definition: AgentDefinition, version: string, backend: string | undefined) {
-    return persist(() =>
+    return outlastOutage(() =>
       this.backends.choose({ name: definition.name, version, definition }, backend),
     );
   }

@@ -4,7 +4,6 @@ import {
   fold,
   isFinished,
   openHolds,
-  Refusal,
   statusAfterSettling,
   type Entry,
   type Hold,
@@ -14,7 +13,8 @@ import {
 import type { RunEntity } from '@holdpoint/database';
 import type { EntityManager } from 'typeorm';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
-import { headOf, type Notary, type Unverified } from '../checkpoints/notary';
+import { headOf, type Notary } from '../checkpoints/notary';
+import { ErasedRecord, UnverifiedRecord } from '../checkpoints/record-refusals';
 import { runWrite, type RunWrite } from './write-runs';
 
 /** Nobody can ever decide, cancel or wake an altered run, so it goes to a claim, which fails it. */
@@ -115,20 +115,5 @@ export class LockedRun {
     const parent = await this.tree.lock(parentId);
     const child = { id, callId, state: await this.state() };
     await parent.appendUnlessAltered((state) => [childReport(state, child) ?? []].flat());
-  }
-}
-
-export class ErasedRecord extends Refusal {
-  constructor() {
-    super('CONFLICT', 'The run was erased, so nothing can go on from it.');
-  }
-}
-
-export class UnverifiedRecord extends Refusal {
-  constructor(
-    readonly runId: string,
-    readonly chain: Unverified,
-  ) {
-    super('CONFLICT', `The run's record does not verify: ${chain.problem}.`);
   }
 }

@@ -3,7 +3,8 @@ import type { RunEntity } from '@holdpoint/database';
 import { authorize, forbidden, type Action, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { SEND_TO_CLAIM, UnverifiedRecord, type LockedRun } from './locked-run';
+import { UnverifiedRecord } from '../checkpoints/record-refusals';
+import { SEND_TO_CLAIM, type LockedRun } from './locked-run';
 import { RunLocks } from './run-locks';
 
 /** The frame of every change that a person makes: lock, permission, verified history, change. */

@@ -1,5 +1,11 @@
 import type { ChainOwner } from '@holdpoint/core';
-import { prepared, RunEntity, selectList, type Prepared } from '@holdpoint/database';
+import {
+  LOCK_HOLDER_TIMEOUT,
+  prepared,
+  type Prepared,
+  RunEntity,
+  selectList,
+} from '@holdpoint/database';
 import { RunNotices, RunQueue, WebhookQueue } from '@holdpoint/queue';
 import { traceHold } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
@@ -9,9 +15,6 @@ import { LockedRun, type TreeTransaction } from './locked-run';
 import { reportWrite } from './report-write';
 import { startNextWaiting } from './start-next-waiting';
 import { runWriter, type RunWrite } from './write-runs';
-
-/** A process that freezes while it holds a lock must not hold up a takeover. */
-export const LOCK_HOLDER_TIMEOUT = `set_config('idle_in_transaction_session_timeout', '5s', true)`;
 
 const lockStatement = (columns: string, id: string) =>
   prepared<LockedRow>(`

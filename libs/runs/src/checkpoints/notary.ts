@@ -18,7 +18,7 @@ import { Keyring } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import type { Checkpoint, NewCheckpoint } from './checkpoint';
-import { contentOf, entriesIn, pack } from './packing';
+import { contentOf, pack, parseBody } from './packing';
 
 export type RunHead = Pick<
   RunEntity,
@@ -102,7 +102,10 @@ export class Notary {
     if (checkpoints.some(({ format }) => format > CHECKPOINT_FORMAT)) {
       return { kind: 'unreadable', problem: 'it was written by a newer release' };
     }
-    const read = bodies.map(({ json, checkpoint }) => ({ checkpoint, entries: entriesIn(json) }));
+    const read = bodies.map(({ json, checkpoint }) => ({
+      checkpoint,
+      entries: parseBody(json).entries,
+    }));
     const unsigned = read.find(
       (each) => !each.checkpoint.signature && needsSignature(each.entries),
     );

@@ -47,6 +47,15 @@ export function contentOf({ salt, body, digest }: Checkpoint): SaltedContent | {
   }
 }
 
-export function entriesIn(json: Buffer): Entry[] {
-  return (JSON.parse(json.toString()) as CheckpointBody).entries;
+export function parseBody(json: Buffer): CheckpointBody {
+  return JSON.parse(json.toString()) as CheckpointBody;
+}
+
+/** It verifies nothing, and leaves out those that were erased. */
+export function bodiesOf(checkpoints: Checkpoint[]): CheckpointBody[] {
+  return checkpoints.flatMap(({ body }) => (body ? parseBody(unpack(body)) : []));
+}
+
+export function entriesIn(checkpoints: Checkpoint[]): Entry[] {
+  return bodiesOf(checkpoints).flatMap(({ entries }) => entries);
 }

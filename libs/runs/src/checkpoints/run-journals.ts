@@ -1,7 +1,6 @@
 import {
   courseOf,
   fold,
-  type CheckpointBody,
   type Course,
   type Entry,
   type RunState,
@@ -15,7 +14,7 @@ import { blankState } from './blank-state';
 import type { Checkpoint } from './checkpoint';
 import { loadCheckpoints } from './load-checkpoints';
 import { Notary } from './notary';
-import { entriesIn, unpack } from './packing';
+import { bodiesOf, entriesIn } from './packing';
 
 /** Reads what runs said and did. A damaged record reads as empty, and spoils no list. */
 @Injectable()
@@ -35,7 +34,7 @@ export class RunJournals {
     for (const run of runs) authorize(actor, 'agent:run:get', run);
     const first = ({ id }: RunEntity) => ({ id, headNumber: 1 });
     const checkpointsOf = await loadCheckpoints(this.database.manager, runs.map(first));
-    return runs.map((run) => stateOf(run, () => read(checkpointsOf(first(run)))).start);
+    return runs.map((run) => stateOf(run, () => entriesIn(checkpointsOf(first(run)))).start);
   }
 
   async courses(actor: Actor, runs: RunEntity[]): Promise<Course[]> {
@@ -46,14 +45,10 @@ export class RunJournals {
 
   /** What an approver is shown is verified, or a change could be undone just before they decide. */
   private entries(run: RunEntity, checkpoints: Checkpoint[]): Entry[] {
-    if (run.status !== 'AWAITING_APPROVAL') return read(checkpoints);
+    if (run.status !== 'AWAITING_APPROVAL') return entriesIn(checkpoints);
     const chain = this.notary.verify(run, checkpoints);
     return chain.kind === 'verified' ? chain.entries : [];
   }
-}
-
-function read(checkpoints: Checkpoint[]): Entry[] {
-  return checkpoints.flatMap(({ body }) => (body ? entriesIn(unpack(body)) : []));
 }
 
 function stateOf(run: RunEntity, entries: () => Entry[]): RunState {
@@ -69,10 +64,7 @@ function courseIn(run: RunEntity, checkpoints: Checkpoint[]): Course {
   const blank = { steps: [], spans: [] };
   if (run.erasedAt) return blank;
   try {
-    const bodies = checkpoints.flatMap(({ body }) =>
-      body ? (JSON.parse(unpack(body).toString()) as CheckpointBody) : [],
-    );
-    return courseOf(bodies, run.startedAt?.getTime());
+    return courseOf(bodiesOf(checkpoints), run.startedAt?.getTime());
   } catch {
     return blank;
   }

@@ -11,7 +11,7 @@ import { type Actor, authorize, ofUsableAgents, turnsWithinReach } from '@holdpo
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { checkLabel } from '../starting/start-request';
+import { checkLabel } from '../check-label';
 import { ownConversation } from './own-conversation';
 
 interface ConversationFilter {
@@ -46,8 +46,7 @@ export class Conversations {
   ): Promise<ConversationEntity> {
     authorize(actor, 'agent:run:create');
     if (idempotencyKey != null) checkLabel('idempotencyKey', idempotencyKey);
-    const agent = await this.catalogue.find(actor, agentName);
-    if (!agent) throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(agentName)}.`);
+    const agent = await this.catalogue.require(actor, agentName);
 
     const id = uuid();
     const { organizationId, user } = actor;

@@ -4,7 +4,7 @@ import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { NIL } from 'uuid';
-import { UnverifiedRecord } from '../changing/locked-run';
+import { UnverifiedRecord } from '../checkpoints/record-refusals';
 import { narrow, type RunFilter } from '../listing/run-filter';
 import { Eraser } from './eraser';
 

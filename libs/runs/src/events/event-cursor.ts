@@ -1,7 +1,8 @@
 import { isFinished, type RunEvent } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
+import { UnreadableRecord } from '../checkpoints/record-refusals';
 import { erasedEvents } from './erased-events';
-import { UnreadableRecord, type Projection } from './projection';
+import type { Projection } from './projection';
 
 /** One reader's place in one run's record. It holds no text, however far behind it falls. */
 export class EventCursor {

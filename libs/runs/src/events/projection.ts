@@ -4,20 +4,14 @@ import {
   extend,
   origin,
   Refusal,
-  type CheckpointBody,
   type Head,
   type RunEvent,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import type { Notary } from '../checkpoints/notary';
-import { contentOf } from '../checkpoints/packing';
+import { contentOf, parseBody } from '../checkpoints/packing';
+import { UnreadableRecord } from '../checkpoints/record-refusals';
 import { PAGE_BYTES, type FeedReads } from './feed-reads';
-
-export class UnreadableRecord extends Refusal {
-  constructor() {
-    super('CONFLICT', "The run's record does not verify, so its events cannot be read.");
-  }
-}
 
 /** One run's events, made once for any number of readers, and only as far as the first has got. */
 export class Projection {
@@ -70,7 +64,7 @@ export class Projection {
     this.row = run;
     try {
       for (const json of bodies) {
-        const events = this.projector.push(JSON.parse(json.toString()) as CheckpointBody);
+        const events = this.projector.push(parseBody(json));
         this.checkpoints.push({ events, bytes: json.length });
       }
     } catch {

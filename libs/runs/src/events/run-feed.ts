@@ -4,10 +4,10 @@ import { authorize, can, runsWithinReach, type Actor } from '@holdpoint/tenancy'
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { validate as isUuid } from 'uuid';
+import { UnreadableRecord } from '../checkpoints/record-refusals';
 import type { EventCursor } from './event-cursor';
 import { EventCursors } from './event-cursors';
 import { FeedReads } from './feed-reads';
-import { UnreadableRecord } from './projection';
 import { SentRuns, type RunVersion } from './sent-runs';
 import { Watches } from './watches';
 

@@ -1,4 +1,4 @@
-import type { CheckpointBody, CheckpointRecord, ContentRecord } from '@holdpoint/core';
+import type { CheckpointRecord, ContentRecord } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
 import { Keyring, trustedKeys } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
@@ -7,7 +7,7 @@ import type { Checkpoint } from '../checkpoints/checkpoint';
 import { falselySigned } from '../checkpoints/false-signature';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { Notary } from '../checkpoints/notary';
-import { contentOf } from '../checkpoints/packing';
+import { contentOf, parseBody } from '../checkpoints/packing';
 
 type Evidence =
   | { checkpoints: Checkpoint[]; childIds: Set<string>; agentVersions: string[] }
@@ -94,6 +94,6 @@ function recordOf(checkpoint: Checkpoint): CheckpointRecord {
     };
   }
   const body = content.json.toString();
-  const time = new Date((JSON.parse(body) as CheckpointBody).at).toISOString();
+  const time = new Date(parseBody(content.json).at).toISOString();
   return { type: 'checkpoint', number, time, ...link, salt: content.salt.toString('hex'), body };
 }

@@ -7,9 +7,9 @@ import {
   type ModelOutcome,
   type Started,
 } from '@holdpoint/core';
+import { outlastOutage } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { persist } from '../working/persist';
 import { readContent } from './file-contents';
 import { removeUnused } from './file-links';
 import { sha256Of } from './inspect-upload';
@@ -28,7 +28,9 @@ export class RunFiles {
       answer: async (request, stream) => {
         const contents = new Map<Attachment, Buffer | undefined>();
         for (const file of newestThatFit(request.messages)) {
-          const content = await persist(() => readContent(this.database, organizationId, file));
+          const content = await outlastOutage(() =>
+            readContent(this.database, organizationId, file),
+          );
           if (!isAsRecorded(file, content, start)) return altered(file);
           contents.set(file, content);
         }

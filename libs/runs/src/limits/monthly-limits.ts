@@ -1,8 +1,8 @@
+import { outlastOutage } from '@holdpoint/database';
 import { RunNotices, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { NOTICE_COLUMNS } from '../events/notice-columns';
-import { persist } from '../working/persist';
 import { spendThisMonth } from './spend-statements';
 
 const RESUMED_AT_ONCE = 1000;
@@ -65,7 +65,9 @@ export class MonthlyLimits {
   /** Asks the database only before a yes, since the limit may just have been raised. */
   async isReached(organizationId: string): Promise<boolean> {
     if (!this.reached.has(organizationId)) return false;
-    const rows = await persist(() => this.database.query<unknown[]>(CONFIRM, [organizationId]));
+    const rows = await outlastOutage(() =>
+      this.database.query<unknown[]>(CONFIRM, [organizationId]),
+    );
     return rows.length > 0;
   }
 

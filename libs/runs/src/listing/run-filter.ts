@@ -1,10 +1,10 @@
 import {
-  formatBytes,
   isStorable,
   type JsonObject,
   LIMITS,
   principalsOf,
   Refusal,
+  refuseLargerThan,
   type RunStatus,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
@@ -50,10 +50,7 @@ export function narrow(runs: Runs, actor: Actor, filter: RunFilter): void {
 
 function narrowToContext(runs: Runs, values: JsonObject): void {
   const context = JSON.stringify(values);
-  if (Buffer.byteLength(context) > LIMITS.contextBytes) {
-    const limit = formatBytes(LIMITS.contextBytes);
-    throw new Refusal('INVALID', `The filter's context is larger than the limit of ${limit}.`);
-  }
+  refuseLargerThan(LIMITS.contextBytes, "The filter's context", context);
   if (Object.keys(values).length > 0) runs.andWhere('run.context @> :context', { context });
 }
 

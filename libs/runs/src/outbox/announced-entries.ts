@@ -4,7 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource, IsNull } from 'typeorm';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { Notary, type ErasedChain, type Unverified } from '../checkpoints/notary';
-import { entriesIn, unpack } from '../checkpoints/packing';
+import { entriesIn } from '../checkpoints/packing';
 
 type Announced = { kind: 'verified'; entry: Entry; state: RunState } | ErasedChain | Unverified;
 
@@ -26,9 +26,7 @@ export class AnnouncedEntries {
     const checkpoints = (await loadCheckpoints(this.database.manager, [run]))(run);
     const chain = this.notary.verify(run, checkpoints);
     if (chain.kind !== 'verified') return chain;
-    const fromThere = checkpoints
-      .slice(place.checkpoint - 1)
-      .flatMap(({ body }) => (body ? entriesIn(unpack(body)) : []));
+    const fromThere = entriesIn(checkpoints.slice(place.checkpoint - 1));
     const index = chain.entries.length - fromThere.length + place.entry;
     const entry = chain.entries[index];
     if (!entry) return { kind: 'altered', problem: `checkpoint ${place.checkpoint} is missing` };

@@ -3,10 +3,10 @@ import { RunEntity } from '@holdpoint/database';
 import { type Actor, can } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
-import { ErasedRecord, UnverifiedRecord } from '../changing/locked-run';
 import { earlierTurns } from '../checkpoints/earlier-turns';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { Notary } from '../checkpoints/notary';
+import { ErasedRecord, UnverifiedRecord } from '../checkpoints/record-refusals';
 import { TurnReader } from '../checkpoints/turn-reader';
 
 const LOCK_TURNS = `

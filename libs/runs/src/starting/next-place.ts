@@ -1,7 +1,7 @@
 import { LIMITS, Refusal, type RunStatus } from '@holdpoint/core';
+import { LOCK_HOLDER_TIMEOUT } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import type { EntityManager } from 'typeorm';
-import { LOCK_HOLDER_TIMEOUT } from '../changing/run-locks';
 import { lockConversation } from './lock-conversation';
 
 export interface Place {

@@ -91,7 +91,11 @@ export class RunInserts {
   /** In one commit with the other runs that start just now, unless its files could fail them all. */
   async inGroup(run: NewRun): Promise<RunEntity | undefined> {
     if (!run.start.files) return this.batcher.add(run);
-    return (await this.database.transaction((manager) => this.insert(manager, [run])))[0];
+    return this.database.transaction((manager) => this.insertOne(manager, run));
+  }
+
+  async insertOne(manager: EntityManager, run: NewRun): Promise<RunEntity | undefined> {
+    return (await this.insert(manager, [run]))[0];
   }
 
   async insert(manager: EntityManager, runs: NewRun[]): Promise<(RunEntity | undefined)[]> {

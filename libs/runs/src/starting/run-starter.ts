@@ -119,9 +119,8 @@ export class RunStarter {
       const place = { conversationId: uuid(), turn: 1 };
       const files = message === undefined ? start.files : undefined;
       const run = { ...this.newRun(actor, { ...opening, files, fork }, place), idempotency };
-      return this.forkSources.whileIntact(
-        source,
-        async (manager) => (await this.inserts.insert(manager, [run]))[0],
+      return this.forkSources.whileIntact(source, (manager) =>
+        this.inserts.insertOne(manager, run),
       );
     });
   }
@@ -131,7 +130,7 @@ export class RunStarter {
     authorize(actor, 'agent:run:create');
     const opening = await this.open(actor, parseStartRequest(input));
     const run = { ...this.newRun(actor, opening, { conversationId: uuid(), turn: 1 }), scheduleId };
-    return { insert: async (manager) => (await this.inserts.insert(manager, [run]))[0] };
+    return { insert: (manager) => this.inserts.insertOne(manager, run) };
   }
 
   announce(run: RunEntity): void {
@@ -144,8 +143,7 @@ export class RunStarter {
     const { organizationId, user } = actor;
     const { agentName, message } = request;
     const context = withPinnedContext(actor, request.context);
-    const agent = await this.catalogue.find(actor, agentName);
-    if (!agent) throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(agentName)}.`);
+    const agent = await this.catalogue.require(actor, agentName);
     const choice = await this.backends.choose(agent, request.backend);
     const subAgents = await this.catalogue.subAgentVersions(organizationId, agent.definition);
     const files = await this.files.attachable(actor, request.fileIds);
@@ -168,7 +166,7 @@ export class RunStarter {
     return this.database.transaction(async (manager) => {
       const place = await nextPlace(manager, actor, conversationId, whenBusy);
       const run = { ...this.newRun(actor, opening, place), idempotency };
-      return (await this.inserts.insert(manager, [run]))[0];
+      return this.inserts.insertOne(manager, run);
     });
   }
 

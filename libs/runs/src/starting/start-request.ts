@@ -1,6 +1,5 @@
 import {
   canonicalJson,
-  isStorable,
   LIMITS,
   parseContext,
   Refusal,
@@ -8,8 +7,7 @@ import {
   type JsonObject,
 } from '@holdpoint/core';
 import { createHash } from 'node:crypto';
-
-const LABEL_CHARACTERS = 255;
+import { checkLabel } from '../check-label';
 
 export interface StartInput {
   agentName: string;
@@ -56,12 +54,6 @@ export function parseFileIds(fileIds: string[] | null | undefined): string[] | u
     throw new Refusal('INVALID', `A message can have at most ${LIMITS.attachedFiles} files.`);
   }
   return [...new Set(fileIds)];
-}
-
-export function checkLabel(name: string, text: string): void {
-  if (text === '' || text.length > LABEL_CHARACTERS || !isStorable(text)) {
-    throw new Refusal('INVALID', `${name} must be text of 1 to ${LABEL_CHARACTERS} characters.`);
-  }
 }
 
 export function idempotencyOf(

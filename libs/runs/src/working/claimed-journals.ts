@@ -8,6 +8,7 @@ import {
   type RunState,
   type Started,
 } from '@holdpoint/core';
+import { outlastOutage } from '@holdpoint/database';
 import { metrics, traceparentForRun } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -17,7 +18,6 @@ import type { NewRun } from '../starting/run-inserts';
 import type { Claim } from './claims';
 import { GroupCommit } from './group-commit';
 import { LateResults } from './late-results';
-import { persist } from './persist';
 
 /** A call is sent only with this share of the lease still to run, to leave it time to get out. */
 const LEASE_MARGIN = 0.2;
@@ -91,7 +91,7 @@ export class ClaimedJournals {
   }
 
   private async renew({ id, epoch }: Claim): Promise<boolean> {
-    const rows = await persist(() => this.database.query<unknown[]>(RENEW, [id, epoch]));
+    const rows = await outlastOutage(() => this.database.query<unknown[]>(RENEW, [id, epoch]));
     return rows.length > 0;
   }
 }

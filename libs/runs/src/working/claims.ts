@@ -1,5 +1,5 @@
 import { presentable, type Rule } from '@holdpoint/core';
-import { Batcher, prepared } from '@holdpoint/database';
+import { Batcher, outlastOutage, prepared } from '@holdpoint/database';
 import { RunNotices, RunQueue, WebhookQueue, type RunNotice } from '@holdpoint/queue';
 import { metrics } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
@@ -11,7 +11,6 @@ import type { RunHead } from '../checkpoints/notary';
 import { NOTICE_COLUMNS } from '../events/notice-columns';
 import { ANNOUNCE_ALTERED } from '../outbox/outbox-statements';
 import { PICK_RUNS } from './due-runs';
-import { persist } from './persist';
 import { Shares } from './shares';
 import { WorkerIdentity } from './worker-identity';
 
@@ -78,7 +77,7 @@ export class Claims {
 
   /** Claims the run whose turn it is, if there is one. Call `end` when its activation is over. */
   async claim(): Promise<Claim | undefined> {
-    const rows = await persist(() => this.batcher.add());
+    const rows = await outlastOutage(() => this.batcher.add());
     const run = rows?.[0];
     if (!run) return undefined;
     this.notices.changed(run);
@@ -95,7 +94,7 @@ export class Claims {
   /** Leaves the run, untouched, for a worker that has what this one lacks. */
   async handBack(claim: Claim, delayMs: number): Promise<void> {
     const { id, epoch } = claim;
-    await persist(() => this.database.query(HAND_BACK, [id, epoch, `${delayMs} ms`]));
+    await outlastOutage(() => this.database.query(HAND_BACK, [id, epoch, `${delayMs} ms`]));
     this.notices.changed(claim);
   }
 
@@ -106,7 +105,7 @@ export class Claims {
       message: `The record was altered in the database, so the run was stopped: ${problem}.`,
     });
     let webhooks: { id: string }[] = [];
-    const hasFailed = await persist(() =>
+    const hasFailed = await outlastOutage(() =>
       this.locks.with(claim, async ({ run, tree }) => {
         if (run.epoch !== claim.epoch || run.status !== 'RUNNING') return false;
         await tree.manager.query(FAIL_ALTERED, [run.id, code, message]);

@@ -1,5 +1,5 @@
 import type { Appended, ChainOwner, Head } from '@holdpoint/core';
-import { Batcher } from '@holdpoint/database';
+import { Batcher, outlastOutage } from '@holdpoint/database';
 import { RunNotices, RunQueue, WebhookQueue, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -10,7 +10,6 @@ import { runWriter, type RunWrite } from '../changing/write-runs';
 import { headOf } from '../checkpoints/notary';
 import { NOTICE_COLUMNS } from '../events/notice-columns';
 import { RunInserts, type NewRun } from '../starting/run-inserts';
-import { persist } from './persist';
 
 type Committed =
   Exclude<Appended, { kind: 'behind' }> | (Extract<Appended, { kind: 'behind' }> & { head: Head });
@@ -42,7 +41,7 @@ export class GroupCommit {
   }
 
   commit(run: ChainOwner, write: RunWrite): Promise<Committed> {
-    return persist(async () => {
+    return outlastOutage(async () => {
       const written = await this.batcher.add(write);
       if (!written) return this.commitInTree(run, write, []);
       reportWrite(run, write);
@@ -56,7 +55,7 @@ export class GroupCommit {
   /** For a write that changes more than its own run: it creates children, or its parent must hear. */
   async commitInTree(run: ChainOwner, write: RunWrite, children: NewRun[]): Promise<Committed> {
     let created: (Written | undefined)[] = [];
-    const outcome = await persist(() =>
+    const outcome = await outlastOutage(() =>
       this.locks.with(run, async (locked) => {
         const obstacle = await obstacleTo(write, locked);
         if (obstacle) return obstacle;

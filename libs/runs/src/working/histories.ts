@@ -1,4 +1,5 @@
 import { fold, type RunState } from '@holdpoint/core';
+import { outlastOutage } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { earlierTurns } from '../checkpoints/earlier-turns';
@@ -6,7 +7,6 @@ import { loadCheckpoints } from '../checkpoints/load-checkpoints';
 import { Notary, type Unverified } from '../checkpoints/notary';
 import { TurnReader } from '../checkpoints/turn-reader';
 import type { Claim } from './claims';
-import { persist } from './persist';
 
 type History<T> = { kind: 'verified'; value: T } | Unverified;
 
@@ -26,7 +26,9 @@ export class Histories {
     let { checkpoints } = claim;
     // A claim that waited for a lock sees the run's newest row, but not its newest checkpoints.
     if ((checkpoints.at(-1)?.number ?? 0) < claim.headNumber) {
-      checkpoints = (await persist(() => loadCheckpoints(this.database.manager, [claim])))(claim);
+      checkpoints = (await outlastOutage(() => loadCheckpoints(this.database.manager, [claim])))(
+        claim,
+      );
     }
     const chain = this.notary.verify(claim, checkpoints);
     // Only an edit of its row can have made an erased run due.
@@ -35,6 +37,8 @@ export class Histories {
   }
 
   earlier({ organizationId }: Claim, { start }: RunState): Promise<History<RunState[]>> {
-    return persist(() => earlierTurns(this.database.manager, this.turns, organizationId, start));
+    return outlastOutage(() =>
+      earlierTurns(this.database.manager, this.turns, organizationId, start),
+    );
   }
 }

@@ -1,7 +1,7 @@
 import type { ChainOwner, Entry, Result } from '@holdpoint/core';
+import { outlastOutage } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { RunLocks } from '../changing/run-locks';
-import { persist } from './persist';
 
 /** The one thing that a worker may write to a run that it has lost: what its calls returned. */
 @Injectable()
@@ -9,7 +9,7 @@ export class LateResults {
   constructor(private readonly locks: RunLocks) {}
 
   async append(run: ChainOwner, results: Result[]): Promise<void> {
-    await persist(() =>
+    await outlastOutage(() =>
       this.locks.with(run, async (locked) => {
         if (locked.run.erasedAt) return;
         const entries = await locked.entries();

@@ -1,9 +1,8 @@
 import { Settings } from '@holdpoint/config';
-import { connect, dropSilentConnections } from '@holdpoint/database';
+import { connect, dropSilentConnections, outlastOutage } from '@holdpoint/database';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Claim } from './claims';
-import { persist } from './persist';
 import { WorkerIdentity } from './worker-identity';
 
 const BEATS_IN_A_LEASE = 5;
@@ -76,7 +75,7 @@ export class Workers implements OnModuleInit, OnApplicationShutdown {
 
   /** Whether a living worker has not yet found that it cannot run this version of an agent. */
   async anotherMayRun(agentVersion: string): Promise<boolean> {
-    const others = await persist(() =>
+    const others = await outlastOutage(() =>
       this.database.query<unknown[]>(FIND_OTHER, [this.worker.id, agentVersion]),
     );
     return others.length > 0;

@@ -6,8 +6,8 @@ import { Injectable } from '@nestjs/common';
 import { DataSource, IsNull, Not, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from '../actor';
+import { editOrganization } from '../edit-organization';
 import { authorize, can } from '../permissions';
-import { Roster } from '../roster';
 import { parseHosts } from './hosts';
 import { purposeOf } from './seal-purpose';
 
@@ -100,9 +100,7 @@ export class Secrets {
         "A secret's name must have 1 to 128 letters, digits or underscores, and no digit first.",
       );
     }
-    await this.database.transaction(async (manager) => {
-      const roster = await Roster.lockFor(manager, actor, this.log);
-      authorize(await roster.refresh(actor), action);
+    await editOrganization(this.database, this.log, actor, action, async ({ manager }) => {
       await change(manager, scope === 'USER' ? actor.user.id : null);
       await this.log.record(manager, actor, { type, scope, name });
     });

@@ -5,7 +5,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from '../actor';
-import { editMembers } from '../edit-members';
+import { editOrganization } from '../edit-organization';
 import { parseEmail, parseGroups } from '../names';
 import { authorize, forbidden } from '../permissions';
 import { generateSecret, hashSecret } from '../token-secret';
@@ -39,35 +39,47 @@ export class Invitations {
     const email = parseEmail(input.email);
     const groups = parseGroups(input.groups ?? []);
     const [id, secret] = [uuid(), generateSecret()];
-    return editMembers(this.database, this.log, actor, async (roster, editor, manager) => {
-      if (role === 'OWNER') authorize(editor, 'owner:write');
-      if (await roster.find(await roster.ensureUser(email))) {
-        throw new Refusal('CONFLICT', `${email} is already a member.`);
-      }
-      await manager.delete(InvitationEntity, { organizationId, email });
-      await manager.insert(InvitationEntity, {
-        id,
-        organizationId,
-        inviterId: actor.user.id,
-        email,
-        role,
-        groups,
-        hash: hashSecret(secret),
-        expiresAt: new Date(Date.now() + LIFETIME_MS),
-      });
-      await this.log.record(manager, editor, { type: 'invitation_created', email, role, groups });
-      return { invitation: await manager.findOneByOrFail(InvitationEntity, { id }), secret };
-    });
+    return editOrganization(
+      this.database,
+      this.log,
+      actor,
+      'member:write',
+      async ({ roster, editor, manager }) => {
+        if (role === 'OWNER') authorize(editor, 'owner:write');
+        if (await roster.find(await roster.ensureUser(email))) {
+          throw new Refusal('CONFLICT', `${email} is already a member.`);
+        }
+        await manager.delete(InvitationEntity, { organizationId, email });
+        await manager.insert(InvitationEntity, {
+          id,
+          organizationId,
+          inviterId: actor.user.id,
+          email,
+          role,
+          groups,
+          hash: hashSecret(secret),
+          expiresAt: new Date(Date.now() + LIFETIME_MS),
+        });
+        await this.log.record(manager, editor, { type: 'invitation_created', email, role, groups });
+        return { invitation: await manager.findOneByOrFail(InvitationEntity, { id }), secret };
+      },
+    );
   }
 
   async revoke(actor: Actor, id: string): Promise<void> {
     const { organizationId } = actor;
-    await editMembers(this.database, this.log, actor, async (_roster, editor, manager) => {
-      const invitation = await manager.findOneBy(InvitationEntity, { organizationId, id });
-      if (!invitation) throw forbidden('member:write');
-      const { email, role, groups } = invitation;
-      await manager.delete(InvitationEntity, id);
-      await this.log.record(manager, editor, { type: 'invitation_revoked', email, role, groups });
-    });
+    await editOrganization(
+      this.database,
+      this.log,
+      actor,
+      'member:write',
+      async ({ editor, manager }) => {
+        const invitation = await manager.findOneBy(InvitationEntity, { organizationId, id });
+        if (!invitation) throw forbidden('member:write');
+        const { email, role, groups } = invitation;
+        await manager.delete(InvitationEntity, id);
+        await this.log.record(manager, editor, { type: 'invitation_revoked', email, role, groups });
+      },
+    );
   }
 }

@@ -1,12 +1,12 @@
 import {
+  type DeliveryAttempt,
+  type DeliveryStatus,
+  LOCK_HOLDER_TIMEOUT,
   selectList,
   WebhookDeliveryEntity,
   WebhookEntity,
-  type DeliveryAttempt,
-  type DeliveryStatus,
 } from '@holdpoint/database';
 import { WebhookQueue } from '@holdpoint/queue';
-import { LOCK_HOLDER_TIMEOUT } from '@holdpoint/runs';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { TIMEOUT_SECONDS } from './post';

@@ -10,7 +10,7 @@ import {
   type WebhookFormat,
 } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
-import { authorize, can, forbidden, Roster, type Actor } from '@holdpoint/tenancy';
+import { type Actor, authorize, can, editOrganization, forbidden } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import { DataSource, type EntityManager } from 'typeorm';
@@ -123,13 +123,10 @@ export class Webhooks {
     type: `webhook_${'created' | 'changed' | 'secret_rotated' | 'deleted'}`,
     change: (manager: EntityManager) => Promise<WebhookEntity>,
   ): Promise<WebhookEntity> {
-    return this.database.transaction(async (manager) => {
-      const roster = await Roster.lockFor(manager, actor, this.log);
-      const author = await roster.refresh(actor);
-      authorize(author, MANAGE);
+    return editOrganization(this.database, this.log, actor, MANAGE, async ({ editor, manager }) => {
       const webhook = await change(manager);
       const { id, origin, format, events } = webhook;
-      await this.log.record(manager, author, { type, webhook: { id, origin, format, events } });
+      await this.log.record(manager, editor, { type, webhook: { id, origin, format, events } });
       return webhook;
     });
   }

@@ -1,8 +1,8 @@
 import { pause } from '@holdpoint/core';
-import { isDatabaseAway } from '@holdpoint/database';
+import { isDatabaseAway } from './errors';
 
 /** Tries again for as long as PostgreSQL is away. `work` must be safe to repeat. */
-export async function persist<T>(work: () => Promise<T>): Promise<T> {
+export async function outlastOutage<T>(work: () => Promise<T>): Promise<T> {
   for (let delayMs = 50; ; delayMs = Math.min(delayMs * 2, 500)) {
     try {
       return await work();
