@@ -9,7 +9,7 @@ import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Context, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
+import { sharedLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
 import { Organization } from '../tenancy/organization.types';
 import {
@@ -102,10 +102,9 @@ export class AgentResolver {
 
 @Resolver(() => Organization)
 export class OrganizationAgentsResolver {
-  private readonly lists = new RequestLoader(async (actor, ids: string[]) => {
+  private readonly lists = sharedLoader(async (actor) => {
     authorize(actor, 'agent:list');
-    const agents = await this.catalogue.list(actor);
-    return ids.map(() => agents);
+    return this.catalogue.list(actor);
   });
 
   constructor(
@@ -115,7 +114,7 @@ export class OrganizationAgentsResolver {
 
   @ResolveField(() => [Agent], { description: 'The agents that can be started, by name.' })
   agents(@Context() context: RequestContext): Promise<CatalogueAgent[]> {
-    return this.lists.load(context, context.actor.organizationId);
+    return this.lists.load(context);
   }
 
   @ResolveField(() => [Backend], { description: 'Those that a run can pick, the default first.' })

@@ -30,9 +30,7 @@ export class ChatTurns {
 
   /** A page makes its id before its first message, so an unknown chat is an empty one. */
   async list(actor: Actor, { name, id }: ChatName): Promise<RunEntity[]> {
-    if (!(await this.catalogue.find(actor, name))) {
-      throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(name)}.`);
-    }
+    await this.catalogue.require(actor, name);
     const conversation = await this.conversations.findOwnByKey(actor, chatKey(name, id));
     return conversation ? this.conversations.runsOf(actor, conversation.id) : [];
   }

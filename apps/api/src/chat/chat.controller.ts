@@ -3,8 +3,8 @@ import type { RunEntity } from '@holdpoint/database';
 import { Body, Controller, Get, Header, Param, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Requires } from '../access/requires';
+import { parseRequest } from '../errors/parse-request';
 import { type Dialect, sendEventStream } from '../events/sse';
-import { parse } from '../v1/requests';
 import { ChatAnswers } from './chat-answers';
 import { ChatPath, ChatRequest, ShownAnswer, UserMessage } from './chat-shapes';
 import { ChatTurns } from './chat-turns';
@@ -34,25 +34,28 @@ export class ChatController {
     @Body() body: unknown,
   ): Promise<void> {
     const { actor } = reply.request;
-    const request = parse(ChatRequest, body);
+    const request = parseRequest(ChatRequest, body);
     const chat = { name, id: request.id };
     const message = messageMeantBy(request);
     if (message?.role === 'assistant') {
-      const shown = parse(ShownAnswer, message);
+      const shown = parseRequest(ShownAnswer, message);
       return this.stream(reply, await this.turns.decide(actor, chat, shown), shown);
     }
     if (message?.role !== 'user') {
       throw new Refusal('INVALID', 'The last message must have the role "user" or "assistant".');
     }
     const action = request.trigger === 'regenerate-message' ? 'regenerate' : 'send';
-    return this.stream(reply, await this.turns[action](actor, chat, parse(UserMessage, message)));
+    return this.stream(
+      reply,
+      await this.turns[action](actor, chat, parseRequest(UserMessage, message)),
+    );
   }
 
   @Get(':id')
   @Header('cache-control', 'no-store')
   @Requires('agent:run:get')
   async history(@Req() { actor }: FastifyRequest, @Param() path: unknown): Promise<object> {
-    const chat = parse(ChatPath, path);
+    const chat = parseRequest(ChatPath, path);
     const runs = await this.turns.list(actor, chat);
     return { id: chat.id, messages: await this.answers.messages(actor, runs) };
   }
@@ -60,7 +63,7 @@ export class ChatController {
   @Get(':id/stream')
   @Requires('agent:run:get')
   async resume(@Res() reply: FastifyReply, @Param() path: unknown): Promise<void> {
-    const runs = await this.turns.list(reply.request.actor, parse(ChatPath, path));
+    const runs = await this.turns.list(reply.request.actor, parseRequest(ChatPath, path));
     const run = runs.find(({ status }) => !isFinished(status)) ?? runs.slice(-1).find(hasJustEnded);
     if (run) await this.stream(reply, run);
     else await reply.code(204).header('cache-control', 'no-store').send();

@@ -3,7 +3,7 @@ import { Conversations, readTurnPage, TurnPages, type TurnRange } from '@holdpoi
 import { Args, Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { PageArgs } from '../graphql/connection';
 import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
+import { loaderById, RequestLoader } from '../graphql/request-loader';
 import { AgentRun, AgentRunConnection } from '../runs/agent-run.type';
 import { UserLoader } from '../tenancy/user-loader';
 import { User } from '../tenancy/user.type';
@@ -55,10 +55,7 @@ export class ConversationResolver {
 
 @Resolver(() => AgentRun)
 export class RunConversationResolver {
-  private readonly byId = new RequestLoader(async (actor, ids: string[]) => {
-    const found = await this.conversations.find(actor, ids);
-    return ids.map((id) => found.find((conversation) => conversation.id === id));
-  });
+  private readonly byId = loaderById((actor, ids) => this.conversations.find(actor, ids));
 
   constructor(private readonly conversations: Conversations) {}
 

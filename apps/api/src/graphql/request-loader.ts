@@ -25,3 +25,24 @@ export class RequestLoader<Key, Value> {
     return loader.load(key);
   }
 }
+
+/** Loads rows by their ids. One that `find` leaves out is undefined. */
+export function loaderById<Row extends { id: string }>(
+  find: (actor: Actor, ids: string[]) => Promise<Row[]>,
+): RequestLoader<string, Row | undefined> {
+  return new RequestLoader(async (actor, ids) => {
+    const rows = await find(actor, ids);
+    return ids.map((id) => rows.find((row) => row.id === id));
+  });
+}
+
+/** Loads what depends on the actor alone: fields that ask for it together share one read. */
+export function sharedLoader<Value>(read: (actor: Actor) => Promise<Value>): {
+  load(context: RequestContext): Promise<Value>;
+} {
+  const loader = new RequestLoader(async (actor, keys: string[]) => {
+    const value = await read(actor);
+    return keys.map(() => value);
+  });
+  return { load: (context) => loader.load(context, context.actor.organizationId) };
+}

@@ -4,7 +4,7 @@ import type { Actor } from '@holdpoint/tenancy';
 import { Context, Mutation, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
+import { sharedLoader } from '../graphql/request-loader';
 import { JsonScalar } from '../graphql/scalars';
 import { Input } from '../graphql/validation';
 import { Organization } from '../tenancy/organization.types';
@@ -20,10 +20,9 @@ const PREVIEW_COST = 10_000;
 
 @Resolver(() => Organization)
 export class RulesResolver {
-  private readonly lists = new RequestLoader(async (actor, ids: string[]) => {
-    const rules = await this.organizationRules.list(actor, actor.organizationId);
-    return ids.map(() => rules);
-  });
+  private readonly lists = sharedLoader((actor) =>
+    this.organizationRules.list(actor, actor.organizationId),
+  );
 
   constructor(
     private readonly organizationRules: OrganizationRules,
@@ -32,7 +31,7 @@ export class RulesResolver {
 
   @ResolveField(() => JsonScalar, { description: "They apply on top of every agent's own." })
   rules(@Context() context: RequestContext): Promise<object[]> {
-    return this.lists.load(context, context.actor.organizationId);
+    return this.lists.load(context);
   }
 
   @Mutation(() => SetOrganizationRulesPayload, { description: 'Replaces all of them.' })

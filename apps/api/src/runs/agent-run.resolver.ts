@@ -15,7 +15,7 @@ import { LeftOutTurns, RunJournals, RunListing } from '@holdpoint/runs';
 import { can, isAction } from '@holdpoint/tenancy';
 import { Args, Context, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
+import { loaderById, RequestLoader } from '../graphql/request-loader';
 import { JsonScalar } from '../graphql/scalars';
 import { Organization } from '../tenancy/organization.types';
 import { UserLoader } from '../tenancy/user-loader';
@@ -36,10 +36,7 @@ export class AgentRunResolver {
     (actor, runs: RunEntity[]) => this.journals.starts(actor, runs),
     (run) => run.id,
   );
-  private readonly parents = new RequestLoader(async (actor, ids: string[]) => {
-    const runs = await this.listing.find(actor, ids);
-    return ids.map((id) => runs.find((run) => run.id === id) ?? null);
-  });
+  private readonly parents = loaderById((actor, ids) => this.listing.find(actor, ids));
   private readonly childRuns = new RequestLoader(async (actor, ids: string[]) => {
     const runs = await this.listing.childrenOf(actor, ids);
     return ids.map((id) => runs.filter(({ parentId }) => parentId === id));

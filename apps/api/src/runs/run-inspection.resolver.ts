@@ -2,7 +2,7 @@ import type { RunEntity } from '@holdpoint/database';
 import { AuditExports, LivingWorkers, RunJournals } from '@holdpoint/runs';
 import { Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
+import { RequestLoader, sharedLoader } from '../graphql/request-loader';
 import { AgentRun, usageOf } from './agent-run.type';
 import { Delay, Span, Step, Verification } from './run-inspection.types';
 
@@ -19,14 +19,10 @@ export class RunInspectionResolver {
   private readonly states = new RequestLoader((actor, runs: RunEntity[]) =>
     this.journals.states(actor, runs),
   );
-  private readonly hasWorkers = new RequestLoader(async (_actor, runs: RunEntity[]) => {
-    const exist = await this.workers.exist();
-    return runs.map(() => exist);
-  });
-  private readonly isAtLimit = new RequestLoader(async (actor, runs: RunEntity[]) => {
-    const isAtLimit = await this.workers.areAtLimitOf(actor.organizationId);
-    return runs.map(() => isAtLimit);
-  });
+  private readonly hasWorkers = sharedLoader(() => this.workers.exist());
+  private readonly isAtLimit = sharedLoader((actor) =>
+    this.workers.areAtLimitOf(actor.organizationId),
+  );
 
   constructor(
     private readonly journals: RunJournals,
@@ -54,10 +50,10 @@ export class RunInspectionResolver {
   async delay(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<Delay | null> {
     if (run.status !== 'PENDING' && run.status !== 'RUNNING') return null;
     if (run.isWaiting) return { reason: 'EARLIER_TURN' };
-    if (!(await this.hasWorkers.load(context, run))) return { reason: 'NO_WORKER' };
+    if (!(await this.hasWorkers.load(context))) return { reason: 'NO_WORKER' };
     if (run.status === 'RUNNING') return null;
     const isDue = run.dueAt !== null && run.dueAt <= new Date();
-    if (isDue && (await this.isAtLimit.load(context, run))) return { reason: 'CONCURRENCY_LIMIT' };
+    if (isDue && (await this.isAtLimit.load(context))) return { reason: 'CONCURRENCY_LIMIT' };
     const { stepFailures, awaitsBackend } = await this.states.load(context, run);
     const failure = stepFailures.at(-1);
     if (failure) return { reason: 'MODEL_FAILURE', until: run.dueAt, message: failure.message };

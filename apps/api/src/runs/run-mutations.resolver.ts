@@ -26,29 +26,16 @@ export class RunMutationsResolver {
     @Input() input: StartAgentRunInput,
   ): Promise<AgentRunPayload> {
     authorize(actor, 'agent:run:create', { organizationId: input.organizationId });
-    const agentRun = await this.starter.start(actor, {
-      agentName: input.agentName,
-      message: input.message,
-      fileIds: input.fileIds,
-      conversationId: input.conversationId ?? undefined,
-      context: input.context ?? undefined,
-      backend: input.backend ?? undefined,
-      idempotencyKey: input.idempotencyKey ?? undefined,
-    });
-    return { agentRun };
+    return { agentRun: await this.starter.start(actor, input) };
   }
 
   @Mutation(() => AgentRunPayload, { description: 'Approves or denies the open holds of a run.' })
   @Requires('agent:run:approve')
   async submitAgentRunApproval(
     @Context('actor') actor: Actor,
-    @Input() input: SubmitAgentRunApprovalInput,
+    @Input() { agentRunId, ...submission }: SubmitAgentRunApprovalInput,
   ): Promise<AgentRunPayload> {
-    const agentRun = await this.decisions.submit(actor, input.agentRunId, {
-      decisions: input.decisions,
-      partial: input.partial ?? false,
-    });
-    return { agentRun };
+    return { agentRun: await this.decisions.submit(actor, agentRunId, submission) };
   }
 
   @Mutation(() => AgentRunPayload, { description: 'Ends an unfinished run and closes its holds.' })

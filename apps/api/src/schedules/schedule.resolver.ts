@@ -6,7 +6,7 @@ import { Args, Context, Parent, Query, ResolveField, Resolver } from '@nestjs/gr
 import { Requires } from '../access/requires';
 import { PageArgs } from '../graphql/connection';
 import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
+import { loaderById } from '../graphql/request-loader';
 import { Datetime } from '../graphql/scalars';
 import { AgentRun } from '../runs/agent-run.type';
 import { Organization } from '../tenancy/organization.types';
@@ -20,10 +20,7 @@ const PREVIEW_COST = 2000;
 
 @Resolver(() => Schedule)
 export class ScheduleResolver {
-  private readonly runs = new RequestLoader(async (actor, ids: string[]) => {
-    const found = await this.listing.find(actor, ids);
-    return ids.map((id) => found.find((run) => run.id === id));
-  });
+  private readonly runs = loaderById((actor, ids) => this.listing.find(actor, ids));
 
   constructor(
     private readonly listing: RunListing,
@@ -84,10 +81,7 @@ export class OrganizationSchedulesResolver {
 
 @Resolver(() => AgentRun)
 export class RunScheduleResolver {
-  private readonly byId = new RequestLoader(async (actor, ids: string[]) => {
-    const found = await this.schedules.find(actor, ids);
-    return ids.map((id) => found.find((schedule) => schedule.id === id));
-  });
+  private readonly byId = loaderById((actor, ids) => this.schedules.find(actor, ids));
 
   constructor(private readonly schedules: Schedules) {}
 

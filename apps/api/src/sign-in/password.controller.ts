@@ -3,7 +3,7 @@ import { Body, Controller, HttpCode, Post, Req, Res, UseGuards } from '@nestjs/c
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Requires } from '../access/requires';
-import { parse } from '../v1/requests';
+import { parseRequest } from '../errors/parse-request';
 import { BrowserSessions } from './browser-sessions';
 import { OwnPageGuard } from './own-page.guard';
 
@@ -25,7 +25,7 @@ export class PasswordController {
   @HttpCode(204)
   @Requires('nothing')
   async signIn(@Body() body: unknown, @Res({ passthrough: true }) reply: FastifyReply) {
-    const { email, password } = parse(SignIn, body);
+    const { email, password } = parseRequest(SignIn, body);
     await this.browser.begin(reply, await this.passwords.signIn(email, password));
   }
 
@@ -33,7 +33,7 @@ export class PasswordController {
   @HttpCode(204)
   @Requires('organization:get')
   set(@Body() body: unknown, @Req() { actor }: FastifyRequest) {
-    const { password, current } = parse(NewPassword, body);
+    const { password, current } = parseRequest(NewPassword, body);
     return this.passwords.set(actor, password, current);
   }
 
@@ -42,14 +42,14 @@ export class PasswordController {
   @HttpCode(200)
   @Requires('nothing')
   describe(@Body() body: unknown) {
-    return this.admissions.describe(parse(Invitation, body).secret);
+    return this.admissions.describe(parseRequest(Invitation, body).secret);
   }
 
   @Post('invitation/accept')
   @HttpCode(204)
   @Requires('nothing')
   async accept(@Body() body: unknown, @Res({ passthrough: true }) reply: FastifyReply) {
-    const { secret, password } = parse(Acceptance, body);
+    const { secret, password } = parseRequest(Acceptance, body);
     await this.browser.begin(reply, await this.admissions.accept(secret, password));
   }
 }

@@ -3,7 +3,7 @@ import { Body, Controller, Get, HttpCode, Post, Req, Res, UseGuards } from '@nes
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Requires } from '../access/requires';
-import { parse } from '../v1/requests';
+import { parseRequest } from '../errors/parse-request';
 import { BrowserSessions } from './browser-sessions';
 import { OwnPageGuard } from './own-page.guard';
 
@@ -30,14 +30,14 @@ export class SessionController {
   @HttpCode(204)
   @Requires('nothing')
   async redeem(@Body() body: unknown, @Res({ passthrough: true }) reply: FastifyReply) {
-    await this.browser.begin(reply, await this.links.redeem(parse(Link, body).secret));
+    await this.browser.begin(reply, await this.links.redeem(parseRequest(Link, body).secret));
   }
 
   @Post('switch')
   @HttpCode(204)
   @Requires('organization:get')
   async switch(@Body() body: unknown, @Res({ passthrough: true }) reply: FastifyReply) {
-    const { organizationId } = parse(Switch, body);
+    const { organizationId } = parseRequest(Switch, body);
     const session = await this.sessions.switchTo(reply.request.actor, organizationId);
     await this.browser.begin(reply, session);
   }

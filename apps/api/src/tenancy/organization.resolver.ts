@@ -2,7 +2,7 @@ import { type Actor, Organizations } from '@holdpoint/tenancy';
 import { Context, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
+import { sharedLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
 import {
   CreateOrganizationInput,
@@ -14,16 +14,13 @@ import {
 
 @Resolver(() => Organization)
 export class OrganizationResolver {
-  private readonly names = new RequestLoader(async (actor, ids: string[]) => {
-    const { name } = await this.organizations.of(actor);
-    return ids.map(() => name);
-  });
+  private readonly names = sharedLoader(async (actor) => (await this.organizations.of(actor)).name);
 
   constructor(private readonly organizations: Organizations) {}
 
   @ResolveField(() => String)
   name(@Context() context: RequestContext): Promise<string> {
-    return this.names.load(context, context.actor.organizationId);
+    return this.names.load(context);
   }
 
   @Mutation(() => CreateOrganizationPayload, {

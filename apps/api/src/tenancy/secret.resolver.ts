@@ -2,7 +2,7 @@ import { type Actor, Secrets, type SecretSummary } from '@holdpoint/tenancy';
 import { Context, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
+import { sharedLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
 import { Organization } from './organization.types';
 import {
@@ -15,10 +15,7 @@ import {
 
 @Resolver(() => Organization)
 export class SecretResolver {
-  private readonly lists = new RequestLoader(async (actor, ids: string[]) => {
-    const secrets = await this.stored.list(actor);
-    return ids.map(() => secrets);
-  });
+  private readonly lists = sharedLoader((actor) => this.stored.list(actor));
 
   constructor(private readonly stored: Secrets) {}
 
@@ -26,7 +23,7 @@ export class SecretResolver {
     description: "The caller's own, and the organization's for those who manage them.",
   })
   secrets(@Context() context: RequestContext): Promise<SecretSummary[]> {
-    return this.lists.load(context, context.actor.organizationId);
+    return this.lists.load(context);
   }
 
   @Mutation(() => SetSecretPayload, { description: 'Replaces both the value and the hosts.' })

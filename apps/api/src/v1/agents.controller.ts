@@ -2,9 +2,10 @@ import { AgentCatalogue } from '@holdpoint/agents';
 import { Controller, Get, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Requires } from '../access/requires';
+import { parseRequest } from '../errors/parse-request';
 import { type Agent, secondsOf } from './answers';
 import { pageOf } from './lists';
-import { ListQuery, parse } from './requests';
+import { ListQuery } from './requests';
 
 @Controller('v1/agents')
 export class AgentsController {
@@ -13,7 +14,7 @@ export class AgentsController {
   @Get()
   @Requires('agent:list')
   async list(@Req() { actor }: FastifyRequest, @Query() query: unknown) {
-    const page = parse(ListQuery, query);
+    const page = parseRequest(ListQuery, query);
     const agents = (await this.catalogue.list(actor)).map(({ id, name, definition }): Agent => ({
       id,
       name,

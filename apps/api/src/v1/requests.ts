@@ -1,4 +1,4 @@
-import { isStorable, LIMITS, Refusal } from '@holdpoint/core';
+import { isStorable, LIMITS } from '@holdpoint/core';
 import { z } from 'zod';
 
 const NAME_CHARACTERS = 255;
@@ -47,11 +47,3 @@ export const Resolution = z.object({
   content: z.record(z.string(), z.unknown()).nullish(),
 });
 export type Resolution = z.infer<typeof Resolution>;
-
-export function parse<Shape extends z.ZodType>(shape: Shape, input: unknown): z.output<Shape> {
-  const { data, error } = shape.safeParse(input);
-  if (!error) return data;
-  const [issue] = error.issues;
-  const subject = issue?.path.length ? issue.path.join('.') : 'The request body';
-  throw new Refusal('INVALID', `${subject}: ${issue?.message}.`);
-}

@@ -11,10 +11,11 @@ import type { Actor } from '@holdpoint/tenancy';
 import { Body, Controller, Headers, HttpCode, Param, Post, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Requires } from '../access/requires';
+import { parseRequest } from '../errors/parse-request';
 import type { Receipt } from './answers';
 import { decisionFor } from './elicitations';
 import { parseElicitationId, placeId } from './ids';
-import { parse, Resolution, SessionInput } from './requests';
+import { Resolution, SessionInput } from './requests';
 import { SessionViews } from './session-views';
 
 /** What moves a session on: messages, interrupts and decisions. */
@@ -39,7 +40,7 @@ export class SessionInputController {
     @Body() body: unknown,
     @Headers('idempotency-key') idempotencyKey?: string,
   ): Promise<Receipt> {
-    const input = parse(SessionInput, body);
+    const input = parseRequest(SessionInput, body);
     const { id: conversationId } = await this.views.require(actor, id);
     if (input.type === 'interrupt') {
       await this.interrupt(actor, conversationId, idempotencyKey);
@@ -58,7 +59,7 @@ export class SessionInputController {
     @Param() { id, eid }: { id: string; eid: string },
     @Body() body: unknown,
   ): Promise<Receipt> {
-    const resolution = parse(Resolution, body);
+    const resolution = parseRequest(Resolution, body);
     const { runId, hold } = await this.requireHold(actor, id, eid);
     const decisions = [decisionFor(hold, resolution)];
     await this.decisions.submit(actor, runId, { decisions, partial: true });

@@ -5,9 +5,10 @@ import type { Actor } from '@holdpoint/tenancy';
 import { Controller, Get, Headers, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Requires } from '../access/requires';
+import { parseRequest } from '../errors/parse-request';
 import { sendEventStream, type ServerSentEvent } from '../events/sse';
 import { parsePlaceId, placeId } from './ids';
-import { parse, StreamQuery } from './requests';
+import { StreamQuery } from './requests';
 import { SessionViews } from './session-views';
 import { type SessionEvent, statusEvent, TurnTranslator } from './turn-translator';
 
@@ -36,7 +37,7 @@ export class SessionStreamController {
     @Headers('last-event-id') lastEventId = '',
   ): Promise<void> {
     const { actor } = reply.request;
-    const after = lastEventId === '' ? parse(StreamQuery, query).after : lastEventId;
+    const after = lastEventId === '' ? parseRequest(StreamQuery, query).after : lastEventId;
     const session = await this.views.require(actor, id);
     const runs = await this.conversations.runsOf(actor, session.id);
     const start = after === undefined ? await this.present(actor, runs) : positionAt(after, runs);

@@ -4,9 +4,10 @@ import { Conversations } from '@holdpoint/runs';
 import { Body, Controller, Get, Headers, Param, Patch, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Requires } from '../access/requires';
+import { parseRequest } from '../errors/parse-request';
 import type { Snapshot } from './answers';
 import { listOf, pageOf, unknownAfter } from './lists';
-import { ItemsQuery, NewSession, parse, SessionChange, SessionsQuery } from './requests';
+import { ItemsQuery, NewSession, SessionChange, SessionsQuery } from './requests';
 import { SessionViews } from './session-views';
 import { flattened } from './turn-translator';
 
@@ -25,7 +26,7 @@ export class SessionsController {
     @Body() body: unknown,
     @Headers('idempotency-key') idempotencyKey?: string,
   ): Promise<Snapshot> {
-    const { agent_id: agent, title } = parse(NewSession, body);
+    const { agent_id: agent, title } = parseRequest(NewSession, body);
     const agentName = (await this.catalogue.findById(actor, agent))?.name ?? agent;
     let conversation = await this.conversations.create(actor, { agentName, idempotencyKey });
     if (title && conversation.title === null) {
@@ -37,7 +38,7 @@ export class SessionsController {
   @Get()
   @Requires('agent:run:list')
   async list(@Req() { actor }: FastifyRequest, @Query() query: unknown) {
-    const { limit, after, order, agent_name: agentName } = parse(SessionsQuery, query);
+    const { limit, after, order, agent_name: agentName } = parseRequest(SessionsQuery, query);
     const previous = after === undefined ? undefined : await this.views.find(actor, after);
     if (after !== undefined && !previous) throw unknownAfter();
     const page = await this.conversations.page(
@@ -66,7 +67,7 @@ export class SessionsController {
     @Param('id') id: string,
     @Body() body: unknown,
   ): Promise<Snapshot> {
-    const { title, runner_id: runnerId } = parse(SessionChange, body);
+    const { title, runner_id: runnerId } = parseRequest(SessionChange, body);
     await this.views.require(actor, id);
     // Omnigent's clients clear a field with an empty string.
     const change = {
@@ -79,7 +80,7 @@ export class SessionsController {
   @Get(':id/items')
   @Requires('agent:run:get')
   async items(@Req() { actor }: FastifyRequest, @Param('id') id: string, @Query() query: unknown) {
-    const page = parse(ItemsQuery, query);
+    const page = parseRequest(ItemsQuery, query);
     const items = await this.views.items(actor, await this.views.require(actor, id));
     if (page.order === 'desc') items.reverse();
     return pageOf(items.map(flattened), page);

@@ -5,7 +5,7 @@ import { Args, Context, ID, Mutation, Parent, ResolveField, Resolver } from '@ne
 import { Requires } from '../access/requires';
 import { PageArgs } from '../graphql/connection';
 import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
+import { sharedLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
 import { Organization } from '../tenancy/organization.types';
 import {
@@ -76,16 +76,13 @@ export class WebhookResolver {
 
 @Resolver(() => Organization)
 export class OrganizationWebhooksResolver {
-  private readonly lists = new RequestLoader(async (actor, ids: string[]) => {
-    const webhooks = await this.all.list(actor);
-    return ids.map(() => webhooks);
-  });
+  private readonly lists = sharedLoader((actor) => this.all.list(actor));
 
   constructor(private readonly all: Webhooks) {}
 
   @ResolveField(() => [Webhook], { description: 'Empty for those who do not manage them.' })
   webhooks(@Context() context: RequestContext): Promise<Webhook[]> {
-    return this.lists.load(context, context.actor.organizationId);
+    return this.lists.load(context);
   }
 
   @ResolveField(() => Webhook, {

@@ -87,18 +87,21 @@ export class CreateWebhookInput extends OrganizationInput {
   events?: WebhookEvent[] | null;
 }
 
-@InputType()
-export class DeleteWebhookInput {
+@InputType({ isAbstract: true })
+class WebhookInput {
   @Field(() => ID)
   @IsId()
   webhookId!: string;
 }
 
 @InputType()
-export class RotateWebhookSecretInput extends DeleteWebhookInput {}
+export class DeleteWebhookInput extends WebhookInput {}
+
+@InputType()
+export class RotateWebhookSecretInput extends WebhookInput {}
 
 @InputType({ description: 'What is left out stays as it is.' })
-export class UpdateWebhookInput extends DeleteWebhookInput {
+export class UpdateWebhookInput extends WebhookInput {
   @Field(() => String, { nullable: true })
   url?: string | null;
 
