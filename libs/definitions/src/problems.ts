@@ -18,6 +18,19 @@ export function problemWith(file: string, message: string): Problem {
   return { file, line: 1, message };
 }
 
+export function refuse({ errors }: Problems, place: Place, message: string): void {
+  errors.push({ ...place, message });
+}
+
+export function warn({ warnings }: Problems, place: Place, message: string): void {
+  warnings.push({ ...place, message });
+}
+
+/** One by one, since a file can have more errors than a call can have arguments. */
+export function report({ errors }: Problems, found: Problem[]): void {
+  for (const error of found) errors.push(error);
+}
+
 export function formatProblem({ file, line, message }: Problem): string {
   return `${file}:${line}: ${message}`.replace(/\p{Cc}/gu, '\uFFFD');
 }

@@ -1,0 +1,48 @@
+import type { AgentDefinition, Rule, ToolDefinition } from '@holdpoint/core';
+import type { AgentModule } from '../code/agent-module';
+import type { AgentFiles } from '../folder/agent-folder';
+import type { FolderIndex } from '../folder/folder-index';
+import type { Loading, Source } from '../loading';
+import type { Place } from '../problems';
+
+/** What an agent and the sub-agents that are part of it share while they are put together. */
+export interface Assembly extends Loading {
+  /** The top agent's folder, as an absolute path. */
+  folder: string;
+  index: FolderIndex;
+  mentions: Mention[];
+  /** For an agent in TypeScript. */
+  module?: AgentModule;
+  /** A tool can be an agent, which has tools again. */
+  subAgent(draft: Draft): AgentDefinition | undefined;
+}
+
+export type Mention = Place & { kind: 'backend' | 'agent'; name: string };
+
+/** One agent as it is written. */
+export interface Draft {
+  config: Source;
+  /** An inline agent has no files. */
+  found?: AgentFiles;
+  parent?: Parent;
+  /** The keys that lead to it from the top of its file. */
+  at: string[];
+}
+
+export type Model = Pick<AgentDefinition, 'backend' | 'backendName'>;
+
+/** What an agent passes on to those that are part of it. */
+export interface Heritage {
+  model: Model;
+  depth: number;
+  /** The keys that lead to the parent. */
+  at: string[];
+}
+
+export type Parent = Heritage & { toolName: string };
+
+export interface PlacedTool {
+  tool: ToolDefinition;
+  place: Place;
+  approval?: Rule;
+}

@@ -1,0 +1,48 @@
+import { demoScriptSchema, type DemoScript } from '@holdpoint/core';
+import { leaksToTenant } from '../leaks-to-tenant';
+import { partOf, placeIn, readYaml, type Loading } from '../loading';
+import { refuse, report } from '../problems';
+import type { AgentKeys } from '../schema/agent';
+import { check } from '../schema/check';
+import { DEMO } from '../schema/executor';
+import { costlyScenes } from '../upload/script-cost';
+import type { Assembly, Draft, Model, Parent } from './assembly';
+
+export function loadScript(file: string, loading: Loading): DemoScript | undefined {
+  const source = readYaml(file, loading);
+  const script = source && check(demoScriptSchema, source, loading);
+  if (source && script && loading.upload) report(loading, costlyScenes(script, source));
+  return script;
+}
+
+/** The one that the agent's `executor` gives, or else its parent's. */
+export function modelOf(
+  { executor = {} }: AgentKeys,
+  { config, found, parent }: Draft,
+  script: DemoScript | undefined,
+  assembly: Assembly,
+): Model {
+  const { backend, backendName } = executor;
+  if (backend && !assembly.upload) {
+    report(assembly, leaksToTenant(backend, partOf(config, 'executor')));
+  }
+  if (backendName === undefined) return backend ? { backend } : inherited(parent, script);
+  const place = placeIn(config, 'executor', 'backend');
+  if (backendName !== DEMO) {
+    assembly.mentions.push({ ...place, kind: 'backend', name: backendName });
+    return { backendName };
+  }
+  if (found?.script === undefined) {
+    const advice = found
+      ? `Add ${found.scriptName} beside this file`
+      : 'Give this sub-agent a folder with demo.yaml';
+    refuse(assembly, place, `the demo backend needs a script. ${advice}`);
+  }
+  return script ? { backend: { api: DEMO, script } } : {};
+}
+
+/** A sub-agent of a demo plays its own script, if it has one. */
+function inherited(parent: Parent | undefined, script: DemoScript | undefined): Model {
+  if (script && parent?.model.backend?.api === DEMO) return { backend: { api: DEMO, script } };
+  return parent?.model ?? {};
+}
