@@ -11,7 +11,7 @@ export interface ClientSettings {
 export function loadClientSettings(environment = Environment.load()): ClientSettings {
   return {
     url: environment.url('HOLDPOINT_URL', ['http', 'https']),
-    token: environment.text('HOLDPOINT_TOKEN')?.trim(),
+    token: environment.text('HOLDPOINT_TOKEN'),
     dataDir: readDataDir(environment),
   };
 }

@@ -5,3 +5,5 @@ export { type HostRule, parseHostRule } from './host-rule';
 export { isLoopback, requireLoopback } from './loopback';
 export { Environment } from './environment';
 export type { TracingSettings } from './tracing-settings';
+export { isSlipFor } from './is-slip-for';
+export { savedText } from './saved-text';

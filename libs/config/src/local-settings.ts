@@ -27,7 +27,7 @@ export function loadMachine(environment = new Environment(process.env)): Machine
 
 /** The settings of `holdpoint up`. `flags` are variables that its command line overrides. */
 export function loadLocalSettings(flags: Record<string, string>): LocalSettings {
-  const environment = new Environment({ ...Environment.load().variables, ...flags });
+  const environment = Environment.load().with(flags);
   return {
     ...readGivenSettings(environment),
     dataDir: readDataDir(environment),

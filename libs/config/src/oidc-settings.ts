@@ -10,7 +10,7 @@ export interface OidcSettings {
 
 export function readOidcSettings(environment: Environment): OidcSettings | undefined {
   const [issuer, clientId, clientSecret] = ['ISSUER', 'CLIENT_ID', 'CLIENT_SECRET'].map((name) =>
-    environment.text(`HOLDPOINT_OIDC_${name}`)?.trim(),
+    environment.text(`HOLDPOINT_OIDC_${name}`),
   );
   if (issuer && clientId && clientSecret) {
     return { issuer: checkIssuer(issuer), clientId, clientSecret };

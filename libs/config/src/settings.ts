@@ -77,7 +77,7 @@ export function loadSecretKeys(
 
 export function readGivenSettings(environment: Environment): GivenSettings {
   const secretKey = environment.text('HOLDPOINT_SECRET_KEY');
-  const host = checkHost(environment.text(environment.ownName('HOST'))?.trim() ?? '127.0.0.1');
+  const host = checkHost(environment.text(environment.ownName('HOST'))?.toLowerCase() ?? '127.0.0.1');
   const port = environment.integer(environment.ownName('PORT'), 0, MAX_PORT) ?? 4000;
   const noAuthToken = environment.text('HOLDPOINT_NO_AUTH_TOKEN');
   if (noAuthToken) requireLoopback(host, 'HOLDPOINT_NO_AUTH_TOKEN');
@@ -94,7 +94,7 @@ export function readGivenSettings(environment: Environment): GivenSettings {
     workerPort: environment.integer('HOLDPOINT_WORKER_PORT', 0, MAX_PORT),
     agentPaths: environment.existingPaths('HOLDPOINT_AGENTS'),
     backend: environment.choice('HOLDPOINT_BACKEND', ['demo']),
-    model: environment.text('HOLDPOINT_MODEL')?.trim(),
+    model: environment.text('HOLDPOINT_MODEL'),
     allowHosts: environment.list('HOLDPOINT_ALLOW_HOSTS', ',').map(checkAllowedHost),
     secretKey: secretKey && checkKey('HOLDPOINT_SECRET_KEY', secretKey),
     previousSecretKeys: environment
@@ -106,7 +106,7 @@ export function readGivenSettings(environment: Environment): GivenSettings {
     drainMs: environment.integer('HOLDPOINT_DRAIN_MS', 0, HOUR_MS) ?? 25_000,
     logLevel: environment.choice('HOLDPOINT_LOG_LEVEL', LOG_LEVELS) ?? 'info',
     tracing: readTracingSettings(environment),
-    variable: (name) => environment.text(name),
+    variable: (name) => environment.verbatim(name),
   };
 }
 
@@ -147,6 +147,8 @@ function checkAllowedHost(entry: string, index: number): string {
 }
 
 function checkKey(subject: string, key: string): string {
+  // It could never be listed among the previous keys.
+  if (key.includes(',')) throw new SettingsError(`${subject} must have no comma.`);
   if (key.length >= MIN_KEY_LENGTH) return key;
   throw new SettingsError(`${subject} must have at least ${MIN_KEY_LENGTH} characters.`);
 }

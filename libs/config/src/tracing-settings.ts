@@ -9,7 +9,7 @@ export interface TracingSettings {
 
 /** Undefined unless an endpoint or the exporter is named. */
 export function readTracingSettings(environment: Environment): TracingSettings | undefined {
-  if (environment.text('OTEL_SDK_DISABLED')?.trim().toLowerCase() === 'true') return undefined;
+  if (environment.choice('OTEL_SDK_DISABLED', ['true', 'false']) === 'true') return undefined;
   const exporter = environment.choice('OTEL_TRACES_EXPORTER', ['otlp', 'none']);
   if (exporter === 'none') return undefined;
   const endpoint =

@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { AGENT_MODULE } from './code/evaluate';
 import { agentFolder, type AgentFiles } from './folder/agent-folder';
 import { DATA_FILE, FolderIndex } from './folder/folder-index';
+import { checkConfigName, checkEndings } from './folder/misnamed-files';
 import type { Loading } from './loading';
 import { problemWith } from './problems';
 import { MODULE_REFUSAL } from './upload/refused-code';
@@ -45,13 +46,17 @@ export class AgentFinder {
   }
 
   private inCollection(folder: string): AgentFiles[] {
+    checkEndings(this.index.pathsBelow(folder), this.loading);
     return this.index.namesIn(folder).flatMap((name) => {
       const path = join(folder, name);
       if (this.loading.files.kind(path) !== 'folder') {
         const isCandidate = DATA_FILE.test(name) || AGENT_MODULE.test(name);
         return isCandidate && !PROJECT_FILE.test(name) ? this.inFile(path) : [];
       }
-      if (!this.isAgentFolder(path)) return [];
+      if (!this.isAgentFolder(path)) {
+        checkConfigName(path, this.index, this.loading);
+        return [];
+      }
       const backends = this.backendsFileAt(path);
       if (backends) this.warn(backends, 'is ignored: it belongs at the top of the agents path');
       return this.inAgentFolder(path);

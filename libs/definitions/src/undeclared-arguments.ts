@@ -1,4 +1,4 @@
-import { isJsonObject, parseTemplate, type ToolDefinition } from '@holdpoint/core';
+import { isJsonObject, parseTemplate, type JsonObject, type ToolDefinition } from '@holdpoint/core';
 
 /** With any of these, a property may be declared outside of `properties`. */
 const INDIRECT = ['$ref', 'allOf', 'anyOf', 'oneOf', 'if', 'patternProperties'];
@@ -17,13 +17,28 @@ export function undeclaredArguments(tool: ToolDefinition): { keys: string[]; nam
   );
 }
 
-/** False only where the tool's schema is known, and lacks the argument. */
-export function mayTake(tool: ToolDefinition, name: string): boolean {
-  if (tool.type === 'mcp') return true;
-  if (tool.type === 'agent') return name === 'input';
-  if (INDIRECT.some((keyword) => keyword in tool.parameters)) return true;
-  const { properties = null } = tool.parameters;
-  return isJsonObject(properties) && Object.hasOwn(properties, name);
+/** False only where the tool's schema is known, and lacks the argument or the field inside it. */
+export function mayTake(tool: ToolDefinition, ...names: string[]): boolean {
+  if (tool.type === 'agent') return names[0] === 'input';
+  return names.every((name, depth) => {
+    const owner = schemaOfArgument(tool, names.slice(0, depth));
+    if (!owner || INDIRECT.some((keyword) => keyword in owner)) return true;
+    const isOpen = depth > 0 && (!owner.properties || Boolean(owner.additionalProperties));
+    return isOpen || Object.hasOwn(propertiesOf(owner), name);
+  });
+}
+
+/** Undefined where the tool does not say. */
+export function schemaOfArgument(tool: ToolDefinition, names: string[]): JsonObject | undefined {
+  if (tool.type === 'mcp' || tool.type === 'agent') return undefined;
+  return names.reduce<JsonObject | undefined>((owner, name) => {
+    const schema = (owner && propertiesOf(owner)[name]) ?? null;
+    return isJsonObject(schema) ? schema : undefined;
+  }, tool.parameters);
+}
+
+function propertiesOf({ properties = null }: JsonObject): JsonObject {
+  return isJsonObject(properties) ? properties : {};
 }
 
 export function argumentsIn(template: string): string[] {

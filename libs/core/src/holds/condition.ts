@@ -6,7 +6,8 @@ import type { RunUser } from '../person';
 import { Environment } from './cel';
 import { CostMeter } from './condition-cost';
 import { patternOf } from './condition-pattern';
-import { fieldOf, nodesOf, operandsOf, textOf } from './condition-syntax';
+import { readsIn, type Reads } from './condition-reads';
+import { nodesOf, operandsOf, textOf } from './condition-syntax';
 
 /** What a rule's `when` can read. */
 export interface Facts {
@@ -102,27 +103,10 @@ export function faultInCondition(when: string): string | undefined {
   return typeof program === 'string' ? program : undefined;
 }
 
-/** The variables and arguments that a condition names, and the arguments that it tests for. */
-export function readsOfCondition(when: string) {
+/** What a condition reads, for the checks at load. */
+export function readsOfCondition(when: string): Reads {
   const program = programOf(when);
-  const nodes = typeof program === 'string' ? [] : nodesOf(program.ast);
-  const tests = nodes.filter((node) => node.op === 'call' && node.args[0] === 'has');
-  return {
-    variables: nodes.flatMap((node) => (node.op === 'id' ? node.args : [])),
-    arguments: [...new Set(nodes.flatMap(argumentAt))],
-    tested: tests.flatMap(nodesOf).flatMap(argumentAt),
-  };
-}
-
-function argumentAt(node: ASTNode): string[] {
-  const field = fieldOf(node);
-  if (field) return isArgs(field.owner) ? [field.name] : [];
-  const key = node.op === 'in' && isArgs(node.args[1]) ? textOf(node.args[0]) : undefined;
-  return key === undefined ? [] : [key];
-}
-
-function isArgs(node: ASTNode): boolean {
-  return node.op === 'id' && node.args === 'args';
+  return readsIn(typeof program === 'string' ? [] : nodesOf(program.ast));
 }
 
 function programOf(when: string): Program | string {

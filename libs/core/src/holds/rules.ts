@@ -69,8 +69,12 @@ export function unionOf(first: Rule[], more: Rule[]): Rule[] {
   return [...first, ...more.filter((rule) => !known.has(canonicalJson(rule)))];
 }
 
-/** `*` stands for any characters. Linear, so that no pattern can stall a worker. */
-export function matchesGlob(glob: string, name: string): boolean {
+/**
+ * `*` stands for any characters. Linear, so that no pattern can stall a worker. Letter case does
+ * not count, since a rule that missed its tool by a capital would guard nothing.
+ */
+export function matchesGlob(pattern: string, toolName: string): boolean {
+  const [glob, name] = [pattern.toLowerCase(), toolName.toLowerCase()];
   const [first = '', ...middle] = glob.split('*');
   const last = middle.pop();
   if (last === undefined) return name === glob;

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { Loading } from '../loading';
 import { problemWith } from '../problems';
 import { DATA_FILE, type FolderIndex } from './folder-index';
+import { checkEndings, checkUnreadFiles } from './misnamed-files';
 
 /** The files that make up one agent. */
 export interface AgentFiles {
@@ -24,12 +25,15 @@ export interface FolderContents {
 export function agentFolder(
   folder: string,
   index: FolderIndex,
-  { files, warnings }: Loading,
+  loading: Loading,
 ): AgentFiles | undefined {
   const config = index.dataFile(folder, 'config');
   if (config === undefined) return undefined;
+  const { files, warnings } = loading;
   const below = (...names: string[]) => index.pathsBelow(folder, ...names);
   const isFolder = (path: string) => files.kind(path) === 'folder';
+  checkUnreadFiles(folder, index, loading);
+  checkEndings(below('tools', 'mcp'), loading);
   for (const code of below('tools', 'python').filter((path) => path.endsWith('.py'))) {
     warnings.push(problemWith(code, 'is ignored: Holdpoint does not run Python tools'));
   }

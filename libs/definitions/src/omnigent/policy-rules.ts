@@ -1,4 +1,6 @@
+import { isSlipFor } from '@holdpoint/config';
 import type { Rule, ToolDefinition } from '@holdpoint/core';
+import { distance } from 'fastest-levenshtein';
 import { partOf, placeIn, type Source } from '../loading';
 import type { Problems } from '../problems';
 import type { AgentKeys } from '../schema/agent';
@@ -19,7 +21,7 @@ export function policyRules(
   return sections.flatMap(({ policies, section }) =>
     Object.entries(policies ?? {}).flatMap(([name, policy]) => {
       const place = placeIn(section, name);
-      const fault = faultIn(policy);
+      const fault = faultIn(policy) ?? misspeltTool(policy, tools);
       if (fault) {
         problems.errors.push({ ...place, message: fault });
         return [];
@@ -46,6 +48,21 @@ function faultIn({ action, phases, tools, on }: Policy): string | undefined {
   return phases.every((phase) => phase === 'request' || phase === 'tool_call' || isUnreached(phase))
     ? undefined
     : '"on_phases" can be enforced only for request and tool_call, and it would be unsafe to ignore a guard';
+}
+
+/** A policy may name a tool of Omnigent's own, which is harmless. One that nearly fits is not. */
+function misspeltTool(policy: Policy, tools: ToolDefinition[]): string | undefined {
+  if (policy.action === 'allow') return undefined;
+  const known = tools.flatMap((tool) =>
+    tool.type === 'mcp'
+      ? (tool.allowed ?? []).flatMap((name) => [name, `${tool.name}__${name}`])
+      : tool.name,
+  );
+  const strangers = policy.tools.filter((name) => !known.includes(name) && !isOffered(name, tools));
+  const meant = known.find((name) =>
+    strangers.some((typed) => isSlipFor(name, typed) || distance(name, typed) === 1),
+  );
+  return meant && `"on_tools" names a tool that the agent lacks. Did you mean "${meant}"?`;
 }
 
 function toRules(policy: Policy, tools: ToolDefinition[]): Rule[] {

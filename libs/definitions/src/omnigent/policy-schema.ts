@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { filledText, mapping, oneOrMore, word } from '../schema/vocabulary';
 
-const FIXED_ACTION = 'make_fixed_action_callable';
+export const FIXED_ACTION = 'make_fixed_action_callable';
 const UNSAFE = 'and it would be unsafe to ignore a guard';
 const NOT_FIXED = `only a policy made with ${FIXED_ACTION} can be enforced, ${UNSAFE}`;
 

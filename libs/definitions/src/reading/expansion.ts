@@ -76,8 +76,13 @@ export class Expansion {
   }
 
   private scalar(node: Scalar.Parsed): Json {
-    // Digits with a leading zero are an identifier, which a number would shorten.
-    const value = /^0\d+$/.test(node.source) ? node.source : node.value;
+    // YAML drops a lone "!", which would turn `when: ! args.safe` into its opposite.
+    if (node.tag === '!') this.refuse(node, 'put text that starts with "!" in quotes');
+    if (node.type === 'PLAIN' && /^[1-9]\d{0,2}\.000$/.test(node.source)) {
+      this.refuse(node, 'a number that ends in ".000" may mean thousands. Write it without the dot');
+    }
+    // Digits after a zero or a plus are an identifier, which a number would shorten.
+    const value = /^[0+]\d+$/.test(node.source) ? node.source : node.value;
     this.spend(typeof value === 'string' ? Buffer.byteLength(value) + 1 : 1, node);
     if (typeof value === 'number' && !Number.isFinite(value)) {
       this.refuse(node, 'a number must be finite. If this is text, put it in quotes');

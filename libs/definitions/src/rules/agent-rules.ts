@@ -4,6 +4,7 @@ import { partOf, placeIn, type Source } from '../loading';
 import type { Problems } from '../problems';
 import type { RuleKeys } from '../schema/rule';
 import { argumentsIn, mayTake } from '../undeclared-arguments';
+import { impossibleComparisons } from './idle-conditions';
 import { toRule } from './to-rule';
 
 export function approvalRule(
@@ -66,12 +67,16 @@ function checkArguments(
   { errors, warnings }: Problems,
 ): void {
   const { arguments: read, tested } = readsOfCondition(when);
-  for (const name of read) {
-    const lacking = tools.filter((tool) => !mayTake(tool, name));
+  for (const message of impossibleComparisons(when, tools)) {
+    errors.push({ ...placeIn(source, 'when'), message });
+  }
+  for (const path of read) {
+    const name = path.join('.');
+    const lacking = tools.filter((tool) => !mayTake(tool, ...path));
     if (!lacking[0]) continue;
     const message = `"when" reads args.${name}, which tool "${lacking[0].name}" does not declare`;
     if (lacking.length === tools.length) errors.push({ ...placeIn(source, 'when'), message });
-    else if (!tested.includes(name)) {
+    else if (!tested.includes(path[0] ?? '')) {
       const advice = 'A condition that fails matches. Test for it with has(…)';
       warnings.push({ ...placeIn(source, 'when'), message: `${message}. ${advice}` });
     }

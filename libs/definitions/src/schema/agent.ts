@@ -9,6 +9,7 @@ import { rulesSchema } from './rule';
 import { toolSchema } from './tool';
 import { toolName } from './tool-basics';
 import {
+  dollars,
   faultless,
   filledText,
   mapping,
@@ -59,15 +60,7 @@ const DOLLARS = 'must be a number of dollars above 0, such as 0.50';
 
 const budget = mapping({
   tokens: wholeNumber(1, MOST_TOKENS).optional(),
-  usd: z
-    .preprocess(
-      (typed) =>
-        typeof typed === 'string' && /^\$?\d+(\.\d+)?$/.test(typed)
-          ? Number(typed.replace('$', ''))
-          : typed,
-      z.number({ error: DOLLARS }).positive(DOLLARS),
-    )
-    .optional(),
+  usd: dollars(z.number({ error: DOLLARS }).positive(DOLLARS)).optional(),
 }).refine((keys) => Object.keys(keys).length > 0, 'needs "tokens" or "usd"');
 
 /** Under `tools`, Omnigent has two lists: `builtins`, and `agents` for the sub-agents to offer. */

@@ -13,7 +13,7 @@ const UNITS: [RegExp, number][] = [
   [/^(d|days?)$/, DAY],
 ];
 
-const TERM = /(\d{1,12}(?:\.\d{1,6})?) ?([a-z]+) ?/gy;
+const TERM = /(\d{1,12}(?:\.\d{1,6})?)\s*([a-z]+)\s*/gy;
 
 const ADVICE = 'must be a duration with a unit, such as 500ms, 30s, 5m or 1h30m';
 

@@ -2,7 +2,7 @@ import type { ProviderBackend } from '@holdpoint/core';
 import { z } from 'zod';
 import { inferApi, KEY_NAMES, OPENROUTER, prefixOf, withoutPrefix } from './provider';
 import { faultInLiteral, faultInSetting, faultInUrl } from './references';
-import { faultless, filledText, mapping, wholeNumber, word } from './vocabulary';
+import { dollars, faultless, filledText, mapping, wholeNumber, word } from './vocabulary';
 
 export const DEMO = 'demo';
 
@@ -17,7 +17,7 @@ const settingName = z.string().refine((name) => !OWN_SETTINGS.includes(name), {
 const keyName = z
   .string()
   .regex(/^[A-Za-z_]\w*$/, "must be a secret's bare name, such as OPENAI_API_KEY");
-const dollars = z.number().min(0, 'must not be negative');
+const price = dollars(z.number({ error: 'must be a number of dollars, such as 1.25' }).min(0, 'must not be negative'));
 const harness = filledText.toLowerCase();
 
 const backendName = z
@@ -39,7 +39,7 @@ const providerKeys = {
   key_name: keyName.optional(),
   label: filledText.optional(),
   context_window: wholeNumber(1, 100_000_000).optional(),
-  price: mapping({ input: dollars, output: dollars }).optional(),
+  price: mapping({ input: price, output: price }).optional(),
   retries: wholeNumber(0, 100).optional(),
   settings: z.record(settingName, z.json().superRefine(faultless(faultInLiteral))).optional(),
   harness: harness.optional(),

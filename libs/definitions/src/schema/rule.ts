@@ -1,5 +1,6 @@
 import { faultInCondition, readsOfCondition, ROLES } from '@holdpoint/core';
 import { z } from 'zod';
+import { faultInComparedWords } from '../rules/idle-conditions';
 import { durationUpTo } from './duration';
 import { faultInReason } from './references';
 import {
@@ -29,13 +30,20 @@ const NO = /^(false|no|off)$/i;
 
 /** Indented too far below a block of text, a key becomes part of it, and the rule is weaker. */
 const SWALLOWED_KEY =
-  /\b(by:\s*[-[]?\s*["']?(role|group|user):|quorum: *["']?\d|not_requester:|action:\s*["']?deny|expires:\s*["']?\d+[a-z]\b|on_expiry:)/i;
+  /\b(by:\s*[-[]?\s*["']?(role|group|user):|quorum: *["']?\d|not_requester:|action:\s*["']?deny|expires:\s*["']?\d+[a-z]\b|on_expiry:|on: *["']?input\b)|(^|\s)- +(name|tools|on|when|action): /i;
 
 /** PostgreSQL's JSON can hold neither a NUL nor half of a surrogate pair. */
 const storable = filledText.regex(/^[^\0\p{Cs}]*$/u, 'has a character that cannot be stored');
 
 function text(longest: number) {
   return storable.max(longest, { error: `must be at most ${longest} characters`, abort: true });
+}
+
+function prose(key: string, longest: number) {
+  return text(longest).refine(
+    (typed) => !SWALLOWED_KEY.test(typed),
+    `has a key of a rule inside its text. Line that key up with "${key}"`,
+  );
 }
 
 function list<T>(entry: z.ZodType<T>, whenEmpty: string) {
@@ -62,19 +70,19 @@ const approver = z
 const toolPattern = text(200).regex(
   /^[^\s,?[\]{}|\p{Cc}]+$/u,
   'must be one name, in which only "*" stands for other characters. Write several as [a, b]',
+).regex(
+  // A letter of another script can look the same, and an organization's rule has no tools to check it against.
+  /^[ -~\p{Cc}]*$/u,
+  'has a character that is not ASCII. If the tool\'s name has it too, write "*" for it',
 );
 
 const ruleKeys = {
-  name: text(MOST.name)
+  name: prose('name', MOST.name)
     .regex(/^\P{Cc}*$/u, 'must be one line of text')
     .optional(),
-  when: storable.superRefine(faultless(faultInCondition)).optional(),
+  when: storable.superRefine(faultless((when) => faultInCondition(when) ?? faultInComparedWords(when))).optional(),
   action: word(['ask', 'deny']).default('ask'),
-  reason: text(MOST.reason)
-    .refine(
-      (reason) => !SWALLOWED_KEY.test(reason),
-      'has a key of the rule inside its text. Line that key up with "reason"',
-    )
+  reason: prose('reason', MOST.reason)
     .superRefine(faultless(faultInReason))
     .optional(),
   by: list(approver, 'For the usual approvers, leave the key out').optional(),

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { duration } from './duration';
 import { parametersSchema } from './json-schema';
 import { approvalSchema } from './rule';
-import { faultless, word } from './vocabulary';
+import { EFFECTS, faultless, word } from './vocabulary';
 
 const OWN_HEADER = /^(idempotency-key|holdpoint-(run|user|organization)-id)$/i;
 const OWN_TOOLS = [SEARCH_TOOL, 'read_skill'];
@@ -23,7 +23,7 @@ export const toolName = z
 export const toolBasics = {
   description: z.string().trim().default(''),
   parameters: parametersSchema.optional(),
-  effect: word(['read', 'idempotent', 'write']).optional(),
+  effect: word(EFFECTS).optional(),
   on_doubt: word(['ask', 'report']).optional(),
   timeout: duration.optional(),
   approval: approvalSchema.optional(),

@@ -5,6 +5,8 @@ import { z } from 'zod';
 const TOOL_KEYS = ['approval', 'effect', 'on_doubt', 'timeout', 'parameters', 'url', 'headers'];
 const RULE_KEYS = ['when', 'by', 'quorum', 'not_requester', 'expires', 'on_expiry'];
 
+export const EFFECTS = ['read', 'idempotent', 'write'] as const;
+
 /** A mapping with exactly these keys. The message for stray keys has one line for each, in order. */
 export function mapping<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
@@ -53,6 +55,17 @@ export function wholeNumber(min: number, max: number) {
   return z.preprocess(
     (typed) => (typeof typed === 'string' && /^\d+$/.test(typed) ? Number(typed) : typed),
     z.int({ error, abort: true }).min(min, error).max(max, error),
+  );
+}
+
+/** `0.50`, also in quotes or after a dollar sign. */
+export function dollars(amount: z.ZodNumber) {
+  return z.preprocess(
+    (typed) =>
+      typeof typed === 'string' && /^\$?\d+(\.\d+)?$/.test(typed)
+        ? Number(typed.replace('$', ''))
+        : typed,
+    amount,
   );
 }
 

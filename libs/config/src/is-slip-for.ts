@@ -1,0 +1,20 @@
+import { distance } from 'fastest-levenshtein';
+
+/** One letter away from a shorter name is another word: PORT and POST. */
+const SHORTEST_MISSPELT = 5;
+
+/** The name itself, in any letter case and with any separators, or with one key missed or swapped. */
+export function isSlipFor(name: string, typed: string): boolean {
+  const [meant, found] = [bare(name), bare(typed)];
+  if (meant.length < SHORTEST_MISSPELT) return meant === found;
+  const edits = distance(meant, found);
+  return edits <= 1 || (edits === 2 && sorted(meant) === sorted(found));
+}
+
+function bare(name: string): string {
+  return name.toLowerCase().replace(/[\s_.-]/g, '');
+}
+
+function sorted(name: string): string {
+  return name.split('').sort().join('');
+}

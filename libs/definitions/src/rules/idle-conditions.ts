@@ -1,0 +1,56 @@
+import {
+  readsOfCondition,
+  ROLES,
+  type Json,
+  type JsonObject,
+  type ToolDefinition,
+} from '@holdpoint/core';
+import { EFFECTS, explainWords } from '../schema/vocabulary';
+import { mayTake, schemaOfArgument } from '../undeclared-arguments';
+
+const WORDS = new Map<string, readonly Json[]>([
+  ['user.role', ROLES],
+  ['tool.effect', EFFECTS],
+]);
+
+/** A comparison with a value that cannot occur is valid CEL, and would let every call through. */
+export function faultInComparedWords(when: string): string | undefined {
+  for (const { path, value } of readsOfCondition(when).comparisons) {
+    const field = path.join('.');
+    const words = WORDS.get(field);
+    if (words && !words.includes(value)) {
+      return `what it compares ${field} with ${explainWords(words as string[])}, in that letter case`;
+    }
+    if (field === 'user.email' && typeof value === 'string' && value !== value.toLowerCase()) {
+      return 'what it compares user.email with must be in lower case';
+    }
+  }
+  return undefined;
+}
+
+/** The same for what only the agent's tools can tell. */
+export function impossibleComparisons(when: string, tools: ToolDefinition[]): string[] {
+  return readsOfCondition(when).comparisons.flatMap(({ path: [root, ...names], value }) => {
+    if (root === 'tool' && names[0] === 'name' && !tools.some((tool) => mayBeNamed(tool, value))) {
+      return '"when" compares tool.name with a name that no tool of this rule has';
+    }
+    if (root !== 'args') return [];
+    const takers = tools.filter((tool) => mayTake(tool, ...names));
+    const isPossible = takers.some((tool) => admits(schemaOfArgument(tool, names), value));
+    return takers.length === 0 || isPossible
+      ? []
+      : `"when" compares args.${names.join('.')} with a value that its "type" or "enum" rules out`;
+  });
+}
+
+function mayBeNamed({ type, name }: ToolDefinition, value: Json): boolean {
+  if (type !== 'mcp') return value === name;
+  return typeof value === 'string' && value.startsWith(`${name}__`);
+}
+
+function admits(schema: JsonObject | undefined, value: Json): boolean {
+  if (!schema) return true;
+  if (Array.isArray(schema.enum)) return schema.enum.includes(value);
+  const types = [schema.type ?? typeof value].flat();
+  return types.some((type) => (type === 'integer' ? 'number' : type) === typeof value);
+}
