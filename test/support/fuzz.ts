@@ -24,3 +24,32 @@ export function junkLike(valid: fc.Arbitrary<string>): fc.Arbitrary<string> {
   );
   return fc.oneof({ arbitrary: edited, weight: 4 }, fc.string({ unit: character }));
 }
+
+/** Damaged on the outside, or well encoded around a damaged text. */
+export function junkCursorLike(valid: fc.Arbitrary<string>): fc.Arbitrary<string> {
+  const inside = junkLike(valid.map((cursor) => Buffer.from(cursor, 'base64url').toString()));
+  return fc.oneof(
+    junkLike(valid),
+    inside.map((text) => Buffer.from(text).toString('base64url')),
+  );
+}
+
+/** The value, or else the code and message of what was thrown. */
+export function outcomeOf<Value>(parse: () => Value): Value | string {
+  try {
+    return parse();
+  } catch (error) {
+    const { code, message } = error as { code?: string; message: string };
+    return `${String(code)}: ${message}`;
+  }
+}
+
+/** The ways in which editors and shells save one text. */
+export const SAVED_FORMS: Record<string, (text: string) => Buffer> = {
+  'a byte order mark': (text) => Buffer.from(`\ufeff${text}`),
+  CRLF: (text) => Buffer.from(text.replaceAll('\n', '\r\n')),
+  CR: (text) => Buffer.from(text.replaceAll('\n', '\r')),
+  'CRLF converted twice': (text) => Buffer.from(text.replaceAll('\n', '\r\r\n')),
+  'UTF-16 LE': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
+  'UTF-16 BE': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
+};

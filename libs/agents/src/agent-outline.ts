@@ -1,4 +1,4 @@
-import { matchesGlob, type AgentDefinition, type Rule, type ToolDefinition } from '@holdpoint/core';
+import { matchesGlob, mayMatchToolOf, type AgentDefinition, type Rule, type ToolDefinition } from '@holdpoint/core';
 
 /** What people are shown of an agent. Each field is named, so no address, header or key comes along. */
 export function outlineOf(definition: AgentDefinition, organizationRules: Rule[]) {
@@ -36,8 +36,6 @@ export function outlineOf(definition: AgentDefinition, organizationRules: Rule[]
 /** Only an MCP server knows its tools, so it is enough that a pattern fits the server's name. */
 function mayCover(glob: string, tool: ToolDefinition): boolean {
   if (tool.type !== 'mcp') return matchesGlob(glob, tool.name);
-  const prefix = `${tool.name}__`;
-  if (tool.allowed) return tool.allowed.some((name) => matchesGlob(glob, prefix + name));
-  const [start = ''] = glob.split('*');
-  return start.startsWith(prefix) || (start !== glob && prefix.startsWith(start));
+  if (!tool.allowed) return mayMatchToolOf(glob, tool.name);
+  return tool.allowed.some((name) => matchesGlob(glob, `${tool.name}__${name}`));
 }

@@ -12,7 +12,6 @@ const SUBJECT = /^\s*(?:(?:export|set|setx|setenv|-)\s+|\$env:|\$)?["']?([\w.-]+
 
 /** What dotenv takes without complaint, though a shell or Docker Compose reads it another way. */
 const DOUBTS: [typed: RegExp, advice: string][] = [
-  [/^[^#]*\uFFFD/, 'has a character that is not UTF-8. Save the file as UTF-8'],
   [/^[“”„‘’«]/, 'is in typographic quotes. Use straight ones'],
   [/^(["'`])(?!.*\1\s*(#.*)?$)/, 'must end at its closing quote'],
   [/^(?!["'`])[^#]*[^\s#]#/, 'would end at its "#". Put it in quotes'],
@@ -34,9 +33,12 @@ export class EnvFile {
 
   static read(path: string): EnvFile {
     const text = savedText(bytesOf(path));
-    // What `>>` in Windows PowerShell does to a UTF-8 file.
-    if (text.includes('\0')) throw new SettingsError('.env mixes encodings. Save it as UTF-8.');
-    return new EnvFile(text);
+    // A NUL is what `>>` in Windows PowerShell adds to a UTF-8 file. A comment may be in any code page.
+    const at = text.split('\n').findIndex((line) => /\0|^[^#]*\uFFFD/.test(line));
+    if (at < 0) return new EnvFile(text);
+    throw new SettingsError(
+      `.env:${at + 1}: has a character that is not UTF-8. Save the file as UTF-8.`,
+    );
   }
 
   /** Throws if a setting's value, or its lack of one, comes from a line that meant something else. */

@@ -30,7 +30,7 @@ export { apply, fold } from './state/fold';
 export { openHolds, type RunState } from './state/run-state';
 export * from './state/views';
 export { SEARCH_TOOL } from './context/offered-tools';
-export { matchesGlob, verdictOn } from './holds/rules';
+export { matchesGlob, mayMatchToolOf, verdictOn } from './holds/rules';
 export * from './hooks/hook-module';
 export * from './state/resting-status';
 export * from './tree/child-report';

@@ -482,7 +482,20 @@ describe('a folder', () => {
 });
 
 describe('a first attempt at an agent', () => {
-  test.each(['skills/x.md', 'tools/x.yaml', 'agent/x/config.yaml'])(
+  test.each(['rules.yaml', 'Policies.yml', 'aproval.json'])('is refused for a stray %s', (name) => {
+    const { errors } = loadFolder({ '/a/config.yaml': 'name: a', [`/a/${name}`]: '[]' });
+    expect(errors).toMatchObject([{ message: expect.stringContaining('guards nothing') }]);
+  });
+
+  test.each(['x.yaml.txt', 'backends.ymal', 'b/confg.yaml', 'b/config.yaml.txt'])(
+    'is told that %s is misnamed',
+    (path) => {
+      const { warnings } = loadFolder({ '/a/y.yaml': 'name: y', [`/a/${path}`]: 'name: x' });
+      expect(warnings).toMatchObject([{ file: `/a/${path}` }]);
+    },
+  );
+
+  test.each(['skills/x.md', 'tools/x.yaml', 'agent/x/config.yaml', 'backend.yaml'])(
     'is told that %s is ignored',
     (path) => {
       const { warnings } = loadFolder({ '/a/config.yaml': 'name: a', [`/a/${path}`]: 'name: x' });

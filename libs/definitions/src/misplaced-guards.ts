@@ -23,7 +23,8 @@ const OPENINGS = Object.entries({
   'a rule': `(approval|rules) ?:[\\s{[-]+${RULE_KEY}`,
   '"access"': 'access ?:[\\s{]+(organizations|groups):',
   '"budget"': 'budget ?:[\\s{]+(tokens|usd):',
-  '"hooks"': 'hooks ?:[\\s["\'-]+\\S{1,200}\\.[cm]?[jt]s\\b',
+  // Not after a word, as in "React hooks: use-cart.ts".
+  '"hooks"': '(?<!\\w )hooks ?:[\\s["\'-]{1,80}\\S{1,200}\\.[cm]?[jt]s\\b',
   '"max_steps"': 'max_steps ?: *\\d+ *$',
   'a policy': `["']?omnigent\\.policies\\.function\\.${FIXED_ACTION}`,
 }).map(([guard, opening]) => ({ guard, opening: new RegExp(`(^|\\s)${opening}`, 'm') }));

@@ -13,7 +13,7 @@ export function placeId({ runId, sequence }: Place): string {
 
 export function parsePlaceId(id: string): Place | undefined {
   const parts = split(id);
-  if (!parts || !/^\d{1,9}$/.test(parts.rest)) return undefined;
+  if (!parts || !/^(0|[1-9]\d{0,8})$/.test(parts.rest)) return undefined;
   return { runId: parts.runId, sequence: Number(parts.rest) };
 }
 
@@ -27,7 +27,10 @@ export function elicitationId(runId: string, holdId: string): string {
 
 export function parseElicitationId(id: string): { runId: string; holdId: string } | undefined {
   const parts = split(id);
-  return parts && { runId: parts.runId, holdId: Buffer.from(parts.rest, 'base64url').toString() };
+  if (!parts) return undefined;
+  const holdId = Buffer.from(parts.rest, 'base64url').toString();
+  // Decoding base64 skips what it cannot read, so a damaged id could still name a hold.
+  return elicitationId(parts.runId, holdId) === id ? { runId: parts.runId, holdId } : undefined;
 }
 
 function split(id: string): { runId: string; rest: string } | undefined {

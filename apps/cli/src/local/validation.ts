@@ -1,5 +1,5 @@
 import { Environment } from '@holdpoint/config';
-import { matchesGlob, type AgentDefinition, type ToolDefinition } from '@holdpoint/core';
+import { matchesGlob, mayMatchToolOf, type AgentDefinition, type ToolDefinition } from '@holdpoint/core';
 import { diskFiles, loadAgents, type Problem } from '@holdpoint/definitions';
 
 export interface AgentSummary {
@@ -51,6 +51,5 @@ function summarise({ name, prompt, tools, rules, skills }: AgentDefinition): Age
 
 /** A server's tools are not known until it runs, so it counts if a rule may name one of them. */
 function reaches(glob: string, { name, type }: ToolDefinition): boolean {
-  if (type !== 'mcp') return matchesGlob(glob, name);
-  return glob.startsWith('*') || glob.startsWith(`${name}__`);
+  return type === 'mcp' ? mayMatchToolOf(glob, name) : matchesGlob(glob, name);
 }

@@ -1,4 +1,6 @@
-import { fillPrompt, parseTemplate } from './template';
+import fc from 'fast-check';
+import { fuzzing, junkLike } from '../../../../test/support/fuzz';
+import { fillPrompt, fillTemplate, parseTemplate, type TemplatePart } from './template';
 
 const run = (context) => ({ user: { email: 'member@example.com' }, context });
 
@@ -18,4 +20,62 @@ test('what a template fills in is never expanded again', () => {
 
 test('a prompt reads no variable and no inherited property', () => {
   expect(fillPrompt('${KEY} [{{context.constructor}}]', run({}))).toBe('${KEY} []');
+});
+
+describe('any template', () => {
+  const name = fc.stringMatching(/^(org\.|user\.)?[A-Z_]\w{0,5}$/);
+  const path = fc.stringMatching(/^(args|user|context)(\.(a|0|-1|length|__proto__)){0,3}$/);
+  const part = fc.oneof(
+    name.map((name) => ({ kind: 'variable', name })),
+    path.map((path) => ({ kind: 'value', path: path.split('.') })),
+  );
+  const write = (parts: TemplatePart[]) =>
+    parts
+      .map((part) => {
+        if (part.kind === 'text') return part.text;
+        return part.kind === 'variable' ? `\${${part.name}}` : `{{${part.path.join('.')}}}`;
+      })
+      .join('');
+  const templates = junkLike(fc.array(part).map(write));
+
+  test('reads back as the references that it was written from', () => {
+    fc.assert(
+      fc.property(fc.array(part), (parts) => {
+        expect(parseTemplate(write(parts))).toEqual(parts);
+      }),
+      fuzzing(100),
+    );
+  });
+
+  test('loses nothing but the spaces in its references', () => {
+    fc.assert(
+      fc.property(templates, (template) => {
+        const parts = parseTemplate(template);
+        expect(write(parts).replace(/\s/g, '')).toBe(template.replace(/\s/g, ''));
+        expect(parseTemplate(write(parts))).toEqual(parts);
+      }),
+      fuzzing(300),
+    );
+  });
+
+  test('is filled from any JSON with nothing that the JSON only inherits', () => {
+    fc.assert(
+      fc.property(path, fc.jsonValue({ maxDepth: 2 }), (path, a) => {
+        const filled = fillTemplate(`{{${path}}}`, run({ a }), { a });
+        const own = path
+          .split('.')
+          .reduce(
+            (owner, key) => typeof owner === 'object' ? new Map(Object.entries(owner ?? {})).get(key) : undefined,
+            { args: { a }, ...run({ a }) },
+          );
+        expect(filled).toBe(typeof own === 'string' ? own : JSON.stringify(own ?? undefined));
+      }),
+      fuzzing(200),
+    );
+  });
+
+  test.each(['{{', '${', '{{ ', '{{args.a', '.a', ' '])('of a megabyte of %j is text', (piece) => {
+    const text = `{{args${piece.repeat(2 ** 20 / piece.length)}`;
+    expect(parseTemplate(text).map(({ kind }) => kind)).toEqual(['text']);
+  });
 });

@@ -1,5 +1,6 @@
 import { generateKeyPairSync, sign } from 'node:crypto';
 import fc from 'fast-check';
+import { fuzzing, junkLike } from '../../../../test/support/fuzz';
 import { digestOf, extend, origin, signedStatement } from '../journal/chain';
 import { changeOrigin, changeStatement, extendChanges } from './change';
 import { formatPublicKey, keyIdOf, parsePublicKey } from './public-key';
@@ -205,6 +206,34 @@ test.each<[string, (text: string) => Buffer]>([
     ],
     changes: 1,
   });
+});
+
+test('any edit, in any encoding and any chunks, is a verdict, and verifies only if the records stand', async () => {
+  const short = (await exportOf(run('a', [completed]))).join('');
+  const records = (text: string) => text.split(/\r?\n|\r$/).filter(Boolean);
+  const encodings = fc.constantFrom('utf8', 'utf16le');
+  await fc.assert(
+    fc.asyncProperty(junkLike(fc.constant(short)), encodings, fc.nat(), async (text, encoding, cut) => {
+      const bytes = Buffer.from(text, encoding);
+      const at = cut % (bytes.length + 1);
+      const verdict = await verifyExport([bytes.subarray(0, at), bytes.subarray(at)], [server.publicKey]);
+      if (verdict.verified) expect(records(text.replace(/^\ufeff/, ''))).toEqual(records(short));
+      else expect(verdict).toMatchObject({ line: expect.any(Number), message: expect.stringMatching(/^[A-Z].+\.$/) });
+    }),
+    fuzzing(150),
+  );
+});
+
+test('any line is a public key or is refused, and never throws', () => {
+  const line = formatPublicKey(server.publicKey);
+  fc.assert(
+    fc.property(junkLike(fc.constant(line)), (text) => {
+      const key = parsePublicKey(text);
+      // The last character holds two bits that belong to no byte.
+      if (key) expect(formatPublicKey(key).slice(0, -1)).toBe(text.trim().slice(0, -1));
+    }),
+    fuzzing(200),
+  );
 });
 
 describe('the chains in a sealed file', () => {

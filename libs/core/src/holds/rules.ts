@@ -87,3 +87,10 @@ export function matchesGlob(pattern: string, toolName: string): boolean {
   }
   return name.length - position >= last.length && name.endsWith(last);
 }
+
+/** Whether a pattern may fit a tool of this MCP server, whose tools are not known yet. */
+export function mayMatchToolOf(pattern: string, server: string): boolean {
+  const prefix = `${server.toLowerCase()}__`;
+  const [start = '', ...rest] = pattern.toLowerCase().split('*');
+  return start.startsWith(prefix) || (rest.length > 0 && prefix.startsWith(start));
+}

@@ -1,4 +1,4 @@
-import { matchesGlob, readsOfCondition, type Rule, type ToolDefinition } from '@holdpoint/core';
+import { matchesGlob, mayMatchToolOf, readsOfCondition, type Rule, type ToolDefinition } from '@holdpoint/core';
 import { closest } from 'fastest-levenshtein';
 import { partOf, placeIn, type Source } from '../loading';
 import type { Problems } from '../problems';
@@ -40,14 +40,10 @@ export function listedRules(
 /** Without an allow list, a server's tools are known only once it has listed them. */
 function mayName(glob: string, tool: ToolDefinition): boolean {
   if (tool.type !== 'mcp') return matchesGlob(glob, tool.name);
-  const prefix = `${tool.name}__`;
-  if (tool.allowed) {
-    return tool.allowed
-      .flatMap((name) => [name, name.replace(/[^\w-]/g, '_')])
-      .some((name) => matchesGlob(glob, prefix + name));
-  }
-  const [start = '', ...rest] = glob.split('*');
-  return start.startsWith(prefix) || (rest.length > 0 && prefix.startsWith(start));
+  if (!tool.allowed) return mayMatchToolOf(glob, tool.name);
+  return tool.allowed
+    .flatMap((name) => [name, name.replace(/[^\w-]/g, '_')])
+    .some((name) => matchesGlob(glob, `${tool.name}__${name}`));
 }
 
 function adviceOn(glob: string, tools: ToolDefinition[]): string {

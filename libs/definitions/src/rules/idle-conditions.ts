@@ -5,10 +5,10 @@ import {
   type JsonObject,
   type ToolDefinition,
 } from '@holdpoint/core';
-import { EFFECTS, explainWords } from '../schema/vocabulary';
+import { EFFECTS, explainWords, OWN_TOOLS } from '../schema/vocabulary';
 import { mayTake, schemaOfArgument } from '../undeclared-arguments';
 
-const WORDS = new Map<string, readonly Json[]>([
+const WORDS = new Map<string, readonly string[]>([
   ['user.role', ROLES],
   ['tool.effect', EFFECTS],
 ]);
@@ -18,8 +18,8 @@ export function faultInComparedWords(when: string): string | undefined {
   for (const { path, value } of readsOfCondition(when).comparisons) {
     const field = path.join('.');
     const words = WORDS.get(field);
-    if (words && !words.includes(value)) {
-      return `what it compares ${field} with ${explainWords(words as string[])}, in that letter case`;
+    if (words && !words.includes(String(value))) {
+      return `what it compares ${field} with ${explainWords(words)}, in that letter case`;
     }
     if (field === 'user.email' && typeof value === 'string' && value !== value.toLowerCase()) {
       return 'what it compares user.email with must be in lower case';
@@ -31,7 +31,7 @@ export function faultInComparedWords(when: string): string | undefined {
 /** The same for what only the agent's tools can tell. */
 export function impossibleComparisons(when: string, tools: ToolDefinition[]): string[] {
   return readsOfCondition(when).comparisons.flatMap(({ path: [root, ...names], value }) => {
-    if (root === 'tool' && names[0] === 'name' && !tools.some((tool) => mayBeNamed(tool, value))) {
+    if (root === 'tool' && names[0] === 'name' && !mayBeAmong(tools, String(value))) {
       return '"when" compares tool.name with a name that no tool of this rule has';
     }
     if (root !== 'args') return [];
@@ -43,9 +43,11 @@ export function impossibleComparisons(when: string, tools: ToolDefinition[]): st
   });
 }
 
-function mayBeNamed({ type, name }: ToolDefinition, value: Json): boolean {
-  if (type !== 'mcp') return value === name;
-  return typeof value === 'string' && value.startsWith(`${name}__`);
+function mayBeAmong(tools: ToolDefinition[], typed: string): boolean {
+  return (
+    OWN_TOOLS.includes(typed) ||
+    tools.some(({ type, name }) => (type === 'mcp' ? typed.startsWith(`${name}__`) : typed === name))
+  );
 }
 
 function admits(schema: JsonObject | undefined, value: Json): boolean {

@@ -81,6 +81,13 @@ test.each([
   [approval('when: amount > 1'), 'amount'],
   [approval('when: has(args.amout) && args.amout > 1'), 'reads args.amout'],
   [approval(`when: "'amout' in args"`), 'reads args.amout'],
+  [approval('when: args.amount == "5"'), '"type" or "enum" rules out'],
+  [approval('when: user.role == "member"'), 'in that letter case'],
+  [approval('when: \'tool.effect in ["Write"]\''), 'in that letter case'],
+  [approval('when: user.email == "Intern@example.com"'), 'lower case'],
+  [approval('when: tool.name == "Pay"'), 'no tool of this rule has'],
+  [approval('when: ! has(args.amount)'), 'starts with "!"'],
+  [approval('name: "large\\nquorum: 2"'), 'inside its text'],
   [approval('by: finance'), 'group:NAME'],
   [approval('by: [group: finance]'), 'approval.by'],
   [approval('by: "group:a, group:b"'), 'group:NAME'],
@@ -112,10 +119,12 @@ test.each([
   [rule('tools: files'), 'names no tool'],
   [rule('tools: files__delete'), 'names no tool'],
   [rule('tools: "pay, ask"'), 'must be one name'],
+  [rule('tools: p\u0430y'), 'not ASCII'],
   [rule('tools: []'), 'must not be empty'],
   [rule('on: input, tools: pay'), 'guards the message'],
   [rule('on: input, when: has(args.amount)'), 'cannot read args'],
   [rule('source: organization'), 'unknown key'],
+  ['budget: { usd: 1.000 }', 'may mean thousands'],
   ['budget: {}', 'needs "tokens" or "usd"'],
   ['budget: { usd: 0 }', 'above 0'],
 ])('a slip is refused at its line: %s', (more, message) => {
@@ -133,6 +142,29 @@ test('an argument that only some tools of a rule have is a warning, unless it is
     { message: expect.stringContaining('tool "ask" does not declare') },
   ]);
   expect(definitionOf(rule('when: has(args.amount) && args.amount > 1')).rules).toHaveLength(1);
+});
+
+test('a field inside an argument is checked where its schema lists the fields', () => {
+  const ship = (when) => `  ship:
+    type: human
+    parameters: { properties: { to: { properties: { country: { enum: [DE, FR] } } }, notes: {} } }
+    approval: { when: '${when}' }`;
+  expect(load(ship('has(args.to.contry)')).errors).toMatchObject([
+    { message: expect.stringContaining('reads args.to.contry') },
+  ]);
+  expect(load(ship('args.to.country == "de"')).errors).toMatchObject([
+    { message: expect.stringContaining('rules out') },
+  ]);
+  expect(definitionOf(ship('args.to.country == "DE" || args.notes.any')).rules).toHaveLength(1);
+});
+
+test.each([
+  rule('tools: [PAY, Files__Write]'),
+  rule('when: tool.name != "read_skill"'),
+  rule(`when: 'context.people.exists(user, user.role == "buyer")'`),
+  'prompt: "Review our React hooks: use-cart.ts first. Your budget: small. Access: none."',
+])('what only looks like a slip loads: %s', (more) => {
+  expect(definitionOf(more).name).toBe('a');
 });
 
 describe("an organization's rules", () => {

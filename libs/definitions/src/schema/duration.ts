@@ -11,6 +11,7 @@ const UNITS: [RegExp, number][] = [
   [/^(m|mins?|minutes?)$/, MINUTE],
   [/^(h|hrs?|hours?)$/, HOUR],
   [/^(d|days?)$/, DAY],
+  [/^(w|weeks?)$/, 7 * DAY],
 ];
 
 const TERM = /(\d{1,12}(?:\.\d{1,6})?)\s*([a-z]+)\s*/gy;

@@ -1,12 +1,10 @@
-import { SEARCH_TOOL } from '@holdpoint/core';
 import { z } from 'zod';
 import { duration } from './duration';
 import { parametersSchema } from './json-schema';
 import { approvalSchema } from './rule';
-import { EFFECTS, faultless, word } from './vocabulary';
+import { EFFECTS, faultless, OWN_TOOLS, word } from './vocabulary';
 
 const OWN_HEADER = /^(idempotency-key|holdpoint-(run|user|organization)-id)$/i;
-const OWN_TOOLS = [SEARCH_TOOL, 'read_skill'];
 
 /** The names that every model provider accepts. */
 export const toolName = z

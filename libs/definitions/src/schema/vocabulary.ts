@@ -1,3 +1,4 @@
+import { SEARCH_TOOL } from '@holdpoint/core';
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 
@@ -6,6 +7,7 @@ const TOOL_KEYS = ['approval', 'effect', 'on_doubt', 'timeout', 'parameters', 'u
 const RULE_KEYS = ['when', 'by', 'quorum', 'not_requester', 'expires', 'on_expiry'];
 
 export const EFFECTS = ['read', 'idempotent', 'write'] as const;
+export const OWN_TOOLS = [SEARCH_TOOL, 'read_skill'];
 
 /** A mapping with exactly these keys. The message for stray keys has one line for each, in order. */
 export function mapping<Shape extends z.ZodRawShape>(shape: Shape) {
