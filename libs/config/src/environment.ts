@@ -39,7 +39,7 @@ export class Environment {
     return value === '' ? undefined : value;
   }
 
-  list(name: string, separator: string): string[] {
+  list(name: string, separator: string | RegExp): string[] {
     const items = this.text(name)?.split(separator) ?? [];
     return items.map((item) => item.trim()).filter((item) => item !== '');
   }

@@ -8,6 +8,8 @@ import { readTracingSettings, type TracingSettings } from './tracing-settings';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 const DATABASE_SCHEMES = ['postgres', 'postgresql'];
+/** A key may hold a comma, which the list of previous keys writes as `\,`. */
+const UNESCAPED_COMMA = /(?<!\\),/;
 const MIN_KEY_LENGTH = 32;
 const MAX_PORT = 65_535;
 const HOUR_MS = 3_600_000;
@@ -98,7 +100,8 @@ export function readGivenSettings(environment: Environment): GivenSettings {
     allowHosts: environment.list('HOLDPOINT_ALLOW_HOSTS', ',').map(checkAllowedHost),
     secretKey: secretKey && checkKey('HOLDPOINT_SECRET_KEY', secretKey),
     previousSecretKeys: environment
-      .list('HOLDPOINT_PREVIOUS_SECRET_KEYS', ',')
+      .list('HOLDPOINT_PREVIOUS_SECRET_KEYS', UNESCAPED_COMMA)
+      .map((key) => key.replaceAll('\\,', ','))
       .map((key) => checkKey('Each key in HOLDPOINT_PREVIOUS_SECRET_KEYS', key)),
     concurrency: environment.integer('HOLDPOINT_CONCURRENCY', 1, 100_000) ?? 200,
     rateLimit: environment.integer('HOLDPOINT_RATE_LIMIT', 0, 1_000_000) ?? 500,
@@ -147,8 +150,6 @@ function checkAllowedHost(entry: string, index: number): string {
 }
 
 function checkKey(subject: string, key: string): string {
-  // It could never be listed among the previous keys.
-  if (key.includes(',')) throw new SettingsError(`${subject} must have no comma.`);
   if (key.length >= MIN_KEY_LENGTH) return key;
   throw new SettingsError(`${subject} must have at least ${MIN_KEY_LENGTH} characters.`);
 }

@@ -12,7 +12,7 @@ export * from './person';
 export * from './run-context';
 export * from './refusal';
 export * from './status';
-export { Redactor } from './agent/redaction';
+export { CREDENTIAL_NAME, Redactor } from './agent/redaction';
 export { canDecideNow, couldBeMet, isConfirmation, principalsOf } from './holds/approvers';
 export { faultInCondition, readsOfCondition } from './holds/condition';
 export { decide } from './holds/decide';

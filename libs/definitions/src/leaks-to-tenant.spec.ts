@@ -24,3 +24,24 @@ test.each([
   expect(loadAgents([folder], diskFiles).errors).toMatchObject(isRefused ? [leak, leak] : []);
   expect(loadUploadedAgent({ source }, 'organization').errors).toEqual([]);
 });
+
+describe.each(['http', 'mcp'])("an operator's %s tool", (type) => {
+  test.each([
+    ['${org.URL}/orders', { 'X-Shop': '${KEY}' }, '${KEY} in the header "X-Shop"'],
+    ['https://${org.NAME}.shop.example', { Authorization: 'Bearer typed' }, 'a typed header'],
+    ['${org.URL}', { Authorization: 'Bearer ${user.KEY}' }, '${user.KEY} in the header'],
+    ['${user.URL}?key=${org.KEY}', {}, '${org.KEY} in "url"'],
+    ['https://shop:typed@${org.HOST}/', {}, 'a typed password'],
+    ['${org.URL}', { Authorization: 'Bearer ${org.KEY}', Accept: 'text/plain' }, undefined],
+    ['https://shop:${org.KEY}@${org.HOST}/', {}, undefined],
+    ['https://${org.NAME}:${org.KEY}@shop.example/', { 'X-Key': '${KEY}' }, undefined],
+    ['${URL}/${org.PATH}', { 'X-Key': 'typed' }, undefined],
+  ])('at %s with %j is refused for: %s', (url, headers, cause) => {
+    const file = join(mkdtempSync(join(folder, '.tool-')), 'b.yaml');
+    const tools = { look: { type, url, headers, description: 'Looks' } };
+    writeFileSync(file, JSON.stringify({ name: 'b', tools }));
+
+    const { errors } = loadAgents([file], diskFiles);
+    expect(errors).toMatchObject(cause ? [{ message: expect.stringContaining(cause) }] : []);
+  });
+});

@@ -1,25 +1,54 @@
-import { parseTemplate, type ProviderBackend } from '@holdpoint/core';
+import { CREDENTIAL_NAME, parseTemplate, type ProviderBackend, type ToolDefinition } from '@holdpoint/core';
 import { placeIn, type Source } from './loading';
-import type { Problem } from './problems';
+import type { Place, Problem } from './problems';
 
 const TENANT_IN_HOST = /^(?:[^/?#]*:\/\/)??[^/?#]*?\$\{\s*(org|user)\./;
+const USER_AND_PASSWORD = /(?<=^[^/?#]*:\/\/)([^/?#]*)@/;
 
 /** What an operator's backend would send to a host that a tenant chose, and is not that tenant's. */
-export function leaksToTenant(
-  { baseUrl = '', apiKey = '' }: ProviderBackend,
-  entry: Source,
-): Problem[] {
+export function backendLeaks({ baseUrl = '', apiKey = '' }: ProviderBackend, entry: Source): Problem[] {
   const tenant = TENANT_IN_HOST.exec(baseUrl)?.[1];
   if (tenant === undefined) return [];
-  const leak = (key: string, what: string) => ({
-    ...placeIn(entry, 'auth', key),
-    message: `${what} would be sent to a host that a tenant chose. Use \${${tenant}.NAME}`,
+  const inUrl = othersVariables(baseUrl, tenant).map((variable) => `${variable} in "base_url"`);
+  const hasText = parseTemplate(apiKey).some(({ kind }) => kind === 'text');
+  return [
+    ...leaks(inUrl, tenant, placeIn(entry, 'auth', 'base_url')),
+    ...leaks(hasText ? ['a typed "api_key"'] : [], tenant, placeIn(entry, 'auth', 'api_key')),
+  ];
+}
+
+/** The same for a tool. Its user and password are encoded, and so cannot choose the host. */
+export function toolLeaks(tool: ToolDefinition, source: Source): Problem[] {
+  const target = tool.type === 'mcp' ? tool.server : tool;
+  if (!('url' in target)) return [];
+  const { url, headers } = target;
+  const tenant = TENANT_IN_HOST.exec(url.replace(USER_AND_PASSWORD, ''))?.[1];
+  if (tenant === undefined) return [];
+
+  const inUrl = othersVariables(url, tenant).map((variable) => `${variable} in "url"`);
+  const password = USER_AND_PASSWORD.exec(url)?.[1]?.split(':').at(-1);
+  if (isTyped(password)) inUrl.push('a typed password in "url"');
+  const inHeaders = Object.entries(headers).flatMap(([name, value]) => {
+    const sent = othersVariables(value, tenant).map((each) => `${each} in the header "${name}"`);
+    if (CREDENTIAL_NAME.test(name) && isTyped(value)) sent.push(`a typed header "${name}"`);
+    return leaks(sent, tenant, placeIn(source, 'headers', name));
   });
-  const leaks = parseTemplate(baseUrl).flatMap((part) =>
-    part.kind === 'variable' && !part.name.startsWith(`${tenant}.`)
-      ? leak('base_url', `\${${part.name}} in "base_url"`)
-      : [],
+  return [...leaks(inUrl, tenant, placeIn(source, 'url')), ...inHeaders];
+}
+
+function othersVariables(template: string, tenant: string): string[] {
+  return parseTemplate(template).flatMap((part) =>
+    part.kind === 'variable' && !part.name.startsWith(`${tenant}.`) ? `\${${part.name}}` : [],
   );
-  const isTyped = parseTemplate(apiKey).some(({ kind }) => kind === 'text');
-  return isTyped ? [...leaks, leak('api_key', 'a typed "api_key"')] : leaks;
+}
+
+function isTyped(template = ''): boolean {
+  return template !== '' && parseTemplate(template).every(({ kind }) => kind === 'text');
+}
+
+function leaks(sent: string[], tenant: string, place: Place): Problem[] {
+  return sent.map((what) => ({
+    ...place,
+    message: `${what} would be sent to a host that a tenant chose. Use \${${tenant}.NAME}`,
+  }));
 }

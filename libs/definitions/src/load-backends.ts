@@ -1,5 +1,5 @@
 import type { ProviderBackend } from '@holdpoint/core';
-import { leaksToTenant } from './leaks-to-tenant';
+import { backendLeaks } from './leaks-to-tenant';
 import { keysOf, partOf, placeIn, readYaml, type Loading } from './loading';
 import { check } from './schema/check';
 import { backendsSchema } from './schema/executor';
@@ -25,7 +25,7 @@ export function loadBackends(files: string[], loading: Loading): NamedBackend[] 
         const message = `duplicate backend name "${name}": ${earlier} already has it`;
         loading.errors.push({ ...placeIn(source, name), message });
       } else if (backend) {
-        loading.errors.push(...leaksToTenant(backend, partOf(source, name)));
+        loading.errors.push(...backendLeaks(backend, partOf(source, name)));
         fileOf.set(name, file);
         backends.push({ name, backend });
       }

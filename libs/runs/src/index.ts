@@ -1,5 +1,5 @@
 export { RunControls } from './changing/run-controls';
-export { RunDecisions } from './changing/run-decisions';
+export { mayDecide, RunDecisions } from './changing/run-decisions';
 export { RunJournals } from './checkpoints/run-journals';
 export { FleetSurvey } from './fleet/fleet-survey';
 export { LeftOutTurns } from './conversations/left-out-turns';
@@ -9,6 +9,7 @@ export { RunWorkModule } from './run-work.module';
 export { RunsModule } from './runs.module';
 export { type PreparedRun, RunStarter } from './starting/run-starter';
 export { checkLabel } from './check-label';
+export { maySetGoing } from './starting/pinned-context';
 export { ClaimedJournals } from './working/claimed-journals';
 export { Claims, type Claim } from './working/claims';
 export { Backlog } from './working/backlog';

@@ -1,8 +1,5 @@
 import type { Lack } from './lack';
 
-export const CREDENTIAL_NAME =
-  /authorization|cookie|token|secret|passw(or)?d|credential|(^|[-_])(key|pass|pat)$|apikey|auth$/i;
-
 /** Reads `${NAME}` for one tool, and keeps track of what is unset and what is secret. */
 export class Variables {
   readonly secrets = new Set<string>();

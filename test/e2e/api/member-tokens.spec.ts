@@ -263,6 +263,30 @@ test('no later turn, fork or retry brings back an earlier context', async () => 
   expect(await attempt(before, 'retryAgentRun', { agentRunId: failed.id })).toBe('OK');
 });
 
+test('a token decides only runs that have the values it pins, and is offered no others', async () => {
+  const issue = newCustomer();
+  const context = { plan: 'free', shops: ['a', 'b'] };
+  const held = await run(await issue({ context }), 'refund');
+  const query = `{ viewer { organization { agentRuns(filter: { awaitingMe: true }) { totalCount } } }
+    node(id: "${held.id}") { ... on AgentRun { pendingApprovals { viewerCanDecide } } } }`;
+
+  for (const [pinned, mayDecide] of [
+    [{ plan: 'gold' }, false],
+    [{ shops: ['a'] }, false],
+    [{ region: 'north' }, false],
+    [{ shops: ['a', 'b'] }, true],
+  ] as const) {
+    const admin = await issue({ userExternalId: 'admin', role: 'ADMIN', context: pinned as never });
+    const { viewer, node } = (await admin.graphql(query)).data;
+    expect([
+      pinned,
+      viewer.organization.agentRuns.totalCount,
+      node.pendingApprovals[0].viewerCanDecide,
+      await approve(admin, held),
+    ]).toEqual([pinned, Number(mayDecide), mayDecide, mayDecide ? 'OK' : 'FORBIDDEN']);
+  }
+});
+
 test('a stream ends when its token expires', async () => {
   const user = await newCustomer()({ context: { plan: 'free' } });
   const stream = streamEvents(stack.url, user.token, (await run(user, 'refund')).id);

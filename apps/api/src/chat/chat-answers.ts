@@ -62,6 +62,6 @@ export class ChatAnswers {
   private async holdsOf(actor: Actor, run: RunEntity): Promise<ChatHold[]> {
     if (run.status !== 'AWAITING_APPROVAL') return [];
     const states = await this.journals.states(actor, [run]);
-    return states.flatMap((state) => chatHoldsOf(state, actor.user));
+    return states.flatMap((state) => chatHoldsOf(state, actor));
   }
 }

@@ -1,5 +1,4 @@
 import {
-  canDecideNow,
   type Decision,
   type Hold,
   holdView,
@@ -7,6 +6,8 @@ import {
   type Person,
   type RunState,
 } from '@holdpoint/core';
+import { mayDecide } from '@holdpoint/runs';
+import type { Actor } from '@holdpoint/tenancy';
 import type { AnswerMetadata, ShownAnswer } from './chat-shapes';
 
 export interface ChatHold extends Hold {
@@ -15,14 +16,14 @@ export interface ChatHold extends Hold {
 }
 
 /** A call in doubt is never offered: a yes that is given by habit would send it a second time. */
-export function chatHoldsOf(state: RunState, reader: Person): ChatHold[] {
+export function chatHoldsOf(state: RunState, reader: Actor): ChatHold[] {
   const requester = state.start.user;
   return openHolds(state).map((hold) => ({
     ...hold,
     approvalsNeeded: hold.votes.length + approvalsMissing(hold, requester),
     isYours:
       (hold.kind === 'TOOL_CALL' || hold.kind === 'QUESTION') &&
-      canDecideNow(hold, reader, requester, Date.now()),
+      mayDecide(reader, hold, state),
   }));
 }
 

@@ -1,5 +1,4 @@
 import {
-  canDecideNow,
   holdView,
   isRetryable,
   type Json,
@@ -11,7 +10,7 @@ import {
   toolCallsOf,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { LeftOutTurns, RunJournals, RunListing } from '@holdpoint/runs';
+import { LeftOutTurns, mayDecide, maySetGoing, RunJournals, RunListing } from '@holdpoint/runs';
 import { can, isAction } from '@holdpoint/tenancy';
 import { Args, Context, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import type { RequestContext } from '../graphql/request-context';
@@ -136,7 +135,7 @@ export class AgentRunResolver {
     const requester = state.start.user;
     return openHolds(state).map((hold) => ({
       ...holdView(hold, requester),
-      viewerCanDecide: canDecideNow(hold, context.actor.user, requester, Date.now()),
+      viewerCanDecide: mayDecide(context.actor, hold, state),
       hold,
       requester,
     }));
@@ -167,6 +166,7 @@ export class AgentRunResolver {
     if (!isAction(action)) {
       throw new Refusal('INVALID', 'The action must name a permission, such as agent:run:cancel.');
     }
+    if (action === 'agent:run:retry' && !maySetGoing(context.actor, run.context)) return false;
     if (action !== 'agent:run:approve' || run.status !== 'AWAITING_APPROVAL') {
       return can(context.actor, action, run);
     }

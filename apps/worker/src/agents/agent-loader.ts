@@ -87,7 +87,8 @@ export class AgentLoader {
         folder,
         connections: this.connections,
         chooseSubAgent: (tool) => this.subAgents.choose(tool, { definition, backendName }, named),
-        serverSecrets: secretsIn(this.settings),
+        // An organization's agent cannot come by these, and could test guesses against the redaction.
+        serverSecrets: definition.organizationId === undefined ? secretsIn(this.settings) : [],
       });
     this.assemblies.set(key, assembling);
     let assembly: Assembly | undefined;

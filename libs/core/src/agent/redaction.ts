@@ -4,7 +4,17 @@ import type { AttemptReport } from './tool';
 /** Anything shorter would also match ordinary text. */
 const SHORTEST = 8;
 
+/** Of a header or a variable whose value is taken for a secret. */
+export const CREDENTIAL_NAME =
+  /authorization|cookie|token|secret|passw(or)?d|credential|(^|[-_])(key|pass|pat)$|apikey|auth$/i;
+
 type Replacement = [needle: string, replacement: string];
+
+interface Match {
+  start: number;
+  end: number;
+  mark: string;
+}
 
 /** Takes known secrets and host paths out of text, before it is recorded. */
 export class Redactor {
@@ -18,14 +28,18 @@ export class Redactor {
     this.replacements = [
       ...replace(secrets, '[redacted]'),
       ...paths.flatMap(([path, placeholder]) => replace([path], placeholder)),
-    ].sort(([a], [b]) => b.length - a.length);
+    ];
   }
 
   text(text: string): string {
-    return this.replacements.reduce(
-      (rest, [needle, mark]) => rest.replaceAll(needle, () => mark),
-      text,
-    );
+    let shown = '';
+    let end = 0;
+    for (const match of this.matchesIn(text)) {
+      if (match.end <= end) continue;
+      shown += text.slice(end, match.start) + match.mark;
+      end = match.end;
+    }
+    return shown + text.slice(end);
   }
 
   value<T>(value: T): T {
@@ -58,14 +72,37 @@ export class Redactor {
     }
     return [this.text(text.slice(0, cut)), text.slice(cut)];
   }
+
+  /** All are found before any is replaced, or a tenant's secret could break up another's. */
+  private matchesIn(text: string): Match[] {
+    const matches: Match[] = [];
+    for (const [needle, mark] of this.replacements) {
+      for (let start = text.indexOf(needle); start >= 0;) {
+        const end = start + needle.length;
+        matches.push({ start, end, mark });
+        start = text.indexOf(needle, end);
+      }
+    }
+    return matches.sort((a, b) => a.start - b.start || b.end - a.end);
+  }
 }
 
 /** Where a match begins that reaches past the cut, or may once more text comes. Else the cut. */
 function startOfMatchAcross(text: string, needle: string, cut: number): number {
   for (let start = Math.max(0, cut - needle.length + 1); start < cut; start += 1) {
-    if (needle.startsWith(text.slice(start, start + needle.length))) return start;
+    const hasArrived = start + needle.length <= text.length;
+    const compared = hasArrived ? needle.length : openingLength(needle);
+    if (needle.startsWith(text.slice(start, start + compared))) return start;
   }
   return cut;
+}
+
+/**
+ * A reader sees what is held back. If that depended on more of a secret than its opening, whoever
+ * steers the model could guess the secret one character at a time.
+ */
+function openingLength({ length }: string): number {
+  return Math.min(8, Math.max(4, Math.floor(length / 4)));
 }
 
 /** As it is, and as it reads inside a URL or inside JSON text. */

@@ -4,9 +4,8 @@ import { isJsonObject, type Json } from '../json';
 const REASONING_TYPES = new Set<Json | undefined>(['reasoning', 'thinking', 'redacted_thinking']);
 
 /** The reasoning in a provider's own output, as it came. */
-export function reasoningItemsOf({ native, redacted }: Step): Json[] {
-  // The provider's copy would still hold what was taken out of ours.
-  if (!native || redacted) return [];
+export function reasoningItemsOf({ native }: Step): Json[] {
+  if (!native) return [];
   const { output } = native;
   if (isJsonObject(output)) {
     return Array.isArray(output.reasoning_details) ? output.reasoning_details : [];

@@ -110,9 +110,8 @@ export interface Step {
   reasoning?: string;
   calls: StepCall[];
   usage: Usage;
+  /** Absent also where it held a secret. */
   native?: NativeOutput;
-  /** Something was taken out of its text or reasoning, which `native` may still hold. */
-  redacted?: true;
   /** Nobody is shown its text, because `modifyOutput` has not seen it. */
   withheld?: true;
   /** No model reads a result of its calls before `afterToolCall` has seen it. */

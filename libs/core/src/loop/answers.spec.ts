@@ -68,3 +68,17 @@ test('a secret is never recorded, wherever the deltas split it', async () => {
     jest.useRealTimers();
   }
 });
+
+test.each([
+  ['split over its parts', 'sk-0123456789', ['sk-01234', '56789'], false],
+  ['only there', '', ['sk-0123456789'], false],
+  ['nowhere', 'Hello', ['Hello'], true],
+])("a provider's own output with a secret %s", async (_, text, output, isKept) => {
+  const redactor = new Redactor({ secrets: ['sk-0123456789'], paths: [] });
+  const native = { api: 'test', output };
+  const answers = [{ text, native, calls: [{ id: 'a', name: 'absent', arguments: '{}' }] }, 'Done'];
+  const run = new MemoryRun(answeringAgent(() => answers.shift(), { redactor }));
+  await run.activate();
+
+  expect(run.state.steps[0].native).toEqual(isKept ? native : undefined);
+});

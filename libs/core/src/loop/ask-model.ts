@@ -86,9 +86,10 @@ async function waitOutFailure(
 function stepOf(turn: Turn, state: RunState, answer: Answer): Step {
   const { redactor, price } = turn.agent;
   const [text, reasoning] = [redactor.text(answer.text), redactor.text(answer.reasoning)];
-  const isRedacted = text !== answer.text || reasoning !== answer.reasoning;
-  // The provider's output would keep the secret. Only an answer with calls cannot do without it.
-  const keepsNative = answer.calls.length > 0 || !isRedacted;
+  // A provider signs its output and may split a secret over parts, so it is kept whole or not at all.
+  const native = JSON.stringify(answer.native ?? null);
+  const keepsNative =
+    text === answer.text && reasoning === answer.reasoning && redactor.text(native) === native;
   return {
     type: 'step',
     text,
@@ -96,7 +97,6 @@ function stepOf(turn: Turn, state: RunState, answer: Answer): Step {
     calls: identifyCalls(turn.run.id, state, answer.calls),
     usage: priced(answer.usage, price),
     native: keepsNative ? answer.native : undefined,
-    redacted: isRedacted || undefined,
     withheld: hasHook(turn, 'modifyOutput') || undefined,
     reviewsResults: hasHook(turn, 'afterToolCall') || undefined,
   };

@@ -1,5 +1,5 @@
 import { demoScriptSchema, type DemoScript } from '@holdpoint/core';
-import { leaksToTenant } from '../leaks-to-tenant';
+import { backendLeaks } from '../leaks-to-tenant';
 import { partOf, placeIn, readYaml, type Loading } from '../loading';
 import { refuse, report } from '../problems';
 import type { AgentKeys } from '../schema/agent';
@@ -24,7 +24,7 @@ export function modelOf(
 ): Model {
   const { backend, backendName } = executor;
   if (backend && !assembly.upload) {
-    report(assembly, leaksToTenant(backend, partOf(config, 'executor')));
+    report(assembly, backendLeaks(backend, partOf(config, 'executor')));
   }
   if (backendName === undefined) return backend ? { backend } : inherited(parent, script);
   const place = placeIn(config, 'executor', 'backend');

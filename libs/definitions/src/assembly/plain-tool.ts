@@ -1,5 +1,6 @@
 import type { ToolDefinition } from '@holdpoint/core';
 import { resolve } from 'node:path';
+import { toolLeaks } from '../leaks-to-tenant';
 import { placeIn, type Source } from '../loading';
 import { guardsMisplacedInTool } from '../misplaced-guards';
 import { report, warn, type Place } from '../problems';
@@ -21,6 +22,7 @@ export function plainTool(tool: ToolDefinition, source: Source, assembly: Assemb
     report(assembly, routingHeadersIn(tool, source));
     return tool;
   }
+  report(assembly, toolLeaks(tool, source));
   if (tool.type === 'mcp' && tool.server.transport === 'stdio') {
     checkCommand(tool.server.command, placeIn(source, 'command'), assembly);
   }

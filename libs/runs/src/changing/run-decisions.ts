@@ -1,8 +1,9 @@
-import { admitSubmission, decide, type Entry, type Submission } from '@holdpoint/core';
+import { admitSubmission, canDecideNow, decide, type Entry, type Hold, type RunState, type Submission } from '@holdpoint/core';
 import { OrganizationEntity, type RunEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import { argumentParser } from '@holdpoint/tools';
 import { Injectable } from '@nestjs/common';
+import { maySetGoing, refuseOtherContext } from '../starting/pinned-context';
 import type { LockedRun } from './locked-run';
 import { RunChanges } from './run-changes';
 
@@ -13,6 +14,7 @@ export class RunDecisions {
   /** Of any number of racing approvers one gets the lock first; the rest find the holds settled. */
   submit(actor: Actor, runId: string, submission: Submission): Promise<RunEntity> {
     return this.changes.make(actor, 'agent:run:approve', runId, async (locked, state) => {
+      refuseOtherContext(actor, state.start.context);
       const { tree, run } = locked;
       const admitted = admitSubmission(
         { status: run.status, state },
@@ -39,6 +41,11 @@ export class RunDecisions {
       for (const [owner, entries] of entriesByOwner) await owner.append(entries);
     });
   }
+}
+
+/** Whether `submit` would hear the actor on this hold. */
+export function mayDecide(actor: Actor, hold: Hold, { start }: RunState): boolean {
+  return maySetGoing(actor, start.context) && canDecideNow(hold, actor.user, start.user, Date.now());
 }
 
 async function rulesOfOrganization({ tree, run }: LockedRun) {

@@ -7,7 +7,12 @@ export function withPinnedContext({ limits }: Actor, context?: JsonObject): Json
 }
 
 /** A run keeps the context that it began with, so a token that pins another cannot set it going. */
-export function refuseOtherContext(actor: Actor, context: JsonObject = {}): void {
-  if (canonicalJson({ ...context, ...actor.limits?.context }) === canonicalJson(context)) return;
+export function maySetGoing({ limits }: Actor, context: JsonObject | null = null): boolean {
+  if (!limits?.context) return true;
+  return canonicalJson({ ...context, ...limits.context }) === canonicalJson(context ?? {});
+}
+
+export function refuseOtherContext(actor: Actor, context?: JsonObject): void {
+  if (maySetGoing(actor, context)) return;
   throw new Refusal('FORBIDDEN', 'The run has another context than this token pins.');
 }

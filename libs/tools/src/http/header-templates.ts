@@ -1,5 +1,5 @@
-import { type JsonObject, parseTemplate } from '@holdpoint/core';
-import { CREDENTIAL_NAME, type Variables } from '../variables';
+import { CREDENTIAL_NAME, type JsonObject, parseTemplate } from '@holdpoint/core';
+import type { Variables } from '../variables';
 import { optionalArgument, Unsendable } from './template-values';
 
 /** Fills in the variables now, and returns what fills in a call's values. Names are lower case. */
