@@ -20,6 +20,8 @@ export interface StackOptions {
   privatePostgres?: boolean;
   /** The server to make the database in, such as a pooler. */
   postgresUrl?: string;
+  /** Statements that fill the database before it is migrated. */
+  dump?: string;
 }
 
 interface MemberOptions {
@@ -44,6 +46,7 @@ export async function startStack(options: StackOptions = {}) {
     createDatabase(options.postgresUrl ?? postgres?.url),
     startTestRedis(),
   ]);
+  if (options.dump) await sql(databaseUrl, options.dump);
   const database = await connect(databaseUrl, { poolSize: 2 });
   await migrate(database);
 

@@ -3,6 +3,7 @@ import {
   ClaimedJournals,
   Claims,
   Histories,
+  LastTries,
   ModelGates,
   RunFiles,
   Workers,
@@ -14,9 +15,10 @@ import { Injectable, Logger } from '@nestjs/common';
 import { Activations, type Activation } from './activations';
 import { AgentLoader } from './agents/agent-loader';
 
-/** How long a run waits that this worker cannot read, or lacks a tool for. */
+/** How long a run waits that this worker cannot read, lacks a tool for, or cannot yet try. */
 const UNREADABLE_DELAY_MS = 2000;
 const LACKING_DELAY_MS = 100;
+const LAST_TRY_DELAY_MS = 1000;
 
 const CRASH_LOOP = {
   code: 'crash_loop',
@@ -34,6 +36,7 @@ export class RunProcessor {
 
   constructor(
     private readonly claims: Claims,
+    private readonly lastTries: LastTries,
     private readonly histories: Histories,
     private readonly journals: ClaimedJournals,
     private readonly files: RunFiles,
@@ -67,6 +70,7 @@ export class RunProcessor {
     if (claim.crashCount >= LIMITS.crashes) {
       return journal.close({ type: 'failed', failure: CRASH_LOOP }, 'FAILED');
     }
+    if (!(await this.lastTries.admit(claim))) return this.claims.handBack(claim, LAST_TRY_DELAY_MS);
     const earlier = await this.histories.earlier(claim, own.value);
     if (earlier.kind !== 'verified') return this.refuse(claim, earlier);
     return traceActivation(claim, journal, () =>

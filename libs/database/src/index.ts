@@ -16,6 +16,7 @@ export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, pageSize, readPage } fr
 export { LOCK_HOLDER_TIMEOUT } from './lock-holder-timeout';
 export { outlastOutage } from './outlast-outage';
 export { anyLength, prepared, type Prepared } from './prepared';
+export { reportOutage } from './report-outage';
 export { rowSet } from './row-set';
 export { selectList } from './select-list';
 export { dropSilentConnections } from './silence';

@@ -1,5 +1,6 @@
 import { pause } from '@holdpoint/core';
 import { isDatabaseAway } from './errors';
+import { reportOutage } from './report-outage';
 
 /** Tries again for as long as PostgreSQL is away. `work` must be safe to repeat. */
 export async function outlastOutage<T>(work: () => Promise<T>): Promise<T> {
@@ -8,6 +9,7 @@ export async function outlastOutage<T>(work: () => Promise<T>): Promise<T> {
       return await work();
     } catch (error) {
       if (!isDatabaseAway(error)) throw error;
+      reportOutage(error);
       await pause(delayMs);
     }
   }

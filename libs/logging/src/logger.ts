@@ -19,7 +19,7 @@ const BOOT_CONTEXTS = new Set<unknown>([
  */
 export function createLogger(
   { logLevel }: Pick<Settings, 'logLevel'>,
-  stream: DestinationStream = destination({ fd: 2, sync: true }),
+  stream: DestinationStream = lossyStderr(),
 ): LoggerService {
   const logger = pino(
     {
@@ -53,6 +53,17 @@ export function createLogger(
     error: writerFor('error'),
     fatal: writerFor('fatal'),
   };
+}
+
+/**
+ * Drops a line that cannot be written, as on a full disk. Pino's own stream would throw at whoever
+ * logs, and keep every such line in memory.
+ */
+function lossyStderr(): DestinationStream {
+  const open = (): DestinationStream =>
+    destination({ fd: 2, sync: true }).once('error', () => (stream = open()));
+  let stream = open();
+  return { write: (line) => stream.write(line) };
 }
 
 function fieldsOf(part: unknown): object | null {

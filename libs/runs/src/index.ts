@@ -13,6 +13,7 @@ export { maySetGoing } from './starting/pinned-context';
 export { ClaimedJournals } from './working/claimed-journals';
 export { Claims, type Claim } from './working/claims';
 export { Backlog } from './working/backlog';
+export { LastTries } from './working/last-tries';
 export { Sweeps } from './working/sweeps';
 export { Workers } from './working/workers';
 export { Histories } from './working/histories';

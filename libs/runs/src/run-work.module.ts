@@ -15,6 +15,7 @@ import { Claims } from './working/claims';
 import { GroupCommit } from './working/group-commit';
 import { Histories } from './working/histories';
 import { LackingRuns } from './working/lacking-runs';
+import { LastTries } from './working/last-tries';
 import { LateResults } from './working/late-results';
 import { OverdueHolds } from './working/overdue-holds';
 import { Sweeps } from './working/sweeps';
@@ -30,6 +31,7 @@ const forWorkers = [
   ClaimedJournals,
   Workers,
   Sweeps,
+  LastTries,
   Backlog,
   LackingRuns,
   OverdueHolds,

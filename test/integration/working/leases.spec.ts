@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Sweeps, Workers } from '@holdpoint/runs';
+import { LastTries, Sweeps, Workers } from '@holdpoint/runs';
 import { openWorkbench } from './workbench';
 
 let bench, owner, run;
@@ -59,4 +59,30 @@ test('after an outage, a worker frees nothing until it has been back for a whole
   expect(await sweep()).toEqual([]);
   await setSweeper(`in_contact_since = ${ago(61)}`);
   expect(await sweep()).toEqual([run.id]);
+});
+
+describe('runs that have lost four workers', () => {
+  let other;
+  const admit = ({ id }) => bench.app.get(LastTries).admit({ id, epoch: 1, crashCount: 4 });
+  const crashesOf = async ({ id }) =>
+    (await query('SELECT crash_count FROM runs WHERE id = $1', [id]))[0].crash_count;
+
+  beforeEach(async () => {
+    other = await bench.addRunningRun(owner);
+    await query(`UPDATE runs SET crash_count = 4, updated_at = ${ago(120)}`);
+  });
+
+  test('a worker tries one at a time, until that one has finished a step or a call', async () => {
+    expect(await Promise.all([admit(run), admit(other)])).toEqual([true, false]);
+    expect(await admit(other)).toBe(false);
+    expect(await admit(await bench.addRunningRun())).toBe(true);
+    await query('UPDATE runs SET crash_count = 0 WHERE id = $1', [run.id]);
+    expect(await admit(other)).toBe(true);
+  });
+
+  test('the fifth loss counts only against the one that was being tried', async () => {
+    await admit(run);
+    expect(await sweep()).toHaveLength(2);
+    expect([await crashesOf(run), await crashesOf(other)]).toEqual([5, 4]);
+  });
 });

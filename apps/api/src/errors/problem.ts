@@ -1,5 +1,5 @@
 import { formatBytes, type JsonObject, LIMITS, Refusal, type RefusalCode } from '@holdpoint/core';
-import { isDatabaseAway } from '@holdpoint/database';
+import { isDatabaseAway, reportOutage } from '@holdpoint/database';
 import { HttpException, Logger } from '@nestjs/common';
 import type { FastifyError } from 'fastify';
 import { GraphQLError } from 'graphql';
@@ -31,7 +31,7 @@ export function problemOf(error: unknown): Problem {
   if (error instanceof GraphQLError) return graphqlProblem(error);
   const status = frameworkStatusOf(error);
   if (status !== undefined && status < 500) return malformedRequest(status, error as Error);
-  if (isDatabaseAway(error)) return refused('UNAVAILABLE', 'The database is away. Try again.');
+  if (isDatabaseAway(error)) return databaseAway(error);
   return unexpected(error);
 }
 
@@ -50,6 +50,11 @@ function frameworkStatusOf(error: unknown): number | undefined {
   if (error instanceof HttpException) return error.getStatus();
   const { name, statusCode } = Object(error) as Partial<FastifyError>;
   return name === 'FastifyError' ? statusCode : undefined;
+}
+
+function databaseAway(error: unknown): Problem {
+  reportOutage(error);
+  return refused('UNAVAILABLE', 'The database is away. Try again.');
 }
 
 /** The cause is logged, and the caller gets only a reference to that line. */

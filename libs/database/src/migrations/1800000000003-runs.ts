@@ -49,6 +49,7 @@ export class Runs1800000000003 implements MigrationInterface {
         head_number integer NOT NULL,
         epoch integer NOT NULL DEFAULT 0,
         crash_count integer NOT NULL DEFAULT 0,
+        last_try_epoch integer,
         open_holds integer,
         calls_in_doubt integer,
         is_waiting boolean NOT NULL DEFAULT false,

@@ -1,22 +1,24 @@
-import { LIMITS } from '@holdpoint/core';
 import { RunNotices, RunQueue, type RunNotice } from '@holdpoint/queue';
 import { metrics } from '@holdpoint/telemetry';
 import { Injectable, Logger } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { NOTICE_COLUMNS } from '../events/notice-columns';
+import { CRASHES_BEFORE_LAST_TRY, isOnLastTry } from './last-tries';
 import { WorkerIdentity } from './worker-identity';
 import { IS_ALIVE, isInContact } from './workers';
 
 /**
  * `updated_at` is checked again on the locked row, so a write that lands meanwhile keeps its run.
  * A run that lost a worker before waits a growing random time, which parts a run that kills its
- * workers from its neighbours.
+ * workers from its neighbours. The last loss counts only against a run that was on its last try.
  */
 const FREE_ABANDONED = `
   WITH abandoned AS (
     SELECT r.id,
-      CASE WHEN r.crash_count IN (0, ${LIMITS.crashes - 1}) THEN 0
-        ELSE random() * 2 ^ least(r.crash_count + 1, 10) END * interval '1 second' AS delay
+      CASE WHEN r.crash_count < ${CRASHES_BEFORE_LAST_TRY} OR ${isOnLastTry('r')} THEN 1
+        ELSE 0 END AS blame,
+      CASE WHEN r.crash_count = 0 OR ${isOnLastTry('r')} THEN 0
+        ELSE random() * 2 ^ least(r.crash_count + 1, 4) END * interval '1 second' AS delay
     FROM runs r
     JOIN workers me ON me.id = $1 AND ${isInContact('me')}
     LEFT JOIN workers owner ON owner.id = r.worker_id
@@ -28,7 +30,7 @@ const FREE_ABANDONED = `
   ),
   freed AS (
     UPDATE runs r SET
-      status = 'PENDING', worker_id = NULL, epoch = epoch + 1, crash_count = crash_count + 1,
+      status = 'PENDING', worker_id = NULL, epoch = epoch + 1, crash_count = crash_count + blame,
       due_at = now() + delay, updated_at = now()
     FROM abandoned WHERE r.id = abandoned.id
     RETURNING ${NOTICE_COLUMNS}
