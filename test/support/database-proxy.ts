@@ -12,6 +12,7 @@ export async function startDatabaseProxy(databaseUrl: string) {
   const sockets = new Set<Socket>();
   let statements = 0;
   let isCut = false;
+  let answersToLose = 0;
 
   const server = createServer((client) => {
     if (isCut) return void client.destroy();
@@ -19,10 +20,19 @@ export async function startDatabaseProxy(databaseUrl: string) {
     for (const socket of [client, upstream]) {
       sockets.add(socket.setNoDelay());
       socket.on('error', () => socket.destroy());
-      socket.on('close', () => [client, upstream].forEach((end) => end.destroy()));
+      socket.on('close', () => {
+        sockets.delete(socket);
+        for (const end of [client, upstream]) end.destroy();
+      });
     }
+    const commits = commitSpotter();
     readMessages(client, (tag, body) => {
       if (STATEMENT_TAGS.includes(tag) && !body.includes(GREETING)) statements += 1;
+      if (commits(tag, body) && answersToLose > 0) {
+        answersToLose -= 1;
+        upstream.unpipe(client);
+        upstream.once('data', () => upstream.destroy()).resume();
+      }
     });
     client.pipe(upstream).pipe(client);
   });
@@ -37,6 +47,8 @@ export async function startDatabaseProxy(databaseUrl: string) {
   return {
     url: url.href,
     cut,
+    /** Lets this many checkpoints commit, and breaks each one's connection in place of the answer. */
+    loseAnswersToCommits: (count: number) => void (answersToLose = count),
     restore: () => void (isCut = false),
     async statementsDuring(action: () => Promise<unknown>) {
       const before = statements;
@@ -47,6 +59,25 @@ export async function startDatabaseProxy(databaseUrl: string) {
       cut();
       server.close();
     },
+  };
+}
+
+/** Tells, from one connection's messages, which of them commits a checkpoint. */
+function commitSpotter() {
+  const writers = new Set<string | undefined>();
+  let transaction: { writes: boolean } | undefined;
+  return (tag: string, body: Buffer): boolean => {
+    const [first, second] = body.toString('latin1').split('\0', 2);
+    if (tag === 'P') writers[second?.includes('INSERT INTO checkpoints') ? 'add' : 'delete'](first);
+    if (tag === 'B' && writers.has(second)) {
+      if (!transaction) return true;
+      transaction.writes = true;
+    }
+    if (tag !== 'Q') return false;
+    const commits = first === 'COMMIT' && transaction?.writes === true;
+    if (first === 'START TRANSACTION') transaction = { writes: false };
+    if (first === 'COMMIT' || first === 'ROLLBACK') transaction = undefined;
+    return commits;
   };
 }
 

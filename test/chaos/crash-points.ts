@@ -1,0 +1,30 @@
+const ACTS = {
+  api: {
+    commit: ['started', 'vote', 'edit', 'approval', 'denial', 'cancelled', 'retried'],
+    enqueue: ['runs'],
+  },
+  worker: {
+    commit: [
+      ...['claim', 'takeover', 'step', 'attempt', 'result', 'held', 'interrupted'],
+      ...['delegated', 'child_reported', 'completed', 'failed'],
+      ...['webhook claim', 'webhook outcome'],
+    ],
+    enqueue: ['runs', 'webhooks'],
+    send: [
+      ...['model request', 'read', 'idempotent call', 'write', 'approved write', "child's write"],
+      'webhook',
+    ],
+  },
+};
+
+/**
+ * Every place where a crash matters, such as "worker after send of write". A commit is named after
+ * the journal entry that it writes. preloads/crash-points.cjs finds the places.
+ */
+export const CRASH_POINTS = Object.entries(ACTS).flatMap(([role, acts]) =>
+  Object.entries(acts).flatMap(([act, subjects]) =>
+    subjects.flatMap((subject) =>
+      ['before', 'after'].map((moment) => `${role} ${moment} ${act} of ${subject}`),
+    ),
+  ),
+);
