@@ -26,7 +26,7 @@ export function balancedApi(stack: Stack) {
       body: JSON.stringify({ query, variables }),
       signal: AbortSignal.timeout(ANSWER_MS),
     })
-      .then((response) => response.json() as Promise<ReturnType<typeof JSON.parse>>)
+      .then(async (response) => JSON.parse(await response.text()))
       .catch(() => ({}));
     if (body.data && !body.errors) return { kind: 'accepted', data: Object.values(body.data)[0] };
     const code = body.errors?.[0].extensions?.code ?? 'UNAVAILABLE';

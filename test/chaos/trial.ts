@@ -20,7 +20,9 @@ const SETTINGS: Env = {
 
 const CREATE_WEBHOOK = `mutation ($input: CreateWebhookInput!) { createWebhook(input: $input) { secret } }`;
 /** The claim of a worker that died would run out by itself, but only after 30 seconds. */
-const HASTEN_WEBHOOKS = `UPDATE webhook_deliveries SET due_at = now() WHERE due_at > now()`;
+const HASTEN_WEBHOOKS = `
+  UPDATE webhook_deliveries SET due_at = now()
+  WHERE due_at > now() AND (NOT is_claimed OR due_at < now() + interval '28 seconds')`;
 const UNDELIVERED = `SELECT count(*)::integer FROM webhook_deliveries WHERE status = 'PENDING'`;
 
 export type Trial = Awaited<ReturnType<typeof startTrial>>;
@@ -53,11 +55,14 @@ export async function startTrial({ size, env }: FleetOptions) {
       return response.ok && response.text();
     });
 
+  const hastening = setInterval(() => stack.sql(HASTEN_WEBHOOKS).catch(() => undefined), 1000);
+
+  /** Waits for as long as there is progress. What is left then is for the checker to miss. */
   async function deliverWebhooks() {
-    for (let left = Infinity, before; left > 0; ) {
-      before = left;
-      await stack.sql(HASTEN_WEBHOOKS);
-      await waitFor(async () => (left = (await stack.sql(UNDELIVERED))[0].count) < before);
+    const undelivered = async () => (await stack.sql(UNDELIVERED))[0].count;
+    for (let left = await undelivered(); left > 0; left = await undelivered()) {
+      const hasMoved = await waitFor(async () => (await undelivered()) < left).catch(() => false);
+      if (!hasMoved) return;
     }
   }
 
@@ -84,6 +89,7 @@ export async function startTrial({ size, env }: FleetOptions) {
     },
 
     async stop() {
+      clearInterval(hastening);
       fleet.release();
       proxy.close();
       await Promise.all([stack.stop(), shop.close()]);

@@ -18,16 +18,16 @@ const SEARCHES = Object.entries(TOOL_GUARDS).map(([key, values]) => ({
 
 const RULE_KEY = '(name|tools|on|when|action|reason|by|quorum|not_requester|expires|on_expiry):';
 
-/** How each of the other guards begins. */
+/** How each of the other guards begins, even where a lost line end has joined it to a word. */
 const OPENINGS = Object.entries({
   'a rule': `(approval|rules) ?:[\\s{[-]+${RULE_KEY}`,
   '"access"': 'access ?:[\\s{]+(organizations|groups):',
   '"budget"': 'budget ?:[\\s{]+(tokens|usd):',
   // Not after a word, as in "React hooks: use-cart.ts".
-  '"hooks"': '(?<!\\w )hooks ?:[\\s["\'-]{1,80}\\S{1,200}\\.[cm]?[jt]s\\b',
+  '"hooks"': '(?<!\\w |[Ww]eb)hooks ?:[\\s["\'-]{1,80}\\S{1,200}\\.[cm]?[jt]s\\b',
   '"max_steps"': 'max_steps ?: *\\d+ *$',
   'a policy': `["']?omnigent\\.policies\\.function\\.${FIXED_ACTION}`,
-}).map(([guard, opening]) => ({ guard, opening: new RegExp(`(^|\\s)${opening}`, 'm') }));
+}).map(([guard, opening]) => ({ guard, opening: new RegExp(opening, 'm') }));
 
 /** Their values are the user's data, which may look like anything. */
 const SAMPLES = ['examples', 'example', 'default', 'const', 'enum'];

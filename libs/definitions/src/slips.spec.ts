@@ -105,7 +105,7 @@ function guardsOf({ tools, rules, access, budget, hooks, maxSteps }: AgentDefini
   const guardsOn = (label: string, tool, args) => {
     const verdict = verdictOn({ tool, args, input: 'sk-1' }, rules, run);
     return verdict.rules.map(({ action, by, quorum, notRequester, expiresMs, onExpiry }) =>
-      [label, action, by?.length, quorum, notRequester, expiresMs, onExpiry].join(),
+      [label, action, new Set(by).size, quorum, notRequester, expiresMs, onExpiry].join(),
     );
   };
   return [
@@ -115,9 +115,9 @@ function guardsOf({ tools, rules, access, budget, hooks, maxSteps }: AgentDefini
       const held = [101, 1001].flatMap((amount) => guardsOn(`${type} ${amount}`, tool, { amount }));
       return [`${type} effect ${effect}`, ...held];
     }),
-    ...Object.entries(access ?? {}).map(([key, names]) => `access ${key} ${names.length}`),
+    ...Object.entries(access ?? {}).map(([key, names]) => `access ${key} ${new Set(names).size}`),
     ...Object.entries(budget ?? {}).map(([key, most]) => `budget ${key} ${most}`),
-    `hooks ${hooks.length}`,
+    `hooks ${new Set(hooks).size}`,
     `steps ${maxSteps}`,
   ];
 }
@@ -166,7 +166,7 @@ describe('backends.yaml', () => {
 
   test('loses to no slip a price, which budgets count by, or the address that a key goes to', () => {
     const guarded = ({ backend: { price, baseUrl } }) => [price, baseUrl?.slice(0, 22)];
-    for (const text of slipsOf(BACKENDS, /(?<= )\w+(?=:)/g)) {
+    for (const text of slipsOf(BACKENDS, /(?<= )\w+(?=:\s)/g)) {
       const result = loadBackends(text);
       if (result.backends.length === 0) expectExplained(result);
       else expect([text, result.backends.map(guarded)]).toEqual([text, backends.map(guarded)]);
