@@ -51,7 +51,9 @@ export function approversOf(api: Api, shop: Shop, members: Member[], votes: Vote
   }
 
   return async function decide(order: Order, runId: string, hold: Hold) {
-    const free = members.filter((member) => !hold.approvedBy.some((by) => by.email === member.email));
+    const free = members.filter(
+      (member) => !hold.approvedBy.some((by) => by.email === member.email),
+    );
     const decisions = decisionsOn(order, hold).slice(0, free.length);
     await Promise.all(
       decisions.map((decision, index) => cast(order, runId, hold, free[index] as Member, decision)),

@@ -17,9 +17,7 @@ interface ChaosOptions {
 
 /** Serves the seed's orders on two APIs and three workers, under faults from first to last. */
 export async function runChaos({ seed, orders, without, onProgress }: ChaosOptions) {
-  const env = without
-    ? { ...preloading('take-away.cjs'), TAKE_AWAY: without }
-    : {};
+  const env = without ? { ...preloading('take-away.cjs'), TAKE_AWAY: without } : {};
   const trial = await startTrial({ size: { api: 2, worker: 3 }, env });
   const progress = setInterval(() => onProgress?.(trial.told.endings.length), 10_000);
   try {

@@ -35,7 +35,7 @@ export function customersOf(api: Api, shop: Shop, { requester, approvers }: Cast
 
   async function follow(order: Order, id: string, patience: AbortSignal) {
     const input = { agentRunId: id };
-    for (let run; (run = await api.insist(requester, READ, { id }, patience)); ) {
+    for (let run; (run = await api.insist(requester, READ, { id }, patience));) {
       const { status, text, errorCode, pendingApprovals } = run;
       // Only a conversation's latest run can be retried.
       const retries = order.customer !== 'writes again' && errorCode !== 'record_altered';
@@ -56,7 +56,8 @@ export function customersOf(api: Api, shop: Shop, { requester, approvers }: Cast
     const run = await begin(order, START, { organizationId, agentName: 'clerk' }, patience);
     if (!run) return;
     const next = order.customer === 'writes again' && orderOf(`${order.id}-again`);
-    const waiting = next && (await begin(next, SEND, { conversationId: run.conversationId }, patience));
+    const waiting =
+      next && (await begin(next, SEND, { conversationId: run.conversationId }, patience));
     await follow(order, run.id, patience);
     if (next && waiting) await follow(next, waiting.id, patience);
   }

@@ -19,7 +19,7 @@ export async function startFleet(stack: Stack, { size, env }: FleetOptions) {
     role === 'api' ? stack.startApi(env) : stack.startWorker(env);
 
   async function supervise(role: Role, first: Holdpoint) {
-    for (let child: Holdpoint | undefined = first; !isStopping; ) {
+    for (let child: Holdpoint | undefined = first; !isStopping;) {
       const outcome = await child?.exited;
       if (outcome?.code) casualties.push(`${role}: ${child?.output().slice(-2000)}`);
       // A start fails while PostgreSQL is down.

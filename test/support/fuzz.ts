@@ -16,12 +16,14 @@ const character = fc.oneof(
 /** Any text, but mostly a valid one with a few characters changed, which gets further in a parser. */
 export function junkLike(valid: fc.Arbitrary<string>): fc.Arbitrary<string> {
   const edit = fc.tuple(fc.nat(), fc.nat(2), fc.string({ unit: character, maxLength: 2 }));
-  const edited = fc.tuple(valid, fc.array(edit, { minLength: 1, maxLength: 3 })).map(([text, edits]) =>
-    edits.reduce((before, [place, cut, typed]) => {
-      const at = place % (before.length + 1);
-      return before.slice(0, at) + typed + before.slice(at + cut);
-    }, text),
-  );
+  const edited = fc
+    .tuple(valid, fc.array(edit, { minLength: 1, maxLength: 3 }))
+    .map(([text, edits]) =>
+      edits.reduce((before, [place, cut, typed]) => {
+        const at = place % (before.length + 1);
+        return before.slice(0, at) + typed + before.slice(at + cut);
+      }, text),
+    );
   return fc.oneof({ arbitrary: edited, weight: 4 }, fc.string({ unit: character }));
 }
 

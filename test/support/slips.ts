@@ -36,7 +36,10 @@ export function slipsOf(text: string, words: RegExp): string[] {
   const slipped = lines.flatMap((line, at) => [
     ...LINE_SLIPS.map(([find, typed]) => lines.with(at, line.replace(find, typed as string))),
     ...misspellings(line, words).map((typed) => lines.with(at, typed)),
-    ...SHIFTS.flatMap((by) => [shifted(lines, at, at + 1, by), shifted(lines, at, endOf(lines, at), by)]),
+    ...SHIFTS.flatMap((by) => [
+      shifted(lines, at, at + 1, by),
+      shifted(lines, at, endOf(lines, at), by),
+    ]),
     lines.toSpliced(at, 2, line + (lines[at + 1] ?? '')),
   ]);
   return [...new Set(slipped.map((each) => `${each.join('\n')}\n`))].filter((one) => one !== text);
@@ -47,7 +50,8 @@ function misspellings(line: string, words: RegExp): string[] {
   return [...line.matchAll(words)].flatMap(({ 0: word, index }) =>
     Array.from(word, (letter, offset) => {
       const [before, after] = [line.slice(0, index + offset), line.slice(index + offset + 1)];
-      const swapped = offset < word.length - 1 ? after.charAt(0) + letter + after.slice(1) : letter + after;
+      const swapped =
+        offset < word.length - 1 ? after.charAt(0) + letter + after.slice(1) : letter + after;
       return [before + after, before + letter + letter + after, before + swapped];
     }).flat(),
   );

@@ -2,7 +2,9 @@ import { apiCompare } from 'api-smart-diff';
 import { buildSchema, findBreakingChanges } from 'graphql';
 
 export function breakingGraphqlChanges(before: string, after: string): string[] {
-  return findBreakingChanges(buildSchema(before), buildSchema(after)).map(({ description }) => description);
+  return findBreakingChanges(buildSchema(before), buildSchema(after)).map(
+    ({ description }) => description,
+  );
 }
 
 export function breakingOpenApiChanges(before: object, after: object): string[] {

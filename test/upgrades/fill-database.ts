@@ -26,7 +26,11 @@ async function change(member: Member, name: string, input: object, fields = '__t
 }
 
 async function furnish(owner: Member, shop: Shop) {
-  await change(owner, 'setSecret', { name: 'SHOP_TOKEN', scope: 'ORGANIZATION', value: SHOP_TOKEN });
+  await change(owner, 'setSecret', {
+    name: 'SHOP_TOKEN',
+    scope: 'ORGANIZATION',
+    value: SHOP_TOKEN,
+  });
   await change(owner, 'setOrganizationRules', {
     rules: [{ tools: 'pay', when: 'args.input == "forbidden"', action: 'deny' }],
   });
@@ -53,7 +57,8 @@ async function finishedRuns(stack: Stack, owner: Member) {
 
   const erased = await reach(runs, 'direct', 'erased', 'COMPLETED');
   await waitFor(
-    async () => (await stack.sql(`SELECT FROM webhook_deliveries WHERE status = 'DELIVERED'`)).length === 2,
+    async () =>
+      (await stack.sql(`SELECT FROM webhook_deliveries WHERE status = 'DELIVERED'`)).length === 2,
   );
   await change(owner, 'eraseAgentRuns', { filter: { conversationId: erased.conversationId } });
   await waitFor(async () => (await stack.sql('SELECT FROM runs WHERE erased_at IS NOT NULL'))[0]);

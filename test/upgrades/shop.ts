@@ -13,7 +13,9 @@ const pay = { headers };
 export const AGENTS = {
   'direct.json': agentFile('direct', SERVERS, { pay }),
   'guarded.json': agentFile('guarded', SERVERS, { pay: { headers, approval: 'required' } }),
-  'quorum.json': agentFile('quorum', SERVERS, { pay: { headers, approval: { by: 'role:owner', quorum: 2 } } }),
+  'quorum.json': agentFile('quorum', SERVERS, {
+    pay: { headers, approval: { by: 'role:owner', quorum: 2 } },
+  }),
   'thrifty.json': agentFile('thrifty', SERVERS, { pay }, { budget: { tokens: 10 } }),
   'parent.json': agentFile('parent', SERVERS, {
     pay: { type: 'agent', agent: 'guarded', description: 'Pays for an order' },
@@ -30,7 +32,8 @@ export async function startShop() {
   let isMended = false;
   const model = await startModelServer(({ userMessage, step }) => {
     if (!isMended && userMessage === 'failed') return { status: 400, body: 'Refused.' };
-    if (!isMended && userMessage === 'streaming') return { text: 'Let me', stall: new Promise(() => {}) };
+    if (!isMended && userMessage === 'streaming')
+      return { text: 'Let me', stall: new Promise(() => {}) };
     if (step > 0) return { text: 'Paid.' };
     return { calls: [{ id: randomUUID(), name: 'pay', arguments: { input: userMessage } }] };
   });

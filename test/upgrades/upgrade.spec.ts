@@ -4,7 +4,13 @@ import { runsOf } from '../support/runs';
 import { postGraphql, startStack } from '../support/stack';
 import { waitFor } from '../support/wait-for';
 import { breakingGraphqlChanges, breakingOpenApiChanges } from './breaking-changes';
-import { type Facts, graphqlSchema, migrationDigests, openApiPage, recordedReleases } from './release';
+import {
+  type Facts,
+  graphqlSchema,
+  migrationDigests,
+  openApiPage,
+  recordedReleases,
+} from './release';
 import { SHOP_TOKEN, startShop } from './shop';
 
 /** Lets the test pass on a machine whose clock is behind the one that made the dump. */
@@ -123,21 +129,30 @@ describe.each(recordedReleases())('since release $version', ({ read }) => {
     test("a new run meets the organization's rule, and its webhook keeps its secret", async () => {
       const { id } = await runs.start('direct', 'forbidden');
       expect((await runs.until(id, 'COMPLETED')).toolCalls).toMatchObject([{ status: 'DENIED' }]);
-      const { raw, headers } = await waitFor(() => shop.webhooks().find((call) => call.raw.includes(id)));
-      expect(new Webhook(facts.webhook.secret).verify(raw, headers)).toMatchObject({ type: 'run.completed' });
+      const { raw, headers } = await waitFor(() =>
+        shop.webhooks().find((call) => call.raw.includes(id)),
+      );
+      expect(new Webhook(facts.webhook.secret).verify(raw, headers)).toMatchObject({
+        type: 'run.completed',
+      });
     });
 
     test('every chain verifies, as does an export that the release made', async () => {
       const fields = '... on AgentRun { verification { isVerified problem } }';
       for (const { id } of Object.values(facts.runs)) {
-        expect((await node(requester, id, fields)).verification).toEqual({ isVerified: true, problem: null });
+        expect((await node(requester, id, fields)).verification).toEqual({
+          isVerified: true,
+          problem: null,
+        });
       }
       const all = await fetch(`${stack.url}/audit/period?since=2000-01-01&until=3000-01-01`, {
         headers: { authorization: `Bearer ${facts.tokens.requester}` },
       }).then((response) => response.text());
       expect(all).toContain(idOf('erased'));
       for (const input of [all, read('export.jsonl')]) {
-        const verdict = await stack.cli(['audit', 'verify', '-', '--key', facts.publicKey], { input });
+        const verdict = await stack.cli(['audit', 'verify', '-', '--key', facts.publicKey], {
+          input,
+        });
         expect(verdict).toMatchObject({ code: 0 });
       }
     });

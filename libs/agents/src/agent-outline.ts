@@ -1,4 +1,10 @@
-import { matchesGlob, mayMatchToolOf, type AgentDefinition, type Rule, type ToolDefinition } from '@holdpoint/core';
+import {
+  matchesGlob,
+  mayMatchToolOf,
+  type AgentDefinition,
+  type Rule,
+  type ToolDefinition,
+} from '@holdpoint/core';
 
 /** What people are shown of an agent. Each field is named, so no address, header or key comes along. */
 export function outlineOf(definition: AgentDefinition, organizationRules: Rule[]) {

@@ -38,8 +38,14 @@ test.each([
   ...Object.entries(SAVED_FORMS),
   ['shell syntax', (text) => text.replace(/^(\w+)=(.*)/gm, "export $1='$2' # mine")],
   ['spaces', (text) => text.replace(/^(\w+)=(.*)/gm, '  $1 = "$2 "\t')],
-  ['values in capitals', (text) => text.replace(/=(localhost|warn|postgres)/g, (it) => it.toUpperCase())],
-  ['a comment in a legacy code page', (text) => Buffer.concat([Buffer.from('# é\n', 'latin1'), Buffer.from(text)])],
+  [
+    'values in capitals',
+    (text) => text.replace(/=(localhost|warn|postgres)/g, (it) => it.toUpperCase()),
+  ],
+  [
+    'a comment in a legacy code page',
+    (text) => Buffer.concat([Buffer.from('# é\n', 'latin1'), Buffer.from(text)]),
+  ],
   ["the product's own lines", (text) => `${text}POST=1\nCOLOR=a#b\nURL=\${HOST}\n`],
 ])('a file with %s reads like a clean one', (_, save) => {
   expect(settingsOf(read(save(CLEAN)))).toEqual(settingsOf(read(CLEAN)));

@@ -79,7 +79,9 @@ export function loadSecretKeys(
 
 export function readGivenSettings(environment: Environment): GivenSettings {
   const secretKey = environment.text('HOLDPOINT_SECRET_KEY');
-  const host = checkHost(environment.text(environment.ownName('HOST'))?.toLowerCase() ?? '127.0.0.1');
+  const host = checkHost(
+    environment.text(environment.ownName('HOST'))?.toLowerCase() ?? '127.0.0.1',
+  );
   const port = environment.integer(environment.ownName('PORT'), 0, MAX_PORT) ?? 4000;
   const noAuthToken = environment.text('HOLDPOINT_NO_AUTH_TOKEN');
   if (noAuthToken) requireLoopback(host, 'HOLDPOINT_NO_AUTH_TOKEN');

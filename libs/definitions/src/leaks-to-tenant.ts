@@ -1,4 +1,9 @@
-import { CREDENTIAL_NAME, parseTemplate, type ProviderBackend, type ToolDefinition } from '@holdpoint/core';
+import {
+  CREDENTIAL_NAME,
+  parseTemplate,
+  type ProviderBackend,
+  type ToolDefinition,
+} from '@holdpoint/core';
 import { placeIn, type Source } from './loading';
 import type { Place, Problem } from './problems';
 
@@ -6,7 +11,10 @@ const TENANT_IN_HOST = /^(?:[^/?#]*:\/\/)??[^/?#]*?\$\{\s*(org|user)\./;
 const USER_AND_PASSWORD = /(?<=^[^/?#]*:\/\/)([^/?#]*)@/;
 
 /** What an operator's backend would send to a host that a tenant chose, and is not that tenant's. */
-export function backendLeaks({ baseUrl = '', apiKey = '' }: ProviderBackend, entry: Source): Problem[] {
+export function backendLeaks(
+  { baseUrl = '', apiKey = '' }: ProviderBackend,
+  entry: Source,
+): Problem[] {
   const tenant = TENANT_IN_HOST.exec(baseUrl)?.[1];
   if (tenant === undefined) return [];
   const inUrl = othersVariables(baseUrl, tenant).map((variable) => `${variable} in "base_url"`);

@@ -61,7 +61,11 @@ function swallowedGuards({ file, root }: Source): Problem[] {
   return [...(root.children?.values() ?? [])].flatMap((value) => {
     const where = value.children ? 'here' : 'inside this text';
     return OPENINGS.flatMap(({ guard, opening }) =>
-      problemsAt(opening, { file, root: value }, `${guard} has no effect ${where}. Check its indentation`),
+      problemsAt(
+        opening,
+        { file, root: value },
+        `${guard} has no effect ${where}. Check its indentation`,
+      ),
     );
   });
 }

@@ -89,7 +89,10 @@ own:
 `;
 
 const load = (saved: string | Buffer, name = 'clerk.yaml') =>
-  loadAgents(['/my agents'], memoryFiles({ [`/my agents/${name}`]: saved, '/my agents/redact.ts': '' }));
+  loadAgents(
+    ['/my agents'],
+    memoryFiles({ [`/my agents/${name}`]: saved, '/my agents/redact.ts': '' }),
+  );
 
 function expectExplained({ errors }: ReturnType<typeof load>) {
   expect(errors).not.toEqual([]);
@@ -133,7 +136,10 @@ test('no slip drops a guard: the file is refused, or guards all that it did', ()
       if (!result.agents[0]) expectExplained(result);
       for (const { definition } of result.agents) {
         const kept = guardsOf(definition);
-        expect({ text, lost: guards.filter((guard) => !kept.includes(guard)) }).toEqual({ text, lost: [] });
+        expect({ text, lost: guards.filter((guard) => !kept.includes(guard)) }).toEqual({
+          text,
+          lost: [],
+        });
         loaded++;
       }
     }

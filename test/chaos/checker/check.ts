@@ -1,12 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import {
-  type Delivery,
-  type Evidence,
-  type Finding,
-  QUORUM,
-  type Vote,
-  WRITES,
-} from './evidence';
+import { type Delivery, type Evidence, type Finding, QUORUM, type Vote, WRITES } from './evidence';
 import { entriesOf, type Journal, readJournals } from './journals';
 
 type Journals = Map<string, Journal>;
@@ -143,7 +136,9 @@ function resendsOf(journal: Journal, tool: string) {
       kind === 'IN_DOUBT' &&
       toolName === tool &&
       !result &&
-      decisions.some((vote) => vote.holdId === holdId && vote.outcome === 'approved' && !vote.result),
+      decisions.some(
+        (vote) => vote.holdId === holdId && vote.outcome === 'approved' && !vote.result,
+      ),
   );
 }
 

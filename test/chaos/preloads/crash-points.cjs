@@ -51,7 +51,9 @@ const commitsByHash = new WeakMap();
 const { next } = Notary.prototype;
 Notary.prototype.next = function (run, after, entries, status) {
   const checkpoint = next.call(this, run, after, entries, status);
-  const names = entries.map(({ type, outcome }) => (type === 'decided' ? DECISIONS[outcome] : type));
+  const names = entries.map(({ type, outcome }) =>
+    type === 'decided' ? DECISIONS[outcome] : type,
+  );
   commitsByHash.set(
     checkpoint.hash,
     names.map((name) => `commit of ${name}`),

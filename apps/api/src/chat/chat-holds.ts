@@ -22,8 +22,7 @@ export function chatHoldsOf(state: RunState, reader: Actor): ChatHold[] {
     ...hold,
     approvalsNeeded: hold.votes.length + approvalsMissing(hold, requester),
     isYours:
-      (hold.kind === 'TOOL_CALL' || hold.kind === 'QUESTION') &&
-      mayDecide(reader, hold, state),
+      (hold.kind === 'TOOL_CALL' || hold.kind === 'QUESTION') && mayDecide(reader, hold, state),
   }));
 }
 

@@ -1,5 +1,10 @@
 import { Environment } from '@holdpoint/config';
-import { matchesGlob, mayMatchToolOf, type AgentDefinition, type ToolDefinition } from '@holdpoint/core';
+import {
+  matchesGlob,
+  mayMatchToolOf,
+  type AgentDefinition,
+  type ToolDefinition,
+} from '@holdpoint/core';
 import { diskFiles, loadAgents, type Problem } from '@holdpoint/definitions';
 
 export interface AgentSummary {

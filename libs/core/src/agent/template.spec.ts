@@ -65,7 +65,8 @@ describe('any template', () => {
         const own = path
           .split('.')
           .reduce(
-            (owner, key) => typeof owner === 'object' ? new Map(Object.entries(owner ?? {})).get(key) : undefined,
+            (owner, key) =>
+              typeof owner === 'object' ? new Map(Object.entries(owner ?? {})).get(key) : undefined,
             { args: { a }, ...run({ a }) },
           );
         expect(filled).toBe(typeof own === 'string' ? own : JSON.stringify(own ?? undefined));

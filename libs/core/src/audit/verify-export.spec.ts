@@ -213,13 +213,25 @@ test('any edit, in any encoding and any chunks, is a verdict, and verifies only 
   const records = (text: string) => text.split(/\r?\n|\r$/).filter(Boolean);
   const encodings = fc.constantFrom('utf8', 'utf16le');
   await fc.assert(
-    fc.asyncProperty(junkLike(fc.constant(short)), encodings, fc.nat(), async (text, encoding, cut) => {
-      const bytes = Buffer.from(text, encoding);
-      const at = cut % (bytes.length + 1);
-      const verdict = await verifyExport([bytes.subarray(0, at), bytes.subarray(at)], [server.publicKey]);
-      if (verdict.verified) expect(records(text.replace(/^\ufeff/, ''))).toEqual(records(short));
-      else expect(verdict).toMatchObject({ line: expect.any(Number), message: expect.stringMatching(/^[A-Z].+\.$/) });
-    }),
+    fc.asyncProperty(
+      junkLike(fc.constant(short)),
+      encodings,
+      fc.nat(),
+      async (text, encoding, cut) => {
+        const bytes = Buffer.from(text, encoding);
+        const at = cut % (bytes.length + 1);
+        const verdict = await verifyExport(
+          [bytes.subarray(0, at), bytes.subarray(at)],
+          [server.publicKey],
+        );
+        if (verdict.verified) expect(records(text.replace(/^\ufeff/, ''))).toEqual(records(short));
+        else
+          expect(verdict).toMatchObject({
+            line: expect.any(Number),
+            message: expect.stringMatching(/^[A-Z].+\.$/),
+          });
+      },
+    ),
     fuzzing(150),
   );
 });

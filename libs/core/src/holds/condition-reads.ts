@@ -24,7 +24,10 @@ export function readsIn(nodes: ASTNode[]): Reads {
   return {
     variables: nodes.flatMap(idOf),
     arguments: [...new Map(paths.map((path) => [path.join('.'), path])).values()],
-    tested: tests.flatMap(nodesOf).flatMap(argumentAt).flatMap((path) => path.slice(0, 1)),
+    tested: tests
+      .flatMap(nodesOf)
+      .flatMap(argumentAt)
+      .flatMap((path) => path.slice(0, 1)),
     comparisons: nodes.flatMap(comparisonsAt).filter(({ path }) => !bound.includes(path[0] ?? '')),
   };
 }
@@ -41,7 +44,8 @@ function pathOf(node: ASTNode): string[] | undefined {
 
 function argumentAt(node: ASTNode): string[][] {
   const [root, ...names] =
-    (node.op === 'in' ? pathOf(node.args[1])?.concat(textOf(node.args[0]) ?? []) : pathOf(node)) ?? [];
+    (node.op === 'in' ? pathOf(node.args[1])?.concat(textOf(node.args[0]) ?? []) : pathOf(node)) ??
+    [];
   return root === 'args' && names.length > 0 ? [names] : [];
 }
 

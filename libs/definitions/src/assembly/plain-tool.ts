@@ -11,7 +11,11 @@ import type { Assembly } from './assembly';
 import { modulePath } from './module-path';
 
 /** Checks a tool that is not an agent for what its schema cannot see, and finds its module. */
-export function plainTool(tool: ToolDefinition, source: Source, assembly: Assembly): ToolDefinition {
+export function plainTool(
+  tool: ToolDefinition,
+  source: Source,
+  assembly: Assembly,
+): ToolDefinition {
   report(assembly, guardsMisplacedInTool(source));
   for (const { keys, name } of undeclaredArguments(tool)) {
     const message = `tool "${tool.name}" uses {{args.${name}}}, which its parameters do not declare`;

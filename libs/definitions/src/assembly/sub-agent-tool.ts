@@ -48,7 +48,12 @@ export function subAgentInFolder(
   const name = toolNameOf(folder, assembly);
   const config = readYaml(found.config, assembly);
   if (name === undefined || !config) return undefined;
-  const agent = assembly.subAgent({ config, found, parent: { ...heritage, toolName: name }, at: [] });
+  const agent = assembly.subAgent({
+    config,
+    found,
+    parent: { ...heritage, toolName: name },
+    at: [],
+  });
   if (!agent) return undefined;
   const { description } = agent;
   return { tool: { type: 'agent', name, description, agent }, place: placeIn(config) };

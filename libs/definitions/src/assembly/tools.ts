@@ -22,7 +22,10 @@ export function assembleTools(
   assembly: Assembly,
 ): PlacedTool[] {
   const { mcpFiles = [], subAgentFolders = [] } = found?.contents ?? {};
-  const declared = [...toolsInConfig(keys, config, assembly), ...toolsInMcpFiles(mcpFiles, assembly)];
+  const declared = [
+    ...toolsInConfig(keys, config, assembly),
+    ...toolsInMcpFiles(mcpFiles, assembly),
+  ];
   const placed = [
     ...declared.flatMap((one) => declaredTool(one, heritage, assembly) ?? []),
     ...offeredSubAgents(subAgentFolders, config, assembly).flatMap(

@@ -15,10 +15,13 @@ export function checkUnreadFiles(folder: string, index: FolderIndex, problems: P
     const stem = name.replace(DATA_FILE, '').toLowerCase();
     const meant = DATA_FILES.find((known) => known !== stem && isSlipFor(known, stem));
     if (GUARD_FILES.some((known) => isSlipFor(known, stem))) {
-      const message = 'is not read, so it guards nothing. Move its keys into config.yaml, or rename it';
+      const message =
+        'is not read, so it guards nothing. Move its keys into config.yaml, or rename it';
       problems.errors.push(problemWith(join(folder, name), message));
     } else if (meant) {
-      problems.warnings.push(problemWith(join(folder, name), `is ignored. Did you mean ${meant}.yaml?`));
+      problems.warnings.push(
+        problemWith(join(folder, name), `is ignored. Did you mean ${meant}.yaml?`),
+      );
     }
   }
   checkEndings(index.pathsBelow(folder), problems);
@@ -26,7 +29,9 @@ export function checkUnreadFiles(folder: string, index: FolderIndex, problems: P
 
 export function checkEndings(paths: string[], { warnings }: Problems): void {
   for (const path of paths.filter((path) => NEARLY_DATA_FILE.test(path))) {
-    warnings.push(problemWith(path, 'is ignored, because its name does not end in .yaml, .yml or .json'));
+    warnings.push(
+      problemWith(path, 'is ignored, because its name does not end in .yaml, .yml or .json'),
+    );
   }
 }
 

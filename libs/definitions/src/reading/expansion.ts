@@ -79,7 +79,10 @@ export class Expansion {
     // YAML drops a lone "!", which would turn `when: ! args.safe` into its opposite.
     if (node.tag === '!') this.refuse(node, 'put text that starts with "!" in quotes');
     if (node.type === 'PLAIN' && /^[1-9]\d{0,2}\.000$/.test(node.source)) {
-      this.refuse(node, 'a number that ends in ".000" may mean thousands. Write it without the dot');
+      this.refuse(
+        node,
+        'a number that ends in ".000" may mean thousands. Write it without the dot',
+      );
     }
     // Digits after a zero or a plus are an identifier, which a number would shorten.
     const value = /^[0+]\d+$/.test(node.source) ? node.source : node.value;

@@ -1,4 +1,10 @@
-import { matchesGlob, mayMatchToolOf, readsOfCondition, type Rule, type ToolDefinition } from '@holdpoint/core';
+import {
+  matchesGlob,
+  mayMatchToolOf,
+  readsOfCondition,
+  type Rule,
+  type ToolDefinition,
+} from '@holdpoint/core';
 import { closest } from 'fastest-levenshtein';
 import { partOf, placeIn, type Source } from '../loading';
 import type { Problems } from '../problems';

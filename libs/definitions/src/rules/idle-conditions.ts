@@ -46,7 +46,9 @@ export function impossibleComparisons(when: string, tools: ToolDefinition[]): st
 function mayBeAmong(tools: ToolDefinition[], typed: string): boolean {
   return (
     OWN_TOOLS.includes(typed) ||
-    tools.some(({ type, name }) => (type === 'mcp' ? typed.startsWith(`${name}__`) : typed === name))
+    tools.some(({ type, name }) =>
+      type === 'mcp' ? typed.startsWith(`${name}__`) : typed === name,
+    )
   );
 }
 

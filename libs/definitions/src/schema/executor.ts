@@ -17,7 +17,9 @@ const settingName = z.string().refine((name) => !OWN_SETTINGS.includes(name), {
 const keyName = z
   .string()
   .regex(/^[A-Za-z_]\w*$/, "must be a secret's bare name, such as OPENAI_API_KEY");
-const price = dollars(z.number({ error: 'must be a number of dollars, such as 1.25' }).min(0, 'must not be negative'));
+const price = dollars(
+  z.number({ error: 'must be a number of dollars, such as 1.25' }).min(0, 'must not be negative'),
+);
 const harness = filledText.toLowerCase();
 
 const backendName = z

@@ -67,24 +67,26 @@ const approver = z
   .toLowerCase()
   .superRefine(faultless(faultInApprover));
 
-const toolPattern = text(200).regex(
-  /^[^\s,?[\]{}|\p{Cc}]+$/u,
-  'must be one name, in which only "*" stands for other characters. Write several as [a, b]',
-).regex(
-  // A letter of another script can look the same, and an organization's rule has no tools to check it against.
-  /^[ -~\p{Cc}]*$/u,
-  'has a character that is not ASCII. If the tool\'s name has it too, write "*" for it',
-);
+const toolPattern = text(200)
+  .regex(
+    /^[^\s,?[\]{}|\p{Cc}]+$/u,
+    'must be one name, in which only "*" stands for other characters. Write several as [a, b]',
+  )
+  .regex(
+    // A letter of another script can look the same, and an organization's rule has no tools to check it against.
+    /^[ -~\p{Cc}]*$/u,
+    'has a character that is not ASCII. If the tool\'s name has it too, write "*" for it',
+  );
 
 const ruleKeys = {
   name: prose('name', MOST.name)
     .regex(/^\P{Cc}*$/u, 'must be one line of text')
     .optional(),
-  when: storable.superRefine(faultless((when) => faultInCondition(when) ?? faultInComparedWords(when))).optional(),
-  action: word(['ask', 'deny']).default('ask'),
-  reason: prose('reason', MOST.reason)
-    .superRefine(faultless(faultInReason))
+  when: storable
+    .superRefine(faultless((when) => faultInCondition(when) ?? faultInComparedWords(when)))
     .optional(),
+  action: word(['ask', 'deny']).default('ask'),
+  reason: prose('reason', MOST.reason).superRefine(faultless(faultInReason)).optional(),
   by: list(approver, 'For the usual approvers, leave the key out').optional(),
   quorum: wholeNumber(1, MOST.quorum).optional(),
   not_requester: flag.optional(),

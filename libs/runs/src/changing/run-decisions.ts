@@ -1,4 +1,12 @@
-import { admitSubmission, canDecideNow, decide, type Entry, type Hold, type RunState, type Submission } from '@holdpoint/core';
+import {
+  admitSubmission,
+  canDecideNow,
+  decide,
+  type Entry,
+  type Hold,
+  type RunState,
+  type Submission,
+} from '@holdpoint/core';
 import { OrganizationEntity, type RunEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import { argumentParser } from '@holdpoint/tools';
@@ -45,7 +53,9 @@ export class RunDecisions {
 
 /** Whether `submit` would hear the actor on this hold. */
 export function mayDecide(actor: Actor, hold: Hold, { start }: RunState): boolean {
-  return maySetGoing(actor, start.context) && canDecideNow(hold, actor.user, start.user, Date.now());
+  return (
+    maySetGoing(actor, start.context) && canDecideNow(hold, actor.user, start.user, Date.now())
+  );
 }
 
 async function rulesOfOrganization({ tree, run }: LockedRun) {

@@ -21,7 +21,9 @@ test('the cursor of any item leads to its neighbours, both ways', () => {
       const all = pageOf(sizes, { first: 100 });
       const at = place % all.length;
       const { cursor } = all[at];
-      expect(pageOf(sizes, { first: size, after: cursor })).toEqual(all.slice(at + 1).slice(0, size));
+      expect(pageOf(sizes, { first: size, after: cursor })).toEqual(
+        all.slice(at + 1).slice(0, size),
+      );
       expect(pageOf(sizes, { last: size, before: cursor })).toEqual(all.slice(0, at).slice(-size));
     }),
     fuzzing(100),

@@ -1,6 +1,11 @@
 import { createHash } from 'node:crypto';
 import { unescape } from 'node:querystring';
-import { CREDENTIAL_NAME, type JsonObject, type McpToolDefinition, parseTemplate } from '@holdpoint/core';
+import {
+  CREDENTIAL_NAME,
+  type JsonObject,
+  type McpToolDefinition,
+  parseTemplate,
+} from '@holdpoint/core';
 import type { Network } from '@holdpoint/network';
 import { HostFolders } from '../host-folders';
 import { headerTemplates } from '../http/header-templates';
