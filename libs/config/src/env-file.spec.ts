@@ -87,14 +87,20 @@ test('a missing file and a folder set nothing', () => {
 });
 
 test('any text gives settings, or an error of one line', () => {
+  const errorOf = (text) => {
+    try {
+      settingsOf(read(text));
+      return undefined;
+    } catch (error) {
+      return error;
+    }
+  };
   fc.assert(
     fc.property(junkLike(fc.constant(CLEAN)), (text) => {
-      try {
-        settingsOf(read(text));
-      } catch (error) {
-        expect(error).toBeInstanceOf(SettingsError);
-        expect(error.message).toMatch(/^.*(\.env:\d|[A-Z]{4}).*$/);
-      }
+      const error = errorOf(text);
+      if (!error) return;
+      expect(error).toBeInstanceOf(SettingsError);
+      expect(error.message).toMatch(/^.*(\.env:\d|[A-Z]{4}).*$/);
     }),
     fuzzing(200),
   );

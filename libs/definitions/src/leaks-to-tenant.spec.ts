@@ -42,6 +42,7 @@ describe.each(['http', 'mcp'])("an operator's %s tool", (type) => {
     writeFileSync(file, JSON.stringify({ name: 'b', tools }));
 
     const { errors } = loadAgents([file], diskFiles);
-    expect(errors).toMatchObject(cause ? [{ message: expect.stringContaining(cause) }] : []);
+    const refusal = { message: expect.stringContaining(cause ?? '') };
+    expect(errors).toMatchObject(cause ? [refusal] : []);
   });
 });

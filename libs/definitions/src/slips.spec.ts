@@ -174,8 +174,11 @@ describe('backends.yaml', () => {
     const guarded = ({ backend: { price, baseUrl } }) => [price, baseUrl?.slice(0, 22)];
     for (const text of slipsOf(BACKENDS, /(?<= )\w+(?=:\s)/g)) {
       const result = loadBackends(text);
-      if (result.backends.length === 0) expectExplained(result);
-      else expect([text, result.backends.map(guarded)]).toEqual([text, backends.map(guarded)]);
+      if (result.backends.length === 0) {
+        expectExplained(result);
+        continue;
+      }
+      expect([text, result.backends.map(guarded)]).toEqual([text, backends.map(guarded)]);
     }
   });
 });

@@ -27,7 +27,8 @@ describe.each([
     fc.assert(
       fc.property(junkLike(values.map(write)), (text) => {
         const value = parse(text);
-        if (value) expect(write(value)).toBe(text);
+        if (!value) return;
+        expect(write(value)).toBe(text);
       }),
       fuzzing(1000),
     );

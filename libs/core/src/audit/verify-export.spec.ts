@@ -224,12 +224,10 @@ test('any edit, in any encoding and any chunks, is a verdict, and verifies only 
           [bytes.subarray(0, at), bytes.subarray(at)],
           [server.publicKey],
         );
-        if (verdict.verified) expect(records(text.replace(/^\ufeff/, ''))).toEqual(records(short));
-        else
-          expect(verdict).toMatchObject({
-            line: expect.any(Number),
-            message: expect.stringMatching(/^[A-Z].+\.$/),
-          });
+        const refusal = { line: expect.any(Number), message: expect.stringMatching(/^[A-Z].+\.$/) };
+        expect({ ...verdict, records: records(text.replace(/^\ufeff/, '')) }).toMatchObject(
+          verdict.verified ? { records: records(short) } : refusal,
+        );
       },
     ),
     fuzzing(150),
@@ -241,8 +239,9 @@ test('any line is a public key or is refused, and never throws', () => {
   fc.assert(
     fc.property(junkLike(fc.constant(line)), (text) => {
       const key = parsePublicKey(text);
+      if (!key) return;
       // The last character holds two bits that belong to no byte.
-      if (key) expect(formatPublicKey(key).slice(0, -1)).toBe(text.trim().slice(0, -1));
+      expect(formatPublicKey(key).slice(0, -1)).toBe(text.trim().slice(0, -1));
     }),
     fuzzing(200),
   );

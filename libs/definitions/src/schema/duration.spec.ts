@@ -45,11 +45,8 @@ test('any other text is a length within the limit with no sign ignored, or gets 
   fc.assert(
     fc.property(junkLike(spellings.map(({ text }) => text)), (text) => {
       const { data, error } = duration.safeParse(text);
-      if (error) expect(error.issues[0].message).toMatch(/^must be (a duration|at least|at most)/);
-      else {
-        expect(Number.isInteger(data) && data >= 1 && data <= LONGEST).toBe(true);
-        expect(text).toMatch(/^[\da-z.\s]+$/i);
-      }
+      if (error) return /^must be (a duration|at least|at most)/.test(error.issues[0].message);
+      return Number.isInteger(data) && data >= 1 && data <= LONGEST && /^[\da-z.\s]+$/i.test(text);
     }),
     fuzzing(500),
   );

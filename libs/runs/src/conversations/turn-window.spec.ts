@@ -35,9 +35,9 @@ test('any other text is refused, unless it is the cursor of a place that a turn 
   fc.assert(
     fc.property(junkCursorLike(cursors), (after) => {
       const firstTurn = outcomeOf(() => new TurnWindow(2, { after }).firstTurn);
-      if (typeof firstTurn === 'number') {
-        expect(Buffer.from(after, 'base64url').toString()).toMatch(RegExp(`^${firstTurn}\\.\\d+$`));
-      } else expect(firstTurn).toBe('INVALID: "after" is not a cursor that this API returned.');
+      return typeof firstTurn === 'number'
+        ? RegExp(`^${firstTurn}\\.\\d+$`).test(Buffer.from(after, 'base64url').toString())
+        : firstTurn === 'INVALID: "after" is not a cursor that this API returned.';
     }),
     fuzzing(500),
   );
