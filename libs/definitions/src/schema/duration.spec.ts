@@ -45,8 +45,10 @@ test('any other text is a length within the limit with no sign ignored, or gets 
   fc.assert(
     fc.property(junkLike(spellings.map(({ text }) => text)), (text) => {
       const { data, error } = duration.safeParse(text);
-      if (error) return /^must be (a duration|at least|at most)/.test(error.issues[0].message);
-      return Number.isInteger(data) && data >= 1 && data <= LONGEST && /^[\da-z.\s]+$/i.test(text);
+      const advised = /^must be (a duration|at least|at most)/.test(error?.issues[0].message);
+      const sound =
+        Number.isInteger(data) && data >= 1 && data <= LONGEST && /^[\da-z.\s]+$/i.test(text);
+      expect(error ? advised : sound).toBe(true);
     }),
     fuzzing(500),
   );

@@ -35,9 +35,9 @@ test('any other text is refused, unless it is the cursor of a place that a turn 
   fc.assert(
     fc.property(junkCursorLike(cursors), (after) => {
       const firstTurn = outcomeOf(() => new TurnWindow(2, { after }).firstTurn);
-      return typeof firstTurn === 'number'
-        ? RegExp(`^${firstTurn}\\.\\d+$`).test(Buffer.from(after, 'base64url').toString())
-        : firstTurn === 'INVALID: "after" is not a cursor that this API returned.';
+      if (firstTurn === 'INVALID: "after" is not a cursor that this API returned.') return;
+      expect(firstTurn).toEqual(expect.any(Number));
+      expect(Buffer.from(after, 'base64url').toString()).toMatch(RegExp(`^${firstTurn}\\.\\d+$`));
     }),
     fuzzing(500),
   );
