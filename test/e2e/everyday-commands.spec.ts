@@ -361,5 +361,10 @@ it('a client command loads neither Nest nor the database libraries', async () =>
   const loaded = new Set(
     Array.from(stderr.matchAll(/ load ".*node_modules\/([^/]+)/g), (m) => m[1]),
   );
-  expect([...loaded].sort()).toEqual(['commander', 'dotenv', 'eventsource-parser']);
+  expect([...loaded].sort()).toEqual([
+    'commander',
+    'dotenv',
+    'eventsource-parser',
+    'fastest-levenshtein',
+  ]);
 });

@@ -8,7 +8,7 @@ beforeAll(async () => {
   running = await bench.addRunningRun();
   const [user] = await bench.database.query('SELECT id FROM users');
   owner = { organizationId: running.organizationId, user: { ...user, role: 'OWNER' } };
-  conversations = new Conversations(bench.database, { find: (_, name) => ({ name }) });
+  conversations = new Conversations(bench.database, { require: (_, name) => ({ name }) });
 });
 
 afterAll(() => bench?.close());

@@ -1,6 +1,6 @@
 import { fastifyCookie } from '@fastify/cookie';
 import type { Settings } from '@holdpoint/config';
-import { isNestedDeeperThan, LIMITS, Refusal } from '@holdpoint/core';
+import { LIMITS, Refusal } from '@holdpoint/core';
 import { RequestRates, RunQueue, WebhookQueue } from '@holdpoint/queue';
 import { Files } from '@holdpoint/runs';
 import { Authenticator } from '@holdpoint/tenancy';
@@ -19,6 +19,7 @@ import { endEventStreamsOnClose } from './events/sse';
 import { mountFiles } from './files/mount-files';
 import { GRAPHQL_PATH, toCanonicalUrl } from './graphql/paths';
 import { mountQueueBoard } from './queue-board/queue-board';
+import { readJsonBodies } from './read-json-bodies';
 import { traceRequests } from './telemetry/trace-requests';
 
 /** How long a client may take to send a request, even one whose body is being discarded. */
@@ -38,7 +39,7 @@ export async function createApi(
   const app = await NestFactory.create<NestFastifyApplication>(ApiModule.with(settings), adapter, {
     logger,
     abortOnError: false,
-    // Fastify reads JSON by itself. Nest would add forms, which any site can make a browser post.
+    // Nest would add forms, which any site can make a browser post.
     bodyParser: false,
   });
 
@@ -49,7 +50,7 @@ export async function createApi(
   const [authenticator, rates] = [app.get(Authenticator), app.get(RequestRates)];
   installRouteGate(fastify, authenticator, rates, settings);
   traceRequests(fastify);
-  fastify.addHook('preValidation', refuseDeepBody);
+  readJsonBodies(fastify);
   fastify.addHook('onRoute', (route) => {
     // Any member gets this far. Each query and mutation then has a permission of its own.
     if (route.url === GRAPHQL_PATH) route.config = { access: 'organization:get' };
@@ -64,18 +65,4 @@ export async function createApi(
 
 function refuseMalformedUrl(_error: Error, _request: FastifyRequest, reply: FastifyReply): void {
   sendProblem(reply, new Refusal('INVALID', 'The URL is malformed.'));
-}
-
-function refuseDeepBody(
-  { body }: FastifyRequest,
-  _reply: FastifyReply,
-  done: (error?: Error) => void,
-): void {
-  if (isNestedDeeperThan(body, LIMITS.nesting)) {
-    done(
-      new Refusal('INVALID', `The request body is nested more than ${LIMITS.nesting} levels deep.`),
-    );
-  } else {
-    done();
-  }
 }

@@ -7,6 +7,7 @@ export type * from './agent/tool-code';
 export * from './agent/tool-errors';
 export * from './failure';
 export * from './json';
+export * from './json-gauge';
 export * from './limits';
 export * from './person';
 export * from './run-context';

@@ -14,6 +14,7 @@ export const LIMITS = {
   /** For each member. */
   unattachedFiles: 100,
   agentFileBytes: MiB,
+  agentFileValues: 100_000,
   organizationRulesBytes: 64 * KiB,
   publishedAgents: 200,
   secretBytes: 64 * KiB,
@@ -26,10 +27,16 @@ export const LIMITS = {
   webhookUrlBytes: 2 * KiB,
   decisionReasonBytes: 16 * KiB,
   nesting: 100,
+  /** In one JSON text from a client, a model or an MCP server. */
+  jsonValues: 250_000,
   graphqlDepth: 15,
   pageSize: 100,
   toolArgumentBytes: 256 * KiB,
   toolResultBytes: MiB,
+  /** Of one step's calls. The others are sent when these have ended. */
+  parallelCalls: 64,
+  /** Past this, a step's remaining calls are not sent. */
+  stepResultBytes: 32 * MiB,
   defaultSteps: 50,
   steps: 10_000,
   subAgentDepth: 5,

@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { parseTemplate } from '@holdpoint/core';
 import { placeIn, type Loading, type Source } from './loading';
 import { problemWith, reporting } from './problems';
 import { readText } from './reading/read-text';
@@ -7,9 +8,25 @@ import { faultInPrompt } from './schema/references';
 
 const FILE_NAME = /^\S+\.(md|txt)$/i;
 const CLIMBING_OR_HIDDEN = /^\/|(^|\/)\.[^/]/;
+/** Each can stand for a run's whole context. */
+const MOST_REFERENCES = 256;
+
+export function loadPrompt(
+  agent: AgentKeys,
+  source: Source,
+  standby: string | undefined,
+  loading: Loading,
+): string {
+  const prompt = findPrompt(agent, source, standby, loading);
+  if (parseTemplate(prompt).filter(({ kind }) => kind === 'value').length > MOST_REFERENCES) {
+    const message = `prompt: can have at most ${MOST_REFERENCES} {{…}} references`;
+    loading.errors.push({ ...placeIn(source, 'prompt'), message });
+  }
+  return prompt;
+}
 
 /** The agent's own text, or the file that it names, or else its folder's `AGENTS.md`. */
-export function loadPrompt(
+function findPrompt(
   agent: AgentKeys,
   source: Source,
   standby: string | undefined,

@@ -19,6 +19,8 @@ export const STREAM_LIMITS: StreamLimits = {
   bytes: 64 * 1024 * 1024,
 };
 
+/** The parser keeps each line of an unfinished event as a string of its own. */
+const EVENT_BYTES = 16 * 1024 * 1024;
 const ERROR_BODY_BYTES = 64 * 1024;
 /** How long a response may stay open after its last event, for its connection to be used again. */
 const LINGER_MS = 1000;
@@ -65,6 +67,7 @@ class EventReader implements Dispatcher.DispatchHandler {
   private response?: { status: number; headers: IncomingHttpHeaders };
   private timer: NodeJS.Timeout;
   private bytes = 0;
+  private bytesAtLastEvent = 0;
   private isEventStream = false;
   /** The body so far, while it is not known to be events. */
   private text = '';
@@ -99,6 +102,9 @@ class EventReader implements Dispatcher.DispatchHandler {
     this.guard(() => {
       if (this.bytes > bytes) {
         throw new ModelFault('invalid_response', `The stream passed ${formatBytes(bytes)}`);
+      }
+      if (this.bytes - this.bytesAtLastEvent > EVENT_BYTES) {
+        throw new ModelFault('invalid_response', `An event passed ${formatBytes(EVENT_BYTES)}`);
       }
       this.read(this.decoder.write(chunk));
       if (this.bytes > ERROR_BODY_BYTES) this.throwIfRefused();
@@ -143,6 +149,7 @@ class EventReader implements Dispatcher.DispatchHandler {
   }
 
   private deliver(data: string): void {
+    this.bytesAtLastEvent = this.bytes;
     if (this.complete || data === '' || !this.onEvent(data)) return;
     this.complete = true;
     this.release();

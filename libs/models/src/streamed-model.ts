@@ -1,5 +1,11 @@
 import { hash } from 'node:crypto';
-import { isNestedDeeperThan, LIMITS, type Model, type ProviderBackend } from '@holdpoint/core';
+import {
+  excessIn,
+  isNestedDeeperThan,
+  LIMITS,
+  type Model,
+  type ProviderBackend,
+} from '@holdpoint/core';
 import type { Network } from '@holdpoint/network';
 import type { Endpoint } from './endpoint';
 import { postForEvents, type StreamLimits } from './event-stream';
@@ -41,7 +47,7 @@ export function streamedModel(
         await postForEvents(
           { ...target, body, signal },
           // Gateways end any API's stream as chat completions do.
-          (data) => data.startsWith('[DONE]') || reader.add(data),
+          (data) => data.startsWith('[DONE]') || reader.add(affordable(data)),
         );
         const answer = reader.finish();
         if (isNestedDeeperThan(answer.native, LIMITS.nesting)) {
@@ -53,4 +59,11 @@ export function streamedModel(
       }
     },
   };
+}
+
+/** Only a long event can have too many values, and nearly all are short. */
+function affordable(data: string): string {
+  const excess = data.length > LIMITS.jsonValues && excessIn(data);
+  if (excess) throw new ModelFault('invalid_response', `An event ${excess}`);
+  return data;
 }

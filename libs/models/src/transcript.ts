@@ -1,4 +1,4 @@
-import type { Delta } from '@holdpoint/core';
+import { type Delta, JsonGauge, TOO_MANY_VALUES } from '@holdpoint/core';
 import { ModelFault } from './model-fault';
 
 const MAX_CHARACTERS = 4_000_000;
@@ -6,6 +6,7 @@ const MAX_CHARACTERS = 4_000_000;
 /** What a model has said so far, passed on as it comes and kept within the size limit. */
 export class Transcript {
   readonly said = { text: '', reasoning: '' };
+  private readonly parts = new JsonGauge();
   private characters = 0;
 
   constructor(private readonly onDelta: (delta: Delta) => void) {}
@@ -18,6 +19,14 @@ export class Transcript {
     this.count(text.length);
     this.said[kind] += text;
     this.onDelta({ kind, text });
+  }
+
+  /** For a part of the provider's own output, which is kept until the answer ends. */
+  keep<Part extends object>(part: Part): Part {
+    if (this.parts.add(JSON.stringify(part)).hasTooManyValues) {
+      throw new ModelFault('invalid_response', `The answer has ${TOO_MANY_VALUES}`);
+    }
+    return part;
   }
 
   /** For what is part of the answer without being shown, such as arguments. */

@@ -1,13 +1,12 @@
 import {
   type Agent,
-  isNestedDeeperThan,
+  excessIn,
   type Json,
   type JsonObject,
-  LIMITS,
   type ParsedOutput,
 } from '@holdpoint/core';
+import { checkerOf, TOO_COSTLY } from './arguments/checker';
 import { describeProblems } from './arguments/problems';
-import { compileSchema } from './arguments/schema';
 import { cutMessage, hasInexactNumber } from './result';
 
 /** Only a fence around the whole answer: of several blocks, none is known to be the answer. */
@@ -15,22 +14,25 @@ const FENCED = /^```(?:json\w?)?([^]*)```$/i;
 
 /** How an answer is checked against `output`, and what tells the model so. */
 export function outputFormat(schema: JsonObject): { output: Agent['output']; appendix: string } {
-  const validate = compileSchema(schema);
+  const checker = checkerOf(schema);
 
   function parse(text: string): ParsedOutput {
-    const answer = text.trim();
+    const json = FENCED.exec(text.trim())?.[1] ?? text.trim();
+    const excess = excessIn(json);
+    if (excess) return invalid(excess);
     let output: Json;
     try {
-      output = JSON.parse(FENCED.exec(answer)?.[1] ?? answer) as Json;
+      output = JSON.parse(json) as Json;
     } catch {
       return invalid('is not JSON');
     }
-    if (isNestedDeeperThan(output, LIMITS.nesting)) {
-      return invalid(`is nested deeper than ${LIMITS.nesting} levels`);
-    }
     if (hasInexactNumber(output)) return invalid('holds a number too large to be exact');
-    if (validate(output)) return { kind: 'valid', output };
-    return invalid(`does not fit the schema: ${describeProblems(validate, 'the answer')}`);
+    const checked = checker<ParsedOutput>(json, (validate) =>
+      validate(output)
+        ? { kind: 'valid', output }
+        : invalid(`does not fit the schema: ${describeProblems(validate, 'the answer')}`),
+    );
+    return checked ?? invalid(TOO_COSTLY);
   }
 
   const request = 'Give your final answer as JSON that fits this JSON Schema, with no other text:';

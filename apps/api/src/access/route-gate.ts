@@ -36,6 +36,7 @@ export function installRouteGate(
     try {
       if (settings.noAuthToken) refuseForeignSite(request.headers, settings.corsOrigins);
       if (!request.is404) await admit(request, authenticator, rates, settings);
+      else if (request.method !== 'GET') throw new Refusal('NOT_FOUND', 'There is no such route.');
     } catch (error) {
       await sendProblem(reply, error);
     }

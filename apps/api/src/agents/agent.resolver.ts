@@ -80,6 +80,7 @@ export class AgentResolver {
 
   @Mutation(() => PublishAgentPayload, {
     description: "Adds or replaces the organization's agent of that name.",
+    complexity: ONCE_PER_OPERATION,
   })
   @Requires('agent:write')
   publishAgent(

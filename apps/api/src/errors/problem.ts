@@ -15,6 +15,9 @@ const STATUS: Record<RefusalCode, number> = {
   UNAVAILABLE: 503,
 };
 
+/** A message may quote the request. */
+const MESSAGE_CHARACTERS = 2000;
+
 const logger = new Logger('Api');
 
 /** All that a caller is told of a failure. */
@@ -25,12 +28,13 @@ export interface Problem {
   details?: JsonObject;
 }
 
-export function problemOf(error: unknown): Problem {
+export function problemOf(error: unknown, bodyLimit: number = LIMITS.requestBytes): Problem {
   if (error instanceof Refusal)
     return { ...refused(error.code, error.message), details: error.details };
   if (error instanceof GraphQLError) return graphqlProblem(error);
   const status = frameworkStatusOf(error);
-  if (status !== undefined && status < 500) return malformedRequest(status, error as Error);
+  if (status !== undefined && status < 500)
+    return malformedRequest(status, error as Error, bodyLimit);
   if (isDatabaseAway(error)) return databaseAway(error);
   return unexpected(error);
 }
@@ -66,10 +70,16 @@ function unexpected(error: unknown): Problem {
 }
 
 function refused(code: RefusalCode, message: string): Problem {
-  return { code, status: STATUS[code], message };
+  return { code, status: STATUS[code], message: withoutMiddle(message) };
 }
 
-function malformedRequest(status: number, error: Error): Problem {
+function withoutMiddle(text: string): string {
+  if (text.length <= MESSAGE_CHARACTERS) return text;
+  const half = MESSAGE_CHARACTERS / 2;
+  return `${text.slice(0, half)}…${text.slice(-half)}`.toWellFormed();
+}
+
+function malformedRequest(status: number, error: Error, bodyLimit: number): Problem {
   if (status === 404) return refused('NOT_FOUND', 'There is no such route.');
   if (status === 415) {
     return {
@@ -80,7 +90,7 @@ function malformedRequest(status: number, error: Error): Problem {
   }
   const message =
     status === 413
-      ? `The request body is larger than the limit of ${formatBytes(LIMITS.requestBytes)}.`
+      ? `The request body is larger than the limit of ${formatBytes(bodyLimit)}.`
       : error.message;
   return { code: 'INVALID', status, message };
 }

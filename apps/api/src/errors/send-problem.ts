@@ -4,8 +4,8 @@ import { problemOf } from './problem';
 
 /** Refuses a whole request, in the shape that the route's clients read. */
 export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
-  const { code, status, message, details } = problemOf(error);
-  const { url, config } = reply.request.routeOptions;
+  const { url, config, bodyLimit } = reply.request.routeOptions;
+  const { code, status, message, details } = problemOf(error, bodyLimit);
   if (code === 'UNAUTHENTICATED') {
     reply.header(
       'www-authenticate',

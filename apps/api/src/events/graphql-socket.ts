@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Settings } from '@holdpoint/config';
-import { LIMITS, Refusal } from '@holdpoint/core';
+import { excessIn, LIMITS, Refusal } from '@holdpoint/core';
 import type { RequestRates } from '@holdpoint/queue';
 import type { Authenticator } from '@holdpoint/tenancy';
 import type { GraphQLSchemaHost } from '@nestjs/graphql';
@@ -18,6 +18,8 @@ import { STALL_MS } from './sse';
 
 const GOING_AWAY = 1001;
 const GOODBYE_MS = 1000;
+/** A client that asks for more with this much unread is dropped. */
+const UNREAD_BYTES = 16 * 1024 * 1024;
 
 /** Serves GraphQL over WebSocket, on both of its paths. */
 export function mountGraphqlSocket(
@@ -111,7 +113,13 @@ function serve(
       send: (data) => new Promise((resolve) => socket.send(data, () => resolve())),
       close: (code, reason) => socket.close(code, reason),
       onMessage(handle) {
-        socket.on('message', (data: Buffer) => void handle(data.toString()).catch(fail));
+        socket.on('message', (data: Buffer) => {
+          const text = data.toString();
+          const excess = excessIn(text);
+          if (excess) socket.close(CloseCode.BadRequest, `The message ${excess}.`);
+          else if (socket.bufferedAmount > UNREAD_BYTES) socket.terminate();
+          else handle(text).catch(fail);
+        });
       },
     },
     headers,

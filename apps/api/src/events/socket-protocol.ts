@@ -1,11 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { isNestedDeeperThan, LIMITS, Refusal } from '@holdpoint/core';
+import { Refusal } from '@holdpoint/core';
 import type { RequestRates } from '@holdpoint/queue';
 import type { Actor } from '@holdpoint/tenancy';
 import { GraphQLError, parse, specifiedRules, validate, type GraphQLSchema } from 'graphql';
 import { makeServer, type Context, type SubscribePayload } from 'graphql-ws';
 import { problemOf } from '../errors/problem';
 import { depthLimit, formatError, PARSE_OPTIONS } from '../graphql/apollo-options';
+import { unlocateIfLong } from '../graphql/documents';
 import { refuseCostly } from '../graphql/query-cost';
 import { withinLimit } from '../graphql/response-limit';
 import { subscribe } from './subscribe';
@@ -61,10 +62,8 @@ function authorizationOf({ connectionParams = {}, extra: headers }: Connection) 
 }
 
 function prepare(schema: GraphQLSchema, payload: SubscribePayload, actor: Actor) {
-  if (isNestedDeeperThan(payload, LIMITS.nesting)) {
-    throw new Refusal('INVALID', `The message is nested more than ${LIMITS.nesting} levels deep.`);
-  }
   const document = parse(payload.query, PARSE_OPTIONS);
+  unlocateIfLong(document);
   const faults = validate(schema, document, [...specifiedRules, depthLimit]);
   if (faults.length > 0) return faults;
   const operationName = payload.operationName ?? undefined;

@@ -9,6 +9,7 @@ import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
 import type { FastifyRequest } from 'fastify';
 import { GraphQLError, type GraphQLFormattedError, type ValidationRule } from 'graphql';
 import { problemOf } from '../errors/problem';
+import { documentStore, longDocuments } from './documents';
 import { GRAPHQL_PATH } from './paths';
 import { costLimit } from './query-cost';
 import type { RequestContext } from './request-context';
@@ -40,9 +41,12 @@ export const apolloOptions: ApolloDriverConfig = {
   // The route gate refuses a cookie that comes from another site's page.
   csrfPrevention: false,
   parseOptions: PARSE_OPTIONS,
+  documentStore: documentStore(),
+  executionOptions: { maxCoercionErrors: 5 },
   validationRules: [depthLimit],
   // The cast joins Apollo's CommonJS typings, seen here, to the same ones that Nest sees as ESM.
   plugins: [
+    longDocuments(),
     costLimit(),
     // Cache control would wrap every field of every request.
     ApolloServerPluginCacheControlDisabled(),

@@ -1,15 +1,29 @@
 import type { ApolloServerPlugin, GraphQLRequestContextDidResolveOperation } from '@apollo/server';
 import { LIMITS } from '@holdpoint/core';
 import { DEFAULT_PAGE_SIZE, type PageRequest } from '@holdpoint/database';
-import { GraphQLError, Kind, OperationTypeNode, type OperationDefinitionNode } from 'graphql';
+import {
+  getOperationAST,
+  getVariableValues,
+  GraphQLError,
+  Kind,
+  OperationTypeNode,
+  type OperationDefinitionNode,
+} from 'graphql';
 import { type ComplexityEstimator, getComplexity } from 'graphql-query-complexity';
 
 const MAX_COST = 20_000;
 const MUTATION_COST = 200;
 /** Of a field that sends a statement of its own, which no loader can batch. */
 const STATEMENT_COST = 100;
+/** Introspection's lists have no page size, so what repeats them is priced as if they were long. */
+const INTROSPECTION_COST = { schema: 5000, type: 200, aliasFactor: 200 };
 
-const estimate: ComplexityEstimator = ({ type, field, args, childComplexity }) => {
+const estimate: ComplexityEstimator = ({ type, field, node, args, childComplexity }) => {
+  if (field.name === '__schema') return INTROSPECTION_COST.schema + childComplexity;
+  if (field.name === '__type') return INTROSPECTION_COST.type + childComplexity;
+  if (node.alias && type.name.startsWith('__')) {
+    return INTROSPECTION_COST.aliasFactor * (1 + childComplexity);
+  }
   const { complexity } = field.extensions;
   if (typeof complexity === 'number') return complexity + childComplexity;
   if (type.name === 'Mutation') return MUTATION_COST + childComplexity;
@@ -57,10 +71,18 @@ export function refuseCostly(operation: Operation): void {
 
 function costOf(operation: Operation): number {
   try {
+    checkVariables(operation);
     return getComplexity({ ...operation, estimators: [estimate] });
   } catch (error) {
     throw error instanceof GraphQLError ? badRequest(error.message) : error;
   }
+}
+
+/** The library would describe every fault, and each description can quote the whole value. */
+function checkVariables({ schema, query, operationName, variables = {} }: Operation): void {
+  const definitions = getOperationAST(query, operationName)?.variableDefinitions ?? [];
+  const [fault] = getVariableValues(schema, definitions, variables, { maxErrors: 1 }).errors ?? [];
+  if (fault) throw fault;
 }
 
 /** Only a page size, `@skip` and `@include` move the cost, and they take an Int or a Boolean. */

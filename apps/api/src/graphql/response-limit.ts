@@ -4,6 +4,9 @@ import type { FormattedExecutionResult } from 'graphql';
 /** Room for a full page of runs, each with the largest message. */
 const MAX_RESPONSE_BYTES = 128 * 1024 * 1024;
 
+/** JSON writes most of these in six characters. */
+const RARE_CONTROL = /[^\P{Cc}\t\n\r]/u;
+
 const TOO_LARGE: FormattedExecutionResult = {
   errors: [
     {
@@ -24,7 +27,9 @@ export function withinLimit(result: FormattedExecutionResult): FormattedExecutio
 
 /** Never overestimates a value's size, and stops as soon as the room is used up. */
 function roomAfter(value: unknown, room: number): number {
-  if (typeof value === 'string') return room - value.length - 2;
+  if (typeof value === 'string') {
+    return room - (RARE_CONTROL.test(value) ? JSON.stringify(value).length : value.length + 2);
+  }
   if (typeof value !== 'object' || value === null) return room - 1;
   let left = room - 2;
   if (!Array.isArray(value)) for (const key in value) left -= key.length;

@@ -1,5 +1,5 @@
 import type { Run, RunStatus, RunSummary } from '@holdpoint/client';
-import { dim, styled } from './line';
+import { styled } from './line';
 import type { Span, Style } from './line';
 import { count } from './quantities';
 

@@ -1,6 +1,12 @@
 import fc from 'fast-check';
 import { fuzzing, junkLike } from '../../../../test/support/fuzz';
-import { fillPrompt, fillTemplate, parseTemplate, type TemplatePart } from './template';
+import {
+  fillPrompt,
+  fillTemplate,
+  parseTemplate,
+  type TemplatePart,
+  templateScope,
+} from './template';
 
 const run = (context) => ({ user: { email: 'member@example.com' }, context });
 
@@ -61,7 +67,7 @@ describe('any template', () => {
   test('is filled from any JSON with nothing that the JSON only inherits', () => {
     fc.assert(
       fc.property(path, fc.jsonValue({ maxDepth: 2 }), (path, a) => {
-        const filled = fillTemplate(`{{${path}}}`, run({ a }), { a });
+        const filled = fillTemplate(`{{${path}}}`, templateScope(run({ a }), { a }), Infinity);
         const own = path
           .split('.')
           .reduce(

@@ -50,16 +50,22 @@ export function fillPrompt(prompt: string, run: RunIdentity): string {
   );
 }
 
-/** Undefined when one of its values is absent. */
+/** Undefined when one of its values is absent. It stops filling in once it is `longest` long. */
 export function fillTemplate(
   template: string,
-  run: Pick<RunIdentity, 'user' | 'context'>,
-  args: JsonObject,
+  scope: JsonObject,
+  longest: number,
 ): string | undefined {
-  const scope = templateScope(run, args);
-  const pieces = parseTemplate(template).map((part) => {
-    if (part.kind === 'value') return templateValue(scope, part.path);
-    return part.kind === 'text' ? part.text : `\${${part.name}}`;
-  });
-  return pieces.includes(undefined) ? undefined : pieces.join('');
+  let text = '';
+  for (const part of parseTemplate(template)) {
+    if (text.length > longest) break;
+    if (part.kind === 'value') {
+      const value = templateValue(scope, part.path);
+      if (value === undefined) return undefined;
+      text += value;
+    } else {
+      text += part.kind === 'text' ? part.text : `\${${part.name}}`;
+    }
+  }
+  return text;
 }

@@ -82,7 +82,7 @@ async function play(policy, people, asked, script) {
     return { outcome: { kind: 'succeeded', result: 'paid' } };
   };
   const pay = { id: 'pay', name: 'pay', arguments: JSON.stringify({ amount: asked }) };
-  const agent = scriptedAgent([[pay]], { pay: { call } });
+  const agent = scriptedAgent([[pay]], { pay: { call, parameters: {} } });
   agent.rules = policy.map(({ above, ...rule }, index) => ({
     ...rule,
     name: `${index}`,

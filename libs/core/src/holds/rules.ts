@@ -1,8 +1,10 @@
 import type { Effect, Rule } from '../agent/definition';
-import { fillTemplate } from '../agent/template';
+import { fillTemplate, templateScope } from '../agent/template';
 import type { RunIdentity } from '../agent/tool';
 import { canonicalJson, type JsonObject } from '../json';
 import { conditionMatcher } from './condition';
+
+const REASON_CHARACTERS = 16_384;
 
 export interface RuledTool {
   name: string;
@@ -55,12 +57,21 @@ export function verdictOn(
   const denying = matching.find(({ action }) => action === 'deny');
   const deciding = denying ? [denying] : unionOf(standing, matching);
 
-  const reasons = deciding.flatMap(
-    ({ reason }) => (reason && fillTemplate(reason, run, args)) ?? [],
-  );
-  const reason = [...new Set(reasons)].join('\n') || undefined;
+  const reason = reasonOf(deciding, templateScope(run, args));
   const unevaluated = deciding.filter(({ when }) => failed.has(when));
   return { action: deciding[0]?.action ?? 'pass', rules: deciding, unevaluated, reason };
+}
+
+function reasonOf(rules: Rule[], scope: JsonObject): string | undefined {
+  const reasons = new Set<string>();
+  let room = REASON_CHARACTERS;
+  for (const { reason } of rules) {
+    const text = reason && fillTemplate(reason, scope, room);
+    if (!text || reasons.has(text)) continue;
+    reasons.add(text.length > room ? `${text.slice(0, room).toWellFormed()}…` : text);
+    if ((room -= text.length) <= 0) break;
+  }
+  return [...reasons].join('\n') || undefined;
 }
 
 /** All of `first`, then those of `more` that are not among them. */

@@ -15,7 +15,7 @@ import { nextAction } from './next-action';
  */
 export async function activate(turn: Turn, journal: Journal, stop: AbortController): Promise<void> {
   while (journal.isOpen) {
-    const action = nextAction(turn, journal.state);
+    const action = await nextAction(turn, journal.state);
     if (action.kind === 'record') journal.stage(...action.entries);
     else if (action.kind === 'rest') await journal.commit(action.rest);
     else if (stop.signal.aborted) await journal.handBack();

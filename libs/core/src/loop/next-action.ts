@@ -17,9 +17,9 @@ import {
 } from '../state/run-state';
 import { budgetOf } from '../tree/allowances';
 import { fail, hook, record, type Action } from './action';
+import { advanceCalls } from './advance-calls';
 import type { Turn } from './agent';
 import { inputHoldId } from './call-ids';
-import { planCall } from './plan-call';
 
 const LAPSED: Failure = {
   code: 'approval_expired',
@@ -27,7 +27,7 @@ const LAPSED: Failure = {
 };
 
 /** The first stage of a step that has something left to do decides what happens next. */
-export function nextAction(turn: Turn, state: RunState): Action {
+export async function nextAction(turn: Turn, state: RunState): Promise<Action> {
   if (state.ending) return { kind: 'rest', rest: { status: state.ending.status } };
   if (state.suspension) return record({ type: 'resumed' });
   // A run that failed now would leave its children working for nobody.
@@ -35,7 +35,7 @@ export function nextAction(turn: Turn, state: RunState): Action {
     return (hasChildAtWork(state) ? waitForOthers(state) : undefined) ?? fail(LAPSED);
   return (
     admitInput(turn, state) ??
-    advanceCalls(turn, state) ??
+    (await advanceCalls(turn, state)) ??
     waitForOthers(state) ??
     concludeStep(turn, state) ??
     beginStep(turn, state)
@@ -68,23 +68,6 @@ function admitInput({ agent, run, now }: Turn, state: RunState): Action | undefi
     votes: [],
     expiry: expiryOf(rules, now()),
   });
-}
-
-/** Calls that need nobody run first. Holds come last, in the checkpoint with which the run rests. */
-function advanceCalls(turn: Turn, state: RunState): Action | undefined {
-  const plans = latestCalls(state).map((call) => planCall(turn, state, call));
-
-  const hooks = plans.find((plan) => plan.kind === 'run_hook');
-  if (hooks) return hooks;
-
-  const records = plans.filter((plan) => plan.kind === 'record');
-  if (records.length > 0) return record(...records.map(({ entry }) => entry));
-
-  const attempts = plans.filter((plan) => plan.kind === 'attempt');
-  if (attempts.length > 0) return { kind: 'call_tools', attempts };
-
-  const holds = plans.filter((plan) => plan.kind === 'hold');
-  return holds.length > 0 ? record(...holds.map(({ entry }) => entry)) : undefined;
 }
 
 function waitForOthers(state: RunState): Action | undefined {

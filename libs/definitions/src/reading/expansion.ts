@@ -21,9 +21,14 @@ export interface LocatedValue {
   children?: Map<string, LocatedValue>;
 }
 
-/** The bytes that a document may still expand to. Several documents can share one. */
+/** What a document may still expand to. Several documents can share one. */
 export interface Allowance {
   bytes: number;
+  values: number;
+}
+
+export function fullAllowance(): Allowance {
+  return { bytes: LIMITS.agentFileBytes, values: LIMITS.agentFileValues };
 }
 
 /** The line of a path, or else of the nearest thing around it that the file has. */
@@ -109,8 +114,12 @@ export class Expansion {
 
   private spend(bytes: number, node: ParsedNode): void {
     this.allowance.bytes -= bytes;
-    if (this.allowance.bytes >= 0) return;
-    const limit = formatBytes(LIMITS.agentFileBytes);
+    this.allowance.values -= 1;
+    if (this.allowance.bytes >= 0 && this.allowance.values >= 0) return;
+    const limit =
+      this.allowance.bytes < 0
+        ? formatBytes(LIMITS.agentFileBytes)
+        : `${LIMITS.agentFileValues.toLocaleString('en')} keys and values`;
     this.refuse(node, `is larger than the limit of ${limit} once its aliases are expanded`);
   }
 

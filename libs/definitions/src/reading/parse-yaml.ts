@@ -9,7 +9,10 @@ import {
   type ErrorCode,
 } from 'yaml';
 import { UnreadableFile } from '../problems';
-import { Expansion, TOO_DEEP, type Allowance, type LocatedValue } from './expansion';
+import { Expansion, fullAllowance, TOO_DEEP, type LocatedValue } from './expansion';
+
+/** The parser keeps an object for each, also for a comma, a comment and a line break. */
+const MOST_TOKENS = 250_000;
 
 const INDENTATION = 'Check the indentation, and put text that contains ": " in quotes';
 const QUOTING = 'Put text in quotes if it has {{…}}, ${…} or other punctuation';
@@ -27,10 +30,7 @@ const SYNTAX_ADVICE: Partial<Record<ErrorCode, string>> = {
 };
 
 /** Reads YAML, and so JSON, as plain data that knows its lines. */
-export function parseYaml(
-  text: string,
-  allowance: Allowance = { bytes: LIMITS.agentFileBytes },
-): LocatedValue {
+export function parseYaml(text: string, allowance = fullAllowance()): LocatedValue {
   const lines = new LineCounter();
   const lineAt = (offset: number) => lines.linePos(offset).line;
   const composer = new Composer({
@@ -40,7 +40,7 @@ export function parseYaml(
     // The parser's check takes quadratic time. `Expansion` makes its own.
     uniqueKeys: false,
   });
-  const documents = [...composer.compose(tokensOf(text, lines))];
+  const documents = withoutStackTraces(() => [...composer.compose(tokensOf(text, lines))]);
 
   const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
   if (fault) {
@@ -57,16 +57,31 @@ export function parseYaml(
   return new Expansion(lineAt, allowance).of(document.contents);
 }
 
-/** Stops where the nesting passes its limit. Left alone, the parser would read on for seconds. */
+/** The composer reads past a fault, and a stack trace for each of thousands would fill the heap. */
+function withoutStackTraces<T>(work: () => T): T {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+/** Stops where a limit is passed. Left alone, the parser would read on for seconds. */
 function* tokensOf(text: string, lines: LineCounter) {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  const refusal = (message: string) =>
+    new UnreadableFile(message, lines.linePos(parser.offset).line);
+  let tokens = 0;
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme);
-    // Besides the open collections, the stack holds the document and a scalar.
-    if (parser.stack.length > LIMITS.nesting + 2) {
-      throw new UnreadableFile(TOO_DEEP, lines.linePos(parser.offset).line);
+    if (++tokens > MOST_TOKENS) {
+      throw refusal(`is longer than the limit of ${MOST_TOKENS.toLocaleString('en')} YAML tokens`);
     }
+    // Besides the open collections, the stack holds the document and a scalar.
+    if (parser.stack.length > LIMITS.nesting + 2) throw refusal(TOO_DEEP);
   }
   yield* parser.end();
 }

@@ -10,6 +10,7 @@ import { stillWithheld } from './withheld-values';
 
 /** A definition repeats what sub-agents inherit, and has its defaults filled in. */
 const LARGEST_DEFINITION = 4 * LIMITS.agentFileBytes;
+const LISTED_PROBLEMS = 100;
 
 /**
  * Loads an organization's agent, and touches no disk. There is a definition only if there is no error.
@@ -33,11 +34,15 @@ export function loadUploadedAgent(
     problems.errors.push(problemWith(backends, 'is the server\'s to set. Use "executor"'));
   const [found] = finder.at('.');
   const agent = found && loadAgent(found, loading);
-  if (!agent) return problems;
+  if (!agent) return listed(problems);
   if (backendNames) problems.errors.push(...unknownBackends(agent, backendNames));
   if (JSON.stringify(agent.definition).length > LARGEST_DEFINITION) {
     const message = `with what its sub-agents repeat, the agent is larger than ${formatBytes(LARGEST_DEFINITION)}`;
     problems.errors.push(problemWith(CONFIG_FILE, message));
   }
-  return problems.errors.length > 0 ? problems : { definition: agent.definition, ...problems };
+  return { ...listed(problems), ...(errors.length === 0 && { definition: agent.definition }) };
+}
+
+function listed({ errors, warnings }: Problems): Problems {
+  return { errors: errors.slice(0, LISTED_PROBLEMS), warnings: warnings.slice(0, LISTED_PROBLEMS) };
 }

@@ -1,6 +1,6 @@
-import { LIMITS } from '@holdpoint/core';
 import { keysOf, partOf, placeIn, type Source, type Upload } from '../loading';
 import { reporting, type Problem, type Problems } from '../problems';
+import { fullAllowance } from '../reading/expansion';
 import { schemaCost } from './schema-cost';
 
 /** Each is counted over the agent and all its sub-agents. */
@@ -8,7 +8,7 @@ const MOST = { agents: 32, tools: 256, policies: 256, rules: 256, 'schema keys':
 
 /** Bounds the work that one upload causes, before any of its schemas is compiled. */
 export class UploadLimits implements Upload {
-  readonly allowance = { bytes: LIMITS.agentFileBytes };
+  readonly allowance = fullAllowance();
   private readonly counts = { agents: 0, tools: 0, policies: 0, rules: 0, 'schema keys': 0 };
 
   constructor(readonly organizationId: string) {}

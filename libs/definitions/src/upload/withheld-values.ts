@@ -1,4 +1,3 @@
-import { LIMITS } from '@holdpoint/core';
 import {
   isAlias,
   isMap,
@@ -13,7 +12,7 @@ import {
 } from 'yaml';
 import { DATA_FILE } from '../folder/folder-index';
 import { type Problem, UnreadableFile } from '../problems';
-import type { Allowance } from '../reading/expansion';
+import { type Allowance, fullAllowance } from '../reading/expansion';
 import { parseYaml } from '../reading/parse-yaml';
 import { CONFIG_FILE, type AgentUpload } from './uploaded-files';
 
@@ -36,7 +35,7 @@ const KINDS = new Map<unknown, Kind>([
 
 /** An upload as it may be shown again: every line as typed, but for the credentials typed into it. */
 export function withoutCredentials({ source, files }: AgentUpload): AgentUpload {
-  const allowance = { bytes: LIMITS.agentFileBytes };
+  const allowance = fullAllowance();
   const others = Object.entries(files).map(([path, text]) => {
     if (!mayHoldCredentials(path)) return [path, text] as const;
     return [path, isReadable(text, allowance) ? withhold(text) : WITHHELD] as const;

@@ -100,7 +100,7 @@ export class MessageReader implements AnswerReader {
     if (this.drafts.has(index)) {
       throw new ModelFault('invalid_response', 'A part of the answer began twice');
     }
-    this.drafts.set(index, { block, input: '', isOpen: true });
+    this.drafts.set(index, { block: this.transcript.keep(block), input: '', isOpen: true });
     this.transcript.say('text', block.text);
     this.transcript.say('reasoning', block.thinking);
   }

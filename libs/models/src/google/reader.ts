@@ -70,11 +70,11 @@ export class CandidateReader implements AnswerReader {
     this.transcript.say(part.thought ? 'reasoning' : 'text', part.text);
     const last = this.parts.at(-1);
     if (!isPlainText(part)) {
-      this.parts.push(part);
+      this.parts.push(this.transcript.keep(part));
     } else if (last && isPlainText(last) && last.thought === part.thought) {
       last.text = `${last.text ?? ''}${part.text ?? ''}`;
     } else if (part.text) {
-      this.parts.push(part);
+      this.parts.push(this.transcript.keep(part));
     }
   }
 }

@@ -13,6 +13,8 @@ export interface CallDelta {
 
 interface Draft extends RequestedCall {
   extras: JsonObject;
+  /** Whether the arguments so far end as an object does. */
+  mayBeWhole: boolean;
 }
 
 const textOf = (value: Json | undefined) => (typeof value === 'string' ? value : '');
@@ -22,7 +24,7 @@ export class CallCollector {
   readonly drafts: Draft[] = [];
   private readonly byIndex = new Map<number, Draft>();
 
-  /** Returns how many characters the piece added. */
+  /** Returns how many characters the piece added, or made it read again. */
   add(delta: CallDelta): number {
     const id = textOf(delta.id);
     const name = textOf(delta.function?.name);
@@ -32,13 +34,16 @@ export class CallCollector {
 
     const index = delta.index ?? undefined;
     const open = this.find(index, id);
-    const draft = open && !startsAnother(open, { id, name, arguments: text }) ? open : this.begin();
+    const piece = { id, name, arguments: text };
+    const reread = open && mayRestart(open, piece) ? open.arguments.length : 0;
+    const draft = open && !startsAnother(open, piece) ? open : this.begin();
     if (index !== undefined) this.byIndex.set(index, draft);
     draft.id ||= id;
     draft.name ||= name;
     draft.arguments += text;
+    if (text.trim()) draft.mayBeWhole = text.trimEnd().endsWith('}');
     if (delta.extra_content) draft.extras.extra_content = delta.extra_content;
-    return text.length;
+    return id.length + name.length + text.length + (draft === open ? reread : 0);
   }
 
   private find(index: number | undefined, id: string): Draft | undefined {
@@ -47,16 +52,20 @@ export class CallCollector {
   }
 
   private begin(): Draft {
-    const draft = { id: '', name: '', arguments: '', extras: {} };
+    const draft = { id: '', name: '', arguments: '', extras: {}, mayBeWhole: false };
     if (this.drafts.push(draft) > MAX_CALLS) throw tooManyCalls();
     return draft;
   }
 }
 
 /** Some servers give every call the same index or none, and some repeat the name on every piece. */
-function startsAnother(open: RequestedCall, piece: RequestedCall): boolean {
+function startsAnother(open: Draft, piece: RequestedCall): boolean {
   if (!piece.name || !open.name) return false;
   if (piece.name !== open.name) return true;
   if (piece.id && open.id && piece.id !== open.id) return true;
-  return piece.arguments.startsWith('{') && argumentsObject(open.arguments) !== undefined;
+  return mayRestart(open, piece) && argumentsObject(open.arguments) !== undefined;
+}
+
+function mayRestart(open: Draft, piece: RequestedCall): boolean {
+  return open.mayBeWhole && piece.arguments.startsWith('{');
 }

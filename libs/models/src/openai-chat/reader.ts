@@ -136,7 +136,7 @@ export class ChatReader implements AnswerReader {
       for (const [key, value] of Object.entries(piece)) last[key] ||= value;
       last[field] = before + added;
     } else {
-      this.details.push(piece);
+      this.details.push(this.transcript.keep(piece));
     }
   }
 }

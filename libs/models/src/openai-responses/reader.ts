@@ -49,7 +49,7 @@ export class ResponseReader implements AnswerReader {
     } else if (/^response\.reasoning(_summary)?_text\.delta$/.test(type ?? '')) {
       this.transcript.say('reasoning', delta);
     } else if (type === 'response.output_item.done' && item) {
-      this.streamed.push(item);
+      this.streamed.push(this.transcript.keep(item));
     } else if (type === 'response.completed' || type === 'response.incomplete') {
       // vLLM sends `response.completed` whatever the response's status.
       const status = type === 'response.completed' ? response.status : 'incomplete';

@@ -7,21 +7,27 @@ import {
   type ParsedArguments,
   type Tool,
 } from '@holdpoint/core';
+import type { ValidateFunction } from 'ajv';
 import { cutMessage, hasInexactNumber } from '../result';
+import { checkerOf, TOO_COSTLY } from './checker';
 import { stripRefusedNulls } from './nulls';
 import { describeProblems } from './problems';
-import { compileSchema } from './schema';
 
 export function argumentParser(parameters: JsonObject): Tool['parse'] {
-  const validate = compileSchema(parameters);
-  const fits = (args: JsonObject): boolean => validate(args);
+  const checker = checkerOf(parameters);
   return (text) => {
     const parsed = parseObject(text);
-    if (parsed.kind === 'invalid' || fits(parsed.arguments)) return parsed;
-    stripRefusedNulls(parsed.arguments, validate);
-    if (fits(parsed.arguments)) return parsed;
-    return invalid(`do not fit the tool's schema: ${describeProblems(validate, 'the arguments')}`);
+    if (parsed.kind === 'invalid') return parsed;
+    return checker(text, (validate) => fitted(parsed.arguments, validate)) ?? invalid(TOO_COSTLY);
   };
+}
+
+function fitted(args: JsonObject, validate: ValidateFunction): ParsedArguments {
+  const fits = (): boolean => validate(args);
+  if (fits()) return { kind: 'valid', arguments: args };
+  stripRefusedNulls(args, validate);
+  if (fits()) return { kind: 'valid', arguments: args };
+  return invalid(`do not fit the tool's schema: ${describeProblems(validate, 'the arguments')}`);
 }
 
 function parseObject(text: string): ParsedArguments {

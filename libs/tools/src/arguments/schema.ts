@@ -14,7 +14,6 @@ function lenientRegExp(pattern: string, flags: string): RegExp {
 }
 
 const OPTIONS: Options = {
-  allErrors: true,
   strict: false,
   logger: false,
   ownProperties: true,
@@ -30,12 +29,12 @@ const OPTIONS: Options = {
  * Drafts 7 to 2020-12 disagree only on tuples, and 2020-12 refuses the older form, so the schema
  * itself shows which it is. Each gets its own Ajv, so that two tools may use the same `$id`.
  */
-export function compileSchema(parameters: JsonObject): ValidateFunction {
+export function compileSchema(parameters: JsonObject, { allErrors }: Options): ValidateFunction {
   // An asynchronous validator returns a promise, which would pass for "valid".
   const schema = { ...parameters, $async: false as const };
   try {
-    return addFormats(new Ajv2020(OPTIONS)).compile(schema);
+    return addFormats(new Ajv2020({ ...OPTIONS, allErrors })).compile(schema);
   } catch {
-    return addFormats(new Ajv2019(OPTIONS)).compile(schema);
+    return addFormats(new Ajv2019({ ...OPTIONS, allErrors })).compile(schema);
   }
 }

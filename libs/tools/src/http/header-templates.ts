@@ -1,6 +1,6 @@
 import { CREDENTIAL_NAME, type JsonObject, parseTemplate } from '@holdpoint/core';
 import type { Variables } from '../variables';
-import { optionalArgument, Unsendable } from './template-values';
+import { TemplateValues, Unsendable } from './template-values';
 
 /** Fills in the variables now, and returns what fills in a call's values. Names are lower case. */
 export function headerTemplates(
@@ -20,15 +20,17 @@ export function headerTemplates(
     return { name: name.toLowerCase(), pieces };
   });
 
-  return (scope) =>
-    Object.fromEntries(
+  return (scope) => {
+    const values = new TemplateValues(scope);
+    return Object.fromEntries(
       templates.map(({ name, pieces }) => {
         const filled = pieces.map((piece) =>
-          typeof piece === 'string' ? piece : optionalArgument(scope, piece),
+          typeof piece === 'string' ? piece : values.optional(piece),
         );
         return [name, headerValue(name, filled.join(''))];
       }),
     );
+  };
 }
 
 function headerValue(name: string, text: string): string {

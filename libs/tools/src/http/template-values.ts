@@ -1,4 +1,6 @@
-import { type JsonObject, templateValue } from '@holdpoint/core';
+import { formatBytes, type JsonObject, templateValue } from '@holdpoint/core';
+
+const MOST_BYTES = 64 * 1024;
 
 /** No request can be made from these values, so none is sent. */
 export class Unsendable extends Error {
@@ -10,15 +12,28 @@ export class Unsendable extends Error {
   }
 }
 
-export function requiredValue(scope: JsonObject, path: string[]): string {
-  const value = templateValue(scope, path);
-  if (value !== undefined) return value.toWellFormed();
-  throw new Unsendable('invalid_arguments', `The request needs a value for ${path.join('.')}.`);
-}
+/** The values for one URL or one set of headers, which a template could repeat without end. */
+export class TemplateValues {
+  private room = MOST_BYTES;
 
-/** An argument may be left out. The user and the context may scope the request, so they may not. */
-export function optionalArgument(scope: JsonObject, path: string[]): string {
-  return path[0] === 'args'
-    ? (templateValue(scope, path)?.toWellFormed() ?? '')
-    : requiredValue(scope, path);
+  constructor(private readonly scope: JsonObject) {}
+
+  required(path: string[]): string {
+    const value = this.take(path);
+    if (value !== undefined) return value;
+    throw new Unsendable('invalid_arguments', `The request needs a value for ${path.join('.')}.`);
+  }
+
+  /** An argument may be left out. The user and the context may scope the request, so they may not. */
+  optional(path: string[]): string {
+    return path[0] === 'args' ? (this.take(path) ?? '') : this.required(path);
+  }
+
+  private take(path: string[]): string | undefined {
+    const value = templateValue(this.scope, path);
+    this.room -= Buffer.byteLength(value ?? '');
+    if (this.room >= 0) return value?.toWellFormed();
+    const message = `The values in a URL or in headers are limited to ${formatBytes(MOST_BYTES)}.`;
+    throw new Unsendable('invalid_arguments', message);
+  }
 }

@@ -1,3 +1,4 @@
+import { JsonGauge } from '@holdpoint/core';
 import type { Network } from '@holdpoint/network';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type Dispatcher, fetch, type RequestInit as UndiciInit } from 'undici';
@@ -53,12 +54,16 @@ function writingOnce(onSent?: () => void): Dispatcher.DispatcherComposeIntercept
 /** A break ends the stream like a whole one, so that the events before it are still read. */
 function bounded(body: ReadableStream, onEnded?: () => void): ReadableStream<Uint8Array> {
   const reader = (body as ReadableStream<Uint8Array>).getReader();
+  const gauge = new JsonGauge();
   let bytes = 0;
+  const fits = (chunk: Uint8Array) =>
+    (bytes += chunk.length) <= MESSAGE_BYTES &&
+    !gauge.add(Buffer.from(chunk).toString('latin1')).hasTooManyValues;
   const cancel = () => reader.cancel().catch(() => undefined);
   return new ReadableStream({
     async pull(controller) {
       const { value } = await reader.read().catch(() => ({ value: undefined }));
-      if (value && (bytes += value.length) <= MESSAGE_BYTES) {
+      if (value && fits(value)) {
         controller.enqueue(value);
         return;
       }

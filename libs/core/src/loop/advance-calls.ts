@@ -1,0 +1,52 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Entry } from '../journal/entry';
+import { formatBytes, LIMITS } from '../limits';
+import { type Call, latestCalls, type RunState } from '../state/run-state';
+import { type Action, type PlannedAttempt, record } from './action';
+import type { Turn } from './agent';
+import { planCall } from './plan-call';
+
+/** Schemas and rules can make each of a thousand calls costly, and other runs share the process. */
+const SLICE_MS = 20;
+
+const NO_ROOM = {
+  code: 'not_sent',
+  message: `The call was not sent: this step's results passed ${formatBytes(LIMITS.stepResultBytes)}.`,
+};
+
+/** Calls that need nobody run first. Holds come last, in the checkpoint with which the run rests. */
+export async function advanceCalls(turn: Turn, state: RunState): Promise<Action | undefined> {
+  const calls = latestCalls(state);
+  const records: Entry[] = [];
+  const attempts: PlannedAttempt[] = [];
+  const holds: Entry[] = [];
+  const isFull = calls.length > LIMITS.parallelCalls && resultBytes(calls) > LIMITS.stepResultBytes;
+
+  let sliceStart = performance.now();
+  for (const call of calls) {
+    const plan = planCall(turn, state, call);
+    if (plan.kind === 'run_hook') return plan;
+    if (plan.kind === 'record') records.push(plan.entry);
+    else if (plan.kind === 'hold') holds.push(plan.entry);
+    else if (plan.kind === 'attempt' && isFull && call.attempts === 0) {
+      records.push({ type: 'call_failed', callId: call.request.id, error: NO_ROOM });
+    } else if (plan.kind === 'attempt' && attempts.push(plan) === LIMITS.parallelCalls) break;
+
+    if (performance.now() - sliceStart > SLICE_MS) {
+      await setImmediate();
+      sliceStart = performance.now();
+    }
+  }
+
+  if (records.length > 0) return record(...records);
+  if (attempts.length > 0) return { kind: 'call_tools', attempts };
+  return holds.length > 0 ? record(...holds) : undefined;
+}
+
+function resultBytes(calls: Call[]): number {
+  return calls.reduce(
+    (bytes, { phase }) =>
+      bytes + (phase.kind === 'succeeded' ? Buffer.byteLength(JSON.stringify(phase.result)) : 0),
+    0,
+  );
+}

@@ -1,0 +1,19 @@
+import { checkerOf } from './checker';
+
+const check = (schema, value) =>
+  checkerOf(schema)(JSON.stringify(value), (validate) => validate(value) || validate.errors.length);
+
+test('a small value has all its problems found, and a large one its first', () => {
+  const schema = { items: { required: ['a', 'b', 'c'] } };
+  expect(check(schema, [{}, {}])).toBe(6);
+  expect(check(schema, Array(100_000).fill({}))).toBe(1);
+  expect(check(schema, Array(50_000).fill({ a: 1, b: 2, c: 3 }))).toBe(true);
+});
+
+test.each([
+  ['a pattern that backtracks', { pattern: '^(x+)+y' }, 'x'.repeat(100)],
+  ['a schema that refers to itself', { allOf: [{ $ref: '#' }] }, {}],
+  ['"contains" on a huge list', { contains: { enum: [1, 2, 3] } }, Array(100_000).fill(0)],
+])('%s gives no verdict', (_, schema, value) => {
+  expect(check(schema, value)).toBeUndefined();
+});
