@@ -15,6 +15,23 @@ const LISTS = {
 
 export type List = keyof typeof LISTS;
 
+const INPUTS = {
+  message: 'a message of 100 KB',
+  result: "a tool's result of 100 KB",
+  answer: 'an answer of 300 KB',
+  values: 'a body of 24,000 values',
+  agentFile: 'an agent file of 25 tools',
+};
+
+export type Input = keyof typeof INPUTS;
+
+const INPUT_FIGURES = Object.fromEntries(
+  Object.entries(INPUTS).flatMap(([name, label]) => [
+    [`${name}Cpu`, `CPU ms for ${label}`],
+    [`${name}Megabytes`, `MB more at the peak for ${label}`],
+  ]),
+) as Record<`${Input}${'Cpu' | 'Megabytes'}`, string>;
+
 /** Two rows for each name: `Small` at the first size, and `Large` at the second. */
 function atSizes<Name extends string>(
   workload: string,
@@ -58,6 +75,7 @@ export const GROWTH_MEASURES = {
     speedUp: 'rate of two over that of one',
   }),
   ...atSizes('conversation', ['turn 50', 'turn 500'], { turnCpu: 'CPU ms' }),
+  ...atSizes('inputs', ['as it is', 'times 10'], INPUT_FIGURES),
 };
 
 export const GROWTH_TARGETS: Target[] = [
@@ -81,4 +99,11 @@ export const GROWTH_TARGETS: Target[] = [
   { measure: 'speedUpLarge', bound: 'at least', must: 1.8 },
   // The margin is for its prompt, which is ten times as long.
   { measure: 'turnCpuLarge', over: 'turnCpuSmall', bound: 'at most', must: 2 },
+  // Linear growth gives 10, and quadratic 100.
+  ...(Object.keys(INPUTS) as Input[]).map((input): Target => ({
+    measure: `${input}CpuLarge`,
+    over: `${input}CpuSmall`,
+    bound: 'at most',
+    must: 13,
+  })),
 ];

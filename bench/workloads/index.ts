@@ -4,6 +4,7 @@ import { shares } from '../fairness/shares';
 import { conversation } from '../growth/conversation';
 import { crowd } from '../growth/crowd';
 import { history } from '../growth/history';
+import { inputs } from '../growth/inputs';
 import { waiting } from '../growth/waiting';
 import { workers } from '../growth/workers';
 import type { Workload } from '../trial';
@@ -37,6 +38,7 @@ export const WORKLOADS: NamedWorkload[] = [
   { name: 'crowd', run: crowd, onlyHoldpoint: true },
   { name: 'workers', run: workers, onlyHoldpoint: true },
   { name: 'conversation', run: conversation, onlyHoldpoint: true },
+  { name: 'inputs', run: inputs, onlyHoldpoint: true },
   { name: 'neighbour', run: neighbour, onlyHoldpoint: true },
   { name: 'shares', run: shares, onlyHoldpoint: true },
   { name: 'backlog', run: backlog, onlyHoldpoint: true },
