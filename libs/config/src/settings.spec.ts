@@ -85,3 +85,9 @@ test('traces are off until an endpoint or the exporter is named, and can be swit
     'OTEL_EXPORTER_OTLP_PROTOCOL must be one of http/protobuf, http/json.',
   );
 });
+
+test('a previous key may hold a comma, after a backslash', () => {
+  const [first, second] = ['a'.repeat(32), 'b'.repeat(32)];
+  const given = { ...required, HOLDPOINT_PREVIOUS_SECRET_KEYS: `${first}\\,x, ${second}` };
+  expect(loadSettings(new Environment(given)).previousSecretKeys).toEqual([`${first},x`, second]);
+});
