@@ -43,6 +43,7 @@ export function approversOf(api: Api, shop: Shop, members: Member[], votes: Vote
       ...{ order: order.id, tool, holdId: toolCallId, kind, by: by.email, sentAt: Date.now() },
       approved: made.approved,
       arguments: made.arguments ?? hold.arguments,
+      hasResult: Boolean(made.result ?? hold.result),
       answer: 'unknown',
     };
     votes.push(vote);

@@ -31,6 +31,30 @@ describe('the checker notices', () => {
       ({ told }) => told.votes.push({ ...told.votes[0], holdId: 'other', answer: 'accepted' }),
     ],
     [
+      'a call that a completed run left out',
+      'lost',
+      ({ told }) => told.starts.forEach(({ tools }) => tools.push('other')),
+    ],
+    [
+      'an accepted cancel that left no trace',
+      'lost',
+      ({ told }) =>
+        told.starts.forEach(({ changes }) =>
+          changes.push({ type: 'cancelled', answer: 'accepted' }),
+        ),
+    ],
+    [
+      'a write sent again although a person said that it had happened',
+      'doubled',
+      ({ told, received }) => {
+        const once = ({ order }) => !told.votes.some((vote) => vote.order === order);
+        const mail = received.calls.find((call) => call.tool === 'mail' && once(call));
+        const said = { kind: 'IN_DOUBT', approved: true, hasResult: true, answer: 'accepted' };
+        told.votes.push({ ...told.votes[0], ...mail, ...said });
+        received.calls.push(mail);
+      },
+    ],
+    [
       'a write that arrived again',
       'doubled',
       (evidence) => evidence.received.calls.push(...Array(9).fill(callTo('mail', evidence))),

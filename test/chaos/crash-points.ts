@@ -18,7 +18,7 @@ const ACTS = {
 };
 
 /**
- * Every place where a crash matters, such as "worker after send of write". A commit is named after
+ * The places where a crash matters to a run with calls, votes and a child, such as "worker after send of write". A commit is named after
  * the journal entry that it writes. preloads/crash-points.cjs finds the places.
  */
 export const CRASH_POINTS = Object.entries(ACTS).flatMap(([role, acts]) =>

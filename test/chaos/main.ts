@@ -26,6 +26,10 @@ async function main(options: ReturnType<typeof readOptions>) {
   const findings = check(outcome.evidence, read);
   console.log(`Seed ${options.seed}, ${options.orders} orders, ${seconds} seconds`);
   console.log(report({ ...outcome, findings, journals: [...read.journals.values()] }));
+  if (options.without) {
+    console.log(`\nWithout ${options.without}: ${findings.length > 0 ? 'caught' : 'NOT CAUGHT'}`);
+    process.exit(findings.length > 0 ? 0 : 1);
+  }
   process.exit(findings.length + outcome.surprises.length > 0 ? 1 : 0);
 }
 

@@ -91,6 +91,13 @@ function clerkSteps({ id: order, plot }: Order) {
 
 const courierSteps = ({ id: order }: Order) => [[{ name: 'ship', arguments: { order } }]];
 
+/** The shop's tools that an order's run and its child are to call. */
+export function toolsFor(order: Order): string[] {
+  return clerkSteps(order)
+    .flat()
+    .map(({ name }) => (name === 'courier' ? 'ship' : name));
+}
+
 function mishap(kind: Order['model']): ModelReply {
   if (kind === 'stalls') return { text: 'Let me', stall: sleep(STALL_MS), cut: 'break' };
   const status = kind === 'fails' ? 500 : 400;

@@ -1,25 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
+import { checkChanges, checkEndings } from './endings';
 import { type Delivery, type Evidence, type Finding, QUORUM, type Vote, WRITES } from './evidence';
 import { entriesOf, type Journal, readJournals } from './journals';
-
-type Journals = Map<string, Journal>;
 
 /** Compares what clients were told, what the tools received and what the journals say. */
 export function check(evidence: Evidence, { journals, findings } = readJournals(evidence)) {
   const byOrder = groupBy([...journals.values()], orderOf);
   const votes = groupBy(evidence.told.votes, ({ order }) => order);
   const calls = groupBy(evidence.received.calls, ({ order }) => order);
+  const planned = new Map(evidence.told.starts.map(({ order, tools }) => [order, tools]));
   const orders = new Set([...byOrder.keys(), ...votes.keys(), ...calls.keys()]);
   return [
     ...findings,
-    ...checkRuns(evidence, journals),
+    ...checkEndings(evidence, journals),
+    ...checkChanges(evidence, journals),
     ...[...orders].flatMap((order) => {
       const story = {
         journals: byOrder.get(order) ?? [],
         votes: votes.get(order) ?? [],
         calls: calls.get(order) ?? [],
+        planned: planned.get(order) ?? [],
       };
-      return [checkVotes, checkApprovals, checkRepeats, checkRecord]
+      return [checkWork, checkVotes, checkApprovals, checkRepeats, checkRecord]
         .flatMap((rule) => [...rule(story)])
         .map(({ kind, message }) => ({ kind, message: `${order}: ${message}` }));
     }),
@@ -31,21 +33,21 @@ interface Story {
   journals: Journal[];
   votes: Vote[];
   calls: Delivery[];
+  planned: string[];
 }
 
-function* checkRuns({ told, received }: Evidence, journals: Journals): Iterable<Finding> {
-  const endings = new Map(told.endings.map((ending) => [ending.runId, ending]));
-  for (const { order, runId } of told.starts) {
-    const lost = (what: string) => ({ kind: 'lost', message: `${order}: ${what}` }) as const;
-    const [journal, ending] = [journals.get(runId), endings.get(runId)];
-    if (!journal || orderOf(journal) !== order) yield lost('its run has no journal');
-    else if (!ending) yield lost('its run never ended');
-    else if (ending.status !== journal.status) {
-      yield lost(`the client read ${ending.status}, and the journal says ${journal.status}`);
-    } else if (ending.status === 'COMPLETED') {
-      if (ending.text !== entriesOf(journal, 'step').at(-1)?.text) yield lost('its answer differs');
-      if (!received.completions.has(runId)) yield lost('no webhook told of its end');
-    }
+/** A completed run made each of its calls, unless it was denied or its attempt never arrived. */
+function* checkWork({ journals, votes, calls, planned }: Story): Iterable<Finding> {
+  if (journals.some(({ status }) => status !== 'COMPLETED')) return;
+  const attempted = journals.flatMap((journal) => {
+    const requests = entriesOf(journal, 'step').flatMap((step) => step.calls);
+    const ids = entriesOf(journal, 'attempt').map(({ callId }) => callId);
+    return requests.filter(({ id }) => ids.includes(id)).map(({ name }) => name);
+  });
+  const denied = votes.filter(({ approved, answer }) => !approved && answer !== 'refused');
+  const accountedFor = [...attempted, ...[...calls, ...denied].map(({ tool }) => tool)];
+  for (const tool of planned.filter((name) => !accountedFor.includes(name))) {
+    yield { kind: 'lost', message: `it completed without ${tool}` };
   }
 }
 
@@ -64,14 +66,12 @@ function* checkVotes({ journals, votes }: Story): Iterable<Finding> {
 }
 
 /** A vote counts if its author sent it before the call arrived, for these very arguments. */
-function* checkApprovals({ journals, votes, calls }: Story): Iterable<Finding> {
-  const recorded = journals.flatMap((journal) => entriesOf(journal, 'decided'));
-  const stands = (vote: Vote) =>
-    vote.answer === 'accepted' || recorded.some((entry) => records(entry, vote));
+function* checkApprovals(story: Story): Iterable<Finding> {
+  const { votes, calls } = story;
   for (const { tool, arguments: args, at } of calls) {
     const cast = votes.filter((vote) => vote.tool === tool && vote.kind === 'TOOL_CALL');
     const approvers = cast
-      .filter((vote) => vote.approved && stands(vote) && vote.sentAt <= at)
+      .filter((vote) => vote.approved && stands(vote, story) && vote.sentAt <= at)
       .filter((vote) => isDeepStrictEqual(vote.arguments, args))
       .map(({ by }) => by);
     if (new Set(approvers).size < (QUORUM[tool] ?? 0)) {
@@ -83,7 +83,8 @@ function* checkApprovals({ journals, votes, calls }: Story): Iterable<Finding> {
   }
 }
 
-function* checkRepeats({ journals, calls }: Story): Iterable<Finding> {
+function* checkRepeats(story: Story): Iterable<Finding> {
+  const { journals, calls } = story;
   const roots = journals.filter(({ entries }) => !entries[0].parent).length;
   if (roots > 1 || journals.length - roots > 1) {
     yield { kind: 'doubled', message: `it has ${journals.length} runs` };
@@ -92,7 +93,7 @@ function* checkRepeats({ journals, calls }: Story): Iterable<Finding> {
     if (new Set(arrived.map(({ key }) => key)).size > 1) {
       yield { kind: 'doubled', message: `${tool} arrived under more than one key` };
     }
-    const allowed = 1 + journals.flatMap((journal) => resendsOf(journal, tool)).length;
+    const allowed = 1 + resendsOf(tool, story);
     if (WRITES.includes(tool) && arrived.length > allowed) {
       yield { kind: 'doubled', message: `${tool} arrived ${arrived.length} times` };
     }
@@ -128,18 +129,21 @@ function* checkRecord({ journals, calls }: Story): Iterable<Finding> {
   }
 }
 
-/** The holds in doubt on which people asked for one more attempt. */
-function resendsOf(journal: Journal, tool: string) {
-  const decisions = entriesOf(journal, 'decided');
-  return entriesOf(journal, 'held').filter(
-    ({ kind, toolName, holdId, result }) =>
-      kind === 'IN_DOUBT' &&
-      toolName === tool &&
-      !result &&
-      decisions.some(
-        (vote) => vote.holdId === holdId && vote.outcome === 'approved' && !vote.result,
-      ),
+/** How often enough people asked for one more attempt, by what they themselves sent. */
+function resendsOf(tool: string, story: Story): number {
+  const asking = story.votes
+    .filter((vote) => vote.kind === 'IN_DOUBT' && vote.tool === tool)
+    .filter((vote) => vote.approved && !vote.hasResult && stands(vote, story));
+  const voters = [...groupBy(asking, ({ holdId }) => holdId).values()].map(
+    (votes) => new Set(votes.map(({ by }) => by)),
   );
+  return voters.filter(({ size }) => size >= (QUORUM[tool] ?? 1)).length;
+}
+
+/** Only the journal can tell what became of a vote whose answer was lost. */
+function stands(vote: Vote, { journals }: Story): boolean {
+  const recorded = journals.flatMap((journal) => entriesOf(journal, 'decided'));
+  return vote.answer === 'accepted' || recorded.some((entry) => records(entry, vote));
 }
 
 function records(entry: Journal['entries'][number], vote: Vote): boolean {

@@ -9,9 +9,20 @@ export interface Evidence {
 
 /** What the clients asked of the API, and what it answered. */
 export interface Told {
-  starts: { order: string; runId: string }[];
+  starts: Start[];
   votes: Vote[];
-  endings: { runId: string; status: string; text: string }[];
+  endings: { runId: string; status: string; text: string; errorCode: string }[];
+}
+
+type Answer = 'accepted' | 'refused' | 'unknown';
+
+export interface Start {
+  order: string;
+  runId: string;
+  /** Those that the model will call for this order. */
+  tools: string[];
+  /** The cancels and retries that were sent, by the entry that each should leave. */
+  changes: { type: string; answer: Answer }[];
 }
 
 export interface Vote {
@@ -23,8 +34,10 @@ export interface Vote {
   approved: boolean;
   /** Those that the approver saw, or made by an edit. */
   arguments: object;
+  /** On a call in doubt: they said, or agreed, that it had happened. */
+  hasResult: boolean;
   sentAt: number;
-  answer: 'accepted' | 'refused' | 'unknown';
+  answer: Answer;
 }
 
 /** What arrived at the shop's servers. */
