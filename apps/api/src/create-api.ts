@@ -19,7 +19,7 @@ import { endEventStreamsOnClose } from './events/sse';
 import { mountFiles } from './files/mount-files';
 import { GRAPHQL_PATH, toCanonicalUrl } from './graphql/paths';
 import { mountQueueBoard } from './queue-board/queue-board';
-import { readJsonBodies } from './read-json-bodies';
+import { limitBodies } from './body-limits';
 import { traceRequests } from './telemetry/trace-requests';
 
 /** How long a client may take to send a request, even one whose body is being discarded. */
@@ -50,7 +50,7 @@ export async function createApi(
   const [authenticator, rates] = [app.get(Authenticator), app.get(RequestRates)];
   installRouteGate(fastify, authenticator, rates, settings);
   traceRequests(fastify);
-  readJsonBodies(fastify);
+  limitBodies(fastify);
   fastify.addHook('onRoute', (route) => {
     // Any member gets this far. Each query and mutation then has a permission of its own.
     if (route.url === GRAPHQL_PATH) route.config = { access: 'organization:get' };

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import {
   excessIn,
+  formatBytes,
   isNestedDeeperThan,
   LIMITS,
   type Model,
@@ -12,6 +13,9 @@ import { postForEvents, type StreamLimits } from './event-stream';
 import { failedOutcome, ModelFault } from './model-fault';
 import type { Protocol } from './protocol';
 import { requestJson } from './request-json';
+
+/** Every step is sent again with the next, so this also bounds what a run can grow to. */
+const REQUEST_BYTES = 64 * 1024 * 1024;
 
 const HEADERS = {
   'content-type': 'application/json',
@@ -43,6 +47,12 @@ export function streamedModel(
     async answer(request, { signal, onDelta }) {
       try {
         const body = requestJson(protocol.body(backend, request, url));
+        if (body.length > REQUEST_BYTES) {
+          throw new ModelFault(
+            'context_too_long',
+            `The request passed ${formatBytes(REQUEST_BYTES)}`,
+          );
+        }
         const reader = protocol.reader(onDelta, backend);
         await postForEvents(
           { ...target, body, signal },

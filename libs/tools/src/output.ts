@@ -5,7 +5,7 @@ import {
   type JsonObject,
   type ParsedOutput,
 } from '@holdpoint/core';
-import { checkerOf, TOO_COSTLY } from './arguments/checker';
+import { checkerOf, TOO_COSTLY } from './arguments/schema-checker';
 import { describeProblems } from './arguments/problems';
 import { cutMessage, hasInexactNumber } from './result';
 

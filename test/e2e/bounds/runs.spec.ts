@@ -44,7 +44,9 @@ async function run(more = {}) {
   const { id } = await runsOf(owner).start('bounded', 'Hello', more);
   const read = (fields: string) => node(owner, id, `... on AgentRun { ${fields} }`);
   await waitFor(async () => !['PENDING', 'RUNNING'].includes((await read('status')).status));
-  return read('status errorCode errorMessage toolCalls { status error { message } }');
+  return read(
+    'status errorCode errorMessage pendingApprovals { reason } toolCalls { status error { message } }',
+  );
 }
 
 /** Makes these calls, and then answers. Returns the results that the model has read. */
@@ -130,6 +132,16 @@ describe('a model', () => {
       times(1024, (n) => n >= 64),
     );
   });
+
+  test('that reads results without end fails its run', async () => {
+    await publish();
+    serve = () => 'x'.repeat(MiB - KiB);
+    script = () => ({ calls: times(22, () => ({ name: 'act' })) });
+    expect(await run()).toMatchObject({
+      errorCode: 'context_too_long',
+      errorMessage: expect.stringContaining('64 MiB'),
+    });
+  });
 });
 
 function publishMcpServer(tool: object, answer: (response: ServerResponse, id: number) => unknown) {
@@ -156,7 +168,7 @@ describe('a tool', () => {
       response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipBomb());
     const read = callOnce({ name: 'act' });
     expect(await run()).toMatchObject({ status: 'COMPLETED' });
-    expect(read[0]?.length).toBeLessThanOrEqual(MiB);
+    expect(read).toEqual([expect.not.stringContaining(' '.repeat(100))]);
   });
 
   const JSON_TYPE = { 'content-type': 'application/json' };
@@ -185,6 +197,14 @@ describe('a tool', () => {
     const read = callOnce({ name: 'act__go' });
     expect(await run()).toMatchObject({ status: 'COMPLETED' });
     expect(read).toEqual([expect.stringMatching(/unknown/i)]);
+  });
+
+  test('on an MCP server may answer with many values within the limit on a result', async () => {
+    const result = { structuredContent: { digits: times(400_000, () => 0) }, content: [] };
+    await publishMcpServer({ name: 'go' }, (_, id) => ({ jsonrpc: '2.0', id, result }));
+    const read = callOnce({ name: 'act__go' });
+    expect(await run()).toMatchObject({ status: 'COMPLETED' });
+    expect(JSON.parse(read[0]).digits).toHaveLength(400_000);
   });
 
   test("on an organization's MCP server is left to check its own schema", async () => {
@@ -254,7 +274,8 @@ describe("an organization's", () => {
     }));
     await publish({}, { rules });
     callOnce({ name: 'act', arguments: { a: 'x'.repeat(250 * KiB) } });
-    expect(await run()).toMatchObject({ status: 'AWAITING_APPROVAL' });
+    const { pendingApprovals } = await run();
+    expect(pendingApprovals[0].reason).toHaveLength(16_384 + '…'.length);
   });
 
   test('header that repeats the arguments fails the call', async () => {

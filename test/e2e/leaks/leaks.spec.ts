@@ -127,8 +127,8 @@ describe.each([...READERS, 'member', 'operator', 'foreigner'])('the %s', (role) 
   });
 });
 
-test('no secret or path reaches a model, a webhook or a chat page', () => {
-  for (const texts of [shop.modelBodies(), shop.deliveries(), [shop.chat]]) {
+test('no secret or path reaches a model, a webhook, a chat page or the answer to a mutation', () => {
+  for (const texts of [shop.modelBodies(), shop.deliveries(), [shop.chat], shop.answers]) {
     expect(found([CONTENT], texts)).toHaveLength(1);
     expect(found([...secrets, ...paths], texts)).toEqual([]);
   }
@@ -140,9 +140,9 @@ test('no secret, path or content reaches Redis', () => {
   expect(found([...secrets, ...paths, CONTENT], commands)).toEqual([]);
 });
 
-test('no secret or content reaches a log', () => {
+test('no secret, path or content reaches a log', () => {
   expect(shop.stack.output()).toContain(shop.runs[0].id);
-  expect(found([...secrets, CONTENT], [shop.stack.output()])).toEqual([]);
+  expect(found([...secrets, ...paths, CONTENT], [shop.stack.output()])).toEqual([]);
 });
 
 test('no table holds a secret or a path', async () => {

@@ -76,7 +76,8 @@ export async function startMarkedShop() {
     operator: await stack.addMember({ role: 'MEMBER', operator: true }),
     foreigner: await stack.addMember({ role: 'OWNER', org: 'Elsewhere' }),
   };
-  const { owner, requester } = people;
+  const answers: string[] = [];
+  const [owner, requester] = [people.owner, people.requester].map((one) => overheard(one, answers));
   const uploadedTools = { echo: { headers: { authorization: SECRETS.typedHeader } } };
   const source = agentFile('uploaded', { model, tools }, uploadedTools, { executor: { auth } });
   await change(owner, 'publishAgent', { source });
@@ -89,7 +90,8 @@ export async function startMarkedShop() {
   const schedule = { name: 'Yearly', cron: '@yearly', agentName: 'shop', message: CONTENT };
   await change(requester, 'createSchedule', schedule);
   const url = `${tools.url}/hook/${SECRETS.webhookPath}`;
-  const hook = await change(owner, 'createWebhook', { url }, 'secret webhook { id }');
+  // Its answer is the one place that shows the webhook's secret.
+  const hook = await change(people.owner, 'createWebhook', { url }, 'secret webhook { id }');
 
   const made = await makeRuns(stack.url, requester);
   const deliveries = () => tools.callsTo('hook').map(({ raw }) => raw);
@@ -100,6 +102,7 @@ export async function startMarkedShop() {
     people,
     hook,
     ...made,
+    answers,
     redisCommands,
     deliveries,
     toolHeaders: () => JSON.stringify(tools.calls.map((call) => call.headers)),
@@ -109,6 +112,15 @@ export async function startMarkedShop() {
       await Promise.all([stack.stop(), model.close(), tools.close()]);
     },
   };
+}
+
+function overheard(member: Member, answers: string[]): Member {
+  const graphql = async (query: string, variables?: object) => {
+    const answer = await member.graphql(query, variables);
+    answers.push(JSON.stringify(answer));
+    return answer;
+  };
+  return { ...member, graphql };
 }
 
 async function change(member: Member, name: string, input: object, fields = '__typename') {

@@ -29,13 +29,13 @@ export const CursorKey = new GraphQLScalarType<string, string>({
 export const JsonScalar = new GraphQLScalarType<Json, Json>({
   name: 'JSON',
   description: 'Any JSON value.',
-  parseValue: parseJson,
+  parseValue: withinNestingLimit,
   // Through text, because a literal's objects come without a prototype.
   parseLiteral: (node, variables) =>
-    parseJson(JSON.parse(JSON.stringify(valueFromASTUntyped(node, variables) ?? null))),
+    withinNestingLimit(JSON.parse(JSON.stringify(valueFromASTUntyped(node, variables) ?? null))),
 });
 
-function parseJson(value: unknown): Json {
+function withinNestingLimit(value: unknown): Json {
   if (isNestedDeeperThan(value, LIMITS.nesting)) {
     throw new GraphQLError(`JSON may be nested at most ${LIMITS.nesting} levels deep.`);
   }

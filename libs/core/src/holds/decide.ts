@@ -3,7 +3,7 @@ import type { Tool } from '../agent/tool';
 import type { Decided, Entry, Held, Hold } from '../journal/entry';
 import { canonicalJson, type Json, type JsonObject } from '../json';
 import { LIMITS, refuseLargerThan } from '../limits';
-import { holdId } from '../loop/call-ids';
+import { holdId } from '../state/ids';
 import { type Person, runUserOf } from '../person';
 import { Refusal } from '../refusal';
 import type { RunState } from '../state/run-state';

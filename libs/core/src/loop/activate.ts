@@ -8,6 +8,7 @@ import { askModel, summarise } from './ask-model';
 import { callTools } from './call-tools';
 import { passGate } from './model-gate';
 import { nextAction } from './next-action';
+import { paced } from './pacing';
 
 /**
  * Takes a claimed run as far as it can go, until it rests or is lost. An abort of `stop` drops the
@@ -15,10 +16,10 @@ import { nextAction } from './next-action';
  */
 export async function activate(turn: Turn, journal: Journal, stop: AbortController): Promise<void> {
   while (journal.isOpen) {
-    const action = await nextAction(turn, journal.state);
-    if (action.kind === 'record') journal.stage(...action.entries);
-    else if (action.kind === 'rest') await journal.commit(action.rest);
-    else if (stop.signal.aborted) await journal.handBack();
+    const action = await paced(nextAction(turn, journal.state), stop.signal);
+    if (action?.kind === 'record') journal.stage(...action.entries);
+    else if (action?.kind === 'rest') await journal.commit(action.rest);
+    else if (!action || stop.signal.aborted) await journal.handBack();
     else {
       await perform(action, turn, journal, stop).catch((error: unknown) => {
         if (!(error instanceof HookFailure)) throw error;

@@ -1,13 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Entry } from '../journal/entry';
 import { formatBytes, LIMITS } from '../limits';
 import { type Call, latestCalls, type RunState } from '../state/run-state';
 import { type Action, type PlannedAttempt, record } from './action';
 import type { Turn } from './agent';
+import type { Piecewise } from './pacing';
 import { planCall } from './plan-call';
-
-/** Schemas and rules can make each of a thousand calls costly, and other runs share the process. */
-const SLICE_MS = 20;
 
 const NO_ROOM = {
   code: 'not_sent',
@@ -15,27 +12,22 @@ const NO_ROOM = {
 };
 
 /** Calls that need nobody run first. Holds come last, in the checkpoint with which the run rests. */
-export async function advanceCalls(turn: Turn, state: RunState): Promise<Action | undefined> {
+export function* advanceCalls(turn: Turn, state: RunState): Piecewise<Action | undefined> {
   const calls = latestCalls(state);
   const records: Entry[] = [];
   const attempts: PlannedAttempt[] = [];
   const holds: Entry[] = [];
   const isFull = calls.length > LIMITS.parallelCalls && resultBytes(calls) > LIMITS.stepResultBytes;
 
-  let sliceStart = performance.now();
   for (const call of calls) {
     const plan = planCall(turn, state, call);
     if (plan.kind === 'run_hook') return plan;
     if (plan.kind === 'record') records.push(plan.entry);
     else if (plan.kind === 'hold') holds.push(plan.entry);
-    else if (plan.kind === 'attempt' && isFull && call.attempts === 0) {
+    else if (plan.kind === 'attempt' && isFull && call.phase.kind === 'requested') {
       records.push({ type: 'call_failed', callId: call.request.id, error: NO_ROOM });
     } else if (plan.kind === 'attempt' && attempts.push(plan) === LIMITS.parallelCalls) break;
-
-    if (performance.now() - sliceStart > SLICE_MS) {
-      await setImmediate();
-      sliceStart = performance.now();
-    }
+    yield;
   }
 
   if (records.length > 0) return record(...records);

@@ -12,7 +12,7 @@ import type { Journal } from '../journal/journal';
 import type { RunState } from '../state/run-state';
 import type { Turn } from './agent';
 import { backoffMs, LONGEST_PAUSE_MS, pause } from './backoff';
-import { identifyCalls } from './call-ids';
+import { identifyCalls } from '../state/ids';
 import { finalFailure } from './next-action';
 import { PartialWriter } from './partial-writer';
 

@@ -3,6 +3,7 @@ import { dueForSummary } from '../context/compaction';
 import { openingOf, requestFor } from '../context/request';
 import { isRetryable, type Failure } from '../failure';
 import { expiryOf } from '../holds/expiry';
+import { inputHoldId } from '../state/ids';
 import { verdictOn } from '../holds/rules';
 import { afterStep, modifyInput, modifyOutput, prepareStep } from '../hooks/hook-entries';
 import { hasHook } from '../hooks/run-hook';
@@ -19,7 +20,7 @@ import { budgetOf } from '../tree/allowances';
 import { fail, hook, record, type Action } from './action';
 import { advanceCalls } from './advance-calls';
 import type { Turn } from './agent';
-import { inputHoldId } from './call-ids';
+import type { Piecewise } from './pacing';
 
 const LAPSED: Failure = {
   code: 'approval_expired',
@@ -27,7 +28,7 @@ const LAPSED: Failure = {
 };
 
 /** The first stage of a step that has something left to do decides what happens next. */
-export async function nextAction(turn: Turn, state: RunState): Promise<Action> {
+export function* nextAction(turn: Turn, state: RunState): Piecewise<Action> {
   if (state.ending) return { kind: 'rest', rest: { status: state.ending.status } };
   if (state.suspension) return record({ type: 'resumed' });
   // A run that failed now would leave its children working for nobody.
@@ -35,7 +36,7 @@ export async function nextAction(turn: Turn, state: RunState): Promise<Action> {
     return (hasChildAtWork(state) ? waitForOthers(state) : undefined) ?? fail(LAPSED);
   return (
     admitInput(turn, state) ??
-    (await advanceCalls(turn, state)) ??
+    (yield* advanceCalls(turn, state)) ??
     waitForOthers(state) ??
     concludeStep(turn, state) ??
     beginStep(turn, state)

@@ -12,7 +12,7 @@ import { hasChildAtWork, type Call, type RunState } from '../state/run-state';
 import { firstAllowance } from '../tree/allowances';
 import type { PlannedAttempt } from './action';
 import type { Turn } from './agent';
-import { childRunId, holdId, idempotencyKey } from './call-ids';
+import { childRunId, holdId, idempotencyKey } from '../state/ids';
 import { checksOf, prepareCall } from './prepare-call';
 import { earlierDenial, repeatsCallInDoubt } from './repeats';
 

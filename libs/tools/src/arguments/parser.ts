@@ -9,7 +9,7 @@ import {
 } from '@holdpoint/core';
 import type { ValidateFunction } from 'ajv';
 import { cutMessage, hasInexactNumber } from '../result';
-import { checkerOf, TOO_COSTLY } from './checker';
+import { checkerOf, TOO_COSTLY } from './schema-checker';
 import { stripRefusedNulls } from './nulls';
 import { describeProblems } from './problems';
 

@@ -1,9 +1,12 @@
-import { JsonGauge } from '@holdpoint/core';
+import { JsonGauge, LIMITS } from '@holdpoint/core';
 import type { Network } from '@holdpoint/network';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type Dispatcher, fetch, type RequestInit as UndiciInit } from 'undici';
 import { TOOL_POOL } from '../http/exchange';
 import { MESSAGE_BYTES } from './delivery';
+
+/** Room for the largest result, as structured content and again as escaped text. */
+const ALWAYS_READ_BYTES = 3 * LIMITS.toolResultBytes;
 
 interface Watcher {
   /** The request is about to be written. */
@@ -56,9 +59,11 @@ function bounded(body: ReadableStream, onEnded?: () => void): ReadableStream<Uin
   const reader = (body as ReadableStream<Uint8Array>).getReader();
   const gauge = new JsonGauge();
   let bytes = 0;
-  const fits = (chunk: Uint8Array) =>
-    (bytes += chunk.length) <= MESSAGE_BYTES &&
-    !gauge.add(Buffer.from(chunk).toString('latin1')).hasTooManyValues;
+  const fits = (chunk: Uint8Array) => {
+    bytes += chunk.length;
+    gauge.add(Buffer.from(chunk).toString('latin1'));
+    return bytes <= (gauge.hasTooManyValues ? ALWAYS_READ_BYTES : MESSAGE_BYTES);
+  };
   const cancel = () => reader.cancel().catch(() => undefined);
   return new ReadableStream({
     async pull(controller) {

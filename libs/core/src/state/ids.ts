@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { RequestedCall } from '../agent/model';
 import type { StepCall } from '../journal/entry';
 import { canonicalJson, type JsonObject } from '../json';
-import type { RunState } from '../state/run-state';
+import type { RunState } from './run-state';
 
 /** Safe in a URL and a command line, and free of the `~` that marks a later hold. */
 const USABLE_ID = /^\w[\w.:-]{0,127}$/;

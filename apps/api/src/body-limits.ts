@@ -5,7 +5,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 const STRANGERS_BODY_BYTES = 64 * 1024;
 
 /** Fastify's own JSON parser, behind the limits that keep a body cheap to read. */
-export function readJsonBodies(fastify: FastifyInstance): void {
+export function limitBodies(fastify: FastifyInstance): void {
   const parse = fastify.getDefaultJsonParser('error', 'error');
   fastify.addContentTypeParser<string>(
     'application/json',

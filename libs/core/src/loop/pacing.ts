@@ -1,0 +1,33 @@
+import { setImmediate } from 'node:timers/promises';
+
+const SLICE_MS = 20;
+
+/** A decision in pieces. Schemas and rules can make each of a thousand calls costly to plan. */
+export type Piecewise<Decision> = Generator<void, Decision, void>;
+
+/** Of all runs together, since they share the event loop with the worker's beats. */
+let spentMs = 0;
+let pause: Promise<void> | undefined;
+
+/** Takes a decision without holding up the process. A long one is given up once `stop` aborts. */
+export async function paced<Decision>(
+  pieces: Piecewise<Decision>,
+  stop: AbortSignal,
+): Promise<Decision | undefined> {
+  for (let ownMs = 0; ownMs < SLICE_MS || !stop.aborted;) {
+    while (spentMs > SLICE_MS) await (pause ??= letOthersIn());
+    const startedAt = performance.now();
+    const piece = pieces.next();
+    const ms = performance.now() - startedAt;
+    ownMs += ms;
+    spentMs += ms;
+    if (piece.done) return piece.value;
+  }
+  return undefined;
+}
+
+async function letOthersIn(): Promise<void> {
+  await setImmediate();
+  spentMs = 0;
+  pause = undefined;
+}

@@ -1,0 +1,30 @@
+import { checkerOf } from './schema-checker';
+
+const check = (schema, value) =>
+  checkerOf(schema)(JSON.stringify(value), (validate) => validate(value) || validate.errors.length);
+
+test('a small value has all its problems found, and a large one its first', () => {
+  const schema = { items: { required: ['a', 'b', 'c'] } };
+  expect(check(schema, [{}, {}])).toBe(6);
+  expect(check(schema, Array(120_000).fill({}))).toBe(1);
+  expect(check(schema, Array(50_000).fill({ a: 1, b: 2, c: 3 }))).toBe(true);
+});
+
+test.each([
+  ['a pattern that backtracks', { pattern: '^(x+)+y' }, 'x'.repeat(100)],
+  ['a schema that refers to itself', { allOf: [{ $ref: '#' }] }, {}],
+  ['"contains" on a huge list', { contains: { enum: [1, 2, 3] } }, Array(200_000).fill(0)],
+])('%s gives no verdict', (_, schema, value) => {
+  expect(check(schema, value)).toBeUndefined();
+});
+
+test('many references, or a property named like a keyword, do not make a schema costly', () => {
+  const named = (count, value) =>
+    Object.fromEntries(Array.from({ length: count }, (_, n) => [`p${n}`, value]));
+  const schema = {
+    $defs: { Item: { type: 'object', properties: named(20, { type: 'string' }) } },
+    properties: { ...named(100, { $ref: '#/$defs/Item' }), contains: { type: 'array' } },
+  };
+  expect(check(schema, named(100, null))).toBe(100);
+  expect(check(schema, { contains: Array(100_000).fill(0) })).toBe(true);
+});
