@@ -2,3 +2,4 @@ export { Keyring } from './keyring';
 export { KeysModule } from './keys.module';
 export { type Moved, reseal, type SealedColumn } from './reseal';
 export { allPublicKeys, keepPastKeys, SEALED_PAST_KEYS, trustedKeys } from './past-keys';
+export { isWrongKey, WRONG_KEY } from './wrong-key';

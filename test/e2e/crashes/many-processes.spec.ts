@@ -73,7 +73,22 @@ test('a worker that lacks a module logs why, and hands the run to one that has i
   expect(lacking.output().match(/^.*spreadsheets/gm)).toHaveLength(1);
 });
 
+test('no process starts with a mistyped secret key, and doctor names it', async () => {
+  const env = { HOLDPOINT_SECRET_KEY: 'b'.repeat(64) };
+  const endings = await Promise.all(
+    ['api', 'worker', 'doctor'].map((name) => stack.cli([name], { env })),
+  );
+  for (const { code, stdout, stderr } of endings) {
+    expect([code, stdout + stderr]).toEqual([
+      1,
+      expect.stringContaining('HOLDPOINT_SECRET_KEY is not the key'),
+    ]);
+  }
+});
+
 test('a worker with another secret key hands the run, untouched, to one with the right key', async () => {
+  // With no run to go by, it starts.
+  await stack.sql('DELETE FROM checkpoints; DELETE FROM runs');
   lacking.kill('SIGTERM');
   const [stranger] = await Promise.all([
     stack.startWorker({ HOLDPOINT_SECRET_KEY: 'b'.repeat(64) }),

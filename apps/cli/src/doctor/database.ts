@@ -1,4 +1,5 @@
 import { pendingMigrations } from '@holdpoint/database';
+import { isWrongKey, type Keyring, WRONG_KEY } from '@holdpoint/keys';
 import { countLivingWorkers } from '@holdpoint/runs';
 import type { DataSource } from 'typeorm';
 import { withDatabase } from '../local/with-database';
@@ -13,19 +14,22 @@ const database = findingsOf('database');
 const workers = findingsOf('workers');
 const WORKERS_UNKNOWN = workers.skipped('They are listed in the database.');
 
-export async function checkDatabaseAndWorkers(url: string | undefined): Promise<Finding[]> {
+export async function checkDatabaseAndWorkers(
+  url: string | undefined,
+  keyring?: Keyring,
+): Promise<Finding[]> {
   if (!url) {
     const message = 'DATABASE_URL is not set, and no `holdpoint up` is running.';
     return [database.warning(message, 'Run `holdpoint up`, or set DATABASE_URL.'), WORKERS_UNKNOWN];
   }
   try {
-    return await withDatabase(url, inspect);
+    return await withDatabase(url, (source) => inspect(source, keyring));
   } catch (error) {
     return [database.failed(...explainFault(error, 'DATABASE_URL')), WORKERS_UNKNOWN];
   }
 }
 
-async function inspect(source: DataSource): Promise<Finding[]> {
+async function inspect(source: DataSource, keyring?: Keyring): Promise<Finding[]> {
   const [{ version }] = await source.query<[{ version: number }]>(VERSION);
   if (version < OLDEST_VERSION) {
     const fix = `Upgrade to ${OLDEST_VERSION} or later.`;
@@ -38,7 +42,9 @@ async function inspect(source: DataSource): Promise<Finding[]> {
   }
   const living = await countLivingWorkers(source);
   return [
-    database.ok(`PostgreSQL ${version}, up to date.`),
+    keyring && (await isWrongKey(source, keyring))
+      ? database.failed(WRONG_KEY.cause, WRONG_KEY.fix)
+      : database.ok(`PostgreSQL ${version}, up to date.`),
     living > 0
       ? workers.ok(`${count(living, 'worker')} alive.`)
       : workers.failed('No worker is alive, so runs wait.', 'Start one with `holdpoint worker`.'),

@@ -1,4 +1,5 @@
 import { loadLocalSettings, type LocalSettings } from '@holdpoint/config';
+import { Keyring } from '@holdpoint/keys';
 import { findLocalServer } from '../local/server-file';
 import { checkAgentsAndBackends } from './agents';
 import { checkDatabaseAndWorkers } from './database';
@@ -19,8 +20,11 @@ export async function examine(paths: string[]): Promise<Finding[]> {
   const local = findLocalServer(given.dataDir);
   const databaseUrl = given.databaseUrl ?? local?.databaseUrl;
   const served = { ...given, ...(local?.databaseUrl === databaseUrl && local?.serves) };
+  const keyring = given.secretKey
+    ? new Keyring(given.secretKey, given.previousSecretKeys)
+    : undefined;
   const [stored, redis] = await Promise.all([
-    checkDatabaseAndWorkers(databaseUrl),
+    checkDatabaseAndWorkers(databaseUrl, keyring),
     checkRedis(given.redisUrl ?? local?.redisUrl),
   ]);
   return [
