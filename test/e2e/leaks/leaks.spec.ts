@@ -104,8 +104,8 @@ async function followEveryRun({ token }: Member): Promise<string[]> {
 }
 
 test('the tools got their secrets, and gave them back with their paths', () => {
-  const { modelKey: _, ...sentToTools } = SECRETS;
-  expect(found(Object.values(sentToTools), [shop.toolHeaders()])).toHaveLength(4);
+  const sent = [SECRETS.variable, SECRETS.organization, SECRETS.member, SECRETS.typedHeader];
+  expect(found(sent, [shop.toolHeaders()])).toHaveLength(4);
   expect(shop.runs[0].toolCalls).toMatchObject([
     { name: 'echo', result: { headers: { 'x-a': expect.any(String) } } },
     { name: 'refuse', error: { message: expect.stringContaining('x-a') } },

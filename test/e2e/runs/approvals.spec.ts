@@ -1,5 +1,5 @@
 import { Client } from 'pg';
-import { idempotencyKey } from '../../../libs/core/src/loop/call-ids';
+import { idempotencyKey } from '../../../libs/core/src/state/ids';
 import { runsOf } from '../../support/runs';
 import { breakConnection } from '../../support/tool-server';
 import { waitFor } from '../../support/wait-for';

@@ -14,8 +14,10 @@ export function unlocateIfLong(document: DocumentNode): void {
 
 export function longDocuments(): ApolloServerPlugin {
   const listener = {
-    validationDidStart: ({ document }: { document: DocumentNode }) =>
-      Promise.resolve(unlocateIfLong(document)),
+    validationDidStart({ document }: { document: DocumentNode }) {
+      unlocateIfLong(document);
+      return Promise.resolve();
+    },
   };
   return { requestDidStart: () => Promise.resolve(listener) };
 }
