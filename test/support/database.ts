@@ -4,6 +4,8 @@ import { Client } from 'pg';
 /** Uses a new connection each time, so it works across a restart of the server. */
 export async function sql(url: string, text: string, params?: unknown[]) {
   const client = new Client(url);
+  // A server that goes away fails the query, and would otherwise also end this process.
+  client.on('error', () => undefined);
   await client.connect();
   try {
     return (await client.query(text, params)).rows;
