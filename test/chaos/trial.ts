@@ -55,6 +55,13 @@ export async function startTrial({ size, env }: FleetOptions) {
       return response.ok && response.text();
     });
 
+  /** An API tells its client only a reference to the line in its log. */
+  const withCause = (surprise: string) => {
+    const [, reference] = /reference ([\w-]+)/.exec(surprise) ?? [];
+    const lines = reference ? stack.output().split('\n') : [];
+    return lines.find((line) => reference && line.includes(reference)) ?? surprise;
+  };
+
   const hastening = setInterval(() => stack.sql(HASTEN_WEBHOOKS).catch(() => undefined), 1000);
 
   /** Waits for as long as there is progress. What is left then is for the checker to miss. */
@@ -71,7 +78,7 @@ export async function startTrial({ size, env }: FleetOptions) {
     proxy,
     told,
     /** Processes that fell over, and errors that no outage explains. */
-    surprises: () => [...fleet.casualties, ...api.surprises],
+    surprises: () => [...fleet.casualties, ...api.surprises.map(withCause)],
 
     /** A run that has not ended after `patienceMs` counts as lost. */
     async serve(orders: Iterator<Order> & Iterable<Order>, atOnce: number, patienceMs: number) {

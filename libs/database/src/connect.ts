@@ -1,7 +1,19 @@
+import { Client, type ClientConfig } from 'pg';
 import { DataSource, MigrationExecutor } from 'typeorm';
 import { entities, migrations } from './schema';
 
 const MIGRATION_LOCK = 0x686f6c64;
+
+/**
+ * A new connection has no listener for errors between the pool and TypeORM, so one that the server
+ * ends in that instant would end the process. Its next statement reports the error.
+ */
+class ListeningClient extends Client {
+  constructor(config?: ClientConfig) {
+    super(config);
+    this.on('error', () => undefined);
+  }
+}
 
 export function connect(url: string, { poolSize = 10 } = {}): Promise<DataSource> {
   return new DataSource({
@@ -13,7 +25,12 @@ export function connect(url: string, { poolSize = 10 } = {}): Promise<DataSource
     applicationName: 'holdpoint',
     installExtensions: false,
     connectTimeoutMS: 5000,
-    extra: { keepAlive: true, keepAliveInitialDelayMillis: 10_000, idleTimeoutMillis: 60_000 },
+    extra: {
+      Client: ListeningClient,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 10_000,
+      idleTimeoutMillis: 60_000,
+    },
   }).initialize();
 }
 
