@@ -41,6 +41,9 @@ const withDatabases = {
   globalTeardown: '<rootDir>/test/support/global-teardown.ts',
 };
 
+// It starts some seventy processes one after another, so it runs only when it is named.
+const unlessNamed = ['crash-points'].filter((name) => !process.argv.join().includes(name));
+
 module.exports = {
   testTimeout: 60_000,
   // Most tests wait on other processes, so they can use every core.
@@ -51,7 +54,7 @@ module.exports = {
       ...withDatabases,
       displayName: 'system',
       testMatch: ['<rootDir>/test/**/*.spec.ts'],
-      testPathIgnorePatterns: ['<rootDir>/test/browser/'],
+      testPathIgnorePatterns: ['<rootDir>/test/browser/', ...unlessNamed],
     },
     {
       ...withDatabases,

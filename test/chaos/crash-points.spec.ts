@@ -7,7 +7,8 @@ import { CRASH_POINTS } from './crash-points';
 import { type Order, orderOf } from './orders';
 import { startTrial, type Trial } from './trial';
 
-const PATIENCE_MS = 240_000;
+/** The first orders meet nearly every point, and wait for a new process after each. */
+const PATIENCE_MS = CRASH_POINTS.length * 15_000;
 
 /** Each has parallel calls, a quorum and a child. Most have an edit, and some end another way. */
 const TRAITS: Partial<Order>[] = [
