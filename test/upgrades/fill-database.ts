@@ -1,4 +1,4 @@
-import { dataOf, mutate } from '../e2e/api/desk';
+import { change, dataOf, mutate } from '../e2e/api/desk';
 import { runsOf } from '../support/runs';
 import type { Member, Stack } from '../support/stack';
 import { waitFor } from '../support/wait-for';
@@ -18,11 +18,6 @@ export async function fillDatabase(stack: Stack, shop: Shop) {
     ...(await interruptedRuns(stack, runs, shop)),
   };
   return { requester, approver, webhook, ids };
-}
-
-async function change(member: Member, name: string, input: object, fields = '__typename') {
-  const { organizationId } = member;
-  return dataOf(await mutate(member, name, fields, { organizationId, ...input }));
 }
 
 async function furnish(owner: Member, shop: Shop) {

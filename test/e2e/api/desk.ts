@@ -110,6 +110,12 @@ export function mutate(
   );
 }
 
+/** A mutation in the member's own organization, which must succeed. */
+export async function change(member: Member, name: string, input: object, fields = '__typename') {
+  const { organizationId } = member;
+  return dataOf(await mutate(member, name, fields, { organizationId, ...input }));
+}
+
 export async function node(member: Member, id: string, fields = 'id') {
   return dataOf(
     await member.graphql(`query ($id: ID!) { result: node(id: $id) { ${fields} } }`, { id }),

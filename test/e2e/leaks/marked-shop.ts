@@ -5,7 +5,7 @@ import { runsOf } from '../../support/runs';
 import { type Member, startStack } from '../../support/stack';
 import { reply, startToolServer } from '../../support/tool-server';
 import { waitFor } from '../../support/wait-for';
-import { dataOf, mutate } from '../api/desk';
+import { change } from '../api/desk';
 
 export const SECRETS = {
   variable: 'marked-variable-of-the-worker',
@@ -121,11 +121,6 @@ function overheard(member: Member, answers: string[]): Member {
     return answer;
   };
   return { ...member, graphql };
-}
-
-async function change(member: Member, name: string, input: object, fields = '__typename') {
-  const { organizationId } = member;
-  return dataOf(await mutate(member, name, fields, { organizationId, ...input }));
 }
 
 /** Two that complete after an approval, one that fails, and a chat that stays held. */

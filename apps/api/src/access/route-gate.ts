@@ -3,6 +3,7 @@ import { Refusal } from '@holdpoint/core';
 import type { RequestRates } from '@holdpoint/queue';
 import { type Actor, type Authenticator, authorize } from '@holdpoint/tenancy';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { NO_SUCH_ROUTE } from '../errors/problem';
 import { sendProblem } from '../errors/send-problem';
 import { tokenOf } from './credentials';
 import { refuseForeignSite } from './no-auth';
@@ -36,7 +37,7 @@ export function installRouteGate(
     try {
       if (settings.noAuthToken) refuseForeignSite(request.headers, settings.corsOrigins);
       if (!request.is404) await admit(request, authenticator, rates, settings);
-      else if (request.method !== 'GET') throw new Refusal('NOT_FOUND', 'There is no such route.');
+      else if (request.method !== 'GET') throw new Refusal('NOT_FOUND', NO_SUCH_ROUTE);
     } catch (error) {
       await sendProblem(reply, error);
     }

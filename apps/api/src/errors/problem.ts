@@ -15,6 +15,8 @@ const STATUS: Record<RefusalCode, number> = {
   UNAVAILABLE: 503,
 };
 
+export const NO_SUCH_ROUTE = 'There is no such route.';
+
 /** A message may quote the request. */
 const MESSAGE_CHARACTERS = 2000;
 
@@ -80,7 +82,7 @@ function withoutMiddle(text: string): string {
 }
 
 function malformedRequest(status: number, error: Error, bodyLimit: number): Problem {
-  if (status === 404) return refused('NOT_FOUND', 'There is no such route.');
+  if (status === 404) return refused('NOT_FOUND', NO_SUCH_ROUTE);
   if (status === 415) {
     return {
       code: 'INVALID',

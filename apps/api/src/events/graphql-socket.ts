@@ -11,7 +11,7 @@ import { WebSocketServer, type WebSocket } from 'ws';
 import { tokenOf } from '../access/credentials';
 import { refuseUnlistedPage } from '../access/cross-site';
 import { refuseForeignSite } from '../access/no-auth';
-import { problemOf } from '../errors/problem';
+import { NO_SUCH_ROUTE, problemOf } from '../errors/problem';
 import { GRAPHQL_PATH, toCanonicalUrl } from '../graphql/paths';
 import { socketProtocol } from './socket-protocol';
 import { STALL_MS } from './sse';
@@ -53,7 +53,7 @@ export function mountGraphqlSocket(
     try {
       if (settings.noAuthToken) refuseForeignSite(headers, settings.corsOrigins);
       if (toCanonicalUrl(url).split('?')[0] !== GRAPHQL_PATH) {
-        throw new Refusal('NOT_FOUND', 'There is no such route.');
+        throw new Refusal('NOT_FOUND', NO_SUCH_ROUTE);
       }
       sockets.handleUpgrade(request, stream, head, (socket) => serve(protocol, socket, headers));
     } catch (error) {
