@@ -20,6 +20,7 @@ import { SignIn1800000000030 } from './migrations/1800000000030-sign-in';
 import { Files1800000000040 } from './migrations/1800000000040-files';
 import { Schedules1800000000050 } from './migrations/1800000000050-schedules';
 import { Limits1800000000060 } from './migrations/1800000000060-limits';
+import { Pauses1800000000070 } from './migrations/1800000000070-pauses';
 
 export const entities = [
   OrganizationEntity,
@@ -47,4 +48,5 @@ export const migrations = [
   Files1800000000040,
   Schedules1800000000050,
   Limits1800000000060,
+  Pauses1800000000070,
 ];

@@ -104,6 +104,6 @@ export interface HumanTool extends CheckedTool {
 
 /** What keeps a run from going on, by name. */
 export interface Suspension {
-  reason: 'MISSING_TOOLS' | 'MISSING_SECRETS' | 'BUDGET' | 'MONTHLY_LIMIT' | 'CHILD_RUN';
+  reason: 'MISSING_TOOLS' | 'MISSING_SECRETS' | 'BUDGET' | 'MONTHLY_LIMIT' | 'CHILD_RUN' | 'PAUSED';
   missing: string[];
 }
