@@ -1,6 +1,6 @@
 import type { Rule } from '../agent/definition';
 import type { Hold } from '../journal/entry';
-import type { Person } from '../person';
+import { identitiesOf, isSamePerson, type Person } from '../person';
 import { isOverdue } from './expiry';
 
 export type Requirement = Pick<Rule, 'by' | 'quorum' | 'notRequester'>;
@@ -8,7 +8,7 @@ export type Requirement = Pick<Rule, 'by' | 'quorum' | 'notRequester'>;
 /** Who may still vote under one requirement. Plain data, so that SQL can ask the same question. */
 export interface Electorate {
   principals: string[];
-  /** The ids of users who do not count. */
+  /** The identities of people who do not count. */
   excluded: string[];
 }
 
@@ -37,14 +37,15 @@ export function electorateOf({ by, notRequester }: Requirement, requester: Perso
       'role:admin',
       `id:${requester.id}`,
     ],
-    excluded: notRequester ? [requester.id] : [],
+    excluded: notRequester ? identitiesOf(requester) : [],
   };
 }
 
 function admits(requirement: Requirement, person: Person, requester: Person): boolean {
   const { principals, excluded } = electorateOf(requirement, requester);
   return (
-    !excluded.includes(person.id) && principalsOf(person).some((name) => principals.includes(name))
+    !identitiesOf(person).some((identity) => excluded.includes(identity)) &&
+    principalsOf(person).some((name) => principals.includes(name))
   );
 }
 
@@ -57,7 +58,7 @@ export function isApproverOf(
 }
 
 export function hasVoted({ votes }: Hold, person: Person): boolean {
-  return votes.some(({ id }) => id === person.id);
+  return votes.some((voter) => isSamePerson(voter, person));
 }
 
 export function canDecideNow(hold: Hold, person: Person, requester: Person, now: number): boolean {
@@ -66,7 +67,8 @@ export function canDecideNow(hold: Hold, person: Person, requester: Person, now:
 }
 
 export function approvalsFor(requirement: Requirement, votes: Person[], requester: Person): number {
-  return votes.filter((voter) => admits(requirement, voter, requester)).length;
+  const admitted = votes.filter((voter) => admits(requirement, voter, requester));
+  return new Set(admitted.map(({ email }) => email.toLowerCase())).size;
 }
 
 /** The largest quorum. Rules that name different people can need more between them. */

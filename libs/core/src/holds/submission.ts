@@ -1,6 +1,6 @@
 import type { Hold, Settlement } from '../journal/entry';
 import type { Json } from '../json';
-import type { Person } from '../person';
+import { isSamePerson, type Person } from '../person';
 import { Refusal } from '../refusal';
 import { openHolds, type RunState } from '../state/run-state';
 import type { RunStatus } from '../status';
@@ -63,7 +63,8 @@ function checkPermission({ holds, start }: RunState, named: Hold[], by: Person):
   }
   const foreign = named.find((hold) => !isApprover(hold));
   if (!foreign) return;
-  const isOwnRequest = by.id === start.user.id && foreign.rules.some((rule) => rule.notRequester);
+  const isOwnRequest =
+    isSamePerson(by, start.user) && foreign.rules.some((rule) => rule.notRequester);
   const why = isOwnRequest ? 'you asked for it yourself' : 'its rules name other approvers';
   throw new Refusal('FORBIDDEN', `You may not decide ${foreign.holdId}: ${why}.`);
 }

@@ -1,4 +1,5 @@
 import {
+  identitiesOf,
   isStorable,
   type JsonObject,
   LIMITS,
@@ -27,7 +28,7 @@ type Runs = SelectQueryBuilder<RunEntity>;
 const AWAITS = `run.status = 'AWAITING_APPROVAL' AND EXISTS (
   SELECT FROM jsonb_array_elements(run.awaiting) AS electorate
   WHERE electorate->'principals' ?| CAST(:principals AS text[])
-    AND NOT electorate->'excluded' ? :deciderId
+    AND NOT electorate->'excluded' ?| CAST(:identities AS text[])
     AND coalesce(to_timestamp(CAST(electorate->'until' AS float8) / 1000) > now(), true))`;
 
 /** Follows from `AWAITS`, in a form that an index can answer. */
@@ -60,6 +61,8 @@ function narrowToContext(runs: Runs, values: JsonObject): void {
 function narrowToDecidable(runs: Runs, { user, limits }: Actor): void {
   const principals = principalsOf(user);
   const mentions = principals.map((name) => JSON.stringify([{ principals: [name] }]));
-  runs.andWhere(AWAITS, { principals, deciderId: user.id }).andWhere(MENTIONS, { mentions });
+  runs
+    .andWhere(AWAITS, { principals, identities: identitiesOf(user) })
+    .andWhere(MENTIONS, { mentions });
   if (limits?.context) runs.andWhere(HAS_PINNED, { pinned: JSON.stringify(limits.context) });
 }
