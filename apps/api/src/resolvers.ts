@@ -11,6 +11,7 @@ import { RunEventsResolver } from './events/run-events.resolver';
 import { LimitsResolver } from './limits/limits.resolver';
 import { NodeResolver } from './node/node.resolver';
 import { OverviewResolver } from './overview/overview.resolver';
+import { OrganizationPausesResolver, PauseResolver } from './pauses/pause.resolver';
 import { RulesResolver } from './rules/rules.resolver';
 import { AgentRunResolver } from './runs/agent-run.resolver';
 import { OrganizationRunsResolver } from './runs/organization-runs.resolver';
@@ -47,6 +48,7 @@ export const resolvers = [
   OrganizationAgentsResolver,
   OrganizationConversationsResolver,
   OrganizationMembersResolver,
+  OrganizationPausesResolver,
   OrganizationResolver,
   OrganizationRunsResolver,
   OrganizationSchedulesResolver,
@@ -56,6 +58,7 @@ export const resolvers = [
   RulesResolver,
   OrganizationWebhooksResolver,
   RunConversationResolver,
+  PauseResolver,
   PendingApprovalResolver,
   RunEventsResolver,
   RunInspectionResolver,

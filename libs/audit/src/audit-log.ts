@@ -2,8 +2,12 @@ import { changeOrigin, changeStatement, extendChanges, Refusal } from '@holdpoin
 import type { Change, ChangeBody, Head, Person, TrustedKeys } from '@holdpoint/core';
 import { Keyring, trustedKeys } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
+import type { DataSource, EntityManager } from 'typeorm';
 import { appendChange, lockLog, readChanges, type StoredChange } from './stored-changes';
+
+const LOGS_WITHOUT = `
+  SELECT id FROM organizations o
+  WHERE NOT EXISTS (SELECT FROM audit_changes WHERE organization_id = o.id AND strpos(body, $1) > 0)`;
 
 /** Each organization's chain of changes to its members, tokens, secrets, agents and rules. */
 @Injectable()
@@ -24,6 +28,23 @@ export class AuditLog {
       const { keyId } = this.keyring;
       return { keyId, signature: this.keyring.sign(changeStatement(organizationId, next, keyId)) };
     });
+  }
+
+  /**
+   * Records a change that has an id of its own in each log that lacks it, one transaction for each.
+   * A log that does not verify is passed over, so that one organization cannot hold up the rest.
+   */
+  async recordEverywhere(database: DataSource, user: Person, change: Change): Promise<void> {
+    const lacking = await database.query<{ id: string }[]>(LOGS_WITHOUT, [JSON.stringify(change)]);
+    for (const { id: organizationId } of lacking) {
+      try {
+        await database.transaction((manager) =>
+          this.record(manager, { organizationId, user }, change),
+        );
+      } catch (error) {
+        if (!(error instanceof AlteredLog)) throw error;
+      }
+    }
   }
 
   /** The changes in order. Throws an `AlteredLog` at the first that does not verify. */

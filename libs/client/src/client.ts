@@ -11,6 +11,8 @@ import { keyed } from './idempotency';
 import { CREATE_MEMBER_TOKEN, type MemberToken, type MemberTokenRequest } from './member-token';
 import * as operations from './operations';
 import { type Listing, type Mutation, type RunFilter, toPage } from './operations';
+import { LIST_PAUSES, toPauseMutation } from './pause';
+import type { Pause, PauseRequest, PauseResult, ResumeRequest } from './pause';
 import { BUSY_OR_AWAY, Requests } from './requests';
 import type { EventOptions } from './resume-events';
 import type { RunEvent } from './run-event';
@@ -198,6 +200,21 @@ export class HoldpointClient {
     await this.#change(setup.DELETE_AGENT, { name });
   }
 
+  /** Once it resolves, no new call or model step of these agents starts. Their runs wait. */
+  pauseAgents({ agentName, reason, everywhere }: PauseRequest = {}): Promise<PauseResult> {
+    return this.#changePause('Pause', { agentName, reason }, everywhere);
+  }
+
+  /** Lifts the one pause that `pauseAgents` makes with this request. Others stay. */
+  resumeAgents({ agentName, everywhere }: ResumeRequest = {}): Promise<PauseResult> {
+    return this.#changePause('Resume', { agentName }, everywhere);
+  }
+
+  /** The organization's own and operators', oldest first. */
+  async listPauses(): Promise<Pause[]> {
+    return (await this.#requests.send(LIST_PAUSES, {})).viewer.organization.pauses;
+  }
+
   /** Without their values, which nobody can read back. */
   async listSecrets(): Promise<Secret[]> {
     return (await this.#requests.send(setup.LIST_SECRETS, {})).viewer.organization.items;
@@ -247,6 +264,14 @@ export class HoldpointClient {
   async #change<Input, Payload>(change: Change<Input, Payload>, fields: Input): Promise<Payload> {
     const input = { ...fields, organizationId: await this.#organization() };
     return (await this.#requests.send(change, { input }, ['RATE_LIMITED'])).payload;
+  }
+
+  /** Only a pause is sent again after an outage: a second resume could lift somebody's new pause. */
+  async #changePause(verb: 'Pause' | 'Resume', fields: object, everywhere = false) {
+    const input = everywhere ? fields : { ...fields, organizationId: await this.#organization() };
+    const retryOn: ErrorCode[] | undefined = verb === 'Resume' ? ['RATE_LIMITED'] : undefined;
+    return (await this.#requests.send(toPauseMutation(verb, everywhere), { input }, retryOn))
+      .payload;
   }
 
   async #list<Item>(

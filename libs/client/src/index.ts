@@ -33,3 +33,4 @@ export type { WatchOptions } from './watch';
 export type { Agent, AgentUpload, NewSecret, PublishedAgent, Secret, SecretKey } from './setup';
 export type { AuditKey, AuditScope } from './audit';
 export type { MemberToken, MemberTokenRequest } from './member-token';
+export type { Pause, PauseRequest, PauseResult, ResumeRequest } from './pause';

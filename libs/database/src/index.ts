@@ -1,6 +1,7 @@
 export { Batcher } from './batcher';
 export { connect, migrate, pendingMigrations } from './connect';
 export { DatabaseModule } from './database.module';
+export { AgentPauseEntity } from './entities/agent-pause.entity';
 export { AgentVersionEntity } from './entities/agent-version.entity';
 export { AgentEntity } from './entities/agent.entity';
 export { ConversationEntity } from './entities/conversation.entity';

@@ -1,3 +1,4 @@
+import { AgentPauseEntity } from './entities/agent-pause.entity';
 import { AgentVersionEntity } from './entities/agent-version.entity';
 import { AgentEntity } from './entities/agent.entity';
 import { ConversationEntity } from './entities/conversation.entity';
@@ -30,6 +31,7 @@ export const entities = [
   TokenEntity,
   SecretEntity,
   AgentEntity,
+  AgentPauseEntity,
   AgentVersionEntity,
   ConversationEntity,
   RunEntity,

@@ -3,6 +3,7 @@ export { mayDecide, RunDecisions } from './changing/run-decisions';
 export { RunJournals } from './checkpoints/run-journals';
 export { FleetSurvey } from './fleet/fleet-survey';
 export { LeftOutTurns } from './conversations/left-out-turns';
+export { AgentPauses } from './pausing/agent-pauses';
 export { RunListing } from './listing/run-listing';
 export { RunStatistics } from './statistics/run-statistics';
 export { RunWorkModule } from './run-work.module';

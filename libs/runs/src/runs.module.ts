@@ -25,6 +25,7 @@ import { LivingWorkers } from './fleet/living-workers';
 import { MonthlySpend } from './limits/monthly-spend';
 import { RulePreviews } from './listing/rule-previews';
 import { RunListing } from './listing/run-listing';
+import { AgentPauses } from './pausing/agent-pauses';
 import { RunRecordModule } from './run-record.module';
 import { BacklogLimit } from './starting/backlog-limit';
 import { ForkSources } from './starting/fork-sources';
@@ -32,6 +33,7 @@ import { RunStarter } from './starting/run-starter';
 import { RunStatistics } from './statistics/run-statistics';
 
 const forMembers = [
+  AgentPauses,
   AuditExports,
   RunFeed,
   Files,

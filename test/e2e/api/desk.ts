@@ -78,6 +78,7 @@ export async function startDesk(options: StackOptions = {}) {
           'schedules',
           'webhooks',
           'agents',
+          'agent_pauses',
           'conversations',
           'runs',
           'checkpoints',

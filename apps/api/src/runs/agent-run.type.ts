@@ -116,6 +116,7 @@ const SuspensionReason = enumOf('SuspensionReason', [
   'BUDGET',
   'MONTHLY_LIMIT',
   'CHILD_RUN',
+  'PAUSED',
 ]);
 
 @ObjectType()

@@ -15,12 +15,20 @@ export type Change =
       type: `webhook_${'created' | 'changed' | 'secret_rotated' | 'deleted'}`;
       webhook: RecordedWebhook;
     }
+  | { type: 'agents_paused' | 'agents_resumed'; pause: RecordedPause }
   | { type: ScheduleChange; schedule: RecordedSchedule }
   | { type: 'limits_set'; maxConcurrentRuns: number | null; maxMonthlyCostUsd: number | null }
   | { type: 'rules_set'; rules: Rule[] }
   | { type: 'retention_set'; days: number | null };
 
 export type ScheduleChange = `schedule_${'created' | 'changed' | 'paused' | 'resumed' | 'deleted'}`;
+
+interface RecordedPause {
+  id: string;
+  agentName: string | null;
+  reason: string | null;
+  isEverywhere: boolean;
+}
 
 interface RecordedSchedule {
   id: string;
