@@ -75,7 +75,8 @@ describe('any template', () => {
               typeof owner === 'object' ? new Map(Object.entries(owner ?? {})).get(key) : undefined,
             { args: { a }, ...run({ a }) },
           );
-        expect(filled).toBe(typeof own === 'string' ? own : JSON.stringify(own ?? undefined));
+        const text = typeof own === 'string' ? own : JSON.stringify(own ?? undefined);
+        expect(filled).toBe(text ?? '(not given)');
       }),
       fuzzing(200),
     );

@@ -50,19 +50,13 @@ export function fillPrompt(prompt: string, run: RunIdentity): string {
   );
 }
 
-/** Undefined when one of its values is absent. It stops filling in once it is `longest` long. */
-export function fillTemplate(
-  template: string,
-  scope: JsonObject,
-  longest: number,
-): string | undefined {
+/** For people to read. It stops filling in once it is `longest` long. */
+export function fillTemplate(template: string, scope: JsonObject, longest: number): string {
   let text = '';
   for (const part of parseTemplate(template)) {
     if (text.length > longest) break;
     if (part.kind === 'value') {
-      const value = templateValue(scope, part.path);
-      if (value === undefined) return undefined;
-      text += value;
+      text += templateValue(scope, part.path) ?? '(not given)';
     } else {
       text += part.kind === 'text' ? part.text : `\${${part.name}}`;
     }

@@ -60,6 +60,16 @@ test('a deny rule wins over an ask, and the model reads its reason', async () =>
   expect(call).not.toHaveBeenCalled();
 });
 
+test('an approver reads the reason even if one of its values is absent', async () => {
+  const agent = scriptedAgent([[{ id: 'a', name: 'pay', arguments: '{"amount":5}' }]], { pay: {} });
+  const reason = 'Check {{args.amount}} for fraud. Note: {{args.note}}';
+  const rules = [{ on: 'tool_call', tools: ['pay'], action: 'ask', reason }];
+  const run = new MemoryRun({ ...agent, rules });
+  await run.activate();
+
+  expect(run.holds).toMatchObject([{ reason: 'Check 5 for fraud. Note: (not given)' }]);
+});
+
 describe('a question', () => {
   async function asked() {
     const steps = [[{ id: 'q', name: 'ask', arguments: '{"question":"Which?"}' }]];
