@@ -4,6 +4,9 @@ import type { AttemptReport } from './tool';
 /** Anything shorter would also match ordinary text. */
 const SHORTEST = 8;
 
+/** A shorter secret is still told from a word or a number if it has both letters and digits. */
+const SHORT_PASSWORD = /^(?=.*\d)(?=.*\p{L}).{6,}$/u;
+
 /** Of a header or a variable whose value is taken for a secret. */
 export const CREDENTIAL_NAME =
   /authorization|cookie|token|secret|passw(or)?d|credential|(^|[-_])(key|pass|pat)$|apikey|auth$/i;
@@ -22,12 +25,13 @@ export class Redactor {
 
   constructor({ secrets, paths }: { secrets: string[]; paths: Replacement[] }) {
     const replace = (needles: string[], replacement: string) =>
-      [...new Set(needles.filter(({ length }) => length >= SHORTEST).flatMap(spellings))].map(
-        (needle): Replacement => [needle, replacement],
-      );
+      [...new Set(needles)].map((needle): Replacement => [needle, replacement]);
+    const distinct = secrets.filter((text) => text.length >= SHORTEST || SHORT_PASSWORD.test(text));
     this.replacements = [
-      ...replace(secrets, '[redacted]'),
-      ...paths.flatMap(([path, placeholder]) => replace([path], placeholder)),
+      ...replace([...distinct.flatMap(spellings), ...distinct.flatMap(encodings)], '[redacted]'),
+      ...paths
+        .filter(([path]) => path.length >= SHORTEST)
+        .flatMap(([path, placeholder]) => replace(spellings(path), placeholder)),
     ];
   }
 
@@ -108,4 +112,33 @@ function openingLength({ length }: string): number {
 /** As it is, and as it reads inside a URL or inside JSON text. */
 function spellings(needle: string): string[] {
   return [needle, encodeURIComponent(needle.toWellFormed()), JSON.stringify(needle).slice(1, -1)];
+}
+
+/** As servers echo what they were sent: in a form, a page, escaped JSON, hex or base64. */
+function encodings(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  const hex = bytes.toString('hex');
+  const inUrl = encodeURIComponent(secret.toWellFormed());
+  return [
+    inUrl.replace(/%../g, (escape) => escape.toLowerCase()),
+    new URLSearchParams({ '': secret }).toString().slice(1),
+    JSON.stringify(secret).slice(1, -1).replaceAll('/', '\\/'),
+    secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'),
+    hex,
+    hex.toUpperCase(),
+    ...base64Forms(bytes, 'base64'),
+    ...base64Forms(bytes, 'base64url'),
+  ];
+}
+
+/**
+ * Inside longer text, such as `user:password`, the bytes may start at any of three places in a
+ * group. Each form leaves out the characters that also depend on the bytes around them.
+ */
+function base64Forms(bytes: Buffer, alphabet: 'base64' | 'base64url'): string[] {
+  return [0, 1, 2].map((offset) =>
+    Buffer.concat([Buffer.alloc(offset), bytes])
+      .toString(alphabet)
+      .slice(Math.ceil((offset * 8) / 6), Math.floor(((offset + bytes.length) * 8) / 6)),
+  );
 }

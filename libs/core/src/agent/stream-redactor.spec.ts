@@ -42,3 +42,34 @@ test('a secret that overlaps another uncovers none of it', () => {
   const redactor = new Redactor({ secrets: ['server-key', 'Unknown key: s'], paths: [] });
   expect(redactor.text('Unknown key: server-key.')).toBe('[redacted][redacted].');
 });
+
+test('none of a secret is shown, wherever it is cut', () => {
+  expect(streamed([...`Key: ${SECRET}. The end.`])).toBe('Key: [redacted]. The end.');
+});
+
+describe('a secret that a server echoes', () => {
+  const secret = 'p@ss w/rd&??>~ü1';
+  const redactor = new Redactor({ secrets: [secret], paths: [] });
+
+  test.each([
+    ['a form', 'p%40ss+w%2Frd%26%3F%3F%3E%7E%C3%BC1'],
+    ['a URL in lower case', 'p%40ss%20w%2frd%26%3f%3f%3e~%c3%bc1'],
+    ['JSON with escaped slashes', 'p@ss w\\/rd&??>~ü1'],
+    ['HTML', 'p@ss w/rd&amp;??&gt;~ü1'],
+    ['hex', Buffer.from(secret).toString('hex')],
+  ])('in %s is replaced', (_, echoed) => {
+    expect(redactor.text(`Got ${echoed}.`)).toBe('Got [redacted].');
+  });
+
+  test.each(['base64', 'base64url'] as const)('in %s is replaced, at any offset', (alphabet) => {
+    for (const before of ['', 'a', 'a:']) {
+      const echoed = Buffer.from(`${before}${secret}!`).toString(alphabet);
+      expect(redactor.text(echoed)).toMatch(/^.{0,3}\[redacted\].{0,5}$/);
+    }
+  });
+});
+
+test('a short secret is replaced, unless it reads as a word or a number', () => {
+  const redactor = new Redactor({ secrets: ['hunter2', 'ollama', '202401', 'v1'], paths: [] });
+  expect(redactor.text('hunter2 ollama 202401 v1')).toBe('[redacted] ollama 202401 v1');
+});

@@ -1,5 +1,6 @@
 import { answeringAgent, MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
 import { Redactor } from '../agent/redaction';
+import { EventProjector } from '../events/event-projector';
 import { outputOf } from '../state/views';
 
 describe('an output schema', () => {
@@ -41,33 +42,41 @@ test('cost is summed over the steps, and unknown without a price', async () => {
   expect(free.state.usage.costUsd).toBeUndefined();
 });
 
-test('a secret is never recorded, wherever the deltas split it', async () => {
-  const secret = 'sk-sk-0123456789';
-  const text = `Use sk-${secret} now`;
-  const redactor = new Redactor({ secrets: [secret], paths: [] });
-  jest.useFakeTimers();
-  try {
-    for (let cut = 1; cut < text.length; cut += 1) {
-      const reply = async (_request, { onDelta }) => {
-        for (const piece of [text.slice(0, cut), text.slice(cut)]) {
-          onDelta({ kind: 'text', text: piece });
-          await jest.advanceTimersByTimeAsync(1000);
-        }
-        return { text, native: { api: 'test', output: text } };
-      };
-      const run = new MemoryRun(answeringAgent(reply, { redactor }));
-      await run.activate();
+test.each(['Use sk-', 'Use'])(
+  'a secret after "%s" is never recorded, however split',
+  async (start) => {
+    const secret = 'sk-sk-0123456789';
+    const text = `${start}${secret} now`;
+    const redactor = new Redactor({ secrets: [secret], paths: [] });
+    jest.useFakeTimers();
+    try {
+      for (let cut = 1; cut < text.length; cut += 1) {
+        const reply = async (_request, { onDelta }) => {
+          for (const piece of [text.slice(0, cut), text.slice(cut)]) {
+            onDelta({ kind: 'text', text: piece });
+            await jest.advanceTimersByTimeAsync(1000);
+          }
+          return { text, native: { api: 'test', output: text } };
+        };
+        const run = new MemoryRun(answeringAgent(reply, { redactor }));
+        await run.activate();
 
-      const streamed = run.entries.filter(({ type }) => type === 'streamed');
-      expect(streamed.map((entry) => entry.text).join('')).toMatch(
-        /^Use sk-.{0,3}\[redacted\] now$/,
-      );
-      expect(run.checkpoints.join()).not.toContain(secret);
+        let read = '';
+        for (const { type, payload } of new EventProjector().push({
+          at: 0,
+          entries: run.entries,
+        })) {
+          if (type === 'step_restarted') read = '';
+          if (type === 'text_delta') read += payload.text;
+        }
+        expect(read).toBe(`${start}[redacted] now`);
+        expect(run.checkpoints.join()).not.toContain(secret);
+      }
+    } finally {
+      jest.useRealTimers();
     }
-  } finally {
-    jest.useRealTimers();
-  }
-});
+  },
+);
 
 test.each([
   ['split over its parts', 'sk-0123456789', ['sk-01234', '56789'], false],

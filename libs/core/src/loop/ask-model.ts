@@ -26,18 +26,23 @@ const EMPTY_SUMMARY: ModelOutcome = {
 
 export async function askModel(turn: Turn, journal: Journal, stop: AbortController): Promise<void> {
   const { model, redactor } = turn.agent;
-  const withholdsText = hasHook(turn, 'modifyOutput');
+  const isWithheld = hasHook(turn, 'modifyOutput');
   const partial = new PartialWriter(journal, redactor, () => stop.abort());
   const outcome = await model.answer(requestFor(turn, journal.state), {
     signal: stop.signal,
     onDelta: (delta) => {
-      if (delta.kind !== 'text' || !withholdsText) partial.add(delta);
+      if (!isWithheld) partial.add(delta);
     },
   });
   await partial.close();
 
   if (outcome.kind === 'answered') {
-    journal.stage(stepOf(turn, journal.state, outcome.answer));
+    const step = stepOf(turn, journal.state, outcome.answer);
+    // A word's ending that was streamed may have turned out to begin a secret.
+    if (step.text !== outcome.answer.text && !step.text.startsWith(journal.state.partial.text)) {
+      journal.stage({ type: 'step_restarted' });
+    }
+    journal.stage(step);
   } else if (!stop.signal.aborted) {
     partial.stageRest();
     await waitOutFailure(turn, journal, outcome, stop);
