@@ -9,7 +9,7 @@ import {
   openHolds,
   type RunState,
 } from '../state/run-state';
-import { latestText, outputOf, toolCallView } from '../state/views';
+import { isResultWithheld, latestText, outputOf, toolCallView } from '../state/views';
 import { isRetryable } from '../failure';
 import { reasoningItemsOf } from './reasoning-items';
 import type { RunEvent, RunEventType } from './run-event';
@@ -56,14 +56,21 @@ export class EventProjector {
     const partial = { ...state.partial };
     const wasOpen = new Map(openHolds(state).map(({ holdId, votes }) => [holdId, votes.length]));
     const phases = new Map(touchedCalls(state, entry).map((call) => [call, call.phase.kind]));
+    const wasInReview = callsInReview(state);
     apply(state, entry);
+    const inReview = callsInReview(state);
 
     const decided = [...wasOpen].flatMap(([id, votes]) => {
       const hold = state.holds.get(id);
       return hold && (hold.settlement || hold.votes.length > votes) ? hold : [];
     });
     const requested = openHolds(state).filter(({ holdId }) => !wasOpen.has(holdId));
-    const ended = [...phases].filter(([call, was]) => call.phase.kind !== was && isSettled(call));
+    const ended = [...phases].filter(
+      ([call, was]) =>
+        (call.phase.kind !== was || wasInReview.has(call)) &&
+        isSettled(call) &&
+        !inReview.has(call),
+    );
     return [
       ...decided.map((hold) => approvalDecided(state, hold)),
       ...requested.map((hold) => approvalRequested(state, hold)),
@@ -127,10 +134,17 @@ function touchedCalls(state: RunState, entry: Entry): Call[] {
   return entry.type === 'result' ? [callOf(state, entry.callId)] : latestCalls(state);
 }
 
+/** Such a call completes once `afterToolCall` has run, so that its event has the hook's result. */
+function callsInReview(state: RunState): Set<Call> {
+  const mayBeReviewed = !state.ending && state.steps.at(-1)?.reviewsResults;
+  return new Set(mayBeReviewed ? latestCalls(state).filter(isResultWithheld) : []);
+}
+
 function unstreamed({ text, reasoning = '', withheld }: Step, streamed: RunState['partial']) {
+  if (withheld) return {};
   return {
     reasoning: reasoning.slice(streamed.reasoning.length),
-    text: withheld ? '' : text.slice(streamed.text.length),
+    text: text.slice(streamed.text.length),
   };
 }
 

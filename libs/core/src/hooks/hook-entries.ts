@@ -119,6 +119,12 @@ export async function modifyOutput(
 ): Promise<Entry> {
   const changesSchema = z.object({ text: z.string().optional(), output: json.optional() });
   const changes = await runHook(turn, 'modifyOutput', { text, output }, changesSchema);
+  if (changes.output !== undefined) {
+    const parsed = turn.agent.output?.parse(JSON.stringify(changes.output));
+    if (parsed?.kind === 'invalid') {
+      throw new HookFailure(`The hook modifyOutput returned an output that ${parsed.problem}`);
+    }
+  }
   return { type: 'completed', text, output, ...turn.agent.redactor.value(changes) };
 }
 

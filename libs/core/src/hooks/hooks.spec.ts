@@ -1,4 +1,6 @@
 import { answeringAgent, MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
+import { EventProjector } from '../events/event-projector';
+import { transcriptOf } from '../state/transcript';
 import { latestText, toolCallsOf } from '../state/views';
 import { HOOK_NAMES } from './hook-module';
 
@@ -10,6 +12,12 @@ function paying(hooks, held: string[] = [], more = {}) {
   const agent = { ...scriptedAgent([[PAY]], tools, held), prompt: 'Help.', hooks };
   return { run: new MemoryRun(agent), call, requests: agent.requests };
 }
+
+const eventsOf = ({ entries }) => new EventProjector().push({ at: 0, entries });
+const completedCalls = (run) =>
+  eventsOf(run).flatMap(({ type, toolCall }) => (type === 'tool_call_completed' ? [toolCall] : []));
+const shownBy = (run) =>
+  JSON.stringify([eventsOf(run), transcriptOf(run.state), toolCallsOf(run.state)]);
 
 const thrower = (message: string) => () => {
   throw new Error(message);
@@ -189,4 +197,46 @@ test('with modifyOutput, no checkpoint shows text that it has not passed', async
   const shown = [];
   for (; run.checkpoints.length > 0; run.checkpoints.pop()) shown.unshift(latestText(run.state));
   expect([...new Set(shown)]).toEqual(['', 'Polite']);
+});
+
+test('clients read only the result that afterToolCall made', async () => {
+  const { run } = paying([{ afterToolCall: () => ({ result: 'card ****' }) }]);
+  await run.activate();
+
+  expect(completedCalls(run)).toMatchObject([{ status: 'SUCCEEDED', result: 'card ****' }]);
+  expect(shownBy(run)).not.toContain('4242');
+});
+
+test('if afterToolCall fails, clients learn only that the call succeeded', async () => {
+  const { run } = paying([{ afterToolCall: thrower('Broken') }]);
+  await run.activate();
+
+  expect(completedCalls(run)).toMatchObject([{ status: 'SUCCEEDED' }]);
+  expect(shownBy(run)).not.toContain('4242');
+});
+
+test('reasoning does not show clients what modifyOutput hides', async () => {
+  jest.useFakeTimers();
+  const reasoning = 'The card is 4242';
+  const reply = async (_request, { onDelta }) => {
+    onDelta({ kind: 'reasoning', text: reasoning });
+    await jest.advanceTimersByTimeAsync(1000);
+    const native = { api: 'anthropic', output: [{ type: 'thinking', thinking: reasoning }] };
+    return { text: '4242', reasoning, native };
+  };
+  const hooks = [{ modifyOutput: () => ({ text: '****' }) }];
+  const run = new MemoryRun(answeringAgent(reply, { hooks }));
+
+  expect(await run.activate().finally(() => jest.useRealTimers())).toBe('COMPLETED');
+  expect(shownBy(run)).not.toContain('4242');
+});
+
+test('an output that modifyOutput made must fit the schema', async () => {
+  const parse = (text) =>
+    text === '1' ? { kind: 'valid', output: 1 } : { kind: 'invalid', problem: 'is not 1.' };
+  const hooks = [{ modifyOutput: () => ({ output: 2 }) }];
+  const run = new MemoryRun(answeringAgent(() => '1', { hooks, output: { schema: {}, parse } }));
+
+  expect(await run.activate()).toBe('FAILED');
+  expect(run.state.ending.failure.message).toMatch(/modifyOutput.*is not 1/);
 });

@@ -159,6 +159,7 @@ function applyStep(state: RunState, step: Step): void {
       unanswered: new Set(),
       errors: 0,
       receipts: [],
+      needsReview: step.reviewsResults,
     });
   }
 }

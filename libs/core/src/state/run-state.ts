@@ -96,6 +96,8 @@ export interface Call {
   modelText?: string;
   /** A fork's copy of the call has no `id` here: the child belongs to the original. */
   child?: { id?: string; usage: Usage; writes?: ChildWrite[]; isOutOfBudget?: boolean };
+  /** Its result is for `afterToolCall` to read first. */
+  needsReview?: true;
   isReviewed?: boolean;
 }
 

@@ -22,7 +22,7 @@ function answersOf(state: RunState): TranscriptMessage[] {
   const answers = steps.map((step): TranscriptMessage => ({
     role: 'ASSISTANT',
     text: step.withheld ? '' : step.text,
-    reasoning: step.reasoning,
+    reasoning: step.withheld ? undefined : step.reasoning,
     toolCalls: callsOf(state, step)
       .filter(({ phase }) => phase.kind !== 'requested')
       .map((call) => toolCallView(state, call)),

@@ -56,12 +56,17 @@ export function toolCallView(state: RunState, call: Call): ToolCallView {
     arguments: call.arguments ?? uncheckedArguments(request.arguments),
     status,
     state: phase.kind === 'held' ? STATES.HELD : STATES[status],
-    result: phase.kind === 'succeeded' ? phase.result : undefined,
+    result: phase.kind === 'succeeded' && !isResultWithheld(call) ? phase.result : undefined,
     error: 'error' in phase ? phase.error : undefined,
     durationMs: call.durationMs,
     workspaceLabel: call.workspaceLabel,
     receiptRefs: call.receipts,
   };
+}
+
+/** `afterToolCall` may be there to hide something, so nobody reads a result before it has. */
+export function isResultWithheld({ phase, needsReview, isReviewed }: Call): boolean {
+  return phase.kind === 'succeeded' && needsReview === true && !isReviewed;
 }
 
 function statusOf(state: RunState, call: Call): ToolCallStatus {
