@@ -1,6 +1,6 @@
 import { Environment } from './environment';
 import { readDataDir } from './folders';
-import { readDatabaseUrl } from './settings';
+import { readDatabase } from './settings';
 
 export interface ClientSettings {
   url: string | undefined;
@@ -16,6 +16,6 @@ export function loadClientSettings(environment = Environment.load()): ClientSett
   };
 }
 
-export function loadDatabaseUrl(): string | undefined {
-  return readDatabaseUrl(Environment.load());
+export function loadDatabaseSettings() {
+  return readDatabase(Environment.load());
 }

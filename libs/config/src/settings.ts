@@ -13,10 +13,14 @@ const UNESCAPED_COMMA = /(?<!\\),/;
 const MIN_KEY_LENGTH = 32;
 const MAX_PORT = 65_535;
 const HOUR_MS = 3_600_000;
+/** Fastify's names for this machine and the private ranges. */
+const PRIVATE_NETWORKS = ['loopback', 'uniquelocal'];
 
 /** The checked settings of one API or worker process. A class, so that Nest can inject it. */
 export abstract class Settings {
   abstract readonly databaseUrl: string;
+  /** Named by `HOLDPOINT_DATABASE_URL`, which no other product's environment holds by chance. */
+  abstract readonly mayShareDatabase: boolean;
   /** Where a worker's beats go, if not to `databaseUrl`: past a pooler, or to a pool of their own. */
   abstract readonly heartbeatDatabaseUrl?: string;
   abstract readonly redisUrl: string;
@@ -26,6 +30,10 @@ export abstract class Settings {
   abstract readonly publicUrl: string;
   /** The token that requests without one act with. Only ever set on loopback. */
   abstract readonly noAuthToken: string | undefined;
+  /** Reads `/metrics`, and nothing else. */
+  abstract readonly metricsToken?: string;
+  /** The addresses and ranges whose `X-Forwarded-For` is believed. */
+  abstract readonly trustedProxies: string[];
   /** The origins whose pages may call with a bearer token. */
   abstract readonly corsOrigins: string[];
   /** The identity provider for the console's single sign-on. */
@@ -86,11 +94,13 @@ export function readGivenSettings(environment: Environment): GivenSettings {
   const noAuthToken = environment.text('HOLDPOINT_NO_AUTH_TOKEN');
   if (noAuthToken) requireLoopback(host, 'HOLDPOINT_NO_AUTH_TOKEN');
   return {
-    databaseUrl: readDatabaseUrl(environment),
+    ...readDatabase(environment),
     heartbeatDatabaseUrl: environment.url('HOLDPOINT_HEARTBEAT_DATABASE_URL', DATABASE_SCHEMES),
     redisUrl: environment.url(environment.ownName('REDIS_URL'), ['redis', 'rediss']),
     host,
     noAuthToken,
+    metricsToken: readMetricsToken(environment),
+    trustedProxies: readTrustedProxies(environment),
     port,
     publicUrl: readPublicUrl(environment) ?? `http://localhost:${port}`,
     corsOrigins: environment.list('HOLDPOINT_CORS_ORIGINS', ',').map(parseOrigin),
@@ -115,8 +125,33 @@ export function readGivenSettings(environment: Environment): GivenSettings {
   };
 }
 
-export function readDatabaseUrl(environment: Environment): string | undefined {
-  return environment.url(environment.ownName('DATABASE_URL'), DATABASE_SCHEMES);
+export function readDatabase(
+  environment: Environment,
+): Pick<GivenSettings, 'databaseUrl' | 'mayShareDatabase'> {
+  const name = environment.ownName('DATABASE_URL');
+  const databaseUrl = environment.url(name, DATABASE_SCHEMES);
+  return { databaseUrl, mayShareDatabase: name !== 'DATABASE_URL' };
+}
+
+function readMetricsToken(environment: Environment): string | undefined {
+  const token = environment.text('HOLDPOINT_METRICS_TOKEN');
+  if (token === undefined || /^[!-~]+$/.test(token)) return token;
+  throw new SettingsError(
+    'HOLDPOINT_METRICS_TOKEN must be ASCII with no spaces, such as the output of `openssl rand -hex 32`.',
+  );
+}
+
+function readTrustedProxies(environment: Environment): string[] {
+  const entries = environment.list('HOLDPOINT_TRUSTED_PROXIES', ',').map((entry, index) => {
+    const rule = parseHostRule(entry);
+    if (rule?.kind === 'range' && rule.prefix > 0 && rule.port === undefined) {
+      return `${rule.address}/${rule.prefix}`;
+    }
+    throw new SettingsError(
+      `Entry ${index + 1} of HOLDPOINT_TRUSTED_PROXIES must be a proxy's address or range, such as 10.0.0.7 or 10.0.0.0/24.`,
+    );
+  });
+  return entries.length > 0 ? entries : PRIVATE_NETWORKS;
 }
 
 function readPublicUrl(environment: Environment): string | undefined {
@@ -167,6 +202,6 @@ export function secretsIn(settings: Settings): string[] {
   const passwords = urls.map((url) => URL.parse(url)?.password ?? '');
   // A password that is an ordinary word, such as "postgres", would also blot out ordinary text.
   const distinctive = passwords.filter((password) => !/^[a-z]*$/.test(password));
-  const clientSecrets = settings.oidc ? [settings.oidc.clientSecret] : [];
-  return [secretKey, ...previousSecretKeys, ...urls, ...distinctive, ...clientSecrets];
+  const optional = [settings.oidc?.clientSecret ?? [], settings.metricsToken ?? []].flat();
+  return [secretKey, ...previousSecretKeys, ...urls, ...distinctive, ...optional];
 }

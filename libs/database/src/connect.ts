@@ -1,8 +1,11 @@
 import { Client, type ClientConfig } from 'pg';
 import { DataSource, MigrationExecutor } from 'typeorm';
+import { appliedMigrations, ForeignDatabase } from './ownership';
 import { entities, migrations } from './schema';
 
 const MIGRATION_LOCK = 0x686f6c64;
+/** PostgreSQL's codes for a duplicate table, function and type. */
+const NAME_IS_TAKEN = ['42P07', '42723', '42710'];
 
 /**
  * A new connection has no listener for errors between the pool and TypeORM, so one that the server
@@ -36,23 +39,20 @@ export function connect(url: string, { poolSize = 10 } = {}): Promise<DataSource
 
 /** Returns the names of the migrations that it ran. Any number of processes may call it at once. */
 export async function migrate(database: DataSource): Promise<string[]> {
-  return database.transaction(async (manager) => {
-    await manager.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
-    const executor = new MigrationExecutor(database, manager.queryRunner);
-    return (await executor.executePendingMigrations()).map(({ name }) => name);
-  });
+  try {
+    return await database.transaction(async (manager) => {
+      await manager.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
+      const executor = new MigrationExecutor(database, manager.queryRunner);
+      return (await executor.executePendingMigrations()).map(({ name }) => name);
+    });
+  } catch (error) {
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    if (!NAME_IS_TAKEN.includes(code)) throw error;
+    throw new ForeignDatabase(`Holdpoint cannot share that database: ${message}.`);
+  }
 }
 
-/** Unlike TypeORM's own listing, this does not create the table of migrations. */
 export async function pendingMigrations(database: DataSource): Promise<string[]> {
-  const tables = await database.query<unknown[]>(
-    `SELECT WHERE to_regclass('migrations') IS NOT NULL`,
-  );
-  const applied =
-    tables.length > 0
-      ? await database.query<{ name: string }[]>('SELECT name FROM migrations')
-      : [];
-  return migrations
-    .map(({ name }) => name)
-    .filter((name) => !applied.some((row) => row.name === name));
+  const applied = (await appliedMigrations(database)) ?? [];
+  return migrations.map(({ name }) => name).filter((name) => !applied.includes(name));
 }

@@ -2,6 +2,7 @@ import { Settings } from '@holdpoint/config';
 import { Module, type OnApplicationShutdown } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { connect, migrate } from './connect';
+import { refuseForeignDatabase } from './ownership';
 import { dropSilentConnections } from './silence';
 
 /** Provides a `DataSource` whose schema is up to date. */
@@ -12,6 +13,7 @@ import { dropSilentConnections } from './silence';
       inject: [Settings],
       useFactory: async (settings: Settings) => {
         const database = await connect(settings.databaseUrl);
+        await refuseForeignDatabase(database, settings);
         await migrate(database);
         dropSilentConnections(database);
         return database;

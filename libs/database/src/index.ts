@@ -16,6 +16,7 @@ export { isDatabaseAway, violates } from './errors';
 export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, pageSize, readPage } from './keyset-page';
 export { LOCK_HOLDER_TIMEOUT } from './lock-holder-timeout';
 export { outlastOutage } from './outlast-outage';
+export { ForeignDatabase, refuseForeignDatabase } from './ownership';
 export { anyLength, prepared, type Prepared } from './prepared';
 export { reportOutage } from './report-outage';
 export { rowSet } from './row-set';

@@ -30,7 +30,7 @@ export function register(program: Command): void {
     .option('--operator', 'also let the user open the queue dashboard, which spans organizations')
     .option('--json', 'print the ids and the token as JSON')
     .action(async ({ org, email, role, group, operator, json }: AddMemberOptions) => {
-      const url = findDatabaseUrl();
+      const url = await findDatabaseUrl();
       const { addMember } = await import('../local/add-member.js');
       const member = await addMember(url, {
         organizationName: org,
@@ -56,14 +56,14 @@ export function register(program: Command): void {
 }
 
 async function printSignInLink({ email, org }: { email: string; org?: string }): Promise<void> {
-  const databaseUrl = findDatabaseUrl();
+  const databaseUrl = await findDatabaseUrl();
   const { issueSignInLink } = await import('../local/sign-in-link.js');
   const request = { url: findPublicUrl(), email, organizationName: org };
   stdout.print([[await issueSignInLink(databaseUrl, request)]]);
 }
 
 async function rotate(): Promise<void> {
-  const url = findDatabaseUrl();
+  const url = await findDatabaseUrl();
   const { rotateKeys } = await import('../local/rotate-keys.js');
   let leftBehind = 0;
   for await (const { name, count, left } of rotateKeys(url)) {

@@ -7,7 +7,7 @@ export function register(program: Command): void {
     .description('bring the database schema up to date')
     .option('--json', 'print the names of the applied migrations as JSON')
     .action(async ({ json }: { json?: boolean }) => {
-      const url = findDatabaseUrl();
+      const url = await findDatabaseUrl();
       const { applyMigrations } = await import('../local/apply-migrations.js');
       const applied = await applyMigrations(url);
       const lines = [...applied.map((name) => `Applied ${name}`), 'The database is up to date.'];

@@ -1,4 +1,4 @@
-import { pendingMigrations } from '@holdpoint/database';
+import { ForeignDatabase, pendingMigrations, refuseForeignDatabase } from '@holdpoint/database';
 import { isWrongKey, type Keyring, WRONG_KEY } from '@holdpoint/keys';
 import { countLivingWorkers } from '@holdpoint/runs';
 import type { DataSource } from 'typeorm';
@@ -16,6 +16,7 @@ const WORKERS_UNKNOWN = workers.skipped('They are listed in the database.');
 
 export async function checkDatabaseAndWorkers(
   url: string | undefined,
+  settings: { mayShareDatabase: boolean },
   keyring?: Keyring,
 ): Promise<Finding[]> {
   if (!url) {
@@ -23,8 +24,14 @@ export async function checkDatabaseAndWorkers(
     return [database.warning(message, 'Run `holdpoint up`, or set DATABASE_URL.'), WORKERS_UNKNOWN];
   }
   try {
-    return await withDatabase(url, (source) => inspect(source, keyring));
+    return await withDatabase(url, async (source) => {
+      await refuseForeignDatabase(source, settings);
+      return inspect(source, keyring);
+    });
   } catch (error) {
+    if (error instanceof ForeignDatabase) {
+      return [database.failed(error.problem, error.fix), WORKERS_UNKNOWN];
+    }
     return [database.failed(...explainFault(error, 'DATABASE_URL')), WORKERS_UNKNOWN];
   }
 }

@@ -24,7 +24,7 @@ export async function examine(paths: string[]): Promise<Finding[]> {
     ? new Keyring(given.secretKey, given.previousSecretKeys)
     : undefined;
   const [stored, redis] = await Promise.all([
-    checkDatabaseAndWorkers(databaseUrl, keyring),
+    checkDatabaseAndWorkers(databaseUrl, given, keyring),
     checkRedis(given.redisUrl ?? local?.redisUrl),
   ]);
   return [

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   loadClientSettings,
-  loadDatabaseUrl,
+  loadDatabaseSettings,
   loadLocalSettings,
   type LocalSettings,
 } from '@holdpoint/config';
@@ -32,11 +32,16 @@ export function findLocalServer(dataDir: string): LocalServer | undefined {
   return { url, token, databaseUrl, redisUrl, serves };
 }
 
-/** `DATABASE_URL`, or else the database of the running `holdpoint up`. */
-export function findDatabaseUrl(): string {
-  const url = loadDatabaseUrl() ?? findLocalServer(loadClientSettings().dataDir)?.databaseUrl;
-  if (url) return url;
-  throw new Error('DATABASE_URL is not set, and no `holdpoint up` is running. One is needed.');
+/** `DATABASE_URL`, or else the database of the running `holdpoint up`. Never another product's. */
+export async function findDatabaseUrl(): Promise<string> {
+  const settings = loadDatabaseSettings();
+  const url = settings.databaseUrl ?? findLocalServer(loadClientSettings().dataDir)?.databaseUrl;
+  if (!url) {
+    throw new Error('DATABASE_URL is not set, and no `holdpoint up` is running. One is needed.');
+  }
+  const { checkDatabase } = await import('./with-database.js');
+  await checkDatabase(url, settings);
+  return url;
 }
 
 /** `HOLDPOINT_PUBLIC_URL`, or else the address of the running `holdpoint up`. */

@@ -1,4 +1,4 @@
-import { connect } from '@holdpoint/database';
+import { connect, refuseForeignDatabase } from '@holdpoint/database';
 import type { DataSource } from 'typeorm';
 
 /** One connection, for as long as the work lasts. */
@@ -12,4 +12,9 @@ export async function withDatabase<Result>(
   } finally {
     await database.destroy();
   }
+}
+
+/** Throws if the database is another product's. */
+export function checkDatabase(url: string, settings: { mayShareDatabase: boolean }): Promise<void> {
+  return withDatabase(url, (database) => refuseForeignDatabase(database, settings));
 }

@@ -29,6 +29,11 @@ export async function up(options: UpOptions): Promise<void> {
   const settings = loadLocalSettings(flagsAsVariables(options));
   if (options.auth === false) requireLoopback(settings.host, '--no-auth');
   const agents = checkAgents(settings.agentPaths);
+  if (settings.databaseUrl) {
+    // The API and the workers are given it as HOLDPOINT_DATABASE_URL, so they would not object.
+    const { checkDatabase } = await import('../with-database.js');
+    await checkDatabase(settings.databaseUrl, settings);
+  }
   const watch = options.watch
     ? await Watch.open(settings.agentPaths, settings.machine.variables)
     : undefined;
