@@ -17,6 +17,7 @@ import { waitFor } from '../support/wait-for';
 
 /** In every message, argument, result, answer, reason and error of these runs. */
 const MARK = 'confidential-7f3a';
+const METRICS_TOKEN = 'only-for-the-scraper';
 const START = `mutation ($input: StartAgentRunInput!) { startAgentRun(input: $input) { agentRun { id } } }`;
 /** Loaded ahead of a process, to tell at its end whether it ever loaded the SDK. */
 const TELL_MODULES = `process.on('exit', () => console.log('SDK loaded:',
@@ -56,6 +57,7 @@ beforeAll(async () => {
     },
     env: {
       HOLDPOINT_LOG_LEVEL: 'debug',
+      HOLDPOINT_METRICS_TOKEN: METRICS_TOKEN,
       // One worker lives at a time, so a slow machine costs it no run.
       HOLDPOINT_LEASE_MS: '2000',
       OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url,
@@ -88,7 +90,7 @@ async function stopWorker(signal?: NodeJS.Signals) {
 
 /** Each sample's value, by its name and labels. */
 async function scrape(url: string): Promise<Record<string, number>> {
-  const headers = url === workerUrl ? undefined : { authorization: `Bearer ${operator.token}` };
+  const headers = { authorization: `Bearer ${METRICS_TOKEN}` };
   const text = await (await fetch(`${url}/metrics`, { headers })).text();
   const samples = [...text.matchAll(/^([a-z].*) (\S+)$/gm)];
   return Object.fromEntries(samples.map(([, series, value]) => [series, Number(value)]));
@@ -275,6 +277,19 @@ test('spans go as protobuf by default', async () => {
     type: 'application/x-protobuf',
     body: expect.stringContaining('holdpoint-worker'),
   });
+});
+
+test('with a metrics token, neither process is scraped without it, and health stays open', async () => {
+  const statusOf = async (url: string, authorization = '') =>
+    (await fetch(url, { headers: { authorization } })).status;
+  for (const url of [stack.url, workerUrl]) {
+    expect([
+      await statusOf(`${url}/metrics`),
+      await statusOf(`${url}/metrics`, `Bearer ${METRICS_TOKEN}x`),
+      await statusOf(`${url}/metrics`, `Bearer ${METRICS_TOKEN}`),
+      await statusOf(`${url}/health`),
+    ]).toEqual([401, 401, 200, 200]);
+  }
 });
 
 test('the alert rules name only metrics that exist, and no label holds a name or an id', async () => {

@@ -1,19 +1,24 @@
-import { Settings } from '@holdpoint/config';
+import { isMetricsToken, Settings } from '@holdpoint/config';
 import { METRICS_CONTENT_TYPE, processRegistry } from '@holdpoint/telemetry';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { once } from 'node:events';
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 
 const NOT_FOUND = { code: 'NOT_FOUND', message: 'A worker serves only /health and /metrics.' };
+const UNAUTHENTICATED = {
+  code: 'UNAUTHENTICATED',
+  message: 'Send HOLDPOINT_METRICS_TOKEN in the header "Authorization: Bearer TOKEN".',
+};
 
 /** Answers `/health` and `/metrics` on `HOLDPOINT_WORKER_PORT`, where that is set. */
 @Injectable()
 export class StatusServer implements OnModuleInit, OnApplicationShutdown {
   private readonly server = createServer((request, response) => {
     const path = request.url?.split('?')[0];
-    if (path === '/metrics') sendMetrics(response).catch(() => response.destroy());
-    else if (path === '/health') sendJson(response, 200, { status: 'ok' });
-    else sendJson(response, 404, { error: NOT_FOUND });
+    if (path === '/health') sendJson(response, 200, { status: 'ok' });
+    else if (path !== '/metrics') sendJson(response, 404, { error: NOT_FOUND });
+    else if (this.mayScrape(request)) sendMetrics(response).catch(() => response.destroy());
+    else sendJson(response, 401, { error: UNAUTHENTICATED });
   });
 
   constructor(private readonly settings: Settings) {}
@@ -25,6 +30,11 @@ export class StatusServer implements OnModuleInit, OnApplicationShutdown {
 
   onApplicationShutdown(): void {
     this.server.close().closeAllConnections();
+  }
+
+  private mayScrape({ headers }: IncomingMessage): boolean {
+    const { settings } = this;
+    return settings.metricsToken === undefined || isMetricsToken(headers.authorization, settings);
   }
 }
 

@@ -47,6 +47,8 @@ const INSPECT = `
     process.stdout.write(JSON.stringify({ routes, undeclared: undeclared.statusCode }), () => process.exit());
   });`;
 
+const METRICS_TOKEN = 'only-for-the-scraper';
+
 let stack: Stack;
 let operator: Member;
 let others: Member[];
@@ -55,7 +57,7 @@ let plainMember: Member;
 let app: { routes: string[]; undeclared: number };
 
 beforeAll(async () => {
-  stack = await startStack({ workers: 0 });
+  stack = await startStack({ workers: 0, env: { HOLDPOINT_METRICS_TOKEN: METRICS_TOKEN } });
   operator = await stack.addMember({ role: 'VIEWER', operator: true });
   others = [await stack.addMember({ org: 'Elsewhere' })];
   for (const role of ['OWNER', 'ADMIN'] as const) others.push(await stack.addMember({ role }));
@@ -95,6 +97,10 @@ test('every route has a row, and lets in exactly its audience', async () => {
       route,
       audience === 'anyone' ? 'let in' : 401,
       audience === 'writers' ? 403 : 'let in',
+    ]);
+    expect([route, await outcome({ authorization: `Bearer ${METRICS_TOKEN}` })]).toEqual([
+      route,
+      audience === 'anyone' || pattern === '/metrics' ? 'let in' : 401,
     ]);
     const refused = { operators: others, writers: [viewer], auditors: [plainMember] }[audience];
     for (const member of others) {

@@ -1,4 +1,4 @@
-import type { Settings } from '@holdpoint/config';
+import { isMetricsToken, type Settings } from '@holdpoint/config';
 import { Refusal } from '@holdpoint/core';
 import type { RequestRates } from '@holdpoint/queue';
 import { type Actor, type Authenticator, authorize } from '@holdpoint/tenancy';
@@ -14,6 +14,8 @@ declare module 'fastify' {
     access?: Access;
     /** Lets a browser in by HTTP Basic, with the token as the password. */
     acceptsBasic?: boolean;
+    /** Also lets in `HOLDPOINT_METRICS_TOKEN`, which is nobody's, so the route gets no actor. */
+    acceptsMetricsToken?: boolean;
   }
 
   interface FastifyRequest {
@@ -50,9 +52,10 @@ async function admit(
   rates: RequestRates,
   settings: Settings,
 ): Promise<void> {
-  const { access, acceptsBasic } = request.routeOptions.config;
+  const { access, acceptsBasic, acceptsMetricsToken } = request.routeOptions.config;
   if (access === 'nothing') return;
   if (!access) throw new Refusal('FORBIDDEN', 'This route declares no permission.');
+  if (acceptsMetricsToken && isMetricsToken(request.headers.authorization, settings)) return;
   const token = tokenOf(request, settings, acceptsBasic);
   request.actor = await authenticator.authenticate(token);
   rates.admit(request.actor.tokenId);

@@ -9,9 +9,9 @@ export class MetricsController {
   constructor(private readonly survey: FleetSurvey) {}
 
   @Get('metrics')
-  @Requires('queue:manage')
+  @Requires('queue:manage', { acceptsMetricsToken: true })
   async metrics(@Res() reply: FastifyReply): Promise<void> {
-    const fleet = fleetRegistry(await this.survey.take(reply.request.actor));
+    const fleet = fleetRegistry(await this.survey.take());
     const texts = await Promise.all([fleet.metrics(), processRegistry().metrics()]);
     await reply.type(METRICS_CONTENT_TYPE).send(texts.join('\n'));
   }

@@ -1,5 +1,4 @@
 import type { Fleet } from '@holdpoint/telemetry';
-import { type Actor, authorize } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { DataSource } from 'typeorm';
@@ -39,7 +38,7 @@ const SURVEY = `
       FROM workers WHERE ${IS_ALIVE}
     ) living`;
 
-/** Counts across all organizations, so it is for operators. */
+/** Counts across all organizations, so only `/metrics` shows it. */
 @Injectable()
 export class FleetSurvey {
   private readonly latest: LRUCache<string, Fleet>;
@@ -49,8 +48,7 @@ export class FleetSurvey {
     this.latest = new LRUCache<string, Fleet>({ max: 1, ttl: FRESH_MS, fetchMethod });
   }
 
-  take(actor: Actor): Promise<Fleet> {
-    authorize(actor, 'queue:manage');
+  take(): Promise<Fleet> {
     return this.latest.forceFetch('fleet');
   }
 }
