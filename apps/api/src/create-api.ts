@@ -34,6 +34,7 @@ export async function createApi(
     requestTimeout: UPLOAD_TIMEOUT_MS,
     rewriteUrl: ({ url = '/' }) => toCanonicalUrl(url),
     frameworkErrors: refuseMalformedUrl,
+    trustProxy: settings.trustedProxies,
     skipMiddie: true,
   });
   const app = await NestFactory.create<NestFastifyApplication>(ApiModule.with(settings), adapter, {

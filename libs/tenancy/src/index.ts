@@ -17,6 +17,7 @@ export { SECRET_PREFIX } from './token-secret';
 export { SEALED_SECRETS } from './secrets/seal-purpose';
 export { editOrganization } from './edit-organization';
 export { Admissions } from './sign-in/admissions';
+export type { Caller, Device } from './sign-in/attempts';
 export { Invitations } from './sign-in/invitations';
 export { Passwords } from './sign-in/passwords';
 export { type OpenedSession, Sessions } from './sign-in/sessions';

@@ -119,7 +119,8 @@ describe('a session', () => {
     await visitor.post('/auth/sign-out');
     await mutate(owner, 'cancelAgentRun', '__typename', { agentRunId: run.id });
 
-    expect([visitor.cookie, await isSignedIn(copy)]).toEqual(['', false]);
+    expect([...visitor.cookies.keys()]).toEqual(['holdpoint_device']);
+    expect([await isSignedIn(visitor), await isSignedIn(copy)]).toEqual([false, false]);
     expect(await stream.text()).toContain('UNAUTHENTICATED');
     const heard = [];
     try {
@@ -225,22 +226,100 @@ describe('a password', () => {
     expect([await isSignedIn(first), await isSignedIn(second)]).toEqual([false, true]);
     expect((await byPassword(member.email, PASSWORD)).answer.status).toBe(401);
   });
+});
 
-  test('gets ten attempts over all processes, and the same answers as an unknown address', async () => {
+describe('guessing', () => {
+  const from = (address: string) => ({ 'x-forwarded-for': address });
+  const attempt = (email: string, password: string, headers = {}, visitor = newVisitor()) =>
+    visitor.post('/auth/password', { email, password }, headers);
+  const statusOf = async (...given: Parameters<typeof attempt>) => (await attempt(...given)).status;
+  const setCounters = (change: string) => desk.stack.sql(`UPDATE sign_in_attempts SET ${change}`);
+  /** As if the last attempt had been made this many times, and no time passed from then on. */
+  const repeat = (times: number) =>
+    setCounters(`count = ${times}, expires_at = now() + interval '1 hour'`);
+
+  async function join() {
     const { secret, email } = await invite(owner);
-    await accept(secret);
-    const guess = async (address: string) => {
-      const tries = Array.from({ length: 12 }, (_, n) => byPassword(address, 'wrong', n % 2));
-      const answers = (await Promise.all(tries)).map(({ answer }) => answer.body.error);
-      return answers.map(({ code, message }) => `${code} ${message}`).sort();
+    const browser = await accept(secret);
+    await browser.post('/auth/sign-out');
+    return { email, browser };
+  }
+
+  beforeEach(() => desk.stack.sql('DELETE FROM sign_in_attempts'));
+
+  test('gets ten attempts over all processes, and the same answers for an unknown address', async () => {
+    const guess = async (email: string) => {
+      await attempt(email, 'wrong');
+      await setCounters("expires_at = now() + interval '1 hour'");
+      const tries = Array.from({ length: 11 }, (_, n) => byPassword(email, 'wrong', n % 2));
+      const errors = (await Promise.all(tries)).map(({ answer }) => answer.body.error);
+      return errors.map(({ code, message }) => `${code} ${message.replace(/\d+/, 'N')}`).sort();
     };
+    const { email } = await join();
     const answers = await guess(email);
     expect(answers.filter((answer) => answer.startsWith('RATE_LIMITED'))).toHaveLength(2);
     expect(await guess(newEmail())).toEqual(answers);
-    expect((await byPassword(email, PASSWORD)).answer.status).toBe(429);
+    expect(await statusOf(email, PASSWORD)).toBe(429);
 
-    await desk.stack.sql("UPDATE sign_in_attempts SET expires_at = now() - interval '1 second'");
-    expect((await byPassword(email, PASSWORD)).answer.status).toBe(204);
+    await setCounters("expires_at = now() - interval '1 second'");
+    expect(await statusOf(email, PASSWORD)).toBe(204);
+  });
+
+  test('ten times costs the next person a second, and twenty end the quarter of an hour', async () => {
+    const { email } = await join();
+    await attempt(email, 'wrong');
+    await setCounters("count = 10, expires_at = now() + interval '899 seconds'");
+    expect(await statusOf(email, PASSWORD)).toBe(204);
+
+    await setCounters("count = 20, expires_at = now() + interval '1 minute'");
+    const { status, headers } = await attempt(email, PASSWORD);
+    expect([status, Number(headers.get('retry-after')) <= 61]).toEqual([429, true]);
+  });
+
+  test("never reaches the owner's browser, even at the same address, nor a change of password", async () => {
+    const [{ email, browser }, other] = [await join(), await join()];
+    await attempt(email, 'wrong');
+    await repeat(1000);
+
+    expect(await statusOf(email, PASSWORD)).toBe(429);
+    expect(await statusOf(email, PASSWORD, {}, other.browser)).toBe(429);
+    expect(await statusOf(email, PASSWORD, {}, browser)).toBe(204);
+    const change = { current: PASSWORD, password: OTHER_PASSWORD };
+    expect((await browser.post('/auth/password/set', change)).status).toBe(204);
+  });
+
+  test('stops one client behind a proxy, however it goes on, and no other', async () => {
+    const { email } = await join();
+    await attempt(email, 'wrong', from('2001:db8::1'));
+    await repeat(10);
+
+    for (let n = 0; n < 45; n += 1) {
+      expect(await statusOf(email, PASSWORD, from(`192.0.2.${n}, 2001:db8::${n}`))).toBe(429);
+    }
+    expect(await statusOf(email, PASSWORD, from('198.51.100.7'))).toBe(204);
+  });
+
+  test('is limited over all clients for one email, and over all emails for one client', async () => {
+    const { email } = await join();
+    await attempt(email, 'wrong', from('192.0.2.1'));
+    await repeat(50);
+    expect(await statusOf(email, PASSWORD, from('192.0.2.2'))).toBe(429);
+    expect(await statusOf(newEmail(), 'wrong', from('192.0.2.1'))).toBe(401);
+    await repeat(100);
+    expect(await statusOf(newEmail(), 'wrong', from('192.0.2.1'))).toBe(429);
+  });
+
+  test('gives an inviter no more attempts for a new browser, and costs the owner none', async () => {
+    const member = await desk.stack.addMember();
+    const browser = await byLink(member);
+    await browser.post('/auth/password/set', { password: OTHER_PASSWORD });
+    const first = await accept((await invite(foreignAdmin, member.email)).secret);
+    const second = await byPassword(member.email, PASSWORD);
+    await attempt(member.email, 'wrong', {}, first);
+    await repeat(1000);
+
+    expect(await statusOf(member.email, OTHER_PASSWORD, {}, second)).toBe(429);
+    expect(await statusOf(member.email, OTHER_PASSWORD, {}, browser)).toBe(204);
   });
 });
 

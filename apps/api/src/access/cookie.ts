@@ -7,7 +7,7 @@ export class Cookie {
   private readonly name: string;
   private readonly isSecure: boolean;
 
-  constructor(purpose: 'session' | 'sign_in', publicUrl: string) {
+  constructor(purpose: 'session' | 'sign_in' | 'device', publicUrl: string) {
     this.isSecure = publicUrl.startsWith('https:');
     // With this prefix, a browser lets no other subdomain plant the cookie.
     this.name = `${this.isSecure ? '__Host-' : ''}holdpoint_${purpose}`;

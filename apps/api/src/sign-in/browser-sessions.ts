@@ -3,6 +3,7 @@ import { type OpenedSession, Sessions } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Cookie } from '../access/cookie';
+import { KnownDevices } from './known-devices';
 
 /** Puts a session into the browser that asked, or takes it out. */
 @Injectable()
@@ -11,14 +12,16 @@ export class BrowserSessions {
 
   constructor(
     private readonly sessions: Sessions,
+    private readonly devices: KnownDevices,
     { publicUrl }: Settings,
   ) {
     this.cookie = new Cookie('session', publicUrl);
   }
 
-  async begin(reply: FastifyReply, { secret, expiresAt }: OpenedSession): Promise<void> {
+  async begin(reply: FastifyReply, { secret, expiresAt, device }: OpenedSession): Promise<void> {
     await this.endPresent(reply);
     this.cookie.set(reply, secret, expiresAt);
+    if (device) this.devices.remember(reply, device);
   }
 
   async end(reply: FastifyReply): Promise<void> {

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { Requires } from '../access/requires';
 import { parseRequest } from '../errors/parse-request';
 import { BrowserSessions } from './browser-sessions';
+import { KnownDevices } from './known-devices';
 import { OwnPageGuard } from './own-page.guard';
 
 const SignIn = z.object({ email: z.string(), password: z.string() });
@@ -17,6 +18,7 @@ const Acceptance = Invitation.extend({ password: z.string() });
 export class PasswordController {
   constructor(
     private readonly browser: BrowserSessions,
+    private readonly devices: KnownDevices,
     private readonly passwords: Passwords,
     private readonly admissions: Admissions,
   ) {}
@@ -26,7 +28,8 @@ export class PasswordController {
   @Requires('nothing')
   async signIn(@Body() body: unknown, @Res({ passthrough: true }) reply: FastifyReply) {
     const { email, password } = parseRequest(SignIn, body);
-    await this.browser.begin(reply, await this.passwords.signIn(email, password));
+    const caller = this.devices.identify(reply.request);
+    await this.browser.begin(reply, await this.passwords.signIn(email, password, caller));
   }
 
   @Post('password/set')

@@ -3,6 +3,7 @@ import { TenancyModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
 import { BrowserSessions } from './browser-sessions';
 import { IdentityProvider } from './identity-provider';
+import { KnownDevices } from './known-devices';
 import { PasswordController } from './password.controller';
 import { PendingSignIns } from './pending-sign-ins';
 import { ProviderController } from './provider.controller';
@@ -11,6 +12,6 @@ import { SessionController } from './session.controller';
 @Module({
   imports: [KeysModule, TenancyModule],
   controllers: [PasswordController, ProviderController, SessionController],
-  providers: [BrowserSessions, IdentityProvider, PendingSignIns],
+  providers: [BrowserSessions, IdentityProvider, KnownDevices, PendingSignIns],
 })
 export class SignInModule {}

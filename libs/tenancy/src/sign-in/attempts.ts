@@ -1,27 +1,101 @@
 import { Refusal } from '@holdpoint/core';
-import type { DataSource } from 'typeorm';
+import type { DataSource, EntityManager } from 'typeorm';
 import { hashSecret } from '../token-secret';
 
-const MAX_ATTEMPTS = 10;
-const WINDOW_MINUTES = 15;
-const WINDOW = `${WINDOW_MINUTES} minutes`;
+const WINDOW = `interval '15 minutes'`;
 
-const FORGET = 'DELETE FROM sign_in_attempts WHERE expires_at < now()';
+/** The attempts in a window that never wait. */
+const FREE = { device: 10, emailFromClient: 10, email: 50, client: 100 };
 
+/**
+ * A browser in which somebody has signed in, as in OWASP's device cookies. Whoever invites an
+ * address can sign in under it from any number of browsers, so all with one `scope` count as one.
+ */
+export interface Device {
+  email: string;
+  /** `verified`, or the organization of the membership that an invitation made. */
+  scope: string;
+}
+
+/** Where an attempt comes from. */
+export interface Caller {
+  /** The IP address, or for IPv6 its network. */
+  client: string;
+  device?: Device;
+}
+
+type Counter = [kind: keyof typeof FREE, ...subject: string[]];
+
+const FORGET = `
+  DELETE FROM sign_in_attempts WHERE subject IN (
+    SELECT subject FROM sign_in_attempts WHERE expires_at < now() FOR UPDATE SKIP LOCKED
+  )`;
+
+/**
+ * Further attempts are due 1, 2, 4… seconds after the window began. That allows ten more, and
+ * nobody waits much longer than the guessing has gone on.
+ */
 const COUNT = `
-  INSERT INTO sign_in_attempts (subject, expires_at, count) VALUES ($1, now() + interval '${WINDOW}', 1)
-  ON CONFLICT (subject) DO UPDATE SET count = sign_in_attempts.count + 1
-  RETURNING count`;
+  INSERT INTO sign_in_attempts AS a (subject, expires_at, count) VALUES ($1, now() + ${WINDOW}, 1)
+  ON CONFLICT (subject) DO UPDATE SET count = a.count + 1
+  RETURNING CASE WHEN count > $2 THEN ceil(extract(epoch FROM
+    least(expires_at, expires_at - ${WINDOW} + 2 ^ least(count - $2 - 1, 10) * interval '1 second') - now()
+  ))::integer ELSE 0 END AS "waitSeconds"`;
+
+const UNCOUNT = 'UPDATE sign_in_attempts SET count = count - 1 WHERE subject = $1';
+
+export function toDevice(email: string, isVerified: boolean, organizationId: string): Device {
+  return { email, scope: isVerified ? 'verified' : organizationId };
+}
 
 /**
  * Counts right passwords too. Whoever invited an address can know one of its passwords, and could
  * otherwise set that to each guess in turn, and see for free which other memberships it opens.
+ * Returns what to call if the password was right, since many people may share a client address.
  */
-export async function countAttempt(database: DataSource, email: string): Promise<void> {
+export async function countSignIn(
+  database: DataSource,
+  email: string,
+  { client, device }: Caller,
+): Promise<() => Promise<unknown>> {
+  const countAsStranger = async () => {
+    await count(database, ['client', client], ['emailFromClient', email, client], ['email', email]);
+    return () => database.query(UNCOUNT, [subjectOf(['client', client])]);
+  };
+  if (device?.email !== email) return countAsStranger();
+  try {
+    await countOnDevice(database, device);
+    return () => Promise.resolve();
+  } catch (error) {
+    if (error instanceof Refusal) return countAsStranger();
+    throw error;
+  }
+}
+
+export function countOnDevice(database: DataSource, { email, scope }: Device): Promise<void> {
+  return count(database, ['device', email, scope]);
+}
+
+/** A refused attempt is rolled back, so one client cannot use up what is meant for all. */
+async function count(database: DataSource, ...counters: Counter[]): Promise<void> {
   await database.query(FORGET);
-  const [{ count }] = await database.query<[{ count: number }]>(COUNT, [hashSecret(email)]);
-  if (count <= MAX_ATTEMPTS) return;
-  throw new Refusal('RATE_LIMITED', `Too many attempts for this address. Wait up to ${WINDOW}.`, {
-    retryAfterSeconds: WINDOW_MINUTES * 60,
+  await database.transaction(async (manager) => {
+    for (const counter of counters) await countOrRefuse(manager, counter);
   });
+}
+
+async function countOrRefuse(manager: EntityManager, counter: Counter): Promise<void> {
+  const [{ waitSeconds }] = await manager.query<[{ waitSeconds: number }]>(COUNT, [
+    subjectOf(counter),
+    FREE[counter[0]],
+  ]);
+  if (waitSeconds <= 0) return;
+  const wait = waitSeconds > 60 ? `${Math.ceil(waitSeconds / 60)} minutes` : `${waitSeconds} s`;
+  throw new Refusal('RATE_LIMITED', `Too many attempts. Try again in ${wait}.`, {
+    retryAfterSeconds: waitSeconds,
+  });
+}
+
+function subjectOf(counter: Counter): Buffer {
+  return hashSecret(JSON.stringify(counter));
 }

@@ -4,7 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import type { Actor } from '../actor';
 import { parseEmail } from '../names';
-import { countAttempt } from './attempts';
+import { type Caller, countOnDevice, countSignIn, toDevice } from './attempts';
 import { checkNewPassword, hashPassword } from './password-hash';
 import { type OpenedSession, openSession, type Proof } from './sessions';
 
@@ -47,23 +47,31 @@ type Session = Omit<Opened, 'userId'> & { method: SignInMethod | null };
 export class Passwords {
   constructor(private readonly database: DataSource) {}
 
-  async signIn(address: string, password: string): Promise<OpenedSession> {
+  async signIn(address: string, password: string, caller: Caller): Promise<OpenedSession> {
     const email = parseEmail(address);
-    await countAttempt(this.database, email);
+    const onSuccess = await countSignIn(this.database, email, caller);
     const hash = await this.hash(email, password);
-    return this.database.transaction(async (manager) => {
+    const session = await this.database.transaction(async (manager) => {
       await manager.query(LOCK_USER, [email]);
       const opened = await findOpened(manager, email, hash);
       if (!opened) throw new Refusal('UNAUTHENTICATED', 'The email or the password is wrong.');
       return openSession(manager, { ...opened, method: 'password' });
     });
+    await onSuccess();
+    return session;
   }
 
   /** A session from a one-time link needs no current password: that is how one is reset. */
-  async set({ user, tokenId }: Actor, password: string, current = ''): Promise<void> {
+  async set(
+    { user, tokenId, organizationId }: Actor,
+    password: string,
+    current = '',
+  ): Promise<void> {
     checkNewPassword(password);
-    const { method } = await findSession(this.database.manager, tokenId);
-    if (method === 'password') await countAttempt(this.database, user.email);
+    const { method, isVerified } = await findSession(this.database.manager, tokenId);
+    if (method === 'password') {
+      await countOnDevice(this.database, toDevice(user.email, isVerified, organizationId));
+    }
     const currentHash = method === 'password' && (await this.hash(user.email, current));
     const hash = await this.hash(user.email, password);
 

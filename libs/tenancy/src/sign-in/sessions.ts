@@ -5,6 +5,7 @@ import { DataSource, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from '../actor';
 import { generateSecret, hashSecret } from '../token-secret';
+import { type Device, toDevice } from './attempts';
 
 const LIFETIME = '14 days';
 
@@ -25,6 +26,8 @@ export interface OpenedSession {
   /** Known only here: the database keeps its hash. */
   secret: string;
   expiresAt: Date;
+  /** After a sign-in: what the browser is known as from now on. */
+  device?: Device;
 }
 
 const OPEN = `
@@ -35,7 +38,8 @@ const OPEN = `
     (id, hash, user_id, signed_in_by, is_verified, member_ids, organization_id, name, expires_at)
   SELECT $1, $2, user_id, $4, $5, $6, organization_id, 'session', now() + interval '${LIFETIME}'
   FROM members WHERE user_id = $3 AND id = ($6::uuid[])[1]
-  RETURNING expires_at AS "expiresAt"`;
+  RETURNING expires_at AS "expiresAt", organization_id AS "organizationId",
+    (SELECT email FROM users WHERE id = $3)`;
 
 const OPENS_MEMBER = `
   m.user_id = t.user_id AND t.signed_in_by IS NOT NULL AND (t.is_verified OR m.id = ANY(t.member_ids))`;
@@ -94,7 +98,8 @@ export class Sessions {
 
 export async function openSession(manager: EntityManager, proof: Proof): Promise<OpenedSession> {
   const secret = generateSecret();
-  const [session] = await manager.query<{ expiresAt: Date }[]>(OPEN, [
+  type Row = { expiresAt: Date; organizationId: string; email: string };
+  const [session] = await manager.query<Row[]>(OPEN, [
     uuid(),
     hashSecret(secret),
     proof.userId,
@@ -103,7 +108,8 @@ export async function openSession(manager: EntityManager, proof: Proof): Promise
     proof.memberIds,
   ]);
   if (!session) throw notAMember();
-  return { secret, ...session };
+  const { expiresAt, organizationId, email } = session;
+  return { secret, expiresAt, device: toDevice(email, proof.isVerified, organizationId) };
 }
 
 export function notAMember(): Refusal {
