@@ -13,6 +13,7 @@ import { postForEvents, type StreamLimits } from './event-stream';
 import { failedOutcome, ModelFault } from './model-fault';
 import type { Protocol } from './protocol';
 import { requestJson } from './request-json';
+import { usageOrEstimate } from './token-count';
 
 /** Every step is sent again with the next, so this also bounds what a run can grow to. */
 const REQUEST_BYTES = 64 * 1024 * 1024;
@@ -63,7 +64,7 @@ export function streamedModel(
         if (isNestedDeeperThan(answer.native, LIMITS.nesting)) {
           throw new ModelFault('invalid_response', 'The answer is nested too deeply');
         }
-        return { kind: 'answered', answer };
+        return { kind: 'answered', answer: { ...answer, usage: usageOrEstimate(request, answer) } };
       } catch (error) {
         return failedOutcome(explain(error), backend, secrets);
       }

@@ -1,3 +1,7 @@
+import type { Answer, ModelRequest } from '@holdpoint/core';
+
+const CHARACTERS_IN_A_TOKEN = 4;
+
 /** The sum of a provider's counts, of which any may be missing or nonsense. */
 export function tokenCount(...counts: unknown[]): number {
   const sum = counts.reduce<number>(
@@ -5,4 +9,24 @@ export function tokenCount(...counts: unknown[]): number {
     0,
   );
   return sum < 2 ** 31 ? Math.round(sum) : 0;
+}
+
+/** Some servers count nothing. Taken as zero, their answers would pass every budget. */
+export function usageOrEstimate(
+  { instructions, tools, messages }: ModelRequest,
+  { usage, text, reasoning, calls }: Answer,
+): Answer['usage'] {
+  if (usage.inputTokens > 0 || usage.outputTokens > 0) return usage;
+  const said = messages.map((message) => {
+    if (message.role === 'tool') return message.content;
+    return message.role === 'assistant' ? [message.text, message.calls] : message.text;
+  });
+  return {
+    inputTokens: estimateTokens([instructions, tools, said]),
+    outputTokens: estimateTokens([text, reasoning, calls]),
+  };
+}
+
+function estimateTokens(content: unknown[]): number {
+  return Math.ceil(JSON.stringify(content).length / CHARACTERS_IN_A_TOKEN);
 }

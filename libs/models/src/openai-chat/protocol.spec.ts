@@ -122,7 +122,12 @@ describe('a compatible server', () => {
   ])('may send calls with %s, "stop", no usage and no [DONE]', async (_, pieces) => {
     const { answer } = await ask(events(...pieces.map(piece), STOP));
     expect(answer.calls.map((made) => made.name + made.arguments)).toEqual([`f${A}`, `f${B}`]);
-    expect(answer.usage).toEqual({ inputTokens: 0, outputTokens: 0 });
+  });
+
+  it('may count nothing, and still uses up a budget', async () => {
+    const { answer } = await ask(events(chunk({ content: 'word'.repeat(1000) }, 'stop')));
+    expect(answer.usage.inputTokens).toBeGreaterThan(0);
+    expect(answer.usage.outputTokens / 1000).toBeCloseTo(1, 1);
   });
 
   it('may answer with plain JSON', async () => {
