@@ -141,6 +141,8 @@ tools:
     policy('action: deny, on_phases: [response]'),
     policy('action: ask, on_phases: [tool_call, tool_result]'),
     policy('action: ask, on_tools: [t]'),
+    policy('action: deny, on_phases: [request], on_tools: [t]'),
+    policy('action: ask, on_phases: [request]', 'on: [request, tool_call],'),
     policy('action: deny', 'on: [tool_call],'),
     policy('action: deny, on_phases: [request]', 'condition: { trust: low },'),
     policy('set_labels: { trust: low }'),

@@ -482,10 +482,13 @@ describe('a folder', () => {
 });
 
 describe('a first attempt at an agent', () => {
-  test.each(['rules.yaml', 'Policies.yml', 'aproval.json'])('is refused for a stray %s', (name) => {
-    const { errors } = loadFolder({ '/a/config.yaml': 'name: a', [`/a/${name}`]: '[]' });
-    expect(errors).toMatchObject([{ message: expect.stringContaining('guards nothing') }]);
-  });
+  test.each(['rules.yaml', 'Policies.yml', 'aproval.json', 'rules.yaml.txt'])(
+    'is refused for a stray %s',
+    (name) => {
+      const { errors } = loadFolder({ '/a/config.yaml': 'name: a', [`/a/${name}`]: '[]' });
+      expect(errors).toMatchObject([{ message: expect.stringContaining('guards nothing') }]);
+    },
+  );
 
   test.each(['x.yaml.txt', 'backends.ymal', 'b/confg.yaml', 'b/config.yaml.txt'])(
     'is told that %s is misnamed',

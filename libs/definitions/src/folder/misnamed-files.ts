@@ -11,8 +11,8 @@ const NEARLY_DATA_FILE = /\.((ya?ml|json)(\.txt|\s+)|yam|ymal|yalm|yaaml)$/i;
 
 /** In an agent's folder, a file that nothing reads may still have been meant to count. */
 export function checkUnreadFiles(folder: string, index: FolderIndex, problems: Problems): void {
-  for (const name of index.namesIn(folder).filter((name) => DATA_FILE.test(name))) {
-    const stem = name.replace(DATA_FILE, '').toLowerCase();
+  for (const name of index.namesIn(folder).filter(isMeantAsData)) {
+    const stem = name.replace(NEARLY_DATA_FILE, '').replace(DATA_FILE, '').toLowerCase();
     const meant = DATA_FILES.find((known) => known !== stem && isSlipFor(known, stem));
     if (GUARD_FILES.some((known) => isSlipFor(known, stem))) {
       const message =
@@ -38,8 +38,11 @@ export function checkEndings(paths: string[], { warnings }: Problems): void {
 /** A folder is an agent only by its config file, so a slip in that name would hide the agent. */
 export function checkConfigName(folder: string, index: FolderIndex, { warnings }: Problems): void {
   for (const name of index.namesIn(folder)) {
-    const isMeant = DATA_FILE.test(name) || NEARLY_DATA_FILE.test(name);
-    if (!isMeant || !isSlipFor('config', name.replace(/\..*/s, ''))) continue;
+    if (!isMeantAsData(name) || !isSlipFor('config', name.replace(/\..*/s, ''))) continue;
     warnings.push(problemWith(join(folder, name), 'is ignored. Did you mean config.yaml?'));
   }
+}
+
+function isMeantAsData(name: string): boolean {
+  return DATA_FILE.test(name) || NEARLY_DATA_FILE.test(name);
 }

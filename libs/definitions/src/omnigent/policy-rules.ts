@@ -21,7 +21,7 @@ export function policyRules(
   return sections.flatMap(({ policies, section }) =>
     Object.entries(policies ?? {}).flatMap(([name, policy]) => {
       const place = placeIn(section, name);
-      const fault = faultIn(policy) ?? misspeltTool(policy, tools);
+      const fault = faultIn(policy) ?? gapIn(policy) ?? misspeltTool(policy, tools);
       if (fault) {
         problems.errors.push({ ...place, message: fault });
         return [];
@@ -101,7 +101,7 @@ function isOffered(name: string, tools: ToolDefinition[]): boolean {
 
 function doubtsAbout(policy: Policy, tools: ToolDefinition[]): string[] {
   if (policy.action === 'allow') return [];
-  const doubts = policy.tools
+  return policy.tools
     .filter(
       (name) =>
         !isOffered(name, tools) && aliasesOf(name, tools).every((alias) => alias.startsWith('*')),
@@ -110,19 +110,21 @@ function doubtsAbout(policy: Policy, tools: ToolDefinition[]): string[] {
       (name) =>
         `this policy names the tool ${JSON.stringify(name)}, which the agent does not declare`,
     );
-  if (policy.tools.length > 0 && !admits(policy.phases, 'tool_call')) {
-    doubts.push('this policy never acts: it has "on_tools", but "on_phases" lacks tool_call');
+}
+
+/** A policy that guards less than it reads as guarding. */
+function gapIn({ action, phases, tools, on }: Policy): string | undefined {
+  if (action === 'allow') return undefined;
+  if (tools.length > 0 && !admits(phases, 'tool_call')) {
+    return 'this policy would never act: it has "on_tools", but "on_phases" lacks tool_call';
   }
   const isCovered = (selector: string) => {
     const [phase = '', tool] = selector.split(':');
-    return admits(policy.phases, phase) && (tool === undefined || admits(policy.tools, tool));
+    return admits(phases, phase) && (tool === undefined || admits(tools, tool));
   };
-  if (!policy.on.every(isCovered)) {
-    doubts.push(
-      '"on" names more than "on_phases" and "on_tools", which alone decide, as in Omnigent',
-    );
-  }
-  return doubts;
+  return on.every(isCovered)
+    ? undefined
+    : '"on" names more than "on_phases" and "on_tools", which alone decide. Make them agree';
 }
 
 function admits(filter: string[], name: string): boolean {
