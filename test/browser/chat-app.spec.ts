@@ -73,3 +73,35 @@ test("the example's page holds a refund through a reload, approves it, and denie
     ...[...asked, 'refund Denied', 'I have not refunded anything.'],
   ]);
 });
+
+test('an answer whose connection broke is shown once when it is resumed', async () => {
+  const page = await newPage(origin, { otherOrigins: [stack.url] });
+  await page.goto('/');
+  await page.evaluate(() => {
+    const { fetch } = window;
+    window.fetch = async (url, init) => {
+      const response = await fetch(url, init);
+      if (init?.method !== 'POST' || !init.body) return response;
+      const whole = await response.text();
+      const start = whole.slice(0, whole.lastIndexOf('data: {"type":"finish"'));
+      const body = new ReadableStream({
+        start(stream) {
+          stream.enqueue(new TextEncoder().encode(start));
+          Object.assign(window, { cut: () => stream.error(new TypeError('network error')) });
+        },
+      });
+      return new Response(body, response);
+    };
+  });
+  await page.getByLabel('Message').fill('Refund order A-1002');
+  await page.getByRole('button', { name: 'Send' }).click();
+  await page.getByText('I refunded').waitFor();
+  await page.evaluate('cut()');
+
+  const resumed = page.waitForResponse(/\/stream$/);
+  await page.getByRole('button', { name: 'Reconnect' }).click();
+  await (await resumed).finished();
+  await page.getByLabel('Message').fill('Thanks');
+  await page.getByRole('button', { name: 'Send' }).click({ trial: true });
+  expect(await page.getByText('I refunded').count()).toBe(1);
+});

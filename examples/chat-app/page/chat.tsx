@@ -1,4 +1,4 @@
-import { useChat } from '@ai-sdk/react';
+import { Chat as ChatState, useChat } from '@ai-sdk/react';
 import {
   type ChatAddToolApproveResponseFunction,
   type ChatInit,
@@ -12,11 +12,18 @@ import {
 import { useState } from 'react';
 
 /** Nothing here knows of Holdpoint. */
-export function Chat(chat: Pick<ChatInit<UIMessage>, 'id' | 'messages' | 'transport'>) {
-  const { messages, sendMessage, addToolApprovalResponse, status, error } = useChat({
-    ...chat,
+export function Chat(init: Pick<ChatInit<UIMessage>, 'id' | 'messages' | 'transport'>) {
+  // Given only a transport, useChat would add a resumed answer to the parts that it already has.
+  const [chat] = useState(
+    () =>
+      new ChatState({
+        ...init,
+        sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
+      }),
+  );
+  const { messages, sendMessage, addToolApprovalResponse, resumeStream, status, error } = useChat({
+    chat,
     resume: true,
-    sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
   });
   const [text, setText] = useState('');
   const isHeld = messages
@@ -46,7 +53,11 @@ export function Chat(chat: Pick<ChatInit<UIMessage>, 'id' | 'messages' | 'transp
           </article>
         ))}
       </div>
-      {error && <p role="alert">{error.message}</p>}
+      {error && (
+        <p role="alert">
+          {error.message} <button onClick={() => void resumeStream()}>Reconnect</button>
+        </p>
+      )}
       <form
         onSubmit={(event) => {
           event.preventDefault();
