@@ -60,11 +60,11 @@ describe('the list', () => {
   });
 
   it('lacks what the allow list or a rule names, until the server has it', async () => {
-    const rules = [{ tools: ['srv__refund', 'srv__x*', 'srv__b'] }];
+    const rules = [{ tools: ['srv__refund', 'srv__x*', 'srv__B', 'srv__p*', '*__delete'] }];
     const box = await open({ allowed: ['pay', 'void'], agent: { rules } });
     expect(box.names()).toEqual(['srv__pay']);
-    expect(box.lacks.map(({ name }) => name)).toEqual(['srv__void', 'srv__refund']);
-    server.tools.push({ name: 'void' }, { name: 'refund' });
+    expect(box.lacks.map(({ name }) => name)).toEqual(['srv__void', 'srv__refund', 'srv__x*']);
+    server.tools.push({ name: 'void' }, { name: 'refund' }, { name: 'x1' });
     expect(await box.reachServers()).toEqual([]);
   });
 
@@ -79,6 +79,8 @@ describe('the list', () => {
     const effects = async (fields) => (await open(fields)).tools().map(({ effect }) => effect);
     expect(await effects({})).toEqual(['read', 'idempotent', 'write', 'write']);
     expect(await effects({ effect: 'write' })).toEqual(Array(4).fill('write'));
+    const agent = { rules: [{ tools: ['srv__t*'] }] };
+    expect(await effects({ agent })).toEqual(['read', 'write', 'write', 'write']);
   });
 
   it('has names that providers accept, each leading to its own tool', async () => {

@@ -1,4 +1,13 @@
-import type { AgentDefinition, Effect, JsonObject, McpToolDefinition, Tool } from '@holdpoint/core';
+import {
+  type AgentDefinition,
+  type Effect,
+  type JsonObject,
+  matchesGlob,
+  mayMatchToolOf,
+  type McpToolDefinition,
+  type Tool,
+  type ToolDefinition,
+} from '@holdpoint/core';
 import { closest } from 'fastest-levenshtein';
 import { argumentParser } from '../arguments/parser';
 import { type Lack, lackOfTool } from '../lack';
@@ -69,13 +78,16 @@ export class ServerTools {
     const parameters = parametersOf(listed);
     // A tenant's server could list a schema that stalls the worker, so it enforces its own.
     const enforced = this.agent.organizationId === undefined ? parameters : {};
+    const { name, aliases } = namesOf(definition.name, listed.name, this.agent.tools);
+    const isGuarded = this.patterns().some((pattern) => fitsAny(pattern, [name, ...aliases]));
     let parse: Tool['parse'] | undefined;
     return {
       kind: 'callable',
-      ...namesOf(definition.name, listed.name, this.agent.tools),
+      name,
+      aliases,
       description: listed.description ?? definition.description,
       parameters,
-      effect: definition.effect ?? effectOf(listed),
+      effect: definition.effect ?? effectOf(listed, isGuarded),
       onDoubt: definition.onDoubt,
       // Compiled at the first call, because a server may list hundreds that are never called.
       parse: (text) => (parse ??= parserFor(enforced))(text),
@@ -86,24 +98,44 @@ export class ServerTools {
   /** A rule that names no tool would leave the tool that was meant unguarded. */
   private namedButNotIn(listed: ListedTool[]): string[] {
     const { name: server, allowed = [] } = this.definition;
-    const { tools: definitions, rules } = this.agent;
-    const known = new Set(
-      listed.flatMap((tool) => {
-        const { name, aliases } = namesOf(server, tool.name, definitions);
-        return [name, ...aliases];
-      }),
+    const known = listed.flatMap((tool) => {
+      const { name, aliases } = namesOf(server, tool.name, this.agent.tools);
+      return [name, ...aliases];
+    });
+    const unlisted = allowed
+      .map((tool) => `${server}__${tool}`)
+      .filter((name) => !known.includes(name));
+    const idle = this.patterns().filter(
+      (pattern) => this.isAboutOwnTools(pattern) && !fitsAny(pattern, known),
     );
-    const ruled = rules
-      .flatMap((rule) => rule.tools)
-      .filter((name) => !name.includes('*') && serverOf(name, definitions) === server);
-    const named = new Set([...allowed.map((tool) => `${server}__${tool}`), ...ruled]);
-    return [...named].filter((name) => !known.has(name));
+    return [...new Set([...unlisted, ...idle])];
+  }
+
+  /** Whether it picks out some tools of this server, and can fit no other tool of the agent. */
+  private isAboutOwnTools(pattern: string): boolean {
+    const { name: server } = this.definition;
+    const { tools } = this.agent;
+    if (serverOf(pattern, tools) !== server || pattern === `${server}__*`) return false;
+    const mayFit = ({ type, name }: ToolDefinition) =>
+      type === 'mcp'
+        ? name !== server && mayMatchToolOf(pattern, name)
+        : matchesGlob(pattern, name);
+    return !pattern.includes('*') || !tools.some(mayFit);
+  }
+
+  private patterns(): string[] {
+    return this.agent.rules.flatMap((rule) => rule.tools);
   }
 }
 
-function effectOf({ annotations }: ListedTool): Effect {
+function fitsAny(pattern: string, names: string[]): boolean {
+  return names.some((name) => matchesGlob(pattern, name));
+}
+
+/** The server's word is not enough to send a change again, unasked, if a rule guards it. */
+function effectOf({ annotations }: ListedTool, isGuarded: boolean): Effect {
   if (annotations?.readOnlyHint) return 'read';
-  return annotations?.idempotentHint ? 'idempotent' : 'write';
+  return annotations?.idempotentHint && !isGuarded ? 'idempotent' : 'write';
 }
 
 /** Providers insist on an object with `properties`, and some refuse `$schema`. */
