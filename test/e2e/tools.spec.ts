@@ -212,6 +212,18 @@ it('on each model API, a folder with the filesystem server and a sub-agent is he
   }
 }, 120_000);
 
+it("organizations do not share an MCP server's process", async () => {
+  const pidFor = async (caller) => {
+    const { id } = await caller.start('local', messageOf([['srv__pid']]));
+    const [call] = (await caller.until(id, 'COMPLETED')).toolCalls;
+    expect(call.status).toBe('SUCCEEDED');
+    return call.result;
+  };
+  const own = await pidFor(runs);
+  expect(await pidFor(runsOf(await stack.addMember({ org: 'Other' })))).not.toBe(own);
+  expect(await pidFor(runs)).toBe(own);
+});
+
 it('a worker that stops ends its MCP servers', async () => {
   const pid = Number((await finish('local', ['srv__deaf'])).toolCalls[0].result.replace(/\D/g, ''));
   expect(isRunning(pid)).toBe(true);

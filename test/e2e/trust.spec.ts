@@ -32,10 +32,25 @@ beforeAll(async () => {
     auth: { api_key: '${SERVER_KEY}', base_url: innerModel.baseUrl },
     key_name: 'MODEL_KEY',
   });
+  const access = { organizations: ['Tenant'] };
   stack = await startStack({
     agents: {
       'backends.yaml': JSON.stringify({ small: backend('small'), large: backend('large') }),
       'plain.yaml': 'name: plain',
+      'own-shop.json': agentFile(
+        'own-shop',
+        { model, tools: inner },
+        { look: { url: '${org.URL}' } },
+        { access },
+      ),
+      'own-mcp.json': agentFile(
+        'own-mcp',
+        { model, tools: inner },
+        { look: { type: 'mcp', url: '${org.URL}' } },
+        { access },
+      ),
+      'own-model.yaml':
+        "name: own-model\naccess: { organizations: [Tenant] }\nexecutor: { model: m, retries: 0, auth: { base_url: '${org.URL}' } }",
       'finance.yaml': 'name: finance\naccess: { organizations: [Bank], groups: [finance] }',
     },
     env: {
@@ -334,4 +349,20 @@ describe('secrets', () => {
       expect(everything).not.toContain(Buffer.from(hidden).toString('hex'));
     }
   });
+});
+
+test("an operator's agent reaches no private server that a tenant's secret names", async () => {
+  const owner = actingAs(await stack.addMember({ org: 'Tenant', role: 'OWNER' }));
+  await owner.setSecret('ORGANIZATION', 'URL', `${inner.url}/look`);
+  expect((await owner.reach('COMPLETED', 'own-shop')).toolCalls).toMatchObject([
+    { status: 'FAILED' },
+  ]);
+  await owner.cancel((await owner.reach('SUSPENDED', 'own-mcp')).id);
+  await owner.reach('FAILED', 'own-model');
+  expect(inner.calls).toEqual([]);
+
+  await owner.setSecret('ORGANIZATION', 'URL', `${shop.url}/look`);
+  expect((await owner.reach('COMPLETED', 'own-shop')).toolCalls).toMatchObject([
+    { status: 'SUCCEEDED' },
+  ]);
 });

@@ -1,21 +1,21 @@
 import {
   CREDENTIAL_NAME,
+  findTenantInHost,
+  findTenantInToolHost,
   parseTemplate,
   type ProviderBackend,
   type ToolDefinition,
+  USER_AND_PASSWORD,
 } from '@holdpoint/core';
 import { placeIn, type Source } from './loading';
 import type { Place, Problem } from './problems';
-
-const TENANT_IN_HOST = /^(?:[^/?#]*:\/\/)??[^/?#]*?\$\{\s*(org|user)\./;
-const USER_AND_PASSWORD = /(?<=^[^/?#]*:\/\/)([^/?#]*)@/;
 
 /** What an operator's backend would send to a host that a tenant chose, and is not that tenant's. */
 export function backendLeaks(
   { baseUrl = '', apiKey = '' }: ProviderBackend,
   entry: Source,
 ): Problem[] {
-  const tenant = TENANT_IN_HOST.exec(baseUrl)?.[1];
+  const tenant = findTenantInHost(baseUrl);
   if (tenant === undefined) return [];
   const inUrl = othersVariables(baseUrl, tenant).map((variable) => `${variable} in "base_url"`);
   const hasText = parseTemplate(apiKey).some(({ kind }) => kind === 'text');
@@ -25,12 +25,12 @@ export function backendLeaks(
   ];
 }
 
-/** The same for a tool. Its user and password are encoded, and so cannot choose the host. */
+/** The same for a tool. */
 export function toolLeaks(tool: ToolDefinition, source: Source): Problem[] {
   const target = tool.type === 'mcp' ? tool.server : tool;
   if (!('url' in target)) return [];
   const { url, headers } = target;
-  const tenant = TENANT_IN_HOST.exec(url.replace(USER_AND_PASSWORD, ''))?.[1];
+  const tenant = findTenantInToolHost(tool);
   if (tenant === undefined) return [];
 
   const inUrl = othersVariables(url, tenant).map((variable) => `${variable} in "url"`);

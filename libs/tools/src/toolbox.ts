@@ -1,13 +1,14 @@
-import type {
-  AgentChoice,
-  AgentDefinition,
-  AgentToolDefinition,
-  McpToolDefinition,
-  Tool,
-  ToolDefinition,
+import {
+  type AgentChoice,
+  type AgentDefinition,
+  type AgentToolDefinition,
+  findTenantInToolHost,
+  type McpToolDefinition,
+  type Tool,
+  type ToolDefinition,
 } from '@holdpoint/core';
 import { codeOf } from '@holdpoint/definitions';
-import type { Network } from '@holdpoint/network';
+import { type Network, OPEN_NETWORK } from '@holdpoint/network';
 import { argumentParser } from './arguments/parser';
 import { codeTool } from './code/code-tool';
 import { functionCaller } from './function/function-tool';
@@ -37,7 +38,11 @@ export interface Surroundings {
   folder: string;
   variable: (name: string) => string | undefined;
   network: Network;
+  /** Replaces `network` for a tool whose host comes from a tenant's secret. */
+  guardedNetwork: Network;
   connections: McpConnections;
+  /** The organization whose runs the tools are for. No other shares their MCP connections. */
+  runsOf: string;
   /** Rejects if there is no such agent, or it has no backend to run on. */
   chooseSubAgent: (definition: AgentToolDefinition) => Promise<AgentChoice>;
 }
@@ -61,12 +66,15 @@ export async function openToolbox(agent: Equipment, surroundings: Surroundings):
   for (const definition of agent.tools) {
     const variables = new Variables(surroundings.variable, agent.organizationId !== undefined);
     const isCode = runsCode(definition);
+    const network = findTenantInToolHost(definition)
+      ? surroundings.guardedNetwork
+      : surroundings.network;
     try {
       if (isCode && agent.organizationId) throw new Error("An organization's agent runs no code.");
       if (definition.type === 'mcp') {
-        servers.push(...openServer(definition, agent, variables, surroundings));
+        servers.push(...openServer(definition, agent, variables, { ...surroundings, network }));
       } else {
-        own.push(await openTool(definition, agent, variables, surroundings));
+        own.push(await openTool(definition, agent, variables, { ...surroundings, network }));
       }
     } catch (error) {
       lacks.push(lackOfTool(definition.name, error, isCode));
@@ -121,10 +129,10 @@ function openServer(
   definition: McpToolDefinition,
   agent: Equipment,
   variables: Variables,
-  { folder, network, connections }: Surroundings,
+  { folder, network, connections, runsOf }: Surroundings,
 ): ServerTools[] {
-  const { organizationId } = agent;
-  const endpoint = endpointOf(definition.server, variables, { folder, network, organizationId });
+  const place = { folder, network, organizationId: runsOf, isGuarded: network !== OPEN_NETWORK };
+  const endpoint = endpointOf(definition.server, variables, place);
   return endpoint ? [new ServerTools(definition, agent, endpoint, connections)] : [];
 }
 

@@ -78,7 +78,16 @@ export class AgentLoader {
 
     // An entry of backends.yaml is no part of the version, and may change under its name.
     const entry = backend && this.backends.isServers(backend) ? backend : undefined;
-    const key = JSON.stringify([version, backendName, entry, [...named], access.fingerprint]);
+    // Organizations share an assembly only if it holds no connection to an MCP server.
+    const owner = definition.tools.some(({ type }) => type === 'mcp') && organizationId;
+    const key = JSON.stringify([
+      version,
+      backendName,
+      entry,
+      [...named],
+      access.fingerprint,
+      owner,
+    ]);
     const assembling =
       this.assemblies.get(key) ??
       assemble(definition, backend, {
@@ -86,6 +95,7 @@ export class AgentLoader {
         model: access.model,
         folder,
         connections: this.connections,
+        runsOf: organizationId,
         chooseSubAgent: (tool) => this.subAgents.choose(tool, { definition, backendName }, named),
         // An organization's agent cannot come by these, and could test guesses against the redaction.
         serverSecrets: definition.organizationId === undefined ? secretsIn(this.settings) : [],

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { Settings } from '@holdpoint/config';
-import type { AgentDefinition, BackendDefinition } from '@holdpoint/core';
+import { type AgentDefinition, type BackendDefinition, findTenantInHost } from '@holdpoint/core';
 import { guardedNetwork, OPEN_NETWORK, type Network } from '@holdpoint/network';
 import { SecretValues, type SecretOwners } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
@@ -16,7 +16,7 @@ interface Reach {
 
 /** The two differ where an organization's agent runs on one of the server's backends. */
 interface Access {
-  tools: Reach & { whyUnset: (variable: string) => string };
+  tools: Reach & { guardedNetwork: Network; whyUnset: (variable: string) => string };
   /** `key` is the member's or the organization's, and replaces the backend's own. */
   model: Reach & { key?: string };
   /** For one definition and backend: equal whenever all of the above is. */
@@ -59,8 +59,16 @@ export class RunAccess {
       ? grantModel(provider, modelAuthor, stored)
       : grantTools([], author, stored);
     return {
-      tools: { ...this.reachOf(tools), whyUnset: (variable) => whyUnset(variable, author, stored) },
-      model: { ...this.reachOf(model), key: model.key },
+      tools: {
+        ...this.reachOf(tools),
+        guardedNetwork: this.guarded,
+        whyUnset: (variable) => whyUnset(variable, author, stored),
+      },
+      model: {
+        ...this.reachOf(model),
+        ...(findTenantInHost(provider?.baseUrl ?? '') && { network: this.guarded }),
+        key: model.key,
+      },
       fingerprint: createHash('sha256')
         .update(JSON.stringify([tools, model]))
         .digest('hex'),

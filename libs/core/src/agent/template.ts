@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '../json';
+import type { ToolDefinition } from './definition';
 import type { RunIdentity } from './tool';
 
 export type TemplatePart =
@@ -62,4 +63,18 @@ export function fillTemplate(template: string, scope: JsonObject, longest: numbe
     }
   }
   return text;
+}
+
+const TENANT_IN_HOST = /^(?:[^/?#]*:\/\/)??[^/?#]*?\$\{\s*(org|user)\./;
+export const USER_AND_PASSWORD = /(?<=^[^/?#]*:\/\/)([^/?#]*)@/;
+
+/** `org` or `user`, if a secret of theirs is part of the URL's host. */
+export function findTenantInHost(url: string): string | undefined {
+  return TENANT_IN_HOST.exec(url)?.[1];
+}
+
+/** The same for a tool. Its user and password are encoded, and so cannot choose the host. */
+export function findTenantInToolHost(tool: ToolDefinition): string | undefined {
+  const target = tool.type === 'mcp' ? tool.server : tool;
+  return 'url' in target ? findTenantInHost(target.url.replace(USER_AND_PASSWORD, '')) : undefined;
 }

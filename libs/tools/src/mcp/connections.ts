@@ -1,7 +1,7 @@
 import type { Connection } from './connection';
 import type { Endpoint } from './endpoint';
 
-/** A worker's connections to MCP servers: one for each server and set of credentials. */
+/** A worker's connections to MCP servers: one for each organization, server and set of credentials. */
 export class McpConnections {
   private readonly current = new Map<string, Connection>();
   private readonly opening = new Map<string, Promise<Connection>>();

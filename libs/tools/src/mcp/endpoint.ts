@@ -48,7 +48,9 @@ export interface Endpoint {
 interface Place {
   folder: string;
   network: Network;
-  organizationId: string | undefined;
+  isGuarded: boolean;
+  /** A server may keep state for a connection, such as a browser's open pages. */
+  organizationId: string;
 }
 
 /** Undefined while a variable is unset. */
@@ -61,7 +63,7 @@ export function endpointOf(server: Server, variables: Variables, place: Place) {
 function stdioEndpoint(
   server: Extract<Server, { transport: 'stdio' }>,
   variables: Variables,
-  { folder }: Place,
+  { folder, organizationId }: Place,
 ): Endpoint | undefined {
   const address: StdioAddress = {
     transport: 'stdio',
@@ -78,7 +80,7 @@ function stdioEndpoint(
   };
   if (variables.lacks().length > 0) return undefined;
   return {
-    key: digest(address),
+    key: digest([address, organizationId]),
     address,
     isLocal: !variables.hasTenantSecret,
     folders: new HostFolders(folder),
@@ -88,7 +90,7 @@ function stdioEndpoint(
 function httpEndpoint(
   server: Extract<Server, { transport: 'http' }>,
   variables: Variables,
-  { network, organizationId }: Place,
+  { network, isGuarded, organizationId }: Place,
 ): Endpoint | undefined {
   refuseValues(server.url);
   const template = new UrlTemplate(server.url, variables);
@@ -103,8 +105,8 @@ function httpEndpoint(
   const url = template.fill({});
   const headers = { ...(authorization && { authorization }), ...fixedHeaders({}) };
   return {
-    // With the organization, so that its agents never use a connection that no guard looked at.
-    key: digest([url, headers, organizationId]),
+    // A guarded tool must never use a connection that no guard looked at.
+    key: digest([url, headers, organizationId, isGuarded]),
     address: { transport: 'http', url, headers, network },
     isLocal: false,
     callHeaders,
