@@ -24,7 +24,7 @@ import {
   RunScheduleResolver,
   ScheduleResolver,
 } from './schedules/schedule.resolver';
-import { InvitationResolver } from './tenancy/invitation.resolver';
+import { InvitationResolver, OrganizationInvitationsResolver } from './tenancy/invitation.resolver';
 import { MemberResolver, OrganizationMembersResolver } from './tenancy/member.resolver';
 import { OrganizationResolver } from './tenancy/organization.resolver';
 import { SecretResolver } from './tenancy/secret.resolver';
@@ -43,6 +43,7 @@ export const resolvers = [
   ErasureResolver,
   LimitsResolver,
   InvitationResolver,
+  OrganizationInvitationsResolver,
   MemberResolver,
   NodeResolver,
   OrganizationAgentsResolver,

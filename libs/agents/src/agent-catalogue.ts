@@ -1,6 +1,6 @@
 import { isAgentName } from '@holdpoint/definitions';
 import { Refusal, type AgentDefinition } from '@holdpoint/core';
-import { type Actor, mayUseAgent } from '@holdpoint/tenancy';
+import { type Actor, can, mayUseAgent } from '@holdpoint/tenancy';
 import { LRUCache } from 'lru-cache';
 import { validate as isUuid } from 'uuid';
 import { namesCalledBy, versionOf, withInlineAgents, type AgentVersion } from './agent-version';
@@ -47,11 +47,18 @@ export class AgentCatalogue {
     return agent && admitsMember(agent, actor) ? agent : undefined;
   }
 
-  /** One that the actor may not use is refused exactly as an unknown one. */
+  /** One that the actor may neither use nor manage is refused exactly as an unknown one. */
   async require(actor: Actor, name: string): Promise<CatalogueAgent> {
     const agent = await this.find(actor, name);
-    if (!agent) throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(name)}.`);
-    return agent;
+    if (agent) return agent;
+    const quoted = JSON.stringify(name);
+    const isManaged = isAgentName(name) && (await this.managedBy(actor, { name })).length > 0;
+    throw new Refusal(
+      'NOT_FOUND',
+      isManaged
+        ? `You can manage the agent ${quoted}, but not start it: its "access" leaves you out.`
+        : `There is no agent ${quoted}.`,
+    );
   }
 
   async findById(actor: Actor, id: string): Promise<CatalogueAgent | undefined> {
@@ -63,7 +70,19 @@ export class AgentCatalogue {
     return agent?.id === id ? agent : undefined;
   }
 
-  /** In order of name. */
+  /** One that the actor may use or manage. */
+  async findVisible(actor: Actor, id: string): Promise<CatalogueAgent | undefined> {
+    return (await this.findById(actor, id)) ?? (await this.managedBy(actor, { id }))[0];
+  }
+
+  /** Those that the actor may use or manage, by name. Of two with one name, the usable is first. */
+  async listVisible(actor: Actor): Promise<CatalogueAgent[]> {
+    const [usable, managed] = await Promise.all([this.list(actor), this.managedBy(actor, {})]);
+    const byId = new Map([...usable, ...managed].map((agent) => [agent.id, agent]));
+    return [...byId.values()].sort(compareNames);
+  }
+
+  /** Those that the actor may use, by name. */
   async list(actor: Actor): Promise<CatalogueAgent[]> {
     const rows = await this.storedRows(actor.organizationId, {});
     const stored = await Promise.all(rows.map((row) => this.withDefinition(row)));
@@ -75,9 +94,7 @@ export class AgentCatalogue {
     for (const [index, agent] of agents.entries()) {
       if (admitted[index] && !byName.has(agent.name)) byName.set(agent.name, agent);
     }
-    return [...byName.values()]
-      .filter((agent) => admitsMember(agent, actor))
-      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    return [...byName.values()].filter((agent) => admitsMember(agent, actor)).sort(compareNames);
   }
 
   /** What the name means in this organization, whichever member's run asks. */
@@ -113,9 +130,19 @@ export class AgentCatalogue {
     return this.ownByVersion.get(version) ?? this.storedVersions.fetch(version);
   }
 
-  /** Whether this version of an agent is, or was, offered to the member. */
-  async offers(actor: Actor, agent: CatalogueAgent): Promise<boolean> {
+  /** Whether the member manages this version of an agent, or it is or was offered to them. */
+  async isVisible(actor: Actor, agent: CatalogueAgent): Promise<boolean> {
+    const { organizationId } = agent.definition;
+    if (organizationId && can(actor, 'agent:write', { organizationId })) return true;
     return admitsMember(agent, actor) && this.admits(agent, actor.organizationId);
+  }
+
+  /** Whoever may replace the organization's agents sees them all, whatever their `access` says. */
+  private async managedBy(actor: Actor, match: { id?: string; name?: string }) {
+    if (!can(actor, 'agent:write')) return [];
+    const rows = await this.repository.ownedBy([actor.organizationId], match);
+    const agents = await Promise.all(rows.map((row) => this.withDefinition(row)));
+    return agents.filter((agent) => agent !== undefined);
   }
 
   private async addOwn({ definition, folder }: AgentVersion): Promise<void> {
@@ -156,6 +183,10 @@ export class AgentCatalogue {
 function admitsMember({ name, definition }: CatalogueAgent, actor: Actor): boolean {
   if (!mayUseAgent(actor, name)) return false;
   return definition.access?.groups?.some((group) => actor.user.groups.includes(group)) ?? true;
+}
+
+function compareNames(a: CatalogueAgent, b: CatalogueAgent): number {
+  return Number(a.name > b.name) - Number(a.name < b.name);
 }
 
 function unreadable(name: string): Refusal {

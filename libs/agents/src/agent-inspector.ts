@@ -40,7 +40,8 @@ export class AgentInspector {
     const history = await this.versions(agent);
     if (!history.some((each) => each.version === version)) return undefined;
     const definition = (await this.catalogue.version(version))?.definition;
-    const wasOffered = definition && (await this.catalogue.offers(actor, { ...agent, definition }));
-    return wasOffered ? definition : undefined;
+    const isVisible =
+      definition && (await this.catalogue.isVisible(actor, { ...agent, definition }));
+    return isVisible ? definition : undefined;
   }
 }

@@ -4,11 +4,19 @@ import {
   formatProblem,
   isAgentName,
   loadUploadedAgent,
+  toUploadData,
   withoutCredentials,
+  type AgentUpload,
 } from '@holdpoint/definitions';
-import { authorize, type Actor } from '@holdpoint/tenancy';
+import {
+  authorize,
+  checkVersion,
+  editOrganization,
+  type Actor,
+  type VersionedWrite,
+} from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { DataSource, type EntityManager } from 'typeorm';
 import { AgentCatalogue, type CatalogueAgent } from './agent-catalogue';
 import { AgentRepository } from './agent.repository';
 import { withInlineAgents } from './agent-version';
@@ -18,6 +26,11 @@ interface Upload {
   organizationId: string;
   source: string;
   files?: Json;
+}
+
+interface AgentKey extends VersionedWrite {
+  organizationId: string;
+  name: string;
 }
 
 /** Changes an organization's own agents. A run that has started keeps the version it had. */
@@ -40,8 +53,8 @@ export class AgentPublisher {
 
   async publish(
     actor: Actor,
-    { organizationId, ...upload }: Upload,
-  ): Promise<{ agent: CatalogueAgent; warnings: string[] }> {
+    { organizationId, expectedVersion, ...upload }: Upload & VersionedWrite,
+  ): Promise<{ agent: CatalogueAgent; replacedVersion?: string; warnings: string[] }> {
     const { definition, errors, warnings } = await this.check(actor, { organizationId, ...upload });
     if (!definition) {
       const problems = errors.map(({ file, line, message }) => ({ file, line, message }));
@@ -55,24 +68,50 @@ export class AgentPublisher {
     // The loader has checked that `files` maps paths to text.
     const files = (upload.files ?? {}) as Record<string, string>;
     const kept = withoutCredentials({ source: upload.source, files });
-    const row = await this.database.transaction(async (manager) => {
+    const key = { organizationId, name: definition.name, expectedVersion };
+    return this.edit(actor, async (manager) => {
+      const replacedVersion = await this.checkPresent(manager, key, kept);
       const saved = await this.repository.save({ definition, folder: '', upload: kept }, manager);
       const { name, version } = saved;
       await this.log.record(manager, actor, { type: 'agent_published', name, version });
-      return saved;
+      const agent = { ...saved, definition };
+      return { agent, replacedVersion, warnings: warnings.map(formatProblem) };
     });
-    return { agent: { ...row, definition }, warnings: warnings.map(formatProblem) };
   }
 
-  async delete(actor: Actor, organizationId: string, name: string): Promise<void> {
+  async delete(actor: Actor, key: AgentKey): Promise<void> {
+    const { organizationId, name } = key;
     authorize(actor, 'agent:write', { organizationId });
-    await this.database.transaction(async (manager) => {
-      if (!isAgentName(name) || !(await this.repository.delete(manager, organizationId, name))) {
+    await this.edit(actor, async (manager) => {
+      if (!isAgentName(name) || !(await this.checkPresent(manager, key, null))) {
         const quoted = JSON.stringify(name.slice(0, 64));
         throw new Refusal('NOT_FOUND', `The organization has published no agent ${quoted}.`);
       }
+      await this.repository.delete(manager, organizationId, name);
       await this.log.record(manager, actor, { type: 'agent_deleted', name });
     });
+  }
+
+  private edit<Result>(actor: Actor, change: (manager: EntityManager) => Promise<Result>) {
+    return editOrganization(this.database, this.log, actor, 'agent:write', ({ manager }) =>
+      change(manager),
+    );
+  }
+
+  /** Returns the version that the write replaces. Both sides are compared without credentials. */
+  private async checkPresent(manager: EntityManager, key: AgentKey, proposed: AgentUpload | null) {
+    const { organizationId, name, expectedVersion } = key;
+    const version = (await this.repository.findPublished(manager, organizationId, name))?.version;
+    // Reading the files is slow for a large agent, and only a conflict needs them.
+    if (expectedVersion == null || expectedVersion === version) return version;
+    const stored = version ? await this.repository.openVersion(version, manager) : undefined;
+    checkVersion(key, {
+      subject: `The agent "${name}"`,
+      currentVersion: version,
+      current: stored?.upload && toUploadData(stored.upload),
+      proposed: proposed && toUploadData(proposed),
+    });
+    return version;
   }
 
   private async checkRoom(organizationId: string, name: string): Promise<void> {

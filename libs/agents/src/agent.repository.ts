@@ -80,9 +80,16 @@ export class AgentRepository {
   }
 
   /** Its versions stay, for the runs that have started. */
-  async delete(manager: EntityManager, organizationId: string, name: string): Promise<boolean> {
-    const { affected } = await manager.delete(AgentEntity, { organizationId, name });
-    return affected === 1;
+  async delete(manager: EntityManager, organizationId: string, name: string): Promise<void> {
+    await manager.delete(AgentEntity, { organizationId, name });
+  }
+
+  findPublished(
+    manager: EntityManager,
+    organizationId: string,
+    name: string,
+  ): Promise<AgentRow | null> {
+    return manager.findOneBy(AgentEntity, { organizationId, name });
   }
 
   countOthers(organizationId: string, name: string): Promise<number> {
@@ -107,8 +114,11 @@ export class AgentRepository {
     return this.database.query(HISTORY, [agentId]);
   }
 
-  async openVersion(version: string): Promise<StoredVersion | undefined> {
-    const row = await this.database.manager.findOneBy(AgentVersionEntity, { version });
+  async openVersion(
+    version: string,
+    manager = this.database.manager,
+  ): Promise<StoredVersion | undefined> {
+    const row = await manager.findOneBy(AgentVersionEntity, { version });
     const text = row && this.keyring.open(row.sealed, purposeOf(version));
     if (!text) return undefined;
     const stored = JSON.parse(text) as StoredVersion;

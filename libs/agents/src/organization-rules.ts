@@ -2,9 +2,26 @@ import { AuditLog } from '@holdpoint/audit';
 import type { Json, Rule } from '@holdpoint/core';
 import { OrganizationEntity } from '@holdpoint/database';
 import { parseOrganizationRules, writtenRules } from '@holdpoint/definitions';
-import { authorize, type Actor } from '@holdpoint/tenancy';
+import {
+  authorize,
+  checkVersion,
+  editOrganization,
+  toVersion,
+  type Actor,
+  type VersionedWrite,
+} from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+
+interface NewRules extends VersionedWrite {
+  organizationId: string;
+  rules: Json;
+}
+
+interface WrittenRules {
+  rules: object[];
+  rulesVersion: string;
+}
 
 /** The rules that apply to every agent of an organization. Workers read them at each claim. */
 @Injectable()
@@ -14,8 +31,8 @@ export class OrganizationRules {
     private readonly log: AuditLog,
   ) {}
 
-  async list(actor: Actor, organizationId: string): Promise<object[]> {
-    return writtenRules(await this.inForce(actor, organizationId));
+  async list(actor: Actor, organizationId: string): Promise<WrittenRules> {
+    return toWritten(await this.inForce(actor, organizationId));
   }
 
   async inForce(actor: Actor, organizationId: string): Promise<Rule[]> {
@@ -25,13 +42,36 @@ export class OrganizationRules {
     return rules;
   }
 
-  async replace(actor: Actor, organizationId: string, written: Json): Promise<object[]> {
+  async replace(actor: Actor, input: NewRules): Promise<WrittenRules> {
+    const { organizationId } = input;
     authorize(actor, 'organization:write', { organizationId });
-    const rules = parseOrganizationRules(written);
-    await this.database.transaction(async (manager) => {
-      await manager.update(OrganizationEntity, organizationId, { rules });
-      await this.log.record(manager, actor, { type: 'rules_set', rules });
-    });
-    return writtenRules(rules);
+    const rules = parseOrganizationRules(input.rules);
+    const written = toWritten(rules);
+    await editOrganization(
+      this.database,
+      this.log,
+      actor,
+      'organization:write',
+      async ({ manager }) => {
+        const organization = await manager.findOneByOrFail(OrganizationEntity, {
+          id: organizationId,
+        });
+        const { rulesVersion, ...current } = toWritten(organization.rules);
+        checkVersion(input, {
+          subject: 'The list of rules',
+          currentVersion: rulesVersion,
+          current,
+          proposed: { rules: written.rules },
+        });
+        await manager.update(OrganizationEntity, organizationId, { rules });
+        await this.log.record(manager, actor, { type: 'rules_set', rules });
+      },
+    );
+    return written;
   }
+}
+
+function toWritten(inForce: Rule[]): WrittenRules {
+  const rules = writtenRules(inForce);
+  return { rules, rulesVersion: toVersion(rules) };
 }

@@ -9,6 +9,7 @@ export { loadUploadedAgent } from './upload/load-uploaded-agent';
 export { readAgentForUpload } from './upload/read-agent-for-upload';
 export { KEY_NAMES } from './schema/provider';
 export { parseOrganizationRules, writtenRules } from './rules/organization-rules';
+export { toUploadData } from './upload/upload-as-data';
 export { withoutCredentials } from './upload/withheld-values';
 export type { AgentUpload } from './upload/uploaded-files';
 export type { ToolCode } from './code/agent-code';

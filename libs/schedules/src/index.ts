@@ -1,4 +1,5 @@
 export { DueTicks } from './due-ticks';
+export { toPlanVersion } from './plan';
 export { Schedules } from './schedules';
 export { SchedulesModule } from './schedules.module';
 export { ticksAfter } from './timetable';

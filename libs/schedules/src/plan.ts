@@ -1,6 +1,7 @@
 import { isStorable, LIMITS, Refusal, refuseLargerThan } from '@holdpoint/core';
 import type { ScheduleEntity } from '@holdpoint/database';
 import { checkLabel } from '@holdpoint/runs';
+import { toVersion } from '@holdpoint/tenancy';
 
 /** What a schedule's maker chooses. */
 export type Plan = Pick<
@@ -35,4 +36,22 @@ export function changed(plan: Plan, changes: PlanChanges): Plan {
   }
   refuseLargerThan(LIMITS.scheduleMessageBytes, 'message', next.message);
   return next;
+}
+
+export function toPlan({
+  name,
+  cron,
+  timeZone,
+  overlap,
+  agentName,
+  message,
+  context,
+  backend,
+}: Plan): Plan {
+  return { name, cron, timeZone, overlap, agentName, message, context, backend };
+}
+
+/** Ticks and pauses leave it alone, as an edit overwrites neither. */
+export function toPlanVersion(schedule: Plan): string {
+  return toVersion(toPlan(schedule));
 }

@@ -8,16 +8,27 @@ import {
   type PageRequest,
 } from '@holdpoint/database';
 import { RunStarter } from '@holdpoint/runs';
-import { authorize, can, editOrganization, forbidden, withinReach } from '@holdpoint/tenancy';
-import type { Action, Actor } from '@holdpoint/tenancy';
+import {
+  authorize,
+  can,
+  checkVersion,
+  editOrganization,
+  forbidden,
+  withinReach,
+} from '@holdpoint/tenancy';
+import type { Action, Actor, VersionedWrite } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { changed, DEFAULT_PLAN, type Plan, type PlanChanges } from './plan';
+import { changed, DEFAULT_PLAN, type Plan, type PlanChanges, toPlan, toPlanVersion } from './plan';
 import { tickAfter, type Timetable } from './timetable';
 
 type NewSchedule = PlanChanges &
   Pick<Plan, 'name' | 'cron' | 'agentName' | 'message'> & { organizationId: string };
+
+interface ScheduleKey extends VersionedWrite {
+  scheduleId: string;
+}
 
 /**
  * What members do with schedules. One runs with its maker's rights and secrets, so nobody else
@@ -60,20 +71,31 @@ export class Schedules {
     });
   }
 
-  async update(actor: Actor, id: string, changes: PlanChanges): Promise<ScheduleEntity> {
-    const found = await reachable(this.database.manager, actor, 'schedule:write', id);
+  async update(actor: Actor, changes: ScheduleKey & PlanChanges): Promise<ScheduleEntity> {
+    const found = await reachable(
+      this.database.manager,
+      actor,
+      'schedule:write',
+      changes.scheduleId,
+    );
     await this.rehearse(actor, changed(found, changes));
-    return this.edit(actor, 'schedule:write', 'schedule_changed', id, async (schedule, manager) => {
-      const isVerified = schedule.isVerified && !actor.user.standInId;
-      const plan = { ...changed(schedule, changes), isVerified };
-      const isRetimed = plan.cron !== schedule.cron || plan.timeZone !== schedule.timeZone;
-      if (!isRetimed || schedule.status !== 'ACTIVE') return plan;
-      return { ...plan, ...(await ticksFromNow(manager, plan)) };
-    });
+    return this.edit(
+      actor,
+      'schedule:write',
+      'schedule_changed',
+      changes,
+      async (schedule, manager) => {
+        const isVerified = schedule.isVerified && !actor.user.standInId;
+        const plan = { ...changed(schedule, changes), isVerified };
+        const isRetimed = plan.cron !== schedule.cron || plan.timeZone !== schedule.timeZone;
+        if (!isRetimed || schedule.status !== 'ACTIVE') return plan;
+        return { ...plan, ...(await ticksFromNow(manager, plan)) };
+      },
+    );
   }
 
-  pause(actor: Actor, id: string): Promise<ScheduleEntity> {
-    return this.edit(actor, 'schedule:stop', 'schedule_paused', id, () => ({
+  pause(actor: Actor, key: ScheduleKey): Promise<ScheduleEntity> {
+    return this.edit(actor, 'schedule:stop', 'schedule_paused', key, () => ({
       status: 'PAUSED',
       nextTickAt: null,
       dueAt: null,
@@ -81,16 +103,17 @@ export class Schedules {
   }
 
   /** Ticks that passed meanwhile are not made up for. */
-  resume(actor: Actor, id: string): Promise<ScheduleEntity> {
-    return this.edit(actor, 'schedule:write', 'schedule_resumed', id, (schedule, manager) =>
+  resume(actor: Actor, key: ScheduleKey): Promise<ScheduleEntity> {
+    return this.edit(actor, 'schedule:write', 'schedule_resumed', key, (schedule, manager) =>
       schedule.status === 'ACTIVE' ? {} : activeFromNow(manager, actor, schedule),
     );
   }
 
-  async delete(actor: Actor, id: string): Promise<void> {
+  async delete(actor: Actor, key: ScheduleKey): Promise<void> {
     await this.recorded(actor, 'schedule:stop', 'schedule_deleted', async (manager, editor) => {
-      const schedule = await reachable(manager, editor, 'schedule:stop', id);
-      await manager.delete(ScheduleEntity, id);
+      const schedule = await reachable(manager, editor, 'schedule:stop', key.scheduleId);
+      checkPlanVersion(key, schedule, null);
+      await manager.delete(ScheduleEntity, schedule.id);
       return schedule;
     });
   }
@@ -106,17 +129,18 @@ export class Schedules {
     actor: Actor,
     action: Action,
     type: ScheduleChange,
-    id: string,
+    key: ScheduleKey,
     change: (
       schedule: ScheduleEntity,
       manager: EntityManager,
     ) => Partial<ScheduleEntity> | Promise<Partial<ScheduleEntity>>,
   ): Promise<ScheduleEntity> {
     return this.recorded(actor, action, type, async (manager, editor) => {
-      const schedule = await reachable(manager, editor, action, id);
+      const schedule = await reachable(manager, editor, action, key.scheduleId);
       const unclaimed = { epoch: schedule.epoch + 1, dueAt: schedule.nextTickAt };
       const changes = { ...unclaimed, ...(await change(schedule, manager)) };
-      await manager.update(ScheduleEntity, id, changes);
+      checkPlanVersion(key, schedule, toPlan({ ...schedule, ...changes }));
+      await manager.update(ScheduleEntity, schedule.id, changes);
       return Object.assign(schedule, changes);
     });
   }
@@ -136,6 +160,15 @@ export class Schedules {
       return result;
     });
   }
+}
+
+function checkPlanVersion(key: ScheduleKey, schedule: Plan, proposed: Plan | null): void {
+  checkVersion(key, {
+    subject: 'The schedule',
+    currentVersion: toPlanVersion(schedule),
+    current: toPlan(schedule),
+    proposed,
+  });
 }
 
 /** Inside a transaction, it also locks the schedule. */

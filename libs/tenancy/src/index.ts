@@ -1,7 +1,7 @@
 export type { Actor } from './actor';
 export { Authenticator } from './authenticator';
 export { MemberTokens } from './member-tokens';
-export { Members } from './members';
+export { Members, toMemberVersion } from './members';
 export { Organizations } from './organizations';
 export { type Action, authorize, can, forbidden, isAction, mayUseAgent } from './permissions';
 export { personIn } from './person-in';
@@ -15,10 +15,11 @@ export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './
 export { SecretsModule } from './secrets/secrets.module';
 export { SECRET_PREFIX } from './token-secret';
 export { SEALED_SECRETS } from './secrets/seal-purpose';
+export { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
 export { editOrganization } from './edit-organization';
 export { Admissions } from './sign-in/admissions';
 export type { Caller, Device } from './sign-in/attempts';
-export { Invitations } from './sign-in/invitations';
+export { Invitations, toInvitationVersion } from './sign-in/invitations';
 export { Passwords } from './sign-in/passwords';
 export { type OpenedSession, Sessions } from './sign-in/sessions';
 export { type LinkRequest, SignInLinks } from './sign-in/sign-in-links';

@@ -14,7 +14,8 @@ import { editOrganization } from './edit-organization';
 import { parseEmail, parseGroups } from './names';
 import { authorize, forbidden } from './permissions';
 import { personIn } from './person-in';
-import type { Roster } from './roster';
+import type { Roster, Standing } from './roster';
+import { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
 import { withinReach } from './within-reach';
 
 interface NewMember {
@@ -24,7 +25,7 @@ interface NewMember {
   groups?: string[] | null;
 }
 
-interface MemberKey {
+interface MemberKey extends VersionedWrite {
   organizationId: string;
   userId: string;
 }
@@ -90,13 +91,17 @@ export class Members {
     return this.edit(actor, input.organizationId, async ({ roster, editor }) => {
       if (input.role === 'OWNER') authorize(editor, 'owner:write');
       const member = await findEditable(roster, editor, input.userId);
-      return roster.change(member, { role: input.role ?? undefined, groups });
+      const standing = { role: input.role ?? member.role, groups: groups ?? member.groups };
+      checkMemberVersion(input, member, standing);
+      return roster.change(member, standing);
     });
   }
 
-  async remove(actor: Actor, { organizationId, userId }: MemberKey): Promise<void> {
-    await this.edit(actor, organizationId, async ({ roster, editor }) => {
-      await roster.remove(await findEditable(roster, editor, userId));
+  async remove(actor: Actor, input: MemberKey): Promise<void> {
+    await this.edit(actor, input.organizationId, async ({ roster, editor }) => {
+      const member = await findEditable(roster, editor, input.userId);
+      checkMemberVersion(input, member, null);
+      await roster.remove(member);
     });
   }
 
@@ -114,6 +119,23 @@ export class Members {
       .createQueryBuilder(MemberEntity, 'member')
       .where(withinReach(actor, 'member:list'));
   }
+}
+
+export function toMemberVersion({ id, role, groups }: MemberEntity): string {
+  return toVersion({ id, role, groups });
+}
+
+function checkMemberVersion(
+  write: VersionedWrite,
+  member: MemberEntity,
+  proposed: Standing | null,
+) {
+  checkVersion(write, {
+    subject: 'The member',
+    currentVersion: toMemberVersion(member),
+    current: { role: member.role, groups: member.groups },
+    proposed,
+  });
 }
 
 async function findEditable(roster: Roster, editor: Actor, userId: string): Promise<MemberEntity> {

@@ -5,11 +5,20 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from './actor';
+import { editOrganization } from './edit-organization';
 import { parseName } from './names';
 import { authorize, forbidden } from './permissions';
 import { Roster } from './roster';
+import { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
 
 type Limits = Pick<OrganizationEntity, 'maxConcurrentRuns' | 'maxMonthlyCostUsd'>;
+
+type VersionedLimits = Limits & { version: string };
+
+interface NewRetention extends VersionedWrite {
+  organizationId: string;
+  days?: number | null;
+}
 
 @Injectable()
 export class Organizations {
@@ -39,21 +48,45 @@ export class Organizations {
     );
   }
 
-  async setRetention(actor: Actor, organizationId: string, days: number | null): Promise<void> {
-    authorize(actor, 'organization:write', { organizationId });
-    await this.database.transaction(async (manager) => {
-      await this.log.record(manager, actor, { type: 'retention_set', days });
-      await manager.update(OrganizationEntity, organizationId, { retentionDays: days });
-    });
+  async retentionOf(actor: Actor): Promise<{ days: number | null; version: string }> {
+    return toRetention(await this.of(actor));
   }
 
-  async limitsOf(actor: Actor): Promise<Limits> {
+  async setRetention(actor: Actor, input: NewRetention): Promise<void> {
+    const { organizationId, days = null } = input;
+    authorize(actor, 'organization:write', { organizationId });
+    await editOrganization(
+      this.database,
+      this.log,
+      actor,
+      'organization:write',
+      async ({ manager }) => {
+        const { version, ...current } = toRetention(
+          await manager.findOneByOrFail(OrganizationEntity, { id: organizationId }),
+        );
+        checkVersion(input, {
+          subject: 'The retention period',
+          currentVersion: version,
+          current,
+          proposed: { days },
+        });
+        await this.log.record(manager, actor, { type: 'retention_set', days });
+        await manager.update(OrganizationEntity, organizationId, { retentionDays: days });
+      },
+    );
+  }
+
+  async limitsOf(actor: Actor): Promise<VersionedLimits> {
     authorize(actor, 'limit:get');
-    return this.of(actor);
+    return toVersionedLimits(await this.of(actor));
   }
 
   /** Of any organization, whose own log names the operator. A limit that is left out stays. */
-  async setLimits(actor: Actor, id: string, changes: Partial<Limits>): Promise<Limits> {
+  async setLimits(
+    actor: Actor,
+    id: string,
+    changes: Partial<Limits> & VersionedWrite,
+  ): Promise<VersionedLimits> {
     authorize(actor, 'limit:write');
     return this.database.transaction(async (manager) => {
       const lock = { mode: 'for_no_key_update' } as const;
@@ -64,10 +97,17 @@ export class Organizations {
         maxMonthlyCostUsd = found.maxMonthlyCostUsd,
       } = changes;
       const limits = { maxConcurrentRuns, maxMonthlyCostUsd };
+      const { version, ...current } = toVersionedLimits(found);
+      checkVersion(changes, {
+        subject: 'The set of limits',
+        currentVersion: version,
+        current,
+        proposed: limits,
+      });
       const author = { organizationId: found.id, user: actor.user };
       await this.log.record(manager, author, { type: 'limits_set', ...limits });
       await manager.update(OrganizationEntity, id, limits);
-      return limits;
+      return toVersionedLimits(limits);
     });
   }
 
@@ -77,6 +117,15 @@ export class Organizations {
       this.database.manager.update(OrganizationEntity, organizationId, { name }),
     );
   }
+}
+
+function toRetention({ retentionDays: days }: OrganizationEntity) {
+  return { days, version: toVersion({ days }) };
+}
+
+function toVersionedLimits({ maxConcurrentRuns, maxMonthlyCostUsd }: Limits): VersionedLimits {
+  const limits = { maxConcurrentRuns, maxMonthlyCostUsd };
+  return { ...limits, version: toVersion(limits) };
 }
 
 async function withUniqueName<Result>(

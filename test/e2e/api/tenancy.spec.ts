@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { Client } from 'pg';
 import { type Member, postGraphql, type Stack, startStack } from '../../support/stack';
 import { waitFor } from '../../support/wait-for';
-import { codeOf, dataOf, mutate } from './desk';
+import { change, codeOf, dataOf, mutate, node } from './desk';
 
 let stack: Stack;
 beforeAll(async () => (stack = await startStack({ workers: 0 })));
@@ -254,5 +254,265 @@ describe('organizations', () => {
     );
     expect((await Promise.all(members.map(whoAmI))).map(codeOf)).toEqual(members.map(() => 'OK'));
     await expect(stack.addMember({ ...request, role: 'MEMBER' })).rejects.toThrow('last owner');
+  });
+});
+
+describe('a write from an earlier reading', () => {
+  const read = async (member: Member, fields: string) =>
+    dataOf(await member.graphql(`{ result: viewer { organization { ${fields} } } }`)).organization;
+  const write = (member: Member, name: string, input: object) =>
+    mutate(member, name, '__typename', input);
+  const clerk = (approval: string, key = 'typed-key') => `
+name: clerk
+tools:
+  pay:
+    type: http
+    url: https://pay.example/
+    description: Pays
+    parameters: { type: object }
+    headers: { Authorization: ${key} }
+    ${approval}`;
+  const DENY = { tools: ['pay'], action: 'deny' };
+  const ASK = { tools: ['mail'], action: 'ask' };
+  const KEY = { scope: 'ORGANIZATION', name: 'KEY' };
+  const inOrganization = async ({ organizationId }: Member) => ({ organizationId });
+
+  /** `open` makes the thing and gives its key. `theirs` is saved first, and then `mine`. */
+  const KINDS = {
+    setOrganizationRules: {
+      open: inOrganization,
+      fields: 'rules version: rulesVersion',
+      theirs: { rules: [DENY] },
+      mine: { rules: [ASK] },
+      differences: [
+        { field: 'rules', current: DENY, proposed: null },
+        { field: 'rules', current: null, proposed: ASK },
+      ],
+    },
+    publishAgent: {
+      async open(owner: Member) {
+        await change(owner, 'publishAgent', { source: clerk('') });
+        return inOrganization(owner);
+      },
+      fields: 'agents { version }',
+      theirs: { source: clerk('approval: required') },
+      mine: { source: clerk('', 'another-typed-key') },
+      differences: [{ field: 'tools.pay.approval', current: 'required', proposed: null }],
+      others: { deleteAgent: { name: 'clerk' } },
+    },
+    updateMember: {
+      open: async (_: Member, { organizationId, userId }: Member) => ({ organizationId, userId }),
+      fields: 'members(first: 1) { edges { node { role groups version } } }',
+      theirs: { role: 'VIEWER' },
+      mine: { role: 'ADMIN', groups: ['legal'] },
+      differences: [
+        { field: 'role', current: 'VIEWER', proposed: 'ADMIN' },
+        { field: 'groups', current: [], proposed: ['legal'] },
+      ],
+      others: { removeMember: {} },
+    },
+    setRetention: {
+      open: inOrganization,
+      fields: 'retentionDays version: retentionVersion',
+      theirs: { days: 365 },
+      mine: { days: 60 },
+      differences: [{ field: 'days', current: 365, proposed: 60 }],
+    },
+    setOrganizationLimits: {
+      open: inOrganization,
+      fields: 'limits { maxConcurrentRuns version }',
+      theirs: { maxConcurrentRuns: 2 },
+      mine: { maxConcurrentRuns: 9 },
+      differences: [{ field: 'maxConcurrentRuns', current: 2, proposed: 9 }],
+    },
+    setSecret: {
+      async open(owner: Member) {
+        await change(owner, 'setSecret', { ...KEY, value: 'typed-key' });
+        return { ...KEY, organizationId: owner.organizationId };
+      },
+      fields: 'secrets { hosts version }',
+      theirs: { value: 'their-typed-key' },
+      mine: { value: 'my-typed-key', hosts: ['pay.example'] },
+      differences: [
+        { field: 'hosts', current: [], proposed: ['pay.example'] },
+        { field: 'value', current: expect.stringMatching(/^set at /), proposed: 'a new one' },
+      ],
+      others: { deleteSecret: {} },
+    },
+    createInvitation: {
+      async open(owner: Member) {
+        await change(owner, 'createInvitation', { email: 'new@example.com', role: 'MEMBER' });
+        return { email: 'new@example.com', organizationId: owner.organizationId };
+      },
+      fields: 'invitations { edges { node { role version } } }',
+      theirs: { role: 'VIEWER' },
+      mine: { role: 'ADMIN' },
+      differences: [
+        { field: 'role', current: 'VIEWER', proposed: 'ADMIN' },
+        { field: 'link', current: expect.stringMatching(/^made at /), proposed: 'a new one' },
+      ],
+    },
+    // No worker runs here, so nothing is ever sent to these addresses.
+    updateWebhook: {
+      async open(owner: Member) {
+        const url = 'https://hooks.example/typed-key';
+        const { webhook } = await change(owner, 'createWebhook', { url }, 'webhook { id }');
+        return { webhookId: webhook.id };
+      },
+      fields: 'webhooks { format version }',
+      theirs: { url: 'https://hooks.example/their-typed-key' },
+      mine: { url: 'https://other.example/my-typed-key' },
+      differences: [
+        {
+          field: 'url',
+          current: 'https://hooks.example/…',
+          proposed: 'a new one at https://other.example',
+        },
+      ],
+      others: { rotateWebhookSecret: {}, deleteWebhook: {} },
+    },
+    updateSchedule: {
+      async open(owner: Member) {
+        await change(owner, 'publishAgent', { source: 'name: clerk' });
+        const plan = { name: 'Daily', cron: '0 9 * * *', agentName: 'clerk', message: 'Go' };
+        const { schedule } = await change(owner, 'createSchedule', plan, 'schedule { id }');
+        return { scheduleId: schedule.id };
+      },
+      fields: 'schedules { edges { node { message status version } } }',
+      theirs: { message: 'Go\nPay nobody' },
+      mine: { message: 'Go' },
+      differences: [{ field: 'message:2', current: 'Pay nobody', proposed: null }],
+      others: { pauseSchedule: {}, resumeSchedule: {}, deleteSchedule: {} },
+    },
+  };
+
+  const versionIn = (state: object) => /"version":"(\w+)"/.exec(JSON.stringify(state))![1];
+
+  async function openKind(name: string) {
+    const org = randomUUID();
+    const owner = await stack.addMember({ org, role: 'OWNER', operator: true });
+    const key = await KINDS[name].open(owner, await stack.addMember({ org, role: 'ADMIN' }));
+    const look = () => read(owner, KINDS[name].fields);
+    const seen = { ...key, expectedVersion: versionIn(await look()) };
+    return { owner, look, seen };
+  }
+
+  test.each(Object.keys(KINDS))('%s changes nothing, and gives the difference', async (name) => {
+    const { theirs, mine, differences, others = {} } = KINDS[name];
+    const { owner, look, seen } = await openKind(name);
+    dataOf(await write(owner, name, { ...seen, ...theirs }));
+    const saved = await look();
+
+    const [error] = (await write(owner, name, { ...seen, ...mine })).errors;
+    expect(error.extensions).toEqual({
+      code: 'CONFLICT',
+      currentVersion: versionIn(saved),
+      differences,
+      differenceCount: differences.length,
+    });
+    for (const { field } of differences) expect(error.message).toContain(field);
+    expect(JSON.stringify(error)).not.toContain('typed-key');
+    for (const [other, input] of Object.entries<object>(others)) {
+      const answer = await write(owner, other, { ...seen, ...input });
+      expect([other, codeOf(answer)]).toEqual([other, 'CONFLICT']);
+      expect(JSON.stringify(answer)).not.toContain('typed-key');
+    }
+    expect(await look()).toEqual(saved);
+
+    dataOf(await write(owner, name, { ...seen, ...mine, expectedVersion: versionIn(saved) }));
+    expect(await look()).not.toEqual(saved);
+    for (const [other, input] of Object.entries<object>(others)) {
+      const expectedVersion = versionIn(await look());
+      dataOf(await write(owner, other, { ...seen, ...input, expectedVersion }));
+    }
+  });
+
+  test.each(Object.keys(KINDS))('of two racing calls of %s, one wins', async (name) => {
+    const { owner, seen } = await openKind(name);
+    const saves = [KINDS[name].theirs, KINDS[name].mine].map(
+      (input) => () => write(owner, name, { ...seen, ...input }),
+    );
+    expect((await racing(owner.organizationId, saves)).sort()).toEqual(['CONFLICT', 'OK']);
+  });
+
+  test('a new agent replaces none, and an edit brings back none that was deleted', async () => {
+    const { owner, admin, organizationId } = await newOrganization();
+    const publish = (by: Member, approval: string, expectedVersion: string) =>
+      write(by, 'publishAgent', { organizationId, source: clerk(approval), expectedVersion });
+    dataOf(await publish(owner, 'approval: required', 'none'));
+    const version = versionIn(await read(owner, 'agents { version }'));
+    expect((await publish(admin, '', 'none')).errors[0].message).toBe(
+      `The agent "clerk" exists already, so nothing was changed. This write would remove tools.pay.approval: "required". To go ahead, send it again with expectedVersion "${version}".`,
+    );
+    await change(owner, 'deleteAgent', { name: 'clerk' });
+    expect((await publish(admin, '', version)).errors[0].extensions).toMatchObject({
+      code: 'CONFLICT',
+      currentVersion: 'none',
+    });
+    expect(await read(owner, 'agents { name }')).toEqual({ agents: [] });
+  });
+});
+
+describe('an agent whose access leaves its publisher out', () => {
+  const LIST = '{ result: viewer { organization { agents { id viewerCanStart } } } }';
+  const agentsOf = async (member: Pick<Member, 'graphql'>) =>
+    dataOf(await member.graphql(LIST)).organization.agents;
+
+  test.each(['groups: [finance]', 'organizations: [Elsewhere]'])(
+    'with %s, admins manage it and cannot start it',
+    async (access) => {
+      const { admin, organizationId } = await newOrganization();
+      const source = `name: ledger\naccess: { ${access} }\n`;
+      const { agent } = await change(admin, 'publishAgent', { source }, 'agent { id version }');
+      expect(await agentsOf(admin)).toEqual([{ id: agent.id, viewerCanStart: false }]);
+
+      const again = { source: `${source}prompt: Count.`, expectedVersion: agent.version };
+      expect(await change(admin, 'publishAgent', again, 'replacedVersion')).toEqual({
+        replacedVersion: agent.version,
+      });
+      const fields = `definition { prompt } upload(version: "${agent.version}") { source }`;
+      expect(await node(admin, agent.id, `... on Agent { ${fields} }`)).toEqual({
+        definition: { prompt: 'Count.' },
+        upload: { source },
+      });
+
+      const start = { organizationId, agentName: 'ledger', message: 'Go' };
+      expect((await mutate(admin, 'startAgentRun', '__typename', start)).errors).toMatchObject([
+        { message: expect.stringContaining('but not start it'), extensions: { code: 'NOT_FOUND' } },
+      ]);
+      await change(admin, 'deleteAgent', { name: 'ledger' });
+      expect(await agentsOf(admin)).toEqual([]);
+    },
+  );
+
+  test('it stays hidden from members, viewers, member tokens and other organizations', async () => {
+    const { org, owner, organizationId } = await newOrganization();
+    const source = 'name: ledger\naccess: { groups: [finance] }';
+    const { agent } = await change(owner, 'publishAgent', { source }, 'agent { id }');
+    const clerk = await stack.addMember({ org, role: 'MEMBER', groups: ['finance'] });
+    expect(await agentsOf(clerk)).toEqual([{ id: agent.id, viewerCanStart: true }]);
+
+    const operator = await stack.addMember({ org: randomUUID(), role: 'OWNER', operator: true });
+    const ids = { organizationExternalId: randomUUID(), userExternalId: 'ann' };
+    await stack.sql('UPDATE organizations SET external_id = $1 WHERE id = $2', [
+      ids.organizationExternalId,
+      organizationId,
+    ]);
+    const minted = dataOf(
+      await mutate(operator, 'createMemberToken', 'token organizationId', {
+        ...ids,
+        email: 'ann@example.com',
+        role: 'ADMIN',
+      }),
+    );
+    expect(minted.organizationId).toBe(organizationId);
+    for (const outsider of [
+      await stack.addMember({ org, role: 'MEMBER' }),
+      await stack.addMember({ org, role: 'VIEWER' }),
+      { ...owner, ...withToken(minted.token) },
+      operator,
+    ]) {
+      expect([await agentsOf(outsider), await node(outsider, agent.id)]).toEqual([[], null]);
+    }
   });
 });

@@ -5,7 +5,7 @@ import {
   type BackendSummary,
   type CatalogueAgent,
 } from '@holdpoint/agents';
-import { authorize, type Actor } from '@holdpoint/tenancy';
+import { authorize, can, type Actor } from '@holdpoint/tenancy';
 import { Context, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import type { RequestContext } from '../graphql/request-context';
@@ -27,7 +27,10 @@ const ONCE_PER_OPERATION = 12_000;
 
 @Resolver(() => Agent)
 export class AgentResolver {
+  private readonly usable = sharedLoader((actor) => this.catalogue.list(actor));
+
   constructor(
+    private readonly catalogue: AgentCatalogue,
     private readonly publisher: AgentPublisher,
     private readonly backends: Backends,
   ) {}
@@ -45,6 +48,17 @@ export class AgentResolver {
   @ResolveField(() => Boolean, { description: "False for one of the operator's agents." })
   isPublished(@Parent() { definition }: CatalogueAgent): boolean {
     return definition.organizationId !== undefined;
+  }
+
+  @ResolveField(() => Boolean, {
+    description: "Whether the caller's role and its `access` let them start it.",
+  })
+  async viewerCanStart(
+    @Context() context: RequestContext,
+    @Parent() { id }: CatalogueAgent,
+  ): Promise<boolean> {
+    if (!can(context.actor, 'agent:run:create')) return false;
+    return (await this.usable.load(context)).some((agent) => agent.id === id);
   }
 
   @ResolveField(() => [String], { description: 'Opening messages to offer a person.' })
@@ -94,10 +108,10 @@ export class AgentResolver {
   @Requires('agent:write')
   async deleteAgent(
     @Context('actor') actor: Actor,
-    @Input() { organizationId, name }: DeleteAgentInput,
+    @Input() input: DeleteAgentInput,
   ): Promise<DeleteAgentPayload> {
-    await this.publisher.delete(actor, organizationId, name);
-    return { name };
+    await this.publisher.delete(actor, input);
+    return { name: input.name };
   }
 }
 
@@ -105,7 +119,7 @@ export class AgentResolver {
 export class OrganizationAgentsResolver {
   private readonly lists = sharedLoader(async (actor) => {
     authorize(actor, 'agent:list');
-    return this.catalogue.list(actor);
+    return this.catalogue.listVisible(actor);
   });
 
   constructor(
@@ -113,7 +127,10 @@ export class OrganizationAgentsResolver {
     private readonly serverBackends: Backends,
   ) {}
 
-  @ResolveField(() => [Agent], { description: 'The agents that can be started, by name.' })
+  @ResolveField(() => [Agent], {
+    description:
+      "By name: those that are open to the caller and, for owners and admins, all the organization's own.",
+  })
   agents(@Context() context: RequestContext): Promise<CatalogueAgent[]> {
     return this.lists.load(context);
   }

@@ -1,6 +1,7 @@
 import type { Json } from '@holdpoint/core';
 import { Field, InputType, Int, ObjectType } from '@nestjs/graphql';
 import { JsonScalar } from '../graphql/scalars';
+import { ExpectedVersion } from '../graphql/version-fields';
 import { Node } from '../node/node.type';
 import { OrganizationInput } from '../tenancy/organization.types';
 
@@ -9,7 +10,7 @@ export class Agent extends Node {
   @Field()
   name!: string;
 
-  @Field({ description: 'Changes whenever the definition does.' })
+  @Field({ description: 'Changes whenever the definition does. To give as `expectedVersion`.' })
   version!: string;
 }
 
@@ -35,12 +36,18 @@ export class PublishAgentInput extends OrganizationInput {
     description: "The text of the other files in the agent's folder, by relative path.",
   })
   files?: Json;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
 }
 
 @ObjectType()
 export class PublishAgentPayload {
   @Field()
   agent!: Agent;
+
+  @Field(() => String, { nullable: true, description: 'Null if the name was new.' })
+  replacedVersion?: string;
 
   @Field(() => [String])
   warnings!: string[];
@@ -74,6 +81,9 @@ export class AgentCheck {
 export class DeleteAgentInput extends OrganizationInput {
   @Field()
   name!: string;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
 }
 
 @ObjectType()

@@ -3,13 +3,18 @@ import { RunErasures } from '@holdpoint/runs';
 import { type Actor, Organizations } from '@holdpoint/tenancy';
 import { Context, Int, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
+import type { RequestContext } from '../graphql/request-context';
+import { sharedLoader } from '../graphql/request-loader';
 import { Input, validated } from '../graphql/validation';
+import { VERSION } from '../graphql/version-fields';
 import { AgentRunFilter } from '../runs/organization-runs.resolver';
 import { Organization, OrganizationPayload } from '../tenancy/organization.types';
 import { EraseAgentRunsInput, EraseAgentRunsPayload, SetRetentionInput } from './erasure.types';
 
 @Resolver(() => Organization)
 export class ErasureResolver {
+  private readonly retention = sharedLoader((actor) => this.organizations.retentionOf(actor));
+
   constructor(
     private readonly erasures: RunErasures,
     private readonly organizations: Organizations,
@@ -19,8 +24,13 @@ export class ErasureResolver {
     nullable: true,
     description: 'How many days after its end a run is erased. Null for never.',
   })
-  async retentionDays(@Context('actor') actor: Actor): Promise<number | null> {
-    return (await this.organizations.of(actor)).retentionDays;
+  async retentionDays(@Context() context: RequestContext): Promise<number | null> {
+    return (await this.retention.load(context)).days;
+  }
+
+  @ResolveField(() => String, VERSION)
+  async retentionVersion(@Context() context: RequestContext): Promise<string> {
+    return (await this.retention.load(context)).version;
   }
 
   @Mutation(() => OrganizationPayload, {
@@ -29,10 +39,10 @@ export class ErasureResolver {
   @Requires('organization:write')
   async setRetention(
     @Context('actor') actor: Actor,
-    @Input() { organizationId, days }: SetRetentionInput,
+    @Input() input: SetRetentionInput,
   ): Promise<OrganizationPayload> {
-    await this.organizations.setRetention(actor, organizationId, days ?? null);
-    return { organization: { id: organizationId } };
+    await this.organizations.setRetention(actor, input);
+    return { organization: { id: input.organizationId } };
   }
 
   @Mutation(() => EraseAgentRunsPayload, {

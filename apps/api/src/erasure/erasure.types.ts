@@ -1,5 +1,6 @@
 import { Field, InputType, Int, ObjectType } from '@nestjs/graphql';
 import { IsOptional, Max, Min } from 'class-validator';
+import { ExpectedVersion } from '../graphql/version-fields';
 import { AgentRunFilter } from '../runs/organization-runs.resolver';
 import { OrganizationInput } from '../tenancy/organization.types';
 
@@ -24,4 +25,7 @@ export class SetRetentionInput extends OrganizationInput {
   @Min(1)
   @Max(A_HUNDRED_YEARS)
   days?: number | null;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
 }

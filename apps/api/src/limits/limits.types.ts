@@ -1,5 +1,6 @@
 import { Field, Float, InputType, Int, ObjectType } from '@nestjs/graphql';
 import { IsOptional, Min } from 'class-validator';
+import { ExpectedVersion, VERSION } from '../graphql/version-fields';
 import { OrganizationInput } from '../tenancy/organization.types';
 
 @ObjectType({ description: 'Null is no limit.' })
@@ -9,6 +10,9 @@ export class OrganizationLimits {
 
   @Field(() => Float, { nullable: true, description: 'For each calendar month, in UTC.' })
   maxMonthlyCostUsd!: number | null;
+
+  @Field(VERSION)
+  version!: string;
 }
 
 @InputType({ description: 'A limit that is left out stays as it is. Null removes it.' })
@@ -22,6 +26,9 @@ export class SetOrganizationLimitsInput extends OrganizationInput {
   @IsOptional()
   @Min(0)
   maxMonthlyCostUsd?: number | null;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
 }
 
 @ObjectType()

@@ -27,7 +27,7 @@ export class NodeResolver {
     AgentRun: (actor, ids) => this.runs.find(actor, ids),
     Conversation: (actor, ids) => this.conversations.find(actor, ids),
     Agent: async (actor, ids) => {
-      const agents = await Promise.all(ids.map((id) => this.agents.findById(actor, id)));
+      const agents = await Promise.all(ids.map((id) => this.agents.findVisible(actor, id)));
       return agents.filter((agent) => agent !== undefined);
     },
     User: (actor, ids) => this.members.findUsers(actor, ids),

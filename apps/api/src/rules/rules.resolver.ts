@@ -7,6 +7,7 @@ import type { RequestContext } from '../graphql/request-context';
 import { sharedLoader } from '../graphql/request-loader';
 import { JsonScalar } from '../graphql/scalars';
 import { Input } from '../graphql/validation';
+import { VERSION } from '../graphql/version-fields';
 import { Organization } from '../tenancy/organization.types';
 import {
   PreviewRulesInput,
@@ -30,17 +31,23 @@ export class RulesResolver {
   ) {}
 
   @ResolveField(() => JsonScalar, { description: "They apply on top of every agent's own." })
-  rules(@Context() context: RequestContext): Promise<object[]> {
-    return this.lists.load(context);
+  async rules(@Context() context: RequestContext): Promise<object[]> {
+    return (await this.lists.load(context)).rules;
+  }
+
+  /** From the same read as `rules`, so that it never vouches for a list that was not shown. */
+  @ResolveField(() => String, VERSION)
+  async rulesVersion(@Context() context: RequestContext): Promise<string> {
+    return (await this.lists.load(context)).rulesVersion;
   }
 
   @Mutation(() => SetOrganizationRulesPayload, { description: 'Replaces all of them.' })
   @Requires('organization:write')
-  async setOrganizationRules(
+  setOrganizationRules(
     @Context('actor') actor: Actor,
-    @Input() { organizationId, rules }: SetOrganizationRulesInput,
+    @Input() input: SetOrganizationRulesInput,
   ): Promise<SetOrganizationRulesPayload> {
-    return { rules: await this.organizationRules.replace(actor, organizationId, rules) };
+    return this.organizationRules.replace(actor, input);
   }
 
   @Query(() => RulesPreview, {

@@ -2,24 +2,34 @@ import type { Json, JsonObject } from '@holdpoint/core';
 import { Field, ID, InputType, Int, ObjectType } from '@nestjs/graphql';
 import { enumOf } from '../graphql/enum-of';
 import { JsonScalar } from '../graphql/scalars';
+import { ExpectedVersion, VERSION } from '../graphql/version-fields';
 import { OrganizationInput } from '../tenancy/organization.types';
 
 export const ActionEnum = enumOf('RuleAction', ['ASK', 'DENY']);
 
-@InputType()
-export class SetOrganizationRulesInput extends OrganizationInput {
+@InputType({ isAbstract: true })
+class RulesInput extends OrganizationInput {
   @Field(() => JsonScalar, { description: "A list, as under `rules` in an agent's file." })
   rules!: Json;
+}
+
+@InputType()
+export class SetOrganizationRulesInput extends RulesInput {
+  @ExpectedVersion()
+  expectedVersion?: string | null;
 }
 
 @ObjectType()
 export class SetOrganizationRulesPayload {
   @Field(() => JsonScalar)
   rules!: object[];
+
+  @Field(VERSION)
+  rulesVersion!: string;
 }
 
 @InputType()
-export class PreviewRulesInput extends SetOrganizationRulesInput {
+export class PreviewRulesInput extends RulesInput {
   @Field(() => String, { nullable: true, description: "Only this agent's runs." })
   agentName?: string | null;
 }

@@ -30,34 +30,34 @@ export class ScheduleMutationsResolver {
     @Context('actor') actor: Actor,
     @Input() input: UpdateScheduleInput,
   ): Promise<SchedulePayload> {
-    return { schedule: await this.schedules.update(actor, input.scheduleId, input) };
+    return { schedule: await this.schedules.update(actor, input) };
   }
 
   @Mutation(() => SchedulePayload)
   @Requires('schedule:stop')
   async pauseSchedule(
     @Context('actor') actor: Actor,
-    @Input() { scheduleId }: ScheduleInput,
+    @Input() input: ScheduleInput,
   ): Promise<SchedulePayload> {
-    return { schedule: await this.schedules.pause(actor, scheduleId) };
+    return { schedule: await this.schedules.pause(actor, input) };
   }
 
   @Mutation(() => SchedulePayload, { description: 'Only for the member as whom it runs.' })
   @Requires('schedule:write')
   async resumeSchedule(
     @Context('actor') actor: Actor,
-    @Input() { scheduleId }: ScheduleInput,
+    @Input() input: ScheduleInput,
   ): Promise<SchedulePayload> {
-    return { schedule: await this.schedules.resume(actor, scheduleId) };
+    return { schedule: await this.schedules.resume(actor, input) };
   }
 
   @Mutation(() => DeleteSchedulePayload, { description: 'Its runs stay, and go on.' })
   @Requires('schedule:stop')
   async deleteSchedule(
     @Context('actor') actor: Actor,
-    @Input() { scheduleId }: ScheduleInput,
+    @Input() input: ScheduleInput,
   ): Promise<DeleteSchedulePayload> {
-    await this.schedules.delete(actor, scheduleId);
-    return { scheduleId };
+    await this.schedules.delete(actor, input);
+    return { scheduleId: input.scheduleId };
   }
 }

@@ -1,6 +1,6 @@
 import type { RunEntity, ScheduleEntity } from '@holdpoint/database';
 import { RunListing } from '@holdpoint/runs';
-import { Schedules, ticksAfter } from '@holdpoint/schedules';
+import { Schedules, ticksAfter, toPlanVersion } from '@holdpoint/schedules';
 import { can, type Actor } from '@holdpoint/tenancy';
 import { Args, Context, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
@@ -8,6 +8,7 @@ import { PageArgs } from '../graphql/connection';
 import type { RequestContext } from '../graphql/request-context';
 import { loaderById } from '../graphql/request-loader';
 import { Datetime } from '../graphql/scalars';
+import { VERSION } from '../graphql/version-fields';
 import { AgentRun } from '../runs/agent-run.type';
 import { Organization } from '../tenancy/organization.types';
 import { UserLoader } from '../tenancy/user-loader';
@@ -37,6 +38,11 @@ export class ScheduleResolver {
     @Args('timeZone', { defaultValue: 'UTC' }) timeZone: string,
   ): Date[] {
     return ticksAfter({ cron: cron.trim(), timeZone }, new Date(), PREVIEWED_TICKS);
+  }
+
+  @ResolveField(() => String, VERSION)
+  version(@Parent() schedule: ScheduleEntity): string {
+    return toPlanVersion(schedule);
   }
 
   @ResolveField(() => User)

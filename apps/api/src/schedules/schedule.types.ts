@@ -6,6 +6,7 @@ import { connectionOf } from '../graphql/connection';
 import { enumOf } from '../graphql/enum-of';
 import { Datetime, JsonScalar } from '../graphql/scalars';
 import { IsId } from '../graphql/validation';
+import { ExpectedVersion } from '../graphql/version-fields';
 import { OrganizationInput } from '../tenancy/organization.types';
 
 const StatusEnum = enumOf('ScheduleStatus', SCHEDULE_STATUSES);
@@ -97,6 +98,9 @@ export class ScheduleInput {
   @Field(() => ID)
   @IsId()
   scheduleId!: string;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
 }
 
 @InputType({ description: 'What is left out stays as it is. Null clears context and backend.' })

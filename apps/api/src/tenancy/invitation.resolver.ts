@@ -1,12 +1,15 @@
 import { Settings } from '@holdpoint/config';
-import { type Actor, Invitations } from '@holdpoint/tenancy';
-import { Args, Context, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
+import type { InvitationEntity } from '@holdpoint/database';
+import { type Actor, Invitations, toInvitationVersion } from '@holdpoint/tenancy';
+import { Args, Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import { PageArgs } from '../graphql/connection';
 import { Input } from '../graphql/validation';
+import { VERSION } from '../graphql/version-fields';
 import {
   CreateInvitationInput,
   CreateInvitationPayload,
+  Invitation,
   InvitationConnection,
   RevokeInvitationInput,
   RevokeInvitationPayload,
@@ -14,15 +17,25 @@ import {
 import { Organization } from './organization.types';
 
 @Resolver(() => Organization)
+export class OrganizationInvitationsResolver {
+  constructor(private readonly offers: Invitations) {}
+
+  @ResolveField(() => InvitationConnection, { description: 'For owners and admins, newest first.' })
+  async invitations(@Context('actor') actor: Actor, @Args() page: PageArgs) {
+    return new InvitationConnection(await this.offers.page(actor, page));
+  }
+}
+
+@Resolver(() => Invitation)
 export class InvitationResolver {
   constructor(
     private readonly offers: Invitations,
     private readonly settings: Settings,
   ) {}
 
-  @ResolveField(() => InvitationConnection, { description: 'For owners and admins, newest first.' })
-  async invitations(@Context('actor') actor: Actor, @Args() page: PageArgs) {
-    return new InvitationConnection(await this.offers.page(actor, page));
+  @ResolveField(() => String, VERSION)
+  version(@Parent() invitation: InvitationEntity): string {
+    return toInvitationVersion(invitation);
   }
 
   @Mutation(() => CreateInvitationPayload, {

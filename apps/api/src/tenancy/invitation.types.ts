@@ -3,11 +3,12 @@ import { Field, ID, InputType, ObjectType } from '@nestjs/graphql';
 import { connectionOf } from '../graphql/connection';
 import { Datetime } from '../graphql/scalars';
 import { IsId } from '../graphql/validation';
+import { ExpectedVersion } from '../graphql/version-fields';
 import { AddMemberInput } from './member.types';
 import { RoleEnum } from './role.enum';
 
 @ObjectType({ description: 'An offer of membership that has not been accepted.' })
-class Invitation {
+export class Invitation {
   @Field(() => ID)
   id!: string;
 
@@ -30,7 +31,10 @@ class Invitation {
 export const InvitationConnection = connectionOf('Invitation', () => Invitation);
 
 @InputType()
-export class CreateInvitationInput extends AddMemberInput {}
+export class CreateInvitationInput extends AddMemberInput {
+  @ExpectedVersion()
+  expectedVersion?: string | null;
+}
 
 @ObjectType()
 export class CreateInvitationPayload {

@@ -1,10 +1,11 @@
 import type { MemberEntity } from '@holdpoint/database';
-import { type Actor, Members } from '@holdpoint/tenancy';
+import { type Actor, Members, toMemberVersion } from '@holdpoint/tenancy';
 import { Args, Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import { PageArgs } from '../graphql/connection';
 import type { RequestContext } from '../graphql/request-context';
 import { Input } from '../graphql/validation';
+import { VERSION } from '../graphql/version-fields';
 import {
   AddMemberInput,
   Member,
@@ -28,6 +29,11 @@ export class MemberResolver {
   @ResolveField(() => User)
   user(@Context() context: RequestContext, @Parent() member: MemberEntity) {
     return this.users.of(context, member);
+  }
+
+  @ResolveField(() => String, VERSION)
+  version(@Parent() member: MemberEntity): string {
+    return toMemberVersion(member);
   }
 
   @Mutation(() => MemberPayload, { description: 'Creates the user if needed, but no token.' })

@@ -3,6 +3,7 @@ import { Field, ID, InputType, ObjectType } from '@nestjs/graphql';
 import { connectionOf } from '../graphql/connection';
 import { Datetime } from '../graphql/scalars';
 import { IsId } from '../graphql/validation';
+import { ExpectedVersion } from '../graphql/version-fields';
 import { Node } from '../node/node.type';
 import { OrganizationInput } from './organization.types';
 import { RoleEnum } from './role.enum';
@@ -38,6 +39,9 @@ export class MemberInput extends OrganizationInput {
   @Field(() => ID)
   @IsId()
   userId!: string;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
 }
 
 @InputType({ description: 'What is left out stays as it is.' })

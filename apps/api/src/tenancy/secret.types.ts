@@ -2,6 +2,7 @@ import { SECRET_SCOPES, type SecretScope } from '@holdpoint/tenancy';
 import { Field, InputType, ObjectType } from '@nestjs/graphql';
 import { enumOf } from '../graphql/enum-of';
 import { Datetime } from '../graphql/scalars';
+import { ExpectedVersion, VERSION } from '../graphql/version-fields';
 import { OrganizationInput } from './organization.types';
 
 const ScopeEnum = enumOf('SecretScope', SECRET_SCOPES);
@@ -19,6 +20,9 @@ export class Secret {
 
   @Field(() => Datetime)
   updatedAt!: Date;
+
+  @Field(VERSION)
+  version!: string;
 }
 
 @InputType()
@@ -28,6 +32,9 @@ export class DeleteSecretInput extends OrganizationInput {
 
   @Field()
   name!: string;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
 }
 
 @InputType()

@@ -1,12 +1,13 @@
 import type { WebhookEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
-import { Webhooks } from '@holdpoint/webhooks';
+import { toWebhookVersion, Webhooks } from '@holdpoint/webhooks';
 import { Args, Context, ID, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import { PageArgs } from '../graphql/connection';
 import type { RequestContext } from '../graphql/request-context';
 import { sharedLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
+import { VERSION } from '../graphql/version-fields';
 import { Organization } from '../tenancy/organization.types';
 import {
   CreateWebhookInput,
@@ -24,6 +25,11 @@ import {
 @Resolver(() => Webhook)
 export class WebhookResolver {
   constructor(private readonly webhooks: Webhooks) {}
+
+  @ResolveField(() => String, VERSION)
+  version(@Parent() webhook: WebhookEntity): string {
+    return toWebhookVersion(webhook);
+  }
 
   @ResolveField(() => WebhookDeliveryConnection, { description: 'Newest first.' })
   async deliveries(
@@ -49,7 +55,7 @@ export class WebhookResolver {
     @Context('actor') actor: Actor,
     @Input() input: UpdateWebhookInput,
   ): Promise<UpdateWebhookPayload> {
-    return { webhook: await this.webhooks.update(actor, input.webhookId, input) };
+    return { webhook: await this.webhooks.update(actor, input) };
   }
 
   @Mutation(() => RotateWebhookSecretPayload, {
@@ -58,19 +64,19 @@ export class WebhookResolver {
   @Requires('organization:write')
   rotateWebhookSecret(
     @Context('actor') actor: Actor,
-    @Input() { webhookId }: RotateWebhookSecretInput,
+    @Input() input: RotateWebhookSecretInput,
   ): Promise<RotateWebhookSecretPayload> {
-    return this.webhooks.rotateSecret(actor, webhookId);
+    return this.webhooks.rotateSecret(actor, input);
   }
 
   @Mutation(() => DeleteWebhookPayload)
   @Requires('organization:write')
   async deleteWebhook(
     @Context('actor') actor: Actor,
-    @Input() { webhookId }: DeleteWebhookInput,
+    @Input() input: DeleteWebhookInput,
   ): Promise<DeleteWebhookPayload> {
-    await this.webhooks.delete(actor, webhookId);
-    return { webhookId };
+    await this.webhooks.delete(actor, input);
+    return { webhookId: input.webhookId };
   }
 }
 

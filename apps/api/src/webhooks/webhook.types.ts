@@ -10,6 +10,7 @@ import { connectionOf } from '../graphql/connection';
 import { enumOf } from '../graphql/enum-of';
 import { Datetime } from '../graphql/scalars';
 import { IsId } from '../graphql/validation';
+import { ExpectedVersion } from '../graphql/version-fields';
 import { OrganizationInput } from '../tenancy/organization.types';
 
 const EventEnum = enumOf('WebhookEvent', WEBHOOK_EVENTS);
@@ -92,6 +93,9 @@ class WebhookInput {
   @Field(() => ID)
   @IsId()
   webhookId!: string;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
 }
 
 @InputType()

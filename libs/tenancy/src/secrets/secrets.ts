@@ -8,6 +8,7 @@ import { v7 as uuid } from 'uuid';
 import type { Actor } from '../actor';
 import { editOrganization } from '../edit-organization';
 import { authorize, can } from '../permissions';
+import { checkVersion, toVersion, type VersionedWrite } from '../versions/versions';
 import { parseHosts } from './hosts';
 import { purposeOf } from './seal-purpose';
 
@@ -17,13 +18,15 @@ export type SecretScope = (typeof SECRET_SCOPES)[number];
 /** What `${NAME}` can refer to. */
 const NAME = /^[A-Za-z_]\w{0,127}$/;
 
+/** The time always moves on, because it is all that the version knows of the value. */
 const SAVE_SECRET = `
   INSERT INTO secrets (id, organization_id, user_id, name, hosts, sealed)
   VALUES ($1, $2, $3, $4, $5, $6)
   ON CONFLICT ON CONSTRAINT secret_is_unique
-  DO UPDATE SET hosts = excluded.hosts, sealed = excluded.sealed, updated_at = now()`;
+  DO UPDATE SET hosts = excluded.hosts, sealed = excluded.sealed, updated_at =
+    greatest(now(), secrets.updated_at + interval '1 millisecond')`;
 
-interface SecretKey {
+interface SecretKey extends VersionedWrite {
   organizationId: string;
   scope: SecretScope;
   name: string;
@@ -36,6 +39,7 @@ interface NewSecret extends SecretKey {
 
 export interface SecretSummary extends Pick<SecretEntity, 'name' | 'hosts' | 'updatedAt'> {
   scope: SecretScope;
+  version: string;
 }
 
 /** What members do with secrets. Nothing here gives a value back. */
@@ -56,8 +60,10 @@ export class Secrets {
       where: owners.map((userId) => ({ organizationId, userId })),
       order: { name: 'ASC', userId: 'DESC' },
     });
-    return rows.map(({ userId, name, hosts, updatedAt }) => {
-      return { scope: userId ? 'USER' : 'ORGANIZATION', name, hosts, updatedAt };
+    return rows.map((row) => {
+      const { userId, name, hosts, updatedAt } = row;
+      const scope = userId ? 'USER' : 'ORGANIZATION';
+      return { scope, name, hosts, updatedAt, version: toSecretVersion(row) };
     });
   }
 
@@ -71,6 +77,7 @@ export class Secrets {
       if ((await manager.countBy(SecretEntity, others)) >= LIMITS.secrets) {
         throw new Refusal('INVALID', `The limit is ${LIMITS.secrets} secrets. Delete one first.`);
       }
+      await checkSecretVersion(manager, input, userId, { hosts, value: 'a new one' });
       const sealed = this.keyring.seal(value, purposeOf({ organizationId, userId, name, hosts }));
       await manager.query(SAVE_SECRET, [uuid(), organizationId, userId, name, hosts, sealed]);
     });
@@ -79,6 +86,7 @@ export class Secrets {
   delete(actor: Actor, key: SecretKey): Promise<void> {
     const { organizationId, name } = key;
     return this.edit(actor, 'secret_deleted', key, async (manager, userId) => {
+      await checkSecretVersion(manager, key, userId, null);
       const where = { organizationId, userId: userId ?? IsNull(), name };
       if ((await manager.delete(SecretEntity, where)).affected) return;
       const owner = userId ? 'You have' : 'The organization has';
@@ -105,4 +113,28 @@ export class Secrets {
       await this.log.record(manager, actor, { type, scope, name });
     });
   }
+}
+
+function toSecretVersion({ id, hosts, updatedAt }: SecretEntity): string {
+  return toVersion({ id, hosts, updatedAt });
+}
+
+async function checkSecretVersion(
+  manager: EntityManager,
+  key: SecretKey,
+  userId: string | null,
+  proposed: object | null,
+): Promise<void> {
+  const { organizationId, name } = key;
+  const secret = await manager.findOneBy(SecretEntity, {
+    organizationId,
+    userId: userId ?? IsNull(),
+    name,
+  });
+  checkVersion(key, {
+    subject: `The secret ${name}`,
+    currentVersion: secret ? toSecretVersion(secret) : undefined,
+    current: secret && { hosts: secret.hosts, value: `set at ${secret.updatedAt.toISOString()}` },
+    proposed,
+  });
 }

@@ -9,11 +9,12 @@ import { editOrganization } from '../edit-organization';
 import { parseEmail, parseGroups } from '../names';
 import { authorize, forbidden } from '../permissions';
 import { generateSecret, hashSecret } from '../token-secret';
+import { checkVersion, toVersion, type VersionedWrite } from '../versions/versions';
 import { withinReach } from '../within-reach';
 
 const LIFETIME_MS = 7 * 24 * 3_600_000;
 
-interface NewInvitation {
+interface NewInvitation extends VersionedWrite {
   organizationId: string;
   email: string;
   role: Role;
@@ -49,6 +50,17 @@ export class Invitations {
         if (await roster.find(await roster.ensureUser(email))) {
           throw new Refusal('CONFLICT', `${email} is already a member.`);
         }
+        const earlier = await manager.findOneBy(InvitationEntity, { organizationId, email });
+        checkVersion(input, {
+          subject: `An invitation for ${email}`,
+          currentVersion: earlier ? toInvitationVersion(earlier) : undefined,
+          current: earlier && {
+            role: earlier.role,
+            groups: earlier.groups,
+            link: `made at ${earlier.createdAt.toISOString()}`,
+          },
+          proposed: { role, groups, link: 'a new one' },
+        });
         await manager.delete(InvitationEntity, { organizationId, email });
         await manager.insert(InvitationEntity, {
           id,
@@ -82,4 +94,9 @@ export class Invitations {
       },
     );
   }
+}
+
+/** An invitation never changes: a later one replaces it, under another id. */
+export function toInvitationVersion({ id }: InvitationEntity): string {
+  return toVersion({ id });
 }

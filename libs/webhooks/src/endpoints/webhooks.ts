@@ -10,7 +10,16 @@ import {
   type WebhookFormat,
 } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
-import { type Actor, authorize, can, editOrganization, forbidden } from '@holdpoint/tenancy';
+import {
+  type Actor,
+  authorize,
+  can,
+  checkVersion,
+  editOrganization,
+  forbidden,
+  toVersion,
+  type VersionedWrite,
+} from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import { DataSource, type EntityManager } from 'typeorm';
@@ -25,6 +34,10 @@ interface Choices {
   url?: string | null;
   format?: WebhookFormat | null;
   events?: WebhookEvent[] | null;
+}
+
+interface WebhookKey extends VersionedWrite {
+  webhookId: string;
 }
 
 /** An organization's webhooks. Nothing here gives back a URL or a stored secret. */
@@ -76,7 +89,8 @@ export class Webhooks {
     return { webhook, secret };
   }
 
-  update(actor: Actor, id: string, { url, format, events }: Choices): Promise<WebhookEntity> {
+  update(actor: Actor, input: WebhookKey & Choices): Promise<WebhookEntity> {
+    const { webhookId: id, url, format, events } = input;
     return this.edit(actor, 'webhook_changed', async (manager) => {
       const webhook = await own(manager, actor, id);
       const changes = {
@@ -84,6 +98,10 @@ export class Webhooks {
         format: format ?? webhook.format,
         events: parseEvents(events ?? webhook.events),
       };
+      checkWebhookVersion(input, webhook, {
+        ...toShown({ ...webhook, ...changes }),
+        ...(changes.origin && { url: `a new one at ${changes.origin}` }),
+      });
       await manager.update(WebhookEntity, id, changes);
       return Object.assign(webhook, changes);
     });
@@ -92,23 +110,25 @@ export class Webhooks {
   /** The old secret signs no attempt that is claimed after this, so a leaked one is worthless. */
   async rotateSecret(
     actor: Actor,
-    id: string,
+    key: WebhookKey,
   ): Promise<{ webhook: WebhookEntity; secret: string }> {
     const secret = newSecret();
     const webhook = await this.edit(actor, 'webhook_secret_rotated', async (manager) => {
-      const webhook = await own(manager, actor, id);
+      const webhook = await own(manager, actor, key.webhookId);
+      checkWebhookVersion(key, webhook, { ...toShown(webhook), secret: 'a new one' });
       const sealedSecret = this.keyring.seal(secret, purposeOf(webhook, 'secret'));
-      await manager.update(WebhookEntity, id, { sealedSecret });
-      return webhook;
+      await manager.update(WebhookEntity, webhook.id, { sealedSecret });
+      return Object.assign(webhook, { sealedSecret });
     });
     return { webhook, secret };
   }
 
   /** Its deliveries are never claimed or listed again, and go when they are pruned. */
-  async delete(actor: Actor, id: string): Promise<void> {
+  async delete(actor: Actor, key: WebhookKey): Promise<void> {
     await this.edit(actor, 'webhook_deleted', async (manager) => {
-      const webhook = await own(manager, actor, id);
-      await manager.delete(WebhookEntity, id);
+      const webhook = await own(manager, actor, key.webhookId);
+      checkWebhookVersion(key, webhook, null);
+      await manager.delete(WebhookEntity, webhook.id);
       return webhook;
     });
   }
@@ -136,6 +156,29 @@ async function own(manager: EntityManager, { organizationId }: Actor, id: string
   const webhook = await manager.findOneBy(WebhookEntity, { id, organizationId });
   if (!webhook) throw forbidden(MANAGE);
   return webhook;
+}
+
+/** Of the sealed URL and secret, so that nobody can test a guess at either against it. */
+export function toWebhookVersion({
+  format,
+  events,
+  sealedUrl,
+  sealedSecret,
+}: WebhookEntity): string {
+  return toVersion([format, events, sealedUrl.toString('hex'), sealedSecret.toString('hex')]);
+}
+
+function checkWebhookVersion(key: WebhookKey, webhook: WebhookEntity, proposed: object | null) {
+  checkVersion(key, {
+    subject: 'The webhook',
+    currentVersion: toWebhookVersion(webhook),
+    current: toShown(webhook),
+    proposed,
+  });
+}
+
+function toShown({ origin, format, events }: WebhookEntity) {
+  return { url: `${origin}/…`, format, events, secret: 'the present one' };
 }
 
 function newSecret(): string {

@@ -1,0 +1,29 @@
+import { isJsonObject, type Json, type JsonObject } from '@holdpoint/core';
+import { DATA_FILE } from '../folder/folder-index';
+import { UnreadableFile } from '../problems';
+import { type Allowance, fullAllowance } from '../reading/expansion';
+import { parseYaml } from '../reading/parse-yaml';
+import { CONFIG_FILE, type AgentUpload } from './uploaded-files';
+
+/** For comparing uploads key by key: the agent file's own keys, and each other file by its path. */
+export function toUploadData({ source, files }: AgentUpload): JsonObject {
+  const allowance = fullAllowance();
+  const config = parseIfReadable(source, allowance);
+  const others = Object.entries(files).map(([path, text]): [string, Json] => [
+    path,
+    DATA_FILE.test(path) ? parseIfReadable(text, allowance) : text,
+  ]);
+  return {
+    ...Object.fromEntries(others),
+    ...(isJsonObject(config) ? config : { [CONFIG_FILE]: config }),
+  };
+}
+
+function parseIfReadable(text: string, allowance: Allowance): Json {
+  try {
+    return parseYaml(text, allowance).value;
+  } catch (error) {
+    if (error instanceof UnreadableFile) return text;
+    throw error;
+  }
+}

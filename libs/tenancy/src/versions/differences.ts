@@ -1,0 +1,81 @@
+import { canonicalJson, isJsonObject, type Json, type JsonObject } from '@holdpoint/core';
+
+const QUOTED_CHARACTERS = 200;
+
+/** One thing that a write would change. Null stands for what is not set. */
+export interface Difference extends JsonObject {
+  /** A path, such as `tools.refund.approval`. */
+  field: string;
+  current: Json;
+  proposed: Json;
+}
+
+/** Narrows a change down to the keys, the items of a list and the lines of a text that differ. */
+export function findDifferences(current: Json, proposed: Json, field = ''): Difference[] {
+  if (canonicalJson(current) === canonicalJson(proposed)) return [];
+  if (isJsonObject(current) && isJsonObject(proposed)) return compareKeys(current, proposed, field);
+  if (isListOfObjects(current) && isListOfObjects(proposed)) {
+    return compareItems(current, proposed, field);
+  }
+  if (typeof current === 'string' && typeof proposed === 'string') {
+    return [compareLines(current, proposed, field)];
+  }
+  return [{ field, current, proposed }];
+}
+
+export function describeDifference({ field, current, proposed }: Difference): string {
+  if (proposed === null) return `remove ${field}: ${quote(current)}`;
+  if (current === null) return `add ${field}: ${quote(proposed)}`;
+  return `change ${field} from ${quote(current)} to ${quote(proposed)}`;
+}
+
+function compareKeys(current: JsonObject, proposed: JsonObject, field: string): Difference[] {
+  const [before, after] = [new Map(Object.entries(current)), new Map(Object.entries(proposed))];
+  return [...new Set([...before.keys(), ...after.keys()])].flatMap((key) =>
+    findDifferences(
+      before.get(key) ?? null,
+      after.get(key) ?? null,
+      field ? `${field}.${key}` : key,
+    ),
+  );
+}
+
+/** Items have no identity, so one that was edited counts as one removed and one added. */
+function compareItems(current: Json[], proposed: Json[], field: string): Difference[] {
+  const differences = [
+    ...without(current, proposed).map((item) => ({ field, current: item, proposed: null })),
+    ...without(proposed, current).map((item) => ({ field, current: null, proposed: item })),
+  ];
+  return differences.length > 0 ? differences : [{ field, current, proposed }];
+}
+
+function without(items: Json[], others: Json[]): Json[] {
+  const known = new Set(others.map(canonicalJson));
+  return items.filter((item) => !known.has(canonicalJson(item)));
+}
+
+/** Leaves out the lines that both texts begin with, and those that both end with. */
+function compareLines(current: string, proposed: string, field: string): Difference {
+  const [before, after] = [current.split('\n'), proposed.split('\n')];
+  const shorter = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && before[start] === after[start]) start++;
+  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
+  const middleOf = (lines: string[]) =>
+    start + end === lines.length ? null : lines.slice(start, lines.length - end).join('\n');
+  return {
+    field: start + end > 0 ? `${field}:${start + 1}` : field,
+    current: middleOf(before),
+    proposed: middleOf(after),
+  };
+}
+
+function isListOfObjects(value: Json): value is JsonObject[] {
+  return Array.isArray(value) && value.every(isJsonObject);
+}
+
+function quote(value: Json): string {
+  const text = JSON.stringify(value);
+  if (text.length <= QUOTED_CHARACTERS) return text;
+  return `${text.slice(0, QUOTED_CHARACTERS).toWellFormed()}…`;
+}
