@@ -22,6 +22,7 @@ import { Files1800000000040 } from './migrations/1800000000040-files';
 import { Schedules1800000000050 } from './migrations/1800000000050-schedules';
 import { Limits1800000000060 } from './migrations/1800000000060-limits';
 import { Pauses1800000000070 } from './migrations/1800000000070-pauses';
+import { PinnedContexts1800000000072 } from './migrations/1800000000072-pinned-contexts';
 
 export const entities = [
   OrganizationEntity,
@@ -51,4 +52,5 @@ export const migrations = [
   Schedules1800000000050,
   Limits1800000000060,
   Pauses1800000000070,
+  PinnedContexts1800000000072,
 ];

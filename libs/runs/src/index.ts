@@ -10,7 +10,6 @@ export { RunWorkModule } from './run-work.module';
 export { RunsModule } from './runs.module';
 export { type PreparedRun, RunStarter } from './starting/run-starter';
 export { checkLabel } from './check-label';
-export { maySetGoing } from './starting/pinned-context';
 export { ClaimedJournals } from './working/claimed-journals';
 export { Claims, type Claim } from './working/claims';
 export { Backlog } from './working/backlog';

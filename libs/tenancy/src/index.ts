@@ -8,7 +8,12 @@ export { personIn } from './person-in';
 export { type MemberRequest, type ProvisionedMember, Provisioning } from './provisioning';
 export { TenancyModule } from './tenancy.module';
 export { Tokens } from './tokens';
-export { ofUsableAgents, runsWithinReach, turnsWithinReach, withinReach } from './within-reach';
+export {
+  ownTurnsWithinReach,
+  runsWithinReach,
+  turnsWithinReach,
+  withinReach,
+} from './within-reach';
 export { listsHostOf } from './secrets/hosts';
 export { type OpenSecrets, type SecretOwners, SecretValues } from './secrets/secret-values';
 export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './secrets/secrets';

@@ -1,4 +1,5 @@
 import { principalsOf, Refusal, type Role } from '@holdpoint/core';
+import { isDeepStrictEqual } from 'node:util';
 import type { Actor } from './actor';
 
 /**
@@ -69,6 +70,8 @@ export interface Resource {
   agentName?: string;
   /** A sub-agent's run goes with the agent that the member started. */
   rootAgentName?: string | null;
+  /** A run's, or the values that a conversation's turns share. */
+  context?: object | null;
 }
 
 export function isAction(name: string): name is Action {
@@ -89,7 +92,12 @@ export function can(actor: Actor, action: Action, resource?: Resource): boolean 
   if (!resource) return true;
   if (resource.organizationId !== actor.organizationId) return false;
   const agentName = resource.rootAgentName ?? resource.agentName;
-  if (agentName !== undefined && !mayUseAgent(actor, agentName)) return false;
+  if (
+    agentName !== undefined &&
+    !(mayUseAgent(actor, agentName) && hasPinnedContext(actor, resource))
+  ) {
+    return false;
+  }
   if (reach === 'all' || resource.userId === actor.user.id) return true;
   return (
     reach === 'named' && principalsOf(actor.user).some((name) => resource.named?.includes(name))
@@ -98,6 +106,14 @@ export function can(actor: Actor, action: Action, resource?: Resource): boolean 
 
 export function mayUseAgent({ limits }: Actor, name: string): boolean {
   return limits?.agents?.includes(name) ?? true;
+}
+
+function hasPinnedContext({ limits }: Actor, { context }: Resource): boolean {
+  if (!limits?.context) return true;
+  const values = new Map(Object.entries(context ?? {}));
+  return Object.entries(limits.context).every(([key, value]) =>
+    isDeepStrictEqual(values.get(key), value),
+  );
 }
 
 export function authorize(actor: Actor, action: Action, resource?: Resource): void {

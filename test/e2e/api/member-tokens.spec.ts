@@ -2,14 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { HoldpointClient, type MemberTokenRequest } from '@holdpoint/client';
 import { createClient } from 'graphql-ws';
 import WebSocket from 'ws';
+import { PinnedContexts1800000000072 } from '../../../libs/database/src/migrations/1800000000072-pinned-contexts';
 import { agentFile } from '../../support/agent-file';
-import { streamEvents } from '../../support/event-readers';
+import { overSocket, streamEvents, subscribeToEvents } from '../../support/event-readers';
 import { startModelServer } from '../../support/model-server';
 import { type Member, postGraphql, type Stack, startStack } from '../../support/stack';
 import { startToolServer, type ToolServer } from '../../support/tool-server';
 import { secretIn, Visitor } from '../../support/visitor';
 import { waitFor } from '../../support/wait-for';
-import { codeOf, dataOf, mutate, node } from './desk';
+import { change, codeOf, dataOf, mutate, node } from './desk';
 
 const PAGE = 'https://app.example.com';
 const PASSWORD = 'a long enough password';
@@ -20,12 +21,12 @@ let tools: ToolServer;
 let model: Awaited<ReturnType<typeof startModelServer>>;
 let operator: Member;
 
-// A message names the tool that the model calls.
+// A message without files names the tool that the model calls.
 beforeAll(async () => {
   tools = await startToolServer({ lookup: () => ({}), refund: () => ({}) });
   model = await startModelServer(({ userMessage: name, step }) => {
     if (name === 'fail') return { status: 400, body: { error: { message: 'Refused.' } } };
-    if (name === 'hello' || step > 0) return { text: 'Done.' };
+    if (name === 'hello' || Array.isArray(name) || step > 0) return { text: 'Done.' };
     return { calls: [{ name, arguments: name === 'delegate' ? { input: 'hello' } : {} }] };
   });
   const servers = { model, tools };
@@ -249,42 +250,185 @@ test('the pinned context and the external ids reach rules and tools', async () =
   ]);
 });
 
-test('no later turn, fork or retry brings back an earlier context', async () => {
-  const issue = newCustomer();
-  const before = await issue({ context: { plan: 'gold' } });
-  const [done, failed] = await Promise.all([run(before, 'hello'), run(before, 'fail')]);
-  const now = await issue({ context: { plan: 'free' } });
+describe('a pinned context', () => {
+  type Issued = Awaited<ReturnType<ReturnType<typeof newCustomer>>>;
 
-  const turn = await now.client.send({ conversationId: done.conversationId, message: 'hello' });
-  const fork = await now.client.fork({ agentRunId: done.id, afterStep: 1, message: 'hello' });
-  for (const { id } of [turn, fork])
-    expect((await settled(now, id)).context).toEqual({ plan: 'free' });
-  expect(await attempt(now, 'retryAgentRun', { agentRunId: failed.id })).toBe('FORBIDDEN');
-  expect(await attempt(before, 'retryAgentRun', { agentRunId: failed.id })).toBe('OK');
-});
-
-test('a token decides only runs that have the values it pins, and is offered no others', async () => {
-  const issue = newCustomer();
-  const context = { plan: 'free', shops: ['a', 'b'] };
-  const held = await run(await issue({ context }), 'refund');
-  const query = `{ viewer { organization { agentRuns(filter: { awaitingMe: true }) { totalCount } } }
-    node(id: "${held.id}") { ... on AgentRun { pendingApprovals { viewerCanDecide } } } }`;
-
-  for (const [pinned, mayDecide] of [
-    [{ plan: 'gold' }, false],
-    [{ shops: ['a'] }, false],
-    [{ region: 'north' }, false],
-    [{ shops: ['a', 'b'] }, true],
-  ] as const) {
-    const admin = await issue({ userExternalId: 'admin', role: 'ADMIN', context: pinned as never });
-    const { viewer, node } = (await admin.graphql(query)).data;
-    expect([
-      pinned,
-      viewer.organization.agentRuns.totalCount,
-      node.pendingApprovals[0].viewerCanDecide,
-      await approve(admin, held),
-    ]).toEqual([pinned, Number(mayDecide), mayDecide, mayDecide ? 'OK' : 'FORBIDDEN']);
+  async function send({ token }: Issued, route: string, body?: object, headers = {}) {
+    const [method, path] = route.split(' ');
+    const response = await fetch(`${stack.url}${path}`, {
+      method,
+      headers: {
+        authorization: `Bearer ${token}`,
+        ...(body && { 'content-type': 'application/json' }),
+        ...headers,
+      },
+      body: body && JSON.stringify(body),
+    });
+    return { status: response.status, text: await response.text() };
   }
+
+  async function twoProjects() {
+    const issue = newCustomer();
+    const pin = (project: string) => issue({ role: 'ADMIN', context: { project, plan: 'free' } });
+    return { issue, a: await pin('a'), b: await pin('b') };
+  }
+
+  test('hides the runs of another, on every route', async () => {
+    const { a, b } = await twoProjects();
+    const changes = overSocket(
+      stack.url,
+      b.token,
+      `subscription { agentRunChanged(organizationId: "${b.organizationId}") { context } }`,
+    );
+    await waitFor(async () => (await run(b, 'hello')) && changes.items.length > 0);
+    const own = (await b.client.listRuns()).items;
+    const again = { idempotencyKey: 'first' };
+    const [held, failed, parent] = await Promise.all([
+      run(a, 'refund', again),
+      run(a, 'fail'),
+      run(a, 'delegate'),
+    ]);
+    const { conversationId } = parent;
+
+    const { data } = await b.graphql(`{ overview { total { runs } } viewer { organization {
+      agentRuns { totalCount } conversations { totalCount }
+      asked: agentRuns(filter: { context: { project: "a" } }) { totalCount } } } }`);
+    expect(data.overview.total.runs).toBe(own.length);
+    expect(data.viewer.organization).toEqual({
+      agentRuns: { totalCount: own.length },
+      conversations: { totalCount: own.length },
+      asked: { totalCount: 0 },
+    });
+    for (const id of [held.id, conversationId, parent.children[0].id]) {
+      expect([await node(a, id), await node(b, id)]).toEqual([{ id }, null]);
+      expect(await streamEvents(stack.url, b.token, id).ended).toBe('NOT_FOUND');
+      expect(await subscribeToEvents(stack.url, b.token, id).ended).toBe('NOT_FOUND');
+    }
+    const session = `/v1/sessions/${conversationId}`;
+    for (const [route, body] of [
+      [`GET /audit/runs/${parent.id}`],
+      [`GET ${session}`],
+      [`GET ${session}/items`],
+      [`GET ${session}/stream`],
+      [`PATCH ${session}`, { title: 'Mine' }],
+      [`POST ${session}/events`, { type: 'interrupt' }],
+    ] as const) {
+      expect([route, (await send(b, route, body)).status]).toEqual([route, 404]);
+    }
+    expect((await send(b, 'GET /v1/sessions')).text).not.toContain(conversationId);
+    await expect(run(b, 'refund', again)).rejects.toThrow('CONFLICT');
+    await expect(run(b, 'hello', { conversationId })).rejects.toThrow('FORBIDDEN');
+    expect([
+      await approve(b, held),
+      await attempt(b, 'cancelAgentRun', { agentRunId: held.id }),
+      await attempt(b, 'retryAgentRun', { agentRunId: failed.id }),
+      await attempt(b, 'forkAgentRun', { agentRunId: parent.id, afterStep: 1 }),
+      await attempt(b, 'sendMessage', { conversationId, message: 'hello' }),
+    ]).toEqual(Array(5).fill('FORBIDDEN'));
+
+    await run(b, 'hello', { context: { isLast: true } });
+    await waitFor(() => changes.items.some(({ context }) => context.isLast));
+    changes.close();
+    expect(changes.items.filter(({ context }) => context.project !== 'b')).toEqual([]);
+    expect(await attempt(a, 'retryAgentRun', { agentRunId: failed.id })).toBe('OK');
+    expect(await attempt(a, 'forkAgentRun', { agentRunId: parent.id, afterStep: 0 })).toBe('OK');
+    expect(await attempt(a, 'sendMessage', { conversationId, message: 'hello' })).toBe('OK');
+    expect((await a.client.listConversations()).items).toHaveLength(4);
+  });
+
+  test('is compared key by key, each value whole', async () => {
+    const issue = newCustomer();
+    const held = await run(await issue({ context: { plan: 'free', shops: ['a', 'b'] } }), 'refund');
+
+    for (const [pinned, reaches] of [
+      [{ plan: 'gold' }, false],
+      [{ shops: ['a'] }, false],
+      [{ region: 'north' }, false],
+      [{ region: null }, false],
+      [{ shops: ['a', 'b'] }, true],
+    ] as const) {
+      const admin = await issue({
+        userExternalId: 'admin',
+        role: 'ADMIN',
+        context: pinned as never,
+      });
+      expect([
+        pinned,
+        (await admin.client.listApprovals()).items.length,
+        (await admin.client.listConversations()).items.length,
+        await approve(admin, held),
+      ]).toEqual([pinned, Number(reaches), Number(reaches), reaches ? 'OK' : 'FORBIDDEN']);
+    }
+    const plain = await run(await issue(), 'hello');
+    expect(await node(await issue({ context: {} }), plain.id)).toEqual({ id: plain.id });
+  });
+
+  test('opens no conversation or fork that carries turns of another', async () => {
+    const { issue, a, b } = await twoProjects();
+    const wide = await issue({ role: 'ADMIN' });
+    const { conversationId } = await run(a, 'hello');
+    const later = await run(wide, 'hello', {
+      conversationId,
+      context: { project: 'b', plan: 'free' },
+    });
+    const fork = await wide.client.fork({ agentRunId: later.id, afterStep: 1, message: 'hello' });
+    await settled(wide, fork.id);
+
+    for (const each of [later, fork]) {
+      const fields = '... on AgentRun { conversation { id } }';
+      expect(await node(b, each.id, fields)).toEqual({ conversation: null });
+      expect([
+        await attempt(b, 'forkAgentRun', { agentRunId: each.id, afterStep: 0 }),
+        await attempt(b, 'sendMessage', { conversationId: each.conversationId, message: 'hello' }),
+        await attempt(a, 'sendMessage', { conversationId: each.conversationId, message: 'hello' }),
+      ]).toEqual(Array(3).fill('FORBIDDEN'));
+    }
+    expect((await send(b, `GET /audit/runs/${fork.id}`)).status).toBe(403);
+    const ofPlan = await issue({ context: { plan: 'free' } });
+    expect((await ofPlan.client.listConversations()).items).toHaveLength(2);
+
+    // The migration works out the same values for conversations that a release stored.
+    const contexts = () => stack.sql('SELECT id, context FROM conversations ORDER BY id');
+    const kept = await contexts();
+    const migration = new PinnedContexts1800000000072();
+    const statements: string[] = [];
+    const runner = { query: (sql: string) => statements.push(sql) } as never;
+    await Promise.all([migration.down(runner), migration.up(runner)]);
+    await stack.sql(statements.join(';'));
+    expect(await contexts()).toEqual(kept);
+  });
+
+  test('hides the sessions, chats and uploads of another', async () => {
+    const { a, b } = await twoProjects();
+    const session = { agent_id: 'support', title: 'Secret plans' };
+    const key = { 'idempotency-key': 'session' };
+    await send(a, 'POST /v1/sessions', session, key);
+    expect((await send(a, 'GET /v1/sessions')).text).toContain(session.title);
+    expect((await send(b, 'GET /v1/sessions')).text).not.toContain(session.title);
+    expect((await send(b, 'POST /v1/sessions', session, key)).status).toBe(409);
+
+    const chat = (by: Issued, id: string) => {
+      const messages = [{ id, role: 'user', parts: [{ type: 'text', text: 'hello' }] }];
+      return send(by, 'POST /v1/agents/support/chat', { id: 'main', messages });
+    };
+    expect((await chat(a, 'one')).text).toContain('Done.');
+    expect((await send(a, 'GET /v1/agents/support/chat/main')).text).toContain('Done.');
+    expect((await send(b, 'GET /v1/agents/support/chat/main')).text).not.toContain('Done.');
+    expect((await chat(b, 'two')).status).toBe(409);
+
+    const file = new File(['notes'], 'notes.txt');
+    const { id } = await a.client.uploadFile(file);
+    const download = async (by: Issued) => (await send(by, `GET /v1/files/${id}`)).status;
+    expect([await download(a), await download(b)]).toEqual([200, 404]);
+    await run(a, 'hello', { fileIds: [id] });
+    expect(await download(b)).toBe(404);
+    await expect(run(b, 'hello', { fileIds: [id] })).rejects.toThrow('NOT_FOUND');
+    await run(b, 'hello', { fileIds: [(await b.client.uploadFile(file)).id] });
+
+    const owner = await stack.addMember({ org: (await a.client.getViewer()).organization.name });
+    await change(owner, 'eraseAgentRuns', { filter: { context: { project: 'a' } } });
+    expect((await chat(a, 'three')).text).toContain('Done.');
+  });
 });
 
 test('a stream ends when its token expires', async () => {

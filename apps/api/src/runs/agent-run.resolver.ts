@@ -10,7 +10,7 @@ import {
   toolCallsOf,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { LeftOutTurns, mayDecide, maySetGoing, RunJournals, RunListing } from '@holdpoint/runs';
+import { LeftOutTurns, mayDecide, RunJournals, RunListing } from '@holdpoint/runs';
 import { can, isAction } from '@holdpoint/tenancy';
 import { Args, Context, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import type { RequestContext } from '../graphql/request-context';
@@ -166,7 +166,6 @@ export class AgentRunResolver {
     if (!isAction(action)) {
       throw new Refusal('INVALID', 'The action must name a permission, such as agent:run:cancel.');
     }
-    if (action === 'agent:run:retry' && !maySetGoing(context.actor, run.context)) return false;
     if (action !== 'agent:run:approve' || run.status !== 'AWAITING_APPROVAL') {
       return can(context.actor, action, run);
     }

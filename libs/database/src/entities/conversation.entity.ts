@@ -1,3 +1,4 @@
+import type { JsonObject } from '@holdpoint/core';
 import { Column, Entity, PrimaryColumn, VirtualColumn } from 'typeorm';
 
 @Entity('conversations')
@@ -19,6 +20,13 @@ export class ConversationEntity {
 
   @Column('text', { nullable: true })
   title!: string | null;
+
+  /**
+   * The values that all its turns share, and those that it copied as a fork. Before its first turn,
+   * those that its creator's token pinned. Null once every turn is erased.
+   */
+  @Column('jsonb', { nullable: true })
+  context!: JsonObject | null;
 
   /** A label that a client of /v1 keeps here. It has no bearing on where runs execute. */
   @Column('text', { name: 'runner_id', nullable: true })

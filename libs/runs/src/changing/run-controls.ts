@@ -3,7 +3,6 @@ import type { RunEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { lockConversation } from '../starting/lock-conversation';
-import { refuseOtherContext } from '../starting/pinned-context';
 import type { LockedRun } from './locked-run';
 import { RunChanges } from './run-changes';
 
@@ -24,8 +23,7 @@ export class RunControls {
 
   async retry(actor: Actor, runId: string, newBudget?: unknown): Promise<RunEntity> {
     const budget = parseBudget(newBudget);
-    return this.changes.make(actor, 'agent:run:retry', runId, async (locked, { start }) => {
-      refuseOtherContext(actor, start.context);
+    return this.changes.make(actor, 'agent:run:retry', runId, async (locked) => {
       const { status } = locked.run;
       if (status === 'FAILED') await refuseIfSuperseded(actor, locked);
       else if (status !== 'SUSPENDED') {

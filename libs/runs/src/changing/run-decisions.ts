@@ -11,7 +11,6 @@ import { OrganizationEntity, type RunEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import { argumentParser } from '@holdpoint/tools';
 import { Injectable } from '@nestjs/common';
-import { maySetGoing, refuseOtherContext } from '../starting/pinned-context';
 import type { LockedRun } from './locked-run';
 import { RunChanges } from './run-changes';
 
@@ -22,7 +21,6 @@ export class RunDecisions {
   /** Of any number of racing approvers one gets the lock first; the rest find the holds settled. */
   submit(actor: Actor, runId: string, submission: Submission): Promise<RunEntity> {
     return this.changes.make(actor, 'agent:run:approve', runId, async (locked, state) => {
-      refuseOtherContext(actor, state.start.context);
       const { tree, run } = locked;
       const admitted = admitSubmission(
         { status: run.status, state },
@@ -51,11 +49,9 @@ export class RunDecisions {
   }
 }
 
-/** Whether `submit` would hear the actor on this hold. */
+/** Whether `submit` would hear the actor on this hold, of a run that they may see. */
 export function mayDecide(actor: Actor, hold: Hold, { start }: RunState): boolean {
-  return (
-    maySetGoing(actor, start.context) && canDecideNow(hold, actor.user, start.user, Date.now())
-  );
+  return canDecideNow(hold, actor.user, start.user, Date.now());
 }
 
 async function rulesOfOrganization({ tree, run }: LockedRun) {

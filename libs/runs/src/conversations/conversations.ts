@@ -7,7 +7,7 @@ import {
   readPage,
   RunEntity,
 } from '@holdpoint/database';
-import { type Actor, authorize, ofUsableAgents, turnsWithinReach } from '@holdpoint/tenancy';
+import { type Actor, authorize, ownTurnsWithinReach, turnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
@@ -19,11 +19,12 @@ interface ConversationFilter {
   mine?: boolean | null;
 }
 
+/** One whose turns are all erased holds nothing, so its key serves again under any context. */
 const CREATE = `
-  INSERT INTO conversations (id, organization_id, user_id, agent_name, idempotency_key)
-  VALUES ($1, $2, $3, $4, $5)
+  INSERT INTO conversations AS known (id, organization_id, user_id, agent_name, idempotency_key, context)
+  VALUES ($1, $2, $3, $4, $5, $6)
   ON CONFLICT (organization_id, user_id, idempotency_key) WHERE idempotency_key IS NOT NULL
-  DO NOTHING`;
+  DO UPDATE SET context = excluded.context WHERE known.context IS NULL AND excluded.context <> '{}'`;
 
 /** The update changes nothing. It makes a repeat return the first row. */
 const BIND_INTERRUPT = `
@@ -50,12 +51,25 @@ export class Conversations {
 
     const id = uuid();
     const { organizationId, user } = actor;
-    await this.database.query(CREATE, [id, organizationId, user.id, agent.name, idempotencyKey]);
-    const conversation = await this.database.manager.findOneByOrFail(ConversationEntity, {
+    const context = JSON.stringify(actor.limits?.context ?? {});
+    await this.database.query(CREATE, [
+      id,
       organizationId,
-      userId: user.id,
+      user.id,
+      agent.name,
+      idempotencyKey,
+      context,
+    ]);
+    const conversation = await this.database.manager.findOneBy(ConversationEntity, {
+      ...ownTurnsWithinReach(actor),
       ...(idempotencyKey == null ? { id } : { idempotencyKey }),
     });
+    if (!conversation) {
+      throw new Refusal(
+        'CONFLICT',
+        "That chat id or idempotency key belongs to a conversation beyond this token's agents or context. Use another.",
+      );
+    }
     if (conversation.agentName !== agent.name) {
       throw new Refusal('CONFLICT', 'That idempotency key was used with other input.');
     }
@@ -70,11 +84,7 @@ export class Conversations {
 
   /** The one that the actor created with this key. */
   findOwnByKey(actor: Actor, idempotencyKey: string): Promise<ConversationEntity | null> {
-    const where = {
-      ...turnsWithinReach(actor, 'agent:run:get'),
-      userId: actor.user.id,
-      idempotencyKey,
-    };
+    const where = { ...ownTurnsWithinReach(actor), idempotencyKey };
     return this.database.manager.findOneBy(ConversationEntity, where);
   }
 
@@ -104,11 +114,8 @@ export class Conversations {
     if (title != null) checkLabel('title', title);
     if (runnerId != null) checkLabel('runnerId', runnerId);
     const { manager } = this.database;
-    await manager.update(
-      ConversationEntity,
-      { id, organizationId: actor.organizationId, userId: actor.user.id, ...ofUsableAgents(actor) },
-      { title, runnerId, editedAt: () => 'now()' },
-    );
+    await ownConversation(manager, actor, id);
+    await manager.update(ConversationEntity, id, { title, runnerId, editedAt: () => 'now()' });
     return ownConversation(manager, actor, id);
   }
 

@@ -1,5 +1,5 @@
 import { digestOf } from '@holdpoint/core';
-import { rowSet } from '@holdpoint/database';
+import { rowSet, type RunEntity } from '@holdpoint/database';
 import type { EntityManager } from 'typeorm';
 import type { Checkpoint } from '../checkpoints/checkpoint';
 import { loadCheckpoints } from '../checkpoints/load-checkpoints';
@@ -27,19 +27,18 @@ const BLANK_RUN = `
   released AS (DELETE FROM run_files WHERE run_id = $1 RETURNING file_id)
   SELECT ARRAY(SELECT file_id FROM released) AS "fileIds"`;
 
-/** Two turns that are erased at once would otherwise each leave the title to the other. */
-const LOCK_TITLE =
-  'SELECT FROM conversations WHERE id = $1 AND title IS NOT NULL FOR NO KEY UPDATE';
+/** Two turns that are erased at once would otherwise each leave the conversation to the other. */
+const LOCK_CONVERSATION = 'SELECT FROM conversations WHERE id = $1 FOR NO KEY UPDATE';
 
-const BLANK_TITLE = `
-  UPDATE conversations SET title = NULL
+const BLANK_CONVERSATION = `
+  UPDATE conversations SET title = NULL, context = NULL
   WHERE id = $1
     AND NOT EXISTS (SELECT FROM runs WHERE conversation_id = $1 AND turn > 0 AND erased_at IS NULL)`;
 
 /** Removes what a locked run said and did. Only the checkpoint numbered `spared` keeps its body. */
 export async function eraseContent(
   manager: EntityManager,
-  { id, conversationId }: { id: string; conversationId: string },
+  { id, conversationId, turn }: Pick<RunEntity, 'id' | 'conversationId' | 'turn'>,
   { at, spared }: { at: Date; spared?: number },
 ): Promise<void> {
   // The head of an altered run may stop short of its last checkpoint.
@@ -48,8 +47,10 @@ export async function eraseContent(
   const blanked = checkpoints.filter(({ number }) => number !== spared);
   await manager.query(BLANK_CHECKPOINTS, DIGESTS.parameters(blanked));
   const [{ fileIds }] = await manager.query<[{ fileIds: string[] }]>(BLANK_RUN, [id, at]);
-  const titled = await manager.query<unknown[]>(LOCK_TITLE, [conversationId]);
-  if (titled.length > 0) await manager.query(BLANK_TITLE, [conversationId]);
+  if (turn !== null) {
+    await manager.query(LOCK_CONVERSATION, [conversationId]);
+    await manager.query(BLANK_CONVERSATION, [conversationId]);
+  }
   await removeUnused(manager, fileIds);
 }
 

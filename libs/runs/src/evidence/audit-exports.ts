@@ -2,9 +2,9 @@ import { AgentCatalogue } from '@holdpoint/agents';
 import { AlteredLog, AuditLog } from '@holdpoint/audit';
 import { changeOrigin, Refusal, writeExport } from '@holdpoint/core';
 import type { ChangeBody, CheckpointBody, ContentRecord, ExportScope } from '@holdpoint/core';
-import type { RunEntity } from '@holdpoint/database';
+import { ConversationEntity, type RunEntity } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
-import { authorize, type Actor } from '@holdpoint/tenancy';
+import { authorize, turnsWithinReach, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { NIL } from 'uuid';
@@ -36,14 +36,21 @@ export class AuditExports {
   ) {}
 
   async ofRun(actor: Actor, id: string): Promise<AsyncIterable<string>> {
-    const { id: runId, organizationId } = await this.feed.find(actor, id);
+    const { id: runId, organizationId, conversationId, userId } = await this.feed.find(actor, id);
     const records = this.evidence.ofTree(organizationId, runId, new Set());
     const { value: first } = await records.next();
     if (first?.type === 'unverified') {
       throw new Refusal('CONFLICT', `The run's record does not verify: ${first.problem}.`);
     }
     const { value: opening } = await records.next();
-    if (opening && copiesTurnsOfAnother(opening, actor)) authorize(actor, 'audit:export');
+    if (opening && hasCopiedTurns(opening)) {
+      // Neither a hold that names the actor nor the fork's own context opens the turns that it carries.
+      const conversation = { ...turnsWithinReach(actor, 'agent:run:get'), id: conversationId };
+      const isOwn =
+        userId === actor.user.id &&
+        (await this.database.manager.existsBy(ConversationEntity, conversation));
+      if (!isOwn) authorize(actor, 'audit:export');
+    }
     async function* all() {
       if (first) yield first;
       if (opening) yield opening;
@@ -136,13 +143,9 @@ export class AuditExports {
   }
 }
 
-/** A hold lets those whom it names read the fork, but not the turns that the fork's start carries. */
-function copiesTurnsOfAnother(record: ContentRecord, { user }: Actor): boolean {
+function hasCopiedTurns(record: ContentRecord): boolean {
   if (record.type !== 'checkpoint' || !('body' in record)) return false;
   return (JSON.parse(record.body) as CheckpointBody).entries.some(
-    (entry) =>
-      entry.type === 'started' &&
-      entry.user.id !== user.id &&
-      (entry.fork?.earlier.length ?? 0) > 0,
+    (entry) => entry.type === 'started' && (entry.fork?.earlier.length ?? 0) > 0,
   );
 }

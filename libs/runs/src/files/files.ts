@@ -1,4 +1,4 @@
-import { formatBytes, LIMITS, Refusal, type Attachment } from '@holdpoint/core';
+import { canonicalJson, formatBytes, LIMITS, Refusal, type Attachment } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
 import { authorize, runsWithinReach, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
@@ -20,14 +20,16 @@ const STORE_CONTENT = `
   WHERE known.bytes <> excluded.bytes`;
 
 const STORE_FILE = `
-  INSERT INTO files AS known (id, organization_id, user_id, sha256, name, media_type, size, expires_at)
-  VALUES ($1, $2, $3, $4, $5, $6, $7, now() + interval '24 hours')
+  INSERT INTO files AS known (id, organization_id, user_id, sha256, name, media_type, size, pins, expires_at)
+  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, now() + interval '24 hours')
   ON CONFLICT (organization_id, sha256, user_id, name) DO UPDATE
-  SET expires_at = CASE WHEN known.expires_at IS NOT NULL THEN excluded.expires_at END
+  SET expires_at = CASE WHEN known.expires_at IS NOT NULL THEN excluded.expires_at END,
+    pins = ARRAY(SELECT DISTINCT unnest(known.pins || excluded.pins))
   RETURNING id`;
 
 const FIND = `
-  SELECT ${ATTACHMENT}, user_id AS "userId" FROM files WHERE organization_id = $1 AND id = $2`;
+  SELECT ${ATTACHMENT}, user_id = $3 AND pins @> $4 AS "isOwn"
+  FROM files WHERE organization_id = $1 AND id = $2`;
 
 const FIND_OWN = `
   SELECT ${ATTACHMENT} FROM files WHERE organization_id = $1 AND user_id = $2 AND id = ANY($3)`;
@@ -46,19 +48,16 @@ export class Files {
     await this.refuseHoarding(actor);
     return this.database.transaction(async (manager) => {
       await manager.query(STORE_CONTENT, [organizationId, sha256, upload.bytes]);
-      const row = [uuid(), organizationId, user.id, sha256, name, mediaType, size];
+      const row = [uuid(), organizationId, user.id, sha256, name, mediaType, size, pinsOf(actor)];
       const [{ id }] = await manager.query<[{ id: string }]>(STORE_FILE, row);
       return { id, ...file };
     });
   }
 
   /** The actor's own uploads, in the order given, as a run records them. */
-  async attachable(
-    { organizationId, user }: Actor,
-    fileIds: string[] | undefined,
-  ): Promise<Attachment[] | undefined> {
+  async attachable(actor: Actor, fileIds: string[] | undefined): Promise<Attachment[] | undefined> {
     if (!fileIds) return undefined;
-    const asked = [organizationId, user.id, fileIds.filter((id) => isUuid(id))];
+    const asked = [actor.organizationId, actor.user.id, await this.withinPins(actor, fileIds)];
     const own = await this.database.query<Attachment[]>(FIND_OWN, asked);
     const files = fileIds.map((id, at) => {
       const file = own.find((each) => each.id === id);
@@ -83,12 +82,21 @@ export class Files {
     return { ...file, content };
   }
 
+  private async withinPins(actor: Actor, fileIds: string[]): Promise<string[]> {
+    const ids = fileIds.filter((id) => isUuid(id));
+    if (!actor.limits?.context) return ids;
+    const files = await Promise.all(ids.map((id) => this.findVisible(actor, id)));
+    return files.flatMap((file) => file?.id ?? []);
+  }
+
   private async findVisible(actor: Actor, id: string): Promise<Attachment | undefined> {
-    const [file] = await this.database.query<(Attachment & { userId: string })[]>(FIND, [
+    const [file] = await this.database.query<(Attachment & { isOwn: boolean })[]>(FIND, [
       actor.organizationId,
       id,
+      actor.user.id,
+      pinsOf(actor),
     ]);
-    if (!file || file.userId === actor.user.id) return file;
+    if (!file || file.isOwn) return file;
     const isInVisibleRun = await this.database
       .createQueryBuilder(RunEntity, 'run')
       .where(runsWithinReach(actor, 'agent:run:get'))
@@ -108,4 +116,9 @@ export class Files {
       `You have ${count} uploads that no run uses. Attach some, or wait a day for them to expire.`,
     );
   }
+}
+
+/** An upload is a pinned token's own only if it was made under the same context. */
+function pinsOf({ limits }: Actor): string[] {
+  return limits?.context ? [sha256Of(Buffer.from(canonicalJson(limits.context)))] : [];
 }

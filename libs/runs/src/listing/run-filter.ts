@@ -34,9 +34,6 @@ const AWAITS = `run.status = 'AWAITING_APPROVAL' AND EXISTS (
 /** Follows from `AWAITS`, in a form that an index can answer. */
 const MENTIONS = 'run.awaiting @> ANY(CAST(:mentions AS jsonb[]))';
 
-/** `maySetGoing`. Unlike `@>`, it compares each key's whole value. */
-const HAS_PINNED = `coalesce(run.context, '{}') || CAST(:pinned AS jsonb) = coalesce(run.context, '{}')`;
-
 export function narrow(runs: Runs, actor: Actor, filter: RunFilter): void {
   const { status, agentName, conversationId, context, createdAfter, createdBefore } = filter;
   if (!isStorable([agentName ?? null, context ?? null])) {
@@ -58,11 +55,10 @@ function narrowToContext(runs: Runs, values: JsonObject): void {
   if (Object.keys(values).length > 0) runs.andWhere('run.context @> :context', { context });
 }
 
-function narrowToDecidable(runs: Runs, { user, limits }: Actor): void {
+function narrowToDecidable(runs: Runs, { user }: Actor): void {
   const principals = principalsOf(user);
   const mentions = principals.map((name) => JSON.stringify([{ principals: [name] }]));
   runs
     .andWhere(AWAITS, { principals, identities: identitiesOf(user) })
     .andWhere(MENTIONS, { mentions });
-  if (limits?.context) runs.andWhere(HAS_PINNED, { pinned: JSON.stringify(limits.context) });
 }

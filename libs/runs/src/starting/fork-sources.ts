@@ -1,6 +1,6 @@
 import { fold, Refusal, type RunState } from '@holdpoint/core';
-import { RunEntity } from '@holdpoint/database';
-import { type Actor, can } from '@holdpoint/tenancy';
+import { ConversationEntity, RunEntity } from '@holdpoint/database';
+import { type Actor, ownTurnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { earlierTurns } from '../checkpoints/earlier-turns';
@@ -14,6 +14,7 @@ const LOCK_TURNS = `
 
 interface ForkSource {
   runId: string;
+  conversation: ConversationEntity;
   state: RunState;
   earlier: RunState[];
   /** How many turns were already erased, and so are not in `earlier`. */
@@ -29,10 +30,17 @@ export class ForkSources {
   ) {}
 
   async read(actor: Actor, id: string): Promise<ForkSource> {
-    const { organizationId, user } = actor;
+    const { organizationId } = actor;
     const { manager } = this.database;
-    const run = await manager.findOneBy(RunEntity, { id, organizationId, userId: user.id });
-    if (!run || !can(actor, 'agent:run:get', run)) {
+    const run = await manager.findOneBy(RunEntity, { id, organizationId });
+    // A fork copies earlier turns too, so the whole conversation must be within reach.
+    const conversation =
+      run &&
+      (await manager.findOneBy(ConversationEntity, {
+        ...ownTurnsWithinReach(actor),
+        id: run.conversationId,
+      }));
+    if (!run || !conversation) {
       throw new Refusal(
         'FORBIDDEN',
         'No run of yours has this id. You can fork only a run that you started.',
@@ -53,7 +61,7 @@ export class ForkSources {
     const reader = new TurnReader(this.notary);
     const earlier = await earlierTurns(manager, reader, organizationId, state.start);
     if (earlier.kind !== 'verified') throw new UnverifiedRecord(id, earlier);
-    return { runId: run.id, state, earlier: earlier.value, erasedTurns };
+    return { runId: run.id, conversation, state, earlier: earlier.value, erasedTurns };
   }
 
   /** Stores a fork so that an erasure of its source either finds it, or refuses it. */

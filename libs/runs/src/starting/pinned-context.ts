@@ -1,18 +1,31 @@
-import { canonicalJson, type JsonObject, parseContext, Refusal } from '@holdpoint/core';
+import { canonicalJson, type JsonObject, parseContext } from '@holdpoint/core';
+import type { ConversationEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
+import type { EntityManager } from 'typeorm';
+import { isDeepStrictEqual } from 'node:util';
+
+const SET_CONTEXT =
+  'UPDATE conversations SET context = $2 WHERE id = $1 AND context IS DISTINCT FROM $2';
 
 /** A key that the token pins replaces the request's whole value for it. */
 export function withPinnedContext({ limits }: Actor, context?: JsonObject): JsonObject | undefined {
   return limits?.context ? parseContext({ ...context, ...limits.context }) : context;
 }
 
-/** A run keeps the context that it began with, so a token that pins another cannot set it going. */
-export function maySetGoing({ limits }: Actor, context: JsonObject | null = null): boolean {
-  if (!limits?.context) return true;
-  return canonicalJson({ ...context, ...limits.context }) === canonicalJson(context ?? {});
-}
-
-export function refuseOtherContext(actor: Actor, context?: JsonObject): void {
-  if (maySetGoing(actor, context)) return;
-  throw new Refusal('FORBIDDEN', 'The run has another context than this token pins.');
+/**
+ * A new turn's model reads the `history` that it continues or was forked from. Its conversation
+ * therefore keeps only the values that both have, which hides it from tokens that pin any other.
+ */
+export async function narrowConversation(
+  manager: EntityManager,
+  turn: { conversationId: string; context: JsonObject | null },
+  history: Pick<ConversationEntity, 'context'>,
+): Promise<void> {
+  const shared = Object.entries(turn.context ?? {}).filter(
+    ([key, value]) => history.context === null || isDeepStrictEqual(history.context[key], value),
+  );
+  await manager.query(SET_CONTEXT, [
+    turn.conversationId,
+    canonicalJson(Object.fromEntries(shared)),
+  ]);
 }

@@ -67,9 +67,10 @@ const insertStatement = (returning: string) => `
     RETURNING *
   ),
   new_conversations AS (
-    INSERT INTO conversations (id, organization_id, user_id, agent_name)
-    SELECT conversation_id, organization_id, user_id, agent_name FROM r WHERE turn = 1
-    ON CONFLICT (id) DO NOTHING
+    INSERT INTO conversations (id, organization_id, user_id, agent_name, context)
+    SELECT conversation_id, organization_id, user_id, agent_name, coalesce(context, '{}')
+    FROM r WHERE turn = 1
+    ON CONFLICT (id) DO UPDATE SET context = excluded.context
   ),
   first_checkpoints AS (
     INSERT INTO checkpoints (${CHECKPOINT_INSERT})

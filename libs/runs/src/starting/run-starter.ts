@@ -3,7 +3,7 @@ import { forkOf, origin, Refusal, type Started } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
 import { RunNotices, RunQueue } from '@holdpoint/queue';
 import { traceparentForRun } from '@holdpoint/telemetry';
-import { authorize, ofUsableAgents, type Actor } from '@holdpoint/tenancy';
+import { authorize, ownTurnsWithinReach, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, IsNull, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
@@ -13,7 +13,7 @@ import { Files } from '../files/files';
 import { BacklogLimit } from './backlog-limit';
 import { ForkSources } from './fork-sources';
 import { nextPlace, type Place, type WhenBusy } from './next-place';
-import { withPinnedContext } from './pinned-context';
+import { narrowConversation, withPinnedContext } from './pinned-context';
 import { RunInserts, type NewRun } from './run-inserts';
 import {
   checkMessage,
@@ -119,9 +119,11 @@ export class RunStarter {
       const place = { conversationId: uuid(), turn: 1 };
       const files = message === undefined ? start.files : undefined;
       const run = { ...this.newRun(actor, { ...opening, files, fork }, place), idempotency };
-      return this.forkSources.whileIntact(source, (manager) =>
-        this.inserts.insertOne(manager, run),
-      );
+      return this.forkSources.whileIntact(source, async (manager) => {
+        const inserted = await this.inserts.insertOne(manager, run);
+        if (inserted) await narrowConversation(manager, inserted, source.conversation);
+        return inserted;
+      });
     });
   }
 
@@ -165,8 +167,12 @@ export class RunStarter {
   ) {
     return this.database.transaction(async (manager) => {
       const place = await nextPlace(manager, actor, conversationId, whenBusy);
+      // Read again under the lock, since a turn of another context may just have been added.
+      const conversation = await ownConversation(manager, actor, conversationId);
       const run = { ...this.newRun(actor, opening, place), idempotency };
-      return this.inserts.insertOne(manager, run);
+      const inserted = await this.inserts.insertOne(manager, run);
+      if (inserted && place.turn > 1) await narrowConversation(manager, inserted, conversation);
+      return inserted;
     });
   }
 
@@ -204,13 +210,10 @@ export class RunStarter {
     actor: Actor,
     idempotency: Idempotency,
   ): Promise<RunEntity | null> {
-    const { organizationId, user } = actor;
     if (!idempotency) return null;
     const first = await this.database.manager.findOneBy(RunEntity, {
-      organizationId,
-      userId: user.id,
+      ...ownTurnsWithinReach(actor),
       idempotencyKey: idempotency.key,
-      ...ofUsableAgents(actor),
     });
     if (first?.erasedAt) {
       throw new Refusal('CONFLICT', 'That idempotency key belongs to a run that was erased.');
