@@ -107,7 +107,7 @@ describe("a month's dollars", () => {
 
       await runs.until((await runs.fork(id, 1)).id, 'COMPLETED');
       const { data } = await owner.graphql(`mutation {
-      eraseAgentRuns(input: { organizationId: "${owner.organizationId}", filter: {} }) { erased }
+      eraseAgentRuns(input: { organizationId: "${owner.organizationId}", all: true }) { erased }
     }`);
       expect(data.eraseAgentRuns.erased).toBe(3);
       await waitFor(() => isAddedUp(owner));

@@ -324,7 +324,7 @@ test.concurrent("an erased run's pending deliveries are dropped", async () => {
   const us = await tenant();
   const hook = await us.subscribe({ answer: () => 500 });
   await us.reach('COMPLETED', 'desk', []);
-  const input = { organizationId: us.owner.organizationId, filter: {} };
+  const input = { organizationId: us.owner.organizationId, all: true };
   dataOf(await mutate(us.owner, 'eraseAgentRuns', '__typename', input));
 
   const [{ attempts }] = await hook.reach(1, 'DROPPED');

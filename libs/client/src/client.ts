@@ -6,6 +6,8 @@ import type {
   ConversationSummary,
   Message,
 } from './conversation';
+import { refuseDroppedValues } from './dropped-values';
+import { ERASE_RUNS, type ErasureRequest, type ErasureResult } from './erasure';
 import { HoldpointError, type ErrorCode } from './error';
 import { keyed } from './idempotency';
 import { CREATE_MEMBER_TOKEN, type MemberToken, type MemberTokenRequest } from './member-token';
@@ -186,6 +188,12 @@ export class HoldpointClient {
     return this.#mutate(operations.RETRY_RUN, { agentRunId, budget });
   }
 
+  /** Removes for good what finished runs said and did. An `undefined` condition is refused. */
+  async eraseRuns({ all, dryRun, ...conditions }: ErasureRequest): Promise<ErasureResult> {
+    for (const [key, value] of Object.entries(conditions)) refuseDroppedValues(value, key);
+    return this.#change(ERASE_RUNS, { ...conditions, all, dryRun });
+  }
+
   /** Those that the member can start, by name. */
   async listAgents(): Promise<Agent[]> {
     return (await this.#requests.send(setup.LIST_AGENTS, {})).viewer.organization.items;
@@ -230,6 +238,7 @@ export class HoldpointClient {
 
   /** For an operator's server: a short-lived token for one of its own product's users. */
   async createMemberToken(input: MemberTokenRequest): Promise<MemberToken> {
+    refuseDroppedValues(input.context ?? {}, 'context');
     return (await this.#requests.send(CREATE_MEMBER_TOKEN, { input })).payload;
   }
 

@@ -34,3 +34,4 @@ export type { Agent, AgentUpload, NewSecret, PublishedAgent, Secret, SecretKey }
 export type { AuditKey, AuditScope } from './audit';
 export type { MemberToken, MemberTokenRequest } from './member-token';
 export type { Pause, PauseRequest, PauseResult, ResumeRequest } from './pause';
+export type { ErasureRequest, ErasureResult } from './erasure';

@@ -2,6 +2,7 @@ import type {
   Decision,
   Delay,
   ForkRequest,
+  Json,
   MessageRequest,
   Page,
   PageRequest,
@@ -28,6 +29,10 @@ export interface RunFilter {
   status?: RunSummary['status'][];
   agentName?: string;
   conversationId?: string;
+  /** Values that the run's context has. */
+  context?: Record<string, Json>;
+  createdAfter?: Date;
+  createdBefore?: Date;
   awaitingMe?: boolean;
 }
 

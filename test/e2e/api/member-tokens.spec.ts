@@ -139,6 +139,7 @@ test.each([
   [{ expiresInSeconds: 86_401 }, 'expiresInSeconds'],
   [{ agents: ['\0'] }, 'agent'],
   [{ context: [] as never }, 'context'],
+  [{ context: { project: undefined as never } }, 'context.project'],
 ])('%j is refused', async (request, cause) => {
   await expect(newCustomer()(request)).rejects.toMatchObject({
     code: 'INVALID',

@@ -1,7 +1,7 @@
-import { Refusal } from '@holdpoint/core';
 import { RunErasures } from '@holdpoint/runs';
 import { type Actor, Organizations } from '@holdpoint/tenancy';
-import { Context, Int, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
+import { Context, Info, Int, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
+import type { GraphQLResolveInfo } from 'graphql';
 import { Requires } from '../access/requires';
 import type { RequestContext } from '../graphql/request-context';
 import { sharedLoader } from '../graphql/request-loader';
@@ -10,6 +10,7 @@ import { VERSION } from '../graphql/version-fields';
 import { AgentRunFilter } from '../runs/organization-runs.resolver';
 import { Organization, OrganizationPayload } from '../tenancy/organization.types';
 import { EraseAgentRunsInput, EraseAgentRunsPayload, SetRetentionInput } from './erasure.types';
+import { refuseUnsetVariables } from './unset-variables';
 
 @Resolver(() => Organization)
 export class ErasureResolver {
@@ -51,13 +52,11 @@ export class ErasureResolver {
   @Requires('organization:write')
   async eraseAgentRuns(
     @Context('actor') actor: Actor,
-    @Input() { organizationId, filter }: EraseAgentRunsInput,
+    @Input() { organizationId, ...request }: EraseAgentRunsInput,
+    @Info() info: GraphQLResolveInfo,
   ): Promise<EraseAgentRunsPayload> {
-    validated.transform(filter, { type: 'body', metatype: AgentRunFilter });
-    // A list ignores a null. Here that would turn a failed look-up of one id into erasing everything.
-    const [unset] = Object.entries(filter).find(([, value]) => value === null) ?? [];
-    if (unset)
-      throw new Refusal('INVALID', `filter.${unset} is null. Give a value, or leave it out.`);
-    return { erased: await this.erasures.erase(actor, organizationId, filter) };
+    refuseUnsetVariables(info);
+    validated.transform(request.filter, { type: 'body', metatype: AgentRunFilter });
+    return this.erasures.erase(actor, organizationId, request);
   }
 }

@@ -5,8 +5,9 @@ import { Matches, validateSync } from 'class-validator';
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
-export function IsId(): PropertyDecorator {
+export function IsId({ each = false } = {}): PropertyDecorator {
   return Matches(UUID, {
+    each,
     message: '$property must be an id: give the whole id, a UUID in lower case',
   });
 }

@@ -2,7 +2,7 @@ import type { ChainOwner, Erased } from '@holdpoint/core';
 import { Keyring } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { Eraser, HAS_LIVE_SUB_AGENT } from './eraser';
+import { Eraser, Erasure, HAS_LIVE_SUB_AGENT } from './eraser';
 
 const BATCH = 100;
 
@@ -43,7 +43,7 @@ export class DueErasures {
     ])) {
       if (until.aborted) return;
       await this.eraser
-        .erase(run, { by: null, cause })
+        .erase(run, new Erasure({ by: null, cause }))
         .catch((error: unknown) => failures.push(error));
     }
     if (failures.length > 0) throw failures[0];
