@@ -223,6 +223,36 @@ test('a run of 2,000 events draws only the rows in sight', async () => {
   expect(await timeline(page).getByRole('listitem').count()).toBeLessThan(100);
 });
 
+test('an admin pauses and resumes agents, and every member sees why', async () => {
+  const admin = await stack.addMember({ org: 'Incident', email: 'admin@example.com' });
+  const member = await stack.addMember({ org: 'Incident', role: 'MEMBER' });
+  const page = await openConsole(stack, admin, { path: '/agents' });
+  const banner = (of: Page) => of.getByRole('region', { name: 'Pauses' });
+  await button(page, 'Pause agents').click();
+  await page.getByLabel('Reason').fill('Refunds go out twice');
+  await expectAccessible(page);
+  await confirm(page, 'Pause');
+  await banner(page).getByText('all agents').waitFor();
+  await button(page, 'Pause agents').click();
+  await page.getByRole('combobox', { name: 'Agent' }).selectOption('frugal');
+  await confirm(page, 'Pause');
+  await banner(page).getByText('frugal').waitFor();
+  await expectAccessible(page);
+
+  const { id } = await runsOf(member).start('plain', 'Anybody there?');
+  const phone = await openConsole(stack, member, { path: `/runs/${id}`, viewport: PHONE });
+  await banner(phone)
+    .getByText(/By admin@example.com.*Refunds go out twice/)
+    .waitFor();
+  expect(await button(phone, /Resume|Retry/).count()).toBe(0);
+
+  await button(page, 'Resume all agents').click();
+  await page.getByText('Still paused afterwards: frugal.').waitFor();
+  await confirm(page, 'Resume');
+  await banner(page).getByText('all agents').waitFor({ state: 'detached' });
+  await runsOf(member).until(id, 'COMPLETED');
+});
+
 test('a run says so when no worker is there for it', async () => {
   for (const worker of stack.workers) worker.kill('SIGTERM');
   await Promise.all(stack.workers.map(({ exited }) => exited));

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { HoldpointClient } from '@holdpoint/client';
 import { Keyring } from '@holdpoint/keys';
 import { CHECKPOINT_SELECT } from '../../libs/runs/src/checkpoints/checkpoint';
 import { Notary } from '../../libs/runs/src/checkpoints/notary';
@@ -56,8 +57,20 @@ async function mutate(name: string, input: object, fields: string, by = owner) {
   return data[name];
 }
 
-const erase = async (filter: object, by = owner) =>
-  (await mutate('eraseAgentRuns', { filter }, 'erased', by)).erased;
+/** Every erasure here is also a test that its dry run counts the same, and changes nothing. */
+async function eraseWith(input: object, by = owner) {
+  const fields = 'erased deferred skippedUnfinished';
+  const marked = () =>
+    stage.stack.sql(
+      'SELECT id FROM runs WHERE erased_at IS NOT NULL OR is_to_be_erased ORDER BY id',
+    );
+  const before = await marked();
+  const expected = await mutate('eraseAgentRuns', { ...input, dryRun: true }, fields, by);
+  expect(await marked()).toEqual(before);
+  expect(await mutate('eraseAgentRuns', input, fields, by)).toEqual(expected);
+  return expected;
+}
+const erase = async (filter: object) => (await eraseWith({ filter })).erased;
 const rowOf = async (id: string) =>
   (await stage.stack.sql('SELECT * FROM runs WHERE id = $1', [id]))[0];
 const untilErased = (id: string) => waitFor(async () => (await rowOf(id)).erased_at !== null);
@@ -93,6 +106,113 @@ const alter = (id: string) =>
   stage.stack.sql(`UPDATE checkpoints SET salt = 'x' WHERE run_id = $1 AND number = 1`, [id]);
 
 describe('erasure', () => {
+  test('a filter that narrows nothing, or has lost a condition, erases nothing', async () => {
+    const scene = await begin();
+    const { id } = await scene.play('say kept', { context: { shop: 'a', customer: { id: 1 } } });
+    const agentName = 'desk';
+    const filters = [
+      undefined,
+      {},
+      { context: { customer: undefined } },
+      { context: { customer: {} } },
+      { context: { customer: { ids: [] } } },
+      { context: { customer: [{}] } },
+      { agentName, context: { customer: undefined } },
+      { context: { shop: 'a', customer: { id: undefined } } },
+      { context: { shop: 'a', customer: null } },
+      { context: { shop: 'a', customer: '' } },
+      { agentName, conversationId: null },
+      { agentName: '' },
+      { awaitingMe: false },
+      { status: [] },
+      { status: ['COMPLETED', 'FAILED', 'CANCELLED'] },
+      { createdAfter: new Date(0) },
+      { createdBefore: new Date() },
+      { createdBefore: new Date('2999-01-01') },
+    ];
+    const inputs = [
+      ...filters.map((filter) => ({ filter })),
+      ...[[], [''], null].map((agentRunIds) => ({ filter: { agentName }, agentRunIds })),
+      { filter: { conversationId: null }, all: true },
+    ];
+    for (const input of inputs) {
+      const code = await mutate('eraseAgentRuns', input, 'erased').catch((error) => error.code);
+      expect([input, code]).toEqual([input, 'INVALID']);
+    }
+
+    for (const [type, condition] of [
+      ['ID', 'conversationId: $unset'],
+      ['JSON', 'context: { shop: "a", customer: $unset }'],
+    ]) {
+      const { errors } = await owner.graphql(`mutation ($unset: ${type}) { eraseAgentRuns(input: {
+        organizationId: "${owner.organizationId}", filter: { agentName: "desk", ${condition} }
+      }) { erased } }`);
+      expect(errors[0].message).toContain('$unset has no value');
+    }
+    const client = new HoldpointClient({ url: stage.stack.url, token: owner.token });
+    for (const request of [
+      { filter: { agentName, conversationId: undefined } },
+      { filter: { context: { shop: 'a', customer: undefined as never } } },
+      { filter: { agentName }, agentRunIds: undefined },
+    ]) {
+      await expect(client.eraseRuns(request)).rejects.toThrow('is undefined');
+    }
+    expect((await rowOf(id)).erased_at).toBeNull();
+  });
+
+  test('each run counts once, and unfinished ones are reported', async () => {
+    const scene = await begin();
+    const context = { customer: scene.word };
+    const { conversationId } = await scene.play('delegate it', { context });
+    const later = await scene.play('say later', { context, conversationId });
+    await scene.until((await scene.fork(later.id, 1, { message: 'say more' })).id, 'COMPLETED');
+    const fork = await scene.fork(later.id, 1, { message: 'pay it' });
+    await scene.until(fork.id, 'AWAITING_APPROVAL');
+    await scene.play('pay it', { context }, 'AWAITING_APPROVAL');
+
+    expect(await eraseWith({ filter: { context } })).toEqual({
+      erased: 4,
+      deferred: 1,
+      skippedUnfinished: 2,
+    });
+  });
+
+  test('runs are erased by id, unless one of the ids is wrong', async () => {
+    const scene = await begin();
+    const [run, other] = [await scene.play('delegate it'), await scene.play('say kept')];
+    const [child] = await stage.stack.sql('SELECT id FROM runs WHERE parent_id = $1', [run.id]);
+
+    await expect(eraseWith({ agentRunIds: [other.id, randomUUID()] })).rejects.toThrow('no run');
+    await expect(eraseWith({ agentRunIds: [other.id, child.id] })).rejects.toThrow(run.id);
+    expect(await eraseWith({ agentRunIds: [run.id] })).toMatchObject({ erased: 2 });
+    expect((await rowOf(other.id)).erased_at).toBeNull();
+  });
+
+  test('`holdpoint erase` says how many, and asks', async () => {
+    const scene = await begin();
+    const context = { customer: scene.word, order: 7 };
+    const { id } = await scene.play('say it', { context });
+    await scene.play('pay it', { context }, 'AWAITING_APPROVAL');
+    const env = { HOLDPOINT_URL: stage.stack.url, HOLDPOINT_TOKEN: owner.token };
+    const cli = (args: string[], input = '') => stage.stack.cli(['erase', ...args], { env, input });
+    const matching = ['--context', `customer=${scene.word}`, '--context', 'order:=7'];
+
+    const [dry, unanswered, ...wrong] = await Promise.all([
+      cli([...matching, '--dry-run']),
+      cli(matching),
+      cli(['--yes']),
+      cli(['--yes', '--agent', 'desk', '--context', 'customer=']),
+      cli(['--yes', '--agent', 'desk', '--conversation', '']),
+    ]);
+    expect(dry.stdout).toMatch(/Would erase 1 run\.\nSkipped: 1 unfinished run/);
+    expect(unanswered).toMatchObject({ code: 1, stderr: expect.stringContaining('Would erase 1') });
+    expect(wrong.map(({ code }) => code)).toEqual([2, 2, 2]);
+    expect((await rowOf(id)).erased_at).toBeNull();
+
+    expect((await cli(matching, 'y\n')).stdout).toContain('Erased 1 run.');
+    expect((await rowOf(id)).erased_at).not.toBeNull();
+  });
+
   test('nothing that a run, its children and its forks held is left in the database', async () => {
     const scene = await begin();
     const { word } = scene;
@@ -186,10 +306,10 @@ describe('erasure', () => {
       [id],
     );
 
-    const erased = await erase({ conversationId });
+    const result = await eraseWith({ filter: { conversationId } });
     answer.open();
 
-    expect(erased).toBe(0);
+    expect(result).toEqual({ erased: 0, deferred: 2, skippedUnfinished: 0 });
     await untilErased(id);
     expect(await tablesWith(scene.word)).toEqual([]);
   });
@@ -236,7 +356,10 @@ describe('erasure', () => {
       mutate('setRetention', { days }, 'organization { retentionDays }', by);
     const foreigner = await stage.stack.addMember({ org: 'Elsewhere' });
     await keep(1, foreigner);
-    expect(await erase({}, foreigner)).toBe(0);
+    expect(await eraseWith({ all: true }, foreigner)).toMatchObject({ erased: 0 });
+    await expect(eraseWith({ agentRunIds: [old.id] }, foreigner)).rejects.toMatchObject({
+      code: 'NOT_FOUND',
+    });
 
     await expect(keep(0)).rejects.toMatchObject({ code: 'INVALID' });
     await expect(erase({ conversationId: 'x' })).rejects.toMatchObject({ code: 'INVALID' });
@@ -318,8 +441,4 @@ test('after a rotation, runs go on without the old key and its signatures still 
   expect(withBoth).toMatchObject({ code: 0, stdout: expect.stringContaining('erased') });
   expect(withBoth.stdout).toMatch(/"uncheckedKeyIds": ?\[\]/);
   expect(withCurrent.stdout).toContain(keyId);
-});
-
-test('a null in the filter is refused, and does not stand for every run', async () => {
-  await expect(erase({ conversationId: null })).rejects.toThrow(/conversationId is null/);
 });

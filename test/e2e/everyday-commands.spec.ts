@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { HoldpointClient } from '@holdpoint/client';
 import { announceServer } from '../../apps/cli/src/local/server-file';
 import { serveOnLoopback } from '../support/loopback-server';
 import { startModelServer, type ModelScript, type ModelServer } from '../support/model-server';
@@ -353,6 +354,97 @@ it('login keeps only a valid token, privately, for its own server, until logout'
   } finally {
     rmSync(dataDir, { recursive: true });
   }
+});
+
+describe('pause and resume', () => {
+  const as = (member: Member, ...args: string[]) => stack.cli(args, { env: envOf(member) });
+  const pausesIn = async ({ organizationId }: Member) =>
+    (
+      await stack.sql('SELECT body FROM audit_changes WHERE organization_id = $1 ORDER BY number', [
+        organizationId,
+      ])
+    )
+      .map(({ body }) => JSON.parse(body))
+      .filter(({ change }) => change.pause)
+      .map(({ by, change }) => [
+        change.type,
+        change.pause.agentName,
+        change.pause.reason,
+        by.email,
+      ]);
+
+  it('keeps each pause until it is lifted itself, and logs each change once', async () => {
+    const admin = await stack.addMember({ org: 'Incident', role: 'ADMIN' });
+    const viewer = await stack.addMember({ org: 'Incident', role: 'VIEWER' });
+    const twins = await Promise.all([1, 2].map(() => as(admin, 'pause', '--reason', 'Paid twice')));
+    expect(twins.map(({ code }) => code)).toEqual([0, 0]);
+    await as(admin, 'pause', 'shop');
+    expect((await as(viewer, 'pauses')).stdout).toMatch(
+      new RegExp(`all agents by ${admin.email}.*\\n.*Paid twice`),
+    );
+    expect(await json('pauses')).toEqual([]);
+
+    expect(await as(admin, 'resume')).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/Lifted the pause of all agents\.\nPaused now:\n +shop by/),
+    });
+    expect((await as(admin, 'resume', 'shop')).stdout).toContain('Nothing is paused');
+    expect(await pausesIn(admin)).toEqual([
+      ['agents_paused', null, 'Paid twice', admin.email],
+      ['agents_paused', 'shop', null, admin.email],
+      ['agents_resumed', null, 'Paid twice', admin.email],
+      ['agents_resumed', 'shop', null, admin.email],
+    ]);
+  });
+
+  it('refuses an unknown name, but not that of a sub-agent at work', async () => {
+    const admin = await stack.addMember({ org: 'Names' });
+    const client = new HoldpointClient({ url: stack.url, token: admin.token });
+    const { id } = await client.startRun({ agentName: 'shop', message: 'delegate' });
+    const { agentName } = await waitFor(async () => (await client.getRun(id)).children[0]);
+    for (const name of ['shpo', '', '\0']) {
+      await expect(client.pauseAgents({ agentName: name })).rejects.toThrow(
+        `no agent ${JSON.stringify(name)}`,
+      );
+    }
+    expect(await client.pauseAgents({ agentName })).toMatchObject({ pauses: [{ agentName }] });
+    await client.cancelRun(id);
+    expect(await client.resumeAgents({ agentName })).toEqual({ changed: true, pauses: [] });
+    await expect(client.pauseAgents({ agentName })).rejects.toMatchObject({ code: 'NOT_FOUND' });
+  });
+
+  it("leaves an operator's pause to operators, and puts it in every log that verifies", async () => {
+    const operator = await stack.addMember({ org: 'Operations', role: 'VIEWER', operator: true });
+    const [admin, damaged] = [
+      await stack.addMember({ org: 'Tenant' }),
+      await stack.addMember({ org: 'Damaged' }),
+    ];
+    await stack.sql(
+      `INSERT INTO audit_changes (organization_id, number, recorded_at, hash, body)
+      VALUES ($1, 99, now(), 'x', '{}')`,
+      [damaged.organizationId],
+    );
+    expect((await as(admin, 'pause', '--all')).stderr).toContain('--all is for operators');
+    for (const reason of ['Outage', 'Again']) {
+      expect(await as(operator, 'pause', 'scripted', '--all', '--reason', reason)).toMatchObject({
+        code: 0,
+      });
+    }
+
+    expect(await as(admin, 'resume', 'scripted')).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining(`scripted in every organization by ${operator.email}`),
+    });
+    expect((await as(operator, 'resume', 'scripted', '--all')).stdout).toContain(
+      'Nothing is paused',
+    );
+    for (const member of [admin, operator, owner]) {
+      expect(await pausesIn(member)).toEqual([
+        ['agents_paused', 'scripted', 'Outage', operator.email],
+        ['agents_resumed', 'scripted', 'Outage', operator.email],
+      ]);
+    }
+  });
 });
 
 it('a client command loads neither Nest nor the database libraries', async () => {

@@ -8,9 +8,11 @@ import * as audit from './commands/audit';
 import * as chat from './commands/chat';
 import * as deny from './commands/deny';
 import * as doctor from './commands/doctor';
+import * as erase from './commands/erase';
 import * as init from './commands/init';
 import * as login from './commands/login';
 import * as migrate from './commands/migrate';
+import * as pause from './commands/pause';
 import * as run from './commands/run';
 import * as runs from './commands/runs';
 import * as secrets from './commands/secrets';
@@ -37,9 +39,11 @@ const commands = [
   approvals,
   approve,
   deny,
+  pause,
   agents,
   secrets,
   audit,
+  erase,
   login,
   api,
   worker,

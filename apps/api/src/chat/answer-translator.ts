@@ -4,7 +4,7 @@ import { type ChatHold, describeHold, standInId } from './chat-holds';
 import type { AnswerMetadata, ShownAnswer } from './chat-shapes';
 import { type Chunk, type Outcome, PartWriter, type Prose } from './part-writer';
 
-type Run = Pick<RunEntity, 'id' | 'status' | 'errorMessage'>;
+type Run = Pick<RunEntity, 'id' | 'status' | 'suspension' | 'errorMessage'>;
 
 /** Turns a run's events into the chunks of one assistant message, after those that a page has. */
 export class AnswerTranslator {
@@ -44,6 +44,7 @@ export class AnswerTranslator {
       runId: run.id,
       sequence: this.sequence,
       status: run.status,
+      suspension: run.suspension,
       holds: holds.map(describeHold),
       error: run.status === 'FAILED' ? (run.errorMessage ?? 'The run failed.') : null,
     };

@@ -54,6 +54,7 @@ const AnswerMetadata = z.object({
   runId: z.string(),
   sequence: z.int().describe("The last of the run's events that the message shows."),
   status: z.enum(RUN_STATUSES),
+  suspension: z.string().nullable().describe('Why the run is SUSPENDED, such as PAUSED.'),
   holds: z.array(
     z.object({
       id: z.string(),

@@ -58,6 +58,7 @@ export const Session = z.object({
   agent_id: z.string(),
   agent_name: z.string(),
   status: z.enum(['idle', 'running', 'waiting', 'failed']),
+  blocked_on: z.string().optional().describe('Why its run is suspended, such as PAUSED.'),
   title: z.string().nullable(),
   runner_id: z.string().nullable(),
   created_at: time,

@@ -90,6 +90,7 @@ function sessionOf(
     agent_id: agentId ?? conversation.agentName,
     agent_name: conversation.agentName,
     status: statusOf(current),
+    blocked_on: current?.suspension ?? undefined,
     title: conversation.title,
     runner_id: conversation.runnerId,
     created_at: secondsOf(conversation.createdAt),

@@ -104,7 +104,7 @@ export class Turn {
     if (!hold) {
       if (wasResting && input.isAttended) return 'wait';
       const why = run.suspension
-        ? 'It goes on once that is there.'
+        ? 'It goes on once that has changed.'
         : 'It waits for someone else to decide.';
       transcript.print([...run.pendingApprovals.flatMap((each) => describeHold(each)), [dim(why)]]);
       return input.isAttended ? 'wait' : 'leave';

@@ -55,6 +55,13 @@ export function describeObstacle(run: Run, suggest: Suggest): Line[] {
     const next = [suggest('runs', 'retry', run.id), ` --budget '{"tokens":N,"usd":N}'`];
     return [[], [statusOf(run), ' It has used up its budget. Raise that with ', ...next]];
   }
+  if (run.suspension?.reason === 'PAUSED') {
+    return [
+      [],
+      [statusOf(run), ' Its agent is paused. It goes on by itself once that is resumed.'],
+      ['See who paused it, and why, with ', suggest('pauses')],
+    ];
+  }
   if (run.suspension?.reason === 'MONTHLY_LIMIT') {
     const next = 'It goes on next month, or when an operator raises the limit.';
     return [[], [statusOf(run), ` The organization has spent its monthly limit. ${next}`]];

@@ -69,6 +69,7 @@ function activityOf({ status, suspension, toolCalls }: Run): string {
   // No event tells of a worker's claim.
   if (status === 'PENDING') return 'Waiting for a worker or the model';
   if (status === 'AWAITING_APPROVAL') return 'Waiting for a decision';
+  if (suspension?.reason === 'PAUSED') return 'Its agent is paused';
   if (suspension && suspension.reason !== 'CHILD_RUN') return 'Suspended';
   const running = toolCalls.filter((call) => call.status === 'RUNNING').map(({ name }) => name);
   return running.length > 0 ? `Calling ${running.join(', ')}` : 'Waiting for the model';

@@ -1,5 +1,6 @@
 import { Bot, Plus } from 'lucide-react';
 import { Link } from 'react-router';
+import { PauseButton } from '../pauses/pause-button';
 import { isAdmin, useViewer } from '../shell/viewer';
 import { Badge } from '../ui/badge';
 import { ButtonLink } from '../ui/button';
@@ -18,12 +19,15 @@ export function AgentsPage() {
       title="Agents"
       description="What each one can do, and where it must stop for a person."
       actions={
-        mayPublish && (
-          <ButtonLink to={NEW_AGENT_PATH} variant="primary">
-            <Plus />
-            New agent
-          </ButtonLink>
-        )
+        <>
+          <PauseButton />
+          {mayPublish && (
+            <ButtonLink to={NEW_AGENT_PATH} variant="primary">
+              <Plus />
+              New agent
+            </ButtonLink>
+          )}
+        </>
       }
     >
       <Loaded query={useAgents()}>

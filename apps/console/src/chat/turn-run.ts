@@ -14,6 +14,9 @@ export const TurnFragment = graphql(
         size
       }
       status
+      suspension {
+        reason
+      }
       isWaiting
       updatedAt
       finishedAt

@@ -27,7 +27,7 @@ const PROGRESS = {
   PENDING: 'Waiting to start',
   RUNNING: 'Working',
   AWAITING_APPROVAL: 'Waiting for a decision',
-  SUSPENDED: 'Paused',
+  SUSPENDED: 'Suspended',
   COMPLETED: 'Finished',
   FAILED: 'Failed',
   CANCELLED: 'Stopped',
@@ -100,12 +100,13 @@ function Failure({ run, isLatest }: { run: TurnRun; isLatest: boolean }) {
   );
 }
 
-function Progress({ run: { id, status, isWaiting } }: { run: TurnRun }) {
+function Progress({ run: { id, status, isWaiting, suspension } }: { run: TurnRun }) {
   const isQueued = isWaiting && status === 'PENDING';
   const isStill = status === 'SUSPENDED' || (status === 'PENDING' && !isWaiting);
+  const words = suspension?.reason === 'PAUSED' ? 'The agent is paused' : PROGRESS[status];
   return (
     <p className={styles.progress} data-status={status}>
-      <span role="status">{isQueued ? 'Waiting for the answer before it' : PROGRESS[status]}</span>·
+      <span role="status">{isQueued ? 'Waiting for the answer before it' : words}</span>·
       <Link to={`/runs/${id}`}>{isStill ? 'See why' : 'See the run'}</Link>
     </p>
   );

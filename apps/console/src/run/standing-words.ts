@@ -60,6 +60,11 @@ function suspended({ reason, missing }: NonNullable<Run['suspension']>): Omit<Wo
             remedy:
               'Retry this run to share out what is left, or retry the sub-agent if the limit is its own.',
           };
+    case 'PAUSED':
+      return {
+        cause: 'Its agent is paused.',
+        remedy: 'It goes on by itself once that is resumed.',
+      };
     case 'MONTHLY_LIMIT':
       return {
         cause: 'The organization has spent its monthly limit.',

@@ -4,6 +4,7 @@ import { useRunChanges } from '../api/run-changes';
 import { useIsReconnecting } from '../api/socket';
 import { useGraphql } from '../api/use-graphql';
 import { useWaitingCount } from '../inbox/use-waiting';
+import { PauseBanner } from '../pauses/pause-banner';
 import { Loaded } from '../ui/states';
 import { TitleCount } from '../ui/title-count';
 import { AccountMenu } from './account-menu';
@@ -38,11 +39,14 @@ function Frame() {
         <AccountMenu />
         <Navigation waiting={waiting} />
       </header>
-      <main ref={main} id="main" className={styles.main}>
-        <TitleCount value={waiting}>
-          <Outlet />
-        </TitleCount>
-      </main>
+      <div className={styles.content}>
+        <PauseBanner />
+        <main ref={main} id="main" className={styles.main}>
+          <TitleCount value={waiting}>
+            <Outlet />
+          </TitleCount>
+        </main>
+      </div>
       <div role="status">
         {isReconnecting && (
           <div className={styles.reconnecting}>

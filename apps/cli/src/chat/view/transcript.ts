@@ -118,6 +118,7 @@ export class Transcript {
       case 'run_suspended': {
         const { reason, missing } = event.payload;
         if (reason === 'CHILD_RUN') return [];
+        if (reason === 'PAUSED') return [[styled('yellow', 'The agent is paused.')]];
         const cause = [reason.toLowerCase().replace('_', ' '), missing.join(', ')].filter(Boolean);
         return [[styled('yellow', 'Suspended: '), cause.join(': ')]];
       }

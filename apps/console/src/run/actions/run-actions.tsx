@@ -7,12 +7,16 @@ import { CancelDialog } from './cancel-dialog';
 import { ForkDialog } from './fork-dialog';
 import { RetryDialog } from './retry-dialog';
 
+/** Suspensions that a retry cannot shorten. */
+const ENDS_BY_ITSELF = ['CHILD_RUN', 'PAUSED'];
+
 export function RunActions({ run, steps }: { run: Run; steps: Step[] }) {
   const [dialog, setDialog] = useState<'retry' | 'fork' | 'cancel'>();
   const close = () => setDialog(undefined);
   const isOwn = useViewer().user.id === run.startedBy.id;
   const isStopped =
-    run.status === 'FAILED' || (run.suspension !== null && run.suspension.reason !== 'CHILD_RUN');
+    run.status === 'FAILED' ||
+    (run.suspension !== null && !ENDS_BY_ITSELF.includes(run.suspension.reason));
   return (
     <>
       {run.canRetry && isStopped && !run.erasedAt && (

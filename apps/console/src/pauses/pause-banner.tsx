@@ -1,0 +1,98 @@
+import { CirclePause } from 'lucide-react';
+import { useState } from 'react';
+import { graphql } from '../api/graphql';
+import { useChange } from '../api/use-graphql';
+import { isAdmin, useViewer } from '../shell/viewer';
+import { Button } from '../ui/button';
+import { Confirm } from '../ui/dialog';
+import { Time } from '../ui/time';
+import { Visible } from '../ui/visible';
+import styles from './pauses.module.css';
+import { nameScope, type Pause, usePauses } from './use-pauses';
+
+const Resume = graphql(`
+  mutation ResumeAgents($input: ResumeAgentsInput!) {
+    resumeAgents(input: $input) {
+      changed
+    }
+  }
+`);
+
+const ResumeEverywhere = graphql(`
+  mutation ResumeAgentsEverywhere($input: ResumeAgentsEverywhereInput!) {
+    resumeAgentsEverywhere(input: $input) {
+      changed
+    }
+  }
+`);
+
+export function PauseBanner() {
+  const pauses = usePauses();
+  if (pauses.length === 0) return null;
+  return (
+    <section className={styles.banner} aria-label="Pauses" aria-live="polite">
+      {pauses.map((pause) => (
+        <PauseRow key={nameScope(pause)} pause={pause} />
+      ))}
+    </section>
+  );
+}
+
+function PauseRow({ pause }: { pause: Pause }) {
+  const viewer = useViewer();
+  const [isAsking, setIsAsking] = useState(false);
+  const mayResume = pause.isEverywhere ? viewer.isOperator : isAdmin(viewer);
+  return (
+    <div className={styles.pause}>
+      <CirclePause />
+      <p>
+        <strong>
+          Paused: <Visible>{nameScope(pause)}</Visible>.
+        </strong>{' '}
+        By <Visible>{pause.pausedBy.email}</Visible>, <Time at={pause.pausedAt} />.
+        {pause.isEverywhere && !mayResume && ' Only an operator can resume.'}
+        {pause.reason && (
+          <>
+            {' '}
+            Reason: <Visible>{pause.reason}</Visible>
+          </>
+        )}
+      </p>
+      {mayResume && (
+        <Button
+          size="small"
+          aria-label={`Resume ${nameScope(pause)}`}
+          onClick={() => setIsAsking(true)}
+        >
+          Resume
+        </Button>
+      )}
+      {isAsking && <ResumeDialog pause={pause} onClose={() => setIsAsking(false)} />}
+    </div>
+  );
+}
+
+function ResumeDialog({ pause, onClose }: { pause: Pause; onClose: () => void }) {
+  const organizationId = useViewer().organization.id;
+  const here = useChange(Resume);
+  const everywhere = useChange(ResumeEverywhere);
+  const { agentName, isEverywhere } = pause;
+  const others = usePauses()
+    .map(nameScope)
+    .filter((scope) => scope !== nameScope(pause));
+  const still = others.length > 0 ? ` Still paused afterwards: ${others.join(', ')}.` : '';
+  const resume = () => {
+    if (isEverywhere) everywhere.mutate({ input: { agentName } }, { onSuccess: onClose });
+    else here.mutate({ input: { organizationId, agentName } }, { onSuccess: onClose });
+  };
+  return (
+    <Confirm
+      title={`Resume ${nameScope(pause)}?`}
+      description={`Runs that wait go on, and calls that were approved meanwhile are sent.${still}`}
+      action="Resume"
+      change={isEverywhere ? everywhere : here}
+      onConfirm={resume}
+      onClose={onClose}
+    />
+  );
+}
