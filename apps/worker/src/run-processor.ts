@@ -5,6 +5,7 @@ import {
   Histories,
   LastTries,
   ModelGates,
+  Policies,
   RunFiles,
   Workers,
   type Claim,
@@ -41,6 +42,7 @@ export class RunProcessor {
     private readonly journals: ClaimedJournals,
     private readonly files: RunFiles,
     private readonly gates: ModelGates,
+    private readonly policies: Policies,
     private readonly workers: Workers,
     private readonly agents: AgentLoader,
     private readonly activations: Activations,
@@ -105,8 +107,9 @@ export class RunProcessor {
       const rules = [...loaded.agent.rules, ...(claim.organizationRules ?? [])];
       const model = this.files.serve(loaded.agent.model, organizationId, journal.state.start);
       const gate = this.gates.for(organizationId, loaded.agent.model.account);
+      const policy = await this.policies.load(claim, journal.state);
       return activate(
-        { run, agent: { ...loaded.agent, rules, model }, earlier, gate, now: claim.now },
+        { run, agent: { ...loaded.agent, rules, model }, earlier, policy, gate, now: claim.now },
         journal,
         stop,
       );

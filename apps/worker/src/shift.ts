@@ -4,6 +4,7 @@ import {
   DueErasures,
   ModelGates,
   OverdueHolds,
+  PausedRuns,
   RunFiles,
   Sweeps,
   Workers,
@@ -29,6 +30,7 @@ export class Shift {
     private readonly sweeps: Sweeps,
     private readonly backlog: Backlog,
     private readonly overdue: OverdueHolds,
+    private readonly paused: PausedRuns,
     private readonly erasures: DueErasures,
     private readonly files: RunFiles,
     private readonly gates: ModelGates,
@@ -54,6 +56,7 @@ export class Shift {
     void repeat('look for missing tools', rhythm, () => this.resumer.lookAgain());
     void repeat('review of limits', rhythm, () => this.gates.review());
     void repeat('expiry of holds', rhythm, () => this.overdue.expire());
+    void repeat('release of paused runs', rhythm, () => this.paused.resume());
     void repeat('erasure of old runs', rhythm, () => this.erasures.eraseSome(rhythm.until));
     void repeat('sweep of unused uploads', rhythm, () => this.files.sweep());
     void repeat('sweep of schedules', rhythm, () => this.ticks.take(rhythm.until));

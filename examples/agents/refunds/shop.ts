@@ -1,5 +1,6 @@
 import { appendFile, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ToolError } from 'holdpoint';
 
 const LEDGER = process.env.REFUNDS_LEDGER || join(__dirname, 'ledger.jsonl');
 
@@ -25,7 +26,8 @@ export async function getOrder({ id }: { id: string }) {
 /** Pays every time that it is called. Calling it only once is Holdpoint's job. */
 export async function refund({ id, amount }: { id: string; amount: number }): Promise<Entry> {
   const order = findOrder(id);
-  if (amount > order.total) throw new Error(`Order ${order.id} cost only ${order.total} dollars.`);
+  if (amount > order.total)
+    throw new ToolError('too_much', `Order ${order.id} cost only ${order.total} dollars.`);
   const entry = { order: order.id, amount, at: new Date().toISOString() };
   // One short append is one write, so workers that refund at the same time cannot mix their lines.
   await appendFile(LEDGER, `${JSON.stringify(entry)}\n`);
@@ -35,7 +37,10 @@ export async function refund({ id, amount }: { id: string; amount: number }): Pr
 function findOrder(id: string) {
   const order = ORDERS.find((candidate) => candidate.id === id.toUpperCase());
   if (order) return order;
-  throw new Error(`There is no order ${id}. Try ${ORDERS.map(({ id }) => id).join(', ')}.`);
+  throw new ToolError(
+    'no_order',
+    `There is no order ${id}. Try ${ORDERS.map(({ id }) => id).join(', ')}.`,
+  );
 }
 
 async function readLedger(): Promise<Entry[]> {

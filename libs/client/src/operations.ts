@@ -63,7 +63,7 @@ const WAITING_FIELDS = `${SUMMARY_FIELDS}
   }`;
 
 export const CALL_FIELDS =
-  'id name arguments status result error { code message } durationMs receiptRefs';
+  'id name arguments status result error { code message } isUnsure durationMs receiptRefs';
 
 export const RUN_FIELDS = `${WAITING_FIELDS}
   agentVersion backend turnsLeftOut context text output

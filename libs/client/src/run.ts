@@ -75,7 +75,7 @@ export interface Hold {
   /** Names this hold in a decision. A later hold on the same call has another. */
   toolCallId: string;
   callId: string | null;
-  kind: 'TOOL_CALL' | 'IN_DOUBT' | 'QUESTION' | 'INPUT';
+  kind: 'TOOL_CALL' | 'IN_DOUBT' | 'REPEAT' | 'QUESTION' | 'INPUT';
   toolName: string | null;
   /** The agent that asks, if it is not the run's own. */
   subAgentName: string | null;
@@ -124,6 +124,7 @@ export interface HoldRecord extends Pick<
     | 'EXPIRED'
     | 'CANCELLED'
     | 'LATE_RESULT'
+    | 'WITHDRAWN'
     | 'CHILD_ENDED'
     | null;
 }
@@ -136,6 +137,8 @@ export interface ToolCall {
   result: Json;
   error: { code: string; message: string } | null;
   durationMs: number | null;
+  /** It failed in a way that may have followed its effect. */
+  isUnsure: boolean;
   receiptRefs: string[];
 }
 

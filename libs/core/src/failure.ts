@@ -23,6 +23,7 @@ export type FailureCode =
   | 'hook_failed'
   | 'approval_expired'
   | 'input_denied'
+  | 'member_removed'
   | 'crash_loop'
   | 'file_altered'
   | 'record_altered';

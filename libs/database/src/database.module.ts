@@ -15,6 +15,8 @@ import { dropSilentConnections } from './silence';
         const database = await connect(settings.databaseUrl);
         await refuseForeignDatabase(database, settings);
         await migrate(database);
+        // Before any run can begin here, and so be taken for one that the restore brought back.
+        await database.query('SELECT notice_restore()');
         dropSilentConnections(database);
         return database;
       },

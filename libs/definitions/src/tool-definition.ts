@@ -12,7 +12,7 @@ const QUESTION = {
 export const IDLE_KEYS: Partial<Record<ToolDefinition['type'], string[]>> = {
   mcp: ['parameters'],
   agent: ['parameters', 'effect', 'on_doubt', 'timeout'],
-  human: ['effect', 'on_doubt', 'timeout'],
+  human: ['effect', 'on_doubt', 'repeat', 'timeout'],
 };
 
 export function toToolDefinition(
@@ -25,6 +25,7 @@ export function toToolDefinition(
   const offered = { name, description, parameters };
   const attempted = {
     onDoubt: tool.on_doubt ?? 'ask',
+    ...(tool.repeat && { repeat: tool.repeat }),
     timeoutMs: tool.timeout ?? DEFAULT_TIMEOUT_MS,
   };
   switch (tool.type) {

@@ -35,3 +35,6 @@ export { fileTooLarge, type Upload } from './files/inspect-upload';
 export { RunFiles } from './files/run-files';
 export { ModelGates } from './limits/model-gates';
 export { MonthlySpend } from './limits/monthly-spend';
+export { PausedRuns } from './gate/paused-runs';
+export { Policies } from './gate/policies';
+export { findDoubtedRestore, liftRestore, recordRestore } from './gate/restores';

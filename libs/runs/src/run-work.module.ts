@@ -4,6 +4,8 @@ import { QueueModule } from '@holdpoint/queue';
 import { Module } from '@nestjs/common';
 import { DueErasures } from './erasing/due-erasures';
 import { RunFiles } from './files/run-files';
+import { PausedRuns } from './gate/paused-runs';
+import { Policies } from './gate/policies';
 import { BackendPauses } from './limits/backend-pauses';
 import { ModelGates } from './limits/model-gates';
 import { MonthlyLimits } from './limits/monthly-limits';
@@ -36,6 +38,8 @@ const forWorkers = [
   LackingRuns,
   OverdueHolds,
   ModelGates,
+  PausedRuns,
+  Policies,
 ];
 
 /** What workers do with runs, across all organizations. It serves no request. */

@@ -6,6 +6,7 @@ export interface ToolSettings {
   parameters?: JsonSchema;
   effect?: 'read' | 'idempotent' | 'write';
   on_doubt?: 'ask' | 'report';
+  repeat?: 'allow';
   timeout?: Duration;
   approval?: 'required' | Approval;
 }

@@ -22,6 +22,7 @@ export const metrics = {
   toolCalls: counterByOutcome('holdpoint_tool_calls_total', 'Attempts at tool calls.', [
     'succeeded',
     'failed',
+    'unsure',
     'unknown',
   ]),
   alteredRecords: new Counter({

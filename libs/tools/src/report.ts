@@ -6,8 +6,14 @@ const LABEL_CHARACTERS = 512;
 const BLOCKED =
   'The request was not sent: its address is not public, and HOLDPOINT_ALLOW_HOSTS does not list it.';
 
+/** Only for a call that is known to have had no effect. */
 export function failed(code: string, message: string): AttemptOutcome {
   return { kind: 'failed', error: { code: shortened(code), message: cutMessage(message) } };
+}
+
+/** The tool reported an error, but not that it did nothing. */
+export function unsure(code: string, message: string): AttemptOutcome {
+  return { kind: 'unsure', error: { code: shortened(code), message: cutMessage(message) } };
 }
 
 export function unknown(code: string, message: string): AttemptOutcome {

@@ -110,7 +110,12 @@ async function openTool(
   const offer = { name, description, parameters, parse: argumentParser(parameters) };
   if (definition.type === 'human') return { kind: 'human', ...offer };
   if (definition.type === 'agent') {
-    return { kind: 'agent', ...offer, choice: await chooseSubAgent(definition) };
+    return {
+      kind: 'agent',
+      ...offer,
+      repeat: definition.repeat,
+      choice: await chooseSubAgent(definition),
+    };
   }
   const call =
     definition.type === 'http'
@@ -120,8 +125,8 @@ async function openTool(
           definition.timeoutMs,
           new HostFolders(folder),
         );
-  const { effect, onDoubt } = definition;
-  return { kind: 'callable', ...offer, effect, onDoubt, call };
+  const { effect, onDoubt, repeat } = definition;
+  return { kind: 'callable', ...offer, effect, onDoubt, repeat, call };
 }
 
 /** A server is not started with a variable left empty. */

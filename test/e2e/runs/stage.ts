@@ -76,10 +76,10 @@ export async function startStage(agents: Record<string, AgentKeys>, options: Sta
     agents: { ...Object.fromEntries(files), 'backends.yaml': backends, ...options.agents },
   });
 
-  async function scene(script: ModelScript, tool: ToolHandler = () => 'ok') {
+  async function scene(script: ModelScript, tool: ToolHandler = () => 'ok', standing = {}) {
     const email = `member-${randomUUID()}@example.com`;
     scenes.set(email, { script, tool });
-    const member = await stack.addMember({ email, role: 'MEMBER' });
+    const member = await stack.addMember({ email, role: 'MEMBER', ...standing });
     const runs = runsOf(member);
     const calls = () => tools.calls.filter(({ headers }) => headers['x-member'] === email);
     const requests = () => model.requests.filter((each) => emailIn(each.instructions) === email);
@@ -101,5 +101,10 @@ export async function startStage(agents: Record<string, AgentKeys>, options: Sta
   }
 
   await stack.addMember();
-  return { stack, scene, stop: () => Promise.all([stack.stop(), model.close(), tools.close()]) };
+  return {
+    stack,
+    scene,
+    toolsUrl: `${tools.url}/tools`,
+    stop: () => Promise.all([stack.stop(), model.close(), tools.close()]),
+  };
 }

@@ -1,6 +1,6 @@
 import { isFinished, type RunEvent, type ToolCallView } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { type ChatHold, describeHold, standInId } from './chat-holds';
+import { type ChatHold, describeHold, isApproval, standInId } from './chat-holds';
 import type { AnswerMetadata, ShownAnswer } from './chat-shapes';
 import { type Chunk, type Outcome, PartWriter, type Prose } from './part-writer';
 
@@ -117,7 +117,7 @@ export class AnswerTranslator {
         ? ({ toolCallId: standInId(holdId), dynamic: true } as const)
         : { toolCallId: callId };
       this.parts.call({ ...part, toolName, input, providerExecuted: kind !== 'QUESTION' });
-      if (kind === 'TOOL_CALL') this.parts.requestApproval(part.toolCallId, holdId);
+      if (isApproval({ kind })) this.parts.requestApproval(part.toolCallId, holdId);
     }
   }
 

@@ -21,9 +21,13 @@ export function chatHoldsOf(state: RunState, reader: Actor): ChatHold[] {
   return openHolds(state).map((hold) => ({
     ...hold,
     approvalsNeeded: hold.votes.length + approvalsMissing(hold, requester),
-    isYours:
-      (hold.kind === 'TOOL_CALL' || hold.kind === 'QUESTION') && mayDecide(reader, hold, state),
+    isYours: (isApproval(hold) || hold.kind === 'QUESTION') && mayDecide(reader, hold, state),
   }));
+}
+
+/** Whether a plain yes or no settles it, as the AI SDK's approval of a call does. */
+export function isApproval({ kind }: Pick<Hold, 'kind'>): boolean {
+  return kind === 'TOOL_CALL' || kind === 'REPEAT';
 }
 
 /** An approval may count for one rule only, so the largest quorum can be reached too early. */
@@ -48,7 +52,7 @@ export function decisionsIn({ parts }: ShownAnswer, state: RunState, by: Person)
   return openHolds(state)
     .filter(({ votes }) => !votes.some(({ id }) => id === by.id))
     .flatMap((hold) => {
-      if (hold.kind === 'TOOL_CALL') return approvalOf(hold, parts);
+      if (isApproval(hold)) return approvalOf(hold, parts);
       return hold.kind === 'QUESTION' ? answerTo(hold, parts) : [];
     });
 }

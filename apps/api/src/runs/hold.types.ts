@@ -9,6 +9,7 @@ const PendingApprovalKind = enumOf('PendingApprovalKind', [
   'IN_DOUBT',
   'QUESTION',
   'INPUT',
+  'REPEAT',
 ]);
 export const HoldRuleSource = enumOf('HoldRuleSource', ['AGENT', 'ORGANIZATION']);
 const HoldOutcome = enumOf('HoldOutcome', [
@@ -19,6 +20,7 @@ const HoldOutcome = enumOf('HoldOutcome', [
   'CANCELLED',
   'LATE_RESULT',
   'CHILD_ENDED',
+  'WITHDRAWN',
 ]);
 
 @ObjectType({ description: 'A rule that a hold must meet, as it stood when it held the call.' })
@@ -86,7 +88,11 @@ abstract class HoldTerms {
   @Field(() => Datetime, { nullable: true })
   openedAt?: Date;
 
-  @Field(() => Datetime, { nullable: true, description: 'When a call in doubt was last sent.' })
+  @Field(() => Datetime, {
+    nullable: true,
+    description:
+      'When a call in doubt, or an identical one, was last sent. Null if the doubt is about another call or a restore.',
+  })
   sentAt?: Date;
 
   @Field(() => String, {

@@ -45,6 +45,9 @@ export class ToolCall {
   @Field(() => ToolError, { nullable: true })
   error?: ToolError | null;
 
+  @Field({ description: 'Whether it failed in a way that may have followed its effect.' })
+  isUnsure!: boolean;
+
   @Field(() => Int, { nullable: true })
   durationMs?: number | null;
 

@@ -36,6 +36,8 @@ function promptFor({ kind, toolName, arguments: args }: ShownHold) {
   switch (kind) {
     case 'TOOL_CALL':
       return { phase: 'tool_call', message: `Allow the call of ${toolName}?` } as const;
+    case 'REPEAT':
+      return { phase: 'tool_call', message: `Allow the call of ${toolName} again?` } as const;
     case 'INPUT':
       return { phase: 'input', message: 'Allow this message to reach the agent?' } as const;
     case 'QUESTION': {
@@ -75,6 +77,7 @@ export function decisionFor(
 function resultIn(content: JsonObject, kind: HoldKind): Decision['result'] {
   switch (kind) {
     case 'TOOL_CALL':
+    case 'REPEAT':
     case 'INPUT':
       return undefined;
     case 'QUESTION': {

@@ -13,7 +13,7 @@ test.each([
   ['IN_DOUBT', ['y', 'u'], { approved: false }],
   ['IN_DOUBT', ['s'], { approved: true }],
   ['IN_DOUBT', ['t', '{"id":7}'], { approved: true, result: { id: 7 } }],
-  ['IN_DOUBT', ['t', 'null'], { approved: true, result: { ok: true } }],
+  ['IN_DOUBT', ['t', 'null'], { approved: true, result: {} }],
 ])('a %s hold answered with %j gives %j', async (kind, typed, verdict) => {
   const read = async () => typed.shift();
   const input = { readChoice: read, readReply: read };

@@ -62,7 +62,7 @@ export async function askDecision(
 
 /** An approval without a result would send the call again, so there always is one. */
 function tookEffect(text: string): Verdict {
-  return { approved: true, result: parseLeniently(text) ?? { ok: true } };
+  return { approved: true, result: parseLeniently(text) ?? {} };
 }
 
 function parseLeniently(text: string): Json {

@@ -53,6 +53,29 @@ export function register(program: Command): void {
     .command('rotate-keys')
     .description('bring all that HOLDPOINT_PREVIOUS_SECRET_KEYS protect under HOLDPOINT_SECRET_KEY')
     .action(rotate);
+  admin
+    .command('mark-restored')
+    .description('after a snapshot was put back: ask people about the writes of unfinished runs')
+    .action(markRestored);
+  admin
+    .command('confirm-nothing-lost')
+    .description('after an upgrade or a failover that lost no commit: stop asking about it')
+    .action(confirmNothingLost);
+}
+
+async function markRestored(): Promise<void> {
+  const restores = await import('../local/restores.js');
+  await restores.markRestored(await findDatabaseUrl());
+  stdout.print([['The next write of every unfinished run is now in doubt.']]);
+}
+
+async function confirmNothingLost(): Promise<void> {
+  const restores = await import('../local/restores.js');
+  const noticedAt = await restores.confirmNothingLost(await findDatabaseUrl());
+  const outcome = noticedAt
+    ? `The restore that was noticed at ${noticedAt.toISOString()} no longer puts writes in doubt.`
+    : 'There is no restore to lift.';
+  stdout.print([[outcome]]);
 }
 
 async function printSignInLink({ email, org }: { email: string; org?: string }): Promise<void> {

@@ -1,6 +1,6 @@
 import { ForeignDatabase, pendingMigrations, refuseForeignDatabase } from '@holdpoint/database';
 import { isWrongKey, type Keyring, WRONG_KEY } from '@holdpoint/keys';
-import { countLivingWorkers } from '@holdpoint/runs';
+import { countLivingWorkers, findDoubtedRestore } from '@holdpoint/runs';
 import type { DataSource } from 'typeorm';
 import { withDatabase } from '../local/with-database';
 import { count } from '../output/quantities';
@@ -48,12 +48,21 @@ async function inspect(source: DataSource, keyring?: Keyring): Promise<Finding[]
     return [database.failed(message, 'Run `holdpoint migrate`.'), WORKERS_UNKNOWN];
   }
   const living = await countLivingWorkers(source);
+  const restoredAt = await findDoubtedRestore(source);
   return [
     keyring && (await isWrongKey(source, keyring))
       ? database.failed(WRONG_KEY.cause, WRONG_KEY.fix)
       : database.ok(`PostgreSQL ${version}, up to date.`),
+    ...(restoredAt ? [warnOfRestore(restoredAt)] : []),
     living > 0
       ? workers.ok(`${count(living, 'worker')} alive.`)
       : workers.failed('No worker is alive, so runs wait.', 'Start one with `holdpoint worker`.'),
   ];
+}
+
+function warnOfRestore(noticedAt: Date): Finding {
+  return database.warning(
+    `It was restored or failed over before ${noticedAt.toISOString()}. Runs that began earlier ask a person before they write.`,
+    'If it lost no commit, run `holdpoint admin confirm-nothing-lost`.',
+  );
 }

@@ -23,8 +23,9 @@ export function describeCall(call: ToolCall, columns = 120): Line {
   return [styled(style, `${mark} `), bold(call.name), ` ${input}`, dim(` → ${outcome}${time}`)];
 }
 
-function outcomeOf({ status, result, error }: ToolCall): string {
+function outcomeOf({ status, result, error, isUnsure }: ToolCall): string {
   if (status === 'SUCCEEDED') return printableJson(result);
-  if (status === 'FAILED' && error) return `${error.code}: ${error.message}`;
+  if (status === 'FAILED' && error)
+    return `${isUnsure ? 'may have taken effect; ' : ''}${error.code}: ${error.message}`;
   return status.toLowerCase().replace('_', ' ');
 }

@@ -12,6 +12,7 @@ const OUTCOMES: Record<NonNullable<HoldRecord['outcome']>, Span> = {
   REPLACED: styled('yellow', 'changed, and held anew'),
   EXPIRED: styled('red', 'expired'),
   CANCELLED: dim('cancelled'),
+  WITHDRAWN: dim('withdrawn, as the database had lost nothing'),
   LATE_RESULT: dim('settled by its late result'),
   CHILD_ENDED: dim('closed when its sub-agent ended'),
 };

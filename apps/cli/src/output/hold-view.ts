@@ -17,7 +17,8 @@ import type { Suggest } from './suggestion';
 
 const HEADINGS: Record<Hold['kind'], string> = {
   TOOL_CALL: 'needs approval',
-  IN_DOUBT: 'is in doubt: it was sent, and nobody knows whether it took effect',
+  IN_DOUBT: 'is in doubt: nobody knows whether it has taken effect',
+  REPEAT: 'needs approval, as it repeats an earlier call',
   QUESTION: 'asks a question',
   INPUT: 'needs approval before the model reads it',
 };
@@ -59,7 +60,9 @@ function describeRule(rule: HoldRule): Line[] {
     name && `"${name}"`,
     when && `when ${excerpt(when, 200)}`,
   ];
-  const from = by ? ` from ${by.join(' or ')}` : '';
+  const from = by
+    ? ` from ${by.map((name) => (name.startsWith('id:') ? 'the requester' : name)).join(' or ')}`
+    : '';
   const tally = `${approvals} of ${quorum} approvals${from}${notRequester ? ', not the requester' : ''}`;
   return [[dim(`${title.filter(Boolean).join(' ')}: `), tally]];
 }
@@ -99,7 +102,7 @@ function choices({ id }: WaitingRun, hold: Hold, suggest: Suggest): Span[][] {
   }
   if (hold.kind === 'IN_DOUBT') {
     return [
-      ['It took effect', suggest(...approve, '--result', '{"ok":true}')],
+      ['It took effect', suggest(...approve, '--result', '{}')],
       ['Send it again', suggest(...approve)],
       ['Leave it unknown', deny],
     ];

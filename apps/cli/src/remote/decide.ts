@@ -97,7 +97,7 @@ function isRepeat(hold: Hold, { toolCalls }: Run): boolean {
     (status === 'IN_DOUBT' || status === 'SUCCEEDED') &&
     name === hold.toolName &&
     isDeepStrictEqual(args, hold.arguments);
-  return hold.kind === 'IN_DOUBT' || toolCalls.some(isSentAlike);
+  return hold.kind === 'IN_DOUBT' || hold.kind === 'REPEAT' || toolCalls.some(isSentAlike);
 }
 
 function describeReceipt(hold: Hold, verdict: Verdict, { holds }: Run): Line[] {

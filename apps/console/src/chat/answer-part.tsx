@@ -25,6 +25,7 @@ const OUTCOMES = {
   replaced: 'Changed',
   expired: 'Nobody decided in time',
   cancelled: 'Stopped before a decision',
+  withdrawn: 'Withdrawn: the database had lost nothing',
   late_result: 'The answer to the call arrived after all',
   child_ended: 'The agent that asked has ended',
 } satisfies Record<Decided['outcome'], string>;

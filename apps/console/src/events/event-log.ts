@@ -21,6 +21,7 @@ const RunEvents = graphql(`
         arguments
         status
         result
+        isUnsure
         durationMs
         error {
           code

@@ -1,12 +1,13 @@
 import { Fields, Labelled, Value } from '../ui/value';
 import { Visible } from '../ui/visible';
 import { argumentFields } from './argument-fields';
-import type { OpenHold } from './hold';
+import { isUnsentDoubt, type OpenHold } from './hold';
 import styles from './hold-card.module.css';
 
 const CAPTIONS = {
   TOOL_CALL: 'The call',
   IN_DOUBT: 'What was sent',
+  REPEAT: 'The call',
   QUESTION: 'The question',
   INPUT: 'The message',
 };
@@ -21,7 +22,7 @@ export function ArgumentList({ hold }: { hold: OpenHold }) {
   return (
     <div className={styles.arguments}>
       <div className={styles.caption}>
-        <h3>{CAPTIONS[hold.kind]}</h3>
+        <h3>{CAPTIONS[isUnsentDoubt(hold) ? 'TOOL_CALL' : hold.kind]}</h3>
         {hold.toolName && (
           <code>
             <Visible>{hold.toolName}</Visible>

@@ -1,4 +1,4 @@
-import type { OpenHold } from './hold';
+import { isUnsentDoubt, type OpenHold } from './hold';
 import type { Vote } from './use-vote';
 
 /** A second step, which says what the choice does and may ask for a few words. */
@@ -61,7 +61,7 @@ const HAPPENED = {
   kind: 'confirm',
   label: 'It happened',
   key: 'h',
-  consequence: 'Nothing is sent again. The agent is told that the call succeeded.',
+  consequence: 'Nothing is sent again. The agent is told that you confirmed the call.',
   field: { label: 'What you found, such as a receipt number' },
   action: 'Record that it happened',
   // An approval with no result would send the call again.
@@ -94,10 +94,30 @@ const LEAVE_UNKNOWN: Choice = {
   vote: () => ({ approved: false }),
 };
 
-export function choicesFor({ kind, parameters, result }: OpenHold): Choice[] {
+const SEND: Choice = {
+  kind: 'confirm',
+  label: 'Send it',
+  key: 't',
+  consequence: 'The call is sent. If it has happened before, it happens twice.',
+  action: 'Send the call',
+  vote: () => ({ approved: true }),
+};
+
+const REPEAT: Choice = {
+  ...SEND,
+  label: 'Do it again',
+  consequence: 'The call is sent as a new one, so it happens a second time.',
+  action: 'Send it again',
+};
+
+export function choicesFor(hold: OpenHold): Choice[] {
+  const { kind, parameters, result } = hold;
+  if (isUnsentDoubt(hold)) return result === null ? [HAPPENED, SEND, DENY] : [AGREE, DENY];
   switch (kind) {
     case 'TOOL_CALL':
       return parameters === null ? [APPROVE, DENY] : [APPROVE, EDIT, DENY];
+    case 'REPEAT':
+      return parameters === null ? [REPEAT, DENY] : [REPEAT, EDIT, DENY];
     case 'INPUT':
       return [APPROVE, DENY_MESSAGE];
     case 'QUESTION':

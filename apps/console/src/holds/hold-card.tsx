@@ -61,7 +61,10 @@ export function HoldCard({
         )}
         {hold.kind === 'IN_DOUBT' && (
           <p className={styles.lead}>
-            It was sent, but no answer came back. Check the other system before you choose.
+            {hold.sentAt
+              ? 'It was sent, and nobody knows whether it took effect.'
+              : 'This call has not been sent, but an earlier one may have done its work.'}{' '}
+            Check the other system before you choose.
           </p>
         )}
       </header>

@@ -35,8 +35,8 @@ export function HoldFacts({ run, hold, conversation, isOpen }: HoldFactsProps) {
             <p className={styles.faint}>The other system may have filed the call under this key.</p>
           </Labelled>
         )}
-        {isInDoubt && hold.reason && (
-          <Labelled label="What went wrong">
+        {(isInDoubt || hold.kind === 'REPEAT') && hold.reason && (
+          <Labelled label={hold.sentAt ? 'What went wrong' : 'Why it is held'}>
             <Value value={hold.reason} />
           </Labelled>
         )}
@@ -70,7 +70,7 @@ export function HoldFacts({ run, hold, conversation, isOpen }: HoldFactsProps) {
                 <Visible>{email}</Visible>
                 {isInDoubt &&
                   isOpen &&
-                  (hold.result === null ? ' wants to try again' : ' says that it happened')}
+                  (hold.result === null ? ' wants it sent' : ' says that it happened')}
               </p>
             ))}
           </Labelled>

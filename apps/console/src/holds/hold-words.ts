@@ -1,10 +1,11 @@
-import { Hand, MessageCircleQuestion, MessageSquare, TriangleAlert } from 'lucide-react';
+import { Hand, MessageCircleQuestion, MessageSquare, Repeat, TriangleAlert } from 'lucide-react';
 import { formatEither } from '../ui/format';
 import type { Terms } from './hold';
 
 export const HOLD_KINDS = {
   TOOL_CALL: { label: 'Approval', tone: 'accent', Icon: Hand },
   IN_DOUBT: { label: 'In doubt', tone: 'warning', Icon: TriangleAlert },
+  REPEAT: { label: 'Repeat', tone: 'warning', Icon: Repeat },
   QUESTION: { label: 'Question', tone: 'accent', Icon: MessageCircleQuestion },
   INPUT: { label: 'Message', tone: 'accent', Icon: MessageSquare },
 } as const satisfies Record<Terms['kind'], object>;
@@ -15,7 +16,8 @@ export function headlineOf(
     reason,
     toolName,
     subAgentName,
-  }: Pick<Terms, 'kind' | 'reason' | 'toolName' | 'subAgentName'>,
+    sentAt,
+  }: Pick<Terms, 'kind' | 'reason' | 'toolName' | 'subAgentName' | 'sentAt'>,
   agentName: string,
 ): string {
   const agent = `The ${subAgentName ?? agentName} agent`;
@@ -24,7 +26,9 @@ export function headlineOf(
     case 'TOOL_CALL':
       return reason ?? `${agent} wants to use ${tool}`;
     case 'IN_DOUBT':
-      return `Did ${tool} go through?`;
+      return sentAt ? `Did ${tool} go through?` : `Has ${tool} already happened?`;
+    case 'REPEAT':
+      return `${agent} wants to repeat ${tool}`;
     case 'QUESTION':
       return `${agent} has a question`;
     case 'INPUT':
@@ -51,6 +55,7 @@ export function awaitedApprovers({ rules }: Terms, requester: string): string {
 
 export function approverInWords(approver: string): string {
   const name = approver.slice(approver.indexOf(':') + 1);
+  if (approver.startsWith('id:')) return 'the person who asked';
   if (approver.startsWith('role:')) return `${name === 'member' ? 'a' : 'an'} ${name}`;
   return approver.startsWith('group:') ? `someone in ${name}` : name;
 }

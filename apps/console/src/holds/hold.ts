@@ -47,6 +47,11 @@ export const HoldFragment = graphql(
 export type Terms = ResultOf<typeof TermsFragment>;
 export type OpenHold = Omit<ResultOf<typeof HoldFragment>, '__typename'>;
 
+/** The doubt is about an earlier call, or about a restore. This very call has not been sent. */
+export function isUnsentDoubt({ kind, sentAt }: Pick<Terms, 'kind' | 'sentAt'>): boolean {
+  return kind === 'IN_DOUBT' && sentAt === null;
+}
+
 /** What a card needs to know of the run that has the hold. */
 export interface HeldRun {
   id: string;

@@ -1,7 +1,7 @@
 import type { Tone } from '../ui/badge';
 import type { PastHold } from './use-held-run';
 
-interface Ended extends Pick<PastHold, 'kind' | 'outcome' | 'result'> {
+interface Ended extends Pick<PastHold, 'kind' | 'outcome' | 'result' | 'sentAt'> {
   decisions: { by: { id: string; email: string }; arguments?: unknown; result: unknown }[];
 }
 
@@ -9,6 +9,7 @@ const UNDECIDED = {
   EXPIRED: 'Nobody approved this in time.',
   CANCELLED: 'The run was cancelled before this was decided.',
   LATE_RESULT: 'The answer to the call arrived after all, so nothing is left to decide.',
+  WITHDRAWN: 'An operator confirmed that the database lost nothing, so nothing is left to decide.',
   CHILD_ENDED: 'The sub-agent that asked has ended.',
 };
 
@@ -32,7 +33,7 @@ export function outcomeInWords(hold: Ended, viewerId: string): { sentence: strin
   };
 }
 
-function deedIn({ kind, outcome, result, decisions }: Ended): string {
+function deedIn({ kind, outcome, result, sentAt, decisions }: Ended): string {
   const isApproved = outcome === 'APPROVED';
   const last = decisions.at(-1);
   if (outcome === 'REPLACED') {
@@ -43,8 +44,9 @@ function deedIn({ kind, outcome, result, decisions }: Ended): string {
     case 'QUESTION':
       return isApproved ? 'answered it' : 'declined to answer';
     case 'IN_DOUBT':
-      if (!isApproved) return 'left it unknown';
-      return (last?.result ?? result) === null ? 'chose to try again' : 'said that it happened';
+      if (!isApproved) return sentAt ? 'left it unknown' : 'denied it';
+      if ((last?.result ?? result) !== null) return 'said that it happened';
+      return sentAt ? 'chose to try again' : 'chose to send it';
     default:
       if (!isApproved) return 'denied it';
       return last?.arguments ? 'approved it with changes' : 'approved it';

@@ -49,6 +49,7 @@ const WaitingHolds = graphql(`
                 toolName
                 subAgentName
                 openedAt
+                sentAt
                 viewerCanDecide
               }
             }

@@ -87,6 +87,7 @@ interface Offered {
 interface Attempted {
   effect: Effect;
   onDoubt: 'ask' | 'report';
+  repeat?: 'allow';
   timeoutMs: number;
 }
 
@@ -121,6 +122,7 @@ export interface AgentToolDefinition extends Omit<Offered, 'parameters'> {
   type: 'agent';
   /** The name of another agent, or one that is part of this one. */
   agent: string | AgentDefinition;
+  repeat?: 'allow';
 }
 
 export interface HumanToolDefinition extends Offered {
@@ -156,6 +158,8 @@ export interface Rule {
   when?: string;
   /** The tool's `needsApproval` function says whether it matches. An edited call always does. */
   inCode?: true;
+  /** Made for one hold, to say who decides a doubt or a repeat. It binds no later hold. */
+  isReview?: true;
   action: 'ask' | 'deny';
   reason?: string;
   /** `role:admin`, `group:finance` or `user:` and an address. */

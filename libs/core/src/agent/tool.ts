@@ -19,8 +19,11 @@ export interface RunIdentity {
 
 export type AttemptOutcome =
   | { kind: 'succeeded'; result: Json }
+  /** The call had no effect. */
   | { kind: 'failed'; error: CallError }
-  /** The call may have taken effect. */
+  /** It failed, perhaps after its effect. The model reads the error. */
+  | { kind: 'unsure'; error: CallError }
+  /** No answer came, so it may have taken effect. */
   | { kind: 'unknown'; error: CallError };
 
 export interface AttemptReport {
@@ -40,6 +43,8 @@ export type Tool = CallableTool | AgentTool | HumanTool;
 interface CheckedTool extends ToolOffer {
   /** Rules also match these: what it was called before its name was made fit for providers. */
   aliases?: string[];
+  /** Identical calls are meant, and are neither merged nor held. */
+  repeat?: 'allow';
   /** Parses the model's text, drops the nulls that the schema does not allow, and checks it. */
   parse: (text: string) => ParsedArguments;
 }

@@ -25,7 +25,8 @@ export function announcementsIn(entries: Entry[], start: Started): Announcement[
 
 function eventOf(entry: Entry, { parent }: Started): WebhookEvent | undefined {
   if (entry.type === 'held') return 'APPROVAL_REQUESTED';
-  if (entry.type === 'decided' || entry.type === 'expired') return 'APPROVAL_DECIDED';
+  if (entry.type === 'decided' || entry.type === 'expired' || entry.type === 'withdrawn')
+    return 'APPROVAL_DECIDED';
   if (entry.type === 'suspended' && entry.suspension.reason !== 'CHILD_RUN') return 'RUN_SUSPENDED';
   // A child's ending is only a result for its parent's model to read.
   if (parent) return undefined;

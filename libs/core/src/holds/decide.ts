@@ -42,10 +42,10 @@ export function decide(deciding: Deciding, hold: Hold, decision: Decision, by: P
     ? { arguments: edit.arguments, rules: edit.rules }
     : { result: proposal.result };
   if (isMet(proposal, [by], requester)) return [{ ...vote, ...changes, outcome: 'approved' }];
-  const { kind, callId = '', toolName, toolDescription, sent, editing } = hold;
+  const { kind, callId = '', toolName, toolDescription, sent, editing, concerns, writeId } = hold;
   const successor: Held = {
     ...{ type: 'held', holdId: holdId(deciding.state, callId), kind, callId, toolName, editing },
-    ...{ toolDescription, sent, openedAt: deciding.now },
+    ...{ toolDescription, sent, concerns, writeId, openedAt: deciding.now },
     ...proposal,
     votes: isApproverOf(proposal, by, requester) ? [by] : [],
   };

@@ -86,6 +86,12 @@ function describe(settlement: Settlement): string {
       return 'was closed when its sub-agent ended';
     case 'expired':
       return 'has expired';
+    case 'withdrawn':
+      return 'was withdrawn, because the database had lost nothing';
+    case 'cancelled':
+      return settlement.by
+        ? `was already cancelled by ${settlement.by.email}`
+        : 'was cancelled, because a run above it failed';
     case 'replaced':
       return `was replaced after an edit by ${settlement.by.email}`;
     default:

@@ -14,9 +14,10 @@ import type { Fork } from '../forks/copied-turn';
 import type { RuledTool } from '../holds/rules';
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';
+import type { Format1Write, Sending, Write } from '../writes/write';
 
 /** The format of the checkpoints that this release writes, and the newest that it reads. */
-export const CHECKPOINT_FORMAT = 1;
+export const CHECKPOINT_FORMAT = 2;
 
 /** What one checkpoint holds. Its entries became true together. */
 export interface CheckpointBody {
@@ -47,7 +48,11 @@ export type Entry =
   | { type: 'call_failed'; callId: string; error: CallError }
   /** A rule, or an earlier denial of the very same call, denied it. Nobody was asked. */
   | { type: 'call_denied'; callId: string; arguments: JsonObject; rule?: Rule; reason?: string }
+  /** It is identical to an earlier call of its step, which has been settled, and so is not sent. */
+  | { type: 'call_merged'; callId: string; into: string }
   | { type: 'expired'; holdId: string }
+  /** The hold asked about a restore, which an operator has since declared to have lost nothing. */
+  | { type: 'withdrawn'; holdId: string }
   /** The answer missed the `output` schema, and goes back to the model. */
   | { type: 'output_rejected'; problem: string }
   /** The model is told that nobody knows whether the call took effect. */
@@ -58,8 +63,11 @@ export type Entry =
   /** `text` is given where a hook had the last word. */
   | { type: 'completed'; text?: string; output?: Json }
   | { type: 'failed'; failure: Failure }
-  /** A `withdrawn` message was still waiting for its turn, and no model ever reads it. */
-  | { type: 'cancelled'; by: Person; withdrawn?: true }
+  /**
+   * Without `by`, a run above it has failed. A `withdrawn` message was still waiting for its turn,
+   * and no model ever reads it.
+   */
+  | { type: 'cancelled'; by?: Person; withdrawn?: true }
   | { type: 'retried'; by: Person; budget?: Budget; allowance?: Budget };
 
 export interface Started extends AgentChoice {
@@ -139,7 +147,7 @@ export interface Result extends AttemptReport {
   late?: true;
 }
 
-export type HoldKind = 'TOOL_CALL' | 'IN_DOUBT' | 'QUESTION' | 'INPUT';
+export type HoldKind = 'TOOL_CALL' | 'IN_DOUBT' | 'REPEAT' | 'QUESTION' | 'INPUT';
 
 export interface Held {
   type: 'held';
@@ -151,8 +159,12 @@ export interface Held {
   toolDescription?: string;
   /** Milliseconds since 1970, on the database's clock. */
   openedAt?: number;
-  /** The last attempt at a call in doubt. */
-  sent?: Pick<Attempt, 'key' | 'at'>;
+  /** The doubtful attempt that an approval would make again. */
+  sent?: Sending;
+  /** The ids of the earlier writes, or the restore, that its reason warns of. */
+  concerns?: string[];
+  /** With `concerns`: the call's own id as a write, since it may be sent under another's key or never. */
+  writeId?: string;
   /** What an approval lets run. */
   arguments: JsonObject;
   reason?: string;
@@ -190,8 +202,9 @@ export interface Decided {
 }
 
 export type Settlement =
-  | { kind: 'approved' | 'denied' | 'replaced' | 'cancelled'; by: Person; reason?: string }
-  | { kind: 'late_result' | 'child_ended' | 'expired' };
+  | { kind: 'approved' | 'denied' | 'replaced'; by: Person; reason?: string }
+  | { kind: 'cancelled'; by?: Person }
+  | { kind: 'late_result' | 'child_ended' | 'expired' | 'withdrawn' };
 
 export interface Hold extends Omit<Held, 'type'> {
   /** Those made on this very hold, oldest first. */
@@ -223,17 +236,10 @@ export interface ChildReported {
   usage: Usage;
   /** Those that are new or have changed. */
   holds: Hold[];
-  outcome?: Exclude<AttemptOutcome, { kind: 'unknown' }>;
+  outcome?: Extract<AttemptOutcome, { kind: 'succeeded' | 'failed' }>;
   isOutOfBudget?: boolean;
   /** Once the child has ended. */
-  writes?: ChildWrite[];
-}
-
-/** Something that a sub-agent changed, or may have. */
-export interface ChildWrite {
-  name: string;
-  arguments: JsonObject;
-  isInDoubt: boolean;
+  writes?: (Write | Format1Write)[];
 }
 
 /** From here on, the model reads the summary in place of the turns that it covers. */

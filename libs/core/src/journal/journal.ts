@@ -1,7 +1,8 @@
 import { apply, fold } from '../state/fold';
 import type { RunState } from '../state/run-state';
 import type { RunStatus } from '../status';
-import type { Entry, Result } from './entry';
+import type { Relative } from '../writes/known-writes';
+import type { Attempt, Delegated, Entry, Held, Result } from './entry';
 
 /** Where an activation leaves its run. */
 export interface Rest {
@@ -12,18 +13,36 @@ export interface Rest {
 
 export type Appended =
   | { kind: 'committed' }
-  /** A late result or a child's report came first. Nothing was written; `entries` is the journal as it now stands. */
-  | { kind: 'behind'; entries: Entry[] }
+  /**
+   * Nothing was written, and `entries` is the journal as it now stands. `behind`: a late result, a
+   * child's report or a relative's write came first. `outdated`: the organization's policy changed.
+   */
+  | { kind: 'behind' | 'outdated'; entries: Entry[] }
   /** The run was cancelled or taken over. Nothing was written. */
   | { kind: 'lost' };
+
+/** Whether a plan still holds, given the run's relatives as they are at its commit. */
+export type PlanCheck = (relatives: Relative[], entries: Entry[]) => boolean;
 
 /** Durable storage for the run that a worker has claimed. */
 export interface JournalStore {
   /** Writes one checkpoint. `state` includes the entries, and must be read before the first await. */
-  append(entries: Entry[], state: RunState, rest?: Rest): Promise<Appended>;
+  append(
+    entries: Entry[],
+    state: RunState,
+    rest: Rest | undefined,
+    check: PlanCheck,
+  ): Promise<Appended>;
   appendLate(results: Result[]): Promise<void>;
   /** Whether the run is certain to be this worker's at this instant. */
   holdsLease(): Promise<boolean>;
+  /** Whether the organization's policy is still the one that the run was claimed under. */
+  isPolicyCurrent(): Promise<boolean>;
+}
+
+/** The entries that follow from the rules, and so count only while the policy is current. */
+export function isRuling(entry: Entry): entry is Attempt | Delegated | Held {
+  return entry.type === 'attempt' || entry.type === 'delegated' || entry.type === 'held';
 }
 
 /** What happened outside. Every other entry follows from the state, and can be worked out again. */
@@ -41,6 +60,7 @@ const OBSERVED = new Set<Entry['type']>([
  * once, and are committed together before anything that depends on them leaves the process.
  */
 export class Journal {
+  checkPlan: PlanCheck = () => true;
   private staged: Entry[] = [];
   private writing: Promise<unknown> = Promise.resolve();
   private owned = true;
@@ -83,24 +103,31 @@ export class Journal {
     return (await this.store.holdsLease()) && this.owned;
   }
 
+  isPolicyCurrent(): Promise<boolean> {
+    return this.store.isPolicyCurrent();
+  }
+
   private async write(rest?: Rest): Promise<boolean> {
     const entries = this.staged.splice(0);
     if (this.owned && entries.length === 0 && !rest) return true;
     const appended: Appended = this.owned
-      ? await this.store.append(entries, this.state, rest)
+      ? await this.store.append(entries, this.state, rest, this.checkPlan)
       : { kind: 'lost' };
 
     switch (appended.kind) {
       case 'committed':
         this.owned = !rest;
         return true;
-      case 'behind': {
+      case 'behind':
+      case 'outdated': {
         const observed = [...entries, ...this.staged.splice(0)].filter(({ type }) =>
           OBSERVED.has(type),
         );
         this.state = fold(appended.entries);
         this.stage(...observed);
-        await this.write();
+        // The next claim reads the rules, secrets and members anew.
+        if (appended.kind === 'outdated') this.stage({ type: 'handed_back' });
+        await this.write(appended.kind === 'outdated' ? { status: 'PENDING' } : undefined);
         return false;
       }
       case 'lost': {

@@ -9,12 +9,23 @@ import { callTools } from './call-tools';
 import { passGate } from './model-gate';
 import { nextAction } from './next-action';
 import { paced } from './pacing';
+import { isPlanUnchanged } from './recheck-plan';
 
 /**
  * Takes a claimed run as far as it can go, until it rests or is lost. An abort of `stop` drops the
  * model's stream, lets calls in flight finish, and hands the run back.
  */
-export async function activate(turn: Turn, journal: Journal, stop: AbortController): Promise<void> {
+export async function activate(
+  claimed: Turn,
+  journal: Journal,
+  stop: AbortController,
+): Promise<void> {
+  let turn = claimed;
+  journal.checkPlan = (relatives, entries) => {
+    const planned = turn;
+    turn = { ...turn, relatives };
+    return isPlanUnchanged(planned, turn, journal.state, entries);
+  };
   while (journal.isOpen) {
     const action = await paced(nextAction(turn, journal.state), stop.signal);
     if (action?.kind === 'record') journal.stage(...action.entries);
@@ -38,6 +49,7 @@ async function perform(action: Effectful, turn: Turn, journal: Journal, stop: Ab
   if (!(await journal.commit())) return;
   const callsModel = action.kind !== 'run_hook';
   if (callsModel && turn.gate && !(await passGate(turn.gate, journal, stop.signal))) return;
+  if (!(await journal.isPolicyCurrent())) return journal.handBack();
   switch (action.kind) {
     case 'ask_model':
       return askModel(turn, journal, stop);

@@ -1,10 +1,12 @@
 import type { Entry } from '../journal/entry';
 import { formatBytes, LIMITS } from '../limits';
-import { type Call, latestCalls, type RunState } from '../state/run-state';
+import { type Call, isSettled, latestCalls, type RunState } from '../state/run-state';
+import { KnownWrites } from '../writes/known-writes';
+import { Twins } from '../writes/twins';
 import { type Action, type PlannedAttempt, record } from './action';
 import type { Turn } from './agent';
 import type { Piecewise } from './pacing';
-import { planCall } from './plan-call';
+import { findTool, planCall } from './plan-call';
 
 const NO_ROOM = {
   code: 'not_sent',
@@ -18,9 +20,21 @@ export function* advanceCalls(turn: Turn, state: RunState): Piecewise<Action | u
   const attempts: PlannedAttempt[] = [];
   const holds: Entry[] = [];
   const isFull = calls.length > LIMITS.parallelCalls && resultBytes(calls) > LIMITS.stepResultBytes;
+  const planning = { turn, state, known: new KnownWrites(turn, state) };
+  const twins = calls.length > 1 && !calls.every(isSettled) ? new Twins() : undefined;
 
   for (const call of calls) {
-    const plan = planCall(turn, state, call);
+    const first = twins?.findFirst(call, findTool(turn, call));
+    if (first && call.phase.kind === 'requested') {
+      const merged = {
+        type: 'call_merged',
+        callId: call.request.id,
+        into: first.request.id,
+      } as const;
+      if (isSettled(first)) records.push(merged);
+      continue;
+    }
+    const plan = planCall(planning, call);
     if (plan.kind === 'run_hook') return plan;
     if (plan.kind === 'record') records.push(plan.entry);
     else if (plan.kind === 'hold') holds.push(plan.entry);

@@ -4,7 +4,9 @@ import type { Redactor } from '../agent/redaction';
 import type { RunIdentity, Tool } from '../agent/tool';
 import type { HookModule } from '../hooks/hook-module';
 import type { Json, JsonObject } from '../json';
+import type { Person } from '../person';
 import type { RunState } from '../state/run-state';
+import type { Relative } from '../writes/known-writes';
 import type { ModelGate } from './model-gate';
 
 /** An agent's definition, made ready to run. */
@@ -26,12 +28,25 @@ export interface Agent extends Pick<
 
 export type ParsedOutput = { kind: 'valid'; output: Json } | { kind: 'invalid'; problem: string };
 
+/** How the run's organization stood when the run was claimed. Its rules are among the agent's. */
+export interface Policy {
+  isPaused: boolean;
+  /** When the database was found to be a restored one, if that was after the run began. */
+  restoredAt?: number;
+  /** The requester or an approver with their present role and groups, unless they were removed. */
+  findMember: (person: Person) => Person | undefined;
+}
+
 /** What stays the same throughout an activation. */
 export interface Turn {
   run: RunIdentity;
   agent: Agent;
   /** The conversation's earlier turns, oldest first. */
   earlier: RunState[];
+  /** The other runs that may have made the same calls, as the last commit found them. */
+  relatives?: Relative[];
+  /** Absent for a run in no organization, as in a test of an agent. */
+  policy?: Policy;
   /** Absent for a run that shares no limits, as in a test of an agent. */
   gate?: ModelGate;
   /** Milliseconds since 1970, on the database's clock. */

@@ -61,7 +61,7 @@ test('a second attempt that fails leaves the first in doubt, so the same call is
   run.decide([{ toolCallId: 'pay', approved: true }]);
 
   expect(await run.activate()).toBe('AWAITING_APPROVAL');
-  expect(run.holds).toMatchObject([{ toolCallId: 'again', kind: 'TOOL_CALL' }]);
+  expect(run.holds).toMatchObject([{ toolCallId: 'again', kind: 'IN_DOUBT' }]);
   expect(toolCallsOf(run.state)[0]).toMatchObject({ status: 'IN_DOUBT' });
   expect(call).toHaveBeenCalledTimes(1);
 });

@@ -2,6 +2,7 @@ import { exhaustedUnits } from '../agent/budget';
 import { dueForSummary } from '../context/compaction';
 import { openingOf, requestFor } from '../context/request';
 import { isRetryable, type Failure } from '../failure';
+import { isMet } from '../holds/approvers';
 import { expiryOf } from '../holds/expiry';
 import { inputHoldId } from '../state/ids';
 import { verdictOn } from '../holds/rules';
@@ -27,11 +28,43 @@ const LAPSED: Failure = {
   message: 'Nobody approved in time. Retry the run to ask again.',
 };
 
-/** The first stage of a step that has something left to do decides what happens next. */
+const MEMBER_REMOVED: Failure = {
+  code: 'member_removed',
+  message:
+    'The member who started the run was removed, and its calls would be made in their name. ' +
+    'If they are added again, the run can be retried.',
+};
+
 export function* nextAction(turn: Turn, state: RunState): Piecewise<Action> {
+  const action = yield* planNext(turn, state);
+  if (!turn.policy || !startsWork(action)) return action;
+  if (!turn.policy.findMember(state.start.user)) return fail(MEMBER_REMOVED);
+  return turn.policy.isPaused
+    ? { kind: 'suspend', suspension: { reason: 'PAUSED', missing: [] } }
+    : action;
+}
+
+function startsWork(action: Action): boolean {
+  switch (action.kind) {
+    case 'ask_model':
+    case 'summarise':
+    case 'call_tools':
+    case 'run_hook':
+      return true;
+    case 'record':
+      return action.entries.some(({ type }) => type === 'delegated');
+    case 'rest':
+    case 'suspend':
+    case 'fail':
+      return false;
+  }
+}
+
+/** The first stage of a step that has something left to do decides what happens next. */
+function* planNext(turn: Turn, state: RunState): Piecewise<Action> {
   if (state.ending) return { kind: 'rest', rest: { status: state.ending.status } };
   if (state.suspension) return record({ type: 'resumed' });
-  // A run that failed now would leave its children working for nobody.
+  // A run that failed now would end its children in the middle of their work.
   if (state.hasLapsed)
     return (hasChildAtWork(state) ? waitForOthers(state) : undefined) ?? fail(LAPSED);
   return (
@@ -49,15 +82,17 @@ function admitInput({ agent, run, now }: Turn, state: RunState): Action | undefi
   const denied = (reason?: string) =>
     fail({ code: 'input_denied', message: `The message was denied. ${reason ?? ''}`.trim() });
 
-  if (state.admission) {
-    const { settlement } = state.admission;
-    if (settlement?.kind === 'expired') return denied(EXPIRED);
-    return settlement?.kind === 'denied' ? denied(settlement.reason) : undefined;
-  }
+  const { settlement } = state.admission ?? {};
+  if (settlement?.kind === 'expired') return denied(EXPIRED);
+  if (settlement?.kind === 'denied') return denied(settlement.reason);
+  if (state.admission && !settlement) return undefined;
   const input = state.start.message;
   const { action, rules, reason } = verdictOn({ args: {}, input }, agent.rules, run);
   if (action === 'pass') return undefined;
   if (action === 'deny') return denied(reason);
+  // An approval stands unless a rule has come since that it does not meet.
+  if (state.admission && isMet({ rules }, state.admission.votes, state.start.user))
+    return undefined;
   return record({
     type: 'held',
     holdId: inputHoldId(run.id, state),

@@ -1,20 +1,18 @@
-import type { Rule } from '../agent/definition';
 import type { CallableTool, CallError, Tool } from '../agent/tool';
 import { callableTools } from '../context/offered-tools';
-import { expiryOf } from '../holds/expiry';
-import { rulesFor, verdictOn } from '../holds/rules';
 import { afterToolCall } from '../hooks/hook-entries';
 import { hasHook } from '../hooks/run-hook';
 import type { Entry, Held } from '../journal/entry';
-import type { JsonObject } from '../json';
 import { LIMITS } from '../limits';
+import { childRunId, holdId, idempotencyKey } from '../state/ids';
 import { hasChildAtWork, type Call, type RunState } from '../state/run-state';
 import { firstAllowance } from '../tree/allowances';
+import type { KnownWrites } from '../writes/known-writes';
+import { isAboutRestore } from '../writes/restore';
 import type { PlannedAttempt } from './action';
+import { admitCall, type CheckedCall, type HoldTerms, toDoubtTerms } from './admit-call';
 import type { Turn } from './agent';
-import { childRunId, holdId, idempotencyKey } from '../state/ids';
 import { checksOf, prepareCall } from './prepare-call';
-import { earlierDenial, repeatsCallInDoubt } from './repeats';
 
 type CallPlan =
   | ({ kind: 'attempt' } & PlannedAttempt)
@@ -23,34 +21,33 @@ type CallPlan =
   | { kind: 'hold'; entry: Held }
   | { kind: 'nothing' };
 
-/** A call whose tool is there, and whose arguments fit it. */
-interface Checked {
+interface Planning {
   turn: Turn;
   state: RunState;
-  call: Call;
-  tool: Tool;
-  args: JsonObject;
+  known: KnownWrites;
 }
 
-const REPEATS_UNKNOWN =
-  'A call like this was sent before, and may have taken effect. Look at that call first.';
-
 /** What a call needs next. It is asked only while this worker has no call in flight. */
-export function planCall(turn: Turn, state: RunState, call: Call): CallPlan {
+export function planCall(planning: Planning, call: Call): CallPlan {
+  const { turn, state } = planning;
   const { phase } = call;
   switch (phase.kind) {
     case 'requested':
     case 'approved':
-      return check(turn, state, call, admit);
+      return check(planning, call);
     case 'sent':
       return { kind: 'record', entry: { type: 'interrupted', callId: call.request.id } };
     case 'unknown':
-      if (call.effect === 'write') return afterUnknownWrite(turn, state, call, phase.error);
+      if (call.effect === 'write') return afterUnknownWrite(planning, call, phase.error);
       return call.errors < LIMITS.repeatableAttempts
-        ? check(turn, state, call, start)
+        ? check(planning, call)
         : failed(call, phase.error);
+    case 'held':
+      return isAboutRestore(phase.hold) && turn.policy?.restoredAt === undefined
+        ? { kind: 'record', entry: { type: 'withdrawn', holdId: phase.hold.holdId } }
+        : { kind: 'nothing' };
     case 'succeeded':
-      // A hook that threw now would fail the run, and leave its children working for nobody.
+      // A hook that threw now would fail the run, and end its children in the middle of their work.
       return !call.isReviewed && hasHook(turn, 'afterToolCall') && !hasChildAtWork(state)
         ? { kind: 'run_hook', hook: () => afterToolCall(turn, call, phase.result) }
         : { kind: 'nothing' };
@@ -59,57 +56,37 @@ export function planCall(turn: Turn, state: RunState, call: Call): CallPlan {
   }
 }
 
-function check(turn: Turn, state: RunState, call: Call, plan: (checked: Checked) => CallPlan) {
+export function findTool({ agent }: Turn, { request }: Call): Tool | undefined {
+  return agent.tools().find(({ name }) => name === request.name);
+}
+
+function check(planning: Planning, call: Call): CallPlan {
+  const { turn, state } = planning;
   const allowed = state.steps.at(-1)?.allowedTools;
   const tools = callableTools(turn.agent).filter(({ name }) => allowed?.includes(name) ?? true);
   const tool = tools.find(({ name }) => name === call.request.name);
   if (!tool) return failed(call, unknownTool(call.request.name, tools));
   // Once prepared, held or sent, the recorded arguments stand: they are what was approved.
-  if (call.arguments) return plan({ turn, state, call, tool, args: call.arguments });
+  if (call.arguments) return admit({ ...planning, call, tool, args: call.arguments });
 
   const parsed = tool.parse(call.request.arguments);
   if (parsed.kind === 'invalid') return failed(call, parsed.error);
   if (!hasHook(turn, 'beforeToolCall') && !checksOf(tool))
-    return plan({ turn, state, call, tool, args: parsed.arguments });
+    return admit({ ...planning, call, tool, args: parsed.arguments });
   const hook = () => prepareCall(turn, state, call.request.id, tool, parsed.arguments);
-  return { kind: 'run_hook', hook } as const;
+  return { kind: 'run_hook', hook };
 }
 
-function admit(checked: Checked): CallPlan {
-  const { turn, state, call, tool, args } = checked;
-  const ruled = {
-    name: tool.name,
-    aliases: tool.aliases,
-    effect: tool.kind === 'callable' ? tool.effect : 'write',
-  };
-  const subject = { tool: ruled, args, input: state.start.message };
-  const inForce = turn.agent.rules.filter(({ inCode }) => !inCode || call.approval);
-  const { action, rules, reason } = verdictOn(subject, inForce, turn.run, call.rules);
-  const deny = (why: { rule?: Rule; reason?: string }): CallPlan => ({
-    kind: 'record',
-    entry: { type: 'call_denied', callId: call.request.id, arguments: args, ...why },
-  });
-
-  if (action === 'deny') return deny({ rule: rules[0], reason });
-  // No approval outweighs a rule that denies, even one that was added while the call waited.
-  if (call.phase.kind === 'approved') return start(checked);
-  const denial = earlierDenial(state, tool.name, args);
-  if (denial) return deny({ reason: denial.reason });
-  const isRepeat = repeatsCallInDoubt(turn, state, checked);
-  // The code may have gained its `needsApproval` after this run's version and rules were made.
-  if (action === 'pass' && !isRepeat && !call.approval) return start(checked);
-  return hold(checked, {
-    kind: 'TOOL_CALL',
-    rules,
-    reason:
-      [isRepeat && REPEATS_UNKNOWN, call.approval?.reason, reason].filter(Boolean).join('\n') ||
-      undefined,
-    expiry: expiryOf(rules, turn.now()),
-    editing: { tool: ruled, parameters: tool.parameters, rules: rulesFor(ruled, turn.agent.rules) },
-  });
+function admit(checked: CheckedCall): CallPlan {
+  const admission = admitCall(checked);
+  if (admission.kind === 'pass') return start(checked);
+  if (admission.kind === 'hold') return hold(checked, admission.terms);
+  const { rule, reason } = admission;
+  const call = { callId: checked.call.request.id, arguments: checked.args };
+  return { kind: 'record', entry: { type: 'call_denied', ...call, rule, reason } };
 }
 
-function start(checked: Checked): CallPlan {
+function start(checked: CheckedCall): CallPlan {
   const { turn, state, call, tool, args } = checked;
   const callId = call.request.id;
   switch (tool.kind) {
@@ -134,21 +111,20 @@ function start(checked: Checked): CallPlan {
 }
 
 /** Goes by the record, so the doubt stands even if the tool has since left its server's list. */
-function afterUnknownWrite(turn: Turn, state: RunState, call: Call, error: CallError): CallPlan {
-  const tool = turn.agent.tools().find(({ name }) => name === call.request.name);
+function afterUnknownWrite(planning: Planning, call: Call, error: CallError): CallPlan {
+  const tool = findTool(planning.turn, call);
   if (tool?.kind === 'callable' && tool.onDoubt === 'report') {
     return { kind: 'record', entry: { type: 'left_unknown', callId: call.request.id } };
   }
-  const reason = `The call may or may not have taken effect. ${error.message}`;
-  return hold(
-    { turn, state, call, tool, args: call.arguments ?? {} },
-    { kind: 'IN_DOUBT', rules: call.rules, reason, sent: call.sent },
-  );
+  const checked = { ...planning, call, tool, args: call.arguments ?? {} };
+  return hold(checked, toDoubtTerms(checked, error.message));
 }
 
-function attempt({ turn, call, args }: Checked, tool: CallableTool): CallPlan {
+function attempt({ turn, state, call, args }: CheckedCall, tool: CallableTool): CallPlan {
   const callId = call.request.id;
-  const key = idempotencyKey(turn.run.id, callId, args);
+  // With the key of the doubtful attempt that it repeats, a tool that honours keys acts only once.
+  const repeated = state.holds.get(call.approvals?.at(-1) ?? '')?.sent;
+  const key = repeated?.key ?? idempotencyKey(turn.run.id, callId, args);
   const { effect } = tool;
   return {
     kind: 'attempt',
@@ -157,14 +133,12 @@ function attempt({ turn, call, args }: Checked, tool: CallableTool): CallPlan {
   };
 }
 
-function hold(
-  { turn, state, call, tool, args }: Omit<Checked, 'tool'> & { tool?: Tool },
-  terms: Pick<Held, 'kind' | 'rules' | 'reason' | 'expiry' | 'editing' | 'sent'>,
-): CallPlan {
+function hold(checked: CheckedCall<Tool | undefined>, terms: HoldTerms): CallPlan {
+  const { turn, state, call, tool, args } = checked;
   const { id: callId, name: toolName } = call.request;
   const about = { holdId: holdId(state, callId), callId, toolName, arguments: args };
   const background = { toolDescription: tool?.description, openedAt: turn.now() };
-  return { kind: 'hold', entry: { type: 'held', ...about, ...background, ...terms, votes: [] } };
+  return { kind: 'hold', entry: { type: 'held', ...about, ...background, votes: [], ...terms } };
 }
 
 function failed(call: Call, error: CallError): CallPlan {

@@ -9,6 +9,7 @@ export function applyAttempt(state: RunState, attempt: Attempt): void {
   call.arguments = attempt.arguments;
   call.effect = attempt.effect;
   call.sent = { key: attempt.key, at: attempt.at };
+  call.writeId ??= attempt.key;
   call.attempts += 1;
   call.unanswered.add(call.attempts);
 }
@@ -29,16 +30,32 @@ export function applyResult(state: RunState, result: Result): void {
       call.succeededUnseen = true;
     }
     if (outcome.kind === 'succeeded') call.unanswered.clear();
-    else call.unanswered.delete(result.attempt);
-    if (outcome.kind === 'failed' && !isLatest) return;
+    else if (outcome.kind === 'failed') call.unanswered.delete(result.attempt);
+    if (outcome.kind !== 'succeeded' && !isLatest) return;
     if (call.phase.kind === 'held') call.phase.hold.settlement = { kind: 'late_result' };
-    call.phase = outcome;
+    call.phase = outcome.kind === 'unsure' ? { ...outcome, kind: 'failed' } : outcome;
+    call.isUnsure = (outcome.kind === 'unsure' && call.unanswered.size === 1) || undefined;
   }
   call.durationMs = result.durationMs;
   call.receipts = result.receipts ?? [];
   call.workspaceLabel = result.workspaceLabel;
   call.images = result.images;
   call.modelText = result.modelText;
+}
+
+export function applyMerge(state: RunState, callId: string, firstId: string): void {
+  const { request, phase } = callOf(state, firstId);
+  const note = `This call was not sent: it is identical to ${request.providerId ?? request.id}, in the same step.`;
+  callOf(state, callId).phase =
+    phase.kind === 'succeeded'
+      ? { kind: 'succeeded', result: `${note} That one succeeded, so it has been done once.` }
+      : {
+          kind: 'failed',
+          error: {
+            code: 'duplicate_call',
+            message: `${note} That one's outcome is this one's too.`,
+          },
+        };
 }
 
 export function applyDelegation(state: RunState, delegation: Delegated): void {
@@ -64,7 +81,7 @@ export function applyChildReport(state: RunState, report: ChildReported): void {
   }
 }
 
-export function cancelCalls(state: RunState, by: Person): void {
+export function cancelCalls(state: RunState, by: Person | undefined): void {
   for (const hold of openHolds(state)) hold.settlement = { kind: 'cancelled', by };
   for (const call of latestCalls(state)) {
     if (!isSettled(call)) call.phase = { kind: isInDoubt(call) ? 'left_unknown' : 'cancelled' };

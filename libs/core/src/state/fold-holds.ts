@@ -1,3 +1,4 @@
+import type { Rule } from '../agent/definition';
 import type { Decided, Held, Hold } from '../journal/entry';
 import { callOf, type CallPhase, type RunState } from './run-state';
 
@@ -13,7 +14,9 @@ export function applyHold(state: RunState, held: Held): void {
   const call = callOf(state, hold.callId);
   call.phase = { kind: 'held', hold };
   call.arguments = hold.arguments;
-  if (hold.kind !== 'QUESTION') call.rules = hold.rules;
+  call.writeId ??= hold.writeId;
+  const isForFirstAttempt = hold.kind !== 'QUESTION' && call.attempts === 0;
+  if (isForFirstAttempt) call.rules = withoutReviews(hold.rules);
 }
 
 export function applyDecision(state: RunState, decision: Decided): void {
@@ -36,12 +39,23 @@ export function applyDecision(state: RunState, decision: Decided): void {
   if (edit) {
     call.editedFrom ??= hold.arguments;
     call.arguments = edit;
-    call.rules = decision.rules ?? call.rules;
-    if (outcome === 'approved') hold.rules = call.rules;
+    call.approvals = undefined;
+    const rules = decision.rules ?? hold.rules;
+    call.rules = withoutReviews(rules);
+    if (outcome === 'approved') hold.rules = rules;
   }
   if (outcome === 'replaced') return;
   call.phase = phaseAfter(decision, hold);
-  if (call.phase.kind === 'succeeded') call.unanswered.clear();
+  if (hold.kind === 'QUESTION') return;
+  if (outcome === 'denied') {
+    if (call.phase.kind === 'denied') call.deniedUnder = hold.rules;
+    return;
+  }
+  call.approvals = [...(call.approvals ?? []), hold.holdId];
+  if (hold.concerns) call.reviewed = [...new Set([...(call.reviewed ?? []), ...hold.concerns])];
+  if (call.phase.kind !== 'succeeded') return;
+  call.isConfirmed = true;
+  call.unanswered.clear();
 }
 
 /** Where the run is to fail, the call is left to be held anew by a retry. */
@@ -51,9 +65,20 @@ export function applyExpiry(state: RunState, holdId: string): void {
   hold.settlement = { kind: 'expired' };
   if (fails) state.hasLapsed = true;
   if (hold.callId === undefined) return;
-  callOf(state, hold.callId).phase = fails
-    ? { kind: 'requested' }
-    : { kind: 'denied', reason: EXPIRED };
+  const call = callOf(state, hold.callId);
+  call.phase = fails ? { kind: 'requested' } : { kind: 'denied', reason: EXPIRED };
+  if (!fails) call.deniedUnder = hold.rules;
+}
+
+export function applyWithdrawal(state: RunState, holdId: string): void {
+  const hold = ownOpenHold(state, holdId);
+  hold.settlement = { kind: 'withdrawn' };
+  const call = callOf(state, hold.callId ?? '');
+  call.phase = { kind: call.approvals ? 'approved' : 'requested' };
+}
+
+function withoutReviews(rules: Rule[]): Rule[] {
+  return rules.filter(({ isReview }) => !isReview);
 }
 
 function ownOpenHold(state: RunState, holdId: string): Hold {
@@ -65,7 +90,7 @@ function ownOpenHold(state: RunState, holdId: string): Hold {
 function phaseAfter(decision: Decided, hold: Hold): CallPhase {
   const { outcome, reason, result = hold.result } = decision;
   if (outcome === 'denied') {
-    return hold.kind === 'IN_DOUBT' ? { kind: 'left_unknown' } : { kind: 'denied', reason };
+    return hold.sent ? { kind: 'left_unknown' } : { kind: 'denied', reason };
   }
   return result === undefined ? { kind: 'approved' } : { kind: 'succeeded', result };
 }

@@ -5,10 +5,11 @@ import {
   applyAttempt,
   applyChildReport,
   applyDelegation,
+  applyMerge,
   applyResult,
   cancelCalls,
 } from './fold-calls';
-import { applyDecision, applyExpiry, applyHold } from './fold-holds';
+import { applyDecision, applyExpiry, applyHold, applyWithdrawal } from './fold-holds';
 import { callOf, isRefused, type RunState, type StepState } from './run-state';
 
 const WORKER_LOST = {
@@ -78,6 +79,12 @@ export function apply(state: RunState, entry: Entry): void {
     }
     case 'expired':
       applyExpiry(state, entry.holdId);
+      return;
+    case 'withdrawn':
+      applyWithdrawal(state, entry.holdId);
+      return;
+    case 'call_merged':
+      applyMerge(state, entry.callId, entry.into);
       return;
     case 'interrupted':
       callOf(state, entry.callId).phase = { kind: 'unknown', error: WORKER_LOST };

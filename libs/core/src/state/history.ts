@@ -1,10 +1,16 @@
 import type { Message, ToolMessage, UserMessage } from '../agent/model';
 import type { Started, Step } from '../journal/entry';
+import { childWritesOf } from '../writes/run-writes';
 import { callsOf, isInDoubt, type Call, type RunState } from './run-state';
 
 const UNKNOWN =
   'The outcome of this call is unknown: it may or may not have taken effect. ' +
   'Do not repeat it without checking.';
+
+const CONFIRMED = 'A person confirmed that this call took effect. Do not repeat it.';
+
+const CONFIRMED_EARLIER =
+  'This call was not sent: a person confirmed that an earlier one took effect. Do not repeat it.';
 
 const UNREVIEWED = 'This call succeeded, but its result is not available.';
 
@@ -59,12 +65,21 @@ function editNote({ editedFrom, arguments: args, attempts, child }: Call): strin
   return `An approver changed the arguments. The call ran with ${JSON.stringify(args)}.\n`;
 }
 
+/** An empty result would read as if nothing had happened. */
+function confirmedText({ attempts }: Call, reported: string): string {
+  if (attempts > 0) return reported === '{}' ? CONFIRMED : reported;
+  return reported === '{}' ? CONFIRMED_EARLIER : `${CONFIRMED_EARLIER}\nThey reported: ${reported}`;
+}
+
 /** A sub-agent's answer speaks for what it did. Without one, the model must not assume it did nothing. */
-function childWrites({ child, phase }: Call): string {
-  return (child?.writes ?? [])
-    .filter((write) => write.isInDoubt || phase.kind !== 'succeeded')
+function childWrites(call: Call): string {
+  const toldAlready =
+    call.phase.kind === 'succeeded' ? ['denied', 'succeeded', 'unsure'] : ['denied'];
+  return childWritesOf(call)
+    .filter(({ outcome }) => !toldAlready.includes(outcome))
     .map((write) => {
-      const outcome = write.isInDoubt ? 'may or may not have taken effect' : 'took effect';
+      const outcome =
+        write.outcome === 'succeeded' ? 'took effect' : 'may or may not have taken effect';
       return `\nThe sub-agent's call of ${write.name} with ${JSON.stringify(write.arguments)} ${outcome}.`;
     })
     .join('');
@@ -73,17 +88,23 @@ function childWrites({ child, phase }: Call): string {
 function resultText(call: Call): string {
   const { phase } = call;
   switch (phase.kind) {
-    case 'succeeded':
-      if (call.modelText !== undefined) return call.modelText;
-      return typeof phase.result === 'string' ? phase.result : JSON.stringify(phase.result);
+    case 'succeeded': {
+      const { result } = phase;
+      const text = call.modelText ?? (typeof result === 'string' ? result : JSON.stringify(result));
+      return call.isConfirmed ? confirmedText(call, text) : text;
+    }
     case 'failed': {
       const error = `Error (${phase.error.code}): ${phase.error.message}`;
       return isInDoubt(call) ? `${error}\n${UNKNOWN}` : error;
     }
     case 'denied': {
-      const declined = 'This call was explicitly declined, and did not run.';
+      const declined = isInDoubt(call)
+        ? `${UNKNOWN} Another attempt was declined.`
+        : 'This call was explicitly declined, and did not run.';
       return phase.reason ? `${declined} Reason: ${phase.reason}` : declined;
     }
+    case 'left_unknown':
+      return UNKNOWN;
     default:
       if (call.child)
         return 'This call was cancelled. The sub-agent may have done part of its work.';

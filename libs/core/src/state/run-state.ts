@@ -4,7 +4,6 @@ import type { Image, Usage } from '../agent/model';
 import type { ApprovalNeed, CallError, Suspension } from '../agent/tool';
 import type { Failure } from '../failure';
 import type {
-  ChildWrite,
   Compacted,
   Hold,
   RequestEdit,
@@ -14,6 +13,8 @@ import type {
   StepPreparation,
 } from '../journal/entry';
 import type { Json, JsonObject } from '../json';
+import type { Person } from '../person';
+import type { Format1Write, Write } from '../writes/write';
 
 /** Everything that is known about a run: the fold of its entries. */
 export interface RunState {
@@ -77,8 +78,16 @@ export interface Call {
   approval?: ApprovalNeed;
   /** What the model asked for, once an approver has changed it. */
   editedFrom?: JsonObject;
-  /** Every rule that has held it. They also say who decides if it falls into doubt. */
+  /** Every rule that has held it. They apply whatever its arguments have become. */
   rules: Rule[];
+  /** The ids of the holds that approved its present arguments, oldest first. */
+  approvals?: string[];
+  /** The ids of the concerns that its approvers were shown. */
+  reviewed?: string[];
+  /** The rules of the hold on which it was denied, or which ran out. */
+  deniedUnder?: Rule[];
+  /** Names it among the writes of other runs. */
+  writeId?: string;
   /** As recorded with the last attempt. */
   effect?: Effect;
   sent?: Hold['sent'];
@@ -87,6 +96,10 @@ export interface Call {
   unanswered: Set<number>;
   /** Attempts that timed out or broke. One lost with its worker does not count. */
   errors: number;
+  /** Its tool reported an error, but not that it did nothing. */
+  isUnsure?: true;
+  /** A person said that it took effect. Its result is their word. */
+  isConfirmed?: true;
   /** It succeeded late, after the model could have read that its outcome was unknown. */
   succeededUnseen?: true;
   durationMs?: number;
@@ -95,7 +108,7 @@ export interface Call {
   images?: Image[];
   modelText?: string;
   /** A fork's copy of the call has no `id` here: the child belongs to the original. */
-  child?: { id?: string; usage: Usage; writes?: ChildWrite[]; isOutOfBudget?: boolean };
+  child?: { id?: string; usage: Usage; writes?: (Write | Format1Write)[]; isOutOfBudget?: boolean };
   /** Its result is for `afterToolCall` to read first. */
   needsReview?: true;
   isReviewed?: boolean;
@@ -144,6 +157,14 @@ export function latestCalls(state: RunState): Call[] {
 
 export function openHolds({ holds }: RunState): Hold[] {
   return [...holds.values()].filter(({ settlement }) => !settlement);
+}
+
+/** Everybody on whose approval a call could still be sent. */
+export function listApprovers(state: RunState): Person[] {
+  const holdIds = latestCalls(state).flatMap((call) =>
+    isSettled(call) ? [] : (call.approvals ?? []),
+  );
+  return holdIds.flatMap((holdId) => state.holds.get(holdId)?.votes ?? []);
 }
 
 export function isRefused(hold: Hold | undefined): boolean {

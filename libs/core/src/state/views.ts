@@ -24,6 +24,7 @@ export interface ToolCallView {
   state: string;
   result?: Json;
   error?: CallError;
+  isUnsure: boolean;
   durationMs?: number;
   workspaceLabel?: string;
   receiptRefs: string[];
@@ -58,6 +59,7 @@ export function toolCallView(state: RunState, call: Call): ToolCallView {
     state: phase.kind === 'held' ? STATES.HELD : STATES[status],
     result: phase.kind === 'succeeded' && !isResultWithheld(call) ? phase.result : undefined,
     error: 'error' in phase ? phase.error : undefined,
+    isUnsure: status === 'FAILED' && isInDoubt(call),
     durationMs: call.durationMs,
     workspaceLabel: call.workspaceLabel,
     receiptRefs: call.receipts,
@@ -83,7 +85,7 @@ function statusOf(state: RunState, call: Call): ToolCallStatus {
     case 'succeeded':
       return 'SUCCEEDED';
     case 'failed':
-      return isInDoubt(call) && call.effect === 'write' ? 'IN_DOUBT' : 'FAILED';
+      return isInDoubt(call) && call.effect === 'write' && !call.isUnsure ? 'IN_DOUBT' : 'FAILED';
     case 'denied':
       return 'DENIED';
     case 'left_unknown':
@@ -93,7 +95,7 @@ function statusOf(state: RunState, call: Call): ToolCallStatus {
   }
 }
 
-function uncheckedArguments(text: string): Json {
+export function uncheckedArguments(text: string): Json {
   try {
     const parsed = JSON.parse(text) as Json;
     return isNestedDeeperThan(parsed, LIMITS.nesting) ? text : parsed;

@@ -1,8 +1,9 @@
-import type { ChildReported, ChildWrite, Hold } from '../journal/entry';
+import type { ChildReported, Hold } from '../journal/entry';
 import { canonicalJson } from '../json';
 import { suspensionOf } from '../state/resting-status';
-import { callOf, isInDoubt, type Ending, type RunState } from '../state/run-state';
+import { callOf, type Ending, type RunState } from '../state/run-state';
 import { latestText } from '../state/views';
+import { writesOf } from '../writes/run-writes';
 
 /**
  * What a parent does not yet know of its child. Copying it into the parent's own record keeps the
@@ -30,15 +31,6 @@ export function childReport(
   const known = { usage, writes: knownWrites, isOutOfBudget: wasOutOfBudget };
   if (holds.length === 0 && !outcome && !differ(news, known)) return undefined;
   return { type: 'child_reported', callId, holds, outcome, ...news };
-}
-
-function writesOf({ calls }: RunState): ChildWrite[] {
-  return [...calls.values()].flatMap((call) => {
-    if (call.child) return call.child.writes ?? [];
-    const didWrite = call.phase.kind === 'succeeded' && call.attempts > 0 && call.effect !== 'read';
-    if (!didWrite && !isInDoubt(call)) return [];
-    return { name: call.request.name, arguments: call.arguments ?? {}, isInDoubt: isInDoubt(call) };
-  });
 }
 
 function outcomeOf(state: RunState, ending: Ending): ChildReported['outcome'] {

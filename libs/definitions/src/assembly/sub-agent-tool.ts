@@ -16,7 +16,13 @@ export function declaredSubAgent(
   assembly: Assembly,
 ): ToolDefinition | undefined {
   const rest = without(source, Object.keys(agentTool.shape));
-  const offered = { type: 'agent', name: parent.toolName, description: keys.description } as const;
+  const { description, repeat } = keys;
+  const offered = {
+    type: 'agent',
+    name: parent.toolName,
+    description,
+    ...(repeat && { repeat }),
+  } as const;
   report(assembly, guardsMisplacedInTool(without(source, ['agent', ...keysOf(rest)])));
   if (keys.agent === undefined && keysOf(rest).length === 0) {
     const message = `tool "${offered.name}" needs "agent: NAME", or the keys of an agent, such as "prompt"`;

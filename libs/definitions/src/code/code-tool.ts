@@ -10,7 +10,7 @@ export interface Findings {
 }
 
 const FUNCTIONS = ['execute', 'needsApproval', 'toModelOutput'] as const;
-const SETTINGS = ['description', 'effect', 'on_doubt', 'timeout', 'approval'];
+const SETTINGS = ['description', 'effect', 'on_doubt', 'repeat', 'timeout', 'approval'];
 const CALLBACKS = ['onInputStart', 'onInputDelta', 'onInputAvailable'];
 const HINTS = ['title', 'metadata', '_meta', 'providerOptions', 'strict', 'inputExamples'];
 const SCHEMAS = ['inputSchema', 'parameters', 'outputSchema'];

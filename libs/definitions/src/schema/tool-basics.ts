@@ -23,6 +23,7 @@ export const toolBasics = {
   parameters: parametersSchema.optional(),
   effect: word(EFFECTS).optional(),
   on_doubt: word(['ask', 'report']).optional(),
+  repeat: word(['allow']).optional(),
   timeout: duration.optional(),
   approval: approvalSchema.optional(),
 };

@@ -3,7 +3,16 @@ import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 
 /** Elsewhere than on a tool, these are far more often misplaced than misspelt. */
-const TOOL_KEYS = ['approval', 'effect', 'on_doubt', 'timeout', 'parameters', 'url', 'headers'];
+const TOOL_KEYS = [
+  'approval',
+  'effect',
+  'on_doubt',
+  'repeat',
+  'timeout',
+  'parameters',
+  'url',
+  'headers',
+];
 const RULE_KEYS = ['when', 'by', 'quorum', 'not_requester', 'expires', 'on_expiry'];
 
 export const EFFECTS = ['read', 'idempotent', 'write'] as const;

@@ -2,11 +2,11 @@ import {
   apply,
   childReport,
   fold,
-  isFinished,
   openHolds,
   statusAfterSettling,
   type Entry,
   type Hold,
+  type Person,
   type RunState,
   type RunStatus,
 } from '@holdpoint/core';
@@ -22,6 +22,11 @@ export const SEND_TO_CLAIM = `
   UPDATE runs SET status = 'PENDING', suspension = NULL, awaiting = NULL, expires_at = NULL,
     open_holds = NULL, calls_in_doubt = NULL, due_at = now()
   WHERE id = $1 AND organization_id = $2 AND status IN ('AWAITING_APPROVAL', 'SUSPENDED')`;
+
+/** A child that failed in format 1 may have left its own children at work. */
+const FIND_LIVE_CHILDREN = `
+  SELECT id FROM runs WHERE parent_id = $1 AND (finished_at IS NULL OR status = 'FAILED')
+  ORDER BY created_at, id`;
 
 /** A transaction that holds the root of one tree of runs, and so may lock any run in it. */
 export interface TreeTransaction {
@@ -85,31 +90,40 @@ export class LockedRun {
   async write(write: RunWrite): Promise<void> {
     this.run = await this.tree.write(write);
     this.folded = undefined;
-    await this.reportToParent();
   }
 
   /** Parents first, so that none is woken by the end of a child. */
   async cancel(entry: Extract<Entry, { type: 'cancelled' }>): Promise<void> {
-    if (this.run.erasedAt) return;
-    // A run that failed with its worker may have left children at work.
-    if (!isFinished(this.run.status)) await this.append([entry], 'CANCELLED');
-    else if (this.run.status !== 'FAILED' || this.run.errorCode === 'record_altered') return;
-    for (const { child } of (await this.state()).calls.values()) {
-      if (child?.id) await (await this.tree.lock(child.id)).cancel(entry);
+    await this.append([entry], 'CANCELLED');
+    await this.cancelDescendants(entry.by);
+  }
+
+  /** Goes by the rows, since this run's own record may be the one that was altered. */
+  async cancelDescendants(by?: Person): Promise<void> {
+    const rows = await this.tree.manager.query<{ id: string }[]>(FIND_LIVE_CHILDREN, [this.run.id]);
+    for (const { id } of rows) {
+      const child = await this.tree.lock(id);
+      if (!child.run.finishedAt) {
+        await child.appendUnlessAltered(() => [{ type: 'cancelled', by }], 'CANCELLED');
+      }
+      await child.cancelDescendants(by);
     }
   }
 
   /** For what no person waits on. An altered record takes no entry, and must hold up nothing else. */
-  async appendUnlessAltered(entriesFor: (state: RunState) => Entry[]): Promise<void> {
+  async appendUnlessAltered(
+    entriesFor: (state: RunState) => Entry[],
+    status?: RunStatus,
+  ): Promise<void> {
     if (this.run.erasedAt) return;
     const state = await this.stateUnlessAltered();
     const entries = state ? entriesFor(state) : [];
-    if (entries.length > 0) await this.append(entries);
+    if (entries.length > 0) await this.append(entries, status);
     if (!state)
       await this.tree.manager.query(SEND_TO_CLAIM, [this.run.id, this.run.organizationId]);
   }
 
-  private async reportToParent(): Promise<void> {
+  async reportToParent(): Promise<void> {
     const { id, parentId, parentCallId: callId } = this.run;
     if (parentId === null || callId === null) return;
     const parent = await this.tree.lock(parentId);

@@ -4,6 +4,7 @@ import {
   holdSummary,
   isFinished,
   suspensionOf,
+  writeMarks,
   type Announcement,
   type Entry,
   type Failure,
@@ -28,6 +29,8 @@ export interface RunWrite {
   checkpoint: NewCheckpoint;
   /** The write lands only on a run with this epoch and status, whose head is the one before. */
   expected: { epoch: number; status: RunStatus };
+  /** For a write that acts on the rules: the version of the policy that it was planned under. */
+  policyVersion: number | undefined;
   status: RunStatus;
   delayMs: number;
   stepCount: number;
@@ -38,6 +41,7 @@ export interface RunWrite {
   /** Of these, a run that does not wait for approval has only `named` and `waits`. */
   holds: Partial<HoldSummary>;
   failure: Failure | undefined;
+  marks: string[] | undefined;
   clearsCrashes: boolean;
   announcements: Announcement[];
 }
@@ -45,19 +49,21 @@ export interface RunWrite {
 const CLEARS_CRASHES = new Set<Entry['type']>(['step', 'result', 'retried']);
 
 export function runWrite(
-  change: Pick<RunWrite, 'checkpoint' | 'expected' | 'status'> & { delayMs?: number },
+  change: Pick<RunWrite, 'checkpoint' | 'expected' | 'status'> &
+    Partial<Pick<RunWrite, 'delayMs' | 'policyVersion'>>,
   entries: Entry[],
   state: RunState,
 ): RunWrite {
   const { steps, usage, ending } = state;
   const holds = holdSummary(state);
-  const { checkpoint, expected, status, delayMs = 0 } = change;
+  const { checkpoint, expected, policyVersion, status, delayMs = 0 } = change;
   if (status !== expected.status && !canTransition(expected.status, status)) {
     throw new Error(`A run cannot go from ${expected.status} to ${status}`);
   }
   return {
     checkpoint,
     expected,
+    policyVersion,
     status,
     delayMs,
     stepCount: steps.length,
@@ -66,6 +72,7 @@ export function runWrite(
     suspension: status === 'SUSPENDED' ? suspensionOf(state) : undefined,
     holds: status === 'AWAITING_APPROVAL' ? holds : { named: holds.named, waits: holds.waits },
     failure: status === 'FAILED' && ending?.status === 'FAILED' ? ending.failure : undefined,
+    marks: writeMarks(state),
     announcements: announcementsIn(entries, state.start),
     clearsCrashes: entries.some(({ type }) => CLEARS_CRASHES.has(type)),
   };
@@ -75,6 +82,7 @@ const WRITES = rowSet<RunWrite>('writes', {
   ...NEW_CHECKPOINT_COLUMNS,
   expected_epoch: ['integer', ({ expected }) => expected.epoch],
   expected_status: ['text', ({ expected }) => expected.status],
+  policy_version: ['integer', ({ policyVersion }) => policyVersion],
   status: ['text', ({ status }) => status],
   finishes: ['boolean', ({ status }) => isFinished(status)],
   delay: ['interval', ({ delayMs }) => `${delayMs} ms`],
@@ -92,6 +100,7 @@ const WRITES = rowSet<RunWrite>('writes', {
   expires_at: ['timestamptz', ({ holds }) => holds.expiresAt && new Date(holds.expiresAt)],
   error_code: ['text', ({ failure }) => failure?.code],
   error_message: ['text', ({ failure }) => failure?.message],
+  marks: ['text', ({ marks }) => marks?.join(' ')],
   announcements: ['jsonb', ({ announcements }) => JSON.stringify(announcements)],
   clears_crashes: ['boolean', ({ clearsCrashes }) => clearsCrashes],
 });
@@ -109,6 +118,7 @@ const writeStatement = (returning: string, condition: string) => `
       named = nullif(ARRAY(SELECT jsonb_array_elements_text(w.named)), '{}'),
       awaiting = w.awaiting, expires_at = w.expires_at, hold_waits_ms = w.waits,
       open_holds = w.open_holds, calls_in_doubt = w.calls_in_doubt,
+      write_marks = string_to_array(w.marks, ' '),
       error_code = CASE WHEN w.status = r.status THEN r.error_code ELSE w.error_code END,
       error_message = CASE WHEN w.status = r.status THEN r.error_message ELSE w.error_message END,
       epoch = r.epoch + (w.status = 'CANCELLED')::integer,

@@ -5,11 +5,13 @@ import {
   type Entry,
   type RunState,
   type Started,
+  warnOfRestore,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { findRestoreTimes } from '../gate/restores';
 import { blankState } from './blank-state';
 import type { Checkpoint } from './checkpoint';
 import { loadCheckpoints } from './load-checkpoints';
@@ -26,8 +28,18 @@ export class RunJournals {
 
   async states(actor: Actor, runs: RunEntity[]): Promise<RunState[]> {
     for (const run of runs) authorize(actor, 'agent:run:get', run);
-    const checkpointsOf = await loadCheckpoints(this.database.manager, runs);
-    return runs.map((run) => stateOf(run, () => this.entries(run, checkpointsOf(run))));
+    const { manager } = this.database;
+    const waitingIds = runs.flatMap(({ id, status }) => (status === 'AWAITING_APPROVAL' ? id : []));
+    const [checkpointsOf, restoreTimes] = await Promise.all([
+      loadCheckpoints(manager, runs),
+      findRestoreTimes(manager, waitingIds),
+    ]);
+    return runs.map((run) => {
+      const state = stateOf(run, () => this.entries(run, checkpointsOf(run)));
+      const restoredAt = restoreTimes.get(run.id);
+      if (restoredAt !== undefined) warnOfRestore(state, restoredAt);
+      return state;
+    });
   }
 
   async starts(actor: Actor, runs: RunEntity[]): Promise<Started[]> {

@@ -21,7 +21,7 @@ const BLANK_CHECKPOINTS = `
 const BLANK_RUN = `
   WITH blanked AS (
     UPDATE runs SET erased_at = $2, updated_at = now(), is_to_be_erased = false,
-      context = NULL, error_message = NULL, request_digest = NULL
+      context = NULL, error_message = NULL, request_digest = NULL, write_marks = NULL
     WHERE id = $1
   ),
   released AS (DELETE FROM run_files WHERE run_id = $1 RETURNING file_id)

@@ -24,6 +24,7 @@ function shownTool(tool: ToolDefinition): JsonObject {
     'allowed',
     'effect',
     'onDoubt',
+    'repeat',
   ]);
   if (tool.type !== 'agent') return shown;
   return {

@@ -1,7 +1,10 @@
 import { Settings } from '@holdpoint/config';
 import {
   childStart,
+  hasChildAtWork,
+  isRuling,
   Journal,
+  marksWanted,
   origin,
   type Entry,
   type JournalStore,
@@ -14,13 +17,17 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { runWrite } from '../changing/write-runs';
 import { headOf, Notary } from '../checkpoints/notary';
+import { Policies } from '../gate/policies';
 import type { NewRun } from '../starting/run-inserts';
 import type { Claim } from './claims';
-import { GroupCommit } from './group-commit';
+import { GroupCommit, type WorkerWrite } from './group-commit';
 import { LateResults } from './late-results';
 
 /** A call is sent only with this share of the lease still to run, to leave it time to get out. */
 const LEASE_MARGIN = 0.2;
+
+/** A model step begins only on a reading of the policy that is younger than this. */
+const POLICY_READING_MS = 50;
 
 const RENEW = `
   WITH renewed AS (
@@ -38,6 +45,7 @@ export class ClaimedJournals {
     private readonly notary: Notary,
     private readonly group: GroupCommit,
     private readonly lateResults: LateResults,
+    private readonly policies: Policies,
   ) {}
 
   open(claim: Claim, state: RunState): Journal {
@@ -46,20 +54,32 @@ export class ClaimedJournals {
     // The sweep spares a run for one lease after any fenced write. Counting from before the write
     // was sent, on a monotonic clock, errs on the safe side.
     let fencedAt = -Infinity;
+    let policyReading = { version: claim.policyVersion, at: claim.readAt };
 
     const store: JournalStore = {
-      append: async (entries, after, rest) => {
+      append: async (entries, after, rest, checkPlan) => {
         const sentAt = performance.now();
         const checkpoint = this.notary.next(claim, head, entries, rest?.status);
-        const change = { checkpoint, expected, status: 'RUNNING' as const, ...rest };
-        const write = runWrite(change, entries, after);
-        const children = this.childrenIn(entries, claim, after.start);
-        const outcome = await (children.length > 0 || (rest && after.start.parent)
-          ? this.group.commitInTree(claim, write, children)
-          : this.group.commit(claim, write));
+        const policyVersion = entries.some(isRuling) ? claim.policyVersion : undefined;
+        const move = { checkpoint, expected, policyVersion, status: 'RUNNING' as const, ...rest };
+        const change: WorkerWrite = {
+          run: claim,
+          write: runWrite(move, entries, after),
+          children: this.childrenIn(entries, claim, after.start),
+          isReported: rest !== undefined || entries.some(({ type }) => type === 'withdrawn'),
+          plan: entries.some(dependsOnRelatives)
+            ? { marks: () => marksWanted(after), stillHolds: (found) => checkPlan(found, entries) }
+            : undefined,
+        };
+        const outcome = await (concernsTree(change, after)
+          ? this.group.commitInTree(change)
+          : this.group.commit(change));
         metrics.commitSeconds.observe((performance.now() - sentAt) / 1000);
-        if (outcome.kind === 'behind') head = outcome.head;
-        if (outcome.kind === 'committed') [head, fencedAt] = [checkpoint, sentAt];
+        if ('head' in outcome) head = outcome.head;
+        if (outcome.kind !== 'committed') return outcome;
+        [head, fencedAt] = [checkpoint, sentAt];
+        const version = outcome.policyVersion;
+        if (version !== undefined) policyReading = { version, at: sentAt };
         return outcome;
       },
       appendLate: (results) => this.lateResults.append(claim, results),
@@ -70,6 +90,13 @@ export class ClaimedJournals {
           fencedAt = sentAt;
         }
         return true;
+      },
+      isPolicyCurrent: async () => {
+        const at = performance.now();
+        if (at - policyReading.at > POLICY_READING_MS) {
+          policyReading = { version: await this.policies.readVersion(claim.organizationId), at };
+        }
+        return policyReading.version === claim.policyVersion;
       },
     };
     return new Journal(state, store);
@@ -94,4 +121,14 @@ export class ClaimedJournals {
     const rows = await outlastOutage(() => this.database.query<unknown[]>(RENEW, [id, epoch]));
     return rows.length > 0;
   }
+}
+
+function dependsOnRelatives(entry: Entry): boolean {
+  return isRuling(entry) && (entry.type !== 'attempt' || entry.effect !== 'read');
+}
+
+/** The group commit sees one run at a time, and so cannot serve these. */
+function concernsTree({ write, plan, isReported }: WorkerWrite, state: RunState): boolean {
+  if (state.start.parent && (plan || isReported)) return true;
+  return (plan !== undefined || write.status === 'FAILED') && hasChildAtWork(state);
 }

@@ -9,13 +9,14 @@ import { CHECKPOINT_SELECT, type Checkpoint } from '../checkpoints/checkpoint';
 import { groupByRun } from '../checkpoints/load-checkpoints';
 import type { RunHead } from '../checkpoints/notary';
 import { NOTICE_COLUMNS } from '../events/notice-columns';
+import { type ClaimedPolicy, POLICY_COLUMNS } from '../gate/policies';
 import { ANNOUNCE_ALTERED } from '../outbox/outbox-statements';
 import { PICK_RUNS } from './due-runs';
 import { Shares } from './shares';
 import { WorkerIdentity } from './worker-identity';
 
 /** A worker's right to one run. It ends when the run's epoch rises. */
-export interface Claim extends RunHead, RunNotice {
+export interface Claim extends RunHead, RunNotice, ClaimedPolicy {
   epoch: number;
   crashCount: number;
   traceparent: string | null;
@@ -23,12 +24,14 @@ export interface Claim extends RunHead, RunNotice {
   isLimited: boolean;
   /** Milliseconds since 1970, on the database's clock. */
   now: () => number;
+  /** No later than the claim read the policy, on this process's monotonic clock. */
+  readAt: number;
   organizationRules: Rule[] | null;
   /** As the claim found them, and not yet verified. */
   checkpoints: Checkpoint[];
 }
 
-type ClaimedRow = Omit<Claim, 'checkpoints' | 'now'> & { claimedAt: Date } & Checkpoint;
+type ClaimedRow = Omit<Claim, 'checkpoints' | 'now' | 'readAt'> & { claimedAt: Date } & Checkpoint;
 
 /** One row for each checkpoint of each run that was claimed. */
 const CLAIM = prepared<ClaimedRow>(`
@@ -39,7 +42,7 @@ const CLAIM = prepared<ClaimedRow>(`
       started_at = coalesce(started_at, now()), updated_at = now()
     WHERE r.id = ANY(ARRAY(SELECT id FROM picked))
     RETURNING ${NOTICE_COLUMNS}, epoch, crash_count AS "crashCount", traceparent,
-      head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag",
+      head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag", ${POLICY_COLUMNS},
       organization_id IN (SELECT id FROM waiting WHERE max_runs IS NOT NULL) AS "isLimited"
   )
   SELECT claimed.*, ${CHECKPOINT_SELECT}, claimed.id AS "runId", now() AS "claimedAt",
@@ -77,12 +80,13 @@ export class Claims {
 
   /** Claims the run whose turn it is, if there is one. Call `end` when its activation is over. */
   async claim(): Promise<Claim | undefined> {
+    const readAt = performance.now();
     const rows = await outlastOutage(() => this.batcher.add());
     const run = rows?.[0];
     if (!run) return undefined;
     this.notices.changed(run);
     const offset = run.claimedAt.getTime() - performance.now();
-    return { ...run, checkpoints: rows, now: () => Math.round(offset + performance.now()) };
+    return { ...run, readAt, checkpoints: rows, now: () => Math.round(offset + performance.now()) };
   }
 
   end(claim: Claim): void {
@@ -106,8 +110,10 @@ export class Claims {
     });
     let webhooks: { id: string }[] = [];
     const hasFailed = await outlastOutage(() =>
-      this.locks.with(claim, async ({ run, tree }) => {
+      this.locks.with(claim, async (locked) => {
+        const { run, tree } = locked;
         if (run.epoch !== claim.epoch || run.status !== 'RUNNING') return false;
+        await locked.cancelDescendants();
         await tree.manager.query(FAIL_ALTERED, [run.id, code, message]);
         webhooks = await tree.manager.query(ANNOUNCE_ALTERED, [run.id]);
         const { parentId, parentCallId: callId, inputTokens, outputTokens, costUsd } = run;

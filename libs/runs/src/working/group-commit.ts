@@ -1,4 +1,4 @@
-import type { Appended, ChainOwner, Head } from '@holdpoint/core';
+import type { Appended, ChainOwner, Head, Relative } from '@holdpoint/core';
 import { Batcher, outlastOutage } from '@holdpoint/database';
 import { RunNotices, RunQueue, WebhookQueue, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
@@ -9,17 +9,35 @@ import { RunLocks } from '../changing/run-locks';
 import { runWriter, type RunWrite } from '../changing/write-runs';
 import { headOf } from '../checkpoints/notary';
 import { NOTICE_COLUMNS } from '../events/notice-columns';
+import { Policies } from '../gate/policies';
+import { lockRelatives } from '../gate/relatives';
 import { RunInserts, type NewRun } from '../starting/run-inserts';
+import { Histories } from './histories';
 
 type Committed =
-  Exclude<Appended, { kind: 'behind' }> | (Extract<Appended, { kind: 'behind' }> & { head: Head });
+  | { kind: 'committed'; policyVersion?: number }
+  | { kind: 'lost' }
+  | (Extract<Appended, { entries: unknown }> & { head: Head });
 
-type Written = RunNotice & { headHash: Buffer };
+type Written = RunNotice & { headHash: Buffer; policyVersion: number };
+
+/** A worker's write, and what it takes to make it under the run's lock. */
+export interface WorkerWrite {
+  run: ChainOwner;
+  write: RunWrite;
+  children: NewRun[];
+  /** Whether the run's parent, if it has one, must hear of it. */
+  isReported: boolean;
+  /** For a write whose plan the run's relatives could overturn. */
+  plan?: { marks: () => string[]; stillHolds: (relatives: Relative[]) => boolean };
+}
 
 const writeGroup = runWriter<Written>(
-  `${NOTICE_COLUMNS}, r.head_hash AS "headHash"`,
-  // Such a run ends under its lock, in the transaction that starts the message behind it.
-  'NOT (w.finishes AND r.is_followed)',
+  `${NOTICE_COLUMNS}, r.head_hash AS "headHash", policy_version(r.organization_id) AS "policyVersion"`,
+  // A followed run ends under its lock, in the transaction that starts the message behind it.
+  `NOT (w.finishes AND r.is_followed)
+    AND (w.policy_version IS NULL
+      OR try_lock_policy(r.organization_id, w.policy_version, r.conversation_id))`,
 );
 
 const FIND_CHECKPOINT = 'SELECT FROM checkpoints WHERE run_id = $1 AND number = $2 AND hash = $3';
@@ -33,6 +51,8 @@ export class GroupCommit {
     database: DataSource,
     private readonly locks: RunLocks,
     private readonly inserts: RunInserts,
+    private readonly policies: Policies,
+    private readonly histories: Histories,
     private readonly queue: RunQueue,
     private readonly notices: RunNotices,
     private readonly webhooks: WebhookQueue,
@@ -40,27 +60,31 @@ export class GroupCommit {
     this.batcher = new Batcher((writes: RunWrite[]) => writeGroup(database.manager, writes));
   }
 
-  commit(run: ChainOwner, write: RunWrite): Promise<Committed> {
+  commit(change: WorkerWrite): Promise<Committed> {
+    const { run, write } = change;
     return outlastOutage(async () => {
       const written = await this.batcher.add(write);
-      if (!written) return this.commitInTree(run, write, []);
+      if (!written) return this.commitInTree(change);
       reportWrite(run, write);
       this.notices.changed(written);
       this.webhooks.wake(written.webhookIds);
       if (write.status === 'PENDING' && write.delayMs === 0) this.queue.wake();
-      return { kind: 'committed' };
+      return { kind: 'committed', policyVersion: written.policyVersion };
     });
   }
 
-  /** For a write that changes more than its own run: it creates children, or its parent must hear. */
-  async commitInTree(run: ChainOwner, write: RunWrite, children: NewRun[]): Promise<Committed> {
-    let created: (Written | undefined)[] = [];
+  /** For a write that concerns other runs of its tree, or that the group passed over. */
+  async commitInTree(change: WorkerWrite): Promise<Committed> {
+    const { run, write, children, isReported } = change;
+    let created: (RunNotice | undefined)[] = [];
     const outcome = await outlastOutage(() =>
       this.locks.with(run, async (locked) => {
-        const obstacle = await obstacleTo(write, locked);
+        const obstacle = await this.findObstacle(change, locked);
         if (obstacle) return obstacle;
         if (children.length > 0) created = await this.inserts.insert(locked.tree.manager, children);
         await locked.write(write);
+        if (write.status === 'FAILED') await locked.cancelDescendants();
+        if (isReported) await locked.reportToParent();
         return { kind: 'committed' } as const;
       }),
     );
@@ -70,18 +94,29 @@ export class GroupCommit {
     }
     return outcome ?? { kind: 'lost' };
   }
-}
 
-/** What became of a write, unless it can still be made. */
-async function obstacleTo(write: RunWrite, locked: LockedRun): Promise<Committed | undefined> {
-  const { runId, number, hash } = write.checkpoint;
-  const { run } = locked;
-  // An earlier try may have committed, and only its answer been lost.
-  const found = await locked.tree.manager.query<unknown[]>(FIND_CHECKPOINT, [runId, number, hash]);
-  if (found.length > 0) return { kind: 'committed' };
-  if (run.epoch !== write.expected.epoch || run.status !== 'RUNNING') return { kind: 'lost' };
-  if (run.headNumber !== number - 1) {
-    return { kind: 'behind', head: headOf(run), entries: await locked.entries() };
+  /** What became of a write, unless it can still be made. */
+  private async findObstacle(
+    { write, plan }: WorkerWrite,
+    locked: LockedRun,
+  ): Promise<Committed | undefined> {
+    const { runId, number, hash } = write.checkpoint;
+    const { run } = locked;
+    const { manager } = locked.tree;
+    const planAgain = async (kind: 'behind' | 'outdated') =>
+      ({ kind, head: headOf(run), entries: await locked.entries() }) as const;
+
+    // An earlier try may have committed, and only its answer been lost.
+    const found = await manager.query<unknown[]>(FIND_CHECKPOINT, [runId, number, hash]);
+    if (found.length > 0) return { kind: 'committed' };
+    if (run.epoch !== write.expected.epoch || run.status !== 'RUNNING') return { kind: 'lost' };
+    if (run.headNumber !== number - 1) return planAgain('behind');
+    if (write.policyVersion === undefined) return undefined;
+
+    const policyVersion = await this.policies.lockVersion(manager, run.organizationId);
+    if (policyVersion !== write.policyVersion) return planAgain('outdated');
+    if (!plan) return undefined;
+    const relatives = await lockRelatives(manager, this.histories.turns, run, plan.marks());
+    return plan.stillHolds(relatives) ? undefined : planAgain('behind');
   }
-  return undefined;
 }

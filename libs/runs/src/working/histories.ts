@@ -13,7 +13,7 @@ type History<T> = { kind: 'verified'; value: T } | Unverified;
 /** Verifies everything that a claimed run will act on: its own chain, and its conversation's. */
 @Injectable()
 export class Histories {
-  private readonly turns: TurnReader;
+  readonly turns: TurnReader;
 
   constructor(
     private readonly database: DataSource,

@@ -111,6 +111,7 @@ export class MemoryRun {
       append: (...checkpoint) => Promise.resolve(append(...checkpoint)),
       // Only a dead worker loses a run here.
       appendLate: () => Promise.resolve(),
+      isPolicyCurrent: () => Promise.resolve(true),
       holdsLease: () => Promise.resolve(this.holdsLease && !isDead),
     };
   }

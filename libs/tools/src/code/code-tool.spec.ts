@@ -157,7 +157,7 @@ test('a call in doubt is held when it is repeated, though its schema fills in ot
   const keys = { inputSchema, execute, on_doubt: 'report' };
   const { run, inputs } = await call(keys, { amount: 5 }, {}, [repeat]);
   expect(inputs()).toHaveLength(1);
-  expect(run.holds).toMatchObject([{ toolCallId: 'call-2', kind: 'TOOL_CALL' }]);
+  expect(run.holds).toMatchObject([{ toolCallId: 'call-2', kind: 'IN_DOUBT' }]);
 });
 
 describe('needsApproval', () => {

@@ -21,7 +21,7 @@ const CHECK_TIMEOUT_MS = 60_000;
 
 /** An AI SDK tool, as the core calls it. */
 export function codeTool(
-  { name, description, parameters, effect, onDoubt, timeoutMs }: FunctionToolDefinition,
+  { name, description, parameters, effect, onDoubt, repeat, timeoutMs }: FunctionToolDefinition,
   code: ToolCode | undefined,
   folders: HostFolders,
 ): CallableTool {
@@ -41,7 +41,7 @@ export function codeTool(
     return { ...report, ...forModel };
   };
   return {
-    ...{ kind: 'callable', name, description, parameters, effect, onDoubt, call },
+    ...{ kind: 'callable', name, description, parameters, effect, onDoubt, repeat, call },
     parse: code.validate ? lenientParser(parameters) : argumentParser(parameters),
     checks: {
       validate: (args) => validateInput(code, args, CHECK_TIMEOUT_MS),

@@ -50,8 +50,8 @@ it('puts a call that times out in doubt, even if the abort makes it throw', asyn
 });
 
 it.each([
-  [new Error('No'), 'failed', 'tool_error'],
-  ['No', 'failed', 'tool_error'],
+  [new Error('No'), 'unsure', 'tool_error'],
+  ['No', 'unsure', 'tool_error'],
   [new ToolError('no_funds', 'No'), 'failed', 'no_funds'],
   [{ name: 'ToolError', code: 'copied', message: 'No' }, 'failed', 'copied'],
   [new OutcomeUnknownError('No'), 'unknown', 'outcome_unknown'],

@@ -6,7 +6,7 @@ import {
   type CallableTool,
 } from '@holdpoint/core';
 import type { HostFolders } from '../host-folders';
-import { failed, report, timedOut, unknown } from '../report';
+import { failed, report, timedOut, unknown, unsure } from '../report';
 import { describeError } from './describe-error';
 import { toResult } from './to-result';
 import { withinTime } from './within-time';
@@ -58,6 +58,7 @@ async function outcomeOf(invoke: () => unknown, folders: HostFolders): Promise<A
     const { name, code }: JsonObject = isJsonObject(error) ? error : {};
     const message = describeError(error, folders);
     if (name === 'OutcomeUnknownError') return unknown('outcome_unknown', message);
-    return failed(name === 'ToolError' && typeof code === 'string' ? code : 'tool_error', message);
+    if (name !== 'ToolError') return unsure('tool_error', message);
+    return failed(typeof code === 'string' ? code : 'tool_error', message);
   }
 }

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { type AttemptOutcome, type AttemptReport, isJsonObject, type Json } from '@holdpoint/core';
-import { failed, report, timedOut, unknown, unsent } from '../report';
+import { failed, report, timedOut, unknown, unsent, unsure } from '../report';
 import { cutResult, parseResult } from '../result';
 import type { Exchange, HttpResponse } from './exchange';
 
@@ -28,7 +28,10 @@ function outcomeOf(response: HttpResponse): AttemptOutcome {
 
   const body = parseResult(text);
   const { code, message } = isJsonObject(body) && isJsonObject(body.error) ? body.error : {};
-  if (typeof code === 'string' && code && typeof message === 'string') return failed(code, message);
+  if (typeof code === 'string' && code && typeof message === 'string') {
+    // Gateways word their own time-outs this way too, while the tool behind them goes on.
+    return (mayFollowWork(status) ? unsure : failed)(code, message);
+  }
 
   const summary = `The tool answered HTTP ${status}${detailOf(status, text.trim())}`;
   return (mayFollowWork(status) ? unknown : failed)(`http_${status}`, summary);

@@ -2,7 +2,7 @@ import { type AttemptOutcome, isJsonObject, type JsonObject } from '@holdpoint/c
 import { describeError } from '../function/describe-error';
 import type { HostFolders } from '../host-folders';
 import { mayFollowWork } from '../http/outcome';
-import { failed, unknown, unsent } from '../report';
+import { failed, unknown, unsent, unsure } from '../report';
 import type { Delivery } from './delivery';
 
 /** How the SDK words an answer that never came, on this side or in a proxy on the way. */
@@ -10,6 +10,8 @@ const NO_ANSWER = /^MCP error -32001:|^MCP error -32000: .*Connection closed$/;
 /** How the SDKs and their examples begin a refusal. A tool's own talk of sessions is not one. */
 const UNKNOWN_SESSION =
   /(^|"|Bad Request: )(no valid session id|invalid (or missing )?session id|session not found|server not initialized)/i;
+/** JSON-RPC's codes for an unknown method and for bad parameters. */
+const TURNED_AWAY = new Set<unknown>([-32601, -32602]);
 const SDK_PREFIX = /^(MCP error -?\d+: |Streamable HTTP error: (Error POSTing to endpoint: )?)+/;
 
 /** What a call that brought no result may have done. */
@@ -26,9 +28,10 @@ export function outcomeOfFailure(
     const isReadable = detail && !detail.startsWith('<');
     return failed(`http_${status}`, isReadable ? `${summary}: ${detail}` : `${summary}.`);
   }
-  const { name, message } = fieldsOf(error);
+  const { name, code, message } = fieldsOf(error);
   if (name === 'McpError' && typeof message === 'string' && !NO_ANSWER.test(message)) {
-    return failed('tool_error', describeFailure(error, folders));
+    const outcome = TURNED_AWAY.has(code) ? failed : unsure;
+    return outcome('tool_error', describeFailure(error, folders));
   }
   return unknown('connection_lost', 'The call was sent, but no whole answer came back.');
 }

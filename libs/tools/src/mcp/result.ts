@@ -12,7 +12,7 @@ import {
 import { describeError } from '../function/describe-error';
 import { toResult } from '../function/to-result';
 import type { HostFolders } from '../host-folders';
-import { failed, report } from '../report';
+import { report, unsure } from '../report';
 import { parseResult } from '../result';
 
 /** By their first bytes, since a provider refuses the whole conversation over a mislabelled one. */
@@ -38,7 +38,7 @@ export function reportOfResult(
     !blocks.some(isBinary);
 
   const outcome: AttemptOutcome = isError
-    ? failed(
+    ? unsure(
         'tool_error',
         describeError(text || (isStructured && JSON.stringify(structuredContent)), folders),
       )

@@ -89,6 +89,7 @@ export class ServerTools {
       parameters,
       effect: definition.effect ?? effectOf(listed, isGuarded),
       onDoubt: definition.onDoubt,
+      repeat: definition.repeat,
       // Compiled at the first call, because a server may list hundreds that are never called.
       parse: (text) => (parse ??= parserFor(enforced))(text),
       call: mcpCaller(listed.name, definition.timeoutMs, endpoint, connections),

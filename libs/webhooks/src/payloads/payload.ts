@@ -25,7 +25,7 @@ interface HoldPart {
 }
 
 interface DecisionPart {
-  outcome: 'approved' | 'denied' | 'counted' | 'replaced' | 'expired';
+  outcome: 'approved' | 'denied' | 'counted' | 'replaced' | 'expired' | 'withdrawn';
   by: { id: string; email: string } | null;
   reason: string | null;
   /** An approver's edit. */
@@ -75,9 +75,11 @@ function holdPart(hold: Hold): HoldPart {
   };
 }
 
-function decisionPart(entry: Extract<Entry, { type: 'decided' | 'expired' }>): DecisionPart {
-  if (entry.type === 'expired') {
-    return { outcome: 'expired', by: null, reason: null, arguments: null };
+function decisionPart(
+  entry: Extract<Entry, { type: 'decided' | 'expired' | 'withdrawn' }>,
+): DecisionPart {
+  if (entry.type !== 'decided') {
+    return { outcome: entry.type, by: null, reason: null, arguments: null };
   }
   return {
     outcome: entry.outcome,

@@ -18,6 +18,7 @@ const OUTCOMES = {
   counted: 'Approved, and waiting for more approvals',
   replaced: 'Edited, and waiting for approval again',
   expired: 'Expired',
+  withdrawn: 'Withdrawn',
 };
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };

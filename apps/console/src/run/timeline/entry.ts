@@ -43,9 +43,12 @@ const CALL_STATUSES = {
   CANCELLED: ['Cancelled', 'neutral'],
 } as const;
 
+const UNSURE = ['Failed, but may have taken effect', 'warning'] as const;
+
 const HOLDS = {
   TOOL_CALL: 'Held for approval',
   IN_DOUBT: 'In doubt',
+  REPEAT: 'Held as a repeat',
   QUESTION: 'Asked a question',
   INPUT: 'Message held for approval',
 };
@@ -57,6 +60,7 @@ const OUTCOMES = {
   replaced: 'Changed',
   expired: 'Expired',
   cancelled: 'Cancelled',
+  withdrawn: 'Withdrawn: the database had lost nothing',
   late_result: 'The answer arrived after all',
   child_ended: 'The sub-agent that asked has ended',
 };
@@ -80,7 +84,7 @@ function proseEntry({ kind, text, isVoid }: Prose): Entry {
 }
 
 function callEntry({ call, childRunId }: Call): Entry {
-  const [status, tone] = CALL_STATUSES[call.status];
+  const [status, tone] = call.isUnsure ? UNSURE : CALL_STATUSES[call.status];
   return {
     Icon: childRunId ? Bot : Wrench,
     title: call.name,

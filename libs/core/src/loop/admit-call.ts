@@ -1,0 +1,203 @@
+import type { Rule } from '../agent/definition';
+import type { Tool } from '../agent/tool';
+import { isApproverOf, isMet } from '../holds/approvers';
+import { expiryOf } from '../holds/expiry';
+import { toReviewRule, toReviewRules } from '../holds/reviewers';
+import { type RuledTool, rulesFor, unionOf, verdictOn } from '../holds/rules';
+import type { Held } from '../journal/entry';
+import { canonicalJson, type JsonObject } from '../json';
+import { type Person, runUserOf } from '../person';
+import { idempotencyKey } from '../state/ids';
+import { type Call, isInDoubt, type RunState } from '../state/run-state';
+import { type Concern, findConcerns } from '../writes/concerns';
+import { fingerprintsOf } from '../writes/fingerprints';
+import type { KnownWrite, KnownWrites } from '../writes/known-writes';
+import { findRestoreConcern } from '../writes/restore';
+import type { Turn } from './agent';
+
+const SHOWN_CONCERNS = 5;
+
+const AFTER_DENIAL = 'An earlier call of this tool was not approved, so the same people decide.';
+const APPROVAL_OUTDATED = 'The rules or the approvers have changed since it was let through.';
+
+/** A call whose arguments fit its tool. A call in doubt may have lost its tool since. */
+export interface CheckedCall<T extends Tool | undefined = Tool> {
+  turn: Turn;
+  state: RunState;
+  known: KnownWrites;
+  call: Call;
+  tool: T;
+  args: JsonObject;
+}
+
+export type HoldTerms = Pick<Held, 'kind' | 'rules'> &
+  Partial<Pick<Held, 'reason' | 'expiry' | 'editing' | 'sent' | 'concerns' | 'writeId' | 'votes'>>;
+
+type Admission =
+  | { kind: 'pass' }
+  | { kind: 'deny'; rule?: Rule; reason?: string }
+  | { kind: 'hold'; terms: HoldTerms };
+
+/**
+ * The one gate before every attempt. An approved call comes through it again, so it goes out only
+ * if its approvals meet the rules, and its approvers saw the concerns, of this moment.
+ */
+export function admitCall(checked: CheckedCall): Admission {
+  const { turn, state, call, tool, args } = checked;
+  const denials = findDenials(checked);
+  const { action, rules, reason } = applyRules(checked, denials);
+  if (action === 'deny') return { kind: 'deny', rule: rules[0], reason };
+  const isNew = call.phase.kind === 'requested';
+  const denial = isNew ? findIdenticalDenial(state, tool.name, args) : undefined;
+  if (denial) return { kind: 'deny', reason: denial.reason };
+
+  const concerns = findAllConcerns(checked);
+  const isReviewed = concerns.every(({ id }) => call.reviewed?.includes(id));
+  // The code may have gained its `needsApproval` after this run's version and rules were made.
+  const needsApproval = rules.length > 0 || denials.length > 0 || call.approval !== undefined;
+  if (isReviewed && (isNew ? !needsApproval : isStillApproved(checked, rules))) {
+    return { kind: 'pass' };
+  }
+  if (isInDoubt(call)) return { kind: 'hold', terms: toDoubtTerms(checked, APPROVAL_OUTDATED) };
+
+  const notes = [
+    ...concerns.slice(-SHOWN_CONCERNS).map((concern) => concern.reason),
+    isReviewed && !isNew && APPROVAL_OUTDATED,
+    denials.length > 0 && AFTER_DENIAL,
+  ];
+  const ruled = toRuledTool(checked);
+  const terms: HoldTerms = {
+    kind: 'TOOL_CALL',
+    rules,
+    reason: [...notes, call.approval?.reason, reason].filter(Boolean).join('\n') || undefined,
+    expiry: expiryOf(rules, turn.now()),
+    editing: { tool: ruled, parameters: tool.parameters, rules: rulesFor(ruled, turn.agent.rules) },
+    ...(concerns.length > 0 && toReviewTerms(checked, concerns, rules)),
+  };
+  const votes = isReviewed ? keepVotes(checked, terms) : [];
+  return { kind: 'hold', terms: { ...terms, votes } };
+}
+
+/** For a call that was sent, and of which nobody knows whether it took effect. */
+export function toDoubtTerms(checked: CheckedCall<Tool | undefined>, cause: string): HoldTerms {
+  const { call } = checked;
+  const { action, rules } = applyRules(checked, []);
+  const holding = action === 'deny' ? call.rules : rules;
+  const unmet = holding.filter((rule) => !meetsRules(checked, [rule]));
+  return {
+    kind: 'IN_DOUBT',
+    rules: [...toReviewRules(call.request.name, toGuards(checked, holding)), ...unmet],
+    reason: `The call may or may not have taken effect. ${cause}`,
+    sent: call.sent,
+  };
+}
+
+/** What the gate takes from other runs. While this stays the same, so does its answer. */
+export function listInfluences(checked: CheckedCall): string[] {
+  return [...findWriteConcerns(checked), ...findDenials(checked)].map(({ id }) => id).sort();
+}
+
+function applyRules(checked: CheckedCall<Tool | undefined>, denials: KnownWrite[]) {
+  const { turn, state, call, args } = checked;
+  const subject = { tool: toRuledTool(checked), args, input: state.start.message };
+  const inForce = turn.agent.rules.filter(({ inCode }) => !inCode || call.approval);
+  const inherited = denials.flatMap(({ rules = [] }) =>
+    rules.map((rule) => ({ ...rule, isReview: undefined })),
+  );
+  const run = { user: runUserOf(findRequester(checked)), context: turn.run.context };
+  return verdictOn(subject, inForce, run, unionOf(call.rules, inherited));
+}
+
+function toRuledTool({ call, tool }: CheckedCall<Tool | undefined>): RuledTool {
+  const effect = tool?.kind === 'callable' ? tool.effect : 'write';
+  return { name: call.request.name, aliases: tool?.aliases, effect };
+}
+
+/** Otherwise a model that is denied 190 would be paid 94 and 96. */
+function findDenials({ known, tool }: CheckedCall): KnownWrite[] {
+  return known
+    .of(tool.name)
+    .filter(({ outcome, origin }) => outcome === 'denied' && origin === 'tree');
+}
+
+/** Within a run, nobody is asked twice about the very call that they denied. */
+function findIdenticalDenial(state: RunState, name: string, args: JsonObject) {
+  for (const { phase, request, arguments: held, editedFrom } of state.calls.values()) {
+    if (phase.kind !== 'denied' || request.name !== name) continue;
+    if ([held, editedFrom].some((form) => canonicalJson(form) === canonicalJson(args)))
+      return phase;
+  }
+  return undefined;
+}
+
+function findAllConcerns(checked: CheckedCall): Concern[] {
+  const { turn, state, call, tool } = checked;
+  // A call that was sent is a write already, and another attempt at it has the same key.
+  if (call.attempts > 0) return [];
+  const isWrite = tool.kind === 'callable' && tool.effect !== 'read';
+  const restore = isWrite ? findRestoreConcern(state, call, turn.policy?.restoredAt) : undefined;
+  return [...findWriteConcerns(checked), ...(restore ? [restore] : [])];
+}
+
+function findWriteConcerns(checked: CheckedCall): Concern[] {
+  const { turn, known, call, tool, args } = checked;
+  const ruled = toRuledTool(checked);
+  if (tool.kind === 'human' || ruled.effect === 'read') return [];
+  const intended = {
+    name: tool.name,
+    args,
+    fingerprints: fingerprintsOf(call, args),
+    isGuarded: rulesFor(ruled, turn.agent.rules).length > 0,
+    allowsRepeats: tool.repeat === 'allow',
+  };
+  return findConcerns(intended, known);
+}
+
+function toReviewTerms(checked: CheckedCall, concerns: Concern[], holding: Rule[]) {
+  const { turn, call, tool, args } = checked;
+  const guards = toGuards(checked, holding);
+  const isDoubt = concerns.some(({ kind }) => kind === 'IN_DOUBT');
+  return {
+    kind: isDoubt ? 'IN_DOUBT' : 'REPEAT',
+    rules: guards.naming.length > 0 ? [...holding, toReviewRule(tool.name, guards)] : holding,
+    concerns: concerns.map(({ id }) => id),
+    writeId: idempotencyKey(turn.run.id, call.request.id, args),
+    ...(isDoubt && { sent: concerns.findLast(({ sent }) => sent)?.sent, editing: undefined }),
+  } satisfies HoldTerms;
+}
+
+function toGuards(checked: CheckedCall<Tool | undefined>, holding: Rule[]) {
+  const naming = rulesFor(toRuledTool(checked), checked.turn.agent.rules);
+  return { naming, holding, requester: findRequester(checked) };
+}
+
+function findRequester({ turn, state }: CheckedCall<Tool | undefined>): Person {
+  return turn.policy?.findMember(state.start.user) ?? state.start.user;
+}
+
+function isStillApproved(checked: CheckedCall, rules: Rule[]): boolean {
+  const { state, call } = checked;
+  const last = state.holds.get(call.approvals?.at(-1) ?? '');
+  const isLastMet = !last || isMet(last, countVotes(checked, [last.holdId]), state.start.user);
+  return isLastMet && (rules.length === 0 || meetsRules(checked, rules));
+}
+
+function meetsRules(checked: CheckedCall<Tool | undefined>, rules: Rule[]): boolean {
+  const { state, call } = checked;
+  return isMet({ rules }, countVotes(checked, call.approvals ?? []), state.start.user);
+}
+
+/** The votes on these holds by people who are still members, with the role and groups of today. */
+function countVotes({ turn, state }: CheckedCall<Tool | undefined>, holdIds: string[]): Person[] {
+  const votes = holdIds.flatMap((holdId) => state.holds.get(holdId)?.votes ?? []);
+  return votes.flatMap((voter) => (turn.policy ? (turn.policy.findMember(voter) ?? []) : voter));
+}
+
+/** Nobody is asked twice for one call, unless that would leave the new hold nobody to wait for. */
+function keepVotes(checked: CheckedCall, terms: HoldTerms): Person[] {
+  const { user } = checked.state.start;
+  const votes = countVotes(checked, checked.call.approvals?.slice(-1) ?? []).filter((voter) =>
+    isApproverOf(terms, voter, user),
+  );
+  return isMet(terms, votes, user) ? [] : votes;
+}

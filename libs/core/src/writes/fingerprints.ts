@@ -1,0 +1,42 @@
+import { createHash } from 'node:crypto';
+import type { RequestedCall } from '../agent/model';
+import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../json';
+import type { Call } from '../state/run-state';
+import { uncheckedArguments } from '../state/views';
+
+/** Every step looks through all earlier calls, so each is hashed only once. */
+const known = new WeakMap<RequestedCall | JsonObject, string>();
+
+/**
+ * One for each form of the call: as asked for, as held, and as sent. The first counts because a
+ * schema or a hook may add a new id or the time to each call, which makes no two of them equal.
+ */
+export function fingerprintsOf(call: Call, args = call.arguments): string[] {
+  const { request } = call;
+  const asked = remember(request, () =>
+    fingerprint(request.name, uncheckedArguments(request.arguments)),
+  );
+  const checked = [call.editedFrom, args].flatMap((form) =>
+    form ? remember(form, () => fingerprint(request.name, form)) : [],
+  );
+  return [...new Set([asked, ...checked])];
+}
+
+/** Models write an absent argument as null at one time and leave it out at another. */
+export function fingerprint(toolName: string, args?: Json): string {
+  const text = canonicalJson([toolName, args === undefined ? [] : [withoutNulls(args)]]);
+  return createHash('sha256').update(text).digest().toString('base64url', 0, 16);
+}
+
+function withoutNulls(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isJsonObject(value)) return value;
+  const present = Object.entries(value).filter(([, inner]) => inner !== null);
+  return Object.fromEntries(present.map(([key, inner]) => [key, withoutNulls(inner)]));
+}
+
+function remember(form: RequestedCall | JsonObject, compute: () => string): string {
+  const value = known.get(form) ?? compute();
+  known.set(form, value);
+  return value;
+}

@@ -1,0 +1,88 @@
+import { inheritedTurns } from '../forks/fork';
+import type { Turn } from '../loop/agent';
+import { type Call, latestCalls, type RunState } from '../state/run-state';
+import { fingerprintsOf } from './fingerprints';
+import { childWritesOf, ownWriteOf } from './run-writes';
+import type { Write } from './write';
+
+/** Another run of the conversation, of its sub-agents or of its forks. */
+export interface Relative {
+  id: string;
+  /** Absent if its record does not verify. */
+  state?: RunState;
+}
+
+/** Where a write was made, as seen from the step that is being planned. */
+type Origin = 'step' | 'tree' | 'conversation' | 'fork';
+
+export interface KnownWrite extends Write {
+  origin: Origin;
+  /** Made by a sub-agent, and listed under the call that started that sub-agent. */
+  isDelegated?: boolean;
+  /** It succeeded late, after the model could have read that its outcome was unknown. */
+  isUnseen?: boolean;
+}
+
+/** Every write that the calls of a run's latest step could repeat, by the name of its tool. */
+export class KnownWrites {
+  private readonly byTool = new Map<string, KnownWrite[]>();
+  private readonly ids = new Set<string>();
+  private isCollected = false;
+
+  constructor(
+    private readonly turn: Turn,
+    private readonly state: RunState,
+  ) {}
+
+  get unverifiedRuns(): string[] {
+    return (this.turn.relatives ?? []).filter(({ state }) => !state).map(({ id }) => id);
+  }
+
+  of(toolName: string): KnownWrite[] {
+    if (!this.isCollected) this.collect(this.turn, this.state);
+    return this.byTool.get(toolName) ?? [];
+  }
+
+  private collect({ run, earlier, relatives = [] }: Turn, state: RunState): void {
+    this.isCollected = true;
+    const inStep = new Set(latestCalls(state));
+    for (const call of state.calls.values()) this.addCall(call, inStep.has(call) ? 'step' : 'tree');
+    for (const turn of earlier) this.addRun(turn, 'conversation');
+
+    const rootId = state.start.parent?.rootId ?? run.id;
+    const { conversationId } = state.start;
+    const verified = relatives.flatMap(({ id, state }) => (state ? { id, state } : []));
+    // The conversation comes first, so that what it shares with a fork counts as its own.
+    for (const { id, state: other } of verified) {
+      if (other.start.conversationId !== conversationId) continue;
+      this.addRun(other, (other.start.parent?.rootId ?? id) === rootId ? 'tree' : 'conversation');
+      for (const turn of inheritedTurns(other.start)) this.addRun(turn, 'conversation');
+    }
+    for (const { state: other } of verified) this.addRun(other, 'fork');
+  }
+
+  private addRun({ calls }: RunState, origin: Origin): void {
+    for (const call of calls.values()) this.addCall(call, origin);
+  }
+
+  private addCall(call: Call, origin: Origin): void {
+    const own = ownWriteOf(call);
+    const isUnseen = origin === 'tree' && call.succeededUnseen;
+    if (own) this.add(own.name, { ...own, origin, isUnseen });
+    for (const write of childWritesOf(call)) {
+      // A step's own calls go out together, but those of its sub-agents may have come first.
+      this.add(write.name, { ...write, origin: origin === 'step' ? 'tree' : origin });
+      if (write.outcome === 'denied') continue;
+      const asDelegation = { id: `${write.id} delegated`, fingerprints: fingerprintsOf(call) };
+      this.add(call.request.name, { ...write, ...asDelegation, origin, isDelegated: true });
+    }
+  }
+
+  private add(toolName: string, write: KnownWrite): void {
+    if (this.ids.has(write.id)) return;
+    this.ids.add(write.id);
+    const writes = this.byTool.get(toolName);
+    if (writes) writes.push(write);
+    else this.byTool.set(toolName, [write]);
+  }
+}

@@ -1,0 +1,52 @@
+import type { Hold } from '../journal/entry';
+import { type Call, latestCalls, openHolds, type RunState } from '../state/run-state';
+import type { Concern } from './concerns';
+
+const ID_PREFIX = 'restore ';
+
+const FORGOTTEN =
+  'The database was restored, and may have forgotten that this call was already made.';
+
+/**
+ * A restored database has forgotten how far its runs had got. That lasts until a person finds a
+ * write that had not been made, and has it sent: from there on the run is on new ground.
+ */
+export function findRestoreConcern(
+  state: RunState,
+  call: Call,
+  restoredAt: number | undefined,
+): Concern | undefined {
+  if (restoredAt === undefined) return undefined;
+  const isApprovedSince = ({ approvals = [] }: Call) =>
+    approvals.some((holdId) => decidedAt(state.holds.get(holdId)) >= restoredAt);
+  if (isApprovedSince(call)) return undefined;
+  const inStep = new Set(latestCalls(state));
+  const isPastIt = [...state.calls.values()].some(
+    (earlier) =>
+      !inStep.has(earlier) &&
+      earlier.effect !== 'read' &&
+      (earlier.sent?.at ?? -Infinity) >= restoredAt &&
+      isApprovedSince(earlier),
+  );
+  if (isPastIt) return undefined;
+  return { id: `${ID_PREFIX}${restoredAt}`, kind: 'IN_DOUBT', reason: FORGOTTEN };
+}
+
+export function isAboutRestore({ concerns = [] }: Hold): boolean {
+  return concerns.some((id) => id.startsWith(ID_PREFIX));
+}
+
+/** For display: a call that was waiting for people anyway gets no second hold, only a warning. */
+export function warnOfRestore(state: RunState, restoredAt: number): void {
+  const heldBefore = [...state.holds.values()].filter(({ openedAt = 0 }) => openedAt < restoredAt);
+  const callIds = new Set(heldBefore.flatMap(({ callId }) => callId ?? []));
+  for (const hold of openHolds(state)) {
+    const isWrite = hold.kind !== 'QUESTION' && hold.editing?.tool.effect !== 'read';
+    if (!isWrite || !callIds.has(hold.callId ?? '') || hold.reason?.includes(FORGOTTEN)) continue;
+    hold.reason = [FORGOTTEN, hold.reason].filter(Boolean).join('\n');
+  }
+}
+
+function decidedAt(hold: Hold | undefined): number {
+  return (hold?.openedAt ?? -Infinity) + (hold?.waitedMs ?? 0);
+}

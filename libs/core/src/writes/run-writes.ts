@@ -1,0 +1,68 @@
+import { type Call, isInDoubt, latestCalls, type RunState } from '../state/run-state';
+import { fingerprint, fingerprintsOf } from './fingerprints';
+import { isDoubtful, type Write } from './write';
+
+const PROBLEM_CHARACTERS = 300;
+
+/** The run's own writes, and those of its sub-agents that have ended. */
+export function writesOf({ calls }: RunState): Write[] {
+  return [...calls.values()].flatMap((call) => ownWriteOf(call) ?? childWritesOf(call));
+}
+
+export function ownWriteOf(call: Call): Write | undefined {
+  const outcome = outcomeOf(call);
+  if (!outcome) return undefined;
+  const { request, phase, sent, reviewed, deniedUnder: rules } = call;
+  const fingerprints = fingerprintsOf(call);
+  return {
+    id: call.writeId ?? `${request.id} ${fingerprints.join()}`,
+    name: request.name,
+    arguments: call.arguments ?? {},
+    problem: 'error' in phase ? phase.error.message.slice(0, PROBLEM_CHARACTERS) : undefined,
+    ...{ outcome, fingerprints, sent, reviewed, rules },
+  };
+}
+
+export function childWritesOf({ request, child }: Call): Write[] {
+  return (child?.writes ?? []).map((write, index) => {
+    if ('outcome' in write) return write;
+    const { name, arguments: args, isInDoubt } = write;
+    const print = fingerprint(name, args);
+    const outcome = isInDoubt ? 'unknown' : 'succeeded';
+    const id = `${request.id} ${index} ${print}`;
+    return { id, name, arguments: args, outcome, fingerprints: [print] };
+  });
+}
+
+function outcomeOf(call: Call): Write['outcome'] | undefined {
+  const { kind } = call.phase;
+  if (isInDoubt(call)) return kind === 'sent' ? 'sent' : call.isUnsure ? 'unsure' : 'unknown';
+  if (call.deniedUnder) return 'denied';
+  const wasMade = call.isConfirmed ?? (call.attempts > 0 && call.effect !== 'read');
+  return kind === 'succeeded' && wasMade ? 'succeeded' : undefined;
+}
+
+/**
+ * What a run in a tree keeps beside its record, so that a sub-agent among a thousand reads only
+ * the records that share a mark with `marksWanted`. Any other run has none, and is always read.
+ */
+export function writeMarks({ start, calls }: RunState): string[] | undefined {
+  const own = [...calls.values()];
+  if (start.fork || !(start.parent ?? own.some(({ child }) => child))) return undefined;
+  const marks = own.flatMap((call) => {
+    const write = ownWriteOf(call);
+    const toolMark = fingerprint(call.request.name);
+    if (!write) return childWritesOf(call).length > 0 ? toolMark : [];
+    const concernsAnyCall = isDoubtful(write) || write.outcome === 'denied' || write.reviewed;
+    return concernsAnyCall ? [...write.fingerprints, toolMark] : write.fingerprints;
+  });
+  return [...new Set(marks)];
+}
+
+export function marksWanted(state: RunState): string[] {
+  const marks = latestCalls(state).flatMap((call) => [
+    ...fingerprintsOf(call),
+    fingerprint(call.request.name),
+  ]);
+  return [...new Set(marks)];
+}

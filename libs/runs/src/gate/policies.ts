@@ -1,0 +1,75 @@
+import { listApprovers, type Person, type Policy, type RunState } from '@holdpoint/core';
+import { anyLength, Batcher, outlastOutage, prepared } from '@holdpoint/database';
+import { Injectable } from '@nestjs/common';
+import { DataSource, type EntityManager } from 'typeorm';
+import { IS_PAUSED } from './paused-runs';
+import { RESTORED_AT } from './restores';
+
+type Standing = Pick<Person, 'role' | 'groups'>;
+
+/** What a claim reads, in one instant, of all that can stop a run. */
+export interface ClaimedPolicy {
+  policyVersion: number;
+  isPaused: boolean;
+  restoredAt: Date | null;
+  /** Null once the member who started the run has been removed. */
+  requester: Standing | null;
+}
+
+/** A `ClaimedPolicy` for the run `r`. */
+export const POLICY_COLUMNS = `
+  policy_version(r.organization_id) AS "policyVersion", ${IS_PAUSED} AS "isPaused",
+  ${RESTORED_AT} AS "restoredAt",
+  (SELECT json_build_object('role', m.role, 'groups', m.groups) FROM members m
+    WHERE m.organization_id = r.organization_id AND m.user_id = r.user_id) AS requester`;
+
+const FIND_MEMBERS = prepared<Standing & { id: string }>(`
+  SELECT user_id AS id, role, groups FROM members
+  WHERE organization_id = $1 AND user_id = ANY(${anyLength('$2', 'uuid')})`);
+
+const READ_VERSIONS = prepared<{ version: number }>(`
+  SELECT policy_version(id) AS version
+  FROM unnest(${anyLength('$1', 'uuid')}) WITH ORDINALITY AS organization (id, place) ORDER BY place`);
+
+const LOCK_POLICY = prepared<{ version: number }>('SELECT lock_policy($1) AS version');
+
+/**
+ * An organization's rules, members, secrets and pauses have one version number, which triggers
+ * raise. A worker plans with what it read at the claim, and its plans count only under that version.
+ */
+@Injectable()
+export class Policies {
+  private readonly versions: Batcher<string, { version: number }>;
+
+  constructor(private readonly database: DataSource) {
+    this.versions = new Batcher((ids: string[]) => READ_VERSIONS(database.manager, [ids]));
+  }
+
+  async load(claim: ClaimedPolicy & { organizationId: string }, state: RunState): Promise<Policy> {
+    const { organizationId, isPaused, restoredAt, requester } = claim;
+    const requesterId = state.start.user.id;
+    const ids = listApprovers(state).flatMap(({ id }) => (id === requesterId ? [] : id));
+    const approvers =
+      ids.length > 0
+        ? await outlastOutage(() => FIND_MEMBERS(this.database.manager, [organizationId, ids]))
+        : [];
+    return {
+      isPaused,
+      restoredAt: restoredAt?.getTime(),
+      findMember: (person) => {
+        const standing =
+          person.id === requesterId ? requester : approvers.find(({ id }) => id === person.id);
+        return standing ? { ...person, role: standing.role, groups: standing.groups } : undefined;
+      },
+    };
+  }
+
+  async readVersion(organizationId: string): Promise<number> {
+    return (await outlastOutage(() => this.versions.add(organizationId))).version;
+  }
+
+  /** No change of the policy can commit until this transaction has. */
+  async lockVersion(manager: EntityManager, organizationId: string): Promise<number | undefined> {
+    return (await LOCK_POLICY(manager, [organizationId]))[0]?.version;
+  }
+}

@@ -1,0 +1,59 @@
+import { anyLength, prepared } from '@holdpoint/database';
+import type { DataSource, EntityManager } from 'typeorm';
+
+/** When the database was last found to be a restored one, if the tree of the run `r` is older. */
+export const RESTORED_AT = `(
+  SELECT max(noticed_at) FROM database_identities
+  WHERE may_have_forgotten
+    AND noticed_at >= (SELECT created_at FROM runs root WHERE root.id = coalesce(r.root_id, r.id)))`;
+
+const FIND_RESTORED = prepared<{ id: string; restoredAt: Date | null }>(`
+  SELECT r.id, ${RESTORED_AT} AS "restoredAt" FROM runs r
+  WHERE r.id = ANY(${anyLength('$1', 'uuid')})`);
+
+const FIND_DOUBTED = `
+  SELECT noticed_at AS "noticedAt" FROM database_identities
+  WHERE may_have_forgotten AND number = (SELECT max(number) FROM database_identities)
+    AND EXISTS (SELECT FROM runs WHERE finished_at IS NULL AND created_at <= noticed_at)`;
+
+const LIFT = `
+  WITH lifted AS (
+    UPDATE database_identities SET may_have_forgotten = false
+    WHERE may_have_forgotten AND number = (SELECT max(number) FROM database_identities)
+    RETURNING noticed_at
+  )
+  SELECT noticed_at AS "noticedAt" FROM lifted`;
+
+/** A worker withdraws the holds that asked about the restore alone, and leaves any others open. */
+const SEND_DOUBTS_TO_CLAIM = `
+  UPDATE runs SET status = 'PENDING', awaiting = NULL, expires_at = NULL,
+    open_holds = NULL, calls_in_doubt = NULL, due_at = now()
+  WHERE status = 'AWAITING_APPROVAL' AND calls_in_doubt > 0`;
+
+/** By run, in milliseconds since 1970. Only the runs that a restore affects are listed. */
+export async function findRestoreTimes(manager: EntityManager, runIds: string[]) {
+  const rows = runIds.length > 0 ? await FIND_RESTORED(manager, [runIds]) : [];
+  return new Map(
+    rows.flatMap(({ id, restoredAt }) => (restoredAt ? [[id, restoredAt.getTime()]] : [])),
+  );
+}
+
+/** When the latest restore was noticed, for as long as a run from before it is unfinished. */
+export async function findDoubtedRestore(database: DataSource): Promise<Date | undefined> {
+  await database.query('SELECT notice_restore()');
+  return (await database.query<{ noticedAt: Date }[]>(FIND_DOUBTED))[0]?.noticedAt;
+}
+
+/** For a restore that leaves no trace in the database, such as a copy of its files. */
+export async function recordRestore(database: DataSource): Promise<void> {
+  await database.query('SELECT record_restore()');
+}
+
+/** Declares that the latest restore lost nothing. Returns when it was noticed, if there was one. */
+export async function liftRestore(database: DataSource): Promise<Date | undefined> {
+  await database.query('SELECT notice_restore()');
+  const [lifted] = await database.query<{ noticedAt: Date }[]>(LIFT);
+  // In a transaction of its own, so that it sees every hold that was made before the lift.
+  await database.query(SEND_DOUBTS_TO_CLAIM);
+  return lifted?.noticedAt;
+}
