@@ -195,7 +195,9 @@ describe('a preview', () => {
   });
 
   test('says so when it stops at its limit', async () => {
-    const scene = await stage.scene(inOrder(paying(...Array(101).fill(5000))));
+    const scene = await stage.scene(
+      inOrder(paying(...Array.from({ length: 101 }, (_, index) => 5000 + index))),
+    );
     await scene.reach('COMPLETED', 'plain');
     const { matches, isComplete } = (await preview(admin, { rules: [{}] })).data.result;
     expect([matches.length, isComplete]).toEqual([100, false]);

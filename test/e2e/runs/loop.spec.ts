@@ -37,13 +37,13 @@ describe('a run', () => {
   test.concurrent('takes many steps, and sums their usage', async () => {
     const scene = await stage.scene(({ step }) => ({
       ...(step < 4 ? { calls: [call('note', { step })] } : { text: ['All ', 'noted.'] }),
-      usage: { inputTokens: 100 * step, outputTokens: step },
+      usage: { inputTokens: 100 * (step + 1), outputTokens: step + 1 },
     }));
 
     expect(await scene.reach('COMPLETED', 'desk')).toMatchObject({
       text: 'All noted.',
       stepCount: 5,
-      usage: { inputTokens: 1000, outputTokens: 10 },
+      usage: { inputTokens: 1500, outputTokens: 15 },
     });
     expect(scene.bodies()).toEqual([0, 1, 2, 3].map((step) => ({ step })));
   });
@@ -69,7 +69,7 @@ describe('a run', () => {
   test.concurrent('gives errors, bad arguments and unknown tools to the model', async () => {
     const calls = [call('note'), call('pay', { amount: 'ten' }), call('pay', '{"a'), call('fly')];
     const scene = await stage.scene(inOrder({ calls }), () =>
-      reply(500, { error: { code: 'closed', message: 'The book is closed.' } }),
+      reply(503, { error: { code: 'closed', message: 'The book is closed.' } }),
     );
 
     const { toolCalls } = await scene.reach('COMPLETED', 'desk');

@@ -170,8 +170,10 @@ describe('a call', () => {
     void response.writeHead(200, STREAM).write(text, () => response[end]());
 
   it.each([
-    ['an error result', 'failed', () => ({ ...said('No funds'), isError: true })],
-    ['a protocol error', 'failed', error(-32602, 'No such account')],
+    ['an error result', 'unsure', () => ({ ...said('No funds'), isError: true })],
+    ['bad parameters', 'failed', error(-32602, 'No such account')],
+    ['an unknown method', 'failed', error(-32601, 'Method not found')],
+    ['an internal error', 'unsure', error(-32603, 'The ledger threw')],
     ['400', 'failed', status(400)],
     ['401', 'failed', status(401)],
     ['503', 'failed', status(503)],

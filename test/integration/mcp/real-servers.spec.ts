@@ -29,7 +29,7 @@ it('server-everything gives text, structure, images and errors, and sees only it
 
   expect(await box.outcome('echo', { message: 'Hi' })).toMatchObject({ result: 'Echo: Hi' });
   expect(box.tool('echo').parse('{}')).toMatchObject({ kind: 'invalid' });
-  expect(await box.outcome('echo', {})).toMatchObject({ kind: 'failed' });
+  expect(await box.outcome('echo', {})).toMatchObject({ kind: 'unsure' });
   const weather = await box.outcome('get-structured-content', { location: 'Chicago' });
   expect(weather.result).toMatchObject({ temperature: expect.any(Number) });
   expect((await box.call('get-tiny-image')).images).toMatchObject([{ mediaType: 'image/png' }]);
@@ -80,7 +80,7 @@ it("server-filesystem works in the agent's folder, with the effects that it hint
   const read = (path) => box.outcome('read_text_file', { path });
   expect(await read('note.txt')).toEqual({ kind: 'succeeded', result: { content: 'Hello' } });
   const absent = await read('absent.txt');
-  expect(absent).toMatchObject({ kind: 'failed', error: { code: 'tool_error' } });
+  expect(absent).toMatchObject({ kind: 'unsure', error: { code: 'tool_error' } });
   expect(absent.error.message).toContain("open '$AGENT_DIR/absent.txt'");
   expect((await read('$AGENT_DIR/note.txt')).result).toEqual({ content: 'Hello' });
   expect((await read('../outside.txt')).error.message).toMatch(/outside.txt not in \$AGENT_DIR$/);

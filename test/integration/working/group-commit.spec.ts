@@ -3,7 +3,7 @@ import { Notary } from '../../../libs/runs/src/checkpoints/notary';
 import { GroupCommit } from '../../../libs/runs/src/working/group-commit';
 import { openWorkbench } from './workbench';
 
-const COMMITTED = { kind: 'committed' };
+const COMMITTED = expect.objectContaining({ kind: 'committed' });
 
 let bench;
 
@@ -28,7 +28,8 @@ const firstWrite = (run, changes = {}) => ({
   ...changes,
 });
 
-const commit = (run, write = firstWrite(run)) => bench.app.get(GroupCommit).commit(run, write);
+const commit = (run, write = firstWrite(run)) =>
+  bench.app.get(GroupCommit).commit({ run, write, children: [], isReported: false });
 
 /** The transaction that wrote each checkpoint of these runs. */
 async function commitsOf(...runs) {
