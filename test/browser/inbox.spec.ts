@@ -3,7 +3,7 @@ import type { Page } from 'playwright-core';
 import { call, inOrder, startStage } from '../e2e/runs/stage';
 import { runsOf } from '../support/runs';
 import type { Member } from '../support/stack';
-import { breakConnection, type ToolHandler } from '../support/tool-server';
+import { breakConnection, reply, type ToolHandler } from '../support/tool-server';
 import { waitFor } from '../support/wait-for';
 import { expectAccessible, openConsole, PHONE } from './support/console';
 
@@ -307,6 +307,31 @@ test('a call in doubt can be sent again, recorded as done or left unknown, on a 
   await unknown.ended();
   expect(JSON.stringify(unknown.results())).toMatch(/unknown/);
   expect([done.refunds().length, unknown.refunds().length]).toEqual([1, 1]);
+});
+
+test('a repeat, and a call after an unsure one, say why they are held and take a second step', async () => {
+  const paying = (amount: number) => ({ calls: [call('refund', { order: 'A-1', amount })] });
+  const timedOut = reply(504, { error: { code: 'timeout', message: 'The bank timed out.' } });
+  const scene = await stage.scene(inOrder(paying(40), paying(40), paying(30)), () =>
+    scene.calls().length === 1 ? 'paid' : timedOut,
+  );
+  const { id } = await scene.reach('AWAITING_APPROVAL', 'refunds');
+  started.push(id);
+  const page = await open(owner, { path: `/runs/${id}` });
+
+  await see(page, 'An identical call has already succeeded.');
+  await expectAccessible(page);
+  await button(page, 'Do it again').click();
+  await button(page, 'Send it again').click();
+
+  await see(page, 'This call has not been sent');
+  await see(page, /"amount":40.* may have taken effect\. It ended with: The bank timed out\./);
+  await page.getByText('Failed, but may have taken effect').waitFor();
+  await button(page, 'Deny').click();
+  await button(page, 'Deny the call').click();
+
+  await scene.until(id, 'COMPLETED');
+  expect(scene.bodies().map(({ amount }) => amount)).toEqual([40, 40]);
 });
 
 test('hostile text stays text, and none of it is hidden', async () => {
