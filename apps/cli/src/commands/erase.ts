@@ -51,7 +51,10 @@ async function erase(ids: string[], options: EraseOptions, command: Command): Pr
 
   if (!dryRun && !options.yes) {
     const expected = await client.eraseRuns({ ...request, dryRun: true });
-    if (expected.erased + expected.deferred === 0) return report(expected, options);
+    if (expected.erased + expected.deferred === 0) {
+      report(expected, options);
+      return;
+    }
     stderr.print(describe(expected, 'Would erase'));
     if (!(await confirm())) throw new Error('Nothing was erased. Answer yes, or give --yes.');
   }
