@@ -80,6 +80,11 @@ test('the overview sums up the chosen period, in charts and in tables', async ()
     '0 1 0 0',
   ]);
   await expectAccessible(page);
+
+  await desk.run(operator, 'hello');
+  await page.reload();
+  await page.getByText('1 run had no price').waitFor();
+  expect(await stat(page, 'Cost').first().textContent()).toBe('At least $3.00');
 });
 
 test('only an operator sees the workers, and the backlog that grows without them', async () => {

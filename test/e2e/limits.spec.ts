@@ -27,6 +27,11 @@ beforeAll(async () => {
   tools = await startToolServer({ note: () => 'ok' });
   const priced = { price: { input: 1, output: 1 }, retries: 0 };
   const helper = { type: 'agent', description: 'Helps', prompt: 'You help.' };
+  const [calm, mixed] = ['calm', 'mixed'].map((agent) => ({
+    type: 'agent',
+    agent,
+    description: 'Helps',
+  }));
   const keyed = (key: string) => ({
     executor: { retries: 1, auth: { type: 'api_key', api_key: key, base_url: model.baseUrl } },
   });
@@ -40,6 +45,10 @@ beforeAll(async () => {
         { note: {}, helper },
         { executor: priced, max_steps: 250 },
       ),
+      'backends.yaml': JSON.stringify({ plain: JSON.parse(agentFile('any', servers)).executor }),
+      'capped.json': agentFile('capped', servers, {}, { executor: priced, budget: { usd: 50 } }),
+      'mixed.json': agentFile('mixed', servers, { calm }, { executor: priced }),
+      'boss.json': agentFile('boss', servers, { mixed }, { executor: priced, budget: { usd: 50 } }),
       'busy.json': agentFile('busy', servers, {}, keyed('first-model-key')),
       'calm.json': agentFile('calm', servers, {}, keyed('second-model-key')),
     },
@@ -54,6 +63,9 @@ const setLimits = (organizationId: string, limits: object, by = operator) =>
 const standingOf = async (member) => (await member.graphql(STANDING)).data.viewer.organization;
 const requestsFor = (message: string) =>
   model.requests.filter(({ userMessage }) => userMessage === message);
+const isAddedUp = async ({ organizationId }) =>
+  (await stack.sql('SELECT FROM new_spend WHERE organization_id = $1', [organizationId])).length ===
+  0;
 
 describe('setOrganizationLimits', () => {
   test.concurrent("changes only what it names, on record in that organization's log", async () => {
@@ -115,10 +127,6 @@ describe("a month's dollars", () => {
     },
   );
 
-  const isAddedUp = async ({ organizationId }) =>
-    (await stack.sql('SELECT FROM new_spend WHERE organization_id = $1', [organizationId]))
-      .length === 0;
-
   test.concurrent.each([
     ['the limit is raised', (id: string) => setLimits(id, { maxMonthlyCostUsd: 1000 })],
     [
@@ -149,6 +157,110 @@ describe("a month's dollars", () => {
     await waitFor(() => isAddedUp(owner));
     await release(owner.organizationId);
     expect((await runs.until(stopped.id, 'COMPLETED')).stepCount).toBe(stopped.stepCount + 1);
+  });
+});
+
+describe('a backend with no price', () => {
+  const refused = (limit: string, agent: string) => ({
+    code: 'INVALID',
+    message: expect.stringMatching(new RegExp(`"${agent}".*no price.*${limit}`)),
+  });
+
+  test.concurrent('is refused under budget.usd: picked, in a fork, or by a sub-agent', async () => {
+    const runs = runsOf(await stack.addMember({ org: 'Capped' }));
+    const { id } = await runs.until((await runs.start('capped', 'Hello')).id, 'COMPLETED');
+    const [plain, byName] = [{ backend: 'plain' }, refused('budget.usd', 'capped')];
+
+    await expect(runs.start('capped', 'Uncapped', plain)).rejects.toMatchObject(byName);
+    await expect(runs.fork(id, 0, plain)).rejects.toMatchObject(byName);
+    await expect(runs.start('boss', 'Uncapped')).rejects.toMatchObject(
+      refused('budget.usd', 'calm'),
+    );
+    expect(requestsFor('Uncapped')).toEqual([]);
+  });
+
+  test.concurrent(
+    'is refused when a retry brings budget.usd, which leaves the run as it was',
+    async () => {
+      const owner = await stack.addMember({ org: 'Retried' });
+      const runs = runsOf(owner);
+      scripts['Retried'] = () => ({ status: 401, body: {} });
+      const { id } = await runs.until((await runs.start('calm', 'Retried')).id, 'FAILED');
+
+      const { errors } = await owner.graphql(
+        `mutation { retryAgentRun(input: { agentRunId: "${id}", budget: { usd: 5 } }) { __typename } }`,
+      );
+      expect(errors[0].message).toEqual(refused('budget.usd', 'calm').message);
+      scripts['Retried'] = undefined;
+      await runs.retry(id);
+      await runs.until(id, 'COMPLETED');
+    },
+  );
+
+  test.concurrent(
+    'stops under a monthly limit, also in mid-run, until that is removed',
+    async () => {
+      const owner = await stack.addMember({ org: 'Limited late' });
+      const runs = runsOf(owner);
+      // The worker has read the limit once it has added up a later run's spend, and then another's.
+      scripts['Late limit'] = async ({ step }) => {
+        if (step > 0) return undefined;
+        await setLimits(owner.organizationId, { maxMonthlyCostUsd: 1000 });
+        for (const message of ['One', 'Two']) {
+          await runs.until((await runs.start('desk', message)).id, 'COMPLETED');
+          await waitFor(() => isAddedUp(owner));
+        }
+        return { calls: [call('note')] };
+      };
+
+      const { id } = await runs.start('desk', 'Late limit', { backend: 'plain' });
+      expect(await runs.until(id, 'FAILED')).toMatchObject({
+        errorCode: 'missing_price',
+        errorMessage: expect.stringMatching(/"plain" has no price.*monthly limit/),
+      });
+      expect(requestsFor('Late limit')).toHaveLength(1);
+      await expect(runs.start('mixed', 'Hello')).rejects.toMatchObject(
+        refused('monthly limit', 'calm'),
+      );
+      const { errors } = await owner.graphql(`mutation {
+      createSchedule(input: { organizationId: "${owner.organizationId}", name: "Nightly", agentName: "calm", message: "Hello", cron: "0 3 * * *" }) { __typename }
+    }`);
+      expect(errors[0].message).toEqual(refused('monthly limit', 'calm').message);
+
+      await setLimits(owner.organizationId, { maxMonthlyCostUsd: null });
+      await runs.retry(id);
+      expect((await runs.until(id, 'COMPLETED')).stepCount).toBe(2);
+    },
+  );
+
+  test.concurrent('leaves no partial cost to pass for whole: run, overview or month', async () => {
+    const owner = await stack.addMember({ org: 'Mixed' });
+    const runs = runsOf(owner);
+    scripts['Mix'] = ({ step }) =>
+      step > 0 ? undefined : { calls: [call('calm', { input: 'Help' })] };
+    const costsOf = async (agent: string, message: string) => {
+      const { id } = await runs.until((await runs.start(agent, message)).id, 'COMPLETED');
+      await waitFor(() => isAddedUp(owner));
+      const { data } = await owner.graphql(`{
+        node(id: "${id}") { ... on AgentRun { usage { costUsd } } }
+        overview(days: 2) { total { unpriced } }
+        viewer { organization { monthlyCostUsd isMonthlyCostPartial } }
+      }`);
+      return { ...data.node.usage, ...data.overview.total, ...data.viewer.organization };
+    };
+
+    expect(await costsOf('desk', 'Hello')).toEqual({
+      costUsd: 1,
+      unpriced: 0,
+      monthlyCostUsd: 1,
+      isMonthlyCostPartial: false,
+    });
+    expect(await costsOf('mixed', 'Mix')).toEqual({
+      costUsd: null,
+      unpriced: 1,
+      monthlyCostUsd: 3,
+      isMonthlyCostPartial: true,
+    });
   });
 });
 

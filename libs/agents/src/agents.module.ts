@@ -13,6 +13,7 @@ import { BackendRepository } from './backend.repository';
 import { Backends } from './backends';
 import { OperatorFiles, readOperatorFiles } from './operator-files';
 import { OrganizationRules } from './organization-rules';
+import { Prices } from './prices';
 
 @Module({
   imports: [AuditModule, DatabaseModule, KeysModule, SecretsModule],
@@ -23,6 +24,7 @@ import { OrganizationRules } from './organization-rules';
     BackendRepository,
     Backends,
     OrganizationRules,
+    Prices,
     RunAccess,
     {
       provide: OperatorFiles,
@@ -36,6 +38,14 @@ import { OrganizationRules } from './organization-rules';
         AgentCatalogue.open(repository, files.agents),
     },
   ],
-  exports: [AgentCatalogue, AgentInspector, AgentPublisher, Backends, OrganizationRules, RunAccess],
+  exports: [
+    AgentCatalogue,
+    AgentInspector,
+    AgentPublisher,
+    Backends,
+    OrganizationRules,
+    Prices,
+    RunAccess,
+  ],
 })
 export class AgentsModule {}

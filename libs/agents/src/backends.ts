@@ -1,5 +1,6 @@
 import { Settings } from '@holdpoint/config';
 import {
+  canonicalJson,
   Refusal,
   type AgentChoice,
   type AgentDefinition,
@@ -94,4 +95,16 @@ export class Backends implements OnModuleInit {
         : 'This server has none: its operator lists them in backends.yaml.';
     return `Unknown backend ${JSON.stringify(name.slice(0, 64))}. ${hint}`;
   }
+}
+
+/** An inline agent with its parent's executor follows the parent's run to another backend. */
+export function backendOfInline(
+  agent: AgentDefinition,
+  parent: { definition: AgentDefinition; backendName: string | undefined },
+): string | undefined {
+  return executorOf(agent) === executorOf(parent.definition) ? parent.backendName : undefined;
+}
+
+function executorOf({ backend, backendName }: AgentDefinition): string {
+  return canonicalJson({ backend, backendName });
 }

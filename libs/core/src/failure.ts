@@ -13,6 +13,7 @@ export type FailureCode =
   | (typeof RETRYABLE_CODES)[number]
   | 'provider_not_configured'
   | 'missing_api_key'
+  | 'missing_price'
   | 'invalid_api_key'
   | 'quota_exceeded'
   | 'invalid_request'

@@ -14,6 +14,8 @@ export * from './run-context';
 export * from './refusal';
 export * from './status';
 export { CREDENTIAL_NAME, Redactor } from './agent/redaction';
+export { FREE, isUnpriced } from './agent/usage';
+export { placeInUrl, secretsInVariable, type VariablePlace } from './agent/variable-secrets';
 export { canDecideNow, couldBeMet, isConfirmation, principalsOf } from './holds/approvers';
 export { faultInCondition, readsOfCondition } from './holds/condition';
 export { decide } from './holds/decide';
@@ -42,8 +44,13 @@ export { attachmentsOf, forkOf, inheritedTurns } from './forks/fork';
 export { transcriptOf, type TranscriptMessage } from './state/transcript';
 export { ACTIVITIES } from './timing/activity';
 export { courseOf, type Course } from './timing/course';
-export { parseBudget } from './agent/budget';
-export { newAllowances } from './tree/allowances';
+export { type Budget, parseBudget } from './agent/budget';
+export {
+  awaitedChildIds,
+  newAllowances,
+  overcommittedUnits,
+  type RunTree,
+} from './tree/allowances';
 export * from './audit/change';
 export type { CheckpointRecord, ContentRecord, ExportScope } from './audit/export-format';
 export { needsSignature, SALT_BYTES } from './audit/checkpoint-rules';

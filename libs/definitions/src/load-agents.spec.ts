@@ -532,3 +532,33 @@ describe('a first attempt at an agent', () => {
     ]);
   });
 });
+
+describe('budget.usd', () => {
+  const PRICED = 'executor: { model: gpt-5, price: { input: 1, output: 2 } }';
+  const helper = (keys: string) => `tools: { helper: { type: agent, prompt: Help, ${keys} } }`;
+  const backends =
+    'plain: { model: gpt-5 }\npriced: { model: gpt-5, price: { input: 0, output: 0 } }';
+  const errorsOf = (...lines: string[]) =>
+    loadFolder({
+      '/a/x.yaml': ['name: a', ...lines].join('\n'),
+      '/a/backends.yaml': backends,
+    }).errors;
+
+  test.each([
+    [2, 'budget: { usd: 1 }', 'executor: { model: gpt-5 }', helper('')],
+    [2, 'budget: { usd: 1 }', 'executor: { backend: plain }', ''],
+    [4, 'budget: { usd: 1 }', PRICED, helper('executor: { model: gpt-5 }')],
+    [3, 'executor: { model: gpt-5 }', helper('budget: { usd: 1 }'), ''],
+  ])('with no price is refused at line %d of %s, %s', (line, ...lines) => {
+    expect(errorsOf(...lines)).toMatchObject([
+      { line, message: expect.stringContaining('no price') },
+    ]);
+  });
+
+  test('loads with a price, as a budget of tokens does without one', () => {
+    expect(errorsOf('budget: { usd: 1 }', PRICED, helper('executor: { backend: priced }'))).toEqual(
+      [],
+    );
+    expect(errorsOf('budget: { tokens: 1 }', 'executor: { backend: plain }')).toEqual([]);
+  });
+});

@@ -43,6 +43,7 @@ export function loadAgents(
       : [];
     const errors: Problem[] = [];
     (mayBePushed && backendsFiles.length === 0 ? problems.warnings : errors).push(...unknown);
+    errors.push(...unpricedBackends(agent, backends ?? []));
     if (earlier) {
       const message = `duplicate agent name "${name}": ${earlier.namedAt.file} already has it`;
       errors.push({ ...agent.namedAt, message });
@@ -53,6 +54,17 @@ export function loadAgents(
   const agents = [...byName.values()];
   problems.warnings.push(...agents.flatMap((agent) => unknownAgents(agent, [...byName.keys()])));
   return { agents, backends: backends ?? [], ...problems };
+}
+
+function unpricedBackends({ mentions }: LoadedAgent, backends: NamedBackend[]): Problem[] {
+  const unpriced = backends.filter(({ backend }) => !backend.price).map(({ name }) => name);
+  return mentions
+    .filter(({ kind, name }) => kind === 'priced backend' && unpriced.includes(name))
+    .map(({ file, line, name }) => ({
+      file,
+      line,
+      message: `budget.usd cannot count the backend "${name}", which has no price. Add "price: { input, output }" to it in backends.yaml`,
+    }));
 }
 
 /** Paths may overlap, and a file that is reached twice still counts once. */

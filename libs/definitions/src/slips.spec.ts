@@ -38,7 +38,7 @@ const AGENT = {
   prompt: 'prompt: |\n  Pay on time',
   description: 'description: Pays bills',
   suggestions: 'suggestions:\n  - Pay the rent',
-  executor: 'executor:\n  model: gpt-5\n  settings:\n    seed: 1',
+  executor: 'executor:\n  model: gpt-5\n  settings:\n    seed: 1\n  price: { input: 1, output: 2 }',
   interaction: 'interaction:\n  conversational: true',
   access: 'access:\n  organizations: acme\n  groups:\n    - finance',
   budget: 'budget:\n  tokens: 5000\n  usd: 0.5',

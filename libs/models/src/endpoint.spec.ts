@@ -46,3 +46,15 @@ it.each([
     message: expect.stringMatching(advice),
   });
 });
+
+it.each([
+  ['${URL}/${GATEWAY}/v1', { URL: OWN, GATEWAY: 'k7Hq92LmXw' }, ['k7Hq92LmXw']],
+  ['${URL}?code=${CODE}', { URL: OWN, CODE: 'open-sesame' }, ['open-sesame']],
+  [undefined, { OPENAI_BASE_URL: `${OWN}/k7Hq92LmXw41/v1` }, ['k7Hq92LmXw41']],
+  ['${URL}/${VERSION}', { URL: OWN, VERSION: 'v1beta2' }, []],
+])('the base URL %s with %j holds the secrets %j', (baseUrl, variables, expected) => {
+  const { secrets } = resolveEndpoint({ ...backend, baseUrl }, OPENAI, {
+    variable: (name) => variables[name],
+  });
+  expect([...new Set(secrets)]).toEqual(expected);
+});

@@ -1,4 +1,10 @@
-import { type FailureCode, parseTemplate, type ProviderBackend } from '@holdpoint/core';
+import {
+  type FailureCode,
+  parseTemplate,
+  placeInUrl,
+  type ProviderBackend,
+  secretsInVariable,
+} from '@holdpoint/core';
 import { ModelFault } from './model-fault';
 
 type Variable = (name: string) => string | undefined;
@@ -31,8 +37,14 @@ export function resolveEndpoint(
 ): Endpoint {
   // A value pasted into a file or a secret store often ends in a newline.
   const read: Variable = (name) => variable(name)?.trim() || undefined;
-  const ownUrl = backend.baseUrl && fill(backend.baseUrl, read, 'provider_not_configured');
-  const chosenUrl = ownUrl || read(provider.urlVariable);
+  const inUrl: string[] = [];
+  const readIntoUrl = (name: string, before: string) => {
+    const value = read(name);
+    if (value) inUrl.push(...secretsInVariable(name, value, placeInUrl(before)));
+    return value;
+  };
+  const ownUrl = backend.baseUrl && fill(backend.baseUrl, readIntoUrl, 'provider_not_configured');
+  const chosenUrl = ownUrl || readIntoUrl(provider.urlVariable, '');
   const baseUrl = parseBaseUrl(chosenUrl ?? provider.url);
 
   // The server's key goes only where the server's own settings point.
@@ -47,21 +59,25 @@ export function resolveEndpoint(
   }
 
   const inQuery = [...baseUrl.searchParams].filter(([name]) => /key|token|secret/i.test(name));
-  const secrets = [apiKey ?? '', ...inQuery.map(([, value]) => value)].filter(Boolean);
+  const secrets = [apiKey ?? '', ...inUrl, ...inQuery.map(([, value]) => value)].filter(Boolean);
   return { baseUrl, apiKey, secrets };
 }
 
-function fill(template: string, read: Variable, codeIfUnset: FailureCode): string {
-  const pieces = parseTemplate(template).map((part) => {
-    if (part.kind === 'text') return part.text;
+function fill(
+  template: string,
+  read: (name: string, before: string) => string | undefined,
+  codeIfUnset: FailureCode,
+): string {
+  const filled = parseTemplate(template).reduce((before, part) => {
+    if (part.kind === 'text') return before + part.text;
     if (part.kind === 'value') {
       throw new ModelFault('provider_not_configured', 'A key or URL cannot read {{…}} values');
     }
-    const value = read(part.name);
+    const value = read(part.name, before);
     if (value === undefined) throw new ModelFault(codeIfUnset, `${part.name} is not set`);
-    return value;
-  });
-  return pieces.join('').trim();
+    return before + value;
+  }, '');
+  return filled.trim();
 }
 
 function parseBaseUrl(text: string): URL {

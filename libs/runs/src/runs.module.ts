@@ -23,6 +23,7 @@ import { Files } from './files/files';
 import { FleetSurvey } from './fleet/fleet-survey';
 import { LivingWorkers } from './fleet/living-workers';
 import { MonthlySpend } from './limits/monthly-spend';
+import { PriceCheck } from './limits/price-check';
 import { RulePreviews } from './listing/rule-previews';
 import { RunListing } from './listing/run-listing';
 import { AgentPauses } from './pausing/agent-pauses';
@@ -72,6 +73,7 @@ const forMembers = [
     Watches,
     BacklogLimit,
     ForkSources,
+    PriceCheck,
     RunChanges,
   ],
   exports: forMembers,

@@ -1,3 +1,4 @@
+import { secretsInVariable, type VariablePlace } from '@holdpoint/core';
 import type { Lack } from './lack';
 
 /** Reads `${NAME}` for one tool, and keeps track of what is unset and what is secret. */
@@ -13,9 +14,10 @@ export class Variables {
   ) {}
 
   /** Trimmed, because a value pasted into a file or a secret store often ends in a newline. */
-  read(name: string): string {
+  read(name: string, place: VariablePlace): string {
     const value = this.variable(name)?.trim() ?? '';
     if (!value) this.unset.add(name);
+    this.markSecret(...secretsInVariable(name, value, place));
     if (this.isTenantSecret(name)) {
       this.hasTenantSecret = true;
       this.markSecret(value);

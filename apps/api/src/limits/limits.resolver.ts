@@ -25,8 +25,15 @@ export class LimitsResolver {
   @ResolveField(() => Float, {
     description: 'What its model calls have cost in this calendar month, in UTC.',
   })
-  monthlyCostUsd(@Context('actor') actor: Actor): Promise<number> {
-    return this.spend.of(actor);
+  async monthlyCostUsd(@Context('actor') actor: Actor): Promise<number> {
+    return (await this.spend.of(actor)).costUsd;
+  }
+
+  @ResolveField(() => Boolean, {
+    description: 'Whether `monthlyCostUsd` leaves out calls on a backend with no price.',
+  })
+  async isMonthlyCostPartial(@Context('actor') actor: Actor): Promise<boolean> {
+    return (await this.spend.of(actor)).isPartial;
   }
 
   @Mutation(() => SetOrganizationLimitsPayload, {

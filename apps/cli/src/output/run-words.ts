@@ -22,8 +22,7 @@ export function modelOf({ model }: RunSummary): string {
 }
 
 export function usageOf({ stepCount, usage }: Run): string {
-  const cost =
-    usage.costUsd === null ? [] : [`$${usage.costUsd.toFixed(usage.costUsd < 0.001 ? 6 : 4)}`];
+  const cost = usage.costUsd ? [`$${usage.costUsd.toFixed(usage.costUsd < 0.001 ? 6 : 4)}`] : [];
   const tokens = count(usage.inputTokens + usage.outputTokens, 'token');
   return [count(stepCount, 'step'), tokens, ...cost].join(', ');
 }

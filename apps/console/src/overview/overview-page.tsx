@@ -97,7 +97,7 @@ function Report({ total, days, isPartial }: Overview) {
         />
         <Failures failures={total.failures} />
         <DailyChart
-          title="Cost"
+          title={total.unpriced > 0 ? 'Cost of runs with a price' : 'Cost'}
           days={days}
           series={COST}
           format={formatUsd}
@@ -123,6 +123,7 @@ function Totals(total: Overview['total']) {
     style: 'percent',
     maximumFractionDigits: 1,
   });
+  const atLeast = costUsd === 0 ? 'Unknown' : `At least ${formatUsd(costUsd)}`;
   return (
     <Stats>
       <Stat
@@ -133,7 +134,7 @@ function Totals(total: Overview['total']) {
       <Stat label="Failed" value={formatCount(failed)} note={`${share} of runs`} />
       <Stat
         label="Cost"
-        value={costUsd === 0 && unpriced > 0 ? 'Unknown' : formatUsd(costUsd)}
+        value={unpriced === 0 ? formatUsd(costUsd) : atLeast}
         note={
           unpriced > 0
             ? `${formatCount(unpriced, 'run')} had no price`

@@ -25,7 +25,8 @@ const VerificationQuery = graphql(`
 export function Figures({ run }: { run: Run }) {
   const { inputTokens, outputTokens, costUsd } = run.usage;
   const costNote = run.children.length > 0 ? 'With its sub-agents' : run.model;
-  const noCostNote = run.stepCount === 0 ? 'No step has finished' : 'No price is known';
+  const noPriceNote = run.children.length > 0 ? 'Some steps had no price' : 'No price is known';
+  const noCostNote = run.stepCount === 0 ? 'No step has finished' : noPriceNote;
   return (
     <dl className={styles.figures}>
       <Figure label="Duration" note={formatCount(run.stepCount, 'step')}>

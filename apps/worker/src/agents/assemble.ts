@@ -1,4 +1,4 @@
-import type { Agent, AgentDefinition, BackendDefinition } from '@holdpoint/core';
+import { type Agent, type AgentDefinition, type BackendDefinition, FREE } from '@holdpoint/core';
 import { createModel } from '@holdpoint/models';
 import { observeAgent } from '@holdpoint/telemetry';
 import { equip, type Equipped } from '@holdpoint/tools';
@@ -30,7 +30,12 @@ export async function assemble(
   return {
     name: definition.name,
     agent: observeAgent(
-      { ...agent, model, price: provider?.price, contextWindow: provider?.contextWindow },
+      {
+        ...agent,
+        model,
+        price: provider ? provider.price : FREE,
+        contextWindow: provider?.contextWindow,
+      },
       backend,
     ),
     lacks: lacks.map((lack) =>

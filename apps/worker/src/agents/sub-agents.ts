@@ -1,9 +1,8 @@
-import { AgentCatalogue, Backends, versionOf } from '@holdpoint/agents';
+import { AgentCatalogue, backendOfInline, Backends, versionOf } from '@holdpoint/agents';
 import {
   type AgentChoice,
   type AgentDefinition,
   type AgentToolDefinition,
-  canonicalJson,
   Refusal,
 } from '@holdpoint/core';
 import { outlastOutage } from '@holdpoint/database';
@@ -36,15 +35,13 @@ export class SubAgents {
     return versions;
   }
 
-  /** An inline agent with its parent's executor follows the parent's run to another backend. */
   async choose(
     { agent }: AgentToolDefinition,
     parent: { definition: AgentDefinition; backendName: string | undefined },
     named: Versions,
   ): Promise<AgentChoice> {
     if (typeof agent !== 'string') {
-      const follows = executorOf(agent) === executorOf(parent.definition);
-      return this.choiceOf(agent, versionOf(agent), follows ? parent.backendName : undefined);
+      return this.choiceOf(agent, versionOf(agent), backendOfInline(agent, parent));
     }
     const version = named.get(agent);
     const stored = version && (await outlastOutage(() => this.catalogue.version(version)));
@@ -76,8 +73,4 @@ export class SubAgents {
 /** Otherwise publishing a wrapper would open to everyone what the operator gave to a few. */
 function mayCall(caller: AgentDefinition, { organizationId, access }: AgentDefinition): boolean {
   return caller.organizationId === undefined || organizationId !== undefined || !access?.groups;
-}
-
-function executorOf({ backend, backendName }: AgentDefinition): string {
-  return canonicalJson({ backend, backendName });
 }

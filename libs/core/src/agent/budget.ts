@@ -8,7 +8,7 @@ export interface Budget {
   usd?: number;
 }
 
-const UNITS = ['tokens', 'usd'] as const;
+export const UNITS = ['tokens', 'usd'] as const;
 
 const budgetSchema = z
   .strictObject({ tokens: z.int().positive().optional(), usd: z.number().positive().optional() })
@@ -30,19 +30,11 @@ export function tighterOf(a: Budget, b: Budget): Budget {
   return byUnit((unit) => Math.min(a[unit] ?? Infinity, b[unit] ?? Infinity));
 }
 
-/** What one of several children may use in all: what it has used, and an equal share of the rest. */
-export function shareOf(budget: Budget, usage: Usage, children: number, childUsage: Usage): Budget {
-  return byUnit((unit) => {
-    const left = Math.max(0, (budget[unit] ?? Infinity) - spent(usage)[unit]);
-    return spent(childUsage)[unit] + left / children;
-  });
-}
-
-function spent({ inputTokens, outputTokens, costUsd = 0 }: Usage): Required<Budget> {
+export function spent({ inputTokens, outputTokens, costUsd = 0 }: Usage): Required<Budget> {
   return { tokens: inputTokens + outputTokens, usd: costUsd };
 }
 
-function byUnit(limitOf: (unit: keyof Budget) => number): Budget {
+export function byUnit(limitOf: (unit: keyof Budget) => number): Budget {
   const limits = UNITS.map((unit) => [unit, limitOf(unit)] as const);
   return Object.fromEntries(limits.filter(([, limit]) => Number.isFinite(limit)));
 }

@@ -121,6 +121,10 @@ function encodings(secret: string): string[] {
   const inUrl = encodeURIComponent(secret.toWellFormed());
   return [
     inUrl.replace(/%../g, (escape) => escape.toLowerCase()),
+    inUrl.replaceAll('%2F', '/'),
+    inUrl.replaceAll("'", '%27'),
+    inUrl.replaceAll('%', '%25'),
+    bytes.toString('latin1'),
     new URLSearchParams({ '': secret }).toString().slice(1),
     JSON.stringify(secret).slice(1, -1).replaceAll('/', '\\/'),
     secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'),

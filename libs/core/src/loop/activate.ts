@@ -6,7 +6,7 @@ import type { Effectful } from './action';
 import type { Turn } from './agent';
 import { askModel, summarise } from './ask-model';
 import { callTools } from './call-tools';
-import { passGate } from './model-gate';
+import { findMissingPrice, passGate } from './model-gate';
 import { nextAction } from './next-action';
 import { paced } from './pacing';
 import { isPlanUnchanged } from './recheck-plan';
@@ -48,6 +48,8 @@ async function perform(action: Effectful, turn: Turn, journal: Journal, stop: Ab
   if (action.kind === 'call_tools') return callTools(turn, journal, action.attempts);
   if (!(await journal.commit())) return;
   const callsModel = action.kind !== 'run_hook';
+  const missingPrice = callsModel && (await findMissingPrice(turn, journal.state));
+  if (missingPrice) return failRun(missingPrice, turn, journal);
   if (callsModel && turn.gate && !(await passGate(turn.gate, journal, stop.signal))) return;
   if (!(await journal.isPolicyCurrent())) return journal.handBack();
   switch (action.kind) {

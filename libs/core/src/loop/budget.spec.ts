@@ -1,7 +1,8 @@
 import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
 import { parseBudget } from '../agent/budget';
+import { FREE } from '../agent/usage';
 import { suspensionOf } from '../state/resting-status';
-import { newAllowances } from '../tree/allowances';
+import { awaitedChildIds, newAllowances, overcommittedUnits } from '../tree/allowances';
 import { childReport } from '../tree/child-report';
 
 const look = { effect: 'read', call: async () => ({ outcome: { kind: 'succeeded', result: 1 } }) };
@@ -43,8 +44,51 @@ test('children share what is left, and a higher budget on the parent reaches the
   parent.add(childReport(parent.state, { id: 'child', callId: 'one', state: child.state }));
   expect(suspensionOf(parent.state).reason).toBe('BUDGET');
 
+  const [stoppedId, workingId] = awaitedChildIds(parent.state);
+  const working = new MemoryRun(looker(), { allowance });
+  const tree = () => ({
+    state: parent.state,
+    children: [
+      { id: stoppedId, state: child.state, children: [] },
+      { id: workingId, state: working.state, children: [] },
+    ],
+  });
+  // The other child has not reported, and may use all of its ten tokens.
+  expect(newAllowances(tree())).toEqual([{ childId: stoppedId, allowance: { tokens: 10 } }]);
+  expect(overcommittedUnits(tree(), { tokens: 25 })).toEqual([]);
+  expect(overcommittedUnits(tree(), { tokens: 24, usd: 1 })).toEqual(['tokens', 'usd']);
+
   parent.add({ type: 'retried', budget: { tokens: 55 } });
-  expect(newAllowances(parent.state)).toMatchObject([{ allowance: { tokens: 30 } }]);
+  expect(newAllowances(tree())).toEqual([{ childId: stoppedId, allowance: { tokens: 25 } }]);
+});
+
+test.each([
+  ["the agent's budget", { budget: { usd: 1 } }, {}],
+  ["a parent's budget", {}, { allowance: { usd: 1 } }],
+])('%s in dollars lets no call go to a model with no price', async (_, keys, start) => {
+  const agent = looker(keys);
+  const run = new MemoryRun(agent, start);
+  expect(await run.activate()).toBe('FAILED');
+  expect([run.state.ending.failure.code, agent.requests]).toEqual(['missing_price', []]);
+  expect(await new MemoryRun(looker({ ...keys, price: FREE }), start).activate()).toBe('COMPLETED');
+});
+
+test("an unpriced child makes its parent's cost unknown, which no budget can then count", async () => {
+  const clerk = { kind: 'agent', choice: { agent: { name: 'clerk', version: '1' }, model: 'm' } };
+  const calls = [{ id: 'one', name: 'clerk', arguments: '{"input":"Go"}' }];
+  const agent = { ...scriptedAgent([calls], { clerk }), price: { input: 1e6, output: 1e6 } };
+  const parent = new MemoryRun(agent);
+  await parent.activate();
+  expect(parent.state.usage.costUsd).toBe(5);
+
+  const child = new MemoryRun(looker());
+  await child.activate();
+  parent.add(childReport(parent.state, { id: 'child', callId: 'one', state: child.state }));
+  expect(parent.state.usage).toEqual({ inputTokens: 15, outputTokens: 10 });
+
+  parent.add({ type: 'retried', budget: { usd: 100 } });
+  expect(await parent.activate()).toBe('FAILED');
+  expect(agent.requests).toHaveLength(1);
 });
 
 test.each([{}, { tokens: 0 }, { tokens: '5' }, { token: 5 }, 5])('%j is no budget', (value) => {

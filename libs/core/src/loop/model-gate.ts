@@ -1,13 +1,39 @@
+import { isUnpriced } from '../agent/usage';
+import type { Failure } from '../failure';
 import type { Journal } from '../journal/journal';
+import type { RunState } from '../state/run-state';
+import { budgetOf } from '../tree/allowances';
+import type { Turn } from './agent';
 import { LONGEST_PAUSE_MS, pause } from './backoff';
 
 /** The limits that a run shares with other runs. */
 export interface ModelGate {
+  hasMonthlyLimit(): Promise<boolean>;
   isAtMonthlyLimit(): Promise<boolean>;
   /** How long the backend must still be left alone by this run. 0 admits one call. */
   takeTurn(): Promise<number>;
   /** Reports a rate limit. False when another run's call had already paused the backend. */
   pauseBackend(retryAfterMs?: number): Promise<boolean>;
+}
+
+/** Starts are checked too, but a limit or a backend can change while a run is under way. */
+export async function findMissingPrice(
+  { agent, gate }: Turn,
+  state: RunState,
+): Promise<Failure | undefined> {
+  const hasBudget = budgetOf(state, agent.budget).usd !== undefined;
+  if (hasBudget && isUnpriced(state.usage)) {
+    const message =
+      'budget.usd cannot count the steps that this run or a sub-agent took with no price. Fork the run to go on.';
+    return { code: 'missing_price', message };
+  }
+  if (agent.price || !(hasBudget || (await gate?.hasMonthlyLimit()))) return undefined;
+  const limit = hasBudget ? 'budget.usd' : "the organization's monthly limit";
+  const { backend, model } = state.start;
+  return {
+    code: 'missing_price',
+    message: `"${backend ?? model}" has no price, so ${limit} cannot count its calls. Give it a "price", then ${backend ? 'retry' : 'fork'} the run.`,
+  };
 }
 
 /** Whether the model may be called now. If not, the run has waited, or was brought to rest. */

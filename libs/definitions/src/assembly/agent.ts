@@ -12,7 +12,7 @@ import { agentSchema, subAgentSchema, type AgentKeys } from '../schema/agent';
 import { check } from '../schema/check';
 import { HOOKS_REFUSAL } from '../upload/refused-code';
 import type { Assembly, Draft } from './assembly';
-import { loadScript, modelOf } from './model';
+import { loadScript, modelOf, requirePrice } from './model';
 import { modulePath } from './module-path';
 import { assembleTools } from './tools';
 
@@ -25,7 +25,17 @@ export function assembleAgent(draft: Draft, assembly: Assembly): AgentDefinition
   const demoScript = found?.script === undefined ? undefined : loadScript(found.script, assembly);
   const model = modelOf(keys, draft, demoScript, assembly);
   const prompt = loadPrompt(keys, config, found?.contents?.prompt, assembly);
-  const heritage = { model, depth: (parent?.depth ?? 0) + 1, at };
+  const hasUsd = budget?.usd !== undefined;
+  const needsPrice = hasUsd || parent?.needsPrice === true;
+  // One that only inherits both would repeat its parent's error.
+  if (hasUsd || (needsPrice && model !== parent?.model)) {
+    requirePrice(
+      model,
+      hasUsd ? placeIn(config, 'budget', 'usd') : placeIn(config, 'executor'),
+      assembly,
+    );
+  }
+  const heritage = { model, needsPrice, depth: (parent?.depth ?? 0) + 1, at };
   const placed = assembleTools(keys, draft, heritage, assembly);
   const tools = placed.map(({ tool }) => tool);
   return {

@@ -17,7 +17,7 @@ export interface Assembly extends Loading {
   subAgent(draft: Draft): AgentDefinition | undefined;
 }
 
-export type Mention = Place & { kind: 'backend' | 'agent'; name: string };
+export type Mention = Place & { kind: 'backend' | 'priced backend' | 'agent'; name: string };
 
 /** One agent as it is written. */
 export interface Draft {
@@ -34,6 +34,8 @@ export type Model = Pick<AgentDefinition, 'backend' | 'backendName'>;
 /** What an agent passes on to those that are part of it. */
 export interface Heritage {
   model: Model;
+  /** Whether it or an agent above it has `budget.usd`. */
+  needsPrice: boolean;
   depth: number;
   /** The keys that lead to the parent. */
   at: string[];

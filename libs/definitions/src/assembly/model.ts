@@ -1,7 +1,7 @@
 import { demoScriptSchema, type DemoScript } from '@holdpoint/core';
 import { backendLeaks } from '../leaks-to-tenant';
 import { partOf, placeIn, readYaml, type Loading } from '../loading';
-import { refuse, report } from '../problems';
+import { refuse, report, type Place } from '../problems';
 import type { AgentKeys } from '../schema/agent';
 import { check } from '../schema/check';
 import { DEMO } from '../schema/executor';
@@ -39,6 +39,19 @@ export function modelOf(
     refuse(assembly, place, `the demo backend needs a script. ${advice}`);
   }
   return script ? { backend: { api: DEMO, script } } : {};
+}
+
+/** Under `budget.usd`. */
+export function requirePrice(
+  { backend, backendName }: Model,
+  place: Place,
+  assembly: Assembly,
+): void {
+  if (backendName) assembly.mentions.push({ ...place, kind: 'priced backend', name: backendName });
+  if (!backend || backend.api === DEMO || backend.price) return;
+  const message =
+    'budget.usd cannot count a model with no price. Add "price: { input, output }" to its executor, in dollars for a million tokens';
+  refuse(assembly, place, message);
 }
 
 /** A sub-agent of a demo plays its own script, if it has one. */

@@ -1,14 +1,19 @@
-import { isFinished, newAllowances, parseBudget, Refusal, type Person } from '@holdpoint/core';
+import { isFinished, parseBudget, Refusal, type Started } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
+import { PriceCheck } from '../limits/price-check';
 import { lockConversation } from '../starting/lock-conversation';
 import type { LockedRun } from './locked-run';
+import { checkNewBudget, shareBudget } from './retry-budget';
 import { RunChanges } from './run-changes';
 
 @Injectable()
 export class RunControls {
-  constructor(private readonly changes: RunChanges) {}
+  constructor(
+    private readonly changes: RunChanges,
+    private readonly prices: PriceCheck,
+  ) {}
 
   /** Raises the epoch, so a worker that holds the run can write nothing more but a late result. */
   cancel(actor: Actor, runId: string): Promise<RunEntity> {
@@ -23,6 +28,7 @@ export class RunControls {
 
   async retry(actor: Actor, runId: string, newBudget?: unknown): Promise<RunEntity> {
     const budget = parseBudget(newBudget);
+    if (budget?.usd !== undefined) await this.prices.admitBudget(await this.startOf(actor, runId));
     return this.changes.make(actor, 'agent:run:retry', runId, async (locked) => {
       const { status } = locked.run;
       if (status === 'FAILED') await refuseIfSuperseded(actor, locked);
@@ -32,9 +38,20 @@ export class RunControls {
           `The run is ${status}: only a failed or suspended run is retried.`,
         );
       }
+      if (budget) await checkNewBudget(locked, budget);
       await locked.append([{ type: 'retried', by: actor.user, budget }], 'PENDING');
       await shareBudget(locked, actor.user);
     });
+  }
+
+  /** In a transaction of its own: looking up prices under the run's lock would take a second connection. */
+  private async startOf(actor: Actor, runId: string): Promise<Started> {
+    let start!: Started;
+    await this.changes.make(actor, 'agent:run:retry', runId, (_locked, state) => {
+      start = state.start;
+      return Promise.resolve();
+    });
+    return start;
   }
 }
 
@@ -54,14 +71,5 @@ async function refuseIfSuperseded(actor: Actor, { run, tree }: LockedRun): Promi
   }
   if (conversation.latest?.turn !== run.turn) {
     throw new Refusal('CONFLICT', 'The conversation has gone on: only its latest run is retried.');
-  }
-}
-
-/** Lets the descendants that ran out of budget go on, with their shares of what is left now. */
-async function shareBudget(parent: LockedRun, by: Person): Promise<void> {
-  for (const { childId, allowance } of newAllowances(await parent.state())) {
-    const child = await parent.tree.lock(childId);
-    await child.append([{ type: 'retried', by, allowance }]);
-    await shareBudget(child, by);
   }
 }

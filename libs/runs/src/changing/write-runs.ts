@@ -21,7 +21,7 @@ import {
   NEW_CHECKPOINT_COLUMNS,
   type NewCheckpoint,
 } from '../checkpoints/checkpoint';
-import { RECORD_SPEND, spendIn } from '../limits/spend-statements';
+import { RECORD_SPEND, type Spend, spendIn } from '../limits/spend-statements';
 import { ANNOUNCE_WRITES } from '../outbox/outbox-statements';
 
 /** One checkpoint, and what it makes of the run's row. */
@@ -36,7 +36,7 @@ export interface RunWrite {
   stepCount: number;
   usage: Usage;
   /** What this checkpoint adds to its organization's month. */
-  spentUsd: number;
+  spend: Spend;
   suspension: Suspension | undefined;
   /** Of these, a run that does not wait for approval has only `named` and `waits`. */
   holds: Partial<HoldSummary>;
@@ -68,7 +68,7 @@ export function runWrite(
     delayMs,
     stepCount: steps.length,
     usage,
-    spentUsd: spendIn(entries),
+    spend: spendIn(entries),
     suspension: status === 'SUSPENDED' ? suspensionOf(state) : undefined,
     holds: status === 'AWAITING_APPROVAL' ? holds : { named: holds.named, waits: holds.waits },
     failure: status === 'FAILED' && ending?.status === 'FAILED' ? ending.failure : undefined,
@@ -90,7 +90,8 @@ const WRITES = rowSet<RunWrite>('writes', {
   input_tokens: ['float8', ({ usage }) => usage.inputTokens],
   output_tokens: ['float8', ({ usage }) => usage.outputTokens],
   cost_usd: ['float8', ({ usage }) => usage.costUsd],
-  spent_usd: ['numeric', ({ spentUsd }) => spentUsd],
+  spent_usd: ['numeric', ({ spend }) => spend.costUsd],
+  spent_unpriced: ['boolean', ({ spend }) => spend.isPartial],
   suspension: ['text', ({ suspension }) => suspension?.reason],
   named: ['jsonb', ({ holds }) => (holds.named?.length ? JSON.stringify(holds.named) : null)],
   waits: ['jsonb', ({ holds }) => (holds.waits?.length ? JSON.stringify(holds.waits) : null)],

@@ -13,6 +13,7 @@ export class ModelGates {
 
   for(organizationId: string, account: string | undefined): ModelGate {
     return {
+      hasMonthlyLimit: () => this.limits.isSet(organizationId),
       isAtMonthlyLimit: () => this.limits.isReached(organizationId),
       takeTurn: async () => (account ? this.pauses.takeTurn(account) : 0),
       pauseBackend: async (retryAfterMs) => !account || this.pauses.begin(account, retryAfterMs),

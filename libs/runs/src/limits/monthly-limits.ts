@@ -13,15 +13,21 @@ const ADD_UP = `
     DELETE FROM new_spend WHERE ctid = ANY (ARRAY(SELECT ctid FROM new_spend FOR UPDATE SKIP LOCKED))
     RETURNING *
   )
-  INSERT INTO monthly_spend AS total (organization_id, month, cost_usd)
-  SELECT organization_id, month, sum(cost_usd) FROM taken GROUP BY 1, 2 ORDER BY 1, 2
-  ON CONFLICT (organization_id, month) DO UPDATE SET cost_usd = total.cost_usd + excluded.cost_usd`;
+  INSERT INTO monthly_spend AS total (organization_id, month, cost_usd, is_partial)
+  SELECT organization_id, month, sum(cost_usd), bool_or(is_partial) FROM taken GROUP BY 1, 2 ORDER BY 1, 2
+  ON CONFLICT (organization_id, month) DO UPDATE SET
+    cost_usd = total.cost_usd + excluded.cost_usd, is_partial = total.is_partial OR excluded.is_partial`;
 
-const AT_LIMIT = `
-  SELECT o.id FROM organizations o
-  WHERE o.max_monthly_cost_usd IS NOT NULL AND o.max_monthly_cost_usd <= ${spendThisMonth('o.id')}`;
+const LIMITED = `
+  SELECT o.id, o.max_monthly_cost_usd <= ${spendThisMonth('o.id')} AS "isReached"
+  FROM organizations o WHERE o.max_monthly_cost_usd IS NOT NULL`;
 
-const CONFIRM = `${AT_LIMIT} AND o.id = $1`;
+const CONFIRM = `${LIMITED} AND o.id = $1`;
+
+interface Limited {
+  id: string;
+  isReached: boolean;
+}
 
 const IS_STOPPED = `suspension = 'MONTHLY_LIMIT'`;
 
@@ -52,31 +58,40 @@ const RESUME = `
   )
   SELECT * FROM resumed`;
 
-/** Which organizations have spent their month's dollars, as this worker last saw it. */
+/** Which organizations have a monthly limit, and which have spent it, as this worker last saw it. */
 @Injectable()
 export class MonthlyLimits {
-  private reached = new Set<string>();
+  private limited = new Map<string, Limited>();
 
   constructor(
     private readonly database: DataSource,
     private readonly notices: RunNotices,
   ) {}
 
-  /** Asks the database only before a yes, since the limit may just have been raised. */
+  async isSet(organizationId: string): Promise<boolean> {
+    return this.limited.has(organizationId) && (await this.confirm(organizationId)) !== undefined;
+  }
+
   async isReached(organizationId: string): Promise<boolean> {
-    if (!this.reached.has(organizationId)) return false;
-    const rows = await outlastOutage(() =>
-      this.database.query<unknown[]>(CONFIRM, [organizationId]),
-    );
-    return rows.length > 0;
+    if (!this.limited.get(organizationId)?.isReached) return false;
+    return (await this.confirm(organizationId))?.isReached ?? false;
   }
 
   /** Also lets runs go on whose limit was raised, or whose month has turned. */
   async review(): Promise<void> {
     await this.database.query(ADD_UP);
-    const ids = (await this.database.query<{ id: string }[]>(AT_LIMIT)).map(({ id }) => id);
-    this.reached = new Set(ids);
+    const rows = await this.database.query<Limited[]>(LIMITED);
+    this.limited = new Map(rows.map((row) => [row.id, row]));
+    const ids = rows.filter(({ isReached }) => isReached).map(({ id }) => id);
     for (const run of await this.database.query<RunNotice[]>(RESUME, [ids]))
       this.notices.changed(run);
+  }
+
+  /** The database is asked only before a yes, since the limit may just have been raised or removed. */
+  private async confirm(organizationId: string): Promise<Limited | undefined> {
+    const rows = await outlastOutage(() =>
+      this.database.query<Limited[]>(CONFIRM, [organizationId]),
+    );
+    return rows[0];
   }
 }

@@ -1,18 +1,18 @@
 import { authorize, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { spendThisMonth } from './spend-statements';
+import { isPartialThisMonth, type Spend, spendThisMonth } from './spend-statements';
 
-const READ = `SELECT ${spendThisMonth('$1')} AS "costUsd"`;
+const READ = `SELECT ${spendThisMonth('$1')} AS "costUsd", ${isPartialThisMonth('$1')} AS "isPartial"`;
 
 @Injectable()
 export class MonthlySpend {
   constructor(private readonly database: DataSource) {}
 
-  /** In dollars, since the calendar month began in UTC. */
-  async of(actor: Actor): Promise<number> {
+  /** Since the calendar month began in UTC. */
+  async of(actor: Actor): Promise<Spend> {
     authorize(actor, 'limit:get');
-    const [row] = await this.database.query<[{ costUsd: number }]>(READ, [actor.organizationId]);
-    return row.costUsd;
+    const [row] = await this.database.query<[Spend]>(READ, [actor.organizationId]);
+    return row;
   }
 }

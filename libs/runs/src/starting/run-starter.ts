@@ -10,6 +10,7 @@ import { v7 as uuid } from 'uuid';
 import { Notary } from '../checkpoints/notary';
 import { ownConversation } from '../conversations/own-conversation';
 import { Files } from '../files/files';
+import { PriceCheck } from '../limits/price-check';
 import { BacklogLimit } from './backlog-limit';
 import { ForkSources } from './fork-sources';
 import { nextPlace, type Place, type WhenBusy } from './next-place';
@@ -54,6 +55,7 @@ export class RunStarter {
     private readonly backends: Backends,
     private readonly catalogue: AgentCatalogue,
     private readonly backlog: BacklogLimit,
+    private readonly prices: PriceCheck,
     private readonly notary: Notary,
     private readonly inserts: RunInserts,
     private readonly forkSources: ForkSources,
@@ -148,6 +150,7 @@ export class RunStarter {
     const agent = await this.catalogue.require(actor, agentName);
     const choice = await this.backends.choose(agent, request.backend);
     const subAgents = await this.catalogue.subAgentVersions(organizationId, agent.definition);
+    await this.prices.admitStart(organizationId, { ...choice, subAgents });
     const files = await this.files.attachable(actor, request.fileIds);
     await this.backlog.admit(organizationId);
     return { type: 'started', user, ...choice, subAgents, message, files, context };

@@ -1,4 +1,4 @@
-import type { Agent, AgentDefinition, Tool } from '@holdpoint/core';
+import { type Agent, type AgentDefinition, FREE, type Tool } from '@holdpoint/core';
 import { OPEN_NETWORK } from '@holdpoint/network';
 import {
   equip,
@@ -47,7 +47,7 @@ export async function prepareAgent(
     throw new Error([`Agent "${definition.name}" cannot run.`, ...causes].join('\n'));
   }
   const tools = withStandIns(agent.tools(), standIns, new HostFolders(folder));
-  return { ...agent, tools: () => tools };
+  return { ...agent, price: FREE, tools: () => tools };
 }
 
 function refuseOutOfReach({ tools }: AgentDefinition, script: ScriptStep[]): void {

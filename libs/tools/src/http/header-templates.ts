@@ -10,9 +10,7 @@ export function headerTemplates(
   const templates = Object.entries(headers).map(([name, template]) => {
     const pieces = parseTemplate(template).map((part) => {
       if (part.kind !== 'variable') return part.kind === 'text' ? part.text : part.path;
-      const value = variables.read(part.name);
-      variables.markSecret(value);
-      return value;
+      return variables.read(part.name, 'credential');
     });
     if (CREDENTIAL_NAME.test(name) && pieces.every((piece) => typeof piece === 'string')) {
       variables.markSecret(pieces.join('').trim());

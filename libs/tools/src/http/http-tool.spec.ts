@@ -146,7 +146,7 @@ describe('variables', () => {
       'x-shop': 'v1 token',
     });
     const { secrets } = await open(fields, variables);
-    expect(secrets).toEqual(expect.arrayContaining(['p@ss/1', 'a&b', 'a%26b', 'token', 'typed']));
+    expect(secrets).toEqual(expect.arrayContaining(['p@ss/1', 'a&b', 'token', 'typed']));
     expect(secrets.filter((secret) => [host, 'text/csv'].includes(secret))).toEqual([]);
   });
 
@@ -158,8 +158,8 @@ describe('variables', () => {
   });
 
   it("that are a tenant's are secret anywhere, and no other worker has them", async () => {
-    const path = '/tool/${HOOK}/${user.HOOK}/${org.UNSET}';
-    const variables = { HOOK: 'plain', 'user.HOOK': 'personal' };
+    const path = '/tool/${AREA}/${user.HOOK}/${org.UNSET}';
+    const variables = { AREA: 'plain', 'user.HOOK': 'personal' };
     const operators = await open({ path }, variables);
     expect(operators.secrets).toEqual(['personal']);
     expect(operators.lacks).toEqual([{ kind: 'secret', name: 'org.UNSET', isLocal: false }]);

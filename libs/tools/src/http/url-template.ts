@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { type JsonObject, parseTemplate, type TemplatePart } from '@holdpoint/core';
+import { type JsonObject, parseTemplate, placeInUrl, type TemplatePart } from '@holdpoint/core';
 import type { Variables } from '../variables';
 import { TemplateValues, Unsendable } from './template-values';
 
@@ -25,13 +25,10 @@ export class UrlTemplate {
     const text = parts.reduce((before, part, at) => {
       if (part.kind === 'text') return before + part.text;
       if (part.kind === 'value') return `${before}${SLOT}${this.slots.push(part.path) - 1}_`;
-      const value = variables.read(part.name);
-      if (!isCredentialPlace(before, parts.slice(at + 1))) {
-        if (/[?@]/.test(value)) variables.markSecret(value);
-        return before + value;
+      if (isCredentialPlace(before, parts.slice(at + 1))) {
+        return before + encodeURIComponent(variables.read(part.name, 'credential'));
       }
-      variables.markSecret(value, encodeURIComponent(value));
-      return before + encodeURIComponent(value);
+      return before + variables.read(part.name, placeInUrl(before));
     }, '');
 
     this.placed = new Set(this.slots.filter(([root]) => root === 'args').map(([, name]) => name));

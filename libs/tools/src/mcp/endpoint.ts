@@ -13,6 +13,8 @@ import { UrlTemplate } from '../http/url-template';
 import type { Variables } from '../variables';
 
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/;
+const OPTION_WITH_VALUE = /^--?([\w-]+)=/;
+const LONE_OPTION = /^--?(?!-?no-)([\w-]+)$/;
 
 type Server = McpToolDefinition['server'];
 
@@ -68,7 +70,7 @@ function stdioEndpoint(
   const address: StdioAddress = {
     transport: 'stdio',
     command: fill(server.command, variables),
-    args: server.args.map((arg) => fill(arg, variables)),
+    args: server.args.map((arg, at) => fill(arg, variables, server.args[at - 1])),
     env: Object.fromEntries(
       Object.entries(server.env).map(([name, template]) => {
         const value = fill(template, variables);
@@ -113,13 +115,13 @@ function httpEndpoint(
   };
 }
 
-function fill(template: string, variables: Variables): string {
+function fill(template: string, variables: Variables, previous = ''): string {
   refuseValues(template);
+  const [, option = ''] = OPTION_WITH_VALUE.exec(template) ?? LONE_OPTION.exec(previous) ?? [];
+  const place = CREDENTIAL_NAME.test(option) ? 'credential' : 'program';
   const pieces = parseTemplate(template).map((part) => {
     if (part.kind !== 'variable') return part.kind === 'text' ? part.text : '';
-    const value = variables.read(part.name);
-    if (CREDENTIAL_NAME.test(part.name)) variables.markSecret(value);
-    return value;
+    return variables.read(part.name, place);
   });
   const text = pieces.join('');
   const [, password = ''] = URL_PASSWORD.exec(text) ?? [];

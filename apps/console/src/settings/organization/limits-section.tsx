@@ -10,6 +10,7 @@ const Limits = graphql(`
     viewer {
       organization {
         monthlyCostUsd
+        isMonthlyCostPartial
         limits {
           maxConcurrentRuns
           maxMonthlyCostUsd
@@ -40,6 +41,7 @@ export function LimitsSection() {
                 </Labelled>
                 <Labelled label="Spent this month">
                   {formatUsd(organization.monthlyCostUsd)}
+                  {organization.isMonthlyCostPartial && ', plus calls that had no price'}
                 </Labelled>
               </Fields>
               {usd !== null && organization.monthlyCostUsd >= usd && (
