@@ -333,7 +333,7 @@ describe('secrets', () => {
       cli(['agents', 'list']),
       cli(['secrets', 'list']),
     ]);
-    expect(agents.stdout).toMatch(/mine +\w{8} +organization/);
+    expect(agents.stdout).toMatch(/mine +\w{8} +organization +yes/);
     expect(secrets.stdout).toMatch(/TOKEN +organization/);
     expect(tokensSentBy(owner)).toEqual([secret]);
     expect(requestsOf(owner, model)[0]?.instructions).toContain('Be brief.');

@@ -147,6 +147,9 @@ test("an operator's agent hides one of the same name that was published before i
     expect(await catalogue.find(member, 'a')).toMatchObject(guarded);
     expect(await catalogue.list(member)).toMatchObject([guarded]);
     expect(await catalogue.findById(member, published.id)).toBeUndefined();
+    const admin = { ...member, user: { ...member.user, role: 'ADMIN' as const } };
+    expect(await catalogue.listVisible(admin)).toMatchObject([guarded, { id: published.id }]);
+    expect(await catalogue.findVisible(admin, published.id)).toMatchObject({ id: published.id });
   }
 });
 

@@ -40,6 +40,7 @@ import type {
   PublishedAgent,
   Secret,
   SecretKey,
+  VersionedWrite,
 } from './setup';
 import { Transport, type Fetch } from './transport';
 import { watch, type WatchOptions } from './watch';
@@ -194,18 +195,18 @@ export class HoldpointClient {
     return this.#change(ERASE_RUNS, { ...conditions, all, dryRun });
   }
 
-  /** Those that the member can start, by name. */
+  /** By name. Owners and admins also get those that they can only manage. */
   async listAgents(): Promise<Agent[]> {
     return (await this.#requests.send(setup.LIST_AGENTS, {})).viewer.organization.items;
   }
 
   /** Adds or replaces the organization's agent of that name. */
-  publishAgent({ source, files }: AgentUpload): Promise<PublishedAgent> {
-    return this.#change(setup.PUBLISH_AGENT, { source, files });
+  publishAgent({ source, files, expectedVersion }: AgentUpload): Promise<PublishedAgent> {
+    return this.#change(setup.PUBLISH_AGENT, { source, files, expectedVersion });
   }
 
-  async deleteAgent(name: string): Promise<void> {
-    await this.#change(setup.DELETE_AGENT, { name });
+  async deleteAgent(name: string, { expectedVersion }: VersionedWrite = {}): Promise<void> {
+    await this.#change(setup.DELETE_AGENT, { name, expectedVersion });
   }
 
   /** Once it resolves, no new call or model step of these agents starts. Their runs wait. */
@@ -228,12 +229,12 @@ export class HoldpointClient {
     return (await this.#requests.send(setup.LIST_SECRETS, {})).viewer.organization.items;
   }
 
-  async setSecret({ scope, name, value, hosts }: NewSecret): Promise<void> {
-    await this.#change(setup.SET_SECRET, { scope, name, value, hosts });
+  async setSecret({ scope, name, value, hosts, expectedVersion }: NewSecret): Promise<void> {
+    await this.#change(setup.SET_SECRET, { scope, name, value, hosts, expectedVersion });
   }
 
-  async deleteSecret({ scope, name }: SecretKey): Promise<void> {
-    await this.#change(setup.DELETE_SECRET, { scope, name });
+  async deleteSecret({ scope, name, expectedVersion }: SecretKey & VersionedWrite): Promise<void> {
+    await this.#change(setup.DELETE_SECRET, { scope, name, expectedVersion });
   }
 
   /** For an operator's server: a short-lived token for one of its own product's users. */

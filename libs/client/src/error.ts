@@ -18,14 +18,17 @@ export class HoldpointError extends Error {
   override readonly name = 'HoldpointError';
   /** How long the server asked to be left alone, in its `Retry-After` header. */
   readonly retryAfterMs: number | undefined;
+  /** A GraphQL error's other extensions, such as a conflict's `currentVersion` and `differences`. */
+  readonly details: Record<string, unknown>;
 
   constructor(
     readonly code: ErrorCode,
     message: string,
-    options?: ErrorOptions & { retryAfterMs?: number },
+    options?: ErrorOptions & { retryAfterMs?: number; details?: Record<string, unknown> },
   ) {
     super(message, options);
     this.retryAfterMs = options?.retryAfterMs;
+    this.details = options?.details ?? {};
   }
 }
 

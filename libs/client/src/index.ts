@@ -30,7 +30,15 @@ export type { EventOptions } from './resume-events';
 export type { RunEvent } from './run-event';
 export { toEndpoint, type Fetch } from './transport';
 export type { WatchOptions } from './watch';
-export type { Agent, AgentUpload, NewSecret, PublishedAgent, Secret, SecretKey } from './setup';
+export type {
+  Agent,
+  AgentUpload,
+  NewSecret,
+  PublishedAgent,
+  Secret,
+  SecretKey,
+  VersionedWrite,
+} from './setup';
 export type { AuditKey, AuditScope } from './audit';
 export type { MemberToken, MemberTokenRequest } from './member-token';
 export type { Pause, PauseRequest, PauseResult, ResumeRequest } from './pause';

@@ -8,9 +8,16 @@ export interface Agent {
   toolNames: string[];
   /** False for one of the operator's agents. */
   isPublished: boolean;
+  /** Owners and admins also see those of the organization's agents that they cannot start. */
+  viewerCanStart: boolean;
 }
 
-export interface AgentUpload {
+export interface VersionedWrite {
+  /** The `version` that was read, or `none` to only create. Any other by now is a `CONFLICT`. */
+  expectedVersion?: string;
+}
+
+export interface AgentUpload extends VersionedWrite {
   /** The agent file, in YAML or JSON. */
   source: string;
   /** The text of the other files in its folder, by relative path. */
@@ -19,6 +26,8 @@ export interface AgentUpload {
 
 export interface PublishedAgent {
   agent: Agent;
+  /** Null if the name was new. */
+  replacedVersion: string | null;
   warnings: string[];
 }
 
@@ -27,7 +36,7 @@ export interface SecretKey {
   name: string;
 }
 
-export interface NewSecret extends SecretKey {
+export interface NewSecret extends SecretKey, VersionedWrite {
   value: string;
   /** Where the organization's agents may send it. */
   hosts?: string[];
@@ -36,6 +45,7 @@ export interface NewSecret extends SecretKey {
 export interface Secret extends SecretKey {
   hosts: string[];
   updatedAt: string;
+  version: string;
 }
 
 export type Change<Input, Payload> = Operation<
@@ -43,7 +53,7 @@ export type Change<Input, Payload> = Operation<
   { payload: Payload }
 >;
 
-const AGENT_FIELDS = 'id name version description toolNames isPublished';
+const AGENT_FIELDS = 'id name version description toolNames isPublished viewerCanStart';
 
 type Listing<Item> = Operation<object, { viewer: { organization: { items: Item[] } } }>;
 
@@ -65,10 +75,16 @@ export const LIST_AGENTS = listing<Agent>(`agents { ${AGENT_FIELDS} }`);
 export const PUBLISH_AGENT = change<AgentUpload, PublishedAgent>(
   'publishAgent',
   'PublishAgentInput',
-  `agent { ${AGENT_FIELDS} } warnings`,
+  `agent { ${AGENT_FIELDS} } replacedVersion warnings`,
 );
-export const DELETE_AGENT = change<{ name: string }>('deleteAgent', 'DeleteAgentInput');
+export const DELETE_AGENT = change<{ name: string } & VersionedWrite>(
+  'deleteAgent',
+  'DeleteAgentInput',
+);
 
-export const LIST_SECRETS = listing<Secret>('secrets { scope name hosts updatedAt }');
+export const LIST_SECRETS = listing<Secret>('secrets { scope name hosts updatedAt version }');
 export const SET_SECRET = change<NewSecret>('setSecret', 'SetSecretInput');
-export const DELETE_SECRET = change<SecretKey>('deleteSecret', 'DeleteSecretInput');
+export const DELETE_SECRET = change<SecretKey & VersionedWrite>(
+  'deleteSecret',
+  'DeleteSecretInput',
+);

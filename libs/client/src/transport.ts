@@ -45,7 +45,7 @@ interface StreamRequest {
 
 interface Answer<Data> {
   data?: Data | null;
-  errors?: { message: string; extensions?: { code?: unknown } }[];
+  errors?: { message: string; extensions?: Record<string, unknown> }[];
 }
 
 /** Sends one request, once. Whatever goes wrong becomes a `HoldpointError`. */
@@ -77,7 +77,10 @@ export class Transport {
     );
     const answer = parseJson(body) as Answer<Data> | null;
     const error = answer?.errors?.[0];
-    if (error) throw refusal(head, toErrorCode(error.extensions?.code), error.message);
+    if (error) {
+      const { code, ...details } = error.extensions ?? {};
+      throw refusal(head, toErrorCode(code), error.message, details);
+    }
     if (answer?.data) return answer.data;
     throw bareRefusal(head, this.#endpoint, 'GraphQL result');
   }
@@ -189,8 +192,14 @@ function bareRefusal(head: Head, url: URL, expected: string): HoldpointError {
   return refusal(head, CODE_OF_STATUS[head.status] ?? 'UNEXPECTED', message);
 }
 
-function refusal({ headers }: Head, code: ErrorCode, message: string): HoldpointError {
+function refusal(
+  { headers }: Head,
+  code: ErrorCode,
+  message: string,
+  details?: Record<string, unknown>,
+): HoldpointError {
   return new HoldpointError(code, message, {
+    details,
     retryAfterMs: toWaitMs(headers.get('retry-after') ?? ''),
   });
 }

@@ -139,7 +139,7 @@ export class Schedules {
       const schedule = await reachable(manager, editor, action, key.scheduleId);
       const unclaimed = { epoch: schedule.epoch + 1, dueAt: schedule.nextTickAt };
       const changes = { ...unclaimed, ...(await change(schedule, manager)) };
-      checkPlanVersion(key, schedule, toPlan({ ...schedule, ...changes }));
+      checkPlanVersion(key, schedule, toPlan({ ...toPlan(schedule), ...changes }));
       await manager.update(ScheduleEntity, schedule.id, changes);
       return Object.assign(schedule, changes);
     });

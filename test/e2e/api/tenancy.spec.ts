@@ -1,4 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { HoldpointClient } from '@holdpoint/client';
 import { Client } from 'pg';
 import { type Member, postGraphql, type Stack, startStack } from '../../support/stack';
 import { waitFor } from '../../support/wait-for';
@@ -435,6 +438,24 @@ tools:
     expect((await racing(owner.organizationId, saves)).sort()).toEqual(['CONFLICT', 'OK']);
   });
 
+  test('the typed client sends the version, and passes the difference on', async () => {
+    const { owner } = await newOrganization();
+    const client = new HoldpointClient({ url: stack.url, token: owner.token });
+    const secret = { scope: 'USER', name: 'KEY', value: 'typed-key' } as const;
+    await client.setSecret(secret);
+    const [{ version }] = await client.listSecrets();
+    const { agent } = await client.publishAgent({ source: clerk('') });
+    const stale = { expectedVersion: 'none' };
+    for (const [send, currentVersion] of [
+      [() => client.setSecret({ ...secret, ...stale }), version],
+      [() => client.deleteSecret({ ...secret, ...stale }), version],
+      [() => client.publishAgent({ source: clerk('approval: required'), ...stale }), agent.version],
+      [() => client.deleteAgent('clerk', stale), agent.version],
+    ] as const) {
+      await expect(send()).rejects.toMatchObject({ code: 'CONFLICT', details: { currentVersion } });
+    }
+  });
+
   test('a new agent replaces none, and an edit brings back none that was deleted', async () => {
     const { owner, admin, organizationId } = await newOrganization();
     const publish = (by: Member, approval: string, expectedVersion: string) =>
@@ -484,6 +505,30 @@ describe('an agent whose access leaves its publisher out', () => {
       expect(await agentsOf(admin)).toEqual([]);
     },
   );
+
+  test('the command line lists it, and says what a push replaces', async () => {
+    const { admin } = await newOrganization();
+    const cli = (...args: string[]) =>
+      stack.cli(['agents', ...args, '--server', stack.url, '--token', admin.token]);
+    const source = 'name: ledger\naccess: { groups: [finance] }\n';
+    const { agent } = await change(admin, 'publishAgent', { source }, 'agent { version }');
+    const file = join(stack.agentsDir, '..', 'ledger.yaml');
+    writeFileSync(file, `${source}prompt: Count.`);
+
+    const [listed, refused] = await Promise.all([
+      cli('list'),
+      cli('push', file, '--expected-version', 'none'),
+    ]);
+    expect(listed.stdout).toMatch(/ledger +\w{8} +organization +no/);
+    expect(refused).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('add prompt: "Count."'),
+    });
+    expect(await cli('push', file)).toMatchObject({
+      stdout: expect.stringContaining(`It replaces version ${agent.version.slice(0, 8)}.`),
+      stderr: expect.stringContaining('does not let you start it'),
+    });
+  });
 
   test('it stays hidden from members, viewers, member tokens and other organizations', async () => {
     const { org, owner, organizationId } = await newOrganization();

@@ -25,6 +25,6 @@ export function remoteVenue(options: ChatOptions): Venue {
       ...(options.server === undefined ? [] : ['--server', options.server]),
       ...(options.token === undefined ? [] : ['--token', 'YOUR_TOKEN']),
     ],
-    agents: () => client.listAgents(),
+    agents: async () => (await client.listAgents()).filter(({ viewerCanStart }) => viewerCanStart),
   };
 }

@@ -51,8 +51,8 @@ async function withKnownAgents(error: unknown, agentName: string, session: Sessi
   if (!(error instanceof HoldpointError) || error.code !== 'NOT_FOUND') return error;
   // The list is only a hint, so a failure to get it must not hide the refusal.
   const agents = await session.client.listAgents().catch(() => undefined);
-  const names = agents?.map(({ name }) => name);
-  if (!names || names.includes(agentName)) return error;
+  if (!agents || agents.some(({ name }) => name === agentName)) return error;
+  const names = agents.filter(({ viewerCanStart }) => viewerCanStart).map(({ name }) => name);
   const hint = names.length > 0 ? `The agents are: ${names.join(', ')}.` : 'The server has none.';
   return new HoldpointError(error.code, `${error.message} ${hint}`);
 }

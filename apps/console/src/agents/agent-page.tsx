@@ -2,7 +2,8 @@ import { MessageSquare, Pencil } from 'lucide-react';
 import { useState } from 'react';
 import { Link, useNavigate, useSearchParams } from 'react-router';
 import { graphql } from '../api/graphql';
-import { useChange, useGraphql } from '../api/use-graphql';
+import { useGraphql } from '../api/use-graphql';
+import { useVersionedChange } from '../api/use-versioned-change';
 import { isAdmin, useViewer } from '../shell/viewer';
 import { BackLink } from '../ui/back-link';
 import { Badge } from '../ui/badge';
@@ -15,7 +16,7 @@ import { Visible } from '../ui/visible';
 import styles from './agents.module.css';
 import { Definition, DefinitionFragment } from './definition';
 import { NamedAgent } from './named-agent';
-import { type Agent, agentPath } from './use-agents';
+import type { Agent } from './use-agents';
 
 const AgentQuery = graphql(
   `
@@ -46,16 +47,20 @@ const DeleteAgent = graphql(`
 `);
 
 export function AgentPage() {
-  return <NamedAgent>{(agent) => <AgentDetails key={agent.id} agent={agent} />}</NamedAgent>;
+  return (
+    <NamedAgent>
+      {(agent, path) => <AgentDetails key={agent.id} agent={agent} path={path} />}
+    </NamedAgent>
+  );
 }
 
-function AgentDetails({ agent }: { agent: Agent }) {
+function AgentDetails({ agent, path }: { agent: Agent; path: string }) {
   const viewer = useViewer();
   const [search] = useSearchParams();
   const version = search.get('version') ?? agent.version;
   const isEarlier = version !== agent.version;
   const query = useGraphql(AgentQuery, { id: agent.id, version }, { keepsPrevious: true });
-  const path = agentPath(agent.name);
+  const [isDeleting, setDeleting] = useState(false);
   return (
     <Page
       title={agent.name}
@@ -65,14 +70,16 @@ function AgentDetails({ agent }: { agent: Agent }) {
         <>
           {isAdmin(viewer) && agent.isPublished && (
             <>
-              <Delete name={agent.name} />
+              <Button variant="danger" onClick={() => setDeleting(true)}>
+                Delete
+              </Button>
               <ButtonLink to={{ pathname: `${path}/edit`, search: search.toString() }}>
                 <Pencil />
                 {isEarlier ? 'Edit from this version' : 'Edit'}
               </ButtonLink>
             </>
           )}
-          {viewer.role !== 'VIEWER' && (
+          {agent.viewerCanStart && (
             <ButtonLink to={`/chat?agent=${encodeURIComponent(agent.name)}`} variant="primary">
               <MessageSquare />
               Start a chat
@@ -81,11 +88,18 @@ function AgentDetails({ agent }: { agent: Agent }) {
         </>
       }
     >
+      {isDeleting && <Delete agent={agent} onClose={() => setDeleting(false)} />}
       <Loaded query={query}>
         {({ node }) =>
           node?.__typename === 'Agent' && (
             <div className={styles.columns}>
               <div>
+                {isAdmin(viewer) && !agent.viewerCanStart && (
+                  <Notice>
+                    You can manage this agent, but not start it. Its <code>access</code> leaves you
+                    out, or the server has an agent of the same name.
+                  </Notice>
+                )}
                 {isEarlier && (
                   <Notice tone="warning">
                     This is not the version that new runs use.{' '}
@@ -136,31 +150,19 @@ function AgentDetails({ agent }: { agent: Agent }) {
   );
 }
 
-function Delete({ name }: { name: string }) {
+function Delete({ agent: { name, version }, onClose }: { agent: Agent; onClose: () => void }) {
   const organizationId = useViewer().organization.id;
-  const [isAsking, setAsking] = useState(false);
-  const change = useChange(DeleteAgent);
+  const change = useVersionedChange(DeleteAgent, version);
   const navigate = useNavigate();
+  const onSuccess = () => void navigate('/agents');
   return (
-    <>
-      <Button variant="danger" onClick={() => setAsking(true)}>
-        Delete
-      </Button>
-      {isAsking && (
-        <Confirm
-          title={`Delete ${name}?`}
-          description="Nobody can start it any more, and its list of versions is lost. Runs that have started go on."
-          action="Delete agent"
-          change={change}
-          onClose={() => setAsking(false)}
-          onConfirm={() =>
-            change.mutate(
-              { input: { organizationId, name } },
-              { onSuccess: () => void navigate('/agents') },
-            )
-          }
-        />
-      )}
-    </>
+    <Confirm
+      title={`Delete ${name}?`}
+      description="Nobody can start it any more, and its list of versions is lost. Runs that have started go on."
+      action="Delete agent"
+      change={change}
+      onClose={onClose}
+      onConfirm={() => change.mutate({ input: { organizationId, name } }, { onSuccess })}
+    />
   );
 }

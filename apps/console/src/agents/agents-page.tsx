@@ -44,8 +44,12 @@ export function AgentsPage() {
             </Empty>
           ) : (
             <ul className={styles.cards}>
-              {agents.map((agent) => (
-                <AgentCard key={agent.id} agent={agent} />
+              {agents.map((agent, at) => (
+                <AgentCard
+                  key={agent.id}
+                  agent={agent}
+                  isHidden={agents[at - 1]?.name === agent.name}
+                />
               ))}
             </ul>
           )
@@ -55,14 +59,16 @@ export function AgentsPage() {
   );
 }
 
-function AgentCard({ agent }: { agent: Agent }) {
+/** @param isHidden By the server's agent of the same name, so that only its id leads to it. */
+function AgentCard({ agent, isHidden }: { agent: Agent; isHidden: boolean }) {
+  const isLeftOut = isAdmin(useViewer()) && !agent.viewerCanStart;
   return (
     <li>
       <h2>
         <span className={styles.avatar}>
           <Bot />
         </span>
-        <Link to={agentPath(agent.name)}>{agent.name}</Link>
+        <Link to={agentPath(isHidden ? agent.id : agent.name)}>{agent.name}</Link>
       </h2>
       <p>{agent.description ? <Visible>{agent.description}</Visible> : 'No description'}</p>
       <div className={styles.badges}>
@@ -70,6 +76,7 @@ function AgentCard({ agent }: { agent: Agent }) {
           {agent.isPublished ? 'Published here' : 'From the server'}
         </Badge>
         <Badge>{formatCount(agent.toolNames.length, 'tool')}</Badge>
+        {isLeftOut && <Badge tone="warning">You cannot start it</Badge>}
         {agent.defaultBackend === DEMO && <StandIn />}
       </div>
     </li>

@@ -1,17 +1,21 @@
+import { useMutation } from '@tanstack/react-query';
 import { useEffect, useRef, useState } from 'react';
 import { useBlocker, useNavigate } from 'react-router';
 import { graphql } from '../api/graphql';
 import { queryClient } from '../api/query-client';
-import { useChange, useGraphql } from '../api/use-graphql';
+import { request } from '../api/request';
+import { useGraphql } from '../api/use-graphql';
+import { NO_VERSION, useVersionedChange } from '../api/use-versioned-change';
 import { useViewer } from '../shell/viewer';
 import { Button } from '../ui/button';
+import { ConflictNotice } from '../ui/conflict-notice';
 import { Confirm } from '../ui/dialog';
 import { Field, Select } from '../ui/form';
 import { formatCount } from '../ui/format';
 import { ErrorNotice, Notice } from '../ui/states';
 import { CodeEditor, type EditorHandle, type Remark } from './code-editor';
 import styles from './publish-form.module.css';
-import { agentPath, useAgents } from './use-agents';
+import { type Agent, agentPath, useAgents } from './use-agents';
 
 const CONFIG = 'config.yaml';
 const TYPING_PAUSE_MS = 300;
@@ -46,16 +50,15 @@ const PublishAgent = graphql(`
 
 type Texts = Record<string, string>;
 
-/** @param name Of the agent that is being edited. */
-export function PublishForm({
-  name,
-  source,
-  files,
-}: {
-  name?: string;
+interface PublishFormProps {
+  /** The agent as it was when the form was opened. */
+  edited?: Agent;
   source: string;
   files: Texts;
-}) {
+}
+
+export function PublishForm({ edited, source, files }: PublishFormProps) {
+  const name = edited?.name;
   const organizationId = useViewer().organization.id;
   const [original] = useState<Texts>({ [CONFIG]: source, ...files });
   const [texts, setTexts] = useState(original);
@@ -68,7 +71,8 @@ export function PublishForm({
 
   const paused = usePaused(texts);
   const check = useGraphql(CheckAgent, inputOf(paused), { keepsPrevious: true });
-  const publish = useChange(PublishAgent);
+  const publish = useVersionedChange(PublishAgent, NO_VERSION);
+  const publishing = useMutation({ mutationFn: publishTexts });
   const leaving = useBlocker(texts !== original && !publish.isPending && !publish.isSuccess);
   const { errors = [], warnings = [], name: newName } = check.data?.checkAgent ?? {};
   const problems = [
@@ -90,12 +94,23 @@ export function PublishForm({
     await navigate(agentPath(published));
   }
 
+  /** The file's own name decides which agent it replaces, and so which version was seen. */
+  async function publishTexts() {
+    const { input } = inputOf(texts);
+    const checked = isChecked
+      ? check.data
+      : await request(CheckAgent, { input }).catch(() => check.data);
+    const expectedVersion =
+      edited && checked?.checkAgent.name === name ? edited.version : NO_VERSION;
+    publish.mutate(
+      { input: { ...input, expectedVersion } },
+      { onSuccess: ({ publishAgent }) => void open(publishAgent.agent.name) },
+    );
+  }
+
   function submit() {
     if (isChecked && problems[0]?.tone === 'danger') show(problems[0]);
-    else
-      publish.mutate(inputOf(texts), {
-        onSuccess: ({ publishAgent }) => void open(publishAgent.agent.name),
-      });
+    else publishing.mutate();
   }
 
   return (
@@ -135,12 +150,13 @@ export function PublishForm({
             ))}
           </ul>
         )}
-        {newName && newName !== name && isTaken && !publish.isSuccess && (
-          <Notice tone="warning">This replaces the published agent {newName}.</Notice>
+        {newName && newName !== name && isTaken && !publish.isSuccess && !publish.conflict && (
+          <Notice tone="warning">There is a published agent {newName} already.</Notice>
         )}
         {newName && name && newName !== name && (
           <Notice>With another name it is another agent. {name} stays as it is.</Notice>
         )}
+        <ConflictNotice conflict={publish.conflict} />
         {errors.length === 0 && <ErrorNotice error={publish.error ?? check.error} />}
         <div className={styles.submit}>
           <span role="status">
@@ -151,7 +167,7 @@ export function PublishForm({
           </span>
           <Button
             variant="primary"
-            isBusy={publish.isPending || publish.isSuccess}
+            isBusy={publishing.isPending || publish.isPending || publish.isSuccess}
             onClick={submit}
           >
             Publish

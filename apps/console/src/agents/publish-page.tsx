@@ -1,4 +1,5 @@
 import { Lock } from 'lucide-react';
+import { useState } from 'react';
 import { useSearchParams } from 'react-router';
 import { graphql } from '../api/graphql';
 import { useGraphql } from '../api/use-graphql';
@@ -8,7 +9,7 @@ import { Page } from '../ui/page';
 import { Empty, Loaded } from '../ui/states';
 import { NamedAgent } from './named-agent';
 import { PublishForm } from './publish-form';
-import { type Agent, agentPath } from './use-agents';
+import type { Agent } from './use-agents';
 
 const UploadQuery = graphql(`
   query AgentUpload($id: ID!, $version: String) {
@@ -59,27 +60,36 @@ export function NewAgentPage() {
 }
 
 export function EditAgentPage() {
-  return <NamedAgent>{(agent) => <Edit agent={agent} />}</NamedAgent>;
+  return (
+    <NamedAgent keepsFirst>
+      {(agent, path) => <Edit key={agent.id} agent={agent} path={path} />}
+    </NamedAgent>
+  );
 }
 
-function Edit({ agent }: { agent: Agent }) {
+function Edit({ agent, path }: { agent: Agent; path: string }) {
   const [search] = useSearchParams();
   // Named even when it is the current one, so that a cached earlier file is never offered for it.
   const version = search.get('version') ?? agent.version;
-  const query = useGraphql(UploadQuery, { id: agent.id, version }, { keepsPrevious: true });
+  const query = useGraphql(UploadQuery, { id: agent.id, version });
+  const node = query.data?.node;
+  const latest = node?.__typename === 'Agent' ? node.upload : null;
+  // Kept, so that what was typed outlasts a deletion of the agent.
+  const [upload, setUpload] = useState(latest);
+  if (latest && !upload) setUpload(latest);
   return (
     <Page
       title={`Edit ${agent.name}`}
       description="Publishing makes a new version. Runs that have started keep theirs."
-      back={<BackLink to={agentPath(agent.name)}>{agent.name}</BackLink>}
+      back={<BackLink to={path}>{agent.name}</BackLink>}
     >
       <Loaded query={query}>
-        {({ node }) =>
-          node?.__typename === 'Agent' && node.upload ? (
+        {() =>
+          upload ? (
             <PublishForm
-              name={agent.name}
-              source={node.upload.source}
-              files={node.upload.files as Record<string, string>}
+              edited={agent}
+              source={upload.source}
+              files={upload.files as Record<string, string>}
             />
           ) : (
             <Locked />

@@ -11,6 +11,7 @@ const AgentsQuery = graphql(`
           description
           version
           isPublished
+          viewerCanStart
           toolNames
           suggestions
           defaultBackend
@@ -26,8 +27,8 @@ export function useAgents() {
   return useGraphql(AgentsQuery, {});
 }
 
-export function agentPath(name: string): string {
-  return `/agents/${encodeURIComponent(name)}`;
+export function agentPath(nameOrId: string): string {
+  return `/agents/${encodeURIComponent(nameOrId)}`;
 }
 
 /** No agent's name starts with an underscore. */

@@ -36,14 +36,15 @@ export function NewChat() {
         </Empty>
       ) : (
         <Loaded query={agents}>
-          {({ viewer }) => <AgentChoice agents={viewer.organization.agents} />}
+          {({ viewer }) => <AgentChoice visible={viewer.organization.agents} />}
         </Loaded>
       )}
     </>
   );
 }
 
-function AgentChoice({ agents }: { agents: Agent[] }) {
+function AgentChoice({ visible }: { visible: Agent[] }) {
+  const agents = visible.filter(({ viewerCanStart }) => viewerCanStart);
   const [search, setSearch] = useSearchParams();
   const wanted = search.get('agent');
   const inviting = agents.find(({ suggestions }) => suggestions.length > 0);
@@ -55,7 +56,9 @@ function AgentChoice({ agents }: { agents: Agent[] }) {
         title="No agent to chat with"
         action={<ButtonLink to="/agents">Go to Agents</ButtonLink>}
       >
-        An owner or admin can publish one.
+        {visible.length > 0
+          ? 'Those that you manage are for other groups than yours.'
+          : 'An owner or admin can publish one.'}
       </Empty>
     );
   }
@@ -105,7 +108,7 @@ function Opening({ agent, missing }: { agent: Agent; missing: string | null }) {
       <div className={styles.opening}>
         {missing && (
           <Notice tone="warning">
-            You have no agent named <Visible>{missing}</Visible>.
+            You can start no agent named <Visible>{missing}</Visible>.
           </Notice>
         )}
         <span className={styles.avatar}>

@@ -14,6 +14,7 @@ const FirstSteps = graphql(`
         agents {
           name
           suggestions
+          viewerCanStart
         }
         agentRuns(first: 1) {
           edges {
@@ -47,7 +48,9 @@ export function EmptyInbox({ scope }: { scope: Scope }) {
         },
       }) => {
         const isNew = agentRuns.edges.length === 0;
-        const example = isNew ? agents.find(({ suggestions }) => suggestions[0]) : undefined;
+        const example = isNew
+          ? agents.find((agent) => agent.viewerCanStart && agent.suggestions[0])
+          : undefined;
         return (
           <Empty
             icon={Inbox}

@@ -1,5 +1,7 @@
+import { useState } from 'react';
 import { graphql } from '../api/graphql';
 import { useChange } from '../api/use-graphql';
+import { useVersionedChange } from '../api/use-versioned-change';
 import { useViewer } from '../shell/viewer';
 import { Confirm, Dialog } from '../ui/dialog';
 import { Form } from '../ui/form';
@@ -54,8 +56,9 @@ export function NewSchedule({ onClose }: Pick<DialogProps, 'onClose'>) {
   );
 }
 
-export function EditSchedule({ schedule, onClose }: DialogProps) {
-  const update = useChange(Update);
+export function EditSchedule({ schedule: latest, onClose }: DialogProps) {
+  const [schedule] = useState(latest);
+  const update = useVersionedChange(Update, schedule.version);
   const submit = (data: FormData) =>
     update.mutate(
       { input: { scheduleId: schedule.id, ...choicesIn(data) } },
@@ -72,7 +75,7 @@ export function EditSchedule({ schedule, onClose }: DialogProps) {
 }
 
 export function DeleteSchedule({ schedule, onClose }: DialogProps) {
-  const change = useChange(Delete);
+  const change = useVersionedChange(Delete, schedule.version);
   return (
     <Confirm
       title="Delete this schedule?"

@@ -32,7 +32,10 @@ export function choicesIn(data: FormData) {
 
 export function ScheduleFields({ schedule }: Props) {
   const agents = useAgents();
-  const offered = agents.data?.viewer.organization.agents.map(({ name }) => name) ?? [];
+  const offered =
+    agents.data?.viewer.organization.agents
+      .filter(({ viewerCanStart }) => viewerCanStart)
+      .map(({ name }) => name) ?? [];
   const names = new Set(schedule ? [schedule.agentName, ...offered] : offered);
   return (
     <>

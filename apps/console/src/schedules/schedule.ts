@@ -9,6 +9,7 @@ export const ScheduleFragment = graphql(`
     overlap
     agentName
     message
+    version
     status
     nextTickAt
     runsAs {

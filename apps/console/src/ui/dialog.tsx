@@ -1,7 +1,9 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
+import type { Conflict } from '../api/use-versioned-change';
 import { Button } from './button';
+import { ConflictNotice } from './conflict-notice';
 import styles from './dialog.module.css';
 import { ErrorNotice } from './states';
 
@@ -45,13 +47,14 @@ export function DialogActions({ children }: { children: ReactNode }) {
 interface ConfirmProps extends Omit<DialogProps, 'children'> {
   /** The words on the button that goes ahead. */
   action: string;
-  change: { isPending: boolean; error: Error | null };
+  change: { isPending: boolean; error: Error | null; conflict?: Conflict };
   onConfirm: () => void;
 }
 
 export function Confirm({ action, change, onConfirm, ...dialog }: ConfirmProps) {
   return (
     <Dialog {...dialog}>
+      <ConflictNotice conflict={change.conflict} />
       <ErrorNotice error={change.error} />
       <DialogActions>
         <Button onClick={dialog.onClose}>Go back</Button>

@@ -1,4 +1,6 @@
+import type { Conflict } from '../api/use-versioned-change';
 import { Button } from './button';
+import { ConflictNotice } from './conflict-notice';
 import { DialogActions } from './dialog';
 import { ErrorNotice } from './states';
 
@@ -6,7 +8,7 @@ interface FormEndingProps {
   action: string;
   /** The words on the button that leaves. */
   leave?: string;
-  change: { isPending: boolean; error: Error | null };
+  change: { isPending: boolean; error: Error | null; conflict?: Conflict };
   onClose: () => void;
 }
 
@@ -14,6 +16,7 @@ interface FormEndingProps {
 export function FormEnding({ action, leave = 'Cancel', change, onClose }: FormEndingProps) {
   return (
     <>
+      <ConflictNotice conflict={change.conflict} />
       <ErrorNotice error={change.error} />
       <DialogActions>
         <Button onClick={onClose}>{leave}</Button>

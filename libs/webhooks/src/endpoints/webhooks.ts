@@ -99,7 +99,9 @@ export class Webhooks {
         events: parseEvents(events ?? webhook.events),
       };
       checkWebhookVersion(input, webhook, {
-        ...toShown({ ...webhook, ...changes }),
+        ...toShown(webhook),
+        format: changes.format,
+        events: changes.events,
         ...(changes.origin && { url: `a new one at ${changes.origin}` }),
       });
       await manager.update(WebhookEntity, id, changes);

@@ -1,5 +1,5 @@
 import { graphql } from '../../api/graphql';
-import { useChange } from '../../api/use-graphql';
+import { NO_VERSION, useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
 import { Dialog } from '../../ui/dialog';
 import { Field, Form, Input, textIn } from '../../ui/form';
@@ -21,7 +21,7 @@ const CreateInvitation = graphql(`
 
 export function Invite({ onClose }: { onClose: () => void }) {
   const organizationId = useViewer().organization.id;
-  const create = useChange(CreateInvitation);
+  const create = useVersionedChange(CreateInvitation, NO_VERSION);
 
   if (create.data) {
     const { url, invitation } = create.data.createInvitation;

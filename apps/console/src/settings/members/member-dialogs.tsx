@@ -1,5 +1,6 @@
+import { useState } from 'react';
 import { graphql } from '../../api/graphql';
-import { useChange } from '../../api/use-graphql';
+import { useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
 import { Confirm, Dialog } from '../../ui/dialog';
 import { Form } from '../../ui/form';
@@ -29,9 +30,10 @@ interface Props {
   onClose: () => void;
 }
 
-export function EditMember({ member, onClose }: Props) {
+export function EditMember({ member: latest, onClose }: Props) {
+  const [member] = useState(latest);
   const key = { organizationId: useViewer().organization.id, userId: member.user.id };
-  const update = useChange(Update);
+  const update = useVersionedChange(Update, member.version);
   const submit = (data: FormData) =>
     update.mutate(
       { input: { ...key, ...standingIn(data, member.groups) } },
@@ -53,7 +55,7 @@ export function EditMember({ member, onClose }: Props) {
 
 export function RemoveMember({ member, onClose }: Props) {
   const input = { organizationId: useViewer().organization.id, userId: member.user.id };
-  const remove = useChange(Remove);
+  const remove = useVersionedChange(Remove, member.version);
   return (
     <Confirm
       title="Remove this member?"

@@ -4,6 +4,7 @@ export const ListedMember = graphql(`
   fragment ListedMember on Member {
     role
     groups
+    version
     createdAt
     user {
       id

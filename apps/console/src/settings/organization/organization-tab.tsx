@@ -16,6 +16,7 @@ const Retention = graphql(`
     viewer {
       organization {
         retentionDays
+        retentionVersion
       }
     }
   }
@@ -59,7 +60,7 @@ export function OrganizationTab() {
           {({ viewer: { organization } }) => (
             <Card>
               <p role="status">{retentionInWords(organization.retentionDays)}</p>
-              {isAdmin(viewer) && <RetentionForm saved={organization.retentionDays} />}
+              {isAdmin(viewer) && <RetentionForm saved={organization} />}
             </Card>
           )}
         </Loaded>

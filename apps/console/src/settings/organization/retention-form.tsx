@@ -1,8 +1,9 @@
 import { useState } from 'react';
 import { graphql } from '../../api/graphql';
-import { useChange } from '../../api/use-graphql';
+import { useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
 import { Button } from '../../ui/button';
+import { ConflictNotice } from '../../ui/conflict-notice';
 import { Confirm } from '../../ui/dialog';
 import { Field, Form, Input, textIn } from '../../ui/form';
 import { formatCount } from '../../ui/format';
@@ -11,29 +12,52 @@ import { Actions } from '../../ui/page';
 const SetRetention = graphql(`
   mutation SetRetention($input: SetRetentionInput!) {
     setRetention(input: $input) {
-      __typename
+      organization {
+        retentionDays
+        retentionVersion
+      }
     }
   }
 `);
+
+interface Retention {
+  retentionDays: number | null;
+  retentionVersion: string;
+}
 
 export function retentionInWords(days: number | null): string {
   if (days === null) return 'Finished runs are kept for ever.';
   return `Runs are erased ${formatCount(days, 'day')} after they finish.`;
 }
 
-export function RetentionForm({ saved }: { saved: number | null }) {
+export function RetentionForm({ saved }: { saved: Retention }) {
   const organizationId = useViewer().organization.id;
-  const change = useChange(SetRetention);
+  // What the field was filled with or last saved, whatever is read in the background.
+  const [seen, setSeen] = useState(saved);
+  const change = useVersionedChange(SetRetention, seen.retentionVersion);
   const [shorter, setShorter] = useState<number>();
   const close = () => setShorter(undefined);
-  const save = (days: number | null) =>
-    change.mutate({ input: { organizationId, days } }, { onSuccess: close });
+
+  function save(days: number | null) {
+    change.mutate(
+      { input: { organizationId, days, expectedVersion: seen.retentionVersion } },
+      {
+        onSuccess({ setRetention }) {
+          setSeen(setRetention.organization);
+          close();
+        },
+        onError: close,
+      },
+    );
+  }
 
   function submit(data: FormData) {
     const typed = textIn(data, 'days');
     const days = typed === '' ? null : Number(typed);
     change.reset();
-    if (days !== null && days < (saved ?? Infinity)) setShorter(days);
+    // After a conflict, the period that this replaces may be any other than the one that was seen.
+    const replaced = change.conflict?.isAccepted ? null : seen.retentionDays;
+    if (days !== null && days < (replaced ?? Infinity)) setShorter(days);
     else save(days);
   }
 
@@ -45,8 +69,9 @@ export function RetentionForm({ saved }: { saved: number | null }) {
           hint="Leave it empty to keep runs for ever."
           error={change.error?.message}
         >
-          <Input name="days" type="number" min={1} defaultValue={saved ?? ''} />
+          <Input name="days" type="number" min={1} defaultValue={seen.retentionDays ?? ''} />
         </Field>
+        <ConflictNotice conflict={change.conflict} />
         <Actions>
           <Button type="submit" isBusy={change.isPending}>
             Save retention
@@ -58,7 +83,7 @@ export function RetentionForm({ saved }: { saved: number | null }) {
           title={`Erase runs after ${formatCount(shorter, 'day')}?`}
           description="Runs that finished longer ago than that are erased at once, with their messages, calls and approvals. This cannot be undone."
           action="Erase older runs"
-          change={change}
+          change={{ isPending: change.isPending, error: null }}
           onConfirm={() => save(shorter)}
           onClose={close}
         />

@@ -4,9 +4,10 @@ import { useEffect, useRef, useState } from 'react';
 import { useBlocker } from 'react-router';
 import { graphql } from '../../api/graphql';
 import { request } from '../../api/request';
-import { useChange } from '../../api/use-graphql';
+import { useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
 import { Button } from '../../ui/button';
+import { ConflictNotice } from '../../ui/conflict-notice';
 import { Confirm } from '../../ui/dialog';
 import { Form, Select, textIn } from '../../ui/form';
 import { formatCount } from '../../ui/format';
@@ -30,11 +31,12 @@ const NEW_RULE: Rule = { action: 'ask' };
 
 interface RulesEditorProps {
   saved: Rule[];
+  version: string;
   agentNames: string[];
   onClose: () => void;
 }
 
-export function RulesEditor({ saved, agentNames, onClose }: RulesEditorProps) {
+export function RulesEditor({ saved, version, agentNames, onClose }: RulesEditorProps) {
   const organizationId = useViewer().organization.id;
   const [original] = useState(saved);
   const [first] = useState(() => (saved.length > 0 ? saved : [NEW_RULE]).map(draftOf));
@@ -45,7 +47,7 @@ export function RulesEditor({ saved, agentNames, onClose }: RulesEditorProps) {
   const leaving = useBlocker(drafts !== first);
 
   const rules = drafts.map(ruleOf);
-  const save = useChange(SetRules);
+  const save = useVersionedChange(SetRules, version);
   const preview = useMutation({
     mutationFn: (agentName: string | null) =>
       request(PreviewRules, { input: { organizationId, rules, agentName } }),
@@ -91,11 +93,7 @@ export function RulesEditor({ saved, agentNames, onClose }: RulesEditorProps) {
           />
         ))}
         {problems.general.length > 0 && <Notice tone="danger">{problems.general.join(' ')}</Notice>}
-        {saved !== original && !save.isPending && (
-          <Notice tone="warning">
-            Someone has changed the rules since you began. Saving replaces their change.
-          </Notice>
-        )}
+        <ConflictNotice conflict={save.conflict} />
         <div className={styles.footer}>
           <Button onClick={() => change([...drafts, draftOf(NEW_RULE, nextKey.current++)])}>
             <Plus /> Add a rule
@@ -129,7 +127,7 @@ export function RulesEditor({ saved, agentNames, onClose }: RulesEditorProps) {
           title={`Remove ${formatCount(removed, 'rule')}?`}
           description="Calls that no other rule covers will then run without anybody being asked."
           action="Remove and save"
-          change={save}
+          change={{ isPending: save.isPending, error: null }}
           onConfirm={saveRules}
           onClose={() => setConfirming(false)}
         />

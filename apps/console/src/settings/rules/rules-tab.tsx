@@ -18,6 +18,7 @@ const Rules = graphql(`
     viewer {
       organization {
         rules
+        rulesVersion
         agents {
           name
         }
@@ -50,7 +51,8 @@ export function RulesTab() {
             {isEditing ? (
               <RulesEditor
                 saved={rules}
-                agentNames={organization.agents.map(({ name }) => name)}
+                version={organization.rulesVersion}
+                agentNames={[...new Set(organization.agents.map(({ name }) => name))]}
                 onClose={() => setEditing(false)}
               />
             ) : (

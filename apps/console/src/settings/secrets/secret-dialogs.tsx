@@ -1,6 +1,5 @@
-import { useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
-import { useChange } from '../../api/use-graphql';
+import { NO_VERSION, useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
 import { Confirm, Dialog } from '../../ui/dialog';
 import { Field, Form, Input, textIn } from '../../ui/form';
@@ -13,6 +12,7 @@ export const SecretFragment = graphql(`
     scope
     hosts
     updatedAt
+    version
   }
 `);
 
@@ -43,21 +43,17 @@ interface SecretFormProps {
   scope: Secret['scope'];
   /** The one to replace. */
   secret?: Secret;
-  takenNames: string[];
   onClose: () => void;
 }
 
-export function SecretForm({ scope, secret, takenNames, onClose }: SecretFormProps) {
+export function SecretForm({ scope, secret, onClose }: SecretFormProps) {
   const organizationId = useViewer().organization.id;
-  const set = useChange(SetSecret);
-  const [name, setName] = useState(secret?.name ?? '');
-  // The API would replace it without a word, and the old value cannot be brought back.
-  const isTaken = !secret && takenNames.includes(name.trim());
+  const set = useVersionedChange(SetSecret, secret?.version ?? NO_VERSION);
 
   function submit(data: FormData) {
-    if (isTaken) return;
+    const name = secret?.name ?? textIn(data, 'name').trim();
     const [value, hosts] = [textIn(data, 'value'), entriesOf(textIn(data, 'hosts'))];
-    const input = { organizationId, scope, name: name.trim(), value, hosts };
+    const input = { organizationId, scope, name, value, hosts };
     set.mutate({ input }, { onSuccess: onClose });
   }
 
@@ -73,18 +69,8 @@ export function SecretForm({ scope, secret, takenNames, onClose }: SecretFormPro
     >
       <Form onSubmit={submit}>
         {!secret && (
-          <Field
-            label="Name"
-            hint="Letters, digits and underscores, such as SHOP_TOKEN."
-            error={isTaken ? 'This name is taken. To change that secret, replace it.' : undefined}
-          >
-            <Input
-              required
-              autoComplete="off"
-              spellCheck={false}
-              value={name}
-              onChange={({ target }) => setName(target.value)}
-            />
+          <Field label="Name" hint="Letters, digits and underscores, such as SHOP_TOKEN.">
+            <Input name="name" required autoComplete="off" spellCheck={false} />
           </Field>
         )}
         <Field label="Value">
@@ -113,7 +99,7 @@ export function SecretForm({ scope, secret, takenNames, onClose }: SecretFormPro
 
 export function DeleteSecret({ secret, onClose }: { secret: Secret; onClose: () => void }) {
   const organizationId = useViewer().organization.id;
-  const change = useChange(Delete);
+  const change = useVersionedChange(Delete, secret.version);
   const input = { organizationId, scope: secret.scope, name: secret.name };
   return (
     <Confirm

@@ -126,12 +126,7 @@ function SecretList({ scope, secrets }: { scope: Secret['scope']; secrets: Secre
         </Table>
       )}
       {editing && (
-        <SecretForm
-          scope={scope}
-          secret={editing.secret}
-          takenNames={secrets.map(({ name }) => name)}
-          onClose={() => setEditing(undefined)}
-        />
+        <SecretForm scope={scope} secret={editing.secret} onClose={() => setEditing(undefined)} />
       )}
       {deleting && <DeleteSecret secret={deleting} onClose={() => setDeleting(undefined)} />}
     </Section>

@@ -1,6 +1,8 @@
+import { useState } from 'react';
 import { useNavigate } from 'react-router';
 import { graphql } from '../../api/graphql';
 import { useChange } from '../../api/use-graphql';
+import { useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
 import { Confirm, Dialog } from '../../ui/dialog';
 import { Form } from '../../ui/form';
@@ -71,8 +73,9 @@ export function NewWebhook({ onClose }: Pick<DialogProps, 'onClose'>) {
   );
 }
 
-export function EditWebhook({ webhook, onClose }: DialogProps) {
-  const update = useChange(Update);
+export function EditWebhook({ webhook: latest, onClose }: DialogProps) {
+  const [webhook] = useState(latest);
+  const update = useVersionedChange(Update, webhook.version);
 
   function submit(data: FormData) {
     const { url, ...choices } = choicesIn(data);
@@ -91,7 +94,7 @@ export function EditWebhook({ webhook, onClose }: DialogProps) {
 }
 
 export function RotateSecret({ webhook, onClose }: DialogProps) {
-  const rotate = useChange(Rotate);
+  const rotate = useVersionedChange(Rotate, webhook.version);
   if (rotate.data)
     return (
       <ShownOnce {...SECRET} secret={rotate.data.rotateWebhookSecret.secret} onClose={onClose} />
@@ -109,7 +112,7 @@ export function RotateSecret({ webhook, onClose }: DialogProps) {
 }
 
 export function DeleteWebhook({ webhook, onClose }: DialogProps) {
-  const change = useChange(Delete);
+  const change = useVersionedChange(Delete, webhook.version);
   const navigate = useNavigate();
   const onSuccess = () => void navigate('/settings/webhooks', { replace: true });
   return (

@@ -7,6 +7,7 @@ export const WebhookFragment = graphql(`
     format
     events
     createdAt
+    version
   }
 `);
 
