@@ -118,7 +118,7 @@ test('a member keeps secrets of their own, and replaces none by accident', async
 
   await press(page, 'New personal secret');
   await add('SHOP_TOKEN', 'other.example');
-  await see(page, 'This name is taken.');
+  await see(page, 'There is one already, which this would replace.');
   await press(page, 'Cancel');
   await press(page, 'Replace SHOP_TOKEN');
   expect(await stored()).toEqual([
