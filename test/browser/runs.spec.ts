@@ -239,12 +239,15 @@ test('an admin pauses and resumes agents, and every member sees why', async () =
   await banner(page).getByText('frugal').waitFor();
   await expectAccessible(page);
 
-  const { id } = await runsOf(member).start('plain', 'Anybody there?');
+  const { id, conversationId } = await runsOf(member).start('plain', 'Anybody there?');
   const phone = await openConsole(stack, member, { path: `/runs/${id}`, viewport: PHONE });
   await banner(phone)
     .getByText(/By admin@example.com.*Refunds go out twice/)
     .waitFor();
+  await phone.getByText('Its agent is paused.').waitFor();
   expect(await button(phone, /Resume|Retry/).count()).toBe(0);
+  await phone.goto(`/chat/${conversationId}`);
+  await phone.getByText('The agent is paused').waitFor();
 
   await button(page, 'Resume all agents').click();
   await page.getByText('Still paused afterwards: frugal.').waitFor();

@@ -397,6 +397,38 @@ describe('pause and resume', () => {
     ]);
   });
 
+  it('says on every route that a run is paused, and suggests no retry', async () => {
+    const admin = await stack.addMember({ org: 'Waiting' });
+    const client = new HoldpointClient({ url: stack.url, token: admin.token });
+    const read = async (path: string, init?: RequestInit) =>
+      fetch(`${stack.url}/v1/${path}`, {
+        headers: { authorization: `Bearer ${admin.token}`, 'content-type': 'application/json' },
+        ...init,
+      });
+    await client.pauseAgents();
+    const messages = [{ id: 'one', role: 'user', parts: [{ type: 'text', text: 'hello' }] }];
+    const [run, chat, stream] = await Promise.all([
+      as(admin, 'run', 'shop', 'hello', '--json'),
+      stack.cli(['chat', '--server', stack.url, '--agent', 'shop'], {
+        env: envOf(admin),
+        input: 'hello\n',
+      }),
+      read('agents/shop/chat', { method: 'POST', body: JSON.stringify({ id: 'main', messages }) }),
+    ]);
+
+    expect(run).toMatchObject({ code: 3, stderr: expect.stringContaining('Its agent is paused.') });
+    expect(run.stderr).not.toContain('retry');
+    expect(chat.stdout + chat.stderr).toContain('The agent is paused.');
+    const session = await read(`sessions/${JSON.parse(run.stdout).conversationId}`);
+    expect(await session.json()).toMatchObject({ status: 'running', blocked_on: 'PAUSED' });
+    await waitFor(async () =>
+      (await (await read('agents/shop/chat/main')).text()).includes('"suspension":"PAUSED"'),
+    );
+
+    await client.resumeAgents();
+    expect(await stream.text()).toContain('"status":"COMPLETED","suspension":null');
+  });
+
   it('refuses an unknown name, but not that of a sub-agent at work', async () => {
     const admin = await stack.addMember({ org: 'Names' });
     const client = new HoldpointClient({ url: stack.url, token: admin.token });
