@@ -1,4 +1,3 @@
-import { unescape } from 'node:querystring';
 import { CREDENTIAL_NAME } from './redaction';
 
 /** Whoever knows a webhook's address or a session's id can use it. */
@@ -63,10 +62,7 @@ function secretsInUrl(url: string, isNamedSecret: boolean): string[] {
   // Of `/hooks/correct-horse`, but not of `/webhooks`, which ordinary text holds too.
   const isLastSecret = isNamedSecret && !ORDINARY_WORD.test(last);
   return [
-    ...[password, password && isOrdinary(name) ? '' : name].flatMap((text) => [
-      text,
-      unescape(text),
-    ]),
+    ...[password, password && isOrdinary(name) ? '' : name].flatMap((text) => [text, decode(text)]),
     ...[...keys, isLastSecret ? last : ''].flatMap(asInPath),
     ...parameters,
   ].filter(Boolean);
@@ -76,9 +72,14 @@ function secretsInUrl(url: string, isNamedSecret: boolean): string[] {
 function asInPath(text: string): string[] {
   const url = new URL('http://host');
   url.pathname = `/-${text}`;
-  return [text, url.pathname.slice(2), unescape(text)];
+  return [text, url.pathname.slice(2), decode(text)];
 }
 
 function isOrdinary(text: string): boolean {
   return text.split(/[-_./, ]/).every((word) => ORDINARY_WORD.test(word));
+}
+
+/** Unlike `decodeURIComponent`, this lets a stray "%" stand. */
+function decode(text: string): string {
+  return new URLSearchParams(`=${text.replace(/[+&]/g, encodeURIComponent)}`).get('') ?? text;
 }
