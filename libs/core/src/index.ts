@@ -62,4 +62,4 @@ export * from './events/announcements';
 export type { ModelGate } from './loop/model-gate';
 export type { Relative } from './writes/known-writes';
 export { warnOfRestore } from './writes/restore';
-export { marksWanted, writeMarks } from './writes/run-writes';
+export { listMarks } from './writes/run-writes';

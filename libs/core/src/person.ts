@@ -18,12 +18,12 @@ export interface Person {
  * Accounts that share any of these are one person, such as a console account and a member token
  * with its address. An address that was never proved can only cost its bearer a vote.
  */
-export function identitiesOf({ id, email }: Person): string[] {
+export function toIdentities({ id, email }: Person): string[] {
   return [id, email.toLowerCase()];
 }
 
 export function isSamePerson(a: Person, b: Person): boolean {
-  return identitiesOf(a).some((identity) => identitiesOf(b).includes(identity));
+  return toIdentities(a).some((identity) => toIdentities(b).includes(identity));
 }
 
 /** The member who started a run, as its templates, rules, hooks and tools see them. */

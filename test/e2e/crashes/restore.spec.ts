@@ -1,8 +1,10 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sql } from '../../support/database';
+import { breakConnection } from '../../support/tool-server';
 import { waitFor } from '../../support/wait-for';
-import { call, gate, startStage } from '../runs/stage';
+import { change } from '../api/desk';
+import { call, gate, inOrder, startStage } from '../runs/stage';
 
 let stage;
 
@@ -114,4 +116,33 @@ test('an operator can declare a restore that left no trace', async () => {
 
   expect(kindsOf(await scene.until(scene.id, 'AWAITING_APPROVAL'))).toEqual(['IN_DOUBT']);
   expect(scene.calls()).toEqual([]);
+});
+
+test('neither a fork nor a new turn gets around the doubt', async () => {
+  const scene = await begin(call('pay'));
+  await stage.stack.cli(['admin', 'mark-restored']);
+  const { conversationId } = await scene.cancel(scene.id);
+  scene.answer();
+
+  for (const { id } of [await scene.fork(scene.id, 0), await scene.send(conversationId, 'Again')]) {
+    expect(kindsOf(await scene.until(id, 'AWAITING_APPROVAL'))).toEqual(['IN_DOUBT']);
+  }
+  expect(scene.calls()).toEqual([]);
+});
+
+test('a second attempt that was approved before the restore is asked about again', async () => {
+  const scene = await stage.scene(inOrder({ calls: [call('pay')] }), breakConnection);
+  const owner = await stage.stack.addMember();
+  const doubt = await scene.reach('AWAITING_APPROVAL', 'desk');
+  await change(owner, 'pauseAgents', {});
+  await scene.approve(doubt);
+  await stage.stack.cli(['admin', 'mark-restored']);
+
+  await change(owner, 'resumeAgents', {});
+
+  const { pendingApprovals } = await scene.until(doubt.id, 'AWAITING_APPROVAL');
+  expect([pendingApprovals[0].reason, scene.calls().length]).toEqual([
+    expect.stringContaining('restored'),
+    1,
+  ]);
 });

@@ -30,6 +30,7 @@ beforeAll(async () => {
           helper: helper('guarded'),
         },
       },
+      lead: { tools: { helper: helper('plain') }, rules: [{ tools: 'helper', when: 'false' }] },
       twice: { tools: { pay: { approval: { by: ['group:finance'], quorum: 2 } } } },
       coded: { tools: { pay: { type: 'function', module: 'pay.mjs' } } },
       served: { tools: { bank: { type: 'mcp', url: mcp.url } } },
@@ -211,6 +212,24 @@ describe('sub-agents', () => {
 
     expect([kindsOf(run), scene.calls().length]).toEqual([['REPEAT'], 1]);
   });
+
+  test.concurrent(
+    "a child's unsure write holds the next call of a guarded sub-agent, and no more",
+    async () => {
+      const scene = await stage.scene(obey, ({ body }) =>
+        body.amount === 1 ? reply(504, GATEWAY_ERROR) : 'ok',
+      );
+      const calls = [1, 2, 3].map((amount) => [delegate('', [pay(amount)])]);
+      const { id } = await scene.start('lead', JSON.stringify(calls));
+
+      const run = await scene.until(id, 'AWAITING_APPROVAL');
+      expect([kindsOf(run), scene.calls().length]).toEqual([['IN_DOUBT'], 1]);
+
+      await scene.approve(run);
+      await scene.until(id, 'COMPLETED');
+      expect(scene.calls()).toHaveLength(3);
+    },
+  );
 
   test.concurrent('a denial binds the sub-agents that come after it', async () => {
     const scene = await stage.scene(obey);

@@ -1,6 +1,6 @@
 import type { Rule } from '../agent/definition';
 import type { Hold } from '../journal/entry';
-import { identitiesOf, isSamePerson, type Person } from '../person';
+import { toIdentities, isSamePerson, type Person } from '../person';
 import { isOverdue } from './expiry';
 
 export type Requirement = Pick<Rule, 'by' | 'quorum' | 'notRequester'>;
@@ -37,14 +37,14 @@ export function electorateOf({ by, notRequester }: Requirement, requester: Perso
       'role:admin',
       `id:${requester.id}`,
     ],
-    excluded: notRequester ? identitiesOf(requester) : [],
+    excluded: notRequester ? toIdentities(requester) : [],
   };
 }
 
 function admits(requirement: Requirement, person: Person, requester: Person): boolean {
   const { principals, excluded } = electorateOf(requirement, requester);
   return (
-    !identitiesOf(person).some((identity) => excluded.includes(identity)) &&
+    !toIdentities(person).some((identity) => excluded.includes(identity)) &&
     principalsOf(person).some((name) => principals.includes(name))
   );
 }

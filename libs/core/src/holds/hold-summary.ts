@@ -1,4 +1,4 @@
-import { identitiesOf } from '../person';
+import { toIdentities } from '../person';
 import { openHolds, type RunState } from '../state/run-state';
 import { electorateOf, requirementsOf, type Electorate } from './approvers';
 
@@ -28,7 +28,7 @@ export function holdSummary(state: RunState): HoldSummary {
     awaiting: open.flatMap((hold) =>
       requirementsOf(hold).map((requirement) => {
         const { principals, excluded } = electorateOf(requirement, state.start.user);
-        const voters = hold.votes.flatMap(identitiesOf);
+        const voters = hold.votes.flatMap(toIdentities);
         return { principals, excluded: [...excluded, ...voters], until: hold.expiry?.at };
       }),
     ),

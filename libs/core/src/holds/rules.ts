@@ -74,10 +74,11 @@ function reasonOf(rules: Rule[], scope: JsonObject): string | undefined {
   return [...reasons].join('\n') || undefined;
 }
 
-/** All of `first`, then those of `more` that are not among them. */
+/** All of `first`, then each of `more` that is not among them, once. */
 export function unionOf(first: Rule[], more: Rule[]): Rule[] {
-  const known = new Set(first.map(canonicalJson));
-  return [...first, ...more.filter((rule) => !known.has(canonicalJson(rule)))];
+  const added = new Map(more.map((rule) => [canonicalJson(rule), rule]));
+  for (const rule of first) added.delete(canonicalJson(rule));
+  return [...first, ...added.values()];
 }
 
 /**

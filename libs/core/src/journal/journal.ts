@@ -21,18 +21,17 @@ export type Appended =
   /** The run was cancelled or taken over. Nothing was written. */
   | { kind: 'lost' };
 
-/** Whether a plan still holds, given the run's relatives as they are at its commit. */
-export type PlanCheck = (relatives: Relative[], entries: Entry[]) => boolean;
+/** For entries that another run's write could overturn. The store asks under the lock that they share. */
+export interface PlanCheck {
+  /** Only the relatives with one of these marks, or with none at all, need be shown. */
+  listMarks(): string[];
+  learn(relatives: Relative[]): 'holds' | 'overturned';
+}
 
 /** Durable storage for the run that a worker has claimed. */
 export interface JournalStore {
   /** Writes one checkpoint. `state` includes the entries, and must be read before the first await. */
-  append(
-    entries: Entry[],
-    state: RunState,
-    rest: Rest | undefined,
-    check: PlanCheck,
-  ): Promise<Appended>;
+  append(entries: Entry[], state: RunState, rest?: Rest, check?: PlanCheck): Promise<Appended>;
   appendLate(results: Result[]): Promise<void>;
   /** Whether the run is certain to be this worker's at this instant. */
   holdsLease(): Promise<boolean>;
@@ -60,7 +59,7 @@ const OBSERVED = new Set<Entry['type']>([
  * once, and are committed together before anything that depends on them leaves the process.
  */
 export class Journal {
-  checkPlan: PlanCheck = () => true;
+  private toCheck?: (entries: Entry[]) => PlanCheck | undefined;
   private staged: Entry[] = [];
   private writing: Promise<unknown> = Promise.resolve();
   private owned = true;
@@ -73,6 +72,10 @@ export class Journal {
   /** False once the run has come to rest, or was lost. */
   get isOpen(): boolean {
     return this.owned;
+  }
+
+  checkPlansWith(toCheck: (entries: Entry[]) => PlanCheck | undefined): void {
+    this.toCheck = toCheck;
   }
 
   stage(...entries: Entry[]): void {
@@ -111,7 +114,7 @@ export class Journal {
     const entries = this.staged.splice(0);
     if (this.owned && entries.length === 0 && !rest) return true;
     const appended: Appended = this.owned
-      ? await this.store.append(entries, this.state, rest, this.checkPlan)
+      ? await this.store.append(entries, this.state, rest, this.toCheck?.(entries))
       : { kind: 'lost' };
 
     switch (appended.kind) {

@@ -8,26 +8,19 @@ import { askModel, summarise } from './ask-model';
 import { callTools } from './call-tools';
 import { findMissingPrice, passGate } from './model-gate';
 import { nextAction } from './next-action';
+import { passGate } from './model-gate';
 import { paced } from './pacing';
-import { isPlanUnchanged } from './recheck-plan';
+import { Planner } from './planner';
 
 /**
  * Takes a claimed run as far as it can go, until it rests or is lost. An abort of `stop` drops the
  * model's stream, lets calls in flight finish, and hands the run back.
  */
-export async function activate(
-  claimed: Turn,
-  journal: Journal,
-  stop: AbortController,
-): Promise<void> {
-  let turn = claimed;
-  journal.checkPlan = (relatives, entries) => {
-    const planned = turn;
-    turn = { ...turn, relatives };
-    return isPlanUnchanged(planned, turn, journal.state, entries);
-  };
+export async function activate(turn: Turn, journal: Journal, stop: AbortController): Promise<void> {
+  const planner = new Planner(turn);
+  journal.checkPlansWith((entries) => planner.toCheck(entries, journal.state));
   while (journal.isOpen) {
-    const action = await paced(nextAction(turn, journal.state), stop.signal);
+    const action = await paced(planner.plan(journal.state), stop.signal);
     if (action?.kind === 'record') journal.stage(...action.entries);
     else if (action?.kind === 'rest') await journal.commit(action.rest);
     else if (!action || stop.signal.aborted) await journal.handBack();

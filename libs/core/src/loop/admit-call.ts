@@ -10,7 +10,7 @@ import { type Person, runUserOf } from '../person';
 import { idempotencyKey } from '../state/ids';
 import { type Call, isInDoubt, type RunState } from '../state/run-state';
 import { type Concern, findConcerns } from '../writes/concerns';
-import { fingerprintsOf } from '../writes/fingerprints';
+import { toFingerprints } from '../writes/fingerprints';
 import type { KnownWrite, KnownWrites } from '../writes/known-writes';
 import { findRestoreConcern } from '../writes/restore';
 import type { Turn } from './agent';
@@ -52,17 +52,20 @@ export function admitCall(checked: CheckedCall): Admission {
   if (denial) return { kind: 'deny', reason: denial.reason };
 
   const concerns = findAllConcerns(checked);
-  const isReviewed = concerns.every(({ id }) => call.reviewed?.includes(id));
+  const isAcknowledged = concerns.every(({ id }) => call.acknowledged?.includes(id));
   // The code may have gained its `needsApproval` after this run's version and rules were made.
   const needsApproval = rules.length > 0 || denials.length > 0 || call.approval !== undefined;
-  if (isReviewed && (isNew ? !needsApproval : isStillApproved(checked, rules))) {
+  if (isAcknowledged && (isNew ? !needsApproval : isStillApproved(checked, rules))) {
     return { kind: 'pass' };
   }
-  if (isInDoubt(call)) return { kind: 'hold', terms: toDoubtTerms(checked, APPROVAL_OUTDATED) };
+  if (isInDoubt(call)) {
+    const terms = toDoubtTerms(checked, concerns[0]?.reason ?? APPROVAL_OUTDATED);
+    return { kind: 'hold', terms: { ...terms, concerns: concerns.map(({ id }) => id) } };
+  }
 
   const notes = [
     ...concerns.slice(-SHOWN_CONCERNS).map((concern) => concern.reason),
-    isReviewed && !isNew && APPROVAL_OUTDATED,
+    isAcknowledged && !isNew && APPROVAL_OUTDATED,
     denials.length > 0 && AFTER_DENIAL,
   ];
   const ruled = toRuledTool(checked);
@@ -74,14 +77,14 @@ export function admitCall(checked: CheckedCall): Admission {
     editing: { tool: ruled, parameters: tool.parameters, rules: rulesFor(ruled, turn.agent.rules) },
     ...(concerns.length > 0 && toReviewTerms(checked, concerns, rules)),
   };
-  const votes = isReviewed ? keepVotes(checked, terms) : [];
+  const votes = isAcknowledged ? keepVotes(checked, terms) : [];
   return { kind: 'hold', terms: { ...terms, votes } };
 }
 
 /** For a call that was sent, and of which nobody knows whether it took effect. */
 export function toDoubtTerms(checked: CheckedCall<Tool | undefined>, cause: string): HoldTerms {
   const { call } = checked;
-  const { action, rules } = applyRules(checked, []);
+  const { action, rules } = applyRules(checked, findDenials(checked));
   const holding = action === 'deny' ? call.rules : rules;
   const unmet = holding.filter((rule) => !meetsRules(checked, [rule]));
   return {
@@ -97,6 +100,11 @@ export function listInfluences(checked: CheckedCall): string[] {
   return [...findWriteConcerns(checked), ...findDenials(checked)].map(({ id }) => id).sort();
 }
 
+/** A rule that names a tool shows that its author fears it, whether or not the rule matches. */
+export function isGuarded(checked: Pick<CheckedCall<Tool | undefined>, 'turn' | 'call' | 'tool'>) {
+  return rulesFor(toRuledTool(checked), checked.turn.agent.rules).length > 0;
+}
+
 function applyRules(checked: CheckedCall<Tool | undefined>, denials: KnownWrite[]) {
   const { turn, state, call, args } = checked;
   const subject = { tool: toRuledTool(checked), args, input: state.start.message };
@@ -108,15 +116,18 @@ function applyRules(checked: CheckedCall<Tool | undefined>, denials: KnownWrite[
   return verdictOn(subject, inForce, run, unionOf(call.rules, inherited));
 }
 
-function toRuledTool({ call, tool }: CheckedCall<Tool | undefined>): RuledTool {
+function toRuledTool({
+  call,
+  tool,
+}: Pick<CheckedCall<Tool | undefined>, 'call' | 'tool'>): RuledTool {
   const effect = tool?.kind === 'callable' ? tool.effect : 'write';
   return { name: call.request.name, aliases: tool?.aliases, effect };
 }
 
 /** Otherwise a model that is denied 190 would be paid 94 and 96. */
-function findDenials({ known, tool }: CheckedCall): KnownWrite[] {
+function findDenials({ known, call }: CheckedCall<Tool | undefined>): KnownWrite[] {
   return known
-    .of(tool.name)
+    .of(call.request.name)
     .filter(({ outcome, origin }) => outcome === 'denied' && origin === 'tree');
 }
 
@@ -132,22 +143,24 @@ function findIdenticalDenial(state: RunState, name: string, args: JsonObject) {
 
 function findAllConcerns(checked: CheckedCall): Concern[] {
   const { turn, state, call, tool } = checked;
-  // A call that was sent is a write already, and another attempt at it has the same key.
-  if (call.attempts > 0) return [];
+  // An idempotent call is tried again with the same key, which nobody needs to be asked about.
+  if (call.phase.kind === 'unknown') return [];
   const isWrite = tool.kind === 'callable' && tool.effect !== 'read';
-  const restore = isWrite ? findRestoreConcern(state, call, turn.policy?.restoredAt) : undefined;
-  return [...findWriteConcerns(checked), ...(restore ? [restore] : [])];
+  const restore = isWrite ? findRestoreConcern(turn, state, call) : undefined;
+  return [
+    ...(call.attempts === 0 ? findWriteConcerns(checked) : []),
+    ...(restore ? [restore] : []),
+  ];
 }
 
 function findWriteConcerns(checked: CheckedCall): Concern[] {
-  const { turn, known, call, tool, args } = checked;
-  const ruled = toRuledTool(checked);
-  if (tool.kind === 'human' || ruled.effect === 'read') return [];
+  const { known, call, tool, args } = checked;
+  if (tool.kind === 'human' || toRuledTool(checked).effect === 'read') return [];
   const intended = {
     name: tool.name,
     args,
-    fingerprints: fingerprintsOf(call, args),
-    isGuarded: rulesFor(ruled, turn.agent.rules).length > 0,
+    fingerprints: toFingerprints(call, args),
+    isGuarded: isGuarded(checked),
     allowsRepeats: tool.repeat === 'allow',
   };
   return findConcerns(intended, known);

@@ -24,16 +24,11 @@ export function* advanceCalls(turn: Turn, state: RunState): Piecewise<Action | u
   const twins = calls.length > 1 && !calls.every(isSettled) ? new Twins() : undefined;
 
   for (const call of calls) {
-    const first = twins?.findFirst(call, findTool(turn, call));
-    if (first && call.phase.kind === 'requested') {
-      const merged = {
-        type: 'call_merged',
-        callId: call.request.id,
-        into: first.request.id,
-      } as const;
-      if (isSettled(first)) records.push(merged);
-      continue;
+    const twin = twins?.match(call, findTool(turn, call)) ?? { kind: 'none' };
+    if (twin.kind === 'merge') {
+      records.push({ type: 'call_merged', callId: call.request.id, into: twin.into.request.id });
     }
+    if (twin.kind !== 'none') continue;
     const plan = planCall(planning, call);
     if (plan.kind === 'run_hook') return plan;
     if (plan.kind === 'record') records.push(plan.entry);

@@ -52,7 +52,8 @@ export function applyDecision(state: RunState, decision: Decided): void {
     return;
   }
   call.approvals = [...(call.approvals ?? []), hold.holdId];
-  if (hold.concerns) call.reviewed = [...new Set([...(call.reviewed ?? []), ...hold.concerns])];
+  if (hold.concerns)
+    call.acknowledged = [...new Set([...(call.acknowledged ?? []), ...hold.concerns])];
   if (call.phase.kind !== 'succeeded') return;
   call.isConfirmed = true;
   call.unanswered.clear();

@@ -10,7 +10,7 @@ import {
   cancelCalls,
 } from './fold-calls';
 import { applyDecision, applyExpiry, applyHold, applyWithdrawal } from './fold-holds';
-import { callOf, isRefused, type RunState, type StepState } from './run-state';
+import { callOf, isRefused, latestCalls, type RunState, type StepState } from './run-state';
 
 const WORKER_LOST = {
   code: 'worker_lost',
@@ -110,6 +110,10 @@ export function apply(state: RunState, entry: Entry): void {
       state.ending = { status: 'COMPLETED', text: entry.text, output: entry.output };
       return;
     case 'failed':
+      // Only a run that keeps losing its worker fails with a call out.
+      for (const call of latestCalls(state)) {
+        if (call.phase.kind === 'sent') call.phase = { kind: 'unknown', error: WORKER_LOST };
+      }
       state.ending = { status: 'FAILED', failure: entry.failure };
       return;
     case 'cancelled':

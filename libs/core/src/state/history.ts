@@ -1,6 +1,6 @@
 import type { Message, ToolMessage, UserMessage } from '../agent/model';
 import type { Started, Step } from '../journal/entry';
-import { childWritesOf } from '../writes/run-writes';
+import { listChildWrites } from '../writes/run-writes';
 import { callsOf, isInDoubt, type Call, type RunState } from './run-state';
 
 const UNKNOWN =
@@ -75,7 +75,7 @@ function confirmedText({ attempts }: Call, reported: string): string {
 function childWrites(call: Call): string {
   const toldAlready =
     call.phase.kind === 'succeeded' ? ['denied', 'succeeded', 'unsure'] : ['denied'];
-  return childWritesOf(call)
+  return listChildWrites(call)
     .filter(({ outcome }) => !toldAlready.includes(outcome))
     .map((write) => {
       const outcome =

@@ -83,7 +83,7 @@ export interface Call {
   /** The ids of the holds that approved its present arguments, oldest first. */
   approvals?: string[];
   /** The ids of the concerns that its approvers were shown. */
-  reviewed?: string[];
+  acknowledged?: string[];
   /** The rules of the hold on which it was denied, or which ran out. */
   deniedUnder?: Rule[];
   /** Names it among the writes of other runs. */

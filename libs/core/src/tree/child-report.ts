@@ -3,7 +3,7 @@ import { canonicalJson } from '../json';
 import { suspensionOf } from '../state/resting-status';
 import { callOf, type Ending, type RunState } from '../state/run-state';
 import { latestText } from '../state/views';
-import { writesOf } from '../writes/run-writes';
+import { listWrites } from '../writes/run-writes';
 
 /**
  * What a parent does not yet know of its child. Copying it into the parent's own record keeps the
@@ -24,7 +24,7 @@ export function childReport(
     .filter((hold) => differ(hold, parent.holds.get(hold.holdId)));
   const outcome = isAwaited && state.ending ? outcomeOf(state, state.ending) : undefined;
 
-  const writes = state.ending && writesOf(state);
+  const writes = state.ending && listWrites(state);
   const isOutOfBudget = suspensionOf(state)?.reason === 'BUDGET' || undefined;
   const news = { usage: state.usage, writes, isOutOfBudget };
   const { usage, writes: knownWrites, isOutOfBudget: wasOutOfBudget } = call.child ?? {};

@@ -1,5 +1,5 @@
 import { canonicalJson, type JsonObject } from '../json';
-import type { KnownWrite, KnownWrites } from './known-writes';
+import type { KnownWrite, KnownWrites, Review } from './known-writes';
 import { isDoubtful, type Sending } from './write';
 
 const ARGUMENT_CHARACTERS = 500;
@@ -24,7 +24,7 @@ export interface IntendedWrite {
 
 export function findConcerns(intended: IntendedWrite, known: KnownWrites): Concern[] {
   const writes = known.of(intended.name);
-  const reviews = writes.filter(({ reviewed }) => reviewed);
+  const reviews = known.listReviews(intended.name);
   const concerns = writes.flatMap((write) => {
     const concern = isDoubtful(write)
       ? findDoubt(intended, write, reviews)
@@ -37,16 +37,17 @@ export function findConcerns(intended: IntendedWrite, known: KnownWrites): Conce
 function findDoubt(
   intended: IntendedWrite,
   write: KnownWrite,
-  reviews: KnownWrite[],
+  reviews: Review[],
 ): Concern | undefined {
-  if (write.origin === 'step') return undefined;
-  const reviewers = reviews.filter(({ reviewed }) => reviewed?.includes(write.id));
+  const reviewers = reviews.filter(({ acknowledged }) => acknowledged.includes(write.id));
   // Who approved another call in spite of this one has not said that this one may be made again.
   const isRetry =
     isRepeatOf(intended, write) && !reviewers.some((later) => areIdentical(later, write));
-  const mayReplaceIt = intended.isGuarded && reviewers.length === 0;
+  // The calls of one step were asked for together, so none stands in for another.
+  const isLater = write.origin !== 'step';
+  const mayReplaceIt = isLater && intended.isGuarded && reviewers.length === 0;
   // A new sub-agent words its calls anew, so comparing them is not enough.
-  const leftDoubt = write.isDelegated && write.outcome === 'unknown';
+  const leftDoubt = isLater && write.isDelegated && write.outcome === 'unknown';
   if (!isRetry && !mayReplaceIt && !leftDoubt) return undefined;
 
   const isExact =
@@ -63,13 +64,14 @@ function findDoubt(
 }
 
 function findRepeat(intended: IntendedWrite, write: KnownWrite): Concern | undefined {
-  if (write.outcome === 'denied' || write.origin === 'step') return undefined;
+  if (write.outcome === 'denied') return undefined;
   // Across a fork, or after a late answer, the model cannot know that it repeats itself.
   const isWatched = intended.isGuarded || write.origin === 'fork' || write.isUnseen;
   if (!isWatched || !isRepeatOf(intended, write)) return undefined;
   const deed = write.outcome === 'sent' ? 'has just been sent' : 'has already succeeded';
   const reason = `${describe(write, !write.isDelegated)} ${deed}. This one would do it again.`;
-  return { id: write.id, kind: 'REPEAT', reason };
+  // Not the id of a doubt about it: who approved while it was unknown has not approved a repeat.
+  return { id: `${write.id} repeat`, kind: 'REPEAT', reason };
 }
 
 function isRepeatOf(intended: IntendedWrite, write: KnownWrite): boolean {

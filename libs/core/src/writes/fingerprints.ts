@@ -11,7 +11,7 @@ const known = new WeakMap<RequestedCall | JsonObject, string>();
  * One for each form of the call: as asked for, as held, and as sent. The first counts because a
  * schema or a hook may add a new id or the time to each call, which makes no two of them equal.
  */
-export function fingerprintsOf(call: Call, args = call.arguments): string[] {
+export function toFingerprints(call: Call, args = call.arguments): string[] {
   const { request } = call;
   const asked = remember(request, () =>
     fingerprint(request.name, uncheckedArguments(request.arguments)),

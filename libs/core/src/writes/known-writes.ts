@@ -1,8 +1,8 @@
 import { inheritedTurns } from '../forks/fork';
 import type { Turn } from '../loop/agent';
 import { type Call, latestCalls, type RunState } from '../state/run-state';
-import { fingerprintsOf } from './fingerprints';
-import { childWritesOf, ownWriteOf } from './run-writes';
+import { toFingerprints } from './fingerprints';
+import { listChildWrites, toOwnWrite } from './run-writes';
 import type { Write } from './write';
 
 /** Another run of the conversation, of its sub-agents or of its forks. */
@@ -23,9 +23,13 @@ export interface KnownWrite extends Write {
   isUnseen?: boolean;
 }
 
+/** A call that people let through, knowing of these concerns. */
+export type Review = Required<Pick<Write, 'acknowledged' | 'fingerprints'>>;
+
 /** Every write that the calls of a run's latest step could repeat, by the name of its tool. */
 export class KnownWrites {
   private readonly byTool = new Map<string, KnownWrite[]>();
+  private readonly reviews: (Review & { toolName: string })[] = [];
   private readonly ids = new Set<string>();
   private isCollected = false;
 
@@ -41,6 +45,11 @@ export class KnownWrites {
   of(toolName: string): KnownWrite[] {
     if (!this.isCollected) this.collect(this.turn, this.state);
     return this.byTool.get(toolName) ?? [];
+  }
+
+  listReviews(name: string): Review[] {
+    if (!this.isCollected) this.collect(this.turn, this.state);
+    return this.reviews.filter(({ toolName }) => toolName === name);
   }
 
   private collect({ run, earlier, relatives = [] }: Turn, state: RunState): void {
@@ -66,23 +75,38 @@ export class KnownWrites {
   }
 
   private addCall(call: Call, origin: Origin): void {
-    const own = ownWriteOf(call);
+    const own = toOwnWrite(call);
     const isUnseen = origin === 'tree' && call.succeededUnseen;
     if (own) this.add(own.name, { ...own, origin, isUnseen });
-    for (const write of childWritesOf(call)) {
+    for (const write of listChildWrites(call)) {
       // A step's own calls go out together, but those of its sub-agents may have come first.
       this.add(write.name, { ...write, origin: origin === 'step' ? 'tree' : origin });
       if (write.outcome === 'denied') continue;
-      const asDelegation = { id: `${write.id} delegated`, fingerprints: fingerprintsOf(call) };
-      this.add(call.request.name, { ...write, ...asDelegation, origin, isDelegated: true });
+      this.add(call.request.name, {
+        ...write,
+        id: toDelegatedId(write.id),
+        acknowledged: write.acknowledged?.map(toDelegatedId),
+        fingerprints: toFingerprints(call),
+        origin,
+        isDelegated: true,
+      });
     }
+    const { child, acknowledged, request } = call;
+    if (!child || !acknowledged) return;
+    this.reviews.push({ toolName: request.name, acknowledged, fingerprints: toFingerprints(call) });
   }
 
   private add(toolName: string, write: KnownWrite): void {
-    if (this.ids.has(write.id)) return;
-    this.ids.add(write.id);
+    const { id, acknowledged, fingerprints } = write;
+    if (this.ids.has(id)) return;
+    this.ids.add(id);
+    if (acknowledged) this.reviews.push({ toolName, acknowledged, fingerprints });
     const writes = this.byTool.get(toolName);
     if (writes) writes.push(write);
     else this.byTool.set(toolName, [write]);
   }
+}
+
+function toDelegatedId(id: string): string {
+  return `${id} delegated`;
 }

@@ -1,4 +1,5 @@
 import type { Hold } from '../journal/entry';
+import type { Turn } from '../loop/agent';
 import { type Call, latestCalls, openHolds, type RunState } from '../state/run-state';
 import type { Concern } from './concerns';
 
@@ -11,22 +12,18 @@ const FORGOTTEN =
  * A restored database has forgotten how far its runs had got. That lasts until a person finds a
  * write that had not been made, and has it sent: from there on the run is on new ground.
  */
-export function findRestoreConcern(
-  state: RunState,
-  call: Call,
-  restoredAt: number | undefined,
-): Concern | undefined {
-  if (restoredAt === undefined) return undefined;
-  const isApprovedSince = ({ approvals = [] }: Call) =>
-    approvals.some((holdId) => decidedAt(state.holds.get(holdId)) >= restoredAt);
-  if (isApprovedSince(call)) return undefined;
+export function findRestoreConcern(turn: Turn, state: RunState, call: Call): Concern | undefined {
+  const restoredAt = turn.policy?.restoredAt;
+  if (restoredAt === undefined || isApprovedSince(restoredAt, state, call)) return undefined;
   const inStep = new Set(latestCalls(state));
-  const isPastIt = [...state.calls.values()].some(
-    (earlier) =>
-      !inStep.has(earlier) &&
-      earlier.effect !== 'read' &&
-      (earlier.sent?.at ?? -Infinity) >= restoredAt &&
-      isApprovedSince(earlier),
+  const isPastIt = [...turn.earlier, state].some((run) =>
+    [...run.calls.values()].some(
+      (earlier) =>
+        !inStep.has(earlier) &&
+        earlier.effect !== 'read' &&
+        (earlier.sent?.at ?? -Infinity) >= restoredAt &&
+        isApprovedSince(restoredAt, run, earlier),
+    ),
   );
   if (isPastIt) return undefined;
   return { id: `${ID_PREFIX}${restoredAt}`, kind: 'IN_DOUBT', reason: FORGOTTEN };
@@ -47,6 +44,9 @@ export function warnOfRestore(state: RunState, restoredAt: number): void {
   }
 }
 
-function decidedAt(hold: Hold | undefined): number {
-  return (hold?.openedAt ?? -Infinity) + (hold?.waitedMs ?? 0);
+function isApprovedSince(time: number, { holds }: RunState, { approvals = [] }: Call): boolean {
+  return approvals.some((holdId) => {
+    const { openedAt = -Infinity, waitedMs = 0 } = holds.get(holdId) ?? {};
+    return openedAt + waitedMs >= time;
+  });
 }

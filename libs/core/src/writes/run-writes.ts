@@ -1,29 +1,29 @@
 import { type Call, isInDoubt, latestCalls, type RunState } from '../state/run-state';
-import { fingerprint, fingerprintsOf } from './fingerprints';
+import { fingerprint, toFingerprints } from './fingerprints';
 import { isDoubtful, type Write } from './write';
 
 const PROBLEM_CHARACTERS = 300;
 
 /** The run's own writes, and those of its sub-agents that have ended. */
-export function writesOf({ calls }: RunState): Write[] {
-  return [...calls.values()].flatMap((call) => ownWriteOf(call) ?? childWritesOf(call));
+export function listWrites({ calls }: RunState): Write[] {
+  return [...calls.values()].flatMap((call) => toOwnWrite(call) ?? listChildWrites(call));
 }
 
-export function ownWriteOf(call: Call): Write | undefined {
+export function toOwnWrite(call: Call): Write | undefined {
   const outcome = outcomeOf(call);
   if (!outcome) return undefined;
-  const { request, phase, sent, reviewed, deniedUnder: rules } = call;
-  const fingerprints = fingerprintsOf(call);
+  const { request, phase, sent, acknowledged, deniedUnder: rules } = call;
+  const fingerprints = toFingerprints(call);
   return {
     id: call.writeId ?? `${request.id} ${fingerprints.join()}`,
     name: request.name,
     arguments: call.arguments ?? {},
     problem: 'error' in phase ? phase.error.message.slice(0, PROBLEM_CHARACTERS) : undefined,
-    ...{ outcome, fingerprints, sent, reviewed, rules },
+    ...{ outcome, fingerprints, sent, acknowledged, rules },
   };
 }
 
-export function childWritesOf({ request, child }: Call): Write[] {
+export function listChildWrites({ request, child }: Call): Write[] {
   return (child?.writes ?? []).map((write, index) => {
     if ('outcome' in write) return write;
     const { name, arguments: args, isInDoubt } = write;
@@ -44,24 +44,24 @@ function outcomeOf(call: Call): Write['outcome'] | undefined {
 
 /**
  * What a run in a tree keeps beside its record, so that a sub-agent among a thousand reads only
- * the records that share a mark with `marksWanted`. Any other run has none, and is always read.
+ * the records that share a mark with `listWantedMarks`. Any other run has none, and is always read.
  */
-export function writeMarks({ start, calls }: RunState): string[] | undefined {
+export function listMarks({ start, calls }: RunState): string[] | undefined {
   const own = [...calls.values()];
   if (start.fork || !(start.parent ?? own.some(({ child }) => child))) return undefined;
   const marks = own.flatMap((call) => {
-    const write = ownWriteOf(call);
+    const write = toOwnWrite(call);
     const toolMark = fingerprint(call.request.name);
-    if (!write) return childWritesOf(call).length > 0 ? toolMark : [];
-    const concernsAnyCall = isDoubtful(write) || write.outcome === 'denied' || write.reviewed;
+    if (!write) return listChildWrites(call).length > 0 ? toolMark : [];
+    const concernsAnyCall = isDoubtful(write) || write.outcome === 'denied' || write.acknowledged;
     return concernsAnyCall ? [...write.fingerprints, toolMark] : write.fingerprints;
   });
   return [...new Set(marks)];
 }
 
-export function marksWanted(state: RunState): string[] {
+export function listWantedMarks(state: RunState): string[] {
   const marks = latestCalls(state).flatMap((call) => [
-    ...fingerprintsOf(call),
+    ...toFingerprints(call),
     fingerprint(call.request.name),
   ]);
   return [...new Set(marks)];

@@ -1,17 +1,38 @@
 import type { Tool } from '../agent/tool';
 import { canonicalJson } from '../json';
-import type { Call } from '../state/run-state';
+import { type Call, isSettled } from '../state/run-state';
+import { toFingerprints } from './fingerprints';
 
 /** A step is planned many times over, and parsing can be slow. */
 const parsedRequests = new WeakMap<Call['request'], string | undefined>();
 
-/** Finds the identical writes of one step. Give it the step's calls in their order. */
+type Twinship = { kind: 'none' } | { kind: 'wait' } | { kind: 'merge'; into: Call };
+
+/** Keeps the identical writes of one step from going out together. Give it the calls in their order. */
 export class Twins {
   private readonly firstByForm = new Map<string, Call>();
+  private readonly unsettled = new Set<string>();
 
-  /** The first call of the step that is identical to this one, unless this one is the first. */
-  findFirst(call: Call, tool: Tool | undefined): Call | undefined {
-    if (tool?.kind !== 'callable' || tool.effect === 'read' || tool.repeat) return undefined;
+  /**
+   * An exact twin takes the first call's outcome. One that differs by a null, or is alike only
+   * since an edit, may mean something else, so it waits and then meets the gate as a later call.
+   */
+  match(call: Call, tool: Tool | undefined): Twinship {
+    if (tool?.kind !== 'callable' || tool.effect === 'read' || tool.repeat) return { kind: 'none' };
+    const first = this.findFirst(call, tool);
+    const prints = toFingerprints(call);
+    const followsUnsettled = prints.some((print) => this.unsettled.has(print));
+    if (!isSettled(call)) for (const print of prints) this.unsettled.add(print);
+
+    const { kind } = call.phase;
+    if (first && kind === 'requested') {
+      return isSettled(first) ? { kind: 'merge', into: first } : { kind: 'wait' };
+    }
+    const isUnsent = kind === 'requested' || kind === 'approved';
+    return { kind: isUnsent && followsUnsettled ? 'wait' : 'none' };
+  }
+
+  private findFirst(call: Call, tool: Tool): Call | undefined {
     const prepared = call.editedFrom ?? call.arguments;
     const forms = [parseRequest(call, tool), prepared && canonicalJson(prepared)].flatMap((form) =>
       form === undefined ? [] : `${tool.name} ${form}`,

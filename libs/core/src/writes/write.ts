@@ -18,7 +18,7 @@ export interface Write {
   /** Why its outcome is unknown or unsure. */
   problem?: string;
   /** The concerns that its approvers were shown. */
-  reviewed?: string[];
+  acknowledged?: string[];
   /** The rules of the hold that denied it. */
   rules?: Rule[];
 }

@@ -194,16 +194,26 @@ describe('identical writes in one step', () => {
     expect(paid()).toEqual([200]);
   });
 
+  test('that differ by a null are not merged, and the second meets the gate', async () => {
+    const steps = [['{"amount":5}', '{"amount":5,"note":null}']];
+    expect((await play(steps)).paid()).toEqual([5, 5]);
+    const { paid, kinds } = await play(steps, { rules: [OVER_100] });
+    expect([paid(), kinds()]).toEqual([[5], ['REPEAT']]);
+  });
+
   test.each([[{ effect: 'read' }], [{ repeat: 'allow' }]])('all run with %j', async (tool) => {
     expect((await play([[5, 5], [5]], { tool, rules: [OVER_100] })).paid()).toEqual([5, 5, 5]);
   });
 });
 
-test('a call that is edited into an earlier payment is held as a repeat', async () => {
-  const { paid, decide, kinds } = await play([[5], [500]], { rules: [OVER_100] });
-  await decide(clerk, { arguments: { amount: 5 } });
-  expect([paid(), kinds()]).toEqual([[5], ['REPEAT']]);
-});
+test.each([[[[5], [500]]], [[[5, 500]]], [[[400, 500]]]])(
+  'a call that is edited into another of %j is held as a repeat',
+  async (steps) => {
+    const { paid, decide, kinds } = await play(steps, { rules: [OVER_100] });
+    await decide(clerk, { arguments: { amount: 5 } });
+    expect([paid(), kinds()]).toEqual([[5], ['REPEAT']]);
+  },
+);
 
 describe('after a denial', () => {
   test('the parts of the payment go to the same approvers', async () => {
@@ -225,6 +235,12 @@ describe('after a denial', () => {
     run.wait(10);
     await run.activate();
     expect([paid(), kinds()]).toEqual([[], ['TOOL_CALL']]);
+  });
+
+  test('its rules are inherited once, however many calls were denied', async () => {
+    const { run, decide } = await play([[190], [189], [188], [187], [186]], { rules: [OVER_100] });
+    for (let denials = 0; denials < 4; denials++) await decide(clerk, { approved: false });
+    expect(run.holds[0].rules).toHaveLength(1);
   });
 
   test('a rule that denies holds nothing else', async () => {
@@ -306,4 +322,26 @@ test('a new rule holds an approved call again, with the votes that still count',
   expect([paid(), run.holds[0].approvedBy]).toEqual([[], [clerk]]);
   await decide(owner);
   expect(paid()).toEqual([500]);
+});
+
+test('a write that was out when its run failed is a doubt for the next turn', async () => {
+  const { run, agent, sent } = await play([[5]]);
+  run.checkpoints.splice(2);
+  run.add({ type: 'failed', failure: { code: 'crash_loop', message: '' } });
+  const next = run.nextTurn({ ...agent, model: answering([5]) });
+
+  await next.activate();
+
+  expect([sent.length, next.holds.map(({ kind }) => kind)]).toEqual([1, ['IN_DOUBT']]);
+});
+
+test('who approved a retry of an unknown write is asked again once it is known to have succeeded', async () => {
+  const tool = { onDoubt: 'report' };
+  const { run, paid, decide, kinds } = await play([[5], [5]], { outcomes: ['unknown'], tool });
+  const late = { callId: 'call_0_0', attempt: 1, durationMs: 1, late: true };
+  run.add({ type: 'result', ...late, outcome: OUTCOMES.succeeded });
+
+  await decide(owner);
+
+  expect([paid(), kinds()]).toEqual([[5], ['REPEAT']]);
 });

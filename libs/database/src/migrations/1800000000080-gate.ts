@@ -142,7 +142,26 @@ const FORKS = `
   END $$;
 
   CREATE CONSTRAINT TRIGGER fork_made AFTER INSERT ON runs INITIALLY DEFERRED
-    FOR EACH ROW WHEN (NEW.forked_from IS NOT NULL) EXECUTE FUNCTION link_fork();`;
+    FOR EACH ROW WHEN (NEW.forked_from IS NOT NULL) EXECUTE FUNCTION link_fork();
+
+  -- The latest restore that may have forgotten this run's writes, or those of a run that was
+  -- unfinished then and that this one could repeat: an earlier turn, an original or a fork.
+  CREATE FUNCTION restored_at(run uuid) RETURNS timestamptz LANGUAGE plpgsql STABLE AS $$
+  DECLARE
+    root uuid;
+    family uuid;
+  BEGIN
+    IF NOT EXISTS (SELECT FROM database_identities WHERE may_have_forgotten) THEN RETURN NULL; END IF;
+    SELECT coalesce(r.root_id, r.id), coalesce(c.fork_root_id, c.id) INTO root, family
+    FROM runs r JOIN conversations c ON c.id = r.conversation_id WHERE r.id = run;
+    RETURN (
+      SELECT max(noticed_at) FROM conversations c
+      JOIN runs other ON other.conversation_id = c.id AND other.turn IS NOT NULL
+      JOIN database_identities ON may_have_forgotten AND other.created_at <= noticed_at
+        AND (other.id = root OR coalesce(other.finished_at, 'infinity') >= noticed_at)
+      WHERE c.id = family OR c.fork_root_id = family
+    );
+  END $$;`;
 
 /** Each statement of a volatile function sees what has been committed by then. */
 const GATE = `
@@ -176,7 +195,7 @@ export class Gate1800000000080 implements MigrationInterface {
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query(`
-      DROP FUNCTION lock_policy, try_lock_policy, link_fork, notice_restore, record_restore,
+      DROP FUNCTION lock_policy, try_lock_policy, restored_at, link_fork, notice_restore, record_restore,
         database_identity, calling_agents, change_policy, policy_version, raise_policy_version CASCADE;
       DROP TABLE database_identities, policy_versions;
       DROP INDEX runs_paused;

@@ -4,7 +4,7 @@ import {
   holdSummary,
   isFinished,
   suspensionOf,
-  writeMarks,
+  listMarks,
   type Announcement,
   type Entry,
   type Failure,
@@ -72,7 +72,7 @@ export function runWrite(
     suspension: status === 'SUSPENDED' ? suspensionOf(state) : undefined,
     holds: status === 'AWAITING_APPROVAL' ? holds : { named: holds.named, waits: holds.waits },
     failure: status === 'FAILED' && ending?.status === 'FAILED' ? ending.failure : undefined,
-    marks: writeMarks(state),
+    marks: listMarks(state),
     announcements: announcementsIn(entries, state.start),
     clearsCrashes: entries.some(({ type }) => CLEARS_CRASHES.has(type)),
   };

@@ -3,7 +3,9 @@ import { anyLength, Batcher, outlastOutage, prepared } from '@holdpoint/database
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { IS_PAUSED } from './paused-runs';
-import { RESTORED_AT } from './restores';
+
+/** A model step begins only on a reading of the policy that is younger than this. */
+export const POLICY_READING_MS = 50;
 
 type Standing = Pick<Person, 'role' | 'groups'>;
 
@@ -19,7 +21,7 @@ export interface ClaimedPolicy {
 /** A `ClaimedPolicy` for the run `r`. */
 export const POLICY_COLUMNS = `
   policy_version(r.organization_id) AS "policyVersion", ${IS_PAUSED} AS "isPaused",
-  ${RESTORED_AT} AS "restoredAt",
+  restored_at(r.id) AS "restoredAt",
   (SELECT json_build_object('role', m.role, 'groups', m.groups) FROM members m
     WHERE m.organization_id = r.organization_id AND m.user_id = r.user_id) AS requester`;
 

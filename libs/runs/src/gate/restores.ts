@@ -1,14 +1,8 @@
 import { anyLength, prepared } from '@holdpoint/database';
 import type { DataSource, EntityManager } from 'typeorm';
 
-/** When the database was last found to be a restored one, if the tree of the run `r` is older. */
-export const RESTORED_AT = `(
-  SELECT max(noticed_at) FROM database_identities
-  WHERE may_have_forgotten
-    AND noticed_at >= (SELECT created_at FROM runs root WHERE root.id = coalesce(r.root_id, r.id)))`;
-
 const FIND_RESTORED = prepared<{ id: string; restoredAt: Date | null }>(`
-  SELECT r.id, ${RESTORED_AT} AS "restoredAt" FROM runs r
+  SELECT r.id, restored_at(r.id) AS "restoredAt" FROM runs r
   WHERE r.id = ANY(${anyLength('$1', 'uuid')})`);
 
 const FIND_DOUBTED = `

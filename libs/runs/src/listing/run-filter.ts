@@ -1,5 +1,5 @@
 import {
-  identitiesOf,
+  toIdentities,
   isStorable,
   type JsonObject,
   LIMITS,
@@ -59,6 +59,6 @@ function narrowToDecidable(runs: Runs, { user }: Actor): void {
   const principals = principalsOf(user);
   const mentions = principals.map((name) => JSON.stringify([{ principals: [name] }]));
   runs
-    .andWhere(AWAITS, { principals, identities: identitiesOf(user) })
+    .andWhere(AWAITS, { principals, identities: toIdentities(user) })
     .andWhere(MENTIONS, { mentions });
 }

@@ -4,10 +4,15 @@ import { type Change, isStorable, Refusal } from '@holdpoint/core';
 import { AgentEntity, AgentPauseEntity, RunEntity } from '@holdpoint/database';
 import { type Actor, authorize, editOrganization } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DataSource, type EntityManager, IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
+import { POLICY_READING_MS } from '../gate/policies';
 
 const REASON_CHARACTERS = 1000;
+
+/** A pause answers only once the steps and calls that were let through just before it have left. */
+const SETTLING_MS = 2 * POLICY_READING_MS;
 
 /** Null means all. */
 type Scope = Pick<AgentPauseEntity, 'organizationId' | 'agentName'>;
@@ -41,11 +46,19 @@ export class AgentPauses {
   async pause(actor: Actor, organizationId: string, request: PauseRequest): Promise<boolean> {
     authorize(actor, 'pause:write', { organizationId });
     const scope = await this.toScope(organizationId, request);
-    return editOrganization(this.database, this.log, actor, 'pause:write', async ({ manager }) => {
-      const { pause, isNew } = await insertPause(manager, actor, scope, request);
-      if (isNew) await this.log.record(manager, actor, toChange('agents_paused', pause));
-      return isNew;
-    });
+    const hasChanged = await editOrganization(
+      this.database,
+      this.log,
+      actor,
+      'pause:write',
+      async ({ manager }) => {
+        const { pause, isNew } = await insertPause(manager, actor, scope, request);
+        if (isNew) await this.log.record(manager, actor, toChange('agents_paused', pause));
+        return isNew;
+      },
+    );
+    await sleep(SETTLING_MS);
+    return hasChanged;
   }
 
   async resume(actor: Actor, organizationId: string, request: PauseRequest): Promise<boolean> {
@@ -66,6 +79,7 @@ export class AgentPauses {
     const scope = await this.toScope(null, request);
     const { pause, isNew } = await insertPause(this.database.manager, actor, scope, request);
     await this.log.recordEverywhere(this.database, actor.user, toChange('agents_paused', pause));
+    await sleep(SETTLING_MS);
     return isNew;
   }
 

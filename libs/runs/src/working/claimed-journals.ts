@@ -4,7 +4,6 @@ import {
   hasChildAtWork,
   isRuling,
   Journal,
-  marksWanted,
   origin,
   type Entry,
   type JournalStore,
@@ -17,7 +16,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { runWrite } from '../changing/write-runs';
 import { headOf, Notary } from '../checkpoints/notary';
-import { Policies } from '../gate/policies';
+import { Policies, POLICY_READING_MS } from '../gate/policies';
 import type { NewRun } from '../starting/run-inserts';
 import type { Claim } from './claims';
 import { GroupCommit, type WorkerWrite } from './group-commit';
@@ -25,9 +24,6 @@ import { LateResults } from './late-results';
 
 /** A call is sent only with this share of the lease still to run, to leave it time to get out. */
 const LEASE_MARGIN = 0.2;
-
-/** A model step begins only on a reading of the policy that is younger than this. */
-const POLICY_READING_MS = 50;
 
 const RENEW = `
   WITH renewed AS (
@@ -57,7 +53,7 @@ export class ClaimedJournals {
     let policyReading = { version: claim.policyVersion, at: claim.readAt };
 
     const store: JournalStore = {
-      append: async (entries, after, rest, checkPlan) => {
+      append: async (entries, after, rest, plan) => {
         const sentAt = performance.now();
         const checkpoint = this.notary.next(claim, head, entries, rest?.status);
         const policyVersion = entries.some(isRuling) ? claim.policyVersion : undefined;
@@ -67,9 +63,7 @@ export class ClaimedJournals {
           write: runWrite(move, entries, after),
           children: this.childrenIn(entries, claim, after.start),
           isReported: rest !== undefined || entries.some(({ type }) => type === 'withdrawn'),
-          plan: entries.some(dependsOnRelatives)
-            ? { marks: () => marksWanted(after), stillHolds: (found) => checkPlan(found, entries) }
-            : undefined,
+          plan,
         };
         const outcome = await (concernsTree(change, after)
           ? this.group.commitInTree(change)
@@ -121,10 +115,6 @@ export class ClaimedJournals {
     const rows = await outlastOutage(() => this.database.query<unknown[]>(RENEW, [id, epoch]));
     return rows.length > 0;
   }
-}
-
-function dependsOnRelatives(entry: Entry): boolean {
-  return isRuling(entry) && (entry.type !== 'attempt' || entry.effect !== 'read');
 }
 
 /** The group commit sees one run at a time, and so cannot serve these. */

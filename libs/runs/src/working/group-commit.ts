@@ -1,4 +1,4 @@
-import type { Appended, ChainOwner, Head, Relative } from '@holdpoint/core';
+import type { Appended, ChainOwner, Head, PlanCheck } from '@holdpoint/core';
 import { Batcher, outlastOutage } from '@holdpoint/database';
 import { RunNotices, RunQueue, WebhookQueue, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
@@ -28,8 +28,7 @@ export interface WorkerWrite {
   children: NewRun[];
   /** Whether the run's parent, if it has one, must hear of it. */
   isReported: boolean;
-  /** For a write whose plan the run's relatives could overturn. */
-  plan?: { marks: () => string[]; stillHolds: (relatives: Relative[]) => boolean };
+  plan?: PlanCheck;
 }
 
 const writeGroup = runWriter<Written>(
@@ -116,7 +115,7 @@ export class GroupCommit {
     const policyVersion = await this.policies.lockVersion(manager, run.organizationId);
     if (policyVersion !== write.policyVersion) return planAgain('outdated');
     if (!plan) return undefined;
-    const relatives = await lockRelatives(manager, this.histories.turns, run, plan.marks());
-    return plan.stillHolds(relatives) ? undefined : planAgain('behind');
+    const relatives = await lockRelatives(manager, this.histories.turns, run, plan.listMarks());
+    return plan.learn(relatives) === 'holds' ? undefined : planAgain('behind');
   }
 }
