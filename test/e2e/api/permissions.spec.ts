@@ -207,6 +207,7 @@ test('every query, mutation, node type and list has its row here', async () => {
       'name',
       'backends',
       'invitations',
+      'isMonthlyCostPartial',
       'limits',
       'monthlyCostUsd',
       'pauses',
