@@ -22,6 +22,7 @@ const firstWrite = (run, changes = {}) => ({
   delayMs: 0,
   stepCount: 0,
   usage: { inputTokens: 0, outputTokens: 0 },
+  spend: { costUsd: 0, isPartial: false },
   holds: {},
   clearsCrashes: false,
   announcements: [],
