@@ -231,8 +231,8 @@ test('a request sends the same few statements for one run as for many', async ()
   } }`;
 
   try {
-    // The token, the page, messages, journals, users and the organization.
-    expect([await page(1, everything), await page(6, everything)]).toEqual([6, 6]);
+    // The token, the page, messages, journals, restores, users and the organization.
+    expect([await page(1, everything), await page(6, everything)]).toEqual([7, 7]);
     expect(
       await page(6, 'edges { node { status } } pageInfo { hasNextPage hasPreviousPage }'),
     ).toBe(2);

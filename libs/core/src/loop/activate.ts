@@ -7,8 +7,6 @@ import type { Turn } from './agent';
 import { askModel, summarise } from './ask-model';
 import { callTools } from './call-tools';
 import { findMissingPrice, passGate } from './model-gate';
-import { nextAction } from './next-action';
-import { passGate } from './model-gate';
 import { paced } from './pacing';
 import { Planner } from './planner';
 

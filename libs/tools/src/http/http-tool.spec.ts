@@ -220,9 +220,14 @@ describe('whether a call happened', () => {
     expect(server.calls).toHaveLength(1);
   });
 
-  it.each([422, 500, 504])('a typed error with %i is a failure', async (status) => {
+  it.each([
+    [422, 'failed'],
+    [503, 'failed'],
+    [500, 'unsure'],
+    [504, 'unsure'],
+  ])('a typed error with %i is %s', async (status, kind) => {
     const error = { code: 'no_funds', message: 'The balance is too low.' };
-    expect(await outcomeOf(reply(status, { error }))).toEqual({ kind: 'failed', error });
+    expect(await outcomeOf(reply(status, { error }))).toEqual({ kind, error });
   });
 
   it("a framework's own 500 is no typed error, and its body is not passed on", async () => {
