@@ -23,8 +23,8 @@ import { Schedules1800000000050 } from './migrations/1800000000050-schedules';
 import { Limits1800000000060 } from './migrations/1800000000060-limits';
 import { Pauses1800000000070 } from './migrations/1800000000070-pauses';
 import { PinnedContexts1800000000072 } from './migrations/1800000000072-pinned-contexts';
-import { Gate1800000000080 } from './migrations/1800000000080-gate';
 import { PartialCosts1800000000073 } from './migrations/1800000000073-partial-costs';
+import { Gate1800000000080 } from './migrations/1800000000080-gate';
 
 export const entities = [
   OrganizationEntity,
@@ -55,6 +55,6 @@ export const migrations = [
   Limits1800000000060,
   Pauses1800000000070,
   PinnedContexts1800000000072,
-  Gate1800000000080,
   PartialCosts1800000000073,
+  Gate1800000000080,
 ];
