@@ -399,6 +399,12 @@ describe('a pinned context', () => {
     expect(await contexts()).toEqual(kept);
   });
 
+  test('hides no upload if it is empty', async () => {
+    const issue = newCustomer();
+    const { id } = await (await issue()).client.uploadFile(new File(['notes'], 'notes.txt'));
+    expect((await send(await issue({ context: {} }), `GET /v1/files/${id}`)).status).toBe(200);
+  });
+
   test('hides the sessions, chats and uploads of another', async () => {
     const { a, b } = await twoProjects();
     const session = { agent_id: 'support', title: 'Secret plans' };

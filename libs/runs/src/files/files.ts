@@ -84,7 +84,7 @@ export class Files {
 
   private async withinPins(actor: Actor, fileIds: string[]): Promise<string[]> {
     const ids = fileIds.filter((id) => isUuid(id));
-    if (!actor.limits?.context) return ids;
+    if (pinsOf(actor).length === 0) return ids;
     const files = await Promise.all(ids.map((id) => this.findVisible(actor, id)));
     return files.flatMap((file) => file?.id ?? []);
   }
@@ -120,5 +120,6 @@ export class Files {
 
 /** An upload is a pinned token's own only if it was made under the same context. */
 function pinsOf({ limits }: Actor): string[] {
-  return limits?.context ? [sha256Of(Buffer.from(canonicalJson(limits.context)))] : [];
+  const context = limits?.context ?? {};
+  return Object.keys(context).length > 0 ? [sha256Of(Buffer.from(canonicalJson(context)))] : [];
 }

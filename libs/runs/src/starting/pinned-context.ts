@@ -21,6 +21,7 @@ export async function narrowConversation(
   turn: { conversationId: string; context: JsonObject | null },
   history: Pick<ConversationEntity, 'context'>,
 ): Promise<void> {
+  if (isDeepStrictEqual(turn.context ?? {}, history.context)) return;
   const shared = Object.entries(turn.context ?? {}).filter(
     ([key, value]) => history.context === null || isDeepStrictEqual(history.context[key], value),
   );
