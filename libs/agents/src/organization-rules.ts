@@ -23,7 +23,7 @@ interface WrittenRules {
   rulesVersion: string;
 }
 
-/** The rules that apply to every agent of an organization. Workers read them at each claim. */
+/** The rules that apply to every agent of an organization. */
 @Injectable()
 export class OrganizationRules {
   constructor(
