@@ -319,7 +319,7 @@ test('a repeat, and a call after an unsure one, say why they are held and take a
   started.push(id);
   const page = await open(owner, { path: `/runs/${id}` });
 
-  await see(page, 'An identical call has already succeeded.');
+  await see(page, /An identical call, sent at .* has already succeeded/);
   await expectAccessible(page);
   await button(page, 'Do it again').click();
   await button(page, 'Send it again').click();

@@ -2,7 +2,7 @@ import { createClient } from 'graphql-ws';
 import WebSocket from 'ws';
 
 export const EVENT = `sequence type payload createdAt toolCall {
-  id name arguments status state result error { code message } durationMs workspaceLabel receiptRefs
+  id name arguments status state result error { code message } isUnsure durationMs workspaceLabel receiptRefs
 }`;
 
 /** `ended` resolves to "complete", to an error's code, or to "cut" when the connection broke. */

@@ -59,7 +59,7 @@ const WAITING_FIELDS = `${SUMMARY_FIELDS}
   pendingApprovals {
     toolCallId callId kind toolName subAgentName arguments result reason
     rules { name source when by quorum notRequester approvals }
-    approvalsNeeded approvedBy { email } expiresAt viewerCanDecide tooFewApprovers
+    approvalsNeeded approvedBy { email } expiresAt sentAt isAfterRestore viewerCanDecide tooFewApprovers
   }`;
 
 export const CALL_FIELDS =

@@ -87,6 +87,10 @@ export interface Hold {
   approvalsNeeded: number;
   approvedBy: { email: string }[];
   expiresAt: string | null;
+  /** When a call in doubt, or an identical one, was last sent. */
+  sentAt: string | null;
+  /** It was open before a restore, which may have forgotten that the call was made. */
+  isAfterRestore: boolean;
   viewerCanDecide: boolean;
   /** The present members could not meet its rules even if all approved. */
   tooFewApprovers: boolean;

@@ -463,7 +463,7 @@ tools:
     dataOf(await publish(owner, 'approval: required', 'none'));
     const version = versionIn(await read(owner, 'agents { version }'));
     expect((await publish(admin, '', 'none')).errors[0].message).toBe(
-      `The agent "clerk" exists already, so nothing was changed. This write would remove tools.pay.approval: "required". To go ahead, send it again with expectedVersion "${version}".`,
+      `The agent "clerk" exists already, so nothing was changed. This write would remove tools.pay.approval: "required". To go ahead, send it again with the expected version "${version}".`,
     );
     await change(owner, 'deleteAgent', { name: 'clerk' });
     expect((await publish(admin, '', version)).errors[0].extensions).toMatchObject({

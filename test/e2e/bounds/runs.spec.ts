@@ -9,7 +9,7 @@ import { waitFor } from '../../support/wait-for';
 import { dataOf, mutate, node } from '../api/desk';
 import { CAPPED_HEAP, event, gzipBomb, KiB, listOf, MiB, sendEndlessly, times } from './floods';
 
-const COSTLY_CALLS = 100;
+const COSTLY_CALLS = 1000;
 
 let stack: Stack;
 let owner: Member;
@@ -126,7 +126,7 @@ describe('a model', () => {
   test('that asks for a thousand large results gets the first, and is told of the limit', async () => {
     await publish();
     serve = () => 'x'.repeat(600 * KiB);
-    const read = callOnce(...times(1024, () => ({ name: 'act' })));
+    const read = callOnce(...times(1024, (n) => ({ name: 'act', arguments: { n } })));
     expect(await run()).toMatchObject({ status: 'COMPLETED' });
     expect(read.map((result) => result.includes('passed 32 MiB'))).toEqual(
       times(1024, (n) => n >= 64),
@@ -136,7 +136,7 @@ describe('a model', () => {
   test('that reads results without end fails its run', async () => {
     await publish();
     serve = () => 'x'.repeat(MiB - KiB);
-    script = () => ({ calls: times(22, () => ({ name: 'act' })) });
+    script = () => ({ calls: times(22, (n) => ({ name: 'act', arguments: { n } })) });
     expect(await run()).toMatchObject({
       errorCode: 'context_too_long',
       errorMessage: expect.stringContaining('64 MiB'),
@@ -262,8 +262,8 @@ describe("an organization's", () => {
     const costly = await runsOf(owner).start('bounded', 'Costly');
     await waitFor(() => order.length > 0);
     expect(await run()).toMatchObject({ status: 'COMPLETED' });
-    await runsOf(owner).until(costly.id, 'COMPLETED');
-    expect(order).toEqual(['Costly 0', 'Hello 0', 'Costly 1']);
+    expect(order).toEqual(['Costly 0', 'Hello 0']);
+    expect(await runsOf(owner).cancel(costly.id)).toMatchObject({ status: 'CANCELLED' });
   });
 
   test('reasons that repeat the arguments stay short', async () => {

@@ -81,6 +81,8 @@ test('after a restore, no write that the database has forgotten runs unasked', a
 
   const warned = { ...waiting.pendingApprovals[0], reason: expect.stringContaining('restored') };
   expect((await held.get(held.id)).pendingApprovals).toEqual([warned]);
+  const env = { HOLDPOINT_URL: stage.stack.url, HOLDPOINT_TOKEN: held.member.token };
+  expect(await stage.stack.cli(['approve', held.id], { env })).toMatchObject({ code: 2 });
   await held.approve(waiting);
   await held.until(held.id, 'COMPLETED');
   await held.approve(await held.reach('AWAITING_APPROVAL', 'desk'));

@@ -80,7 +80,7 @@ describe('a call with an unknown outcome', () => {
 
     const { pendingApprovals } = await scene.until(held.id, 'AWAITING_APPROVAL');
     expect(pendingApprovals).toMatchObject([
-      { kind: 'IN_DOUBT', reason: expect.stringContaining('An identical call may have') },
+      { kind: 'IN_DOUBT', reason: expect.stringMatching(/^An identical call.* may have/) },
     ]);
     expect(scene.results()).toEqual([UNKNOWN]);
     expect(scene.calls()).toHaveLength(1);

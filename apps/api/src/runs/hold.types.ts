@@ -143,6 +143,11 @@ export class PendingApproval extends HoldTerms {
   })
   parameters?: Json;
 
+  @Field({
+    description: 'It was open before a restore, which may have forgotten that the call was made.',
+  })
+  isAfterRestore!: boolean;
+
   @Field()
   viewerCanDecide!: boolean;
 }

@@ -73,7 +73,7 @@ async function confirmNothingLost(): Promise<void> {
   const restores = await import('../local/restores.js');
   const noticedAt = await restores.confirmNothingLost(await findDatabaseUrl());
   const outcome = noticedAt
-    ? `The restore that was noticed at ${noticedAt.toISOString()} no longer puts writes in doubt.`
+    ? `The restore that was noticed at ${noticedAt.toISOString()} no longer puts writes in doubt. Those that it held are now sent.`
     : 'There is no restore to lift.';
   stdout.print([[outcome]]);
 }

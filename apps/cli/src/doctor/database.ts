@@ -63,6 +63,6 @@ async function inspect(source: DataSource, keyring?: Keyring): Promise<Finding[]
 function warnOfRestore(noticedAt: Date): Finding {
   return database.warning(
     `It was restored or failed over before ${noticedAt.toISOString()}. Runs that began earlier ask a person before they write.`,
-    'If it lost no commit, run `holdpoint admin confirm-nothing-lost`.',
+    "Have approvers check those calls against your tools' records. Only if no commit was lost, `holdpoint admin confirm-nothing-lost` sends them all.",
   );
 }

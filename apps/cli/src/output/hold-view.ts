@@ -103,8 +103,8 @@ function choices({ id }: WaitingRun, hold: Hold, suggest: Suggest): Span[][] {
   if (hold.kind === 'IN_DOUBT') {
     return [
       ['It took effect', suggest(...approve, '--result', '{}')],
-      ['Send it again', suggest(...approve)],
-      ['Leave it unknown', deny],
+      [hold.sentAt ? 'Send it again' : 'Send it', suggest(...approve)],
+      [hold.sentAt ? 'Leave it unknown' : 'Deny', deny],
     ];
   }
   return [

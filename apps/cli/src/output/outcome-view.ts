@@ -45,7 +45,12 @@ export function describeObstacle(run: Run, suggest: Suggest): Line[] {
   ];
   if (run.status === 'FAILED') {
     const heading: Line = [statusOf(run), ` ${run.errorCode ?? ''}`];
-    return [[], heading, ...quoted(run.errorMessage ?? ''), ...(run.parent ? [] : remedies)];
+    return [
+      [],
+      heading,
+      ...quoted(run.errorMessage ?? ''),
+      ...(run.parent || run.erasedAt ? [] : remedies),
+    ];
   }
   if (run.suspension?.reason === 'CHILD_RUN') {
     const next = suggest('runs', 'watch', run.id);

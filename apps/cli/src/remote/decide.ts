@@ -87,7 +87,7 @@ function objectionTo(
   }
   // Otherwise, entering `approve RUN` a second time could pay twice.
   if (approved && !call && holds.some((hold) => isRepeat(hold, run))) {
-    return 'a call that was sent before is sent again only when --call names it.';
+    return 'a call that may have been made before is sent only when --call names it.';
   }
   return undefined;
 }
@@ -97,7 +97,9 @@ function isRepeat(hold: Hold, { toolCalls }: Run): boolean {
     (status === 'IN_DOUBT' || status === 'SUCCEEDED') &&
     name === hold.toolName &&
     isDeepStrictEqual(args, hold.arguments);
-  return hold.kind === 'IN_DOUBT' || hold.kind === 'REPEAT' || toolCalls.some(isSentAlike);
+  return (
+    ['IN_DOUBT', 'REPEAT'].includes(hold.kind) || hold.isAfterRestore || toolCalls.some(isSentAlike)
+  );
 }
 
 function describeReceipt(hold: Hold, verdict: Verdict, { holds }: Run): Line[] {
@@ -120,8 +122,7 @@ function verdictHeading(hold: Hold, { approved, result }: Verdict): Line {
   if (hold.kind === 'INPUT') {
     return [approved ? styled('green', 'Approved') : styled('red', 'Denied'), ' the message'];
   }
-  if (!approved && hold.kind === 'IN_DOUBT')
-    return [styled('yellow', 'Left unknown '), holdName(hold)];
+  if (!approved && hold.sentAt) return [styled('yellow', 'Left unknown '), holdName(hold)];
   if (!approved) return [styled('red', 'Denied '), holdName(hold)];
   if (hold.kind === 'QUESTION') return [styled('green', 'Answered '), holdName(hold)];
   const verb = result === undefined ? 'Approved ' : 'Recorded the result of ';

@@ -31,6 +31,7 @@ export interface HoldView {
   openedAt?: Date;
   sentAt?: Date;
   idempotencyKey?: string;
+  isAfterRestore: boolean;
   arguments: Json;
   parameters?: JsonObject;
   result?: Json;
@@ -59,6 +60,7 @@ export function holdView(hold: Hold, requester: Person): HoldView {
     openedAt: dateOf(hold.openedAt),
     sentAt: dateOf(hold.sent?.at),
     idempotencyKey: hold.sent?.key,
+    isAfterRestore: hold.isAfterRestore ?? false,
     arguments: hold.arguments,
     parameters: hold.editing?.parameters,
     result: hold.result,

@@ -210,6 +210,8 @@ export interface Hold extends Omit<Held, 'type'> {
   /** Those made on this very hold, oldest first. */
   decisions?: Omit<Decided, 'type' | 'holdId' | 'rules'>[];
   settlement?: Settlement;
+  /** Set for display: it was open in a database that has since been restored. */
+  isAfterRestore?: true;
   /** How long it was open before people approved or denied it. */
   waitedMs?: number;
   /** For a descendant's hold: the run that has it, and the call of this run that leads there. */

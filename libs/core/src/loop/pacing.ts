@@ -15,6 +15,8 @@ export async function paced<Decision>(
   stop: AbortSignal,
 ): Promise<Decision | undefined> {
   for (let ownMs = 0; ownMs < SLICE_MS || !stop.aborted;) {
+    // The run that used up the slice lines up behind those that were waiting, or it would win each time.
+    if (spentMs > SLICE_MS) await Promise.resolve();
     while (spentMs > SLICE_MS) await (pause ??= letOthersIn());
     const startedAt = performance.now();
     const piece = pieces.next();

@@ -82,9 +82,13 @@ function areIdentical(a: { fingerprints: string[] }, b: { fingerprints: string[]
   return a.fingerprints.some((print) => b.fingerprints.includes(print));
 }
 
-function describe({ name, arguments: args, origin }: KnownWrite, isIdentical: boolean): string {
+function describe(
+  { name, arguments: args, origin, sent }: KnownWrite,
+  isIdentical: boolean,
+): string {
   const where = origin === 'fork' ? ' in another branch of this conversation' : '';
-  if (isIdentical) return `An identical call${where}`;
+  const when = sent?.at ? `, sent at ${new Date(sent.at).toISOString()},` : '';
+  if (isIdentical) return `An identical call${where}${when}`;
   const json = JSON.stringify(args);
   const shown =
     json.length > ARGUMENT_CHARACTERS

@@ -40,6 +40,7 @@ export function warnOfRestore(state: RunState, restoredAt: number): void {
   for (const hold of openHolds(state)) {
     const isWrite = hold.kind !== 'QUESTION' && hold.editing?.tool.effect !== 'read';
     if (!isWrite || !callIds.has(hold.callId ?? '') || hold.reason?.includes(FORGOTTEN)) continue;
+    hold.isAfterRestore = true;
     hold.reason = [FORGOTTEN, hold.reason].filter(Boolean).join('\n');
   }
 }

@@ -25,16 +25,16 @@ export function checkErasure(request: ErasureRequest, span: RunSpan, now: number
   const { agentRunIds, all } = request;
   const filter = request.filter ?? {};
   const [unset] = Object.entries(filter).find(([, value]) => value === null) ?? [];
-  if (unset) throw invalid(`filter.${unset} is null. Give a value, or leave it out.`);
+  if (unset) throw invalid(`filter.${unset} is null, so nothing was erased.`);
   if (agentRunIds === null || agentRunIds?.length === 0) {
-    throw invalid('agentRunIds is empty. Give an id, or leave it out.');
+    throw invalid('agentRunIds is empty, so nothing was erased.');
   }
   if (all) return;
 
   const { status, agentName, context } = filter;
   for (const [key, value] of Object.entries({ status, agentName, context })) {
     const empty = value === undefined ? undefined : findEmpty(value, `filter.${key}`);
-    if (empty) throw invalid(`${empty} is empty. Give a value, or leave it out.`);
+    if (empty) throw invalid(`${empty} is empty, so nothing was erased.`);
   }
   if (!agentRunIds && !isNarrowing(filter, span, now)) {
     throw invalid('The filter narrows nothing. To erase every finished run, set `all`.');

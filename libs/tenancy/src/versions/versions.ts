@@ -38,7 +38,7 @@ export function checkVersion({ expectedVersion }: VersionedWrite, comparison: Co
   const message = [
     `${subject} ${describeChange(expectedVersion, currentVersion)}, so nothing was changed.`,
     ...(effects.length > 0 ? [`This write would ${effects.join('; ')}.`] : []),
-    `To go ahead, send it again with expectedVersion "${currentVersion}".`,
+    `To go ahead, send it again with the expected version "${currentVersion}".`,
   ];
   throw new Refusal('CONFLICT', message.join(' '), {
     currentVersion,
