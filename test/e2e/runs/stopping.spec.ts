@@ -21,10 +21,7 @@ beforeAll(async () => {
 afterAll(() => stage?.stop());
 
 /** An organization of its own, with a run whose model is in the middle of asking for `calls`. */
-async function begin(
-  calls,
-  { agent = 'desk', tool = undefined, before = (_owner) => undefined } = {},
-) {
+async function begin(calls, { agent = 'desk', tool = undefined, before = undefined } = {}) {
   const org = randomUUID();
   const owner = await stage.stack.addMember({ org });
   const approver = await stage.stack.addMember({ org, role: 'MEMBER', groups: ['finance'] });
@@ -38,7 +35,7 @@ async function begin(
     tool,
     { org },
   );
-  await before(owner);
+  await before?.(owner);
   const { id } = await scene.start(agent, 'Go');
   await waitFor(() => scene.requests().length === ({ lead: 2, chief: 3 }[agent] ?? 1));
   const rows = () =>

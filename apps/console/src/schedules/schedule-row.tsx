@@ -131,7 +131,12 @@ function RowActions({ schedule }: Props) {
             variant="ghost"
             size="small"
             isBusy={toggle.isPending}
-            onClick={() => toggle.mutate({ input: { scheduleId: id } })}
+            // A stop is never refused for being stale.
+            onClick={() =>
+              toggle.mutate({
+                input: { scheduleId: id, expectedVersion: isActive ? null : schedule.version },
+              })
+            }
           >
             {isActive ? 'Pause' : 'Resume'}
           </Button>
