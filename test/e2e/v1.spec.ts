@@ -338,7 +338,7 @@ test.concurrent('without auth, only loopback is served, and no foreign page', as
 describe('the requests in the docs', () => {
   const refundOnce = () => inOrder({ calls: [call('refund')] });
   const blocksOf = (page: string, language: string) =>
-    readFileSync(join(__dirname, '../../docs', page), 'utf8')
+    readFileSync(join(__dirname, '../../docs/reference', page), 'utf8')
       .split('```')
       .filter((block) => block.startsWith(`${language}\n`))
       .map((block) => block.slice(language.length).trim());

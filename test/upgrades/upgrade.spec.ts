@@ -42,7 +42,7 @@ describe.each(recordedReleases())('since release $version', ({ read }) => {
 
   afterAll(() => Promise.all([stack?.stop(), shop?.close()]));
 
-  test('no migration was edited, or put before its last (see docs/upgrading.md)', () => {
+  test('no migration was edited, or put before its last (see docs/operate/backup.md)', () => {
     const released = Object.entries(JSON.parse(read('migrations.json')));
     expect(Object.entries(migrationDigests()).slice(0, released.length)).toEqual(released);
   });

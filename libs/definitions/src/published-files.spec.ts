@@ -22,7 +22,7 @@ test.each([
   expect(fitsSchema(parse(text))).toBe(false);
 });
 
-test.each(['agents', 'backends', 'tools', 'hooks'])(
+test.each(['reference/agent-files', 'guides/models', 'guides/tools', 'guides/typescript'])(
   'the agents in docs/%s.md load, and fit the schema for editors',
   (page) => {
     const blocks = [...read(`docs/${page}.md`).matchAll(/```yaml\n(.*?)```/gs)].map(

@@ -15,7 +15,7 @@ const sha256 = (...parts: (string | Buffer)[]) =>
 
 const lines = (...parts: unknown[]) => parts.join('\n');
 
-/** Reads an export by the format in docs/audit.md, and works every hash and signature out again. */
+/** Reads an export by the format in docs/operate/audit.md, and works every hash and signature out again. */
 export function readJournals({ exported, publicKey }: Evidence) {
   const jwk = { kty: 'OKP', crv: 'Ed25519', x: publicKey.replace('ed25519:', '') };
   const key = createPublicKey({ format: 'jwk', key: jwk });

@@ -23,7 +23,7 @@ interface Access {
   fingerprint: string;
 }
 
-/** Decides what a run may read and reach. docs/security.md has the table. */
+/** Decides what a run may read and reach. docs/operate/security.md has the table. */
 @Injectable()
 export class RunAccess {
   private readonly guarded: Network;

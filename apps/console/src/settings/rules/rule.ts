@@ -1,4 +1,4 @@
-/** A rule in the keys of docs/rules.md, as the API gives and takes it. */
+/** A rule in the keys of docs/guides/approvals.md, as the API gives and takes it. */
 export interface Rule {
   name?: string;
   on?: 'tool_call' | 'input';
