@@ -15,8 +15,8 @@ const { openToolbox } = require(library);
   for (const [module, source] of JSON.parse(steps)) {
     if (source) writeFileSync(folder + '/' + module, source);
     const tool = { type: 'function', name: 'pay', module, export: 'pay', parameters: {}, timeoutMs: 30000 };
-    const { tools, lacks } = await openToolbox({ tools: [tool], skills: [] }, { folder });
-    seen.push(lacks[0] ?? (await tools()[0].call({}, { run: { user: {} } })).outcome);
+    const { tools, missing } = await openToolbox({ tools: [tool], skills: [] }, { folder });
+    seen.push(missing[0] ?? (await tools()[0].call({}, { run: { user: {} } })).outcome);
   }
   console.log(JSON.stringify(seen));
 })();`;

@@ -31,12 +31,12 @@ export function modelUnderTest(api) {
 
   async function ask(scripted, options = {}) {
     reply = scripted;
-    const { backend, surroundings, messages = [user('Hi')], tools = [] } = options;
+    const { backend, dependencies, messages = [user('Hi')], tools = [] } = options;
     const { signal = new AbortController().signal } = options;
     const defaults = { api, model: 'small', retries: 4, settings: {} };
     const { model, secrets } = createModel(
       { ...defaults, apiKey: KEY, baseUrl: server.baseUrl, ...backend },
-      { variable: () => undefined, network: OPEN_NETWORK, ...surroundings },
+      { variable: () => undefined, network: OPEN_NETWORK, ...dependencies },
     );
     const deltas = [];
     const onDelta = options.onDelta ?? ((delta) => deltas.push(delta));

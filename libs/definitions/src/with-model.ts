@@ -3,7 +3,7 @@ import type { NamedBackend } from './load-backends';
 import { DEMO, executorSchema } from './schema/executor';
 import { inferApi, KEY_NAMES, withoutPrefix } from './schema/provider';
 
-interface Surroundings {
+interface ModelSources {
   backends: NamedBackend[];
   variable: (name: string) => string | undefined;
 }
@@ -12,7 +12,7 @@ interface Surroundings {
 export function withModel(
   { backendName, ...definition }: AgentDefinition,
   model: string,
-  { backends, variable }: Surroundings,
+  { backends, variable }: ModelSources,
 ): AgentDefinition {
   const named = backends.find(({ name }) => name === (backendName ?? name))?.backend;
   const usual = definition.backend ?? named;

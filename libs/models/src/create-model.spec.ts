@@ -111,27 +111,27 @@ describe.each(MODEL_APIS)('%s', (api) => {
       const variables = { [urlVariable]: new URL('/', baseUrl()).href, [keyVariable]: 'from-env' };
       const { sent } = await ask(OK, {
         backend: { apiKey: undefined, baseUrl: undefined },
-        surroundings: { variable: (name) => variables[name] },
+        dependencies: { variable: (name) => variables[name] },
       });
       expect(sent.api).toBe(api);
       expect(sent.headers[keyHeader]).toMatch(/from-env$/);
     });
 
     it("gets a member's key in place of the backend's own, which need not be set", async () => {
-      const options = { backend: { apiKey: '${UNSET}' }, surroundings: { key: 'members\n' } };
+      const options = { backend: { apiKey: '${UNSET}' }, dependencies: { key: 'members\n' } };
       const { sent, secrets } = await ask(OK, options);
       expect(sent.headers[keyHeader]).toMatch(/members$/);
       expect(secrets).toEqual(['members']);
     });
 
     it("of an agent's own choosing gets no key of the server's", async () => {
-      const options = { backend: { apiKey: undefined }, surroundings: { variable: () => KEY } };
+      const options = { backend: { apiKey: undefined }, dependencies: { variable: () => KEY } };
       expect((await ask(OK, options)).sent.headers).not.toHaveProperty(keyHeader);
     });
 
     it('is not reached at a private address that the network refuses', async () => {
       const { failure, requests } = await ask(OK, {
-        surroundings: { network: guardedNetwork([]) },
+        dependencies: { network: guardedNetwork([]) },
       });
       expect(requests).toEqual([]);
       expect(failure.code).toBe('provider_not_configured');
@@ -164,8 +164,8 @@ describe.each(MODEL_APIS)('%s', (api) => {
       [{ totalMs: 100 }, 'did not end within 0.1 s'],
       [{ bytes: 64 }, 'stream passed'],
     ])('fails past the limit %j', async (limit, words) => {
-      const surroundings = { limits: { ...STREAM_LIMITS, ...limit } };
-      const { failure } = await ask({ ...HALF, stall: never }, { surroundings });
+      const dependencies = { limits: { ...STREAM_LIMITS, ...limit } };
+      const { failure } = await ask({ ...HALF, stall: never }, { dependencies });
       expect(failure.message).toContain(words);
     });
 

@@ -23,7 +23,7 @@ const PROTOCOLS = {
   google,
 };
 
-interface Surroundings extends Credentials {
+interface ModelDependencies extends Credentials {
   network: Network;
   limits?: StreamLimits;
 }
@@ -41,7 +41,7 @@ const NO_BACKEND = presentable({
  */
 export function createModel(
   backend: BackendDefinition | undefined,
-  { network, limits = STREAM_LIMITS, ...credentials }: Surroundings,
+  { network, limits = STREAM_LIMITS, ...credentials }: ModelDependencies,
 ): { model: Model; secrets: string[] } {
   if (!backend) return unusable({ kind: 'failed', failure: NO_BACKEND });
   if (backend.api === 'demo') return { model: demoModel(backend.script), secrets: [] };

@@ -38,8 +38,8 @@ export function streamedModel(
     if (!(error instanceof ModelFault)) {
       return new ModelFault('invalid_response', `The answer is not in the ${backend.api} format`);
     }
-    const lacksKey = error.code === 'invalid_api_key' && !apiKey;
-    return lacksKey ? new ModelFault('missing_api_key', error.message) : error;
+    const hasNoKey = error.code === 'invalid_api_key' && !apiKey;
+    return hasNoKey ? new ModelFault('missing_api_key', error.message) : error;
   }
 
   return {

@@ -1,8 +1,8 @@
 export { HostFolders } from './host-folders';
-export type { Lack } from './lack';
+export type { MissingDependency } from './missing-dependency';
 export { McpConnections } from './mcp/connections';
-export { lacksInCode } from './modules/lacks-in-code';
+export { findMissingCode } from './modules/find-missing-code';
 export { argumentParser } from './arguments/parser';
-export { equip, type Equipped } from './equip';
+export { attachTools, type AgentWithTools } from './attach-tools';
 export { functionCaller, type ToolFunction } from './function/function-tool';
-export { openToolbox } from './toolbox';
+export { openToolbox, type ToolDependencies } from './toolbox';

@@ -14,7 +14,7 @@ import { codeTool } from './code/code-tool';
 import { functionCaller } from './function/function-tool';
 import { HostFolders } from './host-folders';
 import { httpCaller } from './http/http-tool';
-import { type Lack, lackOfTool } from './lack';
+import { type MissingDependency, toMissingTool } from './missing-dependency';
 import type { McpConnections } from './mcp/connections';
 import { endpointOf } from './mcp/endpoint';
 import { ServerTools } from './mcp/server-tools';
@@ -31,9 +31,9 @@ const SUB_AGENT_PARAMETERS = {
   additionalProperties: false,
 };
 
-type Equipment = Pick<AgentDefinition, 'organizationId' | 'tools' | 'rules' | 'skills' | 'code'>;
+type ToolOwner = Pick<AgentDefinition, 'organizationId' | 'tools' | 'rules' | 'skills' | 'code'>;
 
-export interface Surroundings {
+export interface ToolDependencies {
   /** What modules are relative to, and where stdio servers start. */
   folder: string;
   variable: (name: string) => string | undefined;
@@ -52,40 +52,43 @@ export interface Toolbox {
   tools: () => Tool[];
   secrets: string[];
   /** What only opening the toolbox again can find. */
-  lacks: Lack[];
+  missing: MissingDependency[];
   /** Connects to the MCP servers that are not connected, and says what they lack. Never rejects. */
-  reachServers: () => Promise<Lack[]>;
+  reachServers: () => Promise<MissingDependency[]>;
 }
 
 /** Never rejects. */
-export async function openToolbox(agent: Equipment, surroundings: Surroundings): Promise<Toolbox> {
+export async function openToolbox(
+  agent: ToolOwner,
+  dependencies: ToolDependencies,
+): Promise<Toolbox> {
   const own: Tool[] = [];
   const servers: ServerTools[] = [];
   const secrets: string[] = [];
-  const lacks: Lack[] = [];
+  const missing: MissingDependency[] = [];
   for (const definition of agent.tools) {
-    const variables = new Variables(surroundings.variable, agent.organizationId !== undefined);
+    const variables = new Variables(dependencies.variable, agent.organizationId !== undefined);
     const isCode = runsCode(definition);
     const network = findTenantInToolHost(definition)
-      ? surroundings.guardedNetwork
-      : surroundings.network;
+      ? dependencies.guardedNetwork
+      : dependencies.network;
     try {
       if (isCode && agent.organizationId) throw new Error("An organization's agent runs no code.");
       if (definition.type === 'mcp') {
-        servers.push(...openServer(definition, agent, variables, { ...surroundings, network }));
+        servers.push(...openServer(definition, agent, variables, { ...dependencies, network }));
       } else {
-        own.push(await openTool(definition, agent, variables, { ...surroundings, network }));
+        own.push(await openTool(definition, agent, variables, { ...dependencies, network }));
       }
     } catch (error) {
-      lacks.push(lackOfTool(definition.name, error, isCode));
+      missing.push(toMissingTool(definition.name, error, isCode));
     }
-    lacks.push(...variables.lacks());
+    missing.push(...variables.missing());
     secrets.push(...variables.secrets);
   }
   return {
     tools: joined([...own, ...skillTools(agent.skills)], servers),
     secrets,
-    lacks,
+    missing,
     reachServers: async () => (await Promise.all(servers.map((server) => server.reach()))).flat(),
   };
 }
@@ -98,9 +101,9 @@ function runsCode(definition: ToolDefinition): boolean {
 
 async function openTool(
   definition: Exclude<ToolDefinition, McpToolDefinition>,
-  { code }: Equipment,
+  { code }: ToolOwner,
   variables: Variables,
-  { folder, network, chooseSubAgent }: Surroundings,
+  { folder, network, chooseSubAgent }: ToolDependencies,
 ): Promise<Tool> {
   const { name, description } = definition;
   if (definition.type === 'function' && code && definition.module === code.module) {
@@ -132,9 +135,9 @@ async function openTool(
 /** A server is not started with a variable left empty. */
 function openServer(
   definition: McpToolDefinition,
-  agent: Equipment,
+  agent: ToolOwner,
   variables: Variables,
-  { folder, network, connections, runsOf }: Surroundings,
+  { folder, network, connections, runsOf }: ToolDependencies,
 ): ServerTools[] {
   const place = { folder, network, organizationId: runsOf, isGuarded: network !== OPEN_NETWORK };
   const endpoint = endpointOf(definition.server, variables, place);

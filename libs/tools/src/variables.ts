@@ -1,5 +1,5 @@
 import { secretsInVariable, type VariablePlace } from '@holdpoint/core';
-import type { Lack } from './lack';
+import type { MissingDependency } from './missing-dependency';
 
 /** Reads `${NAME}` for one tool, and keeps track of what is unset and what is secret. */
 export class Variables {
@@ -32,7 +32,7 @@ export class Variables {
     }
   }
 
-  lacks(): Lack[] {
+  missing(): MissingDependency[] {
     return [...this.unset].map((name) => ({
       kind: 'secret',
       name,

@@ -19,12 +19,12 @@ export function mcpWorker() {
         connections,
       },
     );
-    const lacks = [...toolbox.lacks, ...(await toolbox.reachServers())];
+    const missing = [...toolbox.missing, ...(await toolbox.reachServers())];
     const tool = (name) => toolbox.tools().find((each) => each.name === `srv__${name}`);
     const call = (name, args = {}) => tool(name).call(args, { run, idempotencyKey: 'key-1' });
     const outcome = async (name, args) => (await call(name, args)).outcome;
     const names = () => toolbox.tools().map(({ name }) => name);
-    return { ...toolbox, lacks, tool, call, outcome, names };
+    return { ...toolbox, missing, tool, call, outcome, names };
   }
 
   return { open, close: () => connections.close() };

@@ -28,7 +28,7 @@ const holdTheClock = () =>
 describe('the list', () => {
   it('is refused when its pages together are too large', async () => {
     for (const tool of server.tools) tool.description = 'x'.repeat(1.1 * MiB);
-    expect((await open()).lacks).toMatchObject([{ cause: expect.stringContaining('5 MiB') }]);
+    expect((await open()).missing).toMatchObject([{ cause: expect.stringContaining('5 MiB') }]);
   });
 
   it("has its schemas compiled for the operator's agents only", async () => {
@@ -63,14 +63,16 @@ describe('the list', () => {
     const rules = [{ tools: ['srv__refund', 'srv__x*', 'srv__B', 'srv__p*', '*__delete'] }];
     const box = await open({ allowed: ['pay', 'void'], agent: { rules } });
     expect(box.names()).toEqual(['srv__pay']);
-    expect(box.lacks.map(({ name }) => name)).toEqual(['srv__void', 'srv__refund', 'srv__x*']);
+    expect(box.missing.map(({ name }) => name)).toEqual(['srv__void', 'srv__refund', 'srv__x*']);
     server.tools.push({ name: 'void' }, { name: 'refund' }, { name: 'x1' });
     expect(await box.reachServers()).toEqual([]);
   });
 
   it('is refused if it never ends', async () => {
     server.tools = Array(2100).fill({ name: 'again' });
-    expect((await open()).lacks).toMatchObject([{ cause: expect.stringContaining('1000 pages') }]);
+    expect((await open()).missing).toMatchObject([
+      { cause: expect.stringContaining('1000 pages') },
+    ]);
   });
 
   it('gives each tool the effect of its hints, unless the file sets one', async () => {
@@ -106,18 +108,18 @@ describe('a connection', () => {
   });
 
   it('is not made while a secret is unset', async () => {
-    const { lacks } = await open({}, { Authorization: 'Bearer ${org.TOKEN}' });
-    expect(lacks).toEqual([{ kind: 'secret', name: 'org.TOKEN', isLocal: false }]);
+    const { missing } = await open({}, { Authorization: 'Bearer ${org.TOKEN}' });
+    expect(missing).toEqual([{ kind: 'secret', name: 'org.TOKEN', isLocal: false }]);
     expect(server.handshakes).toEqual([]);
   });
 
   it("is refused to an organization's agent at a private address, though an operator's has one", async () => {
     await open();
-    const { lacks } = await open({
+    const { missing } = await open({
       network: guardedNetwork([]),
       agent: { organizationId: 'org-1' },
     });
-    expect(lacks).toMatchObject([{ cause: expect.stringContaining('HOLDPOINT_ALLOW_HOSTS') }]);
+    expect(missing).toMatchObject([{ cause: expect.stringContaining('HOLDPOINT_ALLOW_HOSTS') }]);
     expect(server.handshakes).toHaveLength(1);
   });
 

@@ -127,7 +127,7 @@ describe('a stdio server', () => {
     ['is not installed', stdio([], {}, './absent'), 'ENOENT'],
     ['ends at once', stdio(['-e', 'console.error("No licence")']), 'No licence'],
   ])('that %s is lacking on this worker, with the cause', async (_, server, cause) => {
-    expect((await worker.open(server, { folder })).lacks).toEqual([
+    expect((await worker.open(server, { folder })).missing).toEqual([
       { kind: 'tool', name: 'srv', isLocal: true, cause: expect.stringContaining(cause) },
     ]);
   });
@@ -136,6 +136,6 @@ describe('a stdio server', () => {
     const agent = { organizationId: 'org-1' };
     const box = await worker.open(stdio(['-e', STDIO_SERVER]), { folder, agent });
     expect(box.names()).toEqual([]);
-    expect(box.lacks).toMatchObject([{ name: 'srv' }]);
+    expect(box.missing).toMatchObject([{ name: 'srv' }]);
   });
 });

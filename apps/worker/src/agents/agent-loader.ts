@@ -2,7 +2,7 @@ import { AgentCatalogue, Backends, RunAccess } from '@holdpoint/agents';
 import { secretsIn, Settings } from '@holdpoint/config';
 import type { Agent, Suspension } from '@holdpoint/core';
 import { outlastOutage } from '@holdpoint/database';
-import { type Lack, McpConnections } from '@holdpoint/tools';
+import { type MissingDependency, McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { assemble, type Assembly } from './assemble';
@@ -51,7 +51,7 @@ export class AgentLoader {
       return undefined;
     }
     const { agent } = assembly;
-    const lacks = [...assembly.lacks, ...(await assembly.reachServers())];
+    const lacks = [...assembly.missing, ...(await assembly.reachServers())];
     if (lacks.length === 0) {
       this.lacking.delete(version);
       return { kind: 'ready', agent };
@@ -105,12 +105,12 @@ export class AgentLoader {
     try {
       return (assembly = await assembling);
     } finally {
-      if (assembly?.lacks.length !== 0) this.assemblies.delete(key);
+      if (assembly?.missing.length !== 0) this.assemblies.delete(key);
     }
   }
 
   /** A run may come back many times before another worker takes it, or the lack is mended. */
-  private warnOnce({ name, agent }: Assembly, lacks: Lack[]): void {
+  private warnOnce({ name, agent }: Assembly, lacks: MissingDependency[]): void {
     const missing = lacks.map((lack) => lack.name);
     // A secret that is set, and still of no use, is news. A server's last words may differ each time.
     const secrets = lacks.filter(({ kind }) => kind === 'secret');
@@ -123,7 +123,7 @@ export class AgentLoader {
   }
 }
 
-function suspensionFor(lacks: Lack[]): Suspension {
+function suspensionFor(lacks: MissingDependency[]): Suspension {
   const tools = lacks.filter(({ kind }) => kind === 'tool');
   const missing = [...new Set((tools.length > 0 ? tools : lacks).map(({ name }) => name))];
   return { reason: tools.length > 0 ? 'MISSING_TOOLS' : 'MISSING_SECRETS', missing };

@@ -1,15 +1,15 @@
 import { type Agent, type AgentDefinition, type BackendDefinition, FREE } from '@holdpoint/core';
 import { createModel } from '@holdpoint/models';
 import { observeAgent } from '@holdpoint/telemetry';
-import { equip, type Equipped } from '@holdpoint/tools';
+import { attachTools, type AgentWithTools } from '@holdpoint/tools';
 
-type Surroundings = Parameters<typeof equip>[1] & {
+type Surroundings = Parameters<typeof attachTools>[1] & {
   model: Parameters<typeof createModel>[1];
   serverSecrets: string[];
   whyUnset: (variable: string) => string;
 };
 
-export interface Assembly extends Equipped {
+export interface Assembly extends AgentWithTools {
   name: string;
   agent: Agent;
 }
@@ -22,7 +22,7 @@ export async function assemble(
 ): Promise<Assembly> {
   const { serverSecrets, whyUnset } = surroundings;
   const { model, secrets } = createModel(backend, surroundings.model);
-  const { agent, lacks, reachServers } = await equip(definition, surroundings, [
+  const { agent, missing, reachServers } = await attachTools(definition, surroundings, [
     ...secrets,
     ...serverSecrets,
   ]);
@@ -38,7 +38,7 @@ export async function assemble(
       },
       backend,
     ),
-    lacks: lacks.map((lack) =>
+    missing: missing.map((lack) =>
       lack.kind === 'secret' ? { ...lack, cause: whyUnset(lack.name) } : lack,
     ),
     reachServers,

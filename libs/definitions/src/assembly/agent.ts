@@ -4,7 +4,7 @@ import { loadSkills } from '../folder/skills';
 import { loadPrompt } from '../load-prompt';
 import { placeIn } from '../loading';
 import { guardsOutsideTools } from '../misplaced-guards';
-import { lackingFeatures } from '../omnigent/lacking-features';
+import { findUnsupportedFeatures } from '../omnigent/unsupported-features';
 import { policyRules } from '../omnigent/policy-rules';
 import { refuse, report, type Place } from '../problems';
 import { listedRules } from '../rules/agent-rules';
@@ -77,7 +77,7 @@ function checkedKeys({ config, parent }: Draft, assembly: Assembly): AgentKeys |
   const keys = check<AgentKeys>(parent ? subAgentSchema : agentSchema, config, assembly);
   if (!keys) return undefined;
   report(assembly, guardsOutsideTools(config));
-  assembly.warnings.push(...lackingFeatures(config, keys.executor?.harness));
+  assembly.warnings.push(...findUnsupportedFeatures(config, keys.executor?.harness));
   if (parent && keys.access) {
     const message = '"access" would have no effect on a sub-agent. Put it on the top agent';
     refuse(assembly, placeIn(config, 'access'), message);

@@ -4,7 +4,7 @@ import { distance } from 'fastest-levenshtein';
 import { partOf, placeIn, type Source } from '../loading';
 import type { Problems } from '../problems';
 import type { AgentKeys } from '../schema/agent';
-import { lackingKeysIn } from './lacking-features';
+import { findUnsupportedKeys } from './unsupported-features';
 import type { Policy } from './policy-schema';
 
 /** The rules that do exactly what an agent's fixed-action policies do in Omnigent. */
@@ -26,7 +26,7 @@ export function policyRules(
         problems.errors.push({ ...place, message: fault });
         return [];
       }
-      problems.warnings.push(...lackingKeysIn(partOf(section, name)));
+      problems.warnings.push(...findUnsupportedKeys(partOf(section, name)));
       for (const message of doubtsAbout(policy, tools))
         problems.warnings.push({ ...place, message });
       return toRules(policy, tools);

@@ -74,10 +74,10 @@ function checkArguments(
   }
   for (const path of read) {
     const name = path.join('.');
-    const lacking = tools.filter((tool) => !mayTake(tool, ...path));
-    if (!lacking[0]) continue;
-    const message = `"when" reads args.${name}, which tool "${lacking[0].name}" does not declare`;
-    if (lacking.length === tools.length) errors.push({ ...placeIn(source, 'when'), message });
+    const undeclaring = tools.filter((tool) => !mayTake(tool, ...path));
+    if (!undeclaring[0]) continue;
+    const message = `"when" reads args.${name}, which tool "${undeclaring[0].name}" does not declare`;
+    if (undeclaring.length === tools.length) errors.push({ ...placeIn(source, 'when'), message });
     else if (!tested.includes(path[0] ?? '')) {
       const advice = 'A condition that fails matches. Test for it with has(…)';
       warnings.push({ ...placeIn(source, 'when'), message: `${message}. ${advice}` });

@@ -1,6 +1,6 @@
 import { LIMITS } from '@holdpoint/core';
 import { z } from 'zod';
-import { LACKING_KEYS } from '../omnigent/lacking-features';
+import { UNSUPPORTED_KEYS } from '../omnigent/unsupported-features';
 import { guardrailsSchema, policiesSchema } from '../omnigent/policy-schema';
 import { executorSchema } from './executor';
 import { jsonSchema } from './json-schema';
@@ -95,10 +95,10 @@ const agentKeys = {
   interaction: ignored,
 };
 
-const lacking = Object.fromEntries(LACKING_KEYS.map((key) => [key, ignored]));
+const unsupported = Object.fromEntries(UNSUPPORTED_KEYS.map((key) => [key, ignored]));
 
 function agentWith<Name extends z.ZodType>(name: Name) {
-  return mapping({ ...(lacking as object), ...agentKeys, name });
+  return mapping({ ...(unsupported as object), ...agentKeys, name });
 }
 
 export const agentSchema = agentWith(name);

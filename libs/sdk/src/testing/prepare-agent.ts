@@ -1,7 +1,7 @@
 import { type Agent, type AgentDefinition, FREE, type Tool } from '@holdpoint/core';
 import { OPEN_NETWORK } from '@holdpoint/network';
 import {
-  equip,
+  attachTools,
   functionCaller,
   HostFolders,
   McpConnections,
@@ -27,7 +27,7 @@ export async function prepareAgent(
   { model, tools: standIns = {}, env = {} }: Setting,
 ): Promise<Omit<Agent, 'model'>> {
   refuseOutOfReach(definition, model);
-  const { agent, lacks } = await equip(
+  const { agent, missing } = await attachTools(
     { ...definition, tools: definition.tools.filter(({ type }) => type !== 'mcp') },
     {
       folder,
@@ -40,8 +40,8 @@ export async function prepareAgent(
     },
     [],
   );
-  if (lacks.length > 0) {
-    const causes = lacks.map(
+  if (missing.length > 0) {
+    const causes = missing.map(
       ({ name, cause = 'Give it a value in `env`.' }) => `${name}: ${cause}`,
     );
     throw new Error([`Agent "${definition.name}" cannot run.`, ...causes].join('\n'));

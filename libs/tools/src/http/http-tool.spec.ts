@@ -152,7 +152,7 @@ describe('variables', () => {
 
   it('that are unset or empty are missing', async () => {
     const toolbox = await open({ url: '${URL}/tool', headers: { A: '${B} ${URL}' } }, { B: '' });
-    expect(toolbox.lacks).toEqual(
+    expect(toolbox.missing).toEqual(
       ['URL', 'B'].map((name) => ({ kind: 'secret', name, isLocal: true })),
     );
   });
@@ -162,7 +162,7 @@ describe('variables', () => {
     const variables = { AREA: 'plain', 'user.HOOK': 'personal' };
     const operators = await open({ path }, variables);
     expect(operators.secrets).toEqual(['personal']);
-    expect(operators.lacks).toEqual([{ kind: 'secret', name: 'org.UNSET', isLocal: false }]);
+    expect(operators.missing).toEqual([{ kind: 'secret', name: 'org.UNSET', isLocal: false }]);
     const uploaded = await open({ path, organizationId: 'org-1' }, variables);
     expect(uploaded.secrets).toEqual(['plain', 'personal']);
   });

@@ -80,7 +80,7 @@ function stdioEndpoint(
     ),
     cwd: folder,
   };
-  if (variables.lacks().length > 0) return undefined;
+  if (variables.missing().length > 0) return undefined;
   return {
     key: digest([address, organizationId]),
     address,
@@ -101,7 +101,7 @@ function httpEndpoint(
     return headerTemplates(Object.fromEntries(entries), variables);
   };
   const [fixedHeaders, callHeaders] = [headersThat(false), headersThat(true)];
-  if (variables.lacks().length > 0) return undefined;
+  if (variables.missing().length > 0) return undefined;
 
   const { authorization } = template;
   const url = template.fill({});

@@ -10,7 +10,7 @@ import {
 } from '@holdpoint/core';
 import { closest } from 'fastest-levenshtein';
 import { argumentParser } from '../arguments/parser';
-import { type Lack, lackOfTool } from '../lack';
+import { type MissingDependency, toMissingTool } from '../missing-dependency';
 import type { McpConnections } from './connections';
 import type { Endpoint } from './endpoint';
 import { codeOf, describeFailure } from './failure';
@@ -39,7 +39,7 @@ export class ServerTools {
   }
 
   /** Connects if need be, and says what the agent's file names that the server does not have. */
-  async reach(): Promise<Lack[]> {
+  async reach(): Promise<MissingDependency[]> {
     const { isLocal } = this.endpoint;
     try {
       const connection = await this.connections.connect(this.endpoint);
@@ -49,10 +49,12 @@ export class ServerTools {
         await connection.listAgain();
         this.adopt(connection.tools);
       }
-      return this.unlisted.map((name) => lackOfTool(name, this.whyUnlisted(name), isLocal));
+      return this.unlisted.map((name) => toMissingTool(name, this.whyUnlisted(name), isLocal));
     } catch (error) {
       const isNotInstalled = codeOf(error) === 'ENOENT';
-      return [lackOfTool(this.definition.name, describeFailure(error), isLocal || isNotInstalled)];
+      return [
+        toMissingTool(this.definition.name, describeFailure(error), isLocal || isNotInstalled),
+      ];
     }
   }
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { AgentDefinition, HookModule } from '@holdpoint/core';
 import { codeOf } from '@holdpoint/definitions';
-import { type Lack, lackOfTool } from '../lack';
+import { type MissingDependency, toMissingTool } from '../missing-dependency';
 import { hooksIn } from './hook-exports';
 import { loadModule } from './load-module';
 
@@ -9,9 +9,9 @@ import { loadModule } from './load-module';
 export async function loadHooks(
   agent: Pick<AgentDefinition, 'hooks' | 'code' | 'organizationId'>,
   folder: string,
-): Promise<{ hooks: HookModule[]; lacks: Lack[] }> {
+): Promise<{ hooks: HookModule[]; missing: MissingDependency[] }> {
   const hooks: HookModule[] = [];
-  const lacks: Lack[] = [];
+  const missing: MissingDependency[] = [];
   for (const [at, path] of agent.hooks.entries()) {
     try {
       if (agent.organizationId) throw new Error("An organization's agent runs no code.");
@@ -21,8 +21,8 @@ export async function loadHooks(
           : await loadModule(resolve(folder, path), hooksIn),
       );
     } catch (error) {
-      lacks.push(lackOfTool(path, error, true));
+      missing.push(toMissingTool(path, error, true));
     }
   }
-  return { hooks, lacks };
+  return { hooks, missing };
 }

@@ -1,5 +1,5 @@
 import type { AgentDefinition } from '@holdpoint/core';
-import { lacksInCode } from '@holdpoint/tools';
+import { findMissingCode } from '@holdpoint/tools';
 
 /** Loads the modules of these agents and of those inside them, and says what is wrong with any. */
 export async function loadCode(
@@ -7,14 +7,14 @@ export async function loadCode(
 ): Promise<string[]> {
   const problems: string[] = [];
   for (const { definition, folder } of agents) {
-    const lacks = await lacksInCode(definition, folder);
+    const missing = await findMissingCode(definition, folder);
     const inside = definition.tools.flatMap((tool) =>
       tool.type === 'agent' && typeof tool.agent !== 'string'
         ? { definition: tool.agent, folder }
         : [],
     );
     problems.push(
-      ...lacks.map(({ name, cause }) => `${definition.name}: ${name}: ${cause}`),
+      ...missing.map(({ name, cause }) => `${definition.name}: ${name}: ${cause}`),
       ...(await loadCode(inside)),
     );
   }

@@ -1,7 +1,7 @@
 import { describeError } from './function/describe-error';
 
 /** One thing that an agent needs and does not have. */
-export interface Lack {
+export interface MissingDependency {
   kind: 'tool' | 'secret';
   name: string;
   /** Whether it belongs to this host, so that another worker may have it. */
@@ -10,6 +10,6 @@ export interface Lack {
   cause?: string;
 }
 
-export function lackOfTool(name: string, error: unknown, isLocal: boolean): Lack {
+export function toMissingTool(name: string, error: unknown, isLocal: boolean): MissingDependency {
   return { kind: 'tool', name, isLocal, cause: describeError(error) };
 }

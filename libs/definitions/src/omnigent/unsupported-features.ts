@@ -2,7 +2,7 @@ import { keysOf, partOf, placeIn, type Source } from '../loading';
 import type { Problem } from '../problems';
 import { HARNESSES } from '../schema/provider';
 
-export const LACKING_KEYS = [
+export const UNSUPPORTED_KEYS = [
   'os_env',
   'terminals',
   'timers',
@@ -17,11 +17,11 @@ export const LACKING_KEYS = [
 ];
 
 /** One warning for each of Omnigent's features that an agent asks for and will not get. */
-export function lackingFeatures(agent: Source, harness: string | undefined): Problem[] {
+export function findUnsupportedFeatures(agent: Source, harness: string | undefined): Problem[] {
   const builtins = partOf(agent, 'tools', 'builtins').root.value;
   const lacking = [
-    ...lackingKeysIn(agent),
-    ...lackingKeysIn(partOf(agent, 'guardrails')),
+    ...findUnsupportedKeys(agent),
+    ...findUnsupportedKeys(partOf(agent, 'guardrails')),
     ...(Array.isArray(builtins)
       ? [ignored(placeIn(agent, 'tools', 'builtins'), 'tools.builtins')]
       : []),
@@ -33,9 +33,9 @@ export function lackingFeatures(agent: Source, harness: string | undefined): Pro
   return [...lacking, { ...placeIn(agent, 'executor', ...key, 'harness'), message }];
 }
 
-export function lackingKeysIn(source: Source): Problem[] {
+export function findUnsupportedKeys(source: Source): Problem[] {
   return keysOf(source)
-    .filter((key) => LACKING_KEYS.includes(key))
+    .filter((key) => UNSUPPORTED_KEYS.includes(key))
     .map((key) => ignored(placeIn(source, key), key));
 }
 

@@ -3,23 +3,23 @@ import { HostFolders } from './host-folders';
 import { loadHooks } from './modules/load-hooks';
 import { outputFormat } from './output';
 import { skillsAppendix } from './skills';
-import { openToolbox, type Surroundings, type Toolbox } from './toolbox';
+import { openToolbox, type ToolDependencies, type Toolbox } from './toolbox';
 
-/** The agent may run only while neither `lacks` nor `reachServers` names anything. */
-export interface Equipped extends Pick<Toolbox, 'lacks' | 'reachServers'> {
+/** The agent may run only while neither `missing` nor `reachServers` names anything. */
+export interface AgentWithTools extends Pick<Toolbox, 'missing' | 'reachServers'> {
   agent: Omit<Agent, 'model'>;
 }
 
 /** Puts a definition together with its tools and hooks. Its runs never show `secrets`. */
-export async function equip(
+export async function attachTools(
   definition: AgentDefinition,
-  surroundings: Surroundings,
+  dependencies: ToolDependencies,
   secrets: string[],
-): Promise<Equipped> {
+): Promise<AgentWithTools> {
   const { prompt, rules, budget, history, maxSteps, maxTools, skills } = definition;
-  const { folder } = surroundings;
-  const toolbox = await openToolbox(definition, surroundings);
-  const { hooks, lacks } = await loadHooks(definition, folder);
+  const { folder } = dependencies;
+  const toolbox = await openToolbox(definition, dependencies);
+  const { hooks, missing } = await loadHooks(definition, folder);
   const format = definition.output && outputFormat(definition.output);
   const agent = {
     prompt,
@@ -37,5 +37,5 @@ export async function equip(
       paths: new HostFolders(folder).placeholders,
     }),
   };
-  return { agent, lacks: [...toolbox.lacks, ...lacks], reachServers: toolbox.reachServers };
+  return { agent, missing: [...toolbox.missing, ...missing], reachServers: toolbox.reachServers };
 }
