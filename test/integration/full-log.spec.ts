@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const LOGGING = join(__dirname, '../../dist/libs/logging/src/logger.js');
+const LOGGING = join(__dirname, '../../dist/libs/telemetry/src/logging/logger.js');
 
 const PROGRAM = `
   const logger = require(process.argv[1]).createLogger({ logLevel: 'info' });

@@ -1,5 +1,5 @@
 import { createModel } from '@holdpoint/models';
-import { OPEN_NETWORK } from '@holdpoint/network';
+import { OPEN_NETWORK } from '@holdpoint/tools';
 import { type ModelReply, type ModelServer, startModelServer } from './model-server';
 
 export const KEY = 'sk-test-0123456789';

@@ -1,7 +1,6 @@
 import './heap-growth';
 import type { AddressInfo } from 'node:net';
-import { runProcess } from '@holdpoint/logging';
-import { startTracing, tracing } from '@holdpoint/telemetry';
+import { runProcess, startTracing, tracing } from '@holdpoint/telemetry';
 import { createApi } from './create-api';
 
 runProcess(async (settings, logger) => {

@@ -1,5 +1,4 @@
-import { runProcess } from '@holdpoint/logging';
-import { startTracing, tracing } from '@holdpoint/telemetry';
+import { runProcess, startTracing, tracing } from '@holdpoint/telemetry';
 import { NestFactory } from '@nestjs/core';
 import { Shift } from './shift';
 import { WorkerModule } from './worker.module';

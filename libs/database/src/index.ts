@@ -15,7 +15,7 @@ export { UserEntity } from './entities/user.entity';
 export { isDatabaseAway, violates } from './errors';
 export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, pageSize, readPage } from './keyset-page';
 export { LOCK_HOLDER_TIMEOUT } from './lock-holder-timeout';
-export { outlastOutage } from './outlast-outage';
+export { retryWhileDatabaseIsDown } from './outages';
 export { ForeignDatabase, refuseForeignDatabase } from './ownership';
 export { anyLength, prepared, type Prepared } from './prepared';
 export { reportOutage } from './report-outage';

@@ -1,5 +1,5 @@
 import { LLMock } from '@copilotkit/aimock';
-import { guardedNetwork } from '@holdpoint/network';
+import { guardedNetwork } from '@holdpoint/tools';
 import { KEY, modelUnderTest, REFUND, stepOf, user } from '../../../test/support/ask-model';
 import { MODEL_APIS } from '../../../test/support/model-server';
 import { waitFor } from '../../../test/support/wait-for';

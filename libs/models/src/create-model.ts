@@ -5,7 +5,7 @@ import {
   presentable,
   type ProviderBackend,
 } from '@holdpoint/core';
-import type { Network } from '@holdpoint/network';
+import type { Network } from '@holdpoint/tools';
 import { anthropic } from './anthropic/protocol';
 import { demoModel } from './demo/demo-model';
 import { type Credentials, resolveEndpoint } from './endpoint';

@@ -1,4 +1,4 @@
-import { OPEN_NETWORK } from '@holdpoint/network';
+import { OPEN_NETWORK } from '@holdpoint/tools';
 import { createModel } from './create-model';
 import { resolveEndpoint } from './endpoint';
 import { OPENAI } from './openai';

@@ -7,7 +7,7 @@ import {
   type Model,
   type ProviderBackend,
 } from '@holdpoint/core';
-import type { Network } from '@holdpoint/network';
+import type { Network } from '@holdpoint/tools';
 import type { Endpoint } from './endpoint';
 import { postForEvents, type StreamLimits } from './event-stream';
 import { failedOutcome, ModelFault } from './model-fault';

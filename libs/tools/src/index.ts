@@ -6,3 +6,6 @@ export { argumentParser } from './arguments/parser';
 export { attachTools, type AgentWithTools } from './attach-tools';
 export { functionCaller, type ToolFunction } from './function/function-tool';
 export { openToolbox, type ToolDependencies } from './toolbox';
+export { isClearlyBlocked } from './network/address-policy';
+export { guardedNetwork } from './network/guarded-network';
+export { type Network, OPEN_NETWORK } from './network/network';

@@ -8,7 +8,7 @@ import {
   type ToolDefinition,
 } from '@holdpoint/core';
 import { codeOf } from '@holdpoint/definitions';
-import { type Network, OPEN_NETWORK } from '@holdpoint/network';
+import { type Network, OPEN_NETWORK } from './network/network';
 import { argumentParser } from './arguments/parser';
 import { codeTool } from './code/code-tool';
 import { functionCaller } from './function/function-tool';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { Redactor } from '@holdpoint/core';
-import { OPEN_NETWORK } from '@holdpoint/network';
+import { OPEN_NETWORK } from './network/network';
 import { endpointOf } from './mcp/endpoint';
 import { openToolbox } from './toolbox';
 import { Variables } from './variables';

@@ -1,5 +1,4 @@
-import { OPEN_NETWORK } from '@holdpoint/network';
-import { McpConnections, openToolbox } from '@holdpoint/tools';
+import { OPEN_NETWORK, McpConnections, openToolbox } from '@holdpoint/tools';
 
 export const user = { id: 'user-1', email: 'member@example.com', role: 'MEMBER', groups: [] };
 const run = { id: 'run-1', organizationId: 'org-1', user, context: { shop: 'north' } };

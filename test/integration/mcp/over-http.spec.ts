@@ -1,4 +1,4 @@
-import { guardedNetwork } from '@holdpoint/network';
+import { guardedNetwork } from '@holdpoint/tools';
 import { sendReply } from '../../support/loopback-server';
 import { event, said, startMcpServer } from '../../support/mcp-server';
 import { waitFor } from '../../support/wait-for';

@@ -1,7 +1,7 @@
 import { AgentCatalogue, Backends, RunAccess } from '@holdpoint/agents';
 import { secretsIn, Settings } from '@holdpoint/config';
 import type { Agent, Suspension } from '@holdpoint/core';
-import { outlastOutage } from '@holdpoint/database';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { type MissingDependency, McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
@@ -45,7 +45,7 @@ export class AgentLoader {
   /** Undefined when this worker cannot open the version. */
   async load(request: AgentRequest): Promise<Loaded | undefined> {
     const { version } = request;
-    const assembly = await outlastOutage(() => this.assemblyFor(request));
+    const assembly = await retryWhileDatabaseIsDown(() => this.assemblyFor(request));
     if (!assembly) {
       this.lacking.add(version);
       return undefined;

@@ -5,7 +5,7 @@ import {
   type AgentToolDefinition,
   Refusal,
 } from '@holdpoint/core';
-import { outlastOutage } from '@holdpoint/database';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 
 type Versions = Map<string, string | undefined>;
@@ -44,7 +44,8 @@ export class SubAgents {
       return this.choiceOf(agent, versionOf(agent), backendOfInline(agent, parent));
     }
     const version = named.get(agent);
-    const stored = version && (await outlastOutage(() => this.catalogue.version(version)));
+    const stored =
+      version && (await retryWhileDatabaseIsDown(() => this.catalogue.version(version)));
     if (!stored) throw new Error(`There is no agent named "${agent}".`);
     if (!mayCall(parent.definition, stored.definition)) {
       throw new Error(
@@ -64,7 +65,7 @@ export class SubAgents {
   }
 
   private choiceOf(definition: AgentDefinition, version: string, backend: string | undefined) {
-    return outlastOutage(() =>
+    return retryWhileDatabaseIsDown(() =>
       this.backends.choose({ name: definition.name, version, definition }, backend),
     );
   }

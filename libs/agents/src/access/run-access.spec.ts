@@ -1,6 +1,6 @@
 import type { Settings } from '@holdpoint/config';
 import type { AgentDefinition, ProviderBackend } from '@holdpoint/core';
-import { OPEN_NETWORK } from '@holdpoint/network';
+import { OPEN_NETWORK } from '@holdpoint/tools';
 import type { SecretValues } from '@holdpoint/tenancy';
 import type { Backends } from '../backends';
 import { RunAccess } from './run-access';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Settings } from '@holdpoint/config';
 import { type AgentDefinition, type BackendDefinition, findTenantInHost } from '@holdpoint/core';
-import { guardedNetwork, OPEN_NETWORK, type Network } from '@holdpoint/network';
+import { guardedNetwork, OPEN_NETWORK, type Network } from '@holdpoint/tools';
 import { SecretValues, type SecretOwners } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { Backends } from '../backends';

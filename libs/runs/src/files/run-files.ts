@@ -7,7 +7,7 @@ import {
   type ModelOutcome,
   type Started,
 } from '@holdpoint/core';
-import { outlastOutage } from '@holdpoint/database';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { readContent } from './file-contents';
@@ -28,7 +28,7 @@ export class RunFiles {
       answer: async (request, stream) => {
         const contents = new Map<Attachment, Buffer | undefined>();
         for (const file of newestThatFit(request.messages)) {
-          const content = await outlastOutage(() =>
+          const content = await retryWhileDatabaseIsDown(() =>
             readContent(this.database, organizationId, file),
           );
           if (!isAsRecorded(file, content, start)) return altered(file);

@@ -1,5 +1,5 @@
 import { listApprovers, type Person, type Policy, type RunState } from '@holdpoint/core';
-import { anyLength, Batcher, outlastOutage, prepared } from '@holdpoint/database';
+import { anyLength, Batcher, retryWhileDatabaseIsDown, prepared } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { IS_PAUSED } from './paused-runs';
@@ -53,7 +53,9 @@ export class Policies {
     const ids = listApprovers(state).flatMap(({ id }) => (id === requesterId ? [] : id));
     const approvers =
       ids.length > 0
-        ? await outlastOutage(() => FIND_MEMBERS(this.database.manager, [organizationId, ids]))
+        ? await retryWhileDatabaseIsDown(() =>
+            FIND_MEMBERS(this.database.manager, [organizationId, ids]),
+          )
         : [];
     return {
       isPaused,
@@ -67,7 +69,7 @@ export class Policies {
   }
 
   async readVersion(organizationId: string): Promise<number> {
-    return (await outlastOutage(() => this.versions.add(organizationId))).version;
+    return (await retryWhileDatabaseIsDown(() => this.versions.add(organizationId))).version;
   }
 
   /** No change of the policy can commit until this transaction has. */

@@ -1,4 +1,4 @@
-import { outlastOutage } from '@holdpoint/database';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 
@@ -72,8 +72,11 @@ export class BackendPauses {
   async begin(account: string, retryAfterMs = 0): Promise<boolean> {
     const values = [account, `${Math.ceil(Math.min(retryAfterMs, LONGEST_RETRY_AFTER_MS))} ms`];
     this.known.add(account);
-    const begun = await outlastOutage(() => this.database.query<unknown[]>(BEGIN, values));
-    if (begun.length === 0) await outlastOutage(() => this.database.query(PROLONG, values));
+    const begun = await retryWhileDatabaseIsDown(() =>
+      this.database.query<unknown[]>(BEGIN, values),
+    );
+    if (begun.length === 0)
+      await retryWhileDatabaseIsDown(() => this.database.query(PROLONG, values));
     this.known.add(account);
     return begun.length > 0;
   }
@@ -81,7 +84,7 @@ export class BackendPauses {
   /** How long to wait before asking again, or 0 to call now. Free for an account with no pause. */
   async takeTurn(account: string): Promise<number> {
     if (!this.known.has(account)) return 0;
-    const [deferral] = await outlastOutage(() =>
+    const [deferral] = await retryWhileDatabaseIsDown(() =>
       this.database.query<Deferral[]>(TAKE_TURN, [account]),
     );
     return deferral ? waitMsOf(deferral) : 0;

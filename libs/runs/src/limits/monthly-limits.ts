@@ -1,4 +1,4 @@
-import { outlastOutage } from '@holdpoint/database';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { RunNotices, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -89,7 +89,7 @@ export class MonthlyLimits {
 
   /** The database is asked only before a yes, since the limit may just have been raised or removed. */
   private async confirm(organizationId: string): Promise<Limited | undefined> {
-    const rows = await outlastOutage(() =>
+    const rows = await retryWhileDatabaseIsDown(() =>
       this.database.query<Limited[]>(CONFIRM, [organizationId]),
     );
     return rows[0];

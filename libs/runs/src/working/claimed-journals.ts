@@ -10,7 +10,7 @@ import {
   type RunState,
   type Started,
 } from '@holdpoint/core';
-import { outlastOutage } from '@holdpoint/database';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { metrics, traceparentForRun } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -112,7 +112,9 @@ export class ClaimedJournals {
   }
 
   private async renew({ id, epoch }: Claim): Promise<boolean> {
-    const rows = await outlastOutage(() => this.database.query<unknown[]>(RENEW, [id, epoch]));
+    const rows = await retryWhileDatabaseIsDown(() =>
+      this.database.query<unknown[]>(RENEW, [id, epoch]),
+    );
     return rows.length > 0;
   }
 }

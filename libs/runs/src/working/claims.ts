@@ -1,5 +1,5 @@
 import { presentable, type Rule } from '@holdpoint/core';
-import { Batcher, outlastOutage, prepared } from '@holdpoint/database';
+import { Batcher, retryWhileDatabaseIsDown, prepared } from '@holdpoint/database';
 import { RunNotices, RunQueue, WebhookQueue, type RunNotice } from '@holdpoint/queue';
 import { metrics } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
@@ -81,7 +81,7 @@ export class Claims {
   /** Claims the run whose turn it is, if there is one. Call `end` when its activation is over. */
   async claim(): Promise<Claim | undefined> {
     const readAt = performance.now();
-    const rows = await outlastOutage(() => this.batcher.add());
+    const rows = await retryWhileDatabaseIsDown(() => this.batcher.add());
     const run = rows?.[0];
     if (!run) return undefined;
     this.notices.changed(run);
@@ -98,7 +98,9 @@ export class Claims {
   /** Leaves the run, untouched, for a worker that has what this one lacks. */
   async handBack(claim: Claim, delayMs: number): Promise<void> {
     const { id, epoch } = claim;
-    await outlastOutage(() => this.database.query(HAND_BACK, [id, epoch, `${delayMs} ms`]));
+    await retryWhileDatabaseIsDown(() =>
+      this.database.query(HAND_BACK, [id, epoch, `${delayMs} ms`]),
+    );
     this.notices.changed(claim);
   }
 
@@ -109,7 +111,7 @@ export class Claims {
       message: `The record was altered in the database, so the run was stopped: ${problem}.`,
     });
     let webhooks: { id: string }[] = [];
-    const hasFailed = await outlastOutage(() =>
+    const hasFailed = await retryWhileDatabaseIsDown(() =>
       this.locks.with(claim, async (locked) => {
         const { run, tree } = locked;
         if (run.epoch !== claim.epoch || run.status !== 'RUNNING') return false;

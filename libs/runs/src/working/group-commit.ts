@@ -1,5 +1,5 @@
 import type { Appended, ChainOwner, Head, PlanCheck } from '@holdpoint/core';
-import { Batcher, outlastOutage } from '@holdpoint/database';
+import { Batcher, retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { RunNotices, RunQueue, WebhookQueue, type RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -61,7 +61,7 @@ export class GroupCommit {
 
   commit(change: WorkerWrite): Promise<Committed> {
     const { run, write } = change;
-    return outlastOutage(async () => {
+    return retryWhileDatabaseIsDown(async () => {
       const written = await this.batcher.add(write);
       if (!written) return this.commitInTree(change);
       reportWrite(run, write);
@@ -76,7 +76,7 @@ export class GroupCommit {
   async commitInTree(change: WorkerWrite): Promise<Committed> {
     const { run, write, children, isReported } = change;
     let created: (RunNotice | undefined)[] = [];
-    const outcome = await outlastOutage(() =>
+    const outcome = await retryWhileDatabaseIsDown(() =>
       this.locks.with(run, async (locked) => {
         const obstacle = await this.findObstacle(change, locked);
         if (obstacle) return obstacle;

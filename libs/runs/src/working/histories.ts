@@ -1,5 +1,5 @@
 import { fold, type RunState } from '@holdpoint/core';
-import { outlastOutage } from '@holdpoint/database';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { earlierTurns } from '../checkpoints/earlier-turns';
@@ -26,9 +26,9 @@ export class Histories {
     let { checkpoints } = claim;
     // A claim that waited for a lock sees the run's newest row, but not its newest checkpoints.
     if ((checkpoints.at(-1)?.number ?? 0) < claim.headNumber) {
-      checkpoints = (await outlastOutage(() => loadCheckpoints(this.database.manager, [claim])))(
-        claim,
-      );
+      checkpoints = (
+        await retryWhileDatabaseIsDown(() => loadCheckpoints(this.database.manager, [claim]))
+      )(claim);
     }
     const chain = this.notary.verify(claim, checkpoints);
     // Only an edit of its row can have made an erased run due.
@@ -37,7 +37,7 @@ export class Histories {
   }
 
   earlier({ organizationId }: Claim, { start }: RunState): Promise<History<RunState[]>> {
-    return outlastOutage(() =>
+    return retryWhileDatabaseIsDown(() =>
       earlierTurns(this.database.manager, this.turns, organizationId, start),
     );
   }

@@ -1,5 +1,5 @@
 import { LIMITS } from '@holdpoint/core';
-import { outlastOutage } from '@holdpoint/database';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Claim } from './claims';
@@ -39,7 +39,9 @@ export class LastTries {
     if (this.isBeginning) return false;
     this.isBeginning = true;
     try {
-      const begun = await outlastOutage(() => this.database.query<unknown[]>(BEGIN, [id, epoch]));
+      const begun = await retryWhileDatabaseIsDown(() =>
+        this.database.query<unknown[]>(BEGIN, [id, epoch]),
+      );
       return begun.length > 0;
     } finally {
       this.isBeginning = false;

@@ -1,5 +1,5 @@
 import type { ChainOwner, Entry, Result } from '@holdpoint/core';
-import { outlastOutage } from '@holdpoint/database';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { RunLocks } from '../changing/run-locks';
 
@@ -9,7 +9,7 @@ export class LateResults {
   constructor(private readonly locks: RunLocks) {}
 
   async append(run: ChainOwner, results: Result[]): Promise<void> {
-    await outlastOutage(() =>
+    await retryWhileDatabaseIsDown(() =>
       this.locks.with(run, async (locked) => {
         if (locked.run.erasedAt) return;
         const entries = await locked.entries();

@@ -1,5 +1,5 @@
 import { Settings } from '@holdpoint/config';
-import { connect, dropSilentConnections, outlastOutage } from '@holdpoint/database';
+import { connect, dropSilentConnections, retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Claim } from './claims';
@@ -75,7 +75,7 @@ export class Workers implements OnModuleInit, OnApplicationShutdown {
 
   /** Whether a living worker has not yet found that it cannot run this version of an agent. */
   async anotherMayRun(agentVersion: string): Promise<boolean> {
-    const others = await outlastOutage(() =>
+    const others = await retryWhileDatabaseIsDown(() =>
       this.database.query<unknown[]>(FIND_OTHER, [this.worker.id, agentVersion]),
     );
     return others.length > 0;

@@ -1,10 +1,10 @@
 import { type Agent, type AgentDefinition, FREE, type Tool } from '@holdpoint/core';
-import { OPEN_NETWORK } from '@holdpoint/network';
 import {
   attachTools,
   functionCaller,
   HostFolders,
   McpConnections,
+  OPEN_NETWORK,
   type ToolFunction,
 } from '@holdpoint/tools';
 import type { Loaded } from './load';

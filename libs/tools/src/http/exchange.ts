@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { LIMITS } from '@holdpoint/core';
-import type { Network } from '@holdpoint/network';
+import type { Network } from '../network/network';
 import type { Dispatcher } from 'undici';
 
 export interface HttpRequest {

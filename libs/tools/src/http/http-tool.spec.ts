@@ -1,4 +1,5 @@
-import { guardedNetwork, OPEN_NETWORK } from '@holdpoint/network';
+import { guardedNetwork } from '../network/guarded-network';
+import { OPEN_NETWORK } from '../network/network';
 import fc from 'fast-check';
 import {
   breakConnection,

@@ -5,7 +5,7 @@ import {
   templateScope,
   type CallableTool,
 } from '@holdpoint/core';
-import type { Network } from '@holdpoint/network';
+import type { Network } from '../network/network';
 import { failed } from '../report';
 import type { Variables } from '../variables';
 import { type Exchange, exchange, type HttpRequest } from './exchange';

@@ -6,7 +6,7 @@ import {
   type McpToolDefinition,
   parseTemplate,
 } from '@holdpoint/core';
-import type { Network } from '@holdpoint/network';
+import type { Network } from '../network/network';
 import { HostFolders } from '../host-folders';
 import { headerTemplates } from '../http/header-templates';
 import { UrlTemplate } from '../http/url-template';

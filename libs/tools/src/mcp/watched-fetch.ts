@@ -1,5 +1,5 @@
 import { JsonGauge, LIMITS } from '@holdpoint/core';
-import type { Network } from '@holdpoint/network';
+import type { Network } from '../network/network';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type Dispatcher, fetch, type RequestInit as UndiciInit } from 'undici';
 import { TOOL_POOL } from '../http/exchange';

@@ -1,6 +1,6 @@
 import { Settings } from '@holdpoint/config';
 import { Keyring } from '@holdpoint/keys';
-import { guardedNetwork, type Network } from '@holdpoint/network';
+import { guardedNetwork, type Network } from '@holdpoint/tools';
 import { Injectable } from '@nestjs/common';
 import { purposeOf } from '../endpoints/seal-purpose';
 import { Payloads } from '../payloads/payloads';

@@ -1,5 +1,5 @@
 import type { DeliveryAttempt } from '@holdpoint/database';
-import type { Network } from '@holdpoint/network';
+import type { Network } from '@holdpoint/tools';
 import { Webhook } from 'standardwebhooks';
 import { request } from 'undici';
 

@@ -1,5 +1,5 @@
 import { LIMITS, Refusal, refuseLargerThan } from '@holdpoint/core';
-import { isClearlyBlocked } from '@holdpoint/network';
+import { isClearlyBlocked } from '@holdpoint/tools';
 
 /** No refusal repeats the URL, which may be a credential. */
 export function parseWebhookUrl(text: string, allowHosts: string[]): URL {

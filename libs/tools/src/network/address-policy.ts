@@ -1,8 +1,10 @@
+import { isIP } from 'node:net';
 import { parseHostRule, type HostRule } from '@holdpoint/config';
 import ipaddr from 'ipaddr.js';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
+const LOOPBACK = ['127.0.0.1', '::1'];
 const GLOBAL_UNICAST = ipaddr.parseCIDR('2000::/3');
 const NAT64 = ipaddr.parseCIDR('64:ff9b::/96');
 /** Azure's platform services, which answer inside a private network on a public number. */
@@ -30,6 +32,14 @@ export function addressPolicy(allowHosts: string[]): (destination: Destination) 
     const onPort = rules.filter((rule) => (rule.port ?? port) === port);
     return isPublic(target) || onPort.some((rule) => covers(rule, host, target));
   };
+}
+
+/** For an early refusal, with no look-up. A URL that passes is still checked when it is dialled. */
+export function isClearlyBlocked(url: URL, allowHosts: string[]): boolean {
+  const { host, port } = hostAndPort(url);
+  if (host !== 'localhost' && !isIP(host)) return false;
+  const permits = addressPolicy(allowHosts);
+  return !(isIP(host) ? [host] : LOOPBACK).some((address) => permits({ host, address, port }));
 }
 
 /** An IPv6 address that only carries an IPv4 one is judged as that. */

@@ -3,7 +3,7 @@ import { isDatabaseAway } from './errors';
 import { reportOutage } from './report-outage';
 
 /** Tries again for as long as PostgreSQL is away. `work` must be safe to repeat. */
-export async function outlastOutage<T>(work: () => Promise<T>): Promise<T> {
+export async function retryWhileDatabaseIsDown<T>(work: () => Promise<T>): Promise<T> {
   for (let delayMs = 50; ; delayMs = Math.min(delayMs * 2, 500)) {
     try {
       return await work();

@@ -1,5 +1,6 @@
-import { reply, startToolServer, type ToolServer } from '../../../test/support/tool-server';
-import { guardedNetwork, OPEN_NETWORK, type Network } from '.';
+import { reply, startToolServer, type ToolServer } from '../../../../test/support/tool-server';
+import { guardedNetwork } from './guarded-network';
+import { OPEN_NETWORK, type Network } from './network';
 
 let listed: ToolServer;
 let unlisted: ToolServer;

@@ -11,7 +11,7 @@ import { connectRedis } from './connect-redis';
 const MOST_FETCHED_AHEAD = 200;
 
 /** The taking end of one queue. */
-export class JobTaker<Data> implements OnApplicationShutdown {
+export class QueueConsumer<Data> implements OnApplicationShutdown {
   private readonly logger = new Logger('Queue');
   private redis: Redis | undefined;
   private worker: Worker<Data> | undefined;

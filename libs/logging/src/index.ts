@@ -1,1 +1,0 @@
-export { runProcess } from './run-process';
