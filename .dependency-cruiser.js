@@ -17,7 +17,7 @@ module.exports = {
       'libs-are-imported-by-index',
       // The console takes single files of types, because an index would bring Node's along.
       { path: '^((?:apps|libs)/[^/]+)/', pathNot: '^apps/console/' },
-      { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/index\\.ts$'] },
+      { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/(index|offline)\\.ts$'] },
     ),
     {
       ...forbid('libs-form-no-cycle', { path: '^libs/[^/]+/src$' }, { circular: true }),

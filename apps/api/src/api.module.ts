@@ -1,9 +1,10 @@
 import { AgentsModule } from '@holdpoint/agents';
+import { AuditModule } from '@holdpoint/audit';
 import { Settings } from '@holdpoint/config';
 import { DatabaseModule } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
 import { QueueModule, RequestRates } from '@holdpoint/queue';
-import { RunsModule } from '@holdpoint/runs';
+import { RunRecordModule, RunsModule } from '@holdpoint/runs';
 import { SchedulesModule } from '@holdpoint/schedules';
 import { SecretsModule, TenancyModule } from '@holdpoint/tenancy';
 import { WebhooksModule } from '@holdpoint/webhooks';
@@ -11,7 +12,9 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
 import { ResolverGuard } from './access/resolver.guard';
+import { AuditExports } from './audit/audit-exports';
 import { AuditController } from './audit/audit.controller';
+import { RunEvidence } from './audit/run-evidence';
 import { ChatModule } from './chat/chat.module';
 import { ProblemFilter } from './errors/problem.filter';
 import { RunEventsController } from './events/run-events.controller';
@@ -26,9 +29,11 @@ import { V1Module } from './v1/v1.module';
 @Module({
   imports: [
     AgentsModule,
+    AuditModule,
     DatabaseModule,
     KeysModule,
     QueueModule,
+    RunRecordModule,
     RunsModule,
     SchedulesModule,
     SecretsModule,
@@ -43,6 +48,8 @@ import { V1Module } from './v1/v1.module';
   providers: [
     { provide: APP_GUARD, useClass: ResolverGuard },
     { provide: APP_FILTER, useClass: ProblemFilter },
+    AuditExports,
+    RunEvidence,
     RequestRates,
     UserLoader,
     ...resolvers,

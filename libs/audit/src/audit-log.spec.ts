@@ -1,6 +1,6 @@
-import { changeOrigin, changeStatement, extendChanges } from '@holdpoint/core';
 import { keepPastKeys, Keyring } from '@holdpoint/keys';
 import { AuditLog } from './audit-log';
+import { changeOrigin, changeStatement, extendChanges } from './change';
 
 const [PAST, CURRENT, FOREIGN] = ['p', 'c', 'f'].map((letter) => letter.repeat(32));
 

@@ -1,8 +1,14 @@
-import { changeOrigin, changeStatement, extendChanges, Refusal } from '@holdpoint/core';
-import type { Change, ChangeBody, Head, Person, TrustedKeys } from '@holdpoint/core';
+import { type Head, type Person, Refusal, type TrustedKeys } from '@holdpoint/core';
 import { Keyring, trustedKeys } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import type { DataSource, EntityManager } from 'typeorm';
+import {
+  type Change,
+  type ChangeBody,
+  changeOrigin,
+  changeStatement,
+  extendChanges,
+} from './change';
 import { appendChange, lockLog, readChanges, type StoredChange } from './stored-changes';
 
 const LOGS_WITHOUT = `

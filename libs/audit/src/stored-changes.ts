@@ -1,5 +1,6 @@
-import { changeOrigin, extendChanges, type ChangeBody, type Head } from '@holdpoint/core';
+import type { Head } from '@holdpoint/core';
 import type { EntityManager } from 'typeorm';
+import { type ChangeBody, changeOrigin, extendChanges } from './change';
 
 const PAGE_SIZE = 200;
 

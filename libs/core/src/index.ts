@@ -24,8 +24,10 @@ export { holdSummary, type HoldSummary } from './holds/hold-summary';
 export * from './holds/hold-view';
 export * from './holds/submission';
 export * from './journal/chain';
+export * from './journal/checkpoint-rules';
 export * from './journal/entry';
 export * from './journal/journal';
+export * from './journal/public-key';
 export { activate } from './loop/activate';
 export type * from './loop/agent';
 export { pause } from './loop/backoff';
@@ -51,13 +53,6 @@ export {
   overcommittedUnits,
   type RunTree,
 } from './tree/allowances';
-export * from './audit/change';
-export type { CheckpointRecord, ContentRecord, ExportScope } from './audit/export-format';
-export { needsSignature, SALT_BYTES } from './audit/checkpoint-rules';
-export { formatPublicKey, keyIdOf, parsePublicKey, TrustedKeys } from './audit/public-key';
-export { savedLines } from './audit/saved-lines';
-export { type ExportVerdict, verifyExport } from './audit/verify-export';
-export { writeExport } from './audit/write-export';
 export * from './events/announcements';
 export type { ModelGate } from './loop/model-gate';
 export type { Relative } from './writes/known-writes';

@@ -17,8 +17,6 @@ import { EventCursors } from './events/event-cursors';
 import { FeedReads } from './events/feed-reads';
 import { RunFeed } from './events/run-feed';
 import { Watches } from './events/watches';
-import { AuditExports } from './evidence/audit-exports';
-import { RunEvidence } from './evidence/run-evidence';
 import { Files } from './files/files';
 import { FleetSurvey } from './fleet/fleet-survey';
 import { LivingWorkers } from './fleet/living-workers';
@@ -35,7 +33,6 @@ import { RunStatistics } from './statistics/run-statistics';
 
 const forMembers = [
   AgentPauses,
-  AuditExports,
   RunFeed,
   Files,
   FleetSurvey,
@@ -67,7 +64,6 @@ const forMembers = [
   ],
   providers: [
     ...forMembers,
-    RunEvidence,
     EventCursors,
     FeedReads,
     Watches,

@@ -1,24 +1,26 @@
-import { AuditLog } from '@holdpoint/audit';
-import { LIMITS, Refusal, type ScheduleChange } from '@holdpoint/core';
+import { AuditLog, type ScheduleChange } from '@holdpoint/audit';
+import { LIMITS, Refusal } from '@holdpoint/core';
 import {
   MemberEntity,
-  readPage,
-  ScheduleEntity,
   type Page,
   type PageRequest,
+  readPage,
+  ScheduleEntity,
 } from '@holdpoint/database';
 import { RunStarter } from '@holdpoint/runs';
 import {
+  type Action,
+  type Actor,
   authorize,
   can,
   checkVersion,
   editOrganization,
   forbidden,
+  type VersionedWrite,
   withinReach,
 } from '@holdpoint/tenancy';
-import type { Action, Actor, VersionedWrite } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource, In, type EntityManager } from 'typeorm';
+import { DataSource, type EntityManager, In } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { changed, DEFAULT_PLAN, type Plan, type PlanChanges, toPlan, toPlanVersion } from './plan';
 import { tickAfter, type Timetable } from './timetable';

@@ -1,5 +1,5 @@
-import type { AuditLog } from '@holdpoint/audit';
-import { Refusal, type Change, type Role } from '@holdpoint/core';
+import type { AuditLog, Change } from '@holdpoint/audit';
+import { Refusal, type Role } from '@holdpoint/core';
 import {
   InvitationEntity,
   MemberEntity,

@@ -1,11 +1,11 @@
 import { Refusal } from '@holdpoint/core';
 import { allPublicKeys, Keyring } from '@holdpoint/keys';
-import { AuditExports } from '@holdpoint/runs';
 import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
 import { Requires } from '../access/requires';
+import { AuditExports } from './audit-exports';
 import { sendLines } from './send-lines';
 
 const TIME = z.union([z.iso.date(), z.iso.datetime({ offset: true })]);

@@ -1,6 +1,7 @@
 import type { RunEntity } from '@holdpoint/database';
-import { AuditExports, LivingWorkers, RunJournals } from '@holdpoint/runs';
+import { LivingWorkers, RunJournals } from '@holdpoint/runs';
 import { Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { AuditExports } from '../audit/audit-exports';
 import type { RequestContext } from '../graphql/request-context';
 import { RequestLoader, sharedLoader } from '../graphql/request-loader';
 import { AgentRun, usageOf } from './agent-run.type';

@@ -1,4 +1,4 @@
-import type { ExportVerdict } from '@holdpoint/core';
+import type { ExportVerdict } from '@holdpoint/audit/offline';
 
 export function describeVerdict(verdict: ExportVerdict): string[] {
   if (!verdict.verified) return [`Not verified. Line ${verdict.line}: ${verdict.message}`];

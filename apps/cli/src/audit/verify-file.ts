@@ -1,6 +1,7 @@
 import type { KeyObject } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { parsePublicKey, savedLines, verifyExport } from '@holdpoint/core';
+import { savedLines, verifyExport } from '@holdpoint/audit/offline';
+import { parsePublicKey } from '@holdpoint/core';
 import { stderr, stdout } from '../output/channel';
 import { describeVerdict } from './verdict-view';
 

@@ -1,10 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { AgentCatalogue } from '@holdpoint/agents';
-import { AuditLog } from '@holdpoint/audit';
-import { type Change, isStorable, Refusal } from '@holdpoint/core';
+import { AuditLog, type Change } from '@holdpoint/audit';
+import { isStorable, Refusal } from '@holdpoint/core';
 import { AgentEntity, AgentPauseEntity, RunEntity } from '@holdpoint/database';
 import { type Actor, authorize, editOrganization } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { DataSource, type EntityManager, IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { POLICY_READING_MS } from '../gate/policies';

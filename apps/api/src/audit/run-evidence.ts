@@ -1,13 +1,16 @@
-import type { CheckpointRecord, ContentRecord } from '@holdpoint/core';
+import type { CheckpointRecord, ContentRecord } from '@holdpoint/audit';
 import { RunEntity } from '@holdpoint/database';
 import { Keyring, trustedKeys } from '@holdpoint/keys';
+import {
+  type Checkpoint,
+  contentOf,
+  falselySigned,
+  loadCheckpoints,
+  Notary,
+  parseBody,
+} from '@holdpoint/runs';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import type { Checkpoint } from '../checkpoints/checkpoint';
-import { falselySigned } from '../checkpoints/false-signature';
-import { loadCheckpoints } from '../checkpoints/load-checkpoints';
-import { Notary } from '../checkpoints/notary';
-import { contentOf, parseBody } from '../checkpoints/packing';
 
 type Evidence =
   | { checkpoints: Checkpoint[]; childIds: Set<string>; agentVersions: string[] }

@@ -1,10 +1,17 @@
 import { createHash, type KeyObject } from 'node:crypto';
+import { TrustedKeys } from '@holdpoint/core';
 import { ChainAudit, type Findings } from './chain-audit';
-import { EXPORT_FORMAT, recordIn, sealStatement, splitSeal } from './export-format';
-import type { HeaderRecord, NumberedRecord, Section } from './export-format';
-import { locateFault, nameIn, type Fault, type OpenedLine } from './locate-fault';
-import { TrustedKeys } from './public-key';
-import { savedLines, type Chunks, type SavedLine } from './saved-lines';
+import {
+  EXPORT_FORMAT,
+  type HeaderRecord,
+  type NumberedRecord,
+  recordIn,
+  sealStatement,
+  type Section,
+  splitSeal,
+} from './export-format';
+import { type Fault, locateFault, nameIn, type OpenedLine } from './locate-fault';
+import { type Chunks, type SavedLine, savedLines } from './saved-lines';
 
 export type ExportVerdict =
   | ({ verified: true; header: HeaderRecord; final: boolean } & Findings)

@@ -1,12 +1,24 @@
-import { extend, origin, signedStatement, type Head } from '../journal/chain';
-import type { Entry } from '../journal/entry';
-import type { Person } from '../person';
-import type { RunStatus } from '../status';
-import { changeOrigin, changeStatement, extendChanges } from './change';
-import { endingAfter, needsSignature, SALT_BYTES } from './checkpoint-rules';
-import { entriesOf } from './export-format';
-import type { ChangeRecord, CheckpointRecord, ContentRecord, RunRecord } from './export-format';
-import type { TrustedKeys } from './public-key';
+import {
+  endingAfter,
+  type Entry,
+  extend,
+  type Head,
+  needsSignature,
+  origin,
+  type Person,
+  type RunStatus,
+  SALT_BYTES,
+  signedStatement,
+  type TrustedKeys,
+} from '@holdpoint/core';
+import { changeOrigin, changeStatement, extendChanges } from '../change';
+import {
+  type ChangeRecord,
+  type CheckpointRecord,
+  type ContentRecord,
+  entriesOf,
+  type RunRecord,
+} from './export-format';
 
 export interface RunFinding {
   id: string;

@@ -1,16 +1,23 @@
 import { AgentCatalogue } from '@holdpoint/agents';
-import { AlteredLog, AuditLog } from '@holdpoint/audit';
-import { changeOrigin, Refusal, writeExport } from '@holdpoint/core';
-import type { ChangeBody, CheckpointBody, ContentRecord, ExportScope } from '@holdpoint/core';
+import {
+  AlteredLog,
+  AuditLog,
+  type ChangeBody,
+  changeOrigin,
+  type ContentRecord,
+  type ExportScope,
+  shownDefinition,
+  writeExport,
+} from '@holdpoint/audit';
+import { type CheckpointBody, Refusal } from '@holdpoint/core';
 import { ConversationEntity, type RunEntity } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
-import { authorize, turnsWithinReach, type Actor } from '@holdpoint/tenancy';
+import { RunFeed } from '@holdpoint/runs';
+import { type Actor, authorize, turnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { NIL } from 'uuid';
-import { RunFeed } from '../events/run-feed';
 import { RunEvidence } from './run-evidence';
-import { shownDefinition } from './shown-definition';
 
 const RUNS_OF_PERIOD = `
   SELECT id, created_at AS "createdAt" FROM runs

@@ -1,8 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { JsonObject } from '../json';
-import type { CheckpointBody, Entry } from '../journal/entry';
-import type { Person } from '../person';
-import type { RunStatus } from '../status';
+import type { CheckpointBody, Entry, JsonObject, Person, RunStatus } from '@holdpoint/core';
 
 export const EXPORT_FORMAT = 1;
 

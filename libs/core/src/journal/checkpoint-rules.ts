@@ -1,4 +1,4 @@
-import type { Entry } from '../journal/entry';
+import type { Entry } from './entry';
 import type { RunStatus } from '../status';
 
 /** Salt and body are hashed as one text, so only this length says where the body begins. */

@@ -1,9 +1,16 @@
 import { createHash, randomUUID } from 'node:crypto';
-import type { Entry } from '../journal/entry';
-import type { RunStatus } from '../status';
-import { endingAfter } from './checkpoint-rules';
-import { entriesOf, EXPORT_FORMAT, sealStatement, unsealedLine, withSeal } from './export-format';
-import type { ContentRecord, ExportRecord, HeaderRecord, Section } from './export-format';
+import { endingAfter, type Entry, type RunStatus } from '@holdpoint/core';
+import {
+  type ContentRecord,
+  entriesOf,
+  EXPORT_FORMAT,
+  type ExportRecord,
+  type HeaderRecord,
+  sealStatement,
+  type Section,
+  unsealedLine,
+  withSeal,
+} from './export-format';
 
 /** A long export has several manifests, so that its writer need not remember every run. */
 const SECTIONS_PER_MANIFEST = 500;

@@ -1,7 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Rule } from '../agent/definition';
-import type { Head } from '../journal/chain';
-import type { Person } from '../person';
+import type { Head, Person, Rule } from '@holdpoint/core';
 
 /** Something that changed who may do what in an organization. It never holds a secret's value. */
 export type Change =

@@ -1,11 +1,18 @@
 import { generateKeyPairSync, sign } from 'node:crypto';
-import fc from 'fast-check';
+import {
+  digestOf,
+  extend,
+  formatPublicKey,
+  keyIdOf,
+  origin,
+  parsePublicKey,
+  signedStatement,
+} from '@holdpoint/core';
 import { fuzzing, junkLike } from '../../../../test/support/fuzz';
-import { digestOf, extend, origin, signedStatement } from '../journal/chain';
-import { changeOrigin, changeStatement, extendChanges } from './change';
-import { formatPublicKey, keyIdOf, parsePublicKey } from './public-key';
+import { changeOrigin, changeStatement, extendChanges } from '../change';
 import { verifyExport } from './verify-export';
 import { writeExport } from './write-export';
+import fc from 'fast-check';
 
 const organizationId = 'org';
 const by = { id: 'u', email: 'approver@example.com', role: 'ADMIN' as const, groups: [] };

@@ -1,0 +1,3 @@
+// The entry for `holdpoint audit verify`. Unlike the index, it loads neither Nest nor TypeORM.
+export { savedLines } from './export/saved-lines';
+export { type ExportVerdict, verifyExport } from './export/verify-export';
