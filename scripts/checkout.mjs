@@ -2,8 +2,16 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -11,7 +19,8 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 const CONSOLE = 'apps/console';
 const SOURCE = /(?<!\.spec|\.generated\.d)\.(ts|tsx|mts|css|html|svg|json|graphql)$/;
-const BUILD_STAMP = 'dist/.sources';
+const CONSOLE_INPUT = /^(apps\/console|libs\/(client|contract|core))\/|\.graphql$/;
+const COMPILED = /\.(js|d\.ts)(\.map)?$/;
 const BUILD_CONFIGURATION = [
   'package-lock.json',
   'nest-cli.json',
@@ -35,24 +44,51 @@ export async function install(folder) {
   await run('npm', args, { cwd: folder });
 }
 
-/** Does nothing if these very sources were built, so every script may ask for it. */
+/** Builds only what has changed, so every script may ask for it. */
 export async function build() {
   checkNode();
-  const sources = hashSources();
-  if (existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8') === sources) return;
-  console.error('Building');
+  const sources = [...listFiles('apps'), ...listFiles('libs')].filter((path) => SOURCE.test(path));
+  const serverSources = sources.filter((path) => !path.startsWith(CONSOLE));
+  const consoleSources = sources.filter((path) => CONSOLE_INPUT.test(path));
+  await rebuildIfChanged('configuration', BUILD_CONFIGURATION, emptyOutput);
+  await Promise.all([
+    rebuildIfChanged('server', serverSources, buildServer),
+    rebuildIfChanged('console', consoleSources, buildConsole),
+  ]);
+}
+
+async function rebuildIfChanged(name, inputs, rebuild) {
+  const stamp = `dist/.${name}-hash`;
+  const hash = hashFiles(inputs);
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return;
+  rmSync(stamp, { force: true });
+  await rebuild();
+  writeFileSync(stamp, hash);
+}
+
+function emptyOutput() {
   rmSync('dist', { recursive: true, force: true });
-  await Promise.all([buildServer(), buildConsole()]);
-  chmodSync(command, 0o755);
-  writeFileSync(BUILD_STAMP, sources);
+  mkdirSync('dist');
 }
 
 async function buildServer() {
+  console.error('Building the server');
   await run('node_modules/.bin/nest', ['build']);
+  removeStaleOutput();
   await run(process.execPath, ['scripts/bundle-cel.mjs']);
+  chmodSync(command, 0o755);
+}
+
+/** The compiler is incremental, and leaves behind the output of a source that is gone. */
+function removeStaleOutput() {
+  for (const path of listFiles('dist').filter((path) => COMPILED.test(path))) {
+    const source = relative('dist', path).replace(COMPILED, '.ts');
+    if (!source.startsWith(CONSOLE) && !existsSync(source)) rmSync(path);
+  }
 }
 
 async function buildConsole() {
+  console.error('Building the console');
   const quietly = { stdio: ['ignore', 'ignore', 'inherit'] };
   const project = `${CONSOLE}/tsconfig.json`;
   await run('node_modules/.bin/gql-tada', ['generate', 'output', '--tsconfig', project], quietly);
@@ -88,14 +124,13 @@ function isInstalled(folder) {
   );
 }
 
-function hashSources() {
-  const sources = ['apps', 'libs']
-    .flatMap((top) => readdirSync(top, { recursive: true }).map((path) => join(top, path)))
-    .filter((path) => SOURCE.test(path));
+function listFiles(folder) {
+  return readdirSync(folder, { recursive: true }).map((path) => join(folder, path));
+}
+
+function hashFiles(paths) {
   const hash = createHash('sha256');
-  for (const path of [...BUILD_CONFIGURATION, ...sources.sort()]) {
-    hash.update(`${path}\0`).update(readFileSync(path));
-  }
+  for (const path of paths.toSorted()) hash.update(`${path}\0`).update(readFileSync(path));
   return hash.digest('hex');
 }
 
