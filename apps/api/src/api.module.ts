@@ -16,14 +16,14 @@ import { AuditExports } from './audit/audit-exports';
 import { AuditController } from './audit/audit.controller';
 import { RunEvidence } from './audit/run-evidence';
 import { ChatModule } from './chat/chat.module';
-import { ProblemFilter } from './errors/problem.filter';
+import { ProblemFilter } from './errors/send-problem';
 import { RunEventsController } from './events/run-events.controller';
 import { apolloOptions } from './graphql/apollo-options';
 import { HealthController } from './health/health.controller';
 import { resolvers } from './resolvers';
 import { SignInModule } from './sign-in/sign-in.module';
 import { MetricsController } from './telemetry/metrics.controller';
-import { UserLoader } from './tenancy/user-loader';
+import { UserLoader } from './tenancy/user';
 import { V1Module } from './v1/v1.module';
 
 @Module({

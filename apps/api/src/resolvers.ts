@@ -1,11 +1,11 @@
 import { AgentDefinitionResolver } from './agents/agent-definition.resolver';
 import { AgentResolver, OrganizationAgentsResolver } from './agents/agent.resolver';
-import { ConversationMutationsResolver } from './conversations/conversation-mutations.resolver';
 import {
+  ConversationMutationsResolver,
   ConversationResolver,
+  OrganizationConversationsResolver,
   RunConversationResolver,
 } from './conversations/conversation.resolver';
-import { OrganizationConversationsResolver } from './conversations/organization-conversations.resolver';
 import { ErasureResolver } from './erasure/erasure.resolver';
 import { RunEventsResolver } from './events/run-events.resolver';
 import { LimitsResolver } from './limits/limits.resolver';
@@ -18,17 +18,17 @@ import { OrganizationRunsResolver } from './runs/organization-runs.resolver';
 import { PendingApprovalResolver } from './runs/pending-approval.resolver';
 import { RunInspectionResolver } from './runs/run-inspection.resolver';
 import { RunMutationsResolver } from './runs/run-mutations.resolver';
-import { ScheduleMutationsResolver } from './schedules/schedule-mutations.resolver';
 import {
   OrganizationSchedulesResolver,
   RunScheduleResolver,
+  ScheduleMutationsResolver,
   ScheduleResolver,
 } from './schedules/schedule.resolver';
 import { InvitationResolver, OrganizationInvitationsResolver } from './tenancy/invitation.resolver';
+import { MemberTokenResolver } from './tenancy/member-token.resolver';
 import { MemberResolver, OrganizationMembersResolver } from './tenancy/member.resolver';
 import { OrganizationResolver } from './tenancy/organization.resolver';
 import { SecretResolver } from './tenancy/secret.resolver';
-import { MemberTokenResolver } from './tenancy/member-token.resolver';
 import { OrganizationTokensResolver, TokenResolver } from './tenancy/token.resolver';
 import { ViewerResolver } from './tenancy/viewer.resolver';
 import { OrganizationWebhooksResolver, WebhookResolver } from './webhooks/webhook.resolver';

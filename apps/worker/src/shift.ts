@@ -9,7 +9,7 @@ import {
   Sweeps,
   Workers,
 } from '@holdpoint/runs';
-import { DueTicks } from '@holdpoint/schedules';
+import { Scheduler } from '@holdpoint/schedules';
 import { McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
 import { Activations } from './activations';
@@ -34,7 +34,7 @@ export class Shift {
     private readonly erasures: DueErasures,
     private readonly files: RunFiles,
     private readonly gates: ModelGates,
-    private readonly ticks: DueTicks,
+    private readonly ticks: Scheduler,
     private readonly consumer: RunConsumer,
     private readonly processor: RunProcessor,
     private readonly activations: Activations,

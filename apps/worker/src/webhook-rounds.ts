@@ -1,7 +1,7 @@
 import { Settings } from '@holdpoint/config';
 import { pause } from '@holdpoint/core';
 import { WebhookConsumer, WebhookQueue } from '@holdpoint/queue';
-import { Courier, Outbox, type ClaimedDelivery } from '@holdpoint/webhooks';
+import { WebhookSender, Outbox, type ClaimedDelivery } from '@holdpoint/webhooks';
 import { Injectable, Logger } from '@nestjs/common';
 import { repeat } from './repeat';
 
@@ -20,7 +20,7 @@ export class WebhookRounds {
     private readonly consumer: WebhookConsumer,
     private readonly queue: WebhookQueue,
     private readonly outbox: Outbox,
-    private readonly courier: Courier,
+    private readonly sender: WebhookSender,
     private readonly settings: Settings,
   ) {}
 
@@ -55,7 +55,7 @@ export class WebhookRounds {
 
   private async deliver(claimed: ClaimedDelivery, stop: AbortSignal): Promise<void> {
     try {
-      await this.courier.deliver(claimed, stop);
+      await this.sender.deliver(claimed, stop);
       // Its place in flight is free, and a backlog may be waiting for it.
       this.queue.wake([claimed.webhook.id]);
     } catch (err) {

@@ -15,7 +15,7 @@ export interface SealedColumn<Row> {
 }
 
 /** What a rotation brought under the current key, and what it could not. */
-export interface Moved {
+export interface RotationResult {
   name: string;
   count: number;
   /** `isSpent` marks what holds nothing that the previous key could still save. */
@@ -27,7 +27,7 @@ export async function reseal<Row>(
   database: DataSource,
   keyring: Keyring,
   sealed: SealedColumn<Row>,
-): Promise<Moved> {
+): Promise<RotationResult> {
   const { table, key, column, select } = sealed;
   const find = `
     SELECT ${key}::text AS "rowKey", ${column} AS box, ${select} FROM ${table}
@@ -36,7 +36,7 @@ export async function reseal<Row>(
   const replace = `UPDATE ${table} SET ${column} = $3 WHERE ${key} = $1 AND ${column} = $2`;
 
   const name = column === 'sealed' ? table : `${table}.${column}`;
-  const outcome: Moved = { name, count: 0, left: [] };
+  const outcome: RotationResult = { name, count: 0, left: [] };
   for (;;) {
     const rows = await database.query<(Row & { rowKey: string; box: Buffer })[]>(find, [
       keyring.keyId,

@@ -1,4 +1,4 @@
-export { DueTicks } from './due-ticks';
+export { Scheduler } from './scheduler';
 export { toPlanVersion } from './plan';
 export { Schedules } from './schedules';
 export { SchedulesModule } from './schedules.module';

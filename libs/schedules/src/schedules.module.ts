@@ -2,12 +2,12 @@ import { AuditModule } from '@holdpoint/audit';
 import { DatabaseModule } from '@holdpoint/database';
 import { RunsModule } from '@holdpoint/runs';
 import { Module } from '@nestjs/common';
-import { DueTicks } from './due-ticks';
+import { Scheduler } from './scheduler';
 import { Schedules } from './schedules';
 
 @Module({
   imports: [AuditModule, DatabaseModule, RunsModule],
-  providers: [DueTicks, Schedules],
-  exports: [DueTicks, Schedules],
+  providers: [Scheduler, Schedules],
+  exports: [Scheduler, Schedules],
 })
 export class SchedulesModule {}

@@ -2,8 +2,7 @@ import { Refusal } from '@holdpoint/core';
 import { anyLength, Batcher, prepared, type TokenLimits } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import type { Actor } from './actor';
-import { personIn } from './person-in';
+import { type Actor, personIn } from './actor';
 import { hashSecret, looksLikeSecret } from './token-secret';
 
 const findActorsBy = (column: string, type: string) =>

@@ -5,9 +5,9 @@ import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from './actor';
+import { MemberDirectory } from './member-directory';
 import { checkExternalId, parseAgentNames, parseEmail, parseGroups } from './names';
 import { authorize } from './permissions';
-import { Roster } from './roster';
 import { generateSecret, hashSecret } from './token-secret';
 
 interface MemberTokenRequest {
@@ -78,11 +78,15 @@ export class MemberTokens {
   private enrolAndIssue(actor: Actor, grant: Grant): Promise<MemberToken> {
     return this.database.transaction(async (manager) => {
       const organizationId = await ensureOrganization(manager, grant.organizationExternalId);
-      const roster = await Roster.lockFor(manager, { ...actor, organizationId }, this.log);
+      const directory = await MemberDirectory.lockFor(
+        manager,
+        { ...actor, organizationId },
+        this.log,
+      );
       // A call that had its turn first may have done the work.
       const early = await issue(manager, grant);
       if (early) return early;
-      await roster.enrol(grant);
+      await directory.enrol(grant);
       const issued = await issue(manager, grant);
       if (!issued) throw new Error('A member who was just enrolled is missing.');
       return issued;

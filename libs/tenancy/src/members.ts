@@ -9,12 +9,11 @@ import {
 } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, type SelectQueryBuilder } from 'typeorm';
-import type { Actor } from './actor';
+import { type Actor, personIn } from './actor';
 import { editOrganization } from './edit-organization';
+import type { MemberDirectory, RoleAndGroups } from './member-directory';
 import { parseEmail, parseGroups } from './names';
 import { authorize, forbidden } from './permissions';
-import { personIn } from './person-in';
-import type { Roster, Standing } from './roster';
 import { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
 import { withinReach } from './within-reach';
 
@@ -78,37 +77,38 @@ export class Members {
   async add(actor: Actor, input: NewMember): Promise<MemberEntity> {
     const email = parseEmail(input.email);
     const groups = parseGroups(input.groups ?? []);
-    return this.edit(actor, input.organizationId, async ({ roster, editor }) => {
+    return this.edit(actor, input.organizationId, async ({ directory, editor }) => {
       if (input.role === 'OWNER') authorize(editor, 'owner:write');
-      const userId = await roster.ensureUser(email);
-      if (await roster.find(userId)) throw new Refusal('CONFLICT', `${email} is already a member.`);
-      return roster.add(userId, { role: input.role, groups });
+      const userId = await directory.ensureUser(email);
+      if (await directory.find(userId))
+        throw new Refusal('CONFLICT', `${email} is already a member.`);
+      return directory.add(userId, { role: input.role, groups });
     });
   }
 
   async update(actor: Actor, input: MemberChanges): Promise<MemberEntity> {
     const groups = input.groups ? parseGroups(input.groups) : undefined;
-    return this.edit(actor, input.organizationId, async ({ roster, editor }) => {
+    return this.edit(actor, input.organizationId, async ({ directory, editor }) => {
       if (input.role === 'OWNER') authorize(editor, 'owner:write');
-      const member = await findEditable(roster, editor, input.userId);
-      const standing = { role: input.role ?? member.role, groups: groups ?? member.groups };
-      checkMemberVersion(input, member, standing);
-      return roster.change(member, standing);
+      const member = await findEditable(directory, editor, input.userId);
+      const access = { role: input.role ?? member.role, groups: groups ?? member.groups };
+      checkMemberVersion(input, member, access);
+      return directory.change(member, access);
     });
   }
 
   async remove(actor: Actor, input: MemberKey): Promise<void> {
-    await this.edit(actor, input.organizationId, async ({ roster, editor }) => {
-      const member = await findEditable(roster, editor, input.userId);
+    await this.edit(actor, input.organizationId, async ({ directory, editor }) => {
+      const member = await findEditable(directory, editor, input.userId);
       checkMemberVersion(input, member, null);
-      await roster.remove(member);
+      await directory.remove(member);
     });
   }
 
   private edit<Result>(
     actor: Actor,
     organizationId: string,
-    change: (locked: { roster: Roster; editor: Actor }) => Promise<Result>,
+    change: (locked: { directory: MemberDirectory; editor: Actor }) => Promise<Result>,
   ): Promise<Result> {
     authorize(actor, 'member:write', { organizationId });
     return editOrganization(this.database, this.log, actor, 'member:write', change);
@@ -128,7 +128,7 @@ export function toMemberVersion({ id, role, groups }: MemberEntity): string {
 function checkMemberVersion(
   write: VersionedWrite,
   member: MemberEntity,
-  proposed: Standing | null,
+  proposed: RoleAndGroups | null,
 ) {
   checkVersion(write, {
     subject: 'The member',
@@ -138,8 +138,12 @@ function checkMemberVersion(
   });
 }
 
-async function findEditable(roster: Roster, editor: Actor, userId: string): Promise<MemberEntity> {
-  const member = await roster.find(userId);
+async function findEditable(
+  directory: MemberDirectory,
+  editor: Actor,
+  userId: string,
+): Promise<MemberEntity> {
+  const member = await directory.find(userId);
   if (!member) throw forbidden('member:write');
   if (member.role === 'OWNER') authorize(editor, 'owner:write');
   return member;

@@ -6,9 +6,9 @@ import { DataSource } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from './actor';
 import { editOrganization } from './edit-organization';
+import { MemberDirectory } from './member-directory';
 import { parseName } from './names';
 import { authorize, forbidden } from './permissions';
-import { Roster } from './roster';
 import { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
 
 type Limits = Pick<OrganizationEntity, 'maxConcurrentRuns' | 'maxMonthlyCostUsd'>;
@@ -37,12 +37,16 @@ export class Organizations {
     const id = uuid();
     return withUniqueName(name, (name) =>
       this.database.transaction(async (manager) => {
-        const home = await Roster.lockFor(manager, actor, this.log);
+        const home = await MemberDirectory.lockFor(manager, actor, this.log);
         const { user, bounds } = await home.refresh(actor);
         await manager.insert(OrganizationEntity, { id, name });
-        const roster = await Roster.lockFor(manager, { ...actor, organizationId: id }, this.log);
-        await roster.add(user.id, { role: 'OWNER', groups: [] });
-        const { secret } = await roster.issueToken(user.id, 'first owner', bounds);
+        const directory = await MemberDirectory.lockFor(
+          manager,
+          { ...actor, organizationId: id },
+          this.log,
+        );
+        await directory.add(user.id, { role: 'OWNER', groups: [] });
+        const { secret } = await directory.issueToken(user.id, 'first owner', bounds);
         return { organizationId: id, secret };
       }),
     );

@@ -2,8 +2,8 @@ import { recordUnsigned } from '@holdpoint/audit';
 import type { Role } from '@holdpoint/core';
 import type { DataSource } from 'typeorm';
 import { v7 as uuid } from 'uuid';
+import { MemberDirectory } from './member-directory';
 import { parseEmail, parseGroups, parseName } from './names';
-import { Roster } from './roster';
 
 /** The update changes nothing. It makes the statement return a row that another has just inserted. */
 const ENSURE_ORGANIZATION = `
@@ -42,14 +42,14 @@ export class Provisioning {
     return this.database.transaction(async (manager) => {
       const newId = uuid();
       const [{ id }] = await manager.query<[{ id: string }]>(ENSURE_ORGANIZATION, [newId, name]);
-      const roster = await Roster.lock(manager, id, (change) =>
+      const directory = await MemberDirectory.lock(manager, id, (change) =>
         recordUnsigned(manager, id, change),
       );
-      const userId = await roster.ensureUser(email, { operator });
-      const member = await roster.find(userId);
-      if (member) await roster.change(member, { role, groups });
-      else await roster.add(userId, { role, groups: groups ?? [] });
-      const { secret } = await roster.issueToken(userId, 'command line', {
+      const userId = await directory.ensureUser(email, { operator });
+      const member = await directory.find(userId);
+      if (member) await directory.change(member, { role, groups });
+      else await directory.add(userId, { role, groups: groups ?? [] });
+      const { secret } = await directory.issueToken(userId, 'command line', {
         expiresAt: null,
         isVerified: true,
       });

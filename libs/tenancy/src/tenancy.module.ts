@@ -5,7 +5,7 @@ import { Authenticator } from './authenticator';
 import { MemberTokens } from './member-tokens';
 import { Members } from './members';
 import { Organizations } from './organizations';
-import { Admissions } from './sign-in/admissions';
+import { InvitationAcceptor } from './sign-in/invitation-acceptor';
 import { Invitations } from './sign-in/invitations';
 import { Passwords } from './sign-in/passwords';
 import { Sessions } from './sign-in/sessions';
@@ -13,7 +13,7 @@ import { SignInLinks } from './sign-in/sign-in-links';
 import { Tokens } from './tokens';
 
 const services = [
-  Admissions,
+  InvitationAcceptor,
   Authenticator,
   Invitations,
   Members,

@@ -9,9 +9,9 @@ import {
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, IsNull, type SelectQueryBuilder } from 'typeorm';
 import type { Actor } from './actor';
+import { type IssuedToken, MemberDirectory } from './member-directory';
 import { parseName } from './names';
 import { authorize, can, forbidden } from './permissions';
-import { type IssuedToken, Roster } from './roster';
 import { withinReach } from './within-reach';
 
 interface NewToken {
@@ -44,26 +44,26 @@ export class Tokens {
     authorize(actor, 'token:create', { organizationId, userId: actor.user.id });
     const name = parseName(input.name, "A token's name");
     return this.database.transaction(async (manager) => {
-      const roster = await Roster.lockFor(manager, actor, this.log);
-      const { bounds } = await roster.refresh(actor);
+      const directory = await MemberDirectory.lockFor(manager, actor, this.log);
+      const { bounds } = await directory.refresh(actor);
       const end = Math.min(
         Date.now() + (expiresInSeconds ?? Infinity) * 1000,
         bounds.expiresAt?.getTime() ?? Infinity,
       );
       const expiresAt = end === Infinity ? null : new Date(end);
-      return roster.issueToken(actor.user.id, name, { ...bounds, expiresAt });
+      return directory.issueToken(actor.user.id, name, { ...bounds, expiresAt });
     });
   }
 
   async revoke(actor: Actor, tokenId: string): Promise<void> {
     await this.database.transaction(async (manager) => {
-      const roster = await Roster.lockFor(manager, actor, this.log);
-      const revoker = await roster.refresh(actor);
-      const token = await roster.findToken(tokenId);
+      const directory = await MemberDirectory.lockFor(manager, actor, this.log);
+      const revoker = await directory.refresh(actor);
+      const token = await directory.findToken(tokenId);
       if (!token || token.signedInBy) throw forbidden('token:revoke');
       authorize(revoker, 'token:revoke', token);
-      if ((await roster.find(token.userId))?.role === 'OWNER') authorize(revoker, 'owner:write');
-      await roster.revoke(token);
+      if ((await directory.find(token.userId))?.role === 'OWNER') authorize(revoker, 'owner:write');
+      await directory.revoke(token);
     });
   }
 

@@ -2,7 +2,7 @@ import { Refusal } from '@holdpoint/core';
 import { authorize } from '@holdpoint/tenancy';
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import type { RequestContext } from '../graphql/request-context';
+import type { RequestContext } from '../graphql/request-loader';
 import { ACCESS, type Access } from './requires';
 
 /** Guards every query and mutation. One that declares no permission is closed. */

@@ -1,8 +1,123 @@
 import { AgentInspector, type CatalogueAgent } from '@holdpoint/agents';
+import type { Json } from '@holdpoint/core';
 import type { Actor } from '@holdpoint/tenancy';
-import { Args, Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
-import { AgentDefinition, AgentUpload, AgentVersion } from './agent-definition.types';
+import {
+  Args,
+  Context,
+  Field,
+  Float,
+  Int,
+  ObjectType,
+  Parent,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
+import { ActionEnum } from '../rules/rules.types';
+import { HoldRuleSource } from '../runs/hold.types';
 import { Agent } from './agent.types';
+
+const ToolType = enumOf('ToolType', ['HTTP', 'FUNCTION', 'MCP', 'AGENT', 'HUMAN']);
+const ToolEffect = enumOf('ToolEffect', ['READ', 'IDEMPOTENT', 'WRITE']);
+
+@ObjectType()
+class AgentVersion {
+  @Field()
+  version!: string;
+
+  @Field(() => Datetime, { description: 'When it last became the present one.' })
+  publishedAt!: Date;
+}
+
+@ObjectType()
+class AgentTool {
+  @Field()
+  name!: string;
+
+  @Field(() => ToolType)
+  type!: string;
+
+  @Field()
+  description!: string;
+
+  @Field(() => ToolEffect, { nullable: true })
+  effect?: string;
+
+  @Field({ description: 'Whether a rule can apply to it, or to some tool of this MCP server.' })
+  isGuarded!: boolean;
+}
+
+@ObjectType()
+class AgentRule {
+  @Field(() => String, { nullable: true })
+  name?: string;
+
+  @Field(() => HoldRuleSource)
+  source!: string;
+
+  @Field(() => [String], { description: "Empty for a rule on the user's message." })
+  tools!: string[];
+
+  @Field(() => String, { nullable: true })
+  when?: string;
+
+  @Field(() => ActionEnum)
+  action!: string;
+
+  @Field(() => String, { nullable: true })
+  reason?: string;
+
+  @Field(() => [String], { nullable: true })
+  by?: string[];
+
+  @Field(() => Int)
+  quorum!: number;
+
+  @Field()
+  notRequester!: boolean;
+
+  @Field(() => Float, { nullable: true })
+  expiresInSeconds?: number;
+}
+
+@ObjectType({ description: 'One version of an agent, without its addresses, headers and keys.' })
+class AgentDefinition {
+  @Field()
+  version!: string;
+
+  @Field()
+  description!: string;
+
+  @Field()
+  prompt!: string;
+
+  @Field(() => String, { nullable: true, description: 'Its own model, if it has one.' })
+  model?: string;
+
+  @Field(() => String, { nullable: true, description: 'The backend that it names instead.' })
+  backend?: string;
+
+  @Field(() => Int)
+  maxSteps!: number;
+
+  @Field(() => [String])
+  skills!: string[];
+
+  @Field(() => [AgentTool])
+  tools!: AgentTool[];
+
+  @Field(() => [AgentRule], { description: "Its own, then the organization's as they are now." })
+  rules!: AgentRule[];
+}
+
+@ObjectType({ description: 'What was published, with <withheld> for each typed credential.' })
+class AgentUpload {
+  @Field()
+  source!: string;
+
+  @Field(() => JsonScalar)
+  files!: Json;
+}
 
 /** Each of these fields sends statements of its own. */
 const complexity = 1000;

@@ -5,11 +5,10 @@ import {
   type BackendSummary,
   type CatalogueAgent,
 } from '@holdpoint/agents';
-import { authorize, can, type Actor } from '@holdpoint/tenancy';
+import { type Actor, authorize, can } from '@holdpoint/tenancy';
 import { Context, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import type { RequestContext } from '../graphql/request-context';
-import { sharedLoader } from '../graphql/request-loader';
+import { type RequestContext, sharedLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
 import { Organization } from '../tenancy/organization.types';
 import {

@@ -1,3 +1,4 @@
+import { pipeline } from 'node:stream/promises';
 import { Refusal } from '@holdpoint/core';
 import { allPublicKeys, Keyring } from '@holdpoint/keys';
 import { Controller, Get, Param, Query, Res } from '@nestjs/common';
@@ -5,8 +6,9 @@ import type { FastifyReply } from 'fastify';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
 import { Requires } from '../access/requires';
+import { problemOf } from '../errors/problem';
+import { STALL_MS } from '../events/sse';
 import { AuditExports } from './audit-exports';
-import { sendLines } from './send-lines';
 
 const TIME = z.union([z.iso.date(), z.iso.datetime({ offset: true })]);
 
@@ -52,4 +54,26 @@ function timeIn(name: string, text: unknown): Date {
     'INVALID',
     `"${name}" must be a day in UTC, such as 2026-01-31, or a time with its zone, such as 2026-01-31T09:00:00+01:00.`,
   );
+}
+
+/** Reads on only when the client has room. A failure cuts the response off, so it never looks whole. */
+async function sendLines(reply: FastifyReply, lines: AsyncIterable<string>): Promise<void> {
+  const response = reply.hijack().raw;
+  response.writeHead(200, {
+    'content-type': 'application/jsonl; charset=utf-8',
+    'cache-control': 'no-store',
+    'x-content-type-options': 'nosniff',
+  });
+  if (reply.request.method === 'HEAD') return void response.end();
+  response.setTimeout(STALL_MS, () => response.destroy());
+  await pipeline(logFailureOf(lines), response).catch(() => response.destroy());
+}
+
+/** A client that leaves is no failure, and does not pass through here. */
+async function* logFailureOf(lines: AsyncIterable<string>): AsyncGenerator<string> {
+  try {
+    yield* lines;
+  } catch (error) {
+    throw new Error(problemOf(error).message, { cause: error });
+  }
 }

@@ -1,11 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import fastifyStatic from '@fastify/static';
 import { Refusal } from '@holdpoint/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { sendProblem } from '../errors/send-problem';
-import { contentPolicy } from './content-policy';
+import fastifyStatic from '@fastify/static';
 
 const BUILT_CONSOLE = join(__dirname, '../../../console');
 
@@ -70,4 +69,22 @@ async function sendPage(_request: FastifyRequest, reply: FastifyReply): Promise<
     .header('cache-control', 'no-store')
     .header('content-security-policy', contentPolicy(nonce))
     .send(page.replace('</head>', `<meta property="csp-nonce" nonce="${nonce}" /></head>`));
+}
+
+/**
+ * Scripts come only from this server's files. Radix locks scrolling behind a dialog with a style
+ * element that it computes, so styles, and only styles, may also carry the page's nonce.
+ */
+function contentPolicy(styleNonce: string): string {
+  return [
+    "default-src 'none'",
+    "script-src 'self'",
+    `style-src 'self' 'nonce-${styleNonce}'`,
+    "img-src 'self'",
+    "font-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+  ].join('; ');
 }

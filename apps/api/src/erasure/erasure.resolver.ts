@@ -1,16 +1,77 @@
+import { Refusal } from '@holdpoint/core';
 import { RunErasures } from '@holdpoint/runs';
 import { type Actor, Organizations } from '@holdpoint/tenancy';
-import { Context, Info, Int, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
-import type { GraphQLResolveInfo } from 'graphql';
+import {
+  Context,
+  Field,
+  ID,
+  Info,
+  InputType,
+  Int,
+  Mutation,
+  ObjectType,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { ArrayMaxSize, IsOptional, Max, Min } from 'class-validator';
+import { type GraphQLResolveInfo, visit } from 'graphql';
 import { Requires } from '../access/requires';
-import type { RequestContext } from '../graphql/request-context';
-import { sharedLoader } from '../graphql/request-loader';
-import { Input, validated } from '../graphql/validation';
-import { VERSION } from '../graphql/version-fields';
+import { type RequestContext, sharedLoader } from '../graphql/request-loader';
+import { Input, IsId, validated } from '../graphql/validation';
+import { ExpectedVersion, VERSION } from '../graphql/version-fields';
 import { AgentRunFilter } from '../runs/organization-runs.resolver';
-import { Organization, OrganizationPayload } from '../tenancy/organization.types';
-import { EraseAgentRunsInput, EraseAgentRunsPayload, SetRetentionInput } from './erasure.types';
-import { refuseUnsetVariables } from './unset-variables';
+import {
+  Organization,
+  OrganizationInput,
+  OrganizationPayload,
+} from '../tenancy/organization.types';
+
+const A_HUNDRED_YEARS = 36_500;
+const MAX_IDS = 1000;
+
+@InputType({ description: 'A filter that narrows nothing is INVALID without `all`.' })
+class EraseAgentRunsInput extends OrganizationInput {
+  @Field(() => AgentRunFilter, { nullable: true })
+  filter?: AgentRunFilter | null;
+
+  @Field(() => [ID], { nullable: true, description: 'With a filter, those of them that match it.' })
+  @IsOptional()
+  @ArrayMaxSize(MAX_IDS)
+  @IsId({ each: true })
+  agentRunIds?: string[] | null;
+
+  @Field(() => Boolean, { nullable: true, description: 'Allows a filter that narrows nothing.' })
+  all?: boolean | null;
+
+  @Field(() => Boolean, { nullable: true, description: 'Counts, and erases nothing.' })
+  dryRun?: boolean | null;
+}
+
+@ObjectType()
+class EraseAgentRunsPayload {
+  @Field(() => Int, { description: 'How many runs were erased, children and forks included.' })
+  erased!: number;
+
+  @Field(() => Int, {
+    description: 'Runs that a worker erases once they, or their sub-agents, have finished.',
+  })
+  deferred!: number;
+
+  @Field(() => Int, { description: 'Runs that match, and stay because they are unfinished.' })
+  skippedUnfinished!: number;
+}
+
+@InputType()
+class SetRetentionInput extends OrganizationInput {
+  @Field(() => Int, { nullable: true, description: 'Null keeps runs for ever.' })
+  @IsOptional()
+  @Min(1)
+  @Max(A_HUNDRED_YEARS)
+  days?: number | null;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
+}
 
 @Resolver(() => Organization)
 export class ErasureResolver {
@@ -58,5 +119,18 @@ export class ErasureResolver {
     refuseUnsetVariables(info);
     validated.transform(request.filter, { type: 'body', metatype: AgentRunFilter });
     return this.erasures.erase(actor, organizationId, request);
+  }
+}
+
+/** GraphQL drops a field whose variable was not sent, and an erasure would lose that condition. */
+function refuseUnsetVariables({ fieldNodes, variableValues }: GraphQLResolveInfo): void {
+  for (const argument of fieldNodes.flatMap((field) => field.arguments ?? [])) {
+    visit(argument, {
+      ObjectField: ({ name }) => (['all', 'dryRun'].includes(name.value) ? false : undefined),
+      Variable({ name }) {
+        if (Object.hasOwn(variableValues, name.value)) return;
+        throw new Refusal('INVALID', `$${name.value} has no value. Nothing was erased.`);
+      },
+    });
   }
 }

@@ -1,3 +1,4 @@
+import { type ArgumentsHost, Catch, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { GRAPHQL_PATH } from '../graphql/paths';
 import { problemOf } from './problem';
@@ -20,4 +21,13 @@ export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
       ? { errors: [{ message, extensions: { code } }] }
       : { error: { code, message } };
   return reply.status(status).send(body);
+}
+
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  catch(error: unknown, host: ArgumentsHost): void {
+    // A resolver's error goes on to Apollo, which formats it along with those of other fields.
+    if (host.getType() !== 'http') throw error;
+    sendProblem(host.switchToHttp().getResponse<FastifyReply>(), error);
+  }
 }

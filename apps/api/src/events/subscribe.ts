@@ -5,7 +5,7 @@ import {
   type ExecutionArgs,
   type ExecutionResult,
 } from 'graphql';
-import type { RequestContext } from '../graphql/request-context';
+import type { RequestContext } from '../graphql/request-loader';
 
 export interface SubscriptionContext extends RequestContext {
   signal: AbortSignal;

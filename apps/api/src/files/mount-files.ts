@@ -1,10 +1,10 @@
+import { once } from 'node:events';
+import { buffer } from 'node:stream/consumers';
 import { fastifyMultipart } from '@fastify/multipart';
-import { LIMITS } from '@holdpoint/core';
-import { type Files, fileTooLarge } from '@holdpoint/runs';
-import type { FastifyInstance, FastifyReply } from 'fastify';
+import { type Attachment, LIMITS, Refusal } from '@holdpoint/core';
+import { type Files, fileTooLarge, type Upload } from '@holdpoint/runs';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { sendProblem } from '../errors/send-problem';
-import { downloadHeaders } from './download-headers';
-import { readUpload } from './read-upload';
 
 /** A plugin of its own, so that no other route accepts a form. */
 export function mountFiles(fastify: FastifyInstance, files: Files): void {
@@ -36,4 +36,46 @@ export function mountFiles(fastify: FastifyInstance, files: Files): void {
 function refuseSize(reply: FastifyReply): FastifyReply {
   const { code, message } = fileTooLarge();
   return reply.status(413).send({ error: { code, message } });
+}
+
+/** Room for the form's boundaries and headers. */
+const ENVELOPE_BYTES = 64 * 1024;
+const ONE_FILE = { limits: { fileSize: LIMITS.fileBytes, files: 1, fields: 0 } };
+
+/** Answers as soon as a file is known to be too large, without waiting for the rest of it. */
+async function readUpload(request: FastifyRequest): Promise<Upload | 'too large'> {
+  const declared = Number(request.headers['content-length']);
+  if (declared > LIMITS.fileBytes + ENVELOPE_BYTES) return 'too large';
+  const upload = await onlyFileIn(request).catch(() => undefined);
+  if (upload) return upload;
+  throw new Refusal(
+    'INVALID',
+    'Send a whole multipart/form-data body with one file and no other field.',
+  );
+}
+
+async function onlyFileIn(request: FastifyRequest): Promise<Upload | 'too large' | undefined> {
+  let upload: Upload | undefined;
+  for await (const { file, filename } of request.files(ONE_FILE)) {
+    const bytes = await Promise.race([buffer(file), once(file, 'limit')]);
+    if (file.truncated || !Buffer.isBuffer(bytes)) return 'too large';
+    upload = { name: filename, bytes };
+  }
+  return upload;
+}
+
+/** A file comes from the console's origin, so a browser must save it and never show or run it. */
+function downloadHeaders({ name, mediaType }: Attachment): Record<string, string> {
+  const ascii = name.replace(/[^\w .-]/g, '_');
+  const encoded = encodeURIComponent(name).replace(
+    /['()*]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16)}`,
+  );
+  return {
+    'content-type': mediaType === 'text/plain' ? 'text/plain; charset=utf-8' : mediaType,
+    'content-disposition': `attachment; filename="${ascii}"; filename*=UTF-8''${encoded}`,
+    'x-content-type-options': 'nosniff',
+    'content-security-policy': "default-src 'none'; sandbox",
+    'cache-control': 'no-store',
+  };
 }

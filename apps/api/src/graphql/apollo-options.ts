@@ -12,7 +12,7 @@ import { problemOf } from '../errors/problem';
 import { documentStore, longDocuments } from './documents';
 import { GRAPHQL_PATH } from './paths';
 import { costLimit } from './query-cost';
-import type { RequestContext } from './request-context';
+import type { RequestContext } from './request-loader';
 import { stringifyWithinLimit } from './response-limit';
 
 /** Validation takes time quadratic in a document's length. A string counts once, however long. */

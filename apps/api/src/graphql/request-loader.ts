@@ -1,6 +1,9 @@
 import type { Actor } from '@holdpoint/tenancy';
 import DataLoader from 'dataloader';
-import type { RequestContext } from './request-context';
+
+export interface RequestContext {
+  actor: Actor;
+}
 
 /**
  * Gathers the reads of one request into batches. Each request that needs a `DataLoader` gets its

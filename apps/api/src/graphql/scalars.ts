@@ -1,4 +1,5 @@
 import { isNestedDeeperThan, type Json, LIMITS } from '@holdpoint/core';
+import { registerEnumType } from '@nestjs/graphql';
 import { isISO8601, isRFC3339 } from 'class-validator';
 import { GraphQLError, GraphQLScalarType, valueFromASTUntyped } from 'graphql';
 
@@ -40,4 +41,11 @@ function withinNestingLimit(value: unknown): Json {
     throw new GraphQLError(`JSON may be nested at most ${LIMITS.nesting} levels deep.`);
   }
   return value as Json;
+}
+
+/** A GraphQL enum for a union of strings. */
+export function enumOf(name: string, values: readonly string[]): object {
+  const members = Object.fromEntries(values.map((value) => [value, value]));
+  registerEnumType(members, { name });
+  return members;
 }

@@ -1,14 +1,55 @@
 import { MonthlySpend } from '@holdpoint/runs';
 import { type Actor, Organizations } from '@holdpoint/tenancy';
-import { Context, Float, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
+import {
+  Context,
+  Field,
+  Float,
+  InputType,
+  Int,
+  Mutation,
+  ObjectType,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { IsOptional, Min } from 'class-validator';
 import { Requires } from '../access/requires';
 import { Input } from '../graphql/validation';
-import { Organization } from '../tenancy/organization.types';
-import {
-  OrganizationLimits,
-  SetOrganizationLimitsInput,
-  SetOrganizationLimitsPayload,
-} from './limits.types';
+import { ExpectedVersion, VERSION } from '../graphql/version-fields';
+import { Organization, OrganizationInput } from '../tenancy/organization.types';
+
+@ObjectType({ description: 'Null is no limit.' })
+class OrganizationLimits {
+  @Field(() => Int, { nullable: true })
+  maxConcurrentRuns!: number | null;
+
+  @Field(() => Float, { nullable: true, description: 'For each calendar month, in UTC.' })
+  maxMonthlyCostUsd!: number | null;
+
+  @Field(VERSION)
+  version!: string;
+}
+
+@InputType({ description: 'A limit that is left out stays as it is. Null removes it.' })
+class SetOrganizationLimitsInput extends OrganizationInput {
+  @Field(() => Int, { nullable: true })
+  @IsOptional()
+  @Min(1)
+  maxConcurrentRuns?: number | null;
+
+  @Field(() => Float, { nullable: true })
+  @IsOptional()
+  @Min(0)
+  maxMonthlyCostUsd?: number | null;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
+}
+
+@ObjectType()
+class SetOrganizationLimitsPayload {
+  @Field()
+  limits!: OrganizationLimits;
+}
 
 @Resolver(() => Organization)
 export class LimitsResolver {

@@ -3,8 +3,7 @@ import { Conversations, RunListing } from '@holdpoint/runs';
 import { type Actor, Members, Tokens } from '@holdpoint/tenancy';
 import { Args, ArgsType, Context, Field, ID, Query, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
+import { type RequestContext, RequestLoader } from '../graphql/request-loader';
 import { IsId, validated } from '../graphql/validation';
 import { Node, type TypedNode } from './node.type';
 

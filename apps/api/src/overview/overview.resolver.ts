@@ -1,8 +1,72 @@
 import { RunStatistics } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
-import { Args, Context, Int, Query, Resolver } from '@nestjs/graphql';
+import { Args, Context, Field, Float, Int, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import { Overview } from './overview.types';
+
+@ObjectType()
+class FailureCount {
+  @Field()
+  code!: string;
+
+  @Field(() => Int)
+  count!: number;
+}
+
+@ObjectType()
+class RunFigures {
+  @Field(() => Int)
+  runs!: number;
+
+  @Field(() => Int)
+  completed!: number;
+
+  @Field(() => Int)
+  failed!: number;
+
+  @Field(() => Int)
+  cancelled!: number;
+
+  @Field(() => Int)
+  unfinished!: number;
+
+  @Field(() => [FailureCount], { description: 'The most frequent first.' })
+  failures!: FailureCount[];
+
+  @Field(() => Float)
+  costUsd!: number;
+
+  @Field(() => Int, { description: 'Runs that used a model with no price, and so add no cost.' })
+  unpriced!: number;
+
+  @Field(() => Int, { description: 'Holds that people approved or denied.' })
+  decisions!: number;
+
+  @Field(() => Float, { nullable: true, description: 'How long those holds had waited.' })
+  medianWaitMs!: number | null;
+
+  @Field(() => Float, { nullable: true })
+  p95WaitMs!: number | null;
+}
+
+@ObjectType()
+class DayFigures extends RunFigures {
+  @Field({ description: 'Such as 2030-01-31.' })
+  date!: string;
+}
+
+@ObjectType()
+class Overview {
+  @Field()
+  total!: RunFigures;
+
+  @Field(() => [DayFigures], { description: 'Every day, oldest first. The last is today.' })
+  days!: DayFigures[];
+
+  @Field({
+    description: 'Whether the period reached the limit of runs, and only its latest count.',
+  })
+  isPartial!: boolean;
+}
 
 /** An operation can afford only one. */
 const OVERVIEW_COST = 10_000;

@@ -1,22 +1,67 @@
 import type { AgentPauseEntity } from '@holdpoint/database';
 import { AgentPauses } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
-import { Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import {
+  Context,
+  Field,
+  InputType,
+  Mutation,
+  ObjectType,
+  Parent,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import type { RequestContext } from '../graphql/request-context';
+import type { RequestContext } from '../graphql/request-loader';
 import { Datetime } from '../graphql/scalars';
 import { Input } from '../graphql/validation';
-import { Organization } from '../tenancy/organization.types';
-import { UserLoader } from '../tenancy/user-loader';
-import { User } from '../tenancy/user.type';
-import {
-  AgentPause,
-  PauseAgentsEverywhereInput,
-  PauseAgentsInput,
-  PausePayload,
-  ResumeAgentsEverywhereInput,
-  ResumeAgentsInput,
-} from './pause.types';
+import { Organization, OrganizationInput } from '../tenancy/organization.types';
+import { User, UserLoader } from '../tenancy/user';
+
+const AGENT_NAME = { nullable: true, description: 'Without it, all agents.' };
+const REASON = { nullable: true, description: 'Every member who is affected can read it.' };
+
+@ObjectType()
+class AgentPause {
+  @Field(() => String, { nullable: true, description: 'Null for all agents.' })
+  agentName!: string | null;
+
+  @Field(() => String, { nullable: true })
+  reason!: string | null;
+}
+
+@ObjectType()
+class PausePayload {
+  @Field({ description: 'False if that pause was already there, or there was none to lift.' })
+  changed!: boolean;
+
+  @Field(() => [AgentPause], { description: "What is paused in the caller's organization now." })
+  pauses!: AgentPause[];
+}
+
+@InputType()
+class ResumeAgentsInput extends OrganizationInput {
+  @Field(() => String, AGENT_NAME)
+  agentName?: string | null;
+}
+
+@InputType()
+class PauseAgentsInput extends ResumeAgentsInput {
+  @Field(() => String, REASON)
+  reason?: string | null;
+}
+
+@InputType()
+class ResumeAgentsEverywhereInput {
+  @Field(() => String, AGENT_NAME)
+  agentName?: string | null;
+}
+
+@InputType()
+class PauseAgentsEverywhereInput extends ResumeAgentsEverywhereInput {
+  @Field(() => String, REASON)
+  reason?: string | null;
+}
 
 @Resolver(() => AgentPause)
 export class PauseResolver {

@@ -1,7 +1,6 @@
 import type { Json, JsonObject } from '@holdpoint/core';
 import { Field, ID, InputType, Int, ObjectType } from '@nestjs/graphql';
-import { enumOf } from '../graphql/enum-of';
-import { JsonScalar } from '../graphql/scalars';
+import { enumOf, JsonScalar } from '../graphql/scalars';
 import { ExpectedVersion, VERSION } from '../graphql/version-fields';
 import { OrganizationInput } from '../tenancy/organization.types';
 

@@ -2,8 +2,7 @@ import { type JsonObject, RUN_STATUSES, type RunStatus } from '@holdpoint/core';
 import { Field, Float, ID, Int, ObjectType } from '@nestjs/graphql';
 import { GRAPHQL_MAX_INT } from 'graphql';
 import { connectionOf } from '../graphql/connection';
-import { enumOf } from '../graphql/enum-of';
-import { Datetime, JsonScalar } from '../graphql/scalars';
+import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
 import { Node } from '../node/node.type';
 
 export const AgentRunStatus = enumOf('AgentRunStatus', RUN_STATUSES);

@@ -1,8 +1,7 @@
 import type { Json } from '@holdpoint/core';
 import { Field, Int, InterfaceType, ObjectType } from '@nestjs/graphql';
-import { enumOf } from '../graphql/enum-of';
-import { Datetime, JsonScalar } from '../graphql/scalars';
-import { User } from '../tenancy/user.type';
+import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
+import { User } from '../tenancy/user';
 
 const PendingApprovalKind = enumOf('PendingApprovalKind', [
   'TOOL_CALL',

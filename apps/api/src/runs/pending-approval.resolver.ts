@@ -1,8 +1,7 @@
 import { couldBeMet, type Hold, isConfirmation, type Person } from '@holdpoint/core';
 import { Members } from '@holdpoint/tenancy';
 import { Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
-import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
+import { type RequestContext, RequestLoader } from '../graphql/request-loader';
 import { PendingApproval } from './hold.types';
 
 export interface OpenHold extends PendingApproval {

@@ -2,8 +2,7 @@ import type { RunEntity } from '@holdpoint/database';
 import { LivingWorkers, RunJournals } from '@holdpoint/runs';
 import { Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { AuditExports } from '../audit/audit-exports';
-import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader, sharedLoader } from '../graphql/request-loader';
+import { type RequestContext, RequestLoader, sharedLoader } from '../graphql/request-loader';
 import { AgentRun, usageOf } from './agent-run.type';
 import { Delay, Span, Step, Verification } from './run-inspection.types';
 

@@ -1,7 +1,6 @@
 import { ACTIVITIES } from '@holdpoint/core';
 import { Field, Int, ObjectType } from '@nestjs/graphql';
-import { enumOf } from '../graphql/enum-of';
-import { Datetime } from '../graphql/scalars';
+import { Datetime, enumOf } from '../graphql/scalars';
 import { Usage } from './agent-run.type';
 
 const SpanKind = enumOf('SpanKind', ACTIVITIES);

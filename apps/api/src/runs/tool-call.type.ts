@@ -1,7 +1,6 @@
 import type { Json } from '@holdpoint/core';
 import { Field, Int, ObjectType } from '@nestjs/graphql';
-import { enumOf } from '../graphql/enum-of';
-import { JsonScalar } from '../graphql/scalars';
+import { enumOf, JsonScalar } from '../graphql/scalars';
 
 const ToolCallStatus = enumOf('ToolCallStatus', [
   'HELD',

@@ -1,19 +1,27 @@
 import type { RunEntity, ScheduleEntity } from '@holdpoint/database';
 import { RunListing } from '@holdpoint/runs';
 import { Schedules, ticksAfter, toPlanVersion } from '@holdpoint/schedules';
-import { can, type Actor } from '@holdpoint/tenancy';
-import { Args, Context, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { type Actor, can } from '@holdpoint/tenancy';
+import { Args, Context, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import { PageArgs } from '../graphql/connection';
-import type { RequestContext } from '../graphql/request-context';
-import { loaderById } from '../graphql/request-loader';
+import { loaderById, type RequestContext } from '../graphql/request-loader';
 import { Datetime } from '../graphql/scalars';
+import { Input } from '../graphql/validation';
 import { VERSION } from '../graphql/version-fields';
 import { AgentRun } from '../runs/agent-run.type';
 import { Organization } from '../tenancy/organization.types';
-import { UserLoader } from '../tenancy/user-loader';
-import { User } from '../tenancy/user.type';
-import { Schedule, ScheduleConnection, ScheduleTick } from './schedule.types';
+import { User, UserLoader } from '../tenancy/user';
+import {
+  CreateScheduleInput,
+  DeleteSchedulePayload,
+  Schedule,
+  ScheduleConnection,
+  ScheduleInput,
+  SchedulePayload,
+  ScheduleTick,
+  UpdateScheduleInput,
+} from './schedule.types';
 
 const PREVIEWED_TICKS = 5;
 /** Searching a calendar takes milliseconds of the API's own time. */
@@ -97,5 +105,56 @@ export class RunScheduleResolver {
   })
   schedule(@Context() context: RequestContext, @Parent() { scheduleId }: RunEntity) {
     return scheduleId && this.byId.load(context, scheduleId);
+  }
+}
+
+@Resolver()
+export class ScheduleMutationsResolver {
+  constructor(private readonly schedules: Schedules) {}
+
+  @Mutation(() => SchedulePayload, { description: 'Its runs are started as the caller.' })
+  @Requires('schedule:write')
+  async createSchedule(
+    @Context('actor') actor: Actor,
+    @Input() input: CreateScheduleInput,
+  ): Promise<SchedulePayload> {
+    return { schedule: await this.schedules.create(actor, input) };
+  }
+
+  @Mutation(() => SchedulePayload, { description: 'Only for the member as whom it runs.' })
+  @Requires('schedule:write')
+  async updateSchedule(
+    @Context('actor') actor: Actor,
+    @Input() input: UpdateScheduleInput,
+  ): Promise<SchedulePayload> {
+    return { schedule: await this.schedules.update(actor, input) };
+  }
+
+  @Mutation(() => SchedulePayload)
+  @Requires('schedule:stop')
+  async pauseSchedule(
+    @Context('actor') actor: Actor,
+    @Input() input: ScheduleInput,
+  ): Promise<SchedulePayload> {
+    return { schedule: await this.schedules.pause(actor, input) };
+  }
+
+  @Mutation(() => SchedulePayload, { description: 'Only for the member as whom it runs.' })
+  @Requires('schedule:write')
+  async resumeSchedule(
+    @Context('actor') actor: Actor,
+    @Input() input: ScheduleInput,
+  ): Promise<SchedulePayload> {
+    return { schedule: await this.schedules.resume(actor, input) };
+  }
+
+  @Mutation(() => DeleteSchedulePayload, { description: 'Its runs stay, and go on.' })
+  @Requires('schedule:stop')
+  async deleteSchedule(
+    @Context('actor') actor: Actor,
+    @Input() input: ScheduleInput,
+  ): Promise<DeleteSchedulePayload> {
+    await this.schedules.delete(actor, input);
+    return { scheduleId: input.scheduleId };
   }
 }

@@ -1,10 +1,15 @@
 import type { JsonObject } from '@holdpoint/core';
-import { OVERLAPS, SCHEDULE_STATUSES, TICK_OUTCOMES } from '@holdpoint/database';
-import type { Overlap, ScheduleStatus, TickOutcome } from '@holdpoint/database';
+import {
+  type Overlap,
+  OVERLAPS,
+  SCHEDULE_STATUSES,
+  type ScheduleStatus,
+  TICK_OUTCOMES,
+  type TickOutcome,
+} from '@holdpoint/database';
 import { Field, ID, InputType, ObjectType } from '@nestjs/graphql';
 import { connectionOf } from '../graphql/connection';
-import { enumOf } from '../graphql/enum-of';
-import { Datetime, JsonScalar } from '../graphql/scalars';
+import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
 import { IsId } from '../graphql/validation';
 import { ExpectedVersion } from '../graphql/version-fields';
 import { OrganizationInput } from '../tenancy/organization.types';

@@ -1,11 +1,10 @@
-import { Admissions, Passwords } from '@holdpoint/tenancy';
+import { InvitationAcceptor, Passwords } from '@holdpoint/tenancy';
 import { Body, Controller, HttpCode, Post, Req, Res, UseGuards } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Requires } from '../access/requires';
 import { parseRequest } from '../errors/parse-request';
-import { BrowserSessions } from './browser-sessions';
-import { KnownDevices } from './known-devices';
+import { BrowserSessions, KnownDevices } from './browser-sessions';
 import { OwnPageGuard } from './own-page.guard';
 
 const SignIn = z.object({ email: z.string(), password: z.string() });
@@ -20,7 +19,7 @@ export class PasswordController {
     private readonly browser: BrowserSessions,
     private readonly devices: KnownDevices,
     private readonly passwords: Passwords,
-    private readonly admissions: Admissions,
+    private readonly acceptor: InvitationAcceptor,
   ) {}
 
   @Post('password')
@@ -45,7 +44,7 @@ export class PasswordController {
   @HttpCode(200)
   @Requires('nothing')
   describe(@Body() body: unknown) {
-    return this.admissions.describe(parseRequest(Invitation, body).secret);
+    return this.acceptor.describe(parseRequest(Invitation, body).secret);
   }
 
   @Post('invitation/accept')
@@ -53,6 +52,6 @@ export class PasswordController {
   @Requires('nothing')
   async accept(@Body() body: unknown, @Res({ passthrough: true }) reply: FastifyReply) {
     const { secret, password } = parseRequest(Acceptance, body);
-    await this.browser.begin(reply, await this.admissions.accept(secret, password));
+    await this.browser.begin(reply, await this.acceptor.accept(secret, password));
   }
 }

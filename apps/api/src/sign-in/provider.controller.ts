@@ -1,14 +1,60 @@
 import { Settings } from '@holdpoint/config';
 import { Refusal } from '@holdpoint/core';
-import { Admissions } from '@holdpoint/tenancy';
-import { Controller, Get, Logger, Query, Redirect, Res, UseGuards } from '@nestjs/common';
+import { Keyring } from '@holdpoint/keys';
+import { InvitationAcceptor } from '@holdpoint/tenancy';
+import {
+  Controller,
+  Get,
+  Injectable,
+  Logger,
+  Query,
+  Redirect,
+  Res,
+  UseGuards,
+} from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
+import { Cookie } from '../access/cookie';
 import { Requires } from '../access/requires';
 import { BrowserSessions } from './browser-sessions';
-import { IdentityProvider } from './identity-provider';
+import { type Checks, IdentityProvider } from './identity-provider';
 import { OwnPageGuard } from './own-page.guard';
-import { PendingSignIns } from './pending-sign-ins';
+
+const PURPOSE = 'sign-in';
+const LIFETIME_MS = 600_000;
+
+interface Pending {
+  checks: Checks;
+  next: string;
+}
+
+/** Kept sealed in the browser while it is at the provider, so any API process can take it back. */
+@Injectable()
+export class PendingSignIns {
+  private readonly cookie: Cookie;
+
+  constructor(
+    private readonly keyring: Keyring,
+    { publicUrl }: Settings,
+  ) {
+    this.cookie = new Cookie('sign_in', publicUrl);
+  }
+
+  keep(reply: FastifyReply, pending: Pending): void {
+    const endsAt = Date.now() + LIFETIME_MS;
+    const sealed = this.keyring.seal(JSON.stringify({ ...pending, endsAt }), PURPOSE);
+    this.cookie.set(reply, sealed.toString('base64url'), new Date(endsAt));
+  }
+
+  take(reply: FastifyReply): Pending | undefined {
+    const sealed = Buffer.from(this.cookie.read(reply.request.headers) ?? '', 'base64url');
+    this.cookie.clear(reply);
+    const text = this.keyring.open(sealed, PURPOSE);
+    if (text === undefined) return undefined;
+    const pending = JSON.parse(text) as Pending & { endsAt: number };
+    return pending.endsAt > Date.now() ? pending : undefined;
+  }
+}
 
 /** It must fit into a cookie. */
 const Next = z.string().max(2000).catch('/');
@@ -23,7 +69,7 @@ export class ProviderController {
   constructor(
     private readonly provider: IdentityProvider,
     private readonly pending: PendingSignIns,
-    private readonly admissions: Admissions,
+    private readonly acceptor: InvitationAcceptor,
     private readonly browser: BrowserSessions,
     private readonly settings: Settings,
   ) {}
@@ -58,7 +104,7 @@ export class ProviderController {
       const { search } = new URL(reply.request.url, this.settings.publicUrl);
       const email = await this.provider.verifiedEmail(search, pending.checks);
       if (!email) return signInPage(pending.next, 'unverified');
-      await this.browser.begin(reply, await this.admissions.admitVerified(email));
+      await this.browser.begin(reply, await this.acceptor.admitVerified(email));
       return signInPage(pending.next);
     } catch (error) {
       return signInPage(pending.next, this.problemOf(error));

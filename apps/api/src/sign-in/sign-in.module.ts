@@ -1,12 +1,10 @@
 import { KeysModule } from '@holdpoint/keys';
 import { TenancyModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
-import { BrowserSessions } from './browser-sessions';
+import { BrowserSessions, KnownDevices } from './browser-sessions';
 import { IdentityProvider } from './identity-provider';
-import { KnownDevices } from './known-devices';
 import { PasswordController } from './password.controller';
-import { PendingSignIns } from './pending-sign-ins';
-import { ProviderController } from './provider.controller';
+import { PendingSignIns, ProviderController } from './provider.controller';
 import { SessionController } from './session.controller';
 
 @Module({

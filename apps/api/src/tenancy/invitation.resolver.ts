@@ -1,20 +1,77 @@
 import { Settings } from '@holdpoint/config';
+import type { Role } from '@holdpoint/core';
 import type { InvitationEntity } from '@holdpoint/database';
 import { type Actor, Invitations, toInvitationVersion } from '@holdpoint/tenancy';
-import { Args, Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
-import { Requires } from '../access/requires';
-import { PageArgs } from '../graphql/connection';
-import { Input } from '../graphql/validation';
-import { VERSION } from '../graphql/version-fields';
 import {
-  CreateInvitationInput,
-  CreateInvitationPayload,
-  Invitation,
-  InvitationConnection,
-  RevokeInvitationInput,
-  RevokeInvitationPayload,
-} from './invitation.types';
+  Args,
+  Context,
+  Field,
+  ID,
+  InputType,
+  Mutation,
+  ObjectType,
+  Parent,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { Requires } from '../access/requires';
+import { connectionOf, PageArgs } from '../graphql/connection';
+import { Datetime } from '../graphql/scalars';
+import { Input, IsId } from '../graphql/validation';
+import { ExpectedVersion, VERSION } from '../graphql/version-fields';
+import { AddMemberInput, RoleEnum } from './member.types';
 import { Organization } from './organization.types';
+
+@ObjectType({ description: 'An offer of membership that has not been accepted.' })
+class Invitation {
+  @Field(() => ID)
+  id!: string;
+
+  @Field()
+  email!: string;
+
+  @Field(() => RoleEnum)
+  role!: Role;
+
+  @Field(() => [String])
+  groups!: string[];
+
+  @Field(() => Datetime)
+  createdAt!: Date;
+
+  @Field(() => Datetime)
+  expiresAt!: Date;
+}
+
+const InvitationConnection = connectionOf('Invitation', () => Invitation);
+
+@InputType()
+class CreateInvitationInput extends AddMemberInput {
+  @ExpectedVersion()
+  expectedVersion?: string | null;
+}
+
+@ObjectType()
+class CreateInvitationPayload {
+  @Field()
+  invitation!: Invitation;
+
+  @Field({ description: 'Whoever opens it can join under that address. It is shown only here.' })
+  url!: string;
+}
+
+@InputType()
+class RevokeInvitationInput {
+  @Field(() => ID)
+  @IsId()
+  invitationId!: string;
+}
+
+@ObjectType()
+class RevokeInvitationPayload {
+  @Field(() => ID)
+  invitationId!: string;
+}
 
 @Resolver(() => Organization)
 export class OrganizationInvitationsResolver {

@@ -3,7 +3,7 @@ import { type Actor, Members, toMemberVersion } from '@holdpoint/tenancy';
 import { Args, Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import { PageArgs } from '../graphql/connection';
-import type { RequestContext } from '../graphql/request-context';
+import type { RequestContext } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
 import { VERSION } from '../graphql/version-fields';
 import {
@@ -16,8 +16,7 @@ import {
   UpdateMemberInput,
 } from './member.types';
 import { Organization } from './organization.types';
-import { UserLoader } from './user-loader';
-import { User } from './user.type';
+import { User, UserLoader } from './user';
 
 @Resolver(() => Member)
 export class MemberResolver {

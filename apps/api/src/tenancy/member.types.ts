@@ -1,12 +1,13 @@
-import type { Role } from '@holdpoint/core';
+import { type Role, ROLES } from '@holdpoint/core';
 import { Field, ID, InputType, ObjectType } from '@nestjs/graphql';
 import { connectionOf } from '../graphql/connection';
-import { Datetime } from '../graphql/scalars';
+import { Datetime, enumOf } from '../graphql/scalars';
 import { IsId } from '../graphql/validation';
 import { ExpectedVersion } from '../graphql/version-fields';
 import { Node } from '../node/node.type';
 import { OrganizationInput } from './organization.types';
-import { RoleEnum } from './role.enum';
+
+export const RoleEnum = enumOf('Role', ROLES);
 
 @ObjectType({ implements: Node, description: "A user's role and groups in one organization." })
 export class Member extends Node {

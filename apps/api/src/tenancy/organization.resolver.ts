@@ -1,8 +1,7 @@
 import { type Actor, Organizations } from '@holdpoint/tenancy';
 import { Context, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import type { RequestContext } from '../graphql/request-context';
-import { sharedLoader } from '../graphql/request-loader';
+import { type RequestContext, sharedLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
 import {
   CreateOrganizationInput,

@@ -1,17 +1,82 @@
-import { type Actor, Secrets, type SecretSummary } from '@holdpoint/tenancy';
-import { Context, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
-import { Requires } from '../access/requires';
-import type { RequestContext } from '../graphql/request-context';
-import { sharedLoader } from '../graphql/request-loader';
-import { Input } from '../graphql/validation';
-import { Organization } from './organization.types';
 import {
-  DeleteSecretInput,
-  DeleteSecretPayload,
-  Secret,
-  SetSecretInput,
-  SetSecretPayload,
-} from './secret.types';
+  type Actor,
+  SECRET_SCOPES,
+  Secrets,
+  type SecretScope,
+  type SecretSummary,
+} from '@holdpoint/tenancy';
+import {
+  Context,
+  Field,
+  InputType,
+  Mutation,
+  ObjectType,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { Requires } from '../access/requires';
+import { type RequestContext, sharedLoader } from '../graphql/request-loader';
+import { Datetime, enumOf } from '../graphql/scalars';
+import { Input } from '../graphql/validation';
+import { ExpectedVersion, VERSION } from '../graphql/version-fields';
+import { Organization, OrganizationInput } from './organization.types';
+
+const ScopeEnum = enumOf('SecretScope', SECRET_SCOPES);
+
+@ObjectType({ description: 'Its value can be replaced, and never read.' })
+class Secret {
+  @Field(() => ScopeEnum)
+  scope!: SecretScope;
+
+  @Field()
+  name!: string;
+
+  @Field(() => [String])
+  hosts!: string[];
+
+  @Field(() => Datetime)
+  updatedAt!: Date;
+
+  @Field(VERSION)
+  version!: string;
+}
+
+@InputType()
+class DeleteSecretInput extends OrganizationInput {
+  @Field(() => ScopeEnum)
+  scope!: SecretScope;
+
+  @Field()
+  name!: string;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
+}
+
+@InputType()
+class SetSecretInput extends DeleteSecretInput {
+  @Field()
+  value!: string;
+
+  @Field(() => [String], {
+    nullable: true,
+    description:
+      "Where the organization's agents may send it. With none, a USER secret goes nowhere and an ORGANIZATION secret anywhere.",
+  })
+  hosts?: string[] | null;
+}
+
+@ObjectType()
+class SetSecretPayload {
+  @Field()
+  name!: string;
+}
+
+@ObjectType()
+class DeleteSecretPayload {
+  @Field()
+  name!: string;
+}
 
 @Resolver(() => Organization)
 export class SecretResolver {

@@ -1,22 +1,77 @@
 import type { TokenEntity } from '@holdpoint/database';
 import { type Actor, Tokens } from '@holdpoint/tenancy';
-import { Args, Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
-import { Requires } from '../access/requires';
-import { PageArgs } from '../graphql/connection';
-import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
-import { Input } from '../graphql/validation';
-import { Organization } from './organization.types';
 import {
-  CreateTokenInput,
-  CreateTokenPayload,
-  RevokeTokenInput,
-  RevokeTokenPayload,
-  Token,
-  TokenConnection,
-} from './token.types';
-import { UserLoader } from './user-loader';
-import { User } from './user.type';
+  Args,
+  Context,
+  Field,
+  ID,
+  InputType,
+  Int,
+  Mutation,
+  ObjectType,
+  Parent,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { IsOptional, Min } from 'class-validator';
+import { Requires } from '../access/requires';
+import { connectionOf, PageArgs } from '../graphql/connection';
+import { type RequestContext, RequestLoader } from '../graphql/request-loader';
+import { Datetime } from '../graphql/scalars';
+import { Input, IsId } from '../graphql/validation';
+import { Node } from '../node/node.type';
+import { Organization, OrganizationInput } from './organization.types';
+import { User, UserLoader } from './user';
+
+@ObjectType({ implements: Node })
+class Token extends Node {
+  @Field()
+  name!: string;
+
+  @Field(() => Datetime, { nullable: true })
+  expiresAt!: Date | null;
+
+  @Field(() => Datetime)
+  createdAt!: Date;
+}
+
+const TokenConnection = connectionOf('Token', () => Token);
+
+@InputType()
+class CreateTokenInput extends OrganizationInput {
+  @Field()
+  name!: string;
+
+  @Field(() => Int, {
+    nullable: true,
+    description: 'With or without this, it expires no later than the token that creates it.',
+  })
+  @IsOptional()
+  @Min(1)
+  expiresInSeconds?: number | null;
+}
+
+@ObjectType()
+class CreateTokenPayload {
+  @Field()
+  token!: Token;
+
+  @Field({ description: 'What to send as the bearer token. It is shown only here.' })
+  secret!: string;
+}
+
+@InputType()
+class RevokeTokenInput {
+  @Field(() => ID)
+  @IsId()
+  tokenId!: string;
+}
+
+@ObjectType()
+class RevokeTokenPayload {
+  @Field(() => ID)
+  tokenId!: string;
+}
 
 @Resolver(() => Token)
 export class TokenResolver {

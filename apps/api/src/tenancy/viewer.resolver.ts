@@ -2,9 +2,9 @@ import type { Role } from '@holdpoint/core';
 import { type Actor, Sessions } from '@holdpoint/tenancy';
 import { Context, Field, ID, ObjectType, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
+import { RoleEnum } from './member.types';
 import { Organization } from './organization.types';
-import { RoleEnum } from './role.enum';
-import { User } from './user.type';
+import { User } from './user';
 
 @ObjectType({ description: 'The member whose token made the request.' })
 class Viewer {

@@ -1,26 +1,157 @@
-import type { WebhookEntity } from '@holdpoint/database';
+import { WEBHOOK_EVENTS, type WebhookEvent } from '@holdpoint/core';
+import {
+  DELIVERY_STATUSES,
+  type DeliveryStatus,
+  WEBHOOK_FORMATS,
+  type WebhookEntity,
+  type WebhookFormat,
+} from '@holdpoint/database';
 import type { Actor } from '@holdpoint/tenancy';
 import { toWebhookVersion, Webhooks } from '@holdpoint/webhooks';
-import { Args, Context, ID, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
-import { Requires } from '../access/requires';
-import { PageArgs } from '../graphql/connection';
-import type { RequestContext } from '../graphql/request-context';
-import { sharedLoader } from '../graphql/request-loader';
-import { Input } from '../graphql/validation';
-import { VERSION } from '../graphql/version-fields';
-import { Organization } from '../tenancy/organization.types';
 import {
-  CreateWebhookInput,
-  CreateWebhookPayload,
-  DeleteWebhookInput,
-  DeleteWebhookPayload,
-  RotateWebhookSecretInput,
-  RotateWebhookSecretPayload,
-  UpdateWebhookInput,
-  UpdateWebhookPayload,
-  Webhook,
-  WebhookDeliveryConnection,
-} from './webhook.types';
+  Args,
+  Context,
+  Field,
+  ID,
+  InputType,
+  Int,
+  Mutation,
+  ObjectType,
+  Parent,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { Requires } from '../access/requires';
+import { connectionOf, PageArgs } from '../graphql/connection';
+import { type RequestContext, sharedLoader } from '../graphql/request-loader';
+import { Datetime, enumOf } from '../graphql/scalars';
+import { Input, IsId } from '../graphql/validation';
+import { ExpectedVersion, VERSION } from '../graphql/version-fields';
+import { Organization, OrganizationInput } from '../tenancy/organization.types';
+
+const EventEnum = enumOf('WebhookEvent', WEBHOOK_EVENTS);
+const FormatEnum = enumOf('WebhookFormat', WEBHOOK_FORMATS);
+const StatusEnum = enumOf('WebhookDeliveryStatus', DELIVERY_STATUSES);
+
+@ObjectType()
+class Webhook {
+  @Field(() => ID)
+  id!: string;
+
+  @Field({ description: "The URL's scheme, host and port. The rest may be a credential." })
+  origin!: string;
+
+  @Field(() => FormatEnum)
+  format!: WebhookFormat;
+
+  @Field(() => [EventEnum])
+  events!: WebhookEvent[];
+
+  @Field(() => Datetime)
+  createdAt!: Date;
+}
+
+@ObjectType()
+class WebhookAttempt {
+  @Field(() => Datetime)
+  at!: number;
+
+  @Field(() => Int)
+  durationMs!: number;
+
+  @Field(() => Int, { nullable: true })
+  statusCode?: number;
+
+  @Field({ nullable: true, description: 'Why there was no answer.' })
+  error?: string;
+}
+
+@ObjectType()
+class WebhookDelivery {
+  @Field(() => ID, { description: 'The `webhook-id` header of every attempt.' })
+  id!: string;
+
+  @Field(() => EventEnum)
+  event!: WebhookEvent;
+
+  @Field(() => ID, { description: "The run in which it happened, which may be a sub-agent's." })
+  runId!: string;
+
+  @Field(() => StatusEnum)
+  status!: DeliveryStatus;
+
+  @Field(() => Datetime)
+  createdAt!: Date;
+
+  @Field(() => Datetime, { nullable: true, description: 'When a pending one is next tried.' })
+  dueAt!: Date | null;
+
+  @Field(() => [WebhookAttempt])
+  attempts!: WebhookAttempt[];
+}
+
+const WebhookDeliveryConnection = connectionOf('WebhookDelivery', () => WebhookDelivery);
+
+@InputType()
+class CreateWebhookInput extends OrganizationInput {
+  @Field()
+  url!: string;
+
+  @Field(() => FormatEnum, { nullable: true, description: 'STANDARD, unless given.' })
+  format?: WebhookFormat | null;
+
+  @Field(() => [EventEnum], { nullable: true, description: 'All of them, unless given.' })
+  events?: WebhookEvent[] | null;
+}
+
+@InputType({ isAbstract: true })
+class WebhookInput {
+  @Field(() => ID)
+  @IsId()
+  webhookId!: string;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
+}
+
+@InputType()
+class DeleteWebhookInput extends WebhookInput {}
+
+@InputType()
+class RotateWebhookSecretInput extends WebhookInput {}
+
+@InputType({ description: 'What is left out stays as it is.' })
+class UpdateWebhookInput extends WebhookInput {
+  @Field(() => String, { nullable: true })
+  url?: string | null;
+
+  @Field(() => FormatEnum, { nullable: true })
+  format?: WebhookFormat | null;
+
+  @Field(() => [EventEnum], { nullable: true })
+  events?: WebhookEvent[] | null;
+}
+
+@ObjectType()
+class UpdateWebhookPayload {
+  @Field()
+  webhook!: Webhook;
+}
+
+@ObjectType()
+class CreateWebhookPayload extends UpdateWebhookPayload {
+  @Field({ description: 'Verifies the signatures. It is shown only here.' })
+  secret!: string;
+}
+
+@ObjectType()
+class RotateWebhookSecretPayload extends CreateWebhookPayload {}
+
+@ObjectType()
+class DeleteWebhookPayload {
+  @Field(() => ID)
+  webhookId!: string;
+}
 
 @Resolver(() => Webhook)
 export class WebhookResolver {

@@ -4,7 +4,7 @@ import { connect } from '@holdpoint/database';
 import {
   keepPastKeys,
   Keyring,
-  type Moved,
+  type RotationResult,
   reseal,
   SEALED_PAST_KEYS,
   type SealedColumn,
@@ -22,7 +22,7 @@ const SEALED: SealedColumn<never>[] = [
 ];
 
 /** Brings everything that depends on a previous secret key under the current one. */
-export async function* rotateKeys(databaseUrl: string): AsyncGenerator<Moved> {
+export async function* rotateKeys(databaseUrl: string): AsyncGenerator<RotationResult> {
   const { secretKey, previousSecretKeys } = loadSecretKeys();
   const keyring = new Keyring(secretKey, previousSecretKeys);
   const database = await connect(databaseUrl, { poolSize: 1 });

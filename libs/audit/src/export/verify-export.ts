@@ -1,6 +1,6 @@
 import { createHash, type KeyObject } from 'node:crypto';
 import { TrustedKeys } from '@holdpoint/core';
-import { ChainAudit, type Findings } from './chain-audit';
+import { ChainVerifier, type Findings } from './chain-verifier';
 import {
   EXPORT_FORMAT,
   type HeaderRecord,
@@ -45,13 +45,17 @@ export async function verifyExport(file: Chunks, trusted: KeyObject[]): Promise<
   async function* opened() {
     for await (const line of lines) yield { ...line, record: open(line) };
   }
-  return verifyAfter({ ...first, header }, opened(), new ChainAudit(header.organizationId, keys));
+  return verifyAfter(
+    { ...first, header },
+    opened(),
+    new ChainVerifier(header.organizationId, keys),
+  );
 }
 
 async function verifyAfter(
   { header, ...first }: SavedLine & { header: HeaderRecord },
   lines: AsyncGenerator<SavedLine & OpenedLine, void>,
-  chains: ChainAudit,
+  chains: ChainVerifier,
 ): Promise<ExportVerdict> {
   const digest = createHash('sha256').update(`${first.text}\n`);
   let [expected, line] = [2, first.place];

@@ -1,5 +1,5 @@
 import { headStatement } from '@holdpoint/core';
-import type { Keyring, Moved } from '@holdpoint/keys';
+import type { Keyring, RotationResult } from '@holdpoint/keys';
 import type { DataSource } from 'typeorm';
 import { NIL } from 'uuid';
 import { loadCheckpoints } from './load-checkpoints';
@@ -18,9 +18,9 @@ const FIND_BEHIND = `
 const RETAG = 'UPDATE runs SET head_tag = $3 WHERE id = $1 AND head_tag = $2';
 
 /** Has the current key vouch for every run's head, but never for a chain that does not verify. */
-export async function retagHeads(database: DataSource, keyring: Keyring): Promise<Moved> {
+export async function retagHeads(database: DataSource, keyring: Keyring): Promise<RotationResult> {
   const notary = new Notary(keyring);
-  const outcome: Moved = { name: 'runs', count: 0, left: [] };
+  const outcome: RotationResult = { name: 'runs', count: 0, left: [] };
   let after: string | undefined = NIL;
   while (after) {
     const runs: (RunHead & { isErased: boolean })[] = await database.query(FIND_BEHIND, [

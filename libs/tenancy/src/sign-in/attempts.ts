@@ -18,7 +18,7 @@ export interface Device {
 }
 
 /** Where an attempt comes from. */
-export interface Caller {
+export interface AttemptSource {
   /** The IP address, or for IPv6 its network. */
   client: string;
   device?: Device;
@@ -56,7 +56,7 @@ export function toDevice(email: string, isVerified: boolean, organizationId: str
 export async function countSignIn(
   database: DataSource,
   email: string,
-  { client, device }: Caller,
+  { client, device }: AttemptSource,
 ): Promise<() => Promise<unknown>> {
   const countAsStranger = async () => {
     await count(database, ['client', client], ['emailFromClient', email, client], ['email', email]);

@@ -21,7 +21,7 @@ interface NewInvitation extends VersionedWrite {
   groups?: string[] | null;
 }
 
-/** The inviter's side. `Admissions` is the side of whoever is invited. */
+/** The inviter's side. `InvitationAcceptor` is the side of whoever is invited. */
 @Injectable()
 export class Invitations {
   constructor(
@@ -45,9 +45,9 @@ export class Invitations {
       this.log,
       actor,
       'member:write',
-      async ({ roster, editor, manager }) => {
+      async ({ directory, editor, manager }) => {
         if (role === 'OWNER') authorize(editor, 'owner:write');
-        if (await roster.find(await roster.ensureUser(email))) {
+        if (await directory.find(await directory.ensureUser(email))) {
           throw new Refusal('CONFLICT', `${email} is already a member.`);
         }
         const earlier = await manager.findOneBy(InvitationEntity, { organizationId, email });

@@ -4,9 +4,9 @@ import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import type { Actor } from '../actor';
 import { parseEmail } from '../names';
-import { type Caller, countOnDevice, countSignIn, toDevice } from './attempts';
+import { type AttemptSource, countOnDevice, countSignIn, toDevice } from './attempts';
 import { checkNewPassword, hashPassword } from './password-hash';
-import { type OpenedSession, openSession, type Proof } from './sessions';
+import { type OpenedSession, openSession, type SessionGrant } from './sessions';
 
 const FIND_SALT =
   'SELECT password_salt AS salt FROM users WHERE email = $1 AND external_id IS NULL';
@@ -36,7 +36,7 @@ const END_OTHER_SESSIONS = `
   WHERE own.id = $1 AND t.id <> own.id AND t.user_id = own.user_id AND t.signed_in_by IS NOT NULL
     AND (own.is_verified OR (NOT t.is_verified AND t.member_ids && own.member_ids))`;
 
-type Opened = Omit<Proof, 'method'>;
+type Opened = Omit<SessionGrant, 'method'>;
 type Session = Omit<Opened, 'userId'> & { method: SignInMethod | null };
 
 /**
@@ -47,7 +47,7 @@ type Session = Omit<Opened, 'userId'> & { method: SignInMethod | null };
 export class Passwords {
   constructor(private readonly database: DataSource) {}
 
-  async signIn(address: string, password: string, caller: Caller): Promise<OpenedSession> {
+  async signIn(address: string, password: string, caller: AttemptSource): Promise<OpenedSession> {
     const email = parseEmail(address);
     const onSuccess = await countSignIn(this.database, email, caller);
     const hash = await this.hash(email, password);

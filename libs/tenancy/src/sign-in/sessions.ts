@@ -13,7 +13,7 @@ const LIFETIME = '14 days';
  * What somebody has shown at sign-in. Any admin can invite any address and keep the link, so an
  * invitation proves nothing about the address: it opens only the membership that it made.
  */
-export interface Proof {
+export interface SessionGrant {
   userId: string;
   method: SignInMethod;
   /** The server's operator or the identity provider vouches for them. It opens every membership. */
@@ -96,20 +96,23 @@ export class Sessions {
   }
 }
 
-export async function openSession(manager: EntityManager, proof: Proof): Promise<OpenedSession> {
+export async function openSession(
+  manager: EntityManager,
+  grant: SessionGrant,
+): Promise<OpenedSession> {
   const secret = generateSecret();
   type Row = { expiresAt: Date; organizationId: string; email: string };
   const [session] = await manager.query<Row[]>(OPEN, [
     uuid(),
     hashSecret(secret),
-    proof.userId,
-    proof.method,
-    proof.isVerified,
-    proof.memberIds,
+    grant.userId,
+    grant.method,
+    grant.isVerified,
+    grant.memberIds,
   ]);
   if (!session) throw notAMember();
   const { expiresAt, organizationId, email } = session;
-  return { secret, expiresAt, device: toDevice(email, proof.isVerified, organizationId) };
+  return { secret, expiresAt, device: toDevice(email, grant.isVerified, organizationId) };
 }
 
 export function notAMember(): Refusal {

@@ -64,7 +64,7 @@ export interface ClaimedDelivery {
   delivery: WebhookDeliveryEntity;
 }
 
-export interface Settlement {
+export interface DeliveryOutcome {
   status: DeliveryStatus;
   /** For one that is still pending. */
   retryInSeconds?: number;
@@ -97,7 +97,7 @@ export class Outbox {
   /** Changes nothing if the claim ran out and another worker has the delivery. */
   async settle(
     { id, claimCount }: WebhookDeliveryEntity,
-    { status, retryInSeconds }: Settlement,
+    { status, retryInSeconds }: DeliveryOutcome,
     attempt: DeliveryAttempt,
   ): Promise<void> {
     const attempts = JSON.stringify([attempt]);

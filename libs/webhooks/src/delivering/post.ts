@@ -12,9 +12,11 @@ const CAUSES: Record<string, string> = {
   ENOTFOUND: 'The host name does not resolve.',
 };
 
-export type Answer = Pick<DeliveryAttempt, 'statusCode' | 'error'> & { retryAfter?: string };
+export type WebhookResponse = Pick<DeliveryAttempt, 'statusCode' | 'error'> & {
+  retryAfter?: string;
+};
 
-interface Letter {
+interface WebhookRequest {
   id: string;
   url: string;
   secret: string;
@@ -22,8 +24,12 @@ interface Letter {
 }
 
 /** One signed request. It follows no redirect, and keeps nothing of the answer but its status and Retry-After. */
-export async function post(letter: Letter, network: Network, stop: AbortSignal): Promise<Answer> {
-  const { id, url, secret, body } = letter;
+export async function post(
+  webhook: WebhookRequest,
+  network: Network,
+  stop: AbortSignal,
+): Promise<WebhookResponse> {
+  const { id, url, secret, body } = webhook;
   const now = new Date();
   const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
   try {

@@ -1,8 +1,8 @@
-import { settlementOf } from './retries';
+import { toDeliveryOutcome } from './retries';
 
 test('a receiver that keeps failing is tried at growing intervals for over a day, then given up', () => {
   const settlements = Array.from({ length: 11 }, (_, at) =>
-    settlementOf({ statusCode: 500 }, at + 1),
+    toDeliveryOutcome({ statusCode: 500 }, at + 1),
   );
   expect(settlements.pop()).toEqual({ status: 'FAILED' });
   const pauses = settlements.map(({ retryInSeconds = NaN }) => retryInSeconds);
@@ -18,7 +18,7 @@ test.each([
   ['more than 12 hours', () => '9'.repeat(400), 12 * 3600],
   ['nonsense', () => 'soon', 5],
 ])('a Retry-After of %s', (_, header, seconds) => {
-  const { retryInSeconds } = settlementOf({ statusCode: 429, retryAfter: header() }, 2);
+  const { retryInSeconds } = toDeliveryOutcome({ statusCode: 429, retryAfter: header() }, 2);
   expect(retryInSeconds).toBeGreaterThanOrEqual(seconds);
   expect(retryInSeconds).toBeLessThan(seconds * 1.11);
 });

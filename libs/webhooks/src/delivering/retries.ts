@@ -1,5 +1,5 @@
-import type { Settlement } from './outbox';
-import type { Answer } from './post';
+import type { DeliveryOutcome } from './outbox';
+import type { WebhookResponse } from './post';
 
 const MINUTE = 60;
 const HOUR = 60 * MINUTE;
@@ -21,7 +21,10 @@ const LONGEST_RETRY_AFTER = 12 * HOUR;
 const JITTER = 0.1;
 
 /** `attempt` counts from 1. */
-export function settlementOf({ statusCode = 0, retryAfter }: Answer, attempt: number): Settlement {
+export function toDeliveryOutcome(
+  { statusCode = 0, retryAfter }: WebhookResponse,
+  attempt: number,
+): DeliveryOutcome {
   if (statusCode >= 200 && statusCode < 300) return { status: 'DELIVERED' };
   const pause = PAUSES[attempt - 1];
   if (pause === undefined) return { status: 'FAILED' };

@@ -1,12 +1,19 @@
+import { randomBytes } from 'node:crypto';
 import { AuditLog } from '@holdpoint/audit';
 import { Settings } from '@holdpoint/config';
-import { LIMITS, Refusal, WEBHOOK_EVENTS, type WebhookEvent } from '@holdpoint/core';
 import {
+  LIMITS,
+  Refusal,
+  refuseLargerThan,
+  WEBHOOK_EVENTS,
+  type WebhookEvent,
+} from '@holdpoint/core';
+import {
+  type Page,
+  type PageRequest,
   readPage,
   WebhookDeliveryEntity,
   WebhookEntity,
-  type Page,
-  type PageRequest,
   type WebhookFormat,
 } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
@@ -20,12 +27,11 @@ import {
   toVersion,
   type VersionedWrite,
 } from '@holdpoint/tenancy';
+import { isClearlyBlocked } from '@holdpoint/tools';
 import { Injectable } from '@nestjs/common';
-import { randomBytes } from 'node:crypto';
 import { DataSource, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { purposeOf } from './seal-purpose';
-import { parseWebhookUrl } from './webhook-url';
 
 const MANAGE = 'organization:write';
 const SECRET_BYTES = 32;
@@ -190,4 +196,26 @@ function newSecret(): string {
 function parseEvents(events: readonly WebhookEvent[]): WebhookEvent[] {
   if (events.length === 0) throw new Refusal('INVALID', 'A webhook needs at least one event.');
   return WEBHOOK_EVENTS.filter((event) => events.includes(event));
+}
+
+/** No refusal repeats the URL, which may be a credential. */
+function parseWebhookUrl(text: string, allowHosts: string[]): URL {
+  refuseLargerThan(LIMITS.webhookUrlBytes, "The webhook's URL", text);
+  const url = URL.parse(text);
+  if (!url || !['http:', 'https:'].includes(url.protocol)) {
+    throw new Refusal('INVALID', "A webhook's URL must start with https:// or http://.");
+  }
+  if (url.username || url.password) {
+    throw new Refusal(
+      'INVALID',
+      "A webhook's URL cannot hold a user or password. Have the receiver check the signature.",
+    );
+  }
+  if (isClearlyBlocked(url, allowHosts)) {
+    throw new Refusal(
+      'INVALID',
+      "The webhook's address is not public, and HOLDPOINT_ALLOW_HOSTS does not list it.",
+    );
+  }
+  return url;
 }

@@ -32,7 +32,7 @@ interface DecisionPart {
   arguments: JsonObject | null;
 }
 
-type Happening =
+type EventPayload =
   | { type: 'approval.requested'; data: { hold: HoldPart } }
   | { type: 'approval.decided'; data: { hold: HoldPart; decision: DecisionPart } }
   | { type: 'run.completed'; data: object }
@@ -40,13 +40,13 @@ type Happening =
   | { type: 'run.suspended'; data: { suspension: Suspension } };
 
 /** `run` is always the root of its tree, which is where holds are decided. */
-export type Payload = Happening & {
+export type Payload = EventPayload & {
   timestamp: string;
   data: { run: RunPart; subAgent?: { runId: string; agent: string } };
 };
 
 /** Undefined for an entry that no webhook tells of. */
-export function happeningOf(entry: Entry, state: RunState): Happening | undefined {
+export function toEventPayload(entry: Entry, state: RunState): EventPayload | undefined {
   if (entry.type === 'completed') return { type: 'run.completed', data: {} };
   if (entry.type === 'failed') {
     const { code, message } = entry.failure;

@@ -3,7 +3,7 @@ import type { JsonObject } from '@holdpoint/core';
 import type { RunEntity, WebhookDeliveryEntity } from '@holdpoint/database';
 import { AnnouncedEntries, type Unverified } from '@holdpoint/runs';
 import { Injectable } from '@nestjs/common';
-import { happeningOf, type Payload, type RunPart } from './payload';
+import { toEventPayload, type Payload, type RunPart } from './payload';
 
 type Built = { kind: 'built'; payload: Payload } | { kind: 'erased' } | Unverified;
 
@@ -16,7 +16,7 @@ const ALTERED = {
 
 /** Builds each payload anew from checkpoints, which never change. No copy outlives an erasure. */
 @Injectable()
-export class Payloads {
+export class PayloadBuilder {
   constructor(
     private readonly record: AnnouncedEntries,
     private readonly settings: Settings,
@@ -39,14 +39,14 @@ export class Payloads {
     if (own.kind !== 'verified') return own;
     const top = root === run ? own : await this.record.read(root, START);
     if (top.kind !== 'verified') return top;
-    const happening = happeningOf(own.entry, own.state);
-    if (!happening) return NO_EVENT;
+    const event = toEventPayload(own.entry, own.state);
+    if (!event) return NO_EVENT;
     const { agent, context } = top.state.start;
-    const data = Object.assign(happening.data, {
+    const data = Object.assign(event.data, {
       run: this.runPart(root, agent.name, context),
       ...(root !== run && { subAgent: { runId, agent: own.state.start.agent.name } }),
     });
-    return { kind: 'built', payload: Object.assign(happening, { timestamp, data }) };
+    return { kind: 'built', payload: Object.assign(event, { timestamp, data }) };
   }
 
   private runPart({ id }: RunEntity, agent: string, context: JsonObject = {}): RunPart {

@@ -1,7 +1,7 @@
-import { Refusal, type Person } from '@holdpoint/core';
+import { type Person, Refusal } from '@holdpoint/core';
 import { LOCK_HOLDER_TIMEOUT, ScheduleEntity, selectList } from '@holdpoint/database';
-import { RunStarter, type PreparedRun } from '@holdpoint/runs';
-import { can, personIn, type Actor } from '@holdpoint/tenancy';
+import { type PreparedRun, RunStarter } from '@holdpoint/runs';
+import { type Actor, can, personIn } from '@holdpoint/tenancy';
 import { Injectable, Logger } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { NIL } from 'uuid';
@@ -43,8 +43,8 @@ const SKIP: Verdict = { kind: 'skip', reason: 'An earlier run had not finished.'
 
 /** Starts the runs of all organizations' schedules. Any number of workers may do so at once. */
 @Injectable()
-export class DueTicks {
-  private readonly logger = new Logger(DueTicks.name);
+export class Scheduler {
+  private readonly logger = new Logger(Scheduler.name);
   private readonly claim: string;
 
   constructor(

@@ -1,8 +1,14 @@
 import { Members } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import type { RequestContext } from '../graphql/request-context';
-import { RequestLoader } from '../graphql/request-loader';
-import type { User } from './user.type';
+import { Field, ObjectType } from '@nestjs/graphql';
+import { type RequestContext, RequestLoader } from '../graphql/request-loader';
+import { Node } from '../node/node.type';
+
+@ObjectType({ implements: Node })
+export class User extends Node {
+  @Field()
+  email!: string;
+}
 
 interface Owned {
   userId: string;

@@ -3,15 +3,15 @@ import { type Person, Refusal } from '@holdpoint/core';
 import { MemberEntity, UserEntity } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager, IsNull } from 'typeorm';
+import { MemberDirectory, type RoleAndGroups } from '../member-directory';
 import { parseEmail } from '../names';
-import { Roster, type Standing } from '../roster';
 import { hashSecret } from '../token-secret';
 import { checkNewPassword, hashPassword } from './password-hash';
 import { setMemberPassword } from './passwords';
 import { notAMember, type OpenedSession, openSession } from './sessions';
 
 /** An invitation stands while its inviter could still make it, and its guest is not a member. */
-const findOffersBy = (column: string) => `
+const findOpenBy = (column: string) => `
   SELECT i.id, i.email, i.role, i.groups, guest.id AS "userId", guest.password_salt AS salt,
          o.id AS "organizationId", o.name AS "organizationName",
          json_build_object('id', u.id, 'email', u.email, 'role', m.role, 'groups', m.groups) AS inviter
@@ -25,7 +25,7 @@ const findOffersBy = (column: string) => `
     AND NOT EXISTS (SELECT FROM members WHERE (organization_id, user_id) = (o.id, guest.id))
   ORDER BY i.created_at, i.id`;
 
-interface Offer extends Standing {
+interface OpenInvitation extends RoleAndGroups {
   id: string;
   email: string;
   userId: string;
@@ -37,7 +37,7 @@ interface Offer extends Standing {
 
 /** Turns invitations into memberships. */
 @Injectable()
-export class Admissions {
+export class InvitationAcceptor {
   constructor(
     private readonly database: DataSource,
     private readonly log: AuditLog,
@@ -51,10 +51,10 @@ export class Admissions {
   /** The inviter has seen the link too, so the session and the password open this membership only. */
   async accept(secret: string, password: string): Promise<OpenedSession> {
     checkNewPassword(password);
-    const offer = await this.find(secret);
-    const hash = await hashPassword(password, offer.salt);
+    const invitation = await this.find(secret);
+    const hash = await hashPassword(password, invitation.salt);
     return this.database.transaction(async (manager) => {
-      const member = await this.admit(manager, offer);
+      const member = await this.admit(manager, invitation);
       if (!member) throw noSuchInvitation();
       const { id, userId } = member;
       await setMemberPassword(manager, id, hash);
@@ -71,8 +71,10 @@ export class Admissions {
   async admitVerified(address: string): Promise<OpenedSession> {
     const email = parseEmail(address);
     const { manager } = this.database;
-    for (const offer of await manager.query<Offer[]>(findOffersBy('i.email'), [email])) {
-      await this.database.transaction((manager) => this.admit(manager, offer));
+    for (const invitation of await manager.query<OpenInvitation[]>(findOpenBy('i.email'), [
+      email,
+    ])) {
+      await this.database.transaction((manager) => this.admit(manager, invitation));
     }
     const user = await manager.findOneBy(UserEntity, { email, externalId: IsNull() });
     const oldest =
@@ -86,22 +88,25 @@ export class Admissions {
     return openSession(manager, { userId, method: 'provider', isVerified: true, memberIds: [id] });
   }
 
-  private async find(secret: string): Promise<Offer> {
+  private async find(secret: string): Promise<OpenInvitation> {
     const hash = hashSecret(secret);
-    const [offer] = await this.database.query<Offer[]>(findOffersBy('i.hash'), [hash]);
-    if (!offer) throw noSuchInvitation();
-    return offer;
+    const [invitation] = await this.database.query<OpenInvitation[]>(findOpenBy('i.hash'), [hash]);
+    if (!invitation) throw noSuchInvitation();
+    return invitation;
   }
 
   /** The log names the inviter, whose decision it was. */
-  private async admit(manager: EntityManager, offer: Offer): Promise<MemberEntity | undefined> {
-    const { id, organizationId, inviter } = offer;
-    const roster = await Roster.lock(manager, organizationId, (change) =>
+  private async admit(
+    manager: EntityManager,
+    invitation: OpenInvitation,
+  ): Promise<MemberEntity | undefined> {
+    const { id, organizationId, inviter } = invitation;
+    const directory = await MemberDirectory.lock(manager, organizationId, (change) =>
       this.log.record(manager, { organizationId, user: inviter }, change),
     );
-    const [stillOpen] = await manager.query<Offer[]>(findOffersBy('i.id'), [id]);
+    const [stillOpen] = await manager.query<OpenInvitation[]>(findOpenBy('i.id'), [id]);
     if (!stillOpen) return undefined;
-    return roster.add(offer.userId, offer);
+    return directory.add(invitation.userId, invitation);
   }
 }
 

@@ -31,7 +31,7 @@ interface ExternalMember {
   groups?: string[];
 }
 
-export interface Standing {
+export interface RoleAndGroups {
   role: Role;
   groups: string[];
 }
@@ -49,7 +49,7 @@ export interface IssuedToken {
  * One organization's members and tokens, locked until the transaction ends. Changes therefore take
  * turns, and two owners cannot each step down in the belief that the other stays.
  */
-export class Roster {
+export class MemberDirectory {
   private constructor(
     private readonly manager: EntityManager,
     private readonly organizationId: string,
@@ -60,18 +60,18 @@ export class Roster {
     manager: EntityManager,
     organizationId: string,
     record: (change: Change) => Promise<void>,
-  ): Promise<Roster> {
+  ): Promise<MemberDirectory> {
     // This strength of lock leaves rows that refer to the organization free to be inserted.
     await manager.findOneOrFail(OrganizationEntity, {
       where: { id: organizationId },
       lock: { mode: 'for_no_key_update' },
     });
-    return new Roster(manager, organizationId, record);
+    return new MemberDirectory(manager, organizationId, record);
   }
 
   /** The actor's own organization, with every change recorded in their name. */
-  static lockFor(manager: EntityManager, actor: Actor, log: AuditLog): Promise<Roster> {
-    return Roster.lock(manager, actor.organizationId, (change) =>
+  static lockFor(manager: EntityManager, actor: Actor, log: AuditLog): Promise<MemberDirectory> {
+    return MemberDirectory.lock(manager, actor.organizationId, (change) =>
       log.record(manager, actor, change),
     );
   }
@@ -105,7 +105,7 @@ export class Roster {
   }
 
   /** It spends their invitation, which would otherwise let them back in after a removal. */
-  async add(userId: string, { role, groups }: Standing): Promise<MemberEntity> {
+  async add(userId: string, { role, groups }: RoleAndGroups): Promise<MemberEntity> {
     const id = uuid();
     const { organizationId } = this;
     await this.manager.insert(MemberEntity, { id, organizationId, userId, role, groups });
@@ -115,7 +115,7 @@ export class Roster {
     return this.manager.findOneByOrFail(MemberEntity, { id });
   }
 
-  async change(member: MemberEntity, changes: Partial<Standing>): Promise<MemberEntity> {
+  async change(member: MemberEntity, changes: Partial<RoleAndGroups>): Promise<MemberEntity> {
     const { role = member.role, groups = member.groups } = changes;
     if (role !== 'OWNER') await this.keepAnOwnerBesides(member);
     return this.update(member, { role, groups });
@@ -151,16 +151,16 @@ export class Roster {
     await this.recordToken('token_revoked', token);
   }
 
-  private async update(member: MemberEntity, standing: Standing): Promise<MemberEntity> {
-    await this.manager.update(MemberEntity, member.id, standing);
-    await this.recordMember('member_changed', member.userId, standing);
-    return Object.assign(member, standing);
+  private async update(member: MemberEntity, access: RoleAndGroups): Promise<MemberEntity> {
+    await this.manager.update(MemberEntity, member.id, access);
+    await this.recordMember('member_changed', member.userId, access);
+    return Object.assign(member, access);
   }
 
   private async recordMember(
     type: Extract<Change, { member: unknown }>['type'],
     id: string,
-    { role, groups }: Standing,
+    { role, groups }: RoleAndGroups,
   ): Promise<void> {
     const { email } = await this.manager.findOneByOrFail(UserEntity, { id });
     await this.record({ type, member: { id, email, role, groups } });

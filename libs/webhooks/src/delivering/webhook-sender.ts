@@ -3,20 +3,20 @@ import { Keyring } from '@holdpoint/keys';
 import { guardedNetwork, type Network } from '@holdpoint/tools';
 import { Injectable } from '@nestjs/common';
 import { purposeOf } from '../endpoints/seal-purpose';
-import { Payloads } from '../payloads/payloads';
+import { PayloadBuilder } from '../payloads/payload-builder';
 import { slackMessage } from '../payloads/slack-message';
-import { Outbox, type ClaimedDelivery } from './outbox';
-import { post, type Answer } from './post';
-import { settlementOf } from './retries';
+import { type ClaimedDelivery, Outbox } from './outbox';
+import { type WebhookResponse, post } from './post';
+import { toDeliveryOutcome } from './retries';
 
 /** Makes one attempt at a claimed delivery, and records it. */
 @Injectable()
-export class Courier {
+export class WebhookSender {
   private readonly network: Network;
 
   constructor(
     private readonly outbox: Outbox,
-    private readonly payloads: Payloads,
+    private readonly payloads: PayloadBuilder,
     private readonly keyring: Keyring,
     settings: Settings,
   ) {
@@ -26,11 +26,11 @@ export class Courier {
   async deliver(claimed: ClaimedDelivery, stop: AbortSignal): Promise<void> {
     const { delivery } = claimed;
     const [at, startedAt] = [Date.now(), performance.now()];
-    const { isHopeless, ...answer } = await this.attempt(claimed, stop);
+    const { isUndeliverable, ...answer } = await this.attempt(claimed, stop);
     const { statusCode, error } = answer;
     await this.outbox.settle(
       delivery,
-      isHopeless ? { status: 'DROPPED' } : settlementOf(answer, delivery.claimCount),
+      isUndeliverable ? { status: 'DROPPED' } : toDeliveryOutcome(answer, delivery.claimCount),
       { at, durationMs: Math.round(performance.now() - startedAt), statusCode, error },
     );
   }
@@ -38,12 +38,12 @@ export class Courier {
   private async attempt(
     { webhook, delivery }: ClaimedDelivery,
     stop: AbortSignal,
-  ): Promise<Answer & { isHopeless?: boolean }> {
+  ): Promise<WebhookResponse & { isUndeliverable?: boolean }> {
     const built = await this.payloads.build(webhook.organizationId, delivery);
-    if (built.kind === 'erased') return { error: 'The run was erased.', isHopeless: true };
+    if (built.kind === 'erased') return { error: 'The run was erased.', isUndeliverable: true };
     if (built.kind !== 'built') {
       const error = `The run's record does not verify: ${built.problem}.`;
-      return { error, isHopeless: built.kind === 'altered' };
+      return { error, isUndeliverable: built.kind === 'altered' };
     }
     const url = this.keyring.open(webhook.sealedUrl, purposeOf(webhook, 'url'));
     const secret = this.keyring.open(webhook.sealedSecret, purposeOf(webhook, 'secret'));

@@ -48,7 +48,7 @@ interface OpenRun {
 }
 
 /** Hashes the chains again, and checks the signatures that were made when things happened. */
-export class ChainAudit {
+export class ChainVerifier {
   readonly findings: Findings = {
     runs: [],
     agents: 0,

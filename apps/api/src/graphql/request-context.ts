@@ -1,5 +1,0 @@
-import type { Actor } from '@holdpoint/tenancy';
-
-export interface RequestContext {
-  actor: Actor;
-}
