@@ -18,6 +18,7 @@ import { mountGraphqlSocket } from './events/graphql-socket';
 import { endEventStreamsOnClose } from './events/sse';
 import { mountFiles } from './files/mount-files';
 import { GRAPHQL_PATH, toCanonicalUrl } from './graphql/paths';
+import { mountOpenApi } from './openapi/mount-openapi';
 import { mountQueueBoard } from './queue-board/queue-board';
 import { limitBodies } from './body-limits';
 import { traceRequests } from './telemetry/trace-requests';
@@ -59,6 +60,7 @@ export async function createApi(
   endEventStreamsOnClose(fastify);
   mountGraphqlSocket(fastify, app.get(GraphQLSchemaHost), authenticator, rates, settings);
   mountQueueBoard(fastify, [app.get(RunQueue), app.get(WebhookQueue)]);
+  mountOpenApi(fastify);
   mountFiles(fastify, app.get(Files));
   serveConsole(fastify);
   return app;

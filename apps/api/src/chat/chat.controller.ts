@@ -5,8 +5,9 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Requires } from '../access/requires';
 import { parseRequest } from '../errors/parse-request';
 import { type Dialect, sendEventStream } from '../events/sse';
+import { Operation } from '../openapi/operation';
 import { ChatAnswers } from './chat-answers';
-import { ChatPath, ChatRequest, ShownAnswer, UserMessage } from './chat-shapes';
+import { ChatHistory, ChatPath, ChatRequest, ShownAnswer, UserMessage } from './chat-shapes';
 import { ChatTurns } from './chat-turns';
 
 /** An answer may end between a page's request for the messages and its request for the stream. */
@@ -27,14 +28,19 @@ export class ChatController {
   ) {}
 
   @Post()
+  @Operation({
+    id: 'postChat',
+    summary: "Send a message or approval responses, and read the AI SDK's UI message stream",
+    body: ChatRequest,
+    response: 'stream',
+  })
   @Requires('agent:run:create')
   async post(
     @Res() reply: FastifyReply,
     @Param('name') name: string,
-    @Body() body: unknown,
+    @Body() request: ChatRequest,
   ): Promise<void> {
     const { actor } = reply.request;
-    const request = parseRequest(ChatRequest, body);
     const chat = { name, id: request.id };
     const message = messageMeantBy(request);
     if (message?.role === 'assistant') {
@@ -52,6 +58,11 @@ export class ChatController {
   }
 
   @Get(':id')
+  @Operation({
+    id: 'getChat',
+    summary: "A chat's messages, as the AI SDK's UI messages",
+    response: ChatHistory,
+  })
   @Header('cache-control', 'no-store')
   @Requires('agent:run:get')
   async history(@Req() { actor }: FastifyRequest, @Param() path: unknown): Promise<object> {
@@ -61,6 +72,12 @@ export class ChatController {
   }
 
   @Get(':id/stream')
+  @Operation({
+    id: 'resumeChat',
+    summary: 'The answer in progress, from its start',
+    response: 'stream',
+    noContent: 'No answer is in progress',
+  })
   @Requires('agent:run:get')
   async resume(@Res() reply: FastifyReply, @Param() path: unknown): Promise<void> {
     const runs = await this.turns.list(reply.request.actor, parseRequest(ChatPath, path));

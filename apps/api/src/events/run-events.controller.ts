@@ -3,7 +3,9 @@ import { RunFeed } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
 import { Controller, Get, Headers, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
 import { Requires } from '../access/requires';
+import { Operation } from '../openapi/operation';
 import { eventJson } from './event-json';
 import { sendEventStream } from './sse';
 
@@ -12,6 +14,13 @@ export class RunEventsController {
   constructor(private readonly feed: RunFeed) {}
 
   @Get(':id/events')
+  @Operation({
+    id: 'streamRunEvents',
+    summary: "A run's own events, until it has finished",
+    header: 'Last-Event-ID',
+    query: z.object({ after: z.int().min(0).optional().describe("An event's sequence number.") }),
+    response: 'stream',
+  })
   @Requires('agent:run:get')
   async events(
     @Res() reply: FastifyReply,

@@ -4,7 +4,29 @@ import { fastifyMultipart } from '@fastify/multipart';
 import { type Attachment, LIMITS, Refusal } from '@holdpoint/core';
 import { type Files, fileTooLarge, type Upload } from '@holdpoint/runs';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
 import { sendProblem } from '../errors/send-problem';
+import type { Operation } from '../openapi/operation';
+
+const UPLOAD: Operation = {
+  id: 'uploadFile',
+  summary: "Store an image, a PDF or a text, for a run's fileIds",
+  body: 'file',
+  status: 201,
+  response: z.object({
+    id: z.string(),
+    sha256: z.string(),
+    name: z.string(),
+    media_type: z.string(),
+    size: z.int(),
+  }),
+};
+
+const DOWNLOAD: Operation = {
+  id: 'downloadFile',
+  summary: 'A file that you uploaded, or one of a run that you may see',
+  response: 'file',
+};
 
 /** A plugin of its own, so that no other route accepts a form. */
 export function mountFiles(fastify: FastifyInstance, files: Files): void {
@@ -15,16 +37,20 @@ export function mountFiles(fastify: FastifyInstance, files: Files): void {
     await scope.register(fastifyMultipart, { limits: { fileSize: LIMITS.fileBytes } });
     scope.setErrorHandler((error, _request, reply) => sendProblem(reply, error));
 
-    scope.post('/v1/files', { config: { access: 'agent:run:create' } }, async (request, reply) => {
-      const upload = await readUpload(request);
-      if (upload === 'too large') return refuseSize(reply);
-      const { mediaType, ...file } = await files.store(request.actor, upload);
-      return reply.status(201).send({ ...file, media_type: mediaType });
-    });
+    scope.post(
+      '/v1/files',
+      { config: { access: 'agent:run:create' }, schema: { operation: UPLOAD } },
+      async (request, reply) => {
+        const upload = await readUpload(request);
+        if (upload === 'too large') return refuseSize(reply);
+        const { mediaType, ...file } = await files.store(request.actor, upload);
+        return reply.status(201).send({ ...file, media_type: mediaType });
+      },
+    );
 
     scope.get<{ Params: { id: string } }>(
       '/v1/files/:id',
-      { config: { access: 'agent:run:get' } },
+      { config: { access: 'agent:run:get' }, schema: { operation: DOWNLOAD } },
       async ({ actor, params }, reply) => {
         const file = await files.read(actor, params.id);
         return reply.headers(downloadHeaders(file)).send(file.content);

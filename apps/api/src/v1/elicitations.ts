@@ -6,7 +6,7 @@ import {
   type HoldView,
   Refusal,
 } from '@holdpoint/core';
-import type { Elicitation } from './answers';
+import type { Elicitation } from './responses';
 import { elicitationId } from './ids';
 import type { Resolution } from './requests';
 

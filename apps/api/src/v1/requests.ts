@@ -17,8 +17,10 @@ export const SessionsQuery = ListQuery.extend({
   order: order.default('desc'),
   agent_name: z.string().optional(),
 });
+export type SessionsQuery = z.infer<typeof SessionsQuery>;
 
 export const ItemsQuery = ListQuery.extend({ order: order.default('asc') });
+export type ItemsQuery = z.infer<typeof ItemsQuery>;
 
 export const StreamQuery = z.object({
   after: z.string().optional().describe("An event's id, or the `item_id` of a posted message."),
@@ -28,8 +30,10 @@ export const NewSession = z.object({
   agent_id: z.string().describe("An agent's id or name."),
   title: name.nullish(),
 });
+export type NewSession = z.infer<typeof NewSession>;
 
 export const SessionChange = z.object({ title: name.nullish(), runner_id: name.nullish() });
+export type SessionChange = z.infer<typeof SessionChange>;
 
 export const SessionInput = z.discriminatedUnion('type', [
   z.object({
@@ -41,6 +45,7 @@ export const SessionInput = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('interrupt') }),
 ]);
+export type SessionInput = z.infer<typeof SessionInput>;
 
 export const Resolution = z.object({
   action: z.enum(['accept', 'decline', 'cancel']),

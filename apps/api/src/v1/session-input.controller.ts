@@ -8,11 +8,11 @@ import {
   RunStarter,
 } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
-import { Body, Controller, Headers, HttpCode, Param, Post, Req } from '@nestjs/common';
+import { Body, Controller, Headers, Param, Post, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Requires } from '../access/requires';
-import { parseRequest } from '../errors/parse-request';
-import type { Receipt } from './answers';
+import { Operation } from '../openapi/operation';
+import { Receipt } from './responses';
 import { decisionFor } from './elicitations';
 import { parseElicitationId, placeId } from './ids';
 import { Resolution, SessionInput } from './requests';
@@ -32,15 +32,21 @@ export class SessionInputController {
   ) {}
 
   @Post('events')
-  @HttpCode(202)
+  @Operation({
+    id: 'postEvent',
+    summary: 'Send a message, or cancel the turn in progress',
+    header: 'Idempotency-Key',
+    body: SessionInput,
+    status: 202,
+    response: Receipt,
+  })
   @Requires('agent:run:create')
   async post(
     @Req() { actor }: FastifyRequest,
     @Param('id') id: string,
-    @Body() body: unknown,
+    @Body() input: SessionInput,
     @Headers('idempotency-key') idempotencyKey?: string,
   ): Promise<Receipt> {
-    const input = parseRequest(SessionInput, body);
     const { id: conversationId } = await this.views.require(actor, id);
     if (input.type === 'interrupt') {
       await this.interrupt(actor, conversationId, idempotencyKey);
@@ -52,14 +58,19 @@ export class SessionInputController {
   }
 
   @Post('elicitations/:eid/resolve')
-  @HttpCode(202)
+  @Operation({
+    id: 'resolveElicitation',
+    summary: 'Decide one hold',
+    body: Resolution,
+    status: 202,
+    response: Receipt,
+  })
   @Requires('agent:run:approve')
   async resolve(
     @Req() { actor }: FastifyRequest,
     @Param() { id, eid }: { id: string; eid: string },
-    @Body() body: unknown,
+    @Body() resolution: Resolution,
   ): Promise<Receipt> {
-    const resolution = parseRequest(Resolution, body);
     const { runId, hold } = await this.requireHold(actor, id, eid);
     const decisions = [decisionFor(hold, resolution)];
     await this.decisions.submit(actor, runId, { decisions, partial: true });

@@ -2,11 +2,12 @@ import { isFinished, Refusal } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import { Conversations, RunFeed } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
-import { Controller, Get, Headers, Param, Query, Res } from '@nestjs/common';
+import { Controller, Get, Headers, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Requires } from '../access/requires';
 import { parseRequest } from '../errors/parse-request';
 import { sendEventStream, type ServerSentEvent } from '../events/sse';
+import { Operation } from '../openapi/operation';
 import { parsePlaceId, placeId } from './ids';
 import { StreamQuery } from './requests';
 import { SessionViews } from './session-views';
@@ -29,14 +30,20 @@ export class SessionStreamController {
   ) {}
 
   @Get('stream')
+  @Operation({
+    id: 'streamSession',
+    summary: 'The turn in progress from its start, and every later turn',
+    header: 'Last-Event-ID',
+    query: StreamQuery,
+    response: 'stream',
+  })
   @Requires('agent:run:get')
   async stream(
     @Res() reply: FastifyReply,
     @Param('id') id: string,
-    @Query() query: unknown,
     @Headers('last-event-id') lastEventId = '',
   ): Promise<void> {
-    const { actor } = reply.request;
+    const { actor, query } = reply.request;
     const after = lastEventId === '' ? parseRequest(StreamQuery, query).after : lastEventId;
     const session = await this.views.require(actor, id);
     const runs = await this.conversations.runsOf(actor, session.id);

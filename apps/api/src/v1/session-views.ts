@@ -5,7 +5,7 @@ import { Conversations, RunFeed, RunJournals } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
-import { type Elicitation, type Item, secondsOf, type Session, type Snapshot } from './answers';
+import { type Elicitation, type Item, secondsOf, type Session, type Snapshot } from './responses';
 import { elicitationOf } from './elicitations';
 import { TurnTranslator } from './turn-translator';
 

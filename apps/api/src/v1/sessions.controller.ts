@@ -4,9 +4,9 @@ import { Conversations } from '@holdpoint/runs';
 import { Body, Controller, Get, Headers, Param, Patch, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Requires } from '../access/requires';
-import { parseRequest } from '../errors/parse-request';
-import type { Snapshot } from './answers';
-import { listOf, pageOf, unknownAfter } from './lists';
+import { Operation } from '../openapi/operation';
+import { Item, Session, Snapshot } from './responses';
+import { listOf, listShape, pageOf, unknownAfter } from './lists';
 import { ItemsQuery, NewSession, SessionChange, SessionsQuery } from './requests';
 import { SessionViews } from './session-views';
 import { flattened } from './turn-translator';
@@ -20,13 +20,20 @@ export class SessionsController {
   ) {}
 
   @Post()
+  @Operation({
+    id: 'createSession',
+    summary: 'Begin a session',
+    header: 'Idempotency-Key',
+    body: NewSession,
+    status: 201,
+    response: Snapshot,
+  })
   @Requires('agent:run:create')
   async create(
     @Req() { actor }: FastifyRequest,
-    @Body() body: unknown,
+    @Body() { agent_id: agent, title }: NewSession,
     @Headers('idempotency-key') idempotencyKey?: string,
   ): Promise<Snapshot> {
-    const { agent_id: agent, title } = parseRequest(NewSession, body);
     const agentName = (await this.catalogue.findById(actor, agent))?.name ?? agent;
     let conversation = await this.conversations.create(actor, { agentName, idempotencyKey });
     if (title && conversation.title === null) {
@@ -36,9 +43,15 @@ export class SessionsController {
   }
 
   @Get()
+  @Operation({
+    id: 'listSessions',
+    summary: 'The sessions that you may see',
+    query: SessionsQuery,
+    response: listShape(Session),
+  })
   @Requires('agent:run:list')
-  async list(@Req() { actor }: FastifyRequest, @Query() query: unknown) {
-    const { limit, after, order, agent_name: agentName } = parseRequest(SessionsQuery, query);
+  async list(@Req() { actor }: FastifyRequest, @Query() query: SessionsQuery) {
+    const { limit, after, order, agent_name: agentName } = query;
     const previous = after === undefined ? undefined : await this.views.find(actor, after);
     if (after !== undefined && !previous) throw unknownAfter();
     const page = await this.conversations.page(
@@ -55,19 +68,29 @@ export class SessionsController {
   }
 
   @Get(':id')
+  @Operation({
+    id: 'getSession',
+    summary: 'A session with its items and what it waits for',
+    response: Snapshot,
+  })
   @Requires('agent:run:get')
   async get(@Req() { actor }: FastifyRequest, @Param('id') id: string): Promise<Snapshot> {
     return this.views.snapshot(actor, await this.views.require(actor, id));
   }
 
   @Patch(':id')
+  @Operation({
+    id: 'updateSession',
+    summary: 'Set the title or the runner id',
+    body: SessionChange,
+    response: Snapshot,
+  })
   @Requires('agent:run:create')
   async update(
     @Req() { actor }: FastifyRequest,
     @Param('id') id: string,
-    @Body() body: unknown,
+    @Body() { title, runner_id: runnerId }: SessionChange,
   ): Promise<Snapshot> {
-    const { title, runner_id: runnerId } = parseRequest(SessionChange, body);
     await this.views.require(actor, id);
     // Omnigent's clients clear a field with an empty string.
     const change = {
@@ -78,9 +101,18 @@ export class SessionsController {
   }
 
   @Get(':id/items')
+  @Operation({
+    id: 'listItems',
+    summary: "A session's messages, calls and outputs",
+    query: ItemsQuery,
+    response: listShape(Item.loose()),
+  })
   @Requires('agent:run:get')
-  async items(@Req() { actor }: FastifyRequest, @Param('id') id: string, @Query() query: unknown) {
-    const page = parseRequest(ItemsQuery, query);
+  async items(
+    @Req() { actor }: FastifyRequest,
+    @Param('id') id: string,
+    @Query() page: ItemsQuery,
+  ) {
     const items = await this.views.items(actor, await this.views.require(actor, id));
     if (page.order === 'desc') items.reverse();
     return pageOf(items.map(flattened), page);

@@ -1,5 +1,5 @@
 import type { RunEvent, ToolCallView, Usage } from '@holdpoint/core';
-import { type Elicitation, type Item, secondsOf, type Session } from './answers';
+import { type Elicitation, type Item, secondsOf, type Session } from './responses';
 import { elicitationOf, type ShownHold } from './elicitations';
 import { elicitationId, placeId } from './ids';
 

@@ -2,7 +2,6 @@ import { AgentsModule } from '@holdpoint/agents';
 import { RunsModule } from '@holdpoint/runs';
 import { Module } from '@nestjs/common';
 import { AgentsController } from './agents.controller';
-import { OpenApiController } from './openapi.controller';
 import { RunnersController } from './runners.controller';
 import { SessionInputController } from './session-input.controller';
 import { SessionStreamController } from './session-stream.controller';
@@ -13,7 +12,6 @@ import { SessionsController } from './sessions.controller';
   imports: [AgentsModule, RunsModule],
   controllers: [
     AgentsController,
-    OpenApiController,
     RunnersController,
     SessionInputController,
     SessionsController,

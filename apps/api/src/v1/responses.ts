@@ -16,8 +16,6 @@ export type Agent = z.infer<typeof Agent>;
 
 const Failure = z.object({ code: z.string(), message: z.string() });
 
-export const Problem = z.object({ error: Failure });
-
 const Message = z.object({
   role: z.enum(['user', 'assistant']),
   content: z.array(z.object({ type: z.enum(['input_text', 'output_text']), text: z.string() })),
