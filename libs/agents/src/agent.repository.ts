@@ -1,4 +1,10 @@
-import { AgentEntity, AgentVersionEntity, Batcher, OrganizationEntity } from '@holdpoint/database';
+import {
+  AgentEntity,
+  AgentHistoryEntity,
+  AgentVersionEntity,
+  Batcher,
+  OrganizationEntity,
+} from '@holdpoint/database';
 import type { AgentUpload } from '@holdpoint/definitions';
 import { Keyring, type SealedColumn } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
@@ -30,14 +36,7 @@ const SAVE_AGENT = `
   )
   SELECT id, name, version FROM saved`;
 
-const HISTORY = `
-  SELECT version, published_at AS "publishedAt" FROM agent_history
-  WHERE agent_id = $1 ORDER BY published_at DESC LIMIT 100`;
-
-export interface PastVersion {
-  version: string;
-  publishedAt: Date;
-}
+export type PastVersion = Pick<AgentHistoryEntity, 'version' | 'publishedAt'>;
 
 /** A published agent's files are sealed with it, as they may be shown again. */
 type StoredVersion = AgentVersion & { upload?: AgentUpload };
@@ -111,7 +110,11 @@ export class AgentRepository {
 
   /** Newest first. A version that came back has the time of its return. */
   history(agentId: string): Promise<PastVersion[]> {
-    return this.database.query(HISTORY, [agentId]);
+    return this.database.manager.find(AgentHistoryEntity, {
+      where: { agentId },
+      order: { publishedAt: 'DESC' },
+      take: 100,
+    });
   }
 
   async openVersion(

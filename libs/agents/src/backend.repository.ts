@@ -1,4 +1,4 @@
-import { Batcher } from '@holdpoint/database';
+import { BackendsEntity, Batcher } from '@holdpoint/database';
 import type { NamedBackend } from '@holdpoint/definitions';
 import { Keyring, type SealedColumn } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
@@ -14,15 +14,11 @@ export const SEALED_BACKENDS: SealedColumn<unknown> = {
   purposeOf: () => PURPOSE,
 };
 
-const SAVE_BACKENDS = `
-  INSERT INTO backends (sealed) VALUES ($1)
-  ON CONFLICT (is_only) DO UPDATE SET sealed = excluded.sealed`;
-
 /** The `backends.yaml` of the process that started last, for those that have no files. */
 @Injectable()
 export class BackendRepository {
   private readonly reads = new Batcher(async (readers: null[]) => {
-    const [row] = await this.database.query<{ sealed: Buffer }[]>('SELECT sealed FROM backends');
+    const [row] = await this.database.manager.find(BackendsEntity);
     const text = row && this.keyring.open(row.sealed, PURPOSE);
     const backends = JSON.parse(text ?? '[]') as NamedBackend[];
     return readers.map(() => backends);
@@ -35,7 +31,7 @@ export class BackendRepository {
 
   async save(backends: NamedBackend[]): Promise<void> {
     const sealed = this.keyring.seal(JSON.stringify(backends), PURPOSE);
-    await this.database.query(SAVE_BACKENDS, [sealed]);
+    await this.database.manager.upsert(BackendsEntity, { isOnly: true, sealed }, ['isOnly']);
   }
 
   read(): Promise<NamedBackend[]> {

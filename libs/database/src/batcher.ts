@@ -1,4 +1,4 @@
-import { isDatabaseAway } from './errors';
+import { isDatabaseAway } from './outages';
 
 const MAX_BATCH = 200;
 

@@ -2,8 +2,8 @@ import { Settings } from '@holdpoint/config';
 import { Module, type OnApplicationShutdown } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { connect, migrate } from './connect';
+import { dropSilentConnections } from './outages';
 import { refuseForeignDatabase } from './ownership';
-import { dropSilentConnections } from './silence';
 
 /** Provides a `DataSource` whose schema is up to date. */
 @Module({
@@ -15,7 +15,7 @@ import { dropSilentConnections } from './silence';
         const database = await connect(settings.databaseUrl);
         await refuseForeignDatabase(database, settings);
         await migrate(database);
-        // Before any run can begin here, and so be taken for one that the restore brought back.
+        // Must come before this process starts a run, which would otherwise count as restored.
         await database.query('SELECT notice_restore()');
         dropSilentConnections(database);
         return database;

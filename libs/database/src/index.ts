@@ -1,28 +1,15 @@
 export { Batcher } from './batcher';
 export { connect, migrate, pendingMigrations } from './connect';
-export { DatabaseModule } from './database.module';
-export { AgentPauseEntity } from './entities/agent-pause.entity';
-export { AgentVersionEntity } from './entities/agent-version.entity';
-export { AgentEntity } from './entities/agent.entity';
-export { ConversationEntity } from './entities/conversation.entity';
-export { InvitationEntity } from './entities/invitation.entity';
-export { MemberEntity } from './entities/member.entity';
-export { OrganizationEntity } from './entities/organization.entity';
-export { RunEntity } from './entities/run.entity';
-export { SecretEntity } from './entities/secret.entity';
-export { type SignInMethod, TokenEntity, type TokenLimits } from './entities/token.entity';
-export { UserEntity } from './entities/user.entity';
-export { isDatabaseAway, violates } from './errors';
-export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, pageSize, readPage } from './keyset-page';
-export { LOCK_HOLDER_TIMEOUT } from './lock-holder-timeout';
-export { retryWhileDatabaseIsDown } from './outages';
-export { ForeignDatabase, refuseForeignDatabase } from './ownership';
-export { anyLength, prepared, type Prepared } from './prepared';
-export { reportOutage } from './report-outage';
-export { rowSet } from './row-set';
-export { selectList } from './select-list';
-export { dropSilentConnections } from './silence';
 export { encodeCursor } from './cursor';
-export * from './entities/schedule.entity';
-export * from './entities/webhook-delivery.entity';
-export * from './entities/webhook.entity';
+export { DatabaseModule } from './database.module';
+export * from './entities';
+export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, pageSize, readPage } from './keyset-page';
+export {
+  dropSilentConnections,
+  isDatabaseAway,
+  reportOutage,
+  retryWhileDatabaseIsDown,
+} from './outages';
+export { ForeignDatabase, refuseForeignDatabase } from './ownership';
+export { prepared, type Prepared } from './prepared';
+export { anyLength, LOCK_HOLDER_TIMEOUT, rowSet, selectList, violates } from './sql';

@@ -13,7 +13,7 @@ export interface PageRequest {
   direction?: 'ASC' | 'DESC';
 }
 
-/** What is a function costs a statement, and is worked out only when called. */
+/** The functions may each cost a query, so they run only if the caller asks. */
 export interface Page<Row> {
   edges: { cursor: string; node: Row }[];
   hasNextPage: () => Promise<boolean>;

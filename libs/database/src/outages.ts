@@ -1,6 +1,26 @@
 import { pause } from '@holdpoint/core';
-import { isDatabaseAway } from './errors';
-import { reportOutage } from './report-outage';
+import { Logger } from '@nestjs/common';
+import type { Client, Pool, PoolClient } from 'pg';
+import {
+  type DataSource,
+  QueryRunnerAlreadyReleasedError,
+  QueryRunnerProviderAlreadyReleasedError,
+} from 'typeorm';
+
+/** SQLSTATE classes: connection, resources, operator intervention, system; then two single codes. */
+const AWAY_STATE = /^(08|53|57|58)...$|^25006$|^25P03$/;
+const AWAY_SOCKET = /^(ECONN|EPIPE|ETIMEDOUT|EHOST|ENET|ENOTFOUND|EAI_AGAIN)/;
+/** What pg raises without a code. */
+const AWAY_MESSAGE = /Connection terminated|not queryable|timeout exceeded|Query read timeout/;
+/** TypeORM releases a connection that breaks, and says so at its next use. */
+const RELEASED = [QueryRunnerAlreadyReleasedError, QueryRunnerProviderAlreadyReleasedError];
+
+/** Whether PostgreSQL could not be reached, or could not serve. A commit may or may not have landed. */
+export function isDatabaseAway(error: unknown): boolean {
+  if (RELEASED.some((kind) => error instanceof kind)) return true;
+  const { code = '', message = '' } = (error ?? {}) as { code?: string; message?: string };
+  return AWAY_STATE.test(code) || AWAY_SOCKET.test(code) || AWAY_MESSAGE.test(message);
+}
 
 /** Tries again for as long as PostgreSQL is away. `work` must be safe to repeat. */
 export async function retryWhileDatabaseIsDown<T>(work: () => Promise<T>): Promise<T> {
@@ -13,4 +33,32 @@ export async function retryWhileDatabaseIsDown<T>(work: () => Promise<T>): Promi
       await pause(delayMs);
     }
   }
+}
+
+const QUIET_MS = 10_000;
+
+const logger = new Logger('Database');
+let reportedAt = -Infinity;
+
+/** Gives the operator the cause, such as a full disk, without a line for each failed statement. */
+export function reportOutage(err: unknown): void {
+  if (performance.now() - reportedAt < QUIET_MS) return;
+  reportedAt = performance.now();
+  logger.warn({ err }, 'PostgreSQL is away, or cannot serve');
+}
+
+const LONGEST_SILENCE_MS = 30_000;
+
+/**
+ * Gives up on a statement or a transaction that does not end. A socket dropped by a proxy would otherwise
+ * hold its batch, and every batch behind it, until TCP gives up a quarter of an hour later.
+ */
+export function dropSilentConnections(database: DataSource, afterMs = LONGEST_SILENCE_MS): void {
+  const { master: pool } = database.driver as unknown as { master: Pool };
+  const timers = new WeakMap<PoolClient, NodeJS.Timeout>();
+  pool.on('acquire', (client) => {
+    const { stream } = (client as unknown as Client).connection;
+    timers.set(client, setTimeout(() => stream.destroy(), afterMs).unref());
+  });
+  pool.on('release', (_error, client) => clearTimeout(timers.get(client)));
 }

@@ -1,7 +1,7 @@
 import type { DataSource } from 'typeorm';
 import { migrations } from './schema';
 
-/** What an extension installs, as hosted services do in every database, is no product's. */
+/** Skips the tables of extensions, which hosted services install in every database. */
 const TABLES = `
   SELECT c.oid::regclass::text AS name FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^(pg_|information_schema$)'

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { ClientBase } from 'pg';
 import { QueryRunnerAlreadyReleasedError, type EntityManager, type QueryRunner } from 'typeorm';
 
-/** A plan that suits a small table must not outlive its growth, which ANALYZE notices only later. */
+/** Plans are dropped this often, because a table can outgrow its plan long before ANALYZE runs. */
 const USES_BETWEEN_PLANS = 200;
 
 interface Session {
@@ -25,7 +25,7 @@ export function prepared<Row>(text: string): Prepared<Row> {
     const runner = manager.queryRunner ?? manager.dataSource.createQueryRunner();
     try {
       const client = await clientOf(runner);
-      const session = sessions.get(client) ?? (await meet(client));
+      const session = sessions.get(client) ?? (await openSession(client));
       if (session.isOwn && ++session.uses % USES_BETWEEN_PLANS === 0) {
         await client.query('DISCARD PLANS');
       }
@@ -37,21 +37,13 @@ export function prepared<Row>(text: string): Prepared<Row> {
   };
 }
 
-/**
- * An array parameter whose length the planner cannot see. Where it can, it finds a plan for one
- * element cheaper than the plan that it has kept, and so plans anew each time.
- */
-export function anyLength(parameter: string, type: string): string {
-  return `(SELECT ${parameter}::${type}[])::${type}[]`;
-}
-
 function clientOf(runner: QueryRunner): Promise<ClientBase> {
   if (runner.isReleased) throw new QueryRunnerAlreadyReleasedError();
   return runner.connect() as Promise<ClientBase>;
 }
 
 /** A pooler greets its clients with a process id of its own making, to route their cancellations. */
-async function meet(client: ClientBase & { processID?: number }): Promise<Session> {
+async function openSession(client: ClientBase & { processID?: number }): Promise<Session> {
   const { rows } = await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
   const session = { isOwn: rows[0]?.pid === client.processID, uses: 0 };
   sessions.set(client, session);

@@ -1,17 +1,4 @@
-import { AgentPauseEntity } from './entities/agent-pause.entity';
-import { AgentVersionEntity } from './entities/agent-version.entity';
-import { AgentEntity } from './entities/agent.entity';
-import { ConversationEntity } from './entities/conversation.entity';
-import { InvitationEntity } from './entities/invitation.entity';
-import { MemberEntity } from './entities/member.entity';
-import { OrganizationEntity } from './entities/organization.entity';
-import { RunEntity } from './entities/run.entity';
-import { ScheduleEntity } from './entities/schedule.entity';
-import { SecretEntity } from './entities/secret.entity';
-import { TokenEntity } from './entities/token.entity';
-import { UserEntity } from './entities/user.entity';
-import { WebhookDeliveryEntity } from './entities/webhook-delivery.entity';
-import { WebhookEntity } from './entities/webhook.entity';
+import * as tables from './entities';
 import { Tenancy1800000000001 } from './migrations/1800000000001-tenancy';
 import { Agents1800000000002 } from './migrations/1800000000002-agents';
 import { Runs1800000000003 } from './migrations/1800000000003-runs';
@@ -26,22 +13,7 @@ import { PinnedContexts1800000000072 } from './migrations/1800000000072-pinned-c
 import { PartialCosts1800000000073 } from './migrations/1800000000073-partial-costs';
 import { Gate1800000000080 } from './migrations/1800000000080-gate';
 
-export const entities = [
-  OrganizationEntity,
-  UserEntity,
-  MemberEntity,
-  InvitationEntity,
-  TokenEntity,
-  SecretEntity,
-  AgentEntity,
-  AgentPauseEntity,
-  AgentVersionEntity,
-  ConversationEntity,
-  RunEntity,
-  ScheduleEntity,
-  WebhookEntity,
-  WebhookDeliveryEntity,
-];
+export const entities = Object.values(tables).filter((each) => typeof each === 'function');
 
 export const migrations = [
   Tenancy1800000000001,

@@ -16,3 +16,39 @@ export class AgentEntity {
   @Column('text')
   version!: string;
 }
+
+@Entity('agent_versions')
+export class AgentVersionEntity {
+  @PrimaryColumn('text')
+  version!: string;
+
+  /** The definition and its folder. Sealed whole, since a key can be typed anywhere in a file. */
+  @Column('bytea')
+  sealed!: Buffer;
+
+  @Column({ type: 'timestamptz', name: 'created_at', insert: false })
+  createdAt!: Date;
+}
+
+/** A version that an agent has had. */
+@Entity('agent_history')
+export class AgentHistoryEntity {
+  @PrimaryColumn('uuid', { name: 'agent_id' })
+  agentId!: string;
+
+  @PrimaryColumn('text')
+  version!: string;
+
+  @Column('timestamptz', { name: 'published_at' })
+  publishedAt!: Date;
+}
+
+/** The operator's `backends.yaml`, in a table of one row. */
+@Entity('backends')
+export class BackendsEntity {
+  @PrimaryColumn('boolean', { name: 'is_only' })
+  isOnly!: boolean;
+
+  @Column('bytea')
+  sealed!: Buffer;
+}

@@ -1,0 +1,14 @@
+// Every class exported here is registered with TypeORM.
+export * from './agent-pause.entity';
+export * from './agent.entity';
+export * from './conversation.entity';
+export * from './invitation.entity';
+export * from './member.entity';
+export * from './organization.entity';
+export * from './run.entity';
+export * from './schedule.entity';
+export * from './secret.entity';
+export * from './token.entity';
+export * from './user.entity';
+export * from './webhook-delivery.entity';
+export * from './webhook.entity';
