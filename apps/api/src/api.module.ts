@@ -11,7 +11,8 @@ import { WebhooksModule } from '@holdpoint/webhooks';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
-import { ResolverGuard } from './access/resolver.guard';
+import { ResolverGuard } from './access/guards';
+import { RequestAuthenticator } from './access/request-authenticator';
 import { AuditExports } from './audit/audit-exports';
 import { AuditController } from './audit/audit.controller';
 import { RunEvidence } from './audit/run-evidence';
@@ -50,6 +51,7 @@ import { V1Module } from './v1/v1.module';
     { provide: APP_FILTER, useClass: ProblemFilter },
     AuditExports,
     RunEvidence,
+    RequestAuthenticator,
     RequestRates,
     UserLoader,
     ...resolvers,

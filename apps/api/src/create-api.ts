@@ -1,16 +1,16 @@
 import { fastifyCookie } from '@fastify/cookie';
 import type { Settings } from '@holdpoint/config';
-import { LIMITS, Refusal } from '@holdpoint/core';
-import { RequestRates, RunQueue, WebhookQueue } from '@holdpoint/queue';
+import { excessIn, LIMITS, Refusal } from '@holdpoint/core';
+import { RunQueue, WebhookQueue } from '@holdpoint/queue';
 import { Files } from '@holdpoint/runs';
-import { Authenticator } from '@holdpoint/tenancy';
 import type { LoggerService } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { GraphQLSchemaHost } from '@nestjs/graphql';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { FastifyReply, FastifyRequest } from 'fastify';
-import { allowOrigins } from './access/cors';
-import { installRouteGate } from './access/route-gate';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { allowOrigins } from './access/cross-site';
+import { guardRoutes } from './access/guards';
+import { RequestAuthenticator } from './access/request-authenticator';
 import { ApiModule } from './api.module';
 import { serveConsole } from './console/serve-console';
 import { sendProblem } from './errors/send-problem';
@@ -20,7 +20,6 @@ import { mountFiles } from './files/mount-files';
 import { GRAPHQL_PATH, toCanonicalUrl } from './graphql/paths';
 import { mountOpenApi } from './openapi/mount-openapi';
 import { mountQueueBoard } from './queue-board/queue-board';
-import { limitBodies } from './body-limits';
 import { traceRequests } from './telemetry/trace-requests';
 
 /** How long a client may take to send a request, even one whose body is being discarded. */
@@ -49,8 +48,8 @@ export async function createApi(
   // Without its hook, only a request that brings no token has its cookies parsed.
   await fastify.register(fastifyCookie, { hook: false });
   await allowOrigins(fastify, settings.corsOrigins);
-  const [authenticator, rates] = [app.get(Authenticator), app.get(RequestRates)];
-  installRouteGate(fastify, authenticator, rates, settings);
+  const authenticator = app.get(RequestAuthenticator);
+  guardRoutes(fastify, authenticator);
   traceRequests(fastify);
   limitBodies(fastify);
   fastify.addHook('onRoute', (route) => {
@@ -58,7 +57,7 @@ export async function createApi(
     if (route.url === GRAPHQL_PATH) route.config = { access: 'organization:get' };
   });
   endEventStreamsOnClose(fastify);
-  mountGraphqlSocket(fastify, app.get(GraphQLSchemaHost), authenticator, rates, settings);
+  mountGraphqlSocket(fastify, app.get(GraphQLSchemaHost), authenticator);
   mountQueueBoard(fastify, [app.get(RunQueue), app.get(WebhookQueue)]);
   mountOpenApi(fastify);
   mountFiles(fastify, app.get(Files));
@@ -68,4 +67,29 @@ export async function createApi(
 
 function refuseMalformedUrl(_error: Error, _request: FastifyRequest, reply: FastifyReply): void {
   sendProblem(reply, new Refusal('INVALID', 'The URL is malformed.'));
+}
+
+/** For a route that anyone can reach. */
+const STRANGERS_BODY_BYTES = 64 * 1024;
+
+/** Fastify's own JSON parser, behind the limits that keep a body cheap to read. */
+function limitBodies(fastify: FastifyInstance): void {
+  const parse = fastify.getDefaultJsonParser('error', 'error');
+  fastify.addContentTypeParser<string>(
+    'application/json',
+    { parseAs: 'string' },
+    (request, text, done) => {
+      const fault = faultIn(request, text);
+      if (fault) done(new Refusal('INVALID', `The request body ${fault}.`));
+      else void parse(request, text, done);
+    },
+  );
+  fastify.addHook('onRoute', (route) => {
+    if (route.config?.access === 'nothing') route.bodyLimit = STRANGERS_BODY_BYTES;
+  });
+}
+
+function faultIn({ headers }: FastifyRequest, text: string): string | undefined {
+  const { 'content-encoding': encoding = 'identity' } = headers;
+  return encoding === 'identity' ? excessIn(text) : 'is compressed. Send it as it is';
 }

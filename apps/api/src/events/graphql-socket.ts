@@ -1,16 +1,11 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import type { Settings } from '@holdpoint/config';
 import { excessIn, LIMITS, Refusal } from '@holdpoint/core';
-import type { RequestRates } from '@holdpoint/queue';
-import type { Authenticator } from '@holdpoint/tenancy';
 import type { GraphQLSchemaHost } from '@nestjs/graphql';
 import type { FastifyInstance } from 'fastify';
 import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
-import { WebSocketServer, type WebSocket } from 'ws';
-import { tokenOf } from '../access/credentials';
-import { refuseUnlistedPage } from '../access/cross-site';
-import { refuseForeignSite } from '../access/no-auth';
+import { type WebSocket, WebSocketServer } from 'ws';
+import type { RequestAuthenticator } from '../access/request-authenticator';
 import { NO_SUCH_ROUTE, problemOf } from '../errors/problem';
 import { GRAPHQL_PATH, toCanonicalUrl } from '../graphql/paths';
 import { socketProtocol } from './socket-protocol';
@@ -25,19 +20,9 @@ const UNREAD_BYTES = 16 * 1024 * 1024;
 export function mountGraphqlSocket(
   fastify: FastifyInstance,
   host: GraphQLSchemaHost,
-  authenticator: Authenticator,
-  rates: RequestRates,
-  settings: Settings,
+  authenticator: RequestAuthenticator,
 ): void {
-  const protocol = socketProtocol(
-    () => host.schema,
-    rates,
-    async (headers) => {
-      const request = { method: 'GET', headers };
-      refuseUnlistedPage(request, settings);
-      return authenticator.authenticate(tokenOf(request, settings));
-    },
-  );
+  const protocol = socketProtocol(() => host.schema, authenticator);
   const sockets = new WebSocketServer({
     noServer: true,
     maxPayload: LIMITS.requestBytes,
@@ -51,7 +36,7 @@ export function mountGraphqlSocket(
       return;
     }
     try {
-      if (settings.noAuthToken) refuseForeignSite(headers, settings.corsOrigins);
+      authenticator.checkSite(headers);
       if (toCanonicalUrl(url).split('?')[0] !== GRAPHQL_PATH) {
         throw new Refusal('NOT_FOUND', NO_SUCH_ROUTE);
       }

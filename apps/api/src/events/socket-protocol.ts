@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Refusal } from '@holdpoint/core';
-import type { RequestRates } from '@holdpoint/queue';
 import type { Actor } from '@holdpoint/tenancy';
-import { GraphQLError, parse, specifiedRules, validate, type GraphQLSchema } from 'graphql';
-import { makeServer, type Context, type SubscribePayload } from 'graphql-ws';
+import { GraphQLError, type GraphQLSchema, parse, specifiedRules, validate } from 'graphql';
+import { makeServer, type SubscribePayload } from 'graphql-ws';
+import type { RequestAuthenticator } from '../access/request-authenticator';
 import { problemOf } from '../errors/problem';
 import { depthLimit, formatError, PARSE_OPTIONS } from '../graphql/apollo-options';
 import { unlocateIfLong } from '../graphql/documents';
@@ -13,21 +13,12 @@ import { subscribe } from './subscribe';
 
 const MAX_OPERATIONS = 100;
 
-type Params = Record<string, unknown>;
-type Connection = Context<Params, IncomingHttpHeaders>;
-
 /** The graphql-ws protocol, under the limits and error codes that hold over HTTP. */
-export function socketProtocol(
-  schema: () => GraphQLSchema,
-  rates: RequestRates,
-  authenticate: (headers: IncomingHttpHeaders) => Promise<Actor>,
-) {
-  const actorOf = (connection: Connection) =>
-    authenticate({ ...connection.extra, authorization: authorizationOf(connection) });
-  return makeServer<Params, IncomingHttpHeaders>({
+export function socketProtocol(schema: () => GraphQLSchema, authenticator: RequestAuthenticator) {
+  return makeServer<Record<string, unknown>, IncomingHttpHeaders>({
     subscribe,
     onConnect: (connection) =>
-      actorOf(connection).then(
+      authenticator.identifySocket(connection).then(
         () => true,
         // Clients give up on a refused token. An outage is left for the operations to report.
         (error: unknown) => problemOf(error).code === 'UNAVAILABLE',
@@ -40,8 +31,7 @@ export function socketProtocol(
             `A socket has at most ${MAX_OPERATIONS} operations at once.`,
           );
         }
-        const actor = await actorOf(connection);
-        rates.admit(actor.tokenId);
+        const actor = await authenticator.admitOperation(connection);
         return prepare(schema(), payload, actor);
       } catch (error) {
         if (error instanceof GraphQLError) return [error];
@@ -52,13 +42,6 @@ export function socketProtocol(
     onNext: (_connection, _id, _payload, _args, { data, errors }) =>
       withinLimit({ data, errors: errors?.map(formatted) }),
   });
-}
-
-function authorizationOf({ connectionParams = {}, extra: headers }: Connection) {
-  const { authorization, Authorization, token } = connectionParams;
-  const given = authorization ?? Authorization ?? token;
-  if (typeof given !== 'string') return headers.authorization;
-  return given.includes(' ') ? given : `Bearer ${given}`;
 }
 
 function prepare(schema: GraphQLSchema, payload: SubscribePayload, actor: Actor) {

@@ -38,7 +38,7 @@ export const apolloOptions: ApolloDriverConfig = {
   introspection: true,
   graphiql: false,
   persistedQueries: false,
-  // The route gate refuses a cookie that comes from another site's page.
+  // `RequestAuthenticator` refuses a cookie that comes from another site's page.
   csrfPrevention: false,
   parseOptions: PARSE_OPTIONS,
   documentStore: documentStore(),

@@ -1,7 +1,7 @@
 import { Reflector } from '@nestjs/core';
 import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
+import { ResolverGuard } from './guards';
 import { Requires } from './requires';
-import { ResolverGuard } from './resolver.guard';
 
 class Operations {
   @Requires('member:write')

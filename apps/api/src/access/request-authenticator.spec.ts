@@ -1,4 +1,4 @@
-import { tokenWithoutAuth } from './no-auth';
+import { tokenWithoutAuth } from './request-authenticator';
 
 test.each([
   [undefined, 'owner'],
