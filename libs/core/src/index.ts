@@ -1,6 +1,7 @@
 export type * from './agent/definition';
 export * from './agent/demo-script';
 export type * from './agent/model';
+export * from './agent/pattern';
 export * from './agent/template';
 export type * from './agent/tool';
 export type * from './agent/tool-code';

@@ -10,19 +10,19 @@ const compiled = new LRUCache<string, RE2JS>({ max: 256 });
 export function patternOf(source: string): RE2JS {
   let pattern = compiled.get(source);
   if (pattern) return pattern;
-  if (writtenOutSize(source) > LARGEST_PATTERN) throw new Error('the pattern repeats too much');
+  assertPatternIsSmall(source);
   pattern = RE2JS.compile(source);
   compiled.set(source, pattern);
   return pattern;
 }
 
 /** Compiling writes each `{n}` out, so the size is bounded first. */
-function writtenOutSize(source: string): number {
+export function assertPatternIsSmall(source: string): void {
   let size = source.length;
   let copies = 1;
   for (const [, group, count] of source.matchAll(REPETITION)) {
     if (group) copies *= Math.max(Number(count), 1);
     else size += Number(count);
   }
-  return size * copies;
+  if (size * copies > LARGEST_PATTERN) throw new Error('the pattern repeats too much');
 }

@@ -1,17 +1,19 @@
 import { demoScriptSchema, type DemoScript } from '@holdpoint/core';
 import { backendLeaks } from '../leaks-to-tenant';
 import { partOf, placeIn, readYaml, type Loading } from '../loading';
-import { refuse, report, type Place } from '../problems';
+import { refuse, report, reporting, type Place } from '../problems';
 import type { AgentKeys } from '../schema/agent';
 import { check } from '../schema/check';
 import { DEMO } from '../schema/executor';
-import { costlyScenes } from '../upload/script-cost';
+import { screenScript } from '../upload/schema-cost';
 import type { Assembly, Draft, Model, Parent } from './assembly';
 
 export function loadScript(file: string, loading: Loading): DemoScript | undefined {
   const source = readYaml(file, loading);
   const script = source && check(demoScriptSchema, source, loading);
-  if (source && script && loading.upload) report(loading, costlyScenes(script, source));
+  if (source && script && loading.upload) {
+    reporting(loading, file, () => screenScript(script, source));
+  }
   return script;
 }
 

@@ -11,8 +11,15 @@ interface Fault {
   message: string;
 }
 
-/** Unknown keywords are refused: a misspelt `maximum` or `required` would check nothing. */
-const OPTIONS: Options = { strictSchema: true, meta: false, validateSchema: false, logger: false };
+const OPTIONS: Options = {
+  // Refuses unknown keywords: a misspelt `maximum` or `required` would check nothing.
+  strictSchema: true,
+  // Otherwise Ajv runs `patternProperties` on the names in `properties`, and may backtrack.
+  allowMatchingProperties: true,
+  meta: false,
+  validateSchema: false,
+  logger: false,
+};
 
 /** A worker takes tuples in the form of either draft, and patterns with or without the `u` flag. */
 const DIALECTS = [true, false].flatMap((unicodeRegExp) =>

@@ -1,32 +1,43 @@
+import { compileLinearPattern, type DemoScript } from '@holdpoint/core';
+import { placeIn, type Source } from '../loading';
 import { UnreadableFile } from '../problems';
 import type { LocatedValue } from '../reading/expansion';
-import { patternCost, SLOW_PATTERN } from './pattern-cost';
 
 const HEAVIEST_SCHEMA = 2000;
+const LONGEST_PATTERN = 500;
+/** A demo script's patterns run with no time limit, unlike a schema's. */
+const HEAVIEST_SCRIPT = 2000;
+const PATTERN_SIZE_PER_KEY = 10;
+/** A Unicode property, or a range beyond ASCII, is one instruction but slow to compile. */
+const LARGE_SET = /\\p|-(\\[ux]|\P{ASCII})/giu;
+const LARGE_SET_SIZE = 100;
 const MOST_UNIQUE_ITEMS = 100;
 const LOCAL_REFERENCE = /^#\/(\$defs|definitions)\/([\w.-]+)$/;
 const SCALARS = ['string', 'number', 'integer', 'boolean'];
 const IN_UPLOAD = 'in an uploaded agent';
 
 /**
- * The work that a JSON Schema can ask for each part of a value: its keys and its patterns' steps,
+ * The work that a JSON Schema can ask for each part of a value: its keys and its patterns' sizes,
  * with every `$ref` written out. Throws `UnreadableFile` at the line that makes it too much.
  */
 export function schemaCost(schema: LocatedValue): number {
   let cost = 0;
-  const spend = (steps: number, line: number, message: string) => {
+  const spend = (steps: number, line: number) => {
     cost += steps;
-    if (cost > HEAVIEST_SCHEMA) throw new UnreadableFile(message, line);
+    if (cost > HEAVIEST_SCHEMA) {
+      throw new UnreadableFile(`this schema is too large to check quickly ${IN_UPLOAD}`, line);
+    }
   };
   // A key is taken for a keyword wherever it stands, which can only count too much.
   const visit = (node: LocatedValue, within: LocatedValue[]): void => {
     for (const [key, child] of node.children ?? []) {
       const { value, line } = child;
-      spend(1, line, `this schema is too large to check quickly ${IN_UPLOAD}`);
+      spend(1, line);
       const fault = faultIn(key, child, node);
       if (fault) throw new UnreadableFile(fault, line);
-      for (const pattern of patternsIn(key, child))
-        spend(patternCost(pattern, 'u'), line, `${key}: ${SLOW_PATTERN}`);
+      for (const pattern of patternsIn(key, child)) {
+        spend(measurePattern(pattern, line) / PATTERN_SIZE_PER_KEY, line);
+      }
       if (key === '$id' && typeof value === 'string' && node !== schema) {
         throw new UnreadableFile(`"$id" can stand only at the top of a schema ${IN_UPLOAD}`, line);
       }
@@ -45,6 +56,33 @@ export function schemaCost(schema: LocatedValue): number {
   };
   visit(schema, []);
   return cost;
+}
+
+/** Throws `UnreadableFile` at the first scene whose pattern could stall a worker. */
+export function screenScript({ scenes }: DemoScript, source: Source): void {
+  let size = 0;
+  for (const [at, { match }] of scenes.entries()) {
+    const { line } = placeIn(source, 'scenes', at, 'match');
+    size += measurePattern(match, line);
+    if (size > HEAVIEST_SCRIPT) {
+      const message = `match: with the scenes before it, is too large to search quickly ${IN_UPLOAD}`;
+      throw new UnreadableFile(message, line);
+    }
+  }
+}
+
+function measurePattern(source: string, line: number): number {
+  try {
+    if (source.length > LONGEST_PATTERN) throw new Error(`over ${LONGEST_PATTERN} characters`);
+    const sets = source.match(LARGE_SET)?.length ?? 0;
+    return compileLinearPattern(source, '').programSize() + source.length + sets * LARGE_SET_SIZE;
+  } catch (error) {
+    throw new UnreadableFile(
+      `the pattern /${source.slice(0, 60)}/ is refused ${IN_UPLOAD} (${(error as Error).message}). ` +
+        'Write it without lookaround, backreferences or counts above 1000',
+      line,
+    );
+  }
 }
 
 function patternsIn(key: string, { value, children }: LocatedValue): string[] {

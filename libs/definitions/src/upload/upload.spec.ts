@@ -69,23 +69,18 @@ test('the size limit covers all files together, also once their aliases are expa
   );
 });
 
-test.each([
-  '(a+)+$',
-  '(a|a){1,30}b',
-  '\\d+x',
-  '^a*a*b',
-  '^(\\w+ ?)*$',
-  '(a)\\1',
-  '(?=a*b)',
-  '((){999}){999}',
-  'a?'.repeat(30) + 'b',
-])('the slow pattern %s is refused', (pattern) => {
-  expect(load(`output: { pattern: '${pattern}' }`)).toEqual(refusal('too long'));
-  expect(
-    load(`tools: { t: { type: human, parameters: { patternProperties: { '${pattern}': {} } } } }`),
-  ).toEqual(refusal('too long'));
-  expect(load('', scene(pattern))).toEqual(refusal('too long', 'demo.yaml'));
-});
+test.each(['(a)\\1', '(?<a>a)\\k<a>', '(?=a*b)', '((){999}){999}', '^.{1,1001}$', '\\p{Letter}'])(
+  'the pattern %s, which RE2 cannot run, is refused by name',
+  (pattern) => {
+    expect(load(`output: { pattern: '${pattern}' }`)).toEqual(refusal(`/${pattern}/ is refused`));
+    expect(
+      load(
+        `tools: { t: { type: human, parameters: { patternProperties: { '${pattern}': {} } } } }`,
+      ),
+    ).toEqual(refusal(`/${pattern}/ is refused`));
+    expect(load('', scene(pattern))).toEqual(refusal(`/${pattern}/ is refused`, 'demo.yaml'));
+  },
+);
 
 test.each([
   '^[a-z]+-\\d+$',
@@ -93,8 +88,25 @@ test.each([
   '\\d{1,9} items',
   '^[0-9a-f]{8}(-[0-9a-f]{4}){3}$',
   '.*',
+  '(a+)+$',
+  '(a|a){1,30}b',
+  '\\d+x',
+  '^a*a*b',
+  '^(\\w+ ?)*$',
+  'a?'.repeat(30) + 'b',
 ])('the pattern %s is accepted', (pattern) => {
   expect(load(`output: { pattern: '${pattern}' }`, scene(pattern)).errors).toEqual([]);
+});
+
+test('loading runs no pattern on the names of properties', () => {
+  const schema = `properties: { ${'a'.repeat(50)}: {} }, patternProperties: { '(a+)+b': {} }`;
+  expect(load(`output: { ${schema} }`).errors).toEqual([]);
+});
+
+test('a demo script has a limit on the size of its patterns', () => {
+  for (const pattern of ['.{1,900}x.{1,200}', '[B-\\uffff]'.repeat(30)]) {
+    expect(load('', scene(pattern))).toEqual(refusal('too large', 'demo.yaml'));
+  }
 });
 
 test.each([

@@ -1,5 +1,6 @@
 import {
   type Answer,
+  compilePattern,
   type DemoScript,
   isJsonObject,
   type Json,
@@ -50,7 +51,7 @@ function play(
 
 function findScene({ scenes }: DemoScript, message: string) {
   for (const { match: pattern, defaults, steps } of scenes) {
-    const found = new RegExp(pattern, 'i').exec(message);
+    const found = compilePattern(pattern, 'i').exec(message);
     if (!found) continue;
     const captured = Object.entries(found.groups ?? {}).filter(([, text]) => text);
     return { steps, match: { ...defaults, ...Object.fromEntries(captured) } };

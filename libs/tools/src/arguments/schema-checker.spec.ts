@@ -11,11 +11,40 @@ test('a small value has all its problems found, and a large one its first', () =
 });
 
 test.each([
-  ['a pattern that backtracks', { pattern: '^(x+)+y' }, 'x'.repeat(100)],
+  ['a pattern that backtracks', { pattern: '^(?=(x+)+y)' }, 'x'.repeat(100)],
   ['a schema that refers to itself', { allOf: [{ $ref: '#' }] }, {}],
   ['"contains" on a huge list', { contains: { enum: [1, 2, 3] } }, Array(200_000).fill(0)],
 ])('%s gives no verdict', (_, schema, value) => {
   expect(check(schema, value)).toBeUndefined();
+});
+
+test('a pattern with nested repeats gets its verdict', () => {
+  expect(check({ pattern: '^(x+)+y' }, 'x'.repeat(100))).toBe(1);
+});
+
+test.each([
+  ...['^\\s$', '^\\S$', '^.$', '^[\\s\\S]$', '^[^\\s]$', '^[^\\S\\n]$', '^[.]$', '^\\.$', '^[^]$'],
+  ...['^[\\u3000-\\u30ff]$', '^\\ud83d\\ude00$', '^\\p{L}$', '^\\p{Letter}$', '^a$', '[\\b]'],
+])('the pattern %s means what it does in JavaScript', (pattern) => {
+  for (const text of [
+    'a',
+    'a\n',
+    '.',
+    ' ',
+    '\v',
+    '\b',
+    '\r',
+    '\n',
+    '\u00a0',
+    '\u3000',
+    'é',
+    '😀',
+  ]) {
+    expect([text, check({ pattern }, text) === true]).toEqual([
+      text,
+      new RegExp(pattern, 'u').test(text),
+    ]);
+  }
 });
 
 test('many references, or a property named like a keyword, do not make a schema costly', () => {

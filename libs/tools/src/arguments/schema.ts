@@ -1,17 +1,8 @@
-import type { JsonObject } from '@holdpoint/core';
+import { compilePattern, type JsonObject } from '@holdpoint/core';
 import type { Options, ValidateFunction } from 'ajv';
 import addFormats from 'ajv-formats';
 import { Ajv2019 } from 'ajv/dist/2019';
 import { Ajv2020 } from 'ajv/dist/2020';
-
-/** Many patterns in use, such as `[\w\_]`, are valid only without the Unicode flag. */
-function lenientRegExp(pattern: string, flags: string): RegExp {
-  try {
-    return new RegExp(pattern, flags);
-  } catch {
-    return new RegExp(pattern);
-  }
-}
 
 const OPTIONS: Options = {
   strict: false,
@@ -22,7 +13,7 @@ const OPTIONS: Options = {
   // Compiling a meta-schema costs far more than the schema, and `compile` rejects bad keywords.
   meta: false,
   validateSchema: false,
-  code: { regExp: Object.assign(lenientRegExp, { code: 'lenientRegExp' }) },
+  code: { regExp: Object.assign(compilePattern.bind(null), { code: 'compilePattern' }) },
 };
 
 /**
