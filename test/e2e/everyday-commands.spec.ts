@@ -490,5 +490,8 @@ it('a client command loads neither Nest nor the database libraries', async () =>
     'dotenv',
     'eventsource-parser',
     'fastest-levenshtein',
+    'iconv-lite',
+    'safer-buffer',
+    'whatwg-encoding',
   ]);
 });

@@ -83,7 +83,7 @@ export class Environment {
   }
 
   private setting(name: string): string | undefined {
-    this.file.refuseSlip(name, this.variables[name]);
+    this.file.rejectTypo(name, this.variables[name]);
     return this.variables[name];
   }
 }

@@ -6,5 +6,5 @@ export { isLoopback, requireLoopback } from './loopback';
 export { Environment } from './environment';
 export type { TracingSettings } from './tracing-settings';
 export { isMetricsToken } from './metrics-token';
-export { isSlipFor } from './is-slip-for';
-export { savedText } from './saved-text';
+export { isTypoOf } from './is-typo-of';
+export { decodeText } from './decode-text';

@@ -365,7 +365,6 @@ describe('a file', () => {
     ['CR', GUARDED.replaceAll('\n', '\r')],
     ['UTF-16 LE', utf16(`\uFEFF${GUARDED}`)],
     ['UTF-16 BE', utf16(`\uFEFF${GUARDED}`).swap16()],
-    ['UTF-16 and no mark', utf16(GUARDED)],
     ['document markers', `---\n${GUARDED}---\n`],
     ['JSON and tabs', JSON.stringify(parse(GUARDED), null, '\t')],
   ])('gives the same agent with %s', (_, saved) => {
@@ -374,6 +373,10 @@ describe('a file', () => {
 
   test('in a legacy code page is refused at the line that shows it', () => {
     expectRefusal(Buffer.from(GUARDED, 'latin1'), 'Save the file as UTF-8', 2);
+  });
+
+  test('in UTF-16 with no byte order mark is refused with the remedy', () => {
+    expectRefusal(utf16(GUARDED), 'Save the file as UTF-8', 1);
   });
 
   test('may fill the size limit, and no more', () => {

@@ -1,4 +1,4 @@
-import { isSlipFor } from '@holdpoint/config';
+import { isTypoOf } from '@holdpoint/config';
 import { join } from 'node:path';
 import { problemWith, type Problems } from '../problems';
 import { DATA_FILE, type FolderIndex } from './folder-index';
@@ -13,8 +13,8 @@ const NEARLY_DATA_FILE = /\.((ya?ml|json)(\.txt|\s+)|yam|ymal|yalm|yaaml)$/i;
 export function checkUnreadFiles(folder: string, index: FolderIndex, problems: Problems): void {
   for (const name of index.namesIn(folder).filter(isMeantAsData)) {
     const stem = name.replace(NEARLY_DATA_FILE, '').replace(DATA_FILE, '').toLowerCase();
-    const meant = DATA_FILES.find((known) => known !== stem && isSlipFor(known, stem));
-    if (GUARD_FILES.some((known) => isSlipFor(known, stem))) {
+    const meant = DATA_FILES.find((known) => known !== stem && isTypoOf(known, stem));
+    if (GUARD_FILES.some((known) => isTypoOf(known, stem))) {
       const message =
         'is not read, so it guards nothing. Move its keys into config.yaml, or rename it';
       problems.errors.push(problemWith(join(folder, name), message));
@@ -38,7 +38,7 @@ export function checkEndings(paths: string[], { warnings }: Problems): void {
 /** A folder is an agent only by its config file, so a slip in that name would hide the agent. */
 export function checkConfigName(folder: string, index: FolderIndex, { warnings }: Problems): void {
   for (const name of index.namesIn(folder)) {
-    if (!isMeantAsData(name) || !isSlipFor('config', name.replace(/\..*/s, ''))) continue;
+    if (!isMeantAsData(name) || !isTypoOf('config', name.replace(/\..*/s, ''))) continue;
     warnings.push(problemWith(join(folder, name), 'is ignored. Did you mean config.yaml?'));
   }
 }

@@ -1,4 +1,4 @@
-import { isSlipFor } from '@holdpoint/config';
+import { isTypoOf } from '@holdpoint/config';
 import type { Rule, ToolDefinition } from '@holdpoint/core';
 import { distance } from 'fastest-levenshtein';
 import { partOf, placeIn, type Source } from '../loading';
@@ -60,7 +60,7 @@ function misspeltTool(policy: Policy, tools: ToolDefinition[]): string | undefin
   );
   const strangers = policy.tools.filter((name) => !known.includes(name) && !isOffered(name, tools));
   const meant = known.find((name) =>
-    strangers.some((typed) => isSlipFor(name, typed) || distance(name, typed) === 1),
+    strangers.some((typed) => isTypoOf(name, typed) || distance(name, typed) === 1),
   );
   return meant && `"on_tools" names a tool that the agent lacks. Did you mean "${meant}"?`;
 }

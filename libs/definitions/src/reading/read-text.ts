@@ -1,4 +1,4 @@
-import { savedText } from '@holdpoint/config';
+import { decodeText } from '@holdpoint/config';
 import { formatBytes, LIMITS } from '@holdpoint/core';
 import { UnreadableFile } from '../problems';
 import type { FileSource } from './file-source';
@@ -9,7 +9,7 @@ export function readText(files: FileSource, file: string): string {
   if (bytes.length > LIMITS.agentFileBytes) {
     throw new UnreadableFile(`is larger than the limit of ${formatBytes(LIMITS.agentFileBytes)}`);
   }
-  const text = savedText(bytes);
+  const text = decodeText(bytes);
   // A legacy code page cannot be told from its neighbours, and a guess would change the prompt.
   const undecoded = text.search(/[\0\uFFFD]/);
   if (undecoded >= 0) {

@@ -4,7 +4,7 @@ import { distance } from 'fastest-levenshtein';
 const SHORTEST_MISSPELT = 5;
 
 /** The name itself, in any letter case and with any separators, or with one key missed or swapped. */
-export function isSlipFor(name: string, typed: string): boolean {
+export function isTypoOf(name: string, typed: string): boolean {
   const [meant, found] = [bare(name), bare(typed)];
   if (meant.length < SHORTEST_MISSPELT) return meant === found;
   const edits = distance(meant, found);
