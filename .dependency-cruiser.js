@@ -10,7 +10,7 @@ module.exports = {
     forbid(
       'console-imports-no-server-code',
       { path: '^apps/console/' },
-      { path: '^libs/', dependencyTypesNot: ['type-only'] },
+      { path: '^libs/', pathNot: '^libs/contract/', dependencyTypesNot: ['type-only'] },
     ),
     forbid('libs-import-no-app', { path: '^libs/' }, { path: '^apps/' }),
     forbid(
@@ -24,10 +24,11 @@ module.exports = {
       scope: 'folder',
     },
     forbid(
-      'core-imports-no-lib',
+      'core-imports-only-the-contract',
       { path: '^libs/core/' },
-      { path: '^libs/', pathNot: '^libs/core/' },
+      { path: '^libs/', pathNot: '^libs/(core|contract)/' },
     ),
+    forbid('contract-imports-nothing', { path: '^libs/contract/' }, { pathNot: '^libs/contract/' }),
     forbid(
       'core-has-no-framework-and-no-io',
       { path: '^libs/core/' },

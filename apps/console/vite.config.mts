@@ -3,6 +3,7 @@ import { precompress } from './precompress.mts';
 
 export default defineConfig({
   plugins: [precompress()],
+  resolve: { tsconfigPaths: true },
   build: {
     outDir: '../../dist/apps/console',
     emptyOutDir: true,

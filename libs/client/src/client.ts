@@ -17,7 +17,7 @@ import { LIST_PAUSES, toPauseMutation } from './pause';
 import type { Pause, PauseRequest, PauseResult, ResumeRequest } from './pause';
 import { BUSY_OR_AWAY, Requests } from './requests';
 import type { EventOptions } from './resume-events';
-import type { RunEvent } from './run-event';
+import type { RunEvent } from '@holdpoint/contract';
 import type {
   Decision,
   Delay,

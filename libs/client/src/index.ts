@@ -27,7 +27,7 @@ export type {
   Message,
 } from './conversation';
 export type { EventOptions } from './resume-events';
-export type { RunEvent } from './run-event';
+export type { RunEvent } from '@holdpoint/contract';
 export { toEndpoint, type Fetch } from './transport';
 export type { WatchOptions } from './watch';
 export type {

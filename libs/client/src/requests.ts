@@ -2,7 +2,7 @@ import { retrying } from './backoff';
 import type { ErrorCode } from './error';
 import type { Operation } from './operations';
 import { resumeEvents, type EventOptions } from './resume-events';
-import type { RunEvent } from './run-event';
+import type { RunEvent } from '@holdpoint/contract';
 import type { Transport } from './transport';
 
 /** The server is there and will recover. A wrong address, in contrast, should fail at once. */

@@ -1,7 +1,7 @@
+import { isEnding, type RunEvent } from '@holdpoint/contract';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { Backoff, isPassing, type RetryPolicy } from './backoff';
 import { HoldpointError, toErrorCode } from './error';
-import { isEnding, parseEvent, type RunEvent } from './run-event';
 
 const LONGEST_PAUSE_MS = 2000;
 
@@ -38,7 +38,7 @@ export async function* resumeEvents(
         parser.feed(text);
         for (const { event, data } of arrived.splice(0)) {
           if (event === 'error') throw refusalIn(data);
-          last = parseEvent(data);
+          last = JSON.parse(data) as RunEvent;
           failingSince = undefined;
           policy.signal?.throwIfAborted();
           sequence = last.sequence;

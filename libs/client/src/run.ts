@@ -1,15 +1,6 @@
-export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+import type { HoldKind, HoldOutcome, Json, RunStatus, ToolCall } from '@holdpoint/contract';
 
-export const RUN_STATUSES = [
-  'PENDING',
-  'RUNNING',
-  'SUSPENDED',
-  'AWAITING_APPROVAL',
-  'COMPLETED',
-  'FAILED',
-  'CANCELLED',
-] as const;
-export type RunStatus = (typeof RUN_STATUSES)[number];
+export { RUN_STATUSES, type Json, type RunStatus, type ToolCall } from '@holdpoint/contract';
 
 export interface RunSummary {
   id: string;
@@ -75,7 +66,7 @@ export interface Hold {
   /** Names this hold in a decision. A later hold on the same call has another. */
   toolCallId: string;
   callId: string | null;
-  kind: 'TOOL_CALL' | 'IN_DOUBT' | 'REPEAT' | 'QUESTION' | 'INPUT';
+  kind: HoldKind;
   toolName: string | null;
   /** The agent that asks, if it is not the run's own. */
   subAgentName: string | null;
@@ -121,29 +112,7 @@ export interface HoldRecord extends Pick<
     result: Json;
   }[];
   /** Null until the hold is settled. */
-  outcome:
-    | 'APPROVED'
-    | 'DENIED'
-    | 'REPLACED'
-    | 'EXPIRED'
-    | 'CANCELLED'
-    | 'LATE_RESULT'
-    | 'WITHDRAWN'
-    | 'CHILD_ENDED'
-    | null;
-}
-
-export interface ToolCall {
-  id: string;
-  name: string;
-  arguments: Json;
-  status: 'HELD' | 'RUNNING' | 'SUCCEEDED' | 'FAILED' | 'DENIED' | 'IN_DOUBT' | 'CANCELLED';
-  result: Json;
-  error: { code: string; message: string } | null;
-  durationMs: number | null;
-  /** It failed in a way that may have followed its effect. */
-  isUnsure: boolean;
-  receiptRefs: string[];
+  outcome: HoldOutcome | null;
 }
 
 export interface UploadedFile {

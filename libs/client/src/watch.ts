@@ -1,5 +1,5 @@
+import { isDelta, type RunEvent } from '@holdpoint/contract';
 import { isAtRest, type Run } from './run';
-import { isDelta, type RunEvent } from './run-event';
 
 /** A run can come to rest with no event, as when it waits on a sub-agent. */
 const RECHECK_MS = 1000;

@@ -1,3 +1,4 @@
+export type { HoldKind } from '@holdpoint/contract';
 export type * from './agent/definition';
 export * from './agent/demo-script';
 export type * from './agent/model';
@@ -41,8 +42,7 @@ export * from './hooks/hook-module';
 export * from './state/resting-status';
 export * from './tree/child-report';
 export * from './tree/child-start';
-export { EventProjector } from './events/event-projector';
-export type * from './events/run-event';
+export { EventProjector, type RunEvent } from './events/event-projector';
 export { attachmentsOf, forkOf, inheritedTurns } from './forks/fork';
 export { transcriptOf, type TranscriptMessage } from './state/transcript';
 export { ACTIVITIES } from './timing/activity';

@@ -1,8 +1,6 @@
-export type Json = null | boolean | number | string | Json[] | JsonObject;
+import type { Json, JsonObject } from '@holdpoint/contract';
 
-export interface JsonObject {
-  [key: string]: Json;
-}
+export type { Json, JsonObject };
 
 export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -1,13 +1,6 @@
-export const RUN_STATUSES = [
-  'PENDING',
-  'RUNNING',
-  'SUSPENDED',
-  'AWAITING_APPROVAL',
-  'COMPLETED',
-  'FAILED',
-  'CANCELLED',
-] as const;
-export type RunStatus = (typeof RUN_STATUSES)[number];
+import type { RunStatus } from '@holdpoint/contract';
+
+export { RUN_STATUSES, type RunStatus } from '@holdpoint/contract';
 
 const TRANSITIONS: Record<RunStatus, readonly RunStatus[]> = {
   PENDING: ['RUNNING', 'CANCELLED'],

@@ -1,8 +1,9 @@
+import { type EventPayloads, isDelta, type ProsePart, Transcript } from '@holdpoint/contract';
 import { isFinished, type RunEvent, type ToolCallView } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import { type ChatHold, describeHold, isApproval, standInId } from './chat-holds';
 import type { AnswerMetadata, ShownAnswer } from './chat-shapes';
-import { type Chunk, type Outcome, PartWriter, type Prose } from './part-writer';
+import { type Chunk, type Outcome, PartWriter } from './part-writer';
 
 type Run = Pick<RunEntity, 'id' | 'status' | 'suspension' | 'errorMessage'>;
 
@@ -10,10 +11,11 @@ type Run = Pick<RunEntity, 'id' | 'status' | 'suspension' | 'errorMessage'>;
 export class AnswerTranslator {
   /** Whether the run has ended, or waits for nobody but the reader. */
   isOver = false;
+  private readonly transcript = new Transcript<ToolCallView, Date>();
   private readonly parts: PartWriter;
   private sequence: number;
   /** Held back until the reader has caught up, since a restart of the step would void them. */
-  private deltas: { kind: Prose; text: string }[] = [];
+  private readonly deltas: { prose: ProsePart<Date>; text: string }[] = [];
   private hasShownStep = false;
 
   constructor(runId: string, shown?: ShownAnswer) {
@@ -54,31 +56,33 @@ export class AnswerTranslator {
     return this.parts.take();
   }
 
-  private translate({ type, payload, toolCall }: RunEvent): void {
-    if (type === 'text_delta' || type === 'reasoning_delta') {
-      const kind = type === 'text_delta' ? 'text' : 'reasoning';
-      this.deltas.push({ kind, text: payload.text as string });
-    } else if (type === 'step_restarted') {
-      this.restartStep();
-    } else if (toolCall) {
-      this.showDeltas();
-      this.hasShownStep = false;
-      if (type === 'approval_decided') this.settleStandIn(payload);
-      if (type === 'tool_call_started') this.showCall(toolCall);
-      else if (type.startsWith('tool_call_')) this.settleCall(toolCall);
-      else if (type === 'approval_decided' && this.parts.has(toolCall.id)) this.showCall(toolCall);
+  private translate(event: RunEvent): void {
+    const { extended: prose } = this.transcript.push(event);
+    if (prose && isDelta(event)) this.deltas.push({ prose, text: event.payload.text });
+    if (event.type === 'step_restarted') this.restartStep();
+    const call = event.toolCall;
+    if (!call) return;
+    this.showDeltas();
+    this.hasShownStep = false;
+    if (event.type === 'tool_call_started') this.showCall(call);
+    if (event.type === 'tool_call_completed' || event.type === 'tool_call_failed')
+      this.settleCall(call);
+    if (event.type === 'approval_decided') {
+      this.settleStandIn(event.payload);
+      if (this.parts.has(call.id)) this.showCall(call);
     }
   }
 
   private showDeltas(): void {
-    for (const { kind, text } of this.deltas) this.parts.prose(kind, text);
-    this.hasShownStep ||= this.deltas.length > 0;
-    this.deltas = [];
+    for (const { prose, text } of this.deltas.splice(0)) {
+      if (prose.isVoid) continue;
+      this.parts.prose(prose.kind, text);
+      this.hasShownStep = true;
+    }
   }
 
   /** The protocol cannot take text back, so what was sent is marked. */
   private restartStep(): void {
-    this.deltas = [];
     if (!this.hasShownStep) return;
     this.hasShownStep = false;
     this.parts.endProse();
@@ -95,9 +99,9 @@ export class AnswerTranslator {
     this.parts.settle(call.id, outcomeOf(call));
   }
 
-  private settleStandIn({ toolCallId: holdId, outcome = null }: RunEvent['payload']): void {
+  private settleStandIn({ toolCallId: holdId, outcome }: EventPayloads['approval_decided']): void {
     const shown = outcome === 'denied' ? 'denied' : { output: { outcome } };
-    this.parts.settle(standInId(holdId as string), shown);
+    this.parts.settle(standInId(holdId), shown);
   }
 
   /** A hold of the reader's own gets its part when they are asked. */

@@ -1,4 +1,3 @@
-import type { JsonObject } from '@holdpoint/core';
 import { Field, Int, ObjectType } from '@nestjs/graphql';
 import { Datetime, JsonScalar } from '../graphql/scalars';
 import { ToolCall } from '../runs/tool-call.type';
@@ -12,10 +11,10 @@ export class AgentRunEvent {
   type!: string;
 
   @Field(() => JsonScalar)
-  payload!: JsonObject;
+  payload!: object;
 
   @Field(() => ToolCall, { nullable: true, description: 'The call as it stood at this event.' })
-  toolCall?: ToolCall;
+  toolCall!: ToolCall | null;
 
   @Field(() => Datetime)
   createdAt!: Date;

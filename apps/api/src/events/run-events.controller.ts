@@ -1,4 +1,5 @@
-import { Refusal } from '@holdpoint/core';
+import type { RunEvent as WireEvent } from '@holdpoint/contract';
+import { Refusal, type RunEvent } from '@holdpoint/core';
 import { RunFeed } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
 import { Controller, Get, Headers, Param, Query, Res } from '@nestjs/common';
@@ -6,7 +7,6 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { Requires } from '../access/requires';
 import { Operation } from '../openapi/operation';
-import { eventJson } from './event-json';
 import { sendEventStream } from './sse';
 
 @Controller('v1/runs')
@@ -37,7 +37,7 @@ export class RunEventsController {
 
   private async *frames(actor: Actor, id: string, after: number | undefined, signal: AbortSignal) {
     for await (const event of this.feed.follow(actor, id, { after, signal })) {
-      yield { id: event.sequence, event: event.type, data: eventJson(event) };
+      yield { id: event.sequence, event: event.type, data: toWireEvent(event) };
     }
   }
 }
@@ -46,4 +46,16 @@ function sequenceIn(name: string, text: unknown): number | undefined {
   if (text === undefined || text === '') return undefined;
   if (typeof text === 'string' && /^\d{1,10}$/.test(text)) return Number(text);
   throw new Refusal('INVALID', `${name} must be an event's sequence number, or 0 for all events.`);
+}
+
+/** An event as GraphQL would give it with every field selected: what is absent is null. */
+function toWireEvent({ toolCall: call, ...event }: RunEvent): WireEvent {
+  const toolCall = call && {
+    ...call,
+    result: call.result ?? null,
+    error: call.error ? { code: call.error.code, message: call.error.message } : null,
+    durationMs: call.durationMs ?? null,
+    workspaceLabel: call.workspaceLabel ?? null,
+  };
+  return { ...event, createdAt: event.createdAt.toISOString(), toolCall };
 }

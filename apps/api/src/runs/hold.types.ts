@@ -1,26 +1,11 @@
-import type { Json } from '@holdpoint/core';
+import { HOLD_KINDS, HOLD_OUTCOMES, type Json } from '@holdpoint/contract';
 import { Field, Int, InterfaceType, ObjectType } from '@nestjs/graphql';
 import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
 import { User } from '../tenancy/user';
 
-const PendingApprovalKind = enumOf('PendingApprovalKind', [
-  'TOOL_CALL',
-  'IN_DOUBT',
-  'QUESTION',
-  'INPUT',
-  'REPEAT',
-]);
+const PendingApprovalKind = enumOf('PendingApprovalKind', HOLD_KINDS);
 export const HoldRuleSource = enumOf('HoldRuleSource', ['AGENT', 'ORGANIZATION']);
-const HoldOutcome = enumOf('HoldOutcome', [
-  'APPROVED',
-  'DENIED',
-  'REPLACED',
-  'EXPIRED',
-  'CANCELLED',
-  'LATE_RESULT',
-  'CHILD_ENDED',
-  'WITHDRAWN',
-]);
+const HoldOutcome = enumOf('HoldOutcome', HOLD_OUTCOMES);
 
 @ObjectType({ description: 'A rule that a hold must meet, as it stood when it held the call.' })
 class HoldRule {

@@ -1,16 +1,9 @@
+import { TOOL_CALL_STATUSES } from '@holdpoint/contract';
 import type { Json } from '@holdpoint/core';
 import { Field, Int, ObjectType } from '@nestjs/graphql';
 import { enumOf, JsonScalar } from '../graphql/scalars';
 
-const ToolCallStatus = enumOf('ToolCallStatus', [
-  'HELD',
-  'RUNNING',
-  'SUCCEEDED',
-  'FAILED',
-  'DENIED',
-  'IN_DOUBT',
-  'CANCELLED',
-]);
+const ToolCallStatus = enumOf('ToolCallStatus', TOOL_CALL_STATUSES);
 
 @ObjectType()
 class ToolError {

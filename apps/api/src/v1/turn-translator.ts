@@ -1,4 +1,11 @@
-import type { RunEvent, ToolCallView, Usage } from '@holdpoint/core';
+import {
+  type CallPart,
+  type EventPayloads,
+  type Position,
+  type ProsePart,
+  Transcript,
+} from '@holdpoint/contract';
+import type { RunEvent, ToolCallView } from '@holdpoint/core';
 import { type Elicitation, type Item, secondsOf, type Session } from './responses';
 import { elicitationOf, type ShownHold } from './elicitations';
 import { elicitationId, placeId } from './ids';
@@ -32,17 +39,27 @@ export function statusEvent(turn: Turn, status: Session['status'], more = {}): S
 export class TurnTranslator {
   readonly items: Item[] = [];
   readonly elicitations = new Map<string, Elicitation>();
-  private readonly listedCalls = new Set<string>();
-  private draft: { begun: RunEvent; text: string } | undefined;
+  private readonly transcript = new Transcript<ToolCallView, Date>();
 
   constructor(private readonly turn: Turn) {}
 
   push(event: RunEvent): SessionEvent[] {
-    const { payload } = event;
-    const text = typeof payload.text === 'string' ? payload.text : '';
-    switch (event.type) {
+    const { extended, closed, added } = this.transcript.push(event);
+    const text = closed.find(({ kind }) => kind === 'text');
+    const isCut = event.type === 'response_failed' || event.type === 'response_cancelled';
+    return [
+      ...(text ? [this.endMessage(text, isCut)] : []),
+      ...(added ? [this.listCall(added)] : []),
+      ...this.translate(event, extended ?? event),
+    ];
+  }
+
+  /** @param begun Where the message that a delta belongs to began. */
+  private translate(event: RunEvent, begun: Position<Date>): SessionEvent[] {
+    const { type, payload } = event;
+    switch (type) {
       case 'user_message': {
-        const content = [{ type: 'input_text' as const, text }];
+        const content = [{ type: 'input_text' as const, text: payload.text }];
         this.items.push(this.item({ ...event, sequence: 0 }, 'message', { role: 'user', content }));
         return [
           statusEvent(this.turn, 'running'),
@@ -51,32 +68,28 @@ export class TurnTranslator {
         ];
       }
       case 'reasoning_delta':
-        return [{ type: 'response.reasoning_text.delta', delta: text }];
-      case 'text_delta': {
-        this.draft ??= { begun: event, text: '' };
-        this.draft.text += text;
-        const id = this.idOf(this.draft.begun);
-        return [{ type: 'response.output_text.delta', delta: text, message_id: id }];
-      }
+        return [{ type: 'response.reasoning_text.delta', delta: payload.text }];
+      case 'text_delta':
+        return [
+          { type: 'response.output_text.delta', delta: payload.text, message_id: this.idOf(begun) },
+        ];
       case 'step_restarted':
-        return this.withdrawDraft();
       case 'tool_call_started':
-        return this.listCall(event);
+      case 'history_compacted':
+        return [];
       case 'tool_call_completed':
       case 'tool_call_failed':
-        return [...this.listCall(event), ...this.listOutput(event)];
+        return this.listOutput(event);
       case 'approval_requested':
-        return [...this.listCall(event), ...this.ask(payload as unknown as ShownHold)];
+        return this.ask(payload);
       case 'approval_decided':
-        return payload.outcome === 'counted' ? [] : this.settle(payload.toolCallId as string);
+        return payload.outcome === 'counted' ? [] : this.settle(payload.toolCallId);
       case 'run_suspended':
         return [statusEvent(this.turn, 'running', { blocked_on: payload.reason })];
       case 'run_resumed':
         return [statusEvent(this.turn, 'running')];
-      case 'history_compacted':
-        return [];
       case 'response_completed':
-        return this.end('completed', event, { usage: usageOf(payload.usage as unknown as Usage) });
+        return this.end('completed', event, { usage: usageOf(payload.usage) });
       case 'response_failed':
         return this.end('failed', event, {
           error: { code: payload.code, message: payload.message },
@@ -99,18 +112,10 @@ export class TurnTranslator {
     return this.elicitations.size > 0 ? [resolved] : [resolved, statusEvent(this.turn, 'running')];
   }
 
-  private listCall(event: RunEvent): SessionEvent[] {
-    const call = event.toolCall;
-    if (!call || this.listedCalls.has(call.id)) return [];
-    this.listedCalls.add(call.id);
-    const data = {
-      name: call.name,
-      arguments: JSON.stringify(call.arguments),
-      call_id: call.id,
-      model: this.turn.agentName,
-    };
-    const item = this.item(event, 'function_call', data);
-    return [...this.listDraft('completed'), this.list(item)];
+  private listCall(part: CallPart<ToolCallView, Date>): SessionEvent {
+    const { name, arguments: args, id } = part.call;
+    const data = { name, arguments: JSON.stringify(args), call_id: id, model: this.turn.agentName };
+    return this.list(this.item(part, 'function_call', data));
   }
 
   private listOutput(event: RunEvent): SessionEvent[] {
@@ -121,36 +126,23 @@ export class TurnTranslator {
     return [this.list({ ...item, id: `${item.id}_output` })];
   }
 
-  private listDraft(status: Item['status']): SessionEvent[] {
-    const message = this.takeDraft(status);
-    return message ? [this.list(message)] : [];
-  }
-
-  /** The protocol cannot take deltas back. Their message ends empty, and is never listed. */
-  private withdrawDraft(): SessionEvent[] {
-    if (this.draft) this.draft.text = '';
-    const message = this.takeDraft('incomplete');
-    return message ? [itemDone(message)] : [];
-  }
-
-  private takeDraft(status: Item['status']): Item | undefined {
-    if (!this.draft) return undefined;
-    const { begun, text } = this.draft;
-    this.draft = undefined;
-    const message = this.item(begun, 'message', {
+  /** The protocol cannot take deltas back, so a void message ends empty, and is never listed. */
+  private endMessage(prose: ProsePart<Date>, isCut: boolean): SessionEvent {
+    const isComplete = !isCut && !prose.isVoid;
+    const message = this.item(prose, 'message', {
       role: 'assistant',
-      content: text ? [{ type: 'output_text', text }] : [],
+      content: prose.isVoid ? [] : [{ type: 'output_text', text: prose.text }],
       model: this.turn.agentName,
-      ...(status === 'incomplete' && { interrupted: true }),
+      ...(!isComplete && { interrupted: true }),
     });
-    return { ...message, status };
+    if (!isComplete) message.status = 'incomplete';
+    return prose.isVoid ? itemDone(message) : this.list(message);
   }
 
   private end(status: string, { createdAt }: RunEvent, more = {}): SessionEvent[] {
-    const message = this.listDraft(status === 'completed' ? 'completed' : 'incomplete');
     const output = this.items.slice(1).map(flattened);
     const response = { ...this.response(status), completed_at: secondsOf(createdAt), output };
-    return [...message, { type: `response.${status}`, response: { ...response, ...more } }];
+    return [{ type: `response.${status}`, response: { ...response, ...more } }];
   }
 
   private response(status: string) {
@@ -170,7 +162,7 @@ export class TurnTranslator {
     return itemDone(item);
   }
 
-  private item(begun: RunEvent, type: Item['type'], data: Item['data']): Item {
+  private item(begun: Position<Date>, type: Item['type'], data: Item['data']): Item {
     return {
       id: this.idOf(begun),
       type,
@@ -181,7 +173,7 @@ export class TurnTranslator {
     };
   }
 
-  private idOf({ sequence }: RunEvent): string {
+  private idOf({ sequence }: Position<Date>): string {
     return placeId({ runId: this.turn.id, sequence });
   }
 }
@@ -197,7 +189,7 @@ function outputOf({ status, result, error }: ToolCallView): string {
   return status === 'DENIED' ? 'This call was declined.' : 'This call was cancelled.';
 }
 
-function usageOf({ inputTokens, outputTokens }: Usage) {
+function usageOf({ inputTokens, outputTokens }: EventPayloads['response_completed']['usage']) {
   const total = inputTokens + outputTokens;
   return { input_tokens: inputTokens, output_tokens: outputTokens, total_tokens: total };
 }

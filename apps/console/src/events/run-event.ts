@@ -1,4 +1,4 @@
-import type { RunEvent } from '../../../../libs/client/src/run-event';
+import type { RunEvent } from '@holdpoint/contract';
 
 export type { RunEvent };
 

@@ -1,5 +1,11 @@
+import type {
+  EventBody,
+  EventPayloads,
+  EventType,
+  RunEvent as ContractEvent,
+} from '@holdpoint/contract';
 import type { CheckpointBody, Entry, Hold, Step } from '../journal/entry';
-import type { JsonObject } from '../json';
+import { isJsonObject, type Json } from '../json';
 import { apply, fold } from '../state/fold';
 import {
   type Call,
@@ -9,16 +15,19 @@ import {
   openHolds,
   type RunState,
 } from '../state/run-state';
-import { isResultWithheld, latestText, outputOf, toolCallView } from '../state/views';
+import {
+  isResultWithheld,
+  latestText,
+  outputOf,
+  toolCallView,
+  type ToolCallView,
+} from '../state/views';
 import { isRetryable } from '../failure';
-import { reasoningItemsOf } from './reasoning-items';
-import type { RunEvent, RunEventType } from './run-event';
 
-interface Draft {
-  type: RunEventType;
-  payload: object;
-  call?: Call;
-}
+/** An event as the server holds it, before it is serialized for a client. */
+export type RunEvent = ContractEvent<ToolCallView, Date>;
+
+type Draft = EventBody & { call?: Call };
 
 /**
  * Turns a run's checkpoints, given in order, into its events. It depends on nothing else, so every
@@ -36,11 +45,10 @@ export class EventProjector {
 
   push({ at, entries }: CheckpointBody): RunEvent[] {
     return entries.flatMap((entry) =>
-      this.draftsOf(entry).map(({ type, payload, call }) => ({
+      this.draftsOf(entry).map(({ call, ...body }) => ({
         sequence: ++this.sequence,
-        type,
-        payload: payload as JsonObject,
-        toolCall: call && toolCallView(this.state, call),
+        ...body,
+        toolCall: call ? toolCallView(this.state, call) : null,
         createdAt: new Date(at),
       })),
     );
@@ -155,7 +163,7 @@ function deltas({ reasoning, text }: { reasoning?: string; text?: string }): Dra
   return drafts;
 }
 
-function callEvent(type: RunEventType, call: Call): Draft {
+function callEvent(type: Extract<EventType, `tool_call_${string}`>, call: Call): Draft {
   const { id: toolCallId, name: toolName } = call.request;
   return { type, payload: { toolCallId, toolName, childRunId: call.child?.id }, call };
 }
@@ -172,7 +180,7 @@ function approvalDecided(state: RunState, hold: Hold): Draft {
   const outcome = settlement?.kind ?? 'counted';
   const decision = decisions?.findLast((each) => each.outcome === outcome);
   const by = settlement?.kind === 'cancelled' ? settlement.by : decision?.by;
-  const payload = {
+  const payload: EventPayloads['approval_decided'] = {
     toolCallId,
     callId,
     toolName,
@@ -195,7 +203,21 @@ function responseCompleted(state: RunState): Draft {
     text: latestText(state),
     output: outputOf(state),
     usage: state.usage,
-    reasoning_items: state.steps.flatMap(reasoningItemsOf),
+    reasoning_items: state.steps.flatMap(listReasoningItems),
   };
   return { type: 'response_completed', payload };
+}
+
+const REASONING_TYPES = new Set<Json | undefined>(['reasoning', 'thinking', 'redacted_thinking']);
+
+/** The reasoning in a provider's own output, as it came. */
+function listReasoningItems({ native, withheld }: Step): Json[] {
+  if (!native || withheld) return [];
+  const { output } = native;
+  if (isJsonObject(output)) {
+    return Array.isArray(output.reasoning_details) ? output.reasoning_details : [];
+  }
+  return (Array.isArray(output) ? output : [])
+    .filter(isJsonObject)
+    .filter(({ type, thought }) => REASONING_TYPES.has(type) || thought === true);
 }

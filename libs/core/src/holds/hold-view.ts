@@ -1,5 +1,6 @@
+import type { HoldKind, HoldOutcome } from '@holdpoint/contract';
 import type { Rule } from '../agent/definition';
-import type { Hold, HoldKind, Settlement } from '../journal/entry';
+import type { Hold } from '../journal/entry';
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';
 import { openHolds, type RunState } from '../state/run-state';
@@ -42,7 +43,7 @@ export interface HoldView {
   expiresAt?: Date;
   decisions: DecisionView[];
   /** Absent while the hold is open. */
-  outcome?: Uppercase<Settlement['kind']>;
+  outcome?: HoldOutcome;
 }
 
 export function pendingApprovalsOf(state: RunState): HoldView[] {

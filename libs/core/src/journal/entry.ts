@@ -1,3 +1,4 @@
+import type { HoldKind } from '@holdpoint/contract';
 import type { Budget } from '../agent/budget';
 import type { Effect, Rule } from '../agent/definition';
 import type { Attachment, Message, NativeOutput, RequestedCall, Usage } from '../agent/model';
@@ -146,8 +147,6 @@ export interface Result extends AttemptReport {
   /** From a worker that no longer held the run. */
   late?: true;
 }
-
-export type HoldKind = 'TOOL_CALL' | 'IN_DOUBT' | 'REPEAT' | 'QUESTION' | 'INPUT';
 
 export interface Held {
   type: 'held';

@@ -1,10 +1,11 @@
+import type { ToolCallStatus } from '@holdpoint/contract';
 import type { CallError } from '../agent/tool';
 import { isNestedDeeperThan, type Json } from '../json';
 import { LIMITS } from '../limits';
 import { isInDoubt, type Call, type RunState } from './run-state';
 
 /** Each status, with the AI SDK's name for it. */
-const STATES = {
+const STATES: Record<ToolCallStatus, string> = {
   HELD: 'approval-requested',
   RUNNING: 'input-available',
   SUCCEEDED: 'output-available',
@@ -12,9 +13,7 @@ const STATES = {
   DENIED: 'output-denied',
   IN_DOUBT: 'output-error',
   CANCELLED: 'output-error',
-} as const;
-
-export type ToolCallStatus = keyof typeof STATES;
+};
 
 export interface ToolCallView {
   id: string;

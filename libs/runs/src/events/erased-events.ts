@@ -1,28 +1,29 @@
+import type { EventBody } from '@holdpoint/contract';
 import type { RunEvent } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 
-type Draft = Pick<RunEvent, 'type' | 'payload'>;
-
 /** An empty message and the run's end. A reader that was already told some events gets only the end. */
 export function erasedEvents(run: RunEntity, told: number): RunEvent[] {
-  const opening: Draft[] = told === 0 ? [{ type: 'user_message', payload: { text: '' } }] : [];
-  return [...opening, endingOf(run)].map(({ type, payload }, index) => ({
+  const opening: EventBody[] =
+    told === 0 ? [{ type: 'user_message', payload: { text: '', erased: true } }] : [];
+  return [...opening, endingOf(run)].map((body, index) => ({
     sequence: told + index + 1,
-    type,
-    payload: { ...payload, erased: true },
-    createdAt: type === 'user_message' ? run.createdAt : (run.finishedAt ?? run.updatedAt),
+    ...body,
+    toolCall: null,
+    createdAt: body.type === 'user_message' ? run.createdAt : (run.finishedAt ?? run.updatedAt),
   }));
 }
 
-function endingOf({ status, errorCode, inputTokens, outputTokens, costUsd }: RunEntity): Draft {
-  if (status === 'CANCELLED') return { type: 'response_cancelled', payload: { text: '' } };
+function endingOf({ status, errorCode, inputTokens, outputTokens, costUsd }: RunEntity): EventBody {
+  if (status === 'CANCELLED')
+    return { type: 'response_cancelled', payload: { text: '', erased: true } };
   if (status === 'FAILED') {
-    const payload = { code: errorCode, message: 'The run was erased.', retryable: false };
-    return { type: 'response_failed', payload };
+    const payload = { code: errorCode ?? '', message: 'The run was erased.', retryable: false };
+    return { type: 'response_failed', payload: { ...payload, erased: true } };
   }
   const usage = { inputTokens, outputTokens, costUsd };
   return {
     type: 'response_completed',
-    payload: { text: '', output: null, usage, reasoning_items: [] },
+    payload: { text: '', output: null, usage, reasoning_items: [], erased: true },
   };
 }

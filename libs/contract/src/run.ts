@@ -1,0 +1,36 @@
+import type { Json } from './json';
+
+export const RUN_STATUSES = [
+  'PENDING',
+  'RUNNING',
+  'SUSPENDED',
+  'AWAITING_APPROVAL',
+  'COMPLETED',
+  'FAILED',
+  'CANCELLED',
+] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+export const TOOL_CALL_STATUSES = [
+  'HELD',
+  'RUNNING',
+  'SUCCEEDED',
+  'FAILED',
+  'DENIED',
+  'IN_DOUBT',
+  'CANCELLED',
+] as const;
+export type ToolCallStatus = (typeof TOOL_CALL_STATUSES)[number];
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  arguments: Json;
+  status: ToolCallStatus;
+  result: Json;
+  error: { code: string; message: string } | null;
+  durationMs: number | null;
+  /** It failed in a way that may have followed its effect. */
+  isUnsure: boolean;
+  receiptRefs: string[];
+}
