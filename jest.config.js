@@ -49,7 +49,11 @@ module.exports = {
   // Most tests wait on other processes, so they can use every core.
   maxWorkers: '100%',
   projects: [
-    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{apps,libs,bench}/**/*.spec.ts'] },
+    {
+      ...shared,
+      displayName: 'unit',
+      testMatch: ['<rootDir>/{apps,libs,bench,docs}/**/*.spec.ts'],
+    },
     {
       ...withDatabases,
       displayName: 'system',
