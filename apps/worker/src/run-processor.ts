@@ -1,4 +1,5 @@
 import { activate, LIMITS, type Journal, type RunState, runUserOf } from '@holdpoint/core';
+import type { RunJob } from '@holdpoint/queue';
 import {
   ClaimedJournals,
   Claims,
@@ -48,14 +49,16 @@ export class RunProcessor {
     private readonly activations: Activations,
   ) {}
 
-  async process(): Promise<void> {
+  async process(job: RunJob): Promise<void> {
     let ids: ReturnType<typeof idsOf> | undefined;
     try {
       await this.activations.hold(
         () => this.claims.claim(),
-        (claim, activation) => {
+        async (claim, activation) => {
           ids = idsOf(claim);
-          return this.work(claim, activation).finally(() => this.claims.end(claim));
+          await this.work(claim, activation, job).finally(() => this.claims.end(claim));
+          const ending = activation.journal?.state.ending;
+          if (ending?.status === 'FAILED') job.fail(ending.failure.code);
         },
       );
     } catch (err) {
@@ -64,9 +67,11 @@ export class RunProcessor {
     }
   }
 
-  private async work(claim: Claim, activation: Activation): Promise<void> {
+  private async work(claim: Claim, activation: Activation, job: RunJob): Promise<void> {
     const own = await this.histories.own(claim);
-    if (own.kind !== 'verified') return this.refuse(claim, own);
+    const agent = own.kind === 'verified' ? own.value.start.agent.name : undefined;
+    job.label({ ...idsOf(claim), agent });
+    if (own.kind !== 'verified') return this.refuse(claim, own, job);
     const journal = (activation.journal = this.journals.open(claim, own.value));
     // Before anything more is loaded, since that may be what kills the workers.
     if (claim.crashCount >= LIMITS.crashes) {
@@ -74,15 +79,16 @@ export class RunProcessor {
     }
     if (!(await this.lastTries.admit(claim))) return this.claims.handBack(claim, LAST_TRY_DELAY_MS);
     const earlier = await this.histories.earlier(claim, own.value);
-    if (earlier.kind !== 'verified') return this.refuse(claim, earlier);
+    if (earlier.kind !== 'verified') return this.refuse(claim, earlier, job);
     return traceActivation(claim, journal, () =>
       this.runAgent(claim, journal, earlier.value, activation.stop),
     );
   }
 
-  private refuse(claim: Claim, { kind, problem }: Unverified): Promise<void> {
+  private refuse(claim: Claim, { kind, problem }: Unverified, job: RunJob): Promise<void> {
     if (kind === 'unreadable') return this.leaveToOthers(claim, problem);
     this.logger.error(idsOf(claim), `A run's record was altered: ${problem}`);
+    job.fail('record_altered');
     return this.claims.failAltered(claim, problem);
   }
 

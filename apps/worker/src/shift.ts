@@ -62,10 +62,10 @@ export class Shift {
     void repeat('sweep of schedules', rhythm, () => this.ticks.take(rhythm.until));
     this.notices.listen('cancels', (runId) => this.hearCancel(runId));
     await this.webhooks.begin();
-    await this.consumer.start(({ refills }) => {
+    await this.consumer.start((job) => {
       // If it fails, the next release in the rhythm makes up for it.
-      if (refills) this.backlog.release().catch(() => undefined);
-      return this.processor.process();
+      if (job.refills) this.backlog.release().catch(() => undefined);
+      return this.processor.process(job);
     });
   }
 

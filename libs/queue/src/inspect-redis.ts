@@ -1,4 +1,6 @@
 import { Redis } from 'ioredis';
+import { RUN_QUEUE } from './run-queue';
+import { WEBHOOK_QUEUE } from './webhook-queue';
 
 const TIMEOUT_MS = 5000;
 
@@ -17,7 +19,11 @@ export async function inspectRedis(url: string) {
   try {
     const info = await redis.info();
     const field = (name: string) => new RegExp(`^${name}:(\\S+)`, 'm').exec(info)?.[1];
-    return { version: field('redis_version') ?? '', evictionPolicy: field('maxmemory_policy') };
+    const pausedQueues: string[] = [];
+    for (const name of [RUN_QUEUE, WEBHOOK_QUEUE]) {
+      if (await redis.hexists(`bull:${name}:meta`, 'paused')) pausedQueues.push(name);
+    }
+    return { version: field('redis_version') ?? '', evictionPolicy: field('maxmemory_policy'), pausedQueues };
   } catch (error) {
     throw cause ?? error;
   } finally {

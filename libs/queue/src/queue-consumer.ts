@@ -1,7 +1,7 @@
 import { Logger, type OnApplicationShutdown } from '@nestjs/common';
-import { Worker } from 'bullmq';
+import { type Job, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { connectRedis } from './connect-redis';
+import { connectRedis } from './redis';
 
 /**
  * BullMQ fetches jobs one by one, and starts none until the queue is empty or its concurrency is
@@ -10,8 +10,8 @@ import { connectRedis } from './connect-redis';
  */
 const MOST_FETCHED_AHEAD = 200;
 
-/** The taking end of one queue. */
-export class QueueConsumer<Data> implements OnApplicationShutdown {
+/** The receiving end of one queue. */
+export abstract class QueueConsumer<Data> implements OnApplicationShutdown {
   private readonly logger = new Logger('Queue');
   private redis: Redis | undefined;
   private worker: Worker<Data> | undefined;
@@ -24,14 +24,14 @@ export class QueueConsumer<Data> implements OnApplicationShutdown {
   ) {}
 
   /** Resolves once Redis answers. */
-  async start(handle: (job: Data) => Promise<void>): Promise<void> {
+  protected async consume(handle: (job: Job<Data>) => Promise<void>): Promise<void> {
     this.redis = connectRedis(this.redisUrl);
-    this.worker = new Worker<Data>(this.name, (job) => this.inSlot(() => handle(job.data)), {
+    this.worker = new Worker<Data>(this.name, (job) => this.inSlot(() => handle(job)), {
       connection: this.redis,
       concurrency: this.concurrency,
       runRetryDelay: 500,
     });
-    // A job whose lock went with an emptied Redis is no loss: its work has a lease of its own.
+    // Safe to ignore: a job may lose its lock in Redis, but its work has a lease in PostgreSQL.
     this.worker.on('error', (err) => this.logger.debug({ err }, 'The queue reported an error'));
     await this.worker.waitUntilReady();
   }

@@ -1,10 +1,7 @@
 import { Module } from '@nestjs/common';
-import { NoticeListeners } from './notice-listeners';
-import { RunConsumer } from './run-consumer';
-import { RunNotices } from './run-notices';
-import { RunQueue } from './run-queue';
-import { WebhookConsumer } from './webhook-consumer';
-import { WebhookQueue } from './webhook-queue';
+import { NoticeListeners, RunNotices } from './run-notices';
+import { RunConsumer, RunQueue } from './run-queue';
+import { WebhookConsumer, WebhookQueue } from './webhook-queue';
 
 const providers = [
   RunQueue,

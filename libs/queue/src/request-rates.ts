@@ -3,7 +3,7 @@ import { Refusal } from '@holdpoint/core';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { Redis } from 'ioredis';
 import { LRUCache } from 'lru-cache';
-import { connectRedis } from './connect-redis';
+import { connectRedis } from './redis';
 
 /** A token may run this far ahead of its rate, which is a burst of one second's requests. */
 const BURST_MS = 1000;

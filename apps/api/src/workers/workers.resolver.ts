@@ -1,3 +1,4 @@
+import { RunQueue, WebhookQueue } from '@holdpoint/queue';
 import { LivingWorkers } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
 import { Context, Field, ID, Int, ObjectType, Query, Resolver } from '@nestjs/graphql';
@@ -42,7 +43,11 @@ class Backlog {
 
 @Resolver()
 export class WorkersResolver {
-  constructor(private readonly living: LivingWorkers) {}
+  constructor(
+    private readonly living: LivingWorkers,
+    private readonly runQueue: RunQueue,
+    private readonly webhookQueue: WebhookQueue,
+  ) {}
 
   @Query(() => [Worker], { description: 'The living workers, oldest first.', complexity: COST })
   @Requires('queue:manage')
@@ -54,5 +59,16 @@ export class WorkersResolver {
   @Requires('queue:manage')
   backlog(@Context('actor') actor: Actor): Promise<Backlog> {
     return this.living.backlog(actor);
+  }
+
+  @Query(() => [String], {
+    description: 'Of `runs` and `webhooks`, those paused in Bull Board.',
+    complexity: COST,
+  })
+  @Requires('queue:manage')
+  async pausedQueues(): Promise<string[]> {
+    const queues = [this.runQueue, this.webhookQueue];
+    const paused = await Promise.all(queues.map((queue) => queue.isPaused()));
+    return queues.filter((_, index) => paused[index]).map(({ name }) => name);
   }
 }

@@ -6,7 +6,7 @@ import { Badge } from '../ui/badge';
 import { ButtonLink } from '../ui/button';
 import { formatCount } from '../ui/format';
 import { Page } from '../ui/page';
-import { Empty, ErrorNotice, Loaded } from '../ui/states';
+import { Empty, ErrorNotice, Loaded, Notice } from '../ui/states';
 import { Stat, Stats } from '../ui/stats';
 import { Table } from '../ui/table';
 import { Time } from '../ui/time';
@@ -29,6 +29,7 @@ const WorkersQuery = graphql(`
       delayed
       oldestDueAt
     }
+    pausedQueues
   }
 `);
 
@@ -60,6 +61,12 @@ export function WorkersPage() {
         {(fleet) => (
           <>
             <ErrorNotice error={query.error} />
+            {fleet.pausedQueues.map((name) => (
+              <Notice key={name} tone="warning">
+                The queue <code>{name}</code> is paused, so its {name} wait. Resume it in Bull
+                Board.
+              </Notice>
+            ))}
             <Load {...fleet} />
             <WorkerTable {...fleet} />
           </>

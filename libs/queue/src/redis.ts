@@ -1,10 +1,12 @@
 import { Logger } from '@nestjs/common';
 import { Redis, type RedisOptions } from 'ioredis';
 
+type ConnectOptions = Pick<RedisOptions, 'enableOfflineQueue' | 'socketTimeout' | 'autoResendUnfulfilledCommands'>;
+
 const logger = new Logger('Redis');
 
 /** Reconnects for ever, and logs an outage once. */
-export function connectRedis(url: string, options: Pick<RedisOptions, 'enableOfflineQueue'> = {}) {
+export function connectRedis(url: string, options: ConnectOptions = {}) {
   const redis = new Redis(url, {
     ...options,
     maxRetriesPerRequest: null,
