@@ -27,11 +27,14 @@ export function mountOpenApi(fastify: FastifyInstance): void {
 
   let document: object | undefined;
   const operation = { id: 'describeApi', summary: 'This document', response: z.looseObject({}) };
-  fastify.get(
-    '/v1/openapi.json',
-    { config: { access: 'nothing' }, schema: { operation } },
-    () => (document ??= describeApi(routes)),
-  );
+  void fastify.register((scope, _options, done) => {
+    scope.get(
+      '/v1/openapi.json',
+      { config: { access: 'nothing' }, schema: { operation } },
+      () => (document ??= describeApi(routes)),
+    );
+    done();
+  });
 }
 
 function toRoute({ method, url, schema, config }: RouteOptions): Route {
