@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { explainStrayKey } from '../schema/vocabulary';
 import type { ToolCode } from './agent-code';
 import { readInputSchema } from './input-schema';
@@ -26,7 +27,7 @@ export function isCodeTool(tool: Keys): boolean {
 /** Parts an AI SDK tool into the keys that YAML would give it, and its code. */
 export function splitTool(
   tool: Keys,
-  module: string,
+  file: string,
   findings: Findings,
 ): { keys: Keys; code: ToolCode } | undefined {
   if (isProviders(tool)) {
@@ -34,11 +35,11 @@ export function splitTool(
     return undefined;
   }
   checkKeys(tool, findings);
-  const schema = schemaOf(tool, findings);
+  const schema = schemaOf(tool, file, findings);
   if (!schema) return undefined;
   const [execute, needsApproval, toModelOutput] = FUNCTIONS.map((key) => bound(tool, key));
   const keys = {
-    ...(execute ? { type: 'function', module } : { type: 'human' }),
+    ...(execute ? { type: 'function', module: basename(file) } : { type: 'human' }),
     ...Object.fromEntries(SETTINGS.map((key) => [key, tool[key]])),
     // A library's schema has formats and keywords of its own, and the library checks them.
     parameters: schema.validate ? { type: schema.parameters.type } : schema.parameters,
@@ -75,9 +76,9 @@ function checkKeys(tool: Keys, { refuse, warn }: Findings): void {
   }
 }
 
-function schemaOf({ inputSchema, parameters }: Keys, { refuse }: Findings) {
+function schemaOf({ inputSchema, parameters }: Keys, file: string, { refuse }: Findings) {
   try {
-    return readInputSchema(inputSchema, parameters);
+    return readInputSchema(file, inputSchema, parameters);
   } catch (error) {
     refuse('inputSchema', `inputSchema: ${(error as Error).message}`);
     return undefined;

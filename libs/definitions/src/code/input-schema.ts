@@ -1,5 +1,6 @@
 import { isJsonObject, type JsonObject } from '@holdpoint/core';
 import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 
 export type Validator = (input: unknown) => Promise<{ value: unknown } | { problem: string }>;
 
@@ -24,6 +25,7 @@ interface WrappedSchema {
 
 /** Throws if it is no schema, or the model cannot be told of it. `stated` stands in for its own. */
 export function readInputSchema(
+  agentFile: string,
   given: unknown,
   stated?: unknown,
 ): { parameters: JsonObject; validate?: Validator } {
@@ -31,7 +33,10 @@ export function readInputSchema(
   const schema = Object(isLazy ? (given as () => unknown)() : given) as object;
   if ('~standard' in schema) {
     const standard = schema as StandardSchema;
-    return { parameters: plain(stated ?? describe(standard)), validate: validatorOf(standard) };
+    return {
+      parameters: plain(stated ?? describe(standard, agentFile)),
+      validate: validatorOf(standard),
+    };
   }
   if (!(Symbol.for('vercel.ai.schema') in schema)) {
     throw new Error("must be a Standard Schema, such as zod's, or made with jsonSchema()");
@@ -40,15 +45,23 @@ export function readInputSchema(
   return { parameters: plain(stated ?? wrapped.jsonSchema), validate: unwrap(wrapped) };
 }
 
-function describe(schema: StandardSchema): unknown {
+function describe(schema: StandardSchema, agentFile: string): unknown {
   const { vendor, jsonSchema } = schema['~standard'];
   if (jsonSchema) return jsonSchema.input({ target: 'draft-07' });
   if (vendor !== 'zod') {
     throw new Error(`${vendor} gives no JSON Schema for the model. Put one in "parameters"`);
   }
-  // Only zod 3 and zod/mini need this package, which is slow to load.
-  const ai = createRequire(__filename)('ai') as { asSchema: (zod: unknown) => WrappedSchema };
-  return ai.asSchema(schema).jsonSchema;
+  return loadAiSdk(agentFile).asSchema(schema).jsonSchema;
+}
+
+/** From the agent's project, since Holdpoint may be installed elsewhere, as in a container. */
+function loadAiSdk(agentFile: string): { asSchema: (zod: unknown) => WrappedSchema } {
+  try {
+    return createRequire(resolve(agentFile))('ai') as ReturnType<typeof loadAiSdk>;
+  } catch (cause) {
+    const advice = 'Run `npm install ai`, use zod 4, or put a JSON Schema in "parameters"';
+    throw new Error(`zod 3 and zod/mini need the package "ai". ${advice}`, { cause });
+  }
 }
 
 function plain(schema: unknown): JsonObject {

@@ -57,7 +57,7 @@ export class AgentSplitter {
     if (!isCodeTool(tool)) return tool;
     const about = (key: string, message: string) =>
       this.problem([...path, key], `tool "${name}": ${message}`);
-    const parts = splitTool(tool, basename(this.file), {
+    const parts = splitTool(tool, this.file, {
       refuse: (key, message) => this.problems.errors.push(about(key, message)),
       warn: (key, message) => this.problems.warnings.push(about(key, message)),
     });
