@@ -1,5 +1,5 @@
 export type { HoldKind } from '@holdpoint/contract';
-export type * from './agent/definition';
+export * from './agent/definition';
 export * from './agent/demo-script';
 export type * from './agent/model';
 export * from './agent/pattern';

@@ -7,7 +7,7 @@ export { isAgentName } from './schema/agent';
 export type { NamedBackend } from './load-backends';
 export { loadUploadedAgent } from './upload/load-uploaded-agent';
 export { readAgentForUpload } from './upload/read-agent-for-upload';
-export { KEY_NAMES } from './schema/provider';
+export { TOOL_TYPES } from './schema/tool';
 export { parseOrganizationRules, writtenRules } from './rules/organization-rules';
 export { toUploadData } from './upload/upload-as-data';
 export { withoutCredentials } from './upload/withheld-values';

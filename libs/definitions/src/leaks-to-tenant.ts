@@ -5,6 +5,8 @@ import {
   parseTemplate,
   type ProviderBackend,
   type ToolDefinition,
+  type ToolTarget,
+  toToolTarget,
   USER_AND_PASSWORD,
 } from '@holdpoint/core';
 import { placeIn, type Source } from './loading';
@@ -27,12 +29,24 @@ export function backendLeaks(
 
 /** The same for a tool. */
 export function toolLeaks(tool: ToolDefinition, source: Source): Problem[] {
-  const target = tool.type === 'mcp' ? tool.server : tool;
-  if (!('url' in target)) return [];
-  const { url, headers } = target;
   const tenant = findTenantInToolHost(tool);
   if (tenant === undefined) return [];
+  const target = toToolTarget(tool);
+  switch (target.transport) {
+    case 'http':
+      return findRequestLeaks(target, tenant, source);
+    case 'stdio':
+    case 'module':
+    case 'none':
+      return [];
+  }
+}
 
+function findRequestLeaks(
+  { url, headers }: Extract<ToolTarget, { transport: 'http' }>,
+  tenant: string,
+  source: Source,
+): Problem[] {
   const inUrl = othersVariables(url, tenant).map((variable) => `${variable} in "url"`);
   const password = USER_AND_PASSWORD.exec(url)?.[1]?.split(':').at(-1);
   if (isTyped(password)) inUrl.push('a typed password in "url"');

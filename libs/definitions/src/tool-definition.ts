@@ -9,7 +9,9 @@ const QUESTION = {
 };
 
 /** The keys that every tool takes, but that mean nothing for some. */
-export const IDLE_KEYS: Partial<Record<ToolDefinition['type'], string[]>> = {
+export const IDLE_KEYS: Record<ToolDefinition['type'], string[]> = {
+  http: [],
+  function: [],
   mcp: ['parameters'],
   agent: ['parameters', 'effect', 'on_doubt', 'timeout'],
   human: ['effect', 'on_doubt', 'repeat', 'timeout'],

@@ -1,7 +1,8 @@
+import { MODEL_PROVIDERS } from '@holdpoint/core';
 import { Refusal, type AgentDefinition, type ProviderBackend } from '@holdpoint/core';
 import type { NamedBackend } from './load-backends';
 import { DEMO, executorSchema } from './schema/executor';
-import { inferApi, KEY_NAMES, withoutPrefix } from './schema/provider';
+import { inferApi, withoutPrefix } from './schema/provider';
 
 interface ModelSources {
   backends: NamedBackend[];
@@ -24,7 +25,10 @@ export function withModel(
 }
 
 function serves({ api, baseUrl }: ProviderBackend, model: string): boolean {
-  return baseUrl !== undefined || KEY_NAMES[inferApi(model) ?? api] === KEY_NAMES[api];
+  return (
+    baseUrl !== undefined ||
+    MODEL_PROVIDERS[inferApi(model) ?? api].keyVariable === MODEL_PROVIDERS[api].keyVariable
+  );
 }
 
 /** The label, the price and the context window were those of the other model. */

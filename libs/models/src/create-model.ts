@@ -1,6 +1,7 @@
 import {
   type BackendDefinition,
   type Model,
+  type ModelApi,
   type ModelOutcome,
   presentable,
   type ProviderBackend,
@@ -14,9 +15,10 @@ import { google } from './google/protocol';
 import { failedOutcome, ModelFault } from './model-fault';
 import { openAiChat } from './openai-chat/protocol';
 import { openAiResponses } from './openai-responses/protocol';
+import type { Protocol } from './protocol';
 import { streamedModel } from './streamed-model';
 
-const PROTOCOLS = {
+const PROTOCOLS: Record<ModelApi, Protocol> = {
   'openai-chat': openAiChat,
   'openai-responses': openAiResponses,
   anthropic,
@@ -46,9 +48,8 @@ export function createModel(
   if (!backend) return unusable({ kind: 'failed', failure: NO_BACKEND });
   if (backend.api === 'demo') return { model: demoModel(backend.script), secrets: [] };
   try {
-    const protocol = PROTOCOLS[backend.api];
-    const endpoint = resolveEndpoint(backend, protocol.provider, credentials);
-    const model = streamedModel(backend, protocol, endpoint, { network, limits });
+    const endpoint = resolveEndpoint(backend, credentials);
+    const model = streamedModel(backend, PROTOCOLS[backend.api], endpoint, { network, limits });
     return { model, secrets: endpoint.secrets };
   } catch (error) {
     if (error instanceof ModelFault) return unusable(failedOutcome(error, backend, []));
@@ -62,7 +63,7 @@ export function faultInBackend(
   { variable }: Credentials,
 ): string | undefined {
   try {
-    resolveEndpoint(backend, PROTOCOLS[backend.api].provider, { variable });
+    resolveEndpoint(backend, { variable });
     return undefined;
   } catch (error) {
     if (error instanceof ModelFault) return error.message;

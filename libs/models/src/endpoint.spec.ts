@@ -1,22 +1,24 @@
 import { OPEN_NETWORK } from '@holdpoint/tools';
 import { createModel } from './create-model';
 import { resolveEndpoint } from './endpoint';
-import { OPENAI } from './openai';
 
 const backend = { api: 'openai-chat', model: 'small', retries: 4, settings: {} };
 const OWN = 'http://127.0.0.1/own';
 const SERVERS = 'http://127.0.0.1/servers';
 
 it.each([
-  [{}, { OPENAI_API_KEY: 'server\n' }, OPENAI.url, 'server'],
+  [{}, { OPENAI_API_KEY: 'server\n' }, 'https://api.openai.com/v1', 'server'],
   [{}, { OPENAI_API_KEY: 'server', OPENAI_BASE_URL: SERVERS }, SERVERS, 'server'],
   [{}, { OPENAI_BASE_URL: SERVERS }, SERVERS, undefined],
   [{ baseUrl: OWN }, { OPENAI_API_KEY: 'server', OPENAI_BASE_URL: SERVERS }, OWN, undefined],
   [{ baseUrl: '${URL}', apiKey: '${KEY}' }, { URL: OWN, KEY: 'own' }, OWN, 'own'],
 ])('%j with %j uses %s and the key %s', (fields, variables, url, key) => {
-  const endpoint = resolveEndpoint({ ...backend, ...fields }, OPENAI, {
-    variable: (name) => variables[name],
-  });
+  const endpoint = resolveEndpoint(
+    { ...backend, ...fields },
+    {
+      variable: (name) => variables[name],
+    },
+  );
   expect([endpoint.baseUrl.href, endpoint.apiKey]).toEqual([url, key]);
   expect(endpoint.secrets).toEqual(key ? [key] : []);
 });
@@ -28,9 +30,9 @@ it.each([
   [{ baseUrl: '${URL}' }, 'provider_not_configured', 'URL is not set'],
   [{ baseUrl: 'localhost:11434' }, 'provider_not_configured', 'not an http or https URL'],
 ])('%j is %s before any request', (fields, code, words) => {
-  expect(() =>
-    resolveEndpoint({ ...backend, ...fields }, OPENAI, { variable: () => undefined }),
-  ).toThrow(expect.objectContaining({ code, message: expect.stringContaining(words) }));
+  expect(() => resolveEndpoint({ ...backend, ...fields }, { variable: () => undefined })).toThrow(
+    expect.objectContaining({ code, message: expect.stringContaining(words) }),
+  );
 });
 
 it.each([
@@ -53,8 +55,11 @@ it.each([
   [undefined, { OPENAI_BASE_URL: `${OWN}/k7Hq92LmXw41/v1` }, ['k7Hq92LmXw41']],
   ['${URL}/${VERSION}', { URL: OWN, VERSION: 'v1beta2' }, []],
 ])('the base URL %s with %j holds the secrets %j', (baseUrl, variables, expected) => {
-  const { secrets } = resolveEndpoint({ ...backend, baseUrl }, OPENAI, {
-    variable: (name) => variables[name],
-  });
+  const { secrets } = resolveEndpoint(
+    { ...backend, baseUrl },
+    {
+      variable: (name) => variables[name],
+    },
+  );
   expect([...new Set(secrets)]).toEqual(expected);
 });

@@ -1,5 +1,6 @@
 import {
   type FailureCode,
+  MODEL_PROVIDERS,
   parseTemplate,
   placeInUrl,
   type ProviderBackend,
@@ -16,13 +17,6 @@ export interface Credentials {
   key?: string;
 }
 
-/** Where an API is, and which variables speak for it, when a backend does not say. */
-export interface Provider {
-  url: string;
-  urlVariable: string;
-  keyVariable: string;
-}
-
 export interface Endpoint {
   baseUrl: URL;
   /** Absent for a server that may need none. */
@@ -32,9 +26,9 @@ export interface Endpoint {
 
 export function resolveEndpoint(
   backend: ProviderBackend,
-  provider: Provider,
   { variable, key }: Credentials,
 ): Endpoint {
+  const provider = MODEL_PROVIDERS[backend.api];
   // A value pasted into a file or a secret store often ends in a newline.
   const read: Variable = (name) => variable(name)?.trim() || undefined;
   const inUrl: string[] = [];

@@ -1,2 +1,1 @@
 export { createModel, faultInBackend } from './create-model';
-export { PROVIDER_ORIGINS } from './provider-origins';

@@ -1,14 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Image, ModelRequest } from '@holdpoint/core';
-import type { Provider } from './endpoint';
 import { withPath } from './protocol';
-import { PROVIDER_ORIGINS } from './provider-origins';
-
-export const OPENAI: Provider = {
-  url: `${PROVIDER_ORIGINS['openai-chat']}/v1`,
-  urlVariable: 'OPENAI_BASE_URL',
-  keyVariable: 'OPENAI_API_KEY',
-};
 
 export const OPENAI_IMAGES = /^image\/(png|jpeg|gif|webp)$/;
 

@@ -1,12 +1,10 @@
 import type { Answer, Delta, ModelRequest, ProviderBackend } from '@holdpoint/core';
-import type { Provider } from './endpoint';
 
 /**
  * What differs between the model APIs. Each takes only types from its maker's client: all three
  * clients read the process's environment, which an organization's agent must never reach.
  */
 export interface Protocol {
-  provider: Provider;
   /** The request's address, from a base URL with or without its version. */
   url(baseUrl: URL, model: string): URL;
   headers(apiKey: string | undefined): Record<string, string | undefined>;

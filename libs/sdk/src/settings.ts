@@ -1,3 +1,5 @@
+import type { ModelApi } from '@holdpoint/core';
+
 export type OneOrMore<T> = T | readonly T[];
 
 export type JsonSchema = Record<string, unknown>;
@@ -9,7 +11,7 @@ export type Executor =
   | { backend: string }
   | {
       model: string;
-      api?: 'openai-chat' | 'openai-responses' | 'anthropic' | 'google';
+      api?: ModelApi;
       auth?: { type?: 'api_key'; api_key?: string; base_url?: string; key_name?: string };
       key_name?: string;
       label?: string;

@@ -2,10 +2,15 @@ import {
   type AgentChoice,
   type AgentDefinition,
   type AgentToolDefinition,
+  type CallableTool,
   findTenantInToolHost,
+  type FunctionToolDefinition,
+  type HttpToolDefinition,
+  type JsonObject,
   type McpToolDefinition,
   type Tool,
   type ToolDefinition,
+  toToolTarget,
 } from '@holdpoint/core';
 import { codeOf } from '@holdpoint/definitions';
 import { type Network, OPEN_NETWORK } from './network/network';
@@ -94,9 +99,14 @@ export async function openToolbox(
 }
 
 function runsCode(definition: ToolDefinition): boolean {
-  return definition.type === 'mcp'
-    ? definition.server.transport === 'stdio'
-    : definition.type === 'function';
+  switch (toToolTarget(definition).transport) {
+    case 'module':
+    case 'stdio':
+      return true;
+    case 'http':
+    case 'none':
+      return false;
+  }
 }
 
 async function openTool(
@@ -106,30 +116,35 @@ async function openTool(
   { folder, network, chooseSubAgent }: ToolDependencies,
 ): Promise<Tool> {
   const { name, description } = definition;
-  if (definition.type === 'function' && code && definition.module === code.module) {
-    return codeTool(definition, codeOf(code, folder).tools.get(name), new HostFolders(folder));
+  const offer = (parameters: JsonObject) => ({
+    name,
+    description,
+    parameters,
+    parse: argumentParser(parameters),
+  });
+  const callable = (
+    { parameters, effect, onDoubt, repeat }: HttpToolDefinition | FunctionToolDefinition,
+    call: CallableTool['call'],
+  ): Tool => ({ kind: 'callable', ...offer(parameters), effect, onDoubt, repeat, call });
+
+  switch (definition.type) {
+    case 'http':
+      return callable(definition, httpCaller(definition, variables, network));
+    case 'function': {
+      const folders = new HostFolders(folder);
+      if (code && definition.module === code.module) {
+        return codeTool(definition, codeOf(code, folder).tools.get(name), folders);
+      }
+      const loaded = await loadFunction(definition, folder);
+      return callable(definition, functionCaller(loaded, definition.timeoutMs, folders));
+    }
+    case 'agent': {
+      const choice = await chooseSubAgent(definition);
+      return { kind: 'agent', ...offer(SUB_AGENT_PARAMETERS), repeat: definition.repeat, choice };
+    }
+    case 'human':
+      return { kind: 'human', ...offer(definition.parameters) };
   }
-  const parameters = definition.type === 'agent' ? SUB_AGENT_PARAMETERS : definition.parameters;
-  const offer = { name, description, parameters, parse: argumentParser(parameters) };
-  if (definition.type === 'human') return { kind: 'human', ...offer };
-  if (definition.type === 'agent') {
-    return {
-      kind: 'agent',
-      ...offer,
-      repeat: definition.repeat,
-      choice: await chooseSubAgent(definition),
-    };
-  }
-  const call =
-    definition.type === 'http'
-      ? httpCaller(definition, variables, network)
-      : functionCaller(
-          await loadFunction(definition, folder),
-          definition.timeoutMs,
-          new HostFolders(folder),
-        );
-  const { effect, onDoubt, repeat } = definition;
-  return { kind: 'callable', ...offer, effect, onDoubt, repeat, call };
 }
 
 /** A server is not started with a variable left empty. */

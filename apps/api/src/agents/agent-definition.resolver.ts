@@ -1,5 +1,6 @@
 import { AgentInspector, type CatalogueAgent } from '@holdpoint/agents';
 import type { Json } from '@holdpoint/core';
+import { TOOL_TYPES } from '@holdpoint/definitions';
 import type { Actor } from '@holdpoint/tenancy';
 import {
   Args,
@@ -17,7 +18,10 @@ import { ActionEnum } from '../rules/rules.types';
 import { HoldRuleSource } from '../runs/hold.types';
 import { Agent } from './agent.types';
 
-const ToolType = enumOf('ToolType', ['HTTP', 'FUNCTION', 'MCP', 'AGENT', 'HUMAN']);
+const ToolType = enumOf(
+  'ToolType',
+  TOOL_TYPES.map((type) => type.toUpperCase()),
+);
 const ToolEffect = enumOf('ToolEffect', ['READ', 'IDEMPOTENT', 'WRITE']);
 
 @ObjectType()

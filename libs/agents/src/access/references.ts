@@ -1,4 +1,9 @@
-import { parseTemplate, type ProviderBackend, type ToolDefinition } from '@holdpoint/core';
+import {
+  parseTemplate,
+  type ProviderBackend,
+  type ToolDefinition,
+  toToolTarget,
+} from '@holdpoint/core';
 
 /** One use of `${…}` in a definition. */
 export interface Reference {
@@ -12,11 +17,16 @@ export interface Reference {
 const PAST_THE_HOST = /^https?:\/\/[^/\\?#]+[/?#]/i;
 
 export function referencesOfTool(tool: ToolDefinition): Reference[] {
-  if (tool.type !== 'http' && tool.type !== 'mcp') return [];
-  const target = tool.type === 'http' ? tool : tool.server;
-  return 'url' in target
-    ? references([target.url, ...Object.values(target.headers)], destinationOf(target.url))
-    : references([target.command, ...target.args, ...Object.values(target.env)]);
+  const target = toToolTarget(tool);
+  switch (target.transport) {
+    case 'http':
+      return references([target.url, ...Object.values(target.headers)], destinationOf(target.url));
+    case 'stdio':
+      return references([target.command, ...target.args, ...Object.values(target.env)]);
+    case 'module':
+    case 'none':
+      return [];
+  }
 }
 
 export function referencesOfBackend({ apiKey = '', baseUrl = '' }: ProviderBackend): Reference[] {

@@ -1,6 +1,4 @@
-import type { ProviderBackend } from '@holdpoint/core';
-import { KEY_NAMES } from '@holdpoint/definitions';
-import { PROVIDER_ORIGINS } from '@holdpoint/models';
+import { MODEL_PROVIDERS, type ProviderBackend } from '@holdpoint/core';
 import { listsHostOf, type OpenSecrets } from '@holdpoint/tenancy';
 import { destinationOf, referencesOfBackend, variablesIn, type Reference } from './references';
 
@@ -61,9 +59,9 @@ function chooserOfUrl({ baseUrl }: ProviderBackend, author: Author): 'org' | 'us
 /** An organization's agent could name any secret, so it gets only one meant for the provider. */
 function firstKey({ api, keyName }: ProviderBackend, author: Author, stored: OpenSecrets) {
   if (keyName === undefined) return undefined;
-  const isFree = author === 'operator' || keyName === KEY_NAMES[api];
+  const isFree = author === 'operator' || keyName === MODEL_PROVIDERS[api].keyVariable;
   return [stored.user.get(keyName), stored.org.get(keyName)].find(
-    (key) => key && (isFree || lists(key.hosts, new URL(PROVIDER_ORIGINS[api]))),
+    (key) => key && (isFree || lists(key.hosts, new URL(MODEL_PROVIDERS[api].url))),
   )?.value;
 }
 

@@ -1,5 +1,13 @@
 import type { AgentDefinition, JsonObject, ToolDefinition } from '@holdpoint/core';
 
+const SHOWN_FIELDS: { [Tool in ToolDefinition as Tool['type']]: (keyof Tool)[] } = {
+  http: ['parameters', 'method', 'effect', 'onDoubt', 'repeat'],
+  function: ['parameters', 'effect', 'onDoubt', 'repeat'],
+  mcp: ['allowed', 'effect', 'onDoubt', 'repeat'],
+  agent: ['repeat'],
+  human: ['parameters'],
+};
+
 /**
  * What an auditor sees of an agent. A secret can be typed into any address, header, command or
  * provider setting, so this names what is shown, and a new field stays out until it is listed.
@@ -15,17 +23,7 @@ export function shownDefinition(definition: AgentDefinition): JsonObject {
 }
 
 function shownTool(tool: ToolDefinition): JsonObject {
-  const shown = pick(tool, [
-    'name',
-    'type',
-    'description',
-    'parameters',
-    'method',
-    'allowed',
-    'effect',
-    'onDoubt',
-    'repeat',
-  ]);
+  const shown = pick(tool, ['name', 'type', 'description', ...SHOWN_FIELDS[tool.type]]);
   if (tool.type !== 'agent') return shown;
   return {
     ...shown,

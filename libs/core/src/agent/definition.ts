@@ -49,8 +49,32 @@ export interface CodeReference {
 
 export type BackendDefinition = ProviderBackend | DemoBackend;
 
+const OPENAI = {
+  url: 'https://api.openai.com/v1',
+  urlVariable: 'OPENAI_BASE_URL',
+  keyVariable: 'OPENAI_API_KEY',
+};
+
+/** Each model API's address, and the variables that configure it, where a backend does not say. */
+export const MODEL_PROVIDERS = {
+  'openai-chat': OPENAI,
+  'openai-responses': OPENAI,
+  anthropic: {
+    url: 'https://api.anthropic.com',
+    urlVariable: 'ANTHROPIC_BASE_URL',
+    keyVariable: 'ANTHROPIC_API_KEY',
+  },
+  google: {
+    url: 'https://generativelanguage.googleapis.com',
+    urlVariable: 'GOOGLE_GEMINI_BASE_URL',
+    keyVariable: 'GEMINI_API_KEY',
+  },
+};
+
+export type ModelApi = keyof typeof MODEL_PROVIDERS;
+
 export interface ProviderBackend {
-  api: 'openai-chat' | 'openai-responses' | 'anthropic' | 'google';
+  api: ModelApi;
   model: string;
   label?: string;
   apiKey?: string;
@@ -110,9 +134,7 @@ export interface McpToolDefinition extends Omit<Attempted, 'effect'> {
   type: 'mcp';
   name: string;
   description: string;
-  server:
-    | { transport: 'stdio'; command: string; args: string[]; env: Record<string, string> }
-    | { transport: 'http'; url: string; headers: Record<string, string> };
+  server: Extract<ToolTarget, { transport: 'stdio' | 'http' }>;
   /** The server's own names for the tools to offer. Absent for all of them. */
   allowed?: string[];
   effect?: Effect;
@@ -135,6 +157,27 @@ export type ToolDefinition =
   | McpToolDefinition
   | AgentToolDefinition
   | HumanToolDefinition;
+
+/** What a tool reaches outside its run. Every trust check switches on this, with no default. */
+export type ToolTarget =
+  | { transport: 'http'; url: string; headers: Record<string, string> }
+  | { transport: 'stdio'; command: string; args: string[]; env: Record<string, string> }
+  | { transport: 'module' }
+  | { transport: 'none' };
+
+export function toToolTarget(tool: ToolDefinition): ToolTarget {
+  switch (tool.type) {
+    case 'http':
+      return { transport: 'http', url: tool.url, headers: tool.headers };
+    case 'mcp':
+      return tool.server;
+    case 'function':
+      return { transport: 'module' };
+    case 'agent':
+    case 'human':
+      return { transport: 'none' };
+  }
+}
 
 export interface Skill {
   name: string;

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '../json';
-import type { ToolDefinition } from './definition';
+import { type ToolDefinition, toToolTarget } from './definition';
 import type { RunIdentity } from './tool';
 
 export type TemplatePart =
@@ -75,6 +75,13 @@ export function findTenantInHost(url: string): string | undefined {
 
 /** The same for a tool. Its user and password are encoded, and so cannot choose the host. */
 export function findTenantInToolHost(tool: ToolDefinition): string | undefined {
-  const target = tool.type === 'mcp' ? tool.server : tool;
-  return 'url' in target ? findTenantInHost(target.url.replace(USER_AND_PASSWORD, '')) : undefined;
+  const target = toToolTarget(tool);
+  switch (target.transport) {
+    case 'http':
+      return findTenantInHost(target.url.replace(USER_AND_PASSWORD, ''));
+    case 'stdio':
+    case 'module':
+    case 'none':
+      return undefined;
+  }
 }

@@ -5,8 +5,7 @@ import { placeIn, type Source } from '../loading';
 import { guardsMisplacedInTool } from '../misplaced-guards';
 import { report, warn, type Place } from '../problems';
 import { undeclaredArguments } from '../undeclared-arguments';
-import { codeInTool } from '../upload/refused-code';
-import { routingHeadersIn } from '../upload/refused-headers';
+import { screenUploadedTool } from '../upload/refused-code';
 import type { Assembly } from './assembly';
 import { modulePath } from './module-path';
 
@@ -22,8 +21,7 @@ export function plainTool(
     warn(assembly, placeIn(source, ...keys), message);
   }
   if (assembly.upload) {
-    report(assembly, codeInTool(tool, source));
-    report(assembly, routingHeadersIn(tool, source));
+    report(assembly, screenUploadedTool(tool, source));
     return tool;
   }
   report(assembly, toolLeaks(tool, source));

@@ -54,7 +54,7 @@ function declaredTool(
           assembly,
         );
   if (!tool) return undefined;
-  for (const key of keysOf(source).filter((key) => IDLE_KEYS[tool.type]?.includes(key))) {
+  for (const key of keysOf(source).filter((key) => IDLE_KEYS[tool.type].includes(key))) {
     warn(assembly, placeIn(source, key), `"${key}" has no effect on a tool of type ${tool.type}`);
   }
   const approval = keys.approval && approvalRule(keys.approval, tool, source, assembly);

@@ -1,6 +1,6 @@
-import type { ProviderBackend } from '@holdpoint/core';
+import { MODEL_PROVIDERS, type ModelApi, type ProviderBackend } from '@holdpoint/core';
 import { z } from 'zod';
-import { inferApi, KEY_NAMES, OPENROUTER, prefixOf, withoutPrefix } from './provider';
+import { inferApi, OPENROUTER, prefixOf, withoutPrefix } from './provider';
 import { faultInLiteral, faultInSetting, faultInUrl } from './references';
 import { dollars, faultless, filledText, mapping, wholeNumber, word } from './vocabulary';
 
@@ -31,7 +31,7 @@ const backendName = z
 
 const providerKeys = {
   model: filledText.superRefine(faultless(faultInLiteral)).optional(),
-  api: word(['openai-chat', 'openai-responses', 'anthropic', 'google']).optional(),
+  api: word(Object.keys(MODEL_PROVIDERS) as ModelApi[]).optional(),
   auth: mapping({
     type: word(['api_key']).optional(),
     api_key: setting.optional(),
@@ -113,13 +113,14 @@ function toBackend(keys: Keys, context: z.RefinementCtx): ProviderBackend {
 
 function connectionOf(
   model: string,
-  api: ProviderBackend['api'],
+  api: ModelApi,
   { api_key: apiKey, base_url: baseUrl, key_name: keyName }: NonNullable<Keys['auth']>,
 ): Pick<ProviderBackend, 'apiKey' | 'keyName' | 'baseUrl'> {
   const ownKey = apiKey !== undefined && { apiKey };
   // A key that someone stored for a provider goes to another address only if the file names it.
   if (baseUrl !== undefined) return { ...ownKey, ...(keyName && { keyName }), baseUrl };
-  if (prefixOf(model) !== 'openrouter') return { ...ownKey, keyName: keyName ?? KEY_NAMES[api] };
+  if (prefixOf(model) !== 'openrouter')
+    return { ...ownKey, keyName: keyName ?? MODEL_PROVIDERS[api].keyVariable };
   return {
     apiKey: apiKey ?? `\${${OPENROUTER.keyName}}`,
     keyName: keyName ?? OPENROUTER.keyName,

@@ -1,24 +1,15 @@
-import type { ProviderBackend } from '@holdpoint/core';
-
-type Api = ProviderBackend['api'];
-
-export const KEY_NAMES: Record<Api, string> = {
-  'openai-chat': 'OPENAI_API_KEY',
-  'openai-responses': 'OPENAI_API_KEY',
-  anthropic: 'ANTHROPIC_API_KEY',
-  google: 'GEMINI_API_KEY',
-};
+import type { ModelApi } from '@holdpoint/core';
 
 export const OPENROUTER = { url: 'https://openrouter.ai/api/v1', keyName: 'OPENROUTER_API_KEY' };
 
 /** Omnigent's harnesses that only talk to a model. The others drive a coding program. */
-export const HARNESSES = new Map<string, Api>([
+export const HARNESSES = new Map<string, ModelApi>([
   ['openai-agents', 'openai-responses'],
   ['claude-sdk', 'anthropic'],
 ]);
 
 /** The APIs that each prefix can stand for, the default first. */
-const PREFIXES = new Map<string, Api[]>([
+const PREFIXES = new Map<string, ModelApi[]>([
   ['openai', ['openai-chat', 'openai-responses']],
   ['openrouter', ['openai-chat', 'openai-responses']],
   ['anthropic', ['anthropic']],
@@ -26,7 +17,7 @@ const PREFIXES = new Map<string, Api[]>([
   ['gemini', ['google']],
 ]);
 
-const FAMILIES: [RegExp, Api][] = [
+const FAMILIES: [RegExp, ModelApi][] = [
   [/\bclaude/i, 'anthropic'],
   [/\bgemini/i, 'google'],
   [/\b(chat)?gpt-|^(ft:)?o\d/i, 'openai-chat'],
@@ -36,7 +27,7 @@ export function prefixOf(model: string): string {
   return /^(\w+)\/./.exec(model)?.[1]?.toLowerCase() ?? '';
 }
 
-export function inferApi(model: string, harness = '', baseUrl?: string): Api | undefined {
+export function inferApi(model: string, harness = '', baseUrl?: string): ModelApi | undefined {
   return (
     PREFIXES.get(prefixOf(model))?.[0] ??
     HARNESSES.get(harness) ??
@@ -45,7 +36,7 @@ export function inferApi(model: string, harness = '', baseUrl?: string): Api | u
 }
 
 /** Another provider's prefix is part of the name, as a gateway knows it. */
-export function withoutPrefix(model: string, api: Api): string {
+export function withoutPrefix(model: string, api: ModelApi): string {
   const prefix = prefixOf(model);
   return PREFIXES.get(prefix)?.includes(api) ? model.slice(prefix.length + 1) : model;
 }

@@ -1,4 +1,4 @@
-import { isJsonObject } from '@holdpoint/core';
+import { isJsonObject, type ToolDefinition } from '@holdpoint/core';
 import { z } from 'zod';
 import { mcpTool } from './mcp-server';
 import { faultInTemplate, faultInUrl } from './references';
@@ -12,8 +12,6 @@ import {
   spelledAsIn,
   word,
 } from './vocabulary';
-
-const TYPES = ['http', 'function', 'mcp', 'agent', 'human'];
 
 const httpTool = mapping({
   type: z.literal('http'),
@@ -54,14 +52,28 @@ export const agentReference = mapping(agentTool.shape).partial();
 
 const humanTool = mapping({ type: z.literal('human'), ...toolBasics });
 
+const SCHEMAS = {
+  http: httpTool,
+  function: functionTool,
+  mcp: mcpTool,
+  agent: agentTool,
+  human: humanTool,
+} satisfies Record<ToolDefinition['type'], z.ZodType>;
+type Schema = (typeof SCHEMAS)[keyof typeof SCHEMAS];
+
+export const TOOL_TYPES = Object.keys(SCHEMAS);
+
 export const toolSchema = z.preprocess(
   (tool) => {
     if (!isJsonObject(tool)) return tool;
     // In Omnigent's files a Python tool needs no type.
-    return { ...tool, type: spelledAsIn(TYPES, tool.type ?? ('callable' in tool && 'function')) };
+    return {
+      ...tool,
+      type: spelledAsIn(TOOL_TYPES, tool.type ?? ('callable' in tool && 'function')),
+    };
   },
-  z.discriminatedUnion('type', [httpTool, functionTool, mcpTool, agentTool, humanTool], {
-    error: explainWords(TYPES),
+  z.discriminatedUnion('type', Object.values(SCHEMAS) as [Schema, ...Schema[]], {
+    error: explainWords(TOOL_TYPES),
   }),
 );
 

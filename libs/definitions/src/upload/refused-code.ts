@@ -1,4 +1,4 @@
-import type { ToolDefinition } from '@holdpoint/core';
+import { type ToolDefinition, toToolTarget } from '@holdpoint/core';
 import { placeIn, type Source } from '../loading';
 import type { Problem } from '../problems';
 
@@ -8,23 +8,35 @@ export const HOOKS_REFUSAL = `"hooks" are refused: ${NO_CODE}`;
 
 export const MODULE_REFUSAL = `is code, and ${NO_CODE}. Put it in HOLDPOINT_AGENTS, or write it in YAML`;
 
-export function codeInTool(tool: ToolDefinition, source: Source): Problem[] {
-  const refusal = (key: string, what: string, instead: string) => [
-    {
-      ...placeIn(source, key),
-      message: `tool "${tool.name}" is ${what}, and ${NO_CODE}. Use ${instead}`,
-    },
-  ];
-  switch (tool.type) {
-    case 'function':
-      return refusal('type', 'a function', 'a tool of type http');
-    case 'mcp':
-      return tool.server.transport === 'http'
-        ? []
-        : refusal('command', 'a stdio MCP server', 'a server with a "url"');
+/** Servers and proxies route by these, and some read "_" as "-". Host lists see only the URL. */
+const ROUTING_HEADER =
+  /^(host|forwarded|x-forwarded-.+|x-(original-)?host|x-(http-)?host-override|x-(original|rewrite)-ur[il])$/i;
+
+/** Why an organization may not publish this tool. Empty if it may. */
+export function screenUploadedTool(tool: ToolDefinition, source: Source): Problem[] {
+  const refusal = (reason: string, ...keys: string[]) => ({
+    ...placeIn(source, ...keys),
+    message: `tool "${tool.name}" ${reason}`,
+  });
+  const target = toToolTarget(tool);
+  switch (target.transport) {
+    case 'module':
+      return [refusal(`is a function, and ${NO_CODE}. Use a tool of type http`, 'type')];
+    case 'stdio':
+      return [
+        refusal(`is a stdio MCP server, and ${NO_CODE}. Use a server with a "url"`, 'command'),
+      ];
     case 'http':
-    case 'agent':
-    case 'human':
+      return Object.keys(target.headers)
+        .filter((name) => ROUTING_HEADER.test(name.replaceAll('_', '-')))
+        .map((name) =>
+          refusal(
+            `sets the header "${name}", and only the URL may say where an uploaded agent's request goes`,
+            'headers',
+            name,
+          ),
+        );
+    case 'none':
       return [];
   }
 }

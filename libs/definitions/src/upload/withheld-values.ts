@@ -1,3 +1,4 @@
+import type { ToolDefinition } from '@holdpoint/core';
 import {
   isAlias,
   isMap,
@@ -23,14 +24,22 @@ const SCRIPT_OR_SKILL = /^(\.[/\\])?(agents[/\\][^/\\]+[/\\])*(demo\.\w+$|skills
 /** What a value is, by the key above it. Under `tools` the keys are names, and mean nothing. */
 type Kind = 'keys' | 'names' | 'schema' | 'credential' | 'url';
 
+/** The keys in which each type of tool that can be uploaded may have a credential typed. */
+const SENSITIVE_TOOL_KEYS: Record<ToolDefinition['type'], Record<string, Kind>> = {
+  http: { url: 'url', headers: 'credential' },
+  mcp: { url: 'url', headers: 'credential' },
+  function: {},
+  agent: {},
+  human: {},
+};
+
 const KINDS = new Map<unknown, Kind>([
   ['tools', 'names'],
   ['parameters', 'schema'],
   ['output', 'schema'],
-  ['headers', 'credential'],
   ['api_key', 'credential'],
-  ['url', 'url'],
   ['base_url', 'url'],
+  ...Object.values(SENSITIVE_TOOL_KEYS).flatMap((keys) => Object.entries(keys)),
 ]);
 
 /** An upload as it may be shown again: every line as typed, but for the credentials typed into it. */

@@ -1,14 +1,8 @@
 import { type Protocol, withPath } from '../protocol';
 import { MessageReader } from './reader';
 import { messagesRequest } from './request';
-import { PROVIDER_ORIGINS } from '../provider-origins';
 
 export const anthropic: Protocol = {
-  provider: {
-    url: PROVIDER_ORIGINS.anthropic,
-    urlVariable: 'ANTHROPIC_BASE_URL',
-    keyVariable: 'ANTHROPIC_API_KEY',
-  },
   url: (baseUrl) =>
     withPath(baseUrl, (path) => `${path.replace(/\/v1(\/messages)?$/, '')}/v1/messages`),
   headers: (apiKey) => ({ 'anthropic-version': '2023-06-01', 'x-api-key': apiKey }),

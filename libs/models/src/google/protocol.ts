@@ -1,14 +1,8 @@
 import { type Protocol, withPath } from '../protocol';
 import { CandidateReader } from './reader';
 import { contentRequest } from './request';
-import { PROVIDER_ORIGINS } from '../provider-origins';
 
 export const google: Protocol = {
-  provider: {
-    url: PROVIDER_ORIGINS.google,
-    urlVariable: 'GOOGLE_GEMINI_BASE_URL',
-    keyVariable: 'GEMINI_API_KEY',
-  },
   url(baseUrl, model) {
     const name = encodeURIComponent(model.replace(/^models\//, ''));
     const url = withPath(baseUrl, (path) => {

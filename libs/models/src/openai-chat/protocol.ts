@@ -1,10 +1,9 @@
-import { bearer, OPENAI, openAiUrl } from '../openai';
+import { bearer, openAiUrl } from '../openai';
 import type { Protocol } from '../protocol';
 import { ChatReader } from './reader';
 import { chatRequest } from './request';
 
 export const openAiChat: Protocol = {
-  provider: OPENAI,
   url: (baseUrl) => openAiUrl(baseUrl, '/chat/completions'),
   headers: bearer,
   body: chatRequest,
