@@ -1,9 +1,8 @@
 export { HostFolders } from './host-folders';
 export type { MissingDependency } from './missing-dependency';
 export { McpConnections } from './mcp/connections';
-export { findMissingCode } from './modules/find-missing-code';
 export { argumentParser } from './arguments/parser';
-export { attachTools, type AgentWithTools } from './attach-tools';
+export { buildAgent, type BuiltAgent, createStandaloneDependencies } from './build-agent';
 export { functionCaller, type ToolFunction } from './function/function-tool';
 export { openToolbox, type ToolDependencies } from './toolbox';
 export { isClearlyBlocked } from './network/address-policy';

@@ -2,10 +2,16 @@ import { AgentCatalogue, Backends, RunAccess } from '@holdpoint/agents';
 import { secretsIn, Settings } from '@holdpoint/config';
 import type { Agent, Suspension } from '@holdpoint/core';
 import { retryWhileDatabaseIsDown } from '@holdpoint/database';
-import { type MissingDependency, McpConnections } from '@holdpoint/tools';
+import { createModel } from '@holdpoint/models';
+import { observeAgent } from '@holdpoint/telemetry';
+import {
+  buildAgent,
+  type BuiltAgent,
+  McpConnections,
+  type MissingDependency,
+} from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { assemble, type Assembly } from './assemble';
 import { SubAgents } from './sub-agents';
 
 const CACHED_AGENTS = 1000;
@@ -20,6 +26,8 @@ interface AgentRequest {
   subAgents?: Record<string, string>;
 }
 
+type CachedAgent = BuiltAgent & { name: string };
+
 type Loaded =
   | { kind: 'ready'; agent: Agent }
   /** `isLocal`: another worker may have all of it. */
@@ -29,7 +37,7 @@ type Loaded =
 @Injectable()
 export class AgentLoader {
   private readonly logger = new Logger(AgentLoader.name);
-  private readonly assemblies = new LRUCache<string, Promise<Assembly>>({ max: CACHED_AGENTS });
+  private readonly agents = new LRUCache<string, Promise<CachedAgent>>({ max: CACHED_AGENTS });
   private readonly warned = new LRUCache<string, true>({ max: REMEMBERED_WARNINGS });
   private readonly lacking = new Set<string>();
 
@@ -45,29 +53,28 @@ export class AgentLoader {
   /** Undefined when this worker cannot open the version. */
   async load(request: AgentRequest): Promise<Loaded | undefined> {
     const { version } = request;
-    const assembly = await retryWhileDatabaseIsDown(() => this.assemblyFor(request));
-    if (!assembly) {
+    const built = await retryWhileDatabaseIsDown(() => this.findOrBuild(request));
+    if (!built) {
       this.lacking.add(version);
       return undefined;
     }
-    const { agent } = assembly;
-    const lacks = [...assembly.missing, ...(await assembly.reachServers())];
-    if (lacks.length === 0) {
+    const { agent } = built;
+    const missing = [...built.missing, ...(await built.reachServers())];
+    if (missing.length === 0) {
       this.lacking.delete(version);
       return { kind: 'ready', agent };
     }
-    if (lacks.some(({ isLocal }) => isLocal)) this.lacking.add(version);
-    this.warnOnce(assembly, lacks);
-    const isLocal = lacks.every((lack) => lack.isLocal);
-    return { kind: 'missing', suspension: suspensionFor(lacks), isLocal };
+    if (missing.some(({ isLocal }) => isLocal)) this.lacking.add(version);
+    this.warnOnce(built, missing);
+    const isLocal = missing.every((each) => each.isLocal);
+    return { kind: 'missing', suspension: toSuspension(missing), isLocal };
   }
 
   lackingVersions(): string[] {
     return [...this.lacking];
   }
 
-  /** Only a whole assembly is kept, so what was missing is looked for again next time. */
-  private async assemblyFor(request: AgentRequest): Promise<Assembly | undefined> {
+  private async findOrBuild(request: AgentRequest): Promise<CachedAgent | undefined> {
     const { version, backend: backendName, organizationId, userId } = request;
     const stored = await this.catalogue.version(version);
     if (!stored) return undefined;
@@ -78,7 +85,7 @@ export class AgentLoader {
 
     // An entry of backends.yaml is no part of the version, and may change under its name.
     const entry = backend && this.backends.isServers(backend) ? backend : undefined;
-    // Organizations share an assembly only if it holds no connection to an MCP server.
+    // Organizations share an agent only if it holds no connection to an MCP server.
     const owner = definition.tools.some(({ type }) => type === 'mcp') && organizationId;
     const key = JSON.stringify([
       version,
@@ -88,43 +95,56 @@ export class AgentLoader {
       access.fingerprint,
       owner,
     ]);
-    const assembling =
-      this.assemblies.get(key) ??
-      assemble(definition, backend, {
+    const build = async (): Promise<CachedAgent> => {
+      const { model, secrets } = createModel(backend, access.model);
+      // An organization's agent cannot read these, and could test guesses against the redaction.
+      const serverSecrets = definition.organizationId === undefined ? secretsIn(this.settings) : [];
+      const { agent, missing, reachServers } = await buildAgent(definition, {
         ...access.tools,
-        model: access.model,
+        model,
+        backend,
+        secrets: [...secrets, ...serverSecrets],
         folder,
         connections: this.connections,
         runsOf: organizationId,
         chooseSubAgent: (tool) => this.subAgents.choose(tool, { definition, backendName }, named),
-        // An organization's agent cannot come by these, and could test guesses against the redaction.
-        serverSecrets: definition.organizationId === undefined ? secretsIn(this.settings) : [],
       });
-    this.assemblies.set(key, assembling);
-    let assembly: Assembly | undefined;
+      for (const each of missing) {
+        if (each.kind === 'secret') each.cause = access.tools.whyUnset(each.name);
+      }
+      return { name: definition.name, agent: observeAgent(agent, backend), missing, reachServers };
+    };
+    return this.cached(key, build);
+  }
+
+  /** Only a complete agent is kept, so what was missing is looked for again next time. */
+  private async cached(key: string, build: () => Promise<CachedAgent>): Promise<CachedAgent> {
+    const building = this.agents.get(key) ?? build();
+    this.agents.set(key, building);
+    let built: CachedAgent | undefined;
     try {
-      return (assembly = await assembling);
+      return (built = await building);
     } finally {
-      if (assembly?.missing.length !== 0) this.assemblies.delete(key);
+      if (built?.missing.length !== 0) this.agents.delete(key);
     }
   }
 
-  /** A run may come back many times before another worker takes it, or the lack is mended. */
-  private warnOnce({ name, agent }: Assembly, lacks: MissingDependency[]): void {
-    const missing = lacks.map((lack) => lack.name);
-    // A secret that is set, and still of no use, is news. A server's last words may differ each time.
-    const secrets = lacks.filter(({ kind }) => kind === 'secret');
-    const key = JSON.stringify([name, missing, secrets]);
+  /** A run may come back many times before another worker takes it, or the cause is fixed. */
+  private warnOnce({ name, agent }: CachedAgent, missing: MissingDependency[]): void {
+    const names = missing.map((each) => each.name);
+    // A secret's new cause is worth a new warning. An MCP server's may differ on every try.
+    const secrets = missing.filter(({ kind }) => kind === 'secret');
+    const key = JSON.stringify([name, names, secrets]);
     if (this.warned.has(key)) return;
     this.warned.set(key, true);
-    const causes = lacks.flatMap((lack) => (lack.cause ? `${lack.name}: ${lack.cause}` : []));
-    const details = { agent: name, missing, causes: agent.redactor.value(causes) };
+    const causes = missing.flatMap((each) => (each.cause ? `${each.name}: ${each.cause}` : []));
+    const details = { agent: name, missing: names, causes: agent.redactor.value(causes) };
     this.logger.warn(details, 'An agent cannot run here');
   }
 }
 
-function suspensionFor(lacks: MissingDependency[]): Suspension {
-  const tools = lacks.filter(({ kind }) => kind === 'tool');
-  const missing = [...new Set((tools.length > 0 ? tools : lacks).map(({ name }) => name))];
-  return { reason: tools.length > 0 ? 'MISSING_TOOLS' : 'MISSING_SECRETS', missing };
+function toSuspension(missing: MissingDependency[]): Suspension {
+  const tools = missing.filter(({ kind }) => kind === 'tool');
+  const names = [...new Set((tools.length > 0 ? tools : missing).map(({ name }) => name))];
+  return { reason: tools.length > 0 ? 'MISSING_TOOLS' : 'MISSING_SECRETS', missing: names };
 }

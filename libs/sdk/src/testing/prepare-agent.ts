@@ -1,10 +1,9 @@
-import { type Agent, type AgentDefinition, FREE, type Tool } from '@holdpoint/core';
+import { type Agent, type AgentDefinition, type Tool } from '@holdpoint/core';
 import {
-  attachTools,
+  buildAgent,
+  createStandaloneDependencies,
   functionCaller,
   HostFolders,
-  McpConnections,
-  OPEN_NETWORK,
   type ToolFunction,
 } from '@holdpoint/tools';
 import type { Loaded } from './load';
@@ -21,24 +20,15 @@ export interface Setting {
   env?: Record<string, string | undefined>;
 }
 
-/** Equips an agent as a worker does, but for what needs another process or another run. */
+/** Builds an agent as a worker does, without what needs another process or another run. */
 export async function prepareAgent(
   { definition, folder }: Loaded,
   { model, tools: standIns = {}, env = {} }: Setting,
-): Promise<Omit<Agent, 'model'>> {
+): Promise<Agent> {
   refuseOutOfReach(definition, model);
-  const { agent, missing } = await attachTools(
+  const { agent, missing } = await buildAgent(
     { ...definition, tools: definition.tools.filter(({ type }) => type !== 'mcp') },
-    {
-      folder,
-      variable: (name) => env[name],
-      network: OPEN_NETWORK,
-      guardedNetwork: OPEN_NETWORK,
-      connections: new McpConnections(),
-      runsOf: 'test',
-      chooseSubAgent: ({ name }) => Promise.resolve({ agent: { name, version: '' }, model: '' }),
-    },
-    [],
+    { ...createStandaloneDependencies(folder), variable: (name) => env[name] },
   );
   if (missing.length > 0) {
     const causes = missing.map(
@@ -47,7 +37,7 @@ export async function prepareAgent(
     throw new Error([`Agent "${definition.name}" cannot run.`, ...causes].join('\n'));
   }
   const tools = withStandIns(agent.tools(), standIns, new HostFolders(folder));
-  return { ...agent, price: FREE, tools: () => tools };
+  return { ...agent, tools: () => tools };
 }
 
 function refuseOutOfReach({ tools }: AgentDefinition, script: ScriptStep[]): void {

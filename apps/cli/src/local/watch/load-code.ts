@@ -1,5 +1,5 @@
 import type { AgentDefinition } from '@holdpoint/core';
-import { findMissingCode } from '@holdpoint/tools';
+import { buildAgent, createStandaloneDependencies } from '@holdpoint/tools';
 
 /** Loads the modules of these agents and of those inside them, and says what is wrong with any. */
 export async function loadCode(
@@ -7,7 +7,9 @@ export async function loadCode(
 ): Promise<string[]> {
   const problems: string[] = [];
   for (const { definition, folder } of agents) {
-    const missing = await findMissingCode(definition, folder);
+    const tools = definition.tools.filter((tool) => tool.type === 'function' && tool.module);
+    const dependencies = createStandaloneDependencies(folder);
+    const { missing } = await buildAgent({ ...definition, tools }, dependencies);
     const inside = definition.tools.flatMap((tool) =>
       tool.type === 'agent' && typeof tool.agent !== 'string'
         ? { definition: tool.agent, folder }
