@@ -41,13 +41,14 @@ const withDatabases = {
   globalTeardown: '<rootDir>/test/support/global-teardown.ts',
 };
 
-// It starts some seventy processes one after another, so it runs only when it is named.
-const unlessNamed = ['crash-points'].filter((name) => !process.argv.join().includes(name));
+// It kills and starts some sixty processes, so it runs only in CI, or when it is named.
+const leftOut = process.argv.some((arg) => /^--ci$|crash-points/.test(arg)) ? [] : ['crash-points'];
 
 module.exports = {
   testTimeout: 60_000,
   // Most tests wait on other processes, so they can use every core.
   maxWorkers: '100%',
+  testSequencer: '<rootDir>/test/support/sequencer.cjs',
   projects: [
     {
       ...shared,
@@ -58,7 +59,7 @@ module.exports = {
       ...withDatabases,
       displayName: 'system',
       testMatch: ['<rootDir>/test/**/*.spec.ts'],
-      testPathIgnorePatterns: ['<rootDir>/test/browser/', ...unlessNamed],
+      testPathIgnorePatterns: ['<rootDir>/test/browser/', ...leftOut],
     },
     {
       ...withDatabases,

@@ -1,5 +1,3 @@
-import type { TestPostgres } from './servers';
-
 export default async function globalTeardown(): Promise<void> {
-  await (globalThis as { postgres?: TestPostgres }).postgres?.remove();
+  await (globalThis as { tearDown?: () => Promise<void> }).tearDown?.();
 }

@@ -27,12 +27,20 @@ export function inheritedEnv(): Env {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !ours.test(name)));
 }
 
+/** The environment of a `holdpoint` process. Under Jest, it starts from the run's module cache. */
+export function holdpointEnv(env: Env = {}): Env {
+  const all = { ...inheritedEnv(), ...env };
+  if (!all.TEST_MODULE_CACHE) return all;
+  const preload = JSON.stringify(join(__dirname, 'module-cache.cjs'));
+  return { ...all, NODE_OPTIONS: `--require ${preload} ${all.NODE_OPTIONS ?? ''}` };
+}
+
 /** Starts the built command. A variable set to undefined is left out. */
 export function spawnHoldpoint(args: string[], { env, cwd = tmpdir(), input }: Launch = {}) {
   // An API or worker stops when the IPC channel closes, so none outlives an interrupted test run.
   const child = spawn(process.execPath, [HOLDPOINT, ...args], {
     cwd,
-    env: { ...inheritedEnv(), ...env },
+    env: holdpointEnv(env),
     stdio: ['pipe', 'pipe', 'pipe', ['api', 'worker'].includes(args[0] ?? '') ? 'ipc' : 'ignore'],
   });
   const printed = { stdout: '', stderr: '' };

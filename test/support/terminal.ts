@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { type Env, HOLDPOINT, inheritedEnv } from './processes';
+import { type Env, HOLDPOINT, holdpointEnv } from './processes';
 import { waitFor } from './wait-for';
 
 const IN_PTY = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
@@ -8,7 +8,7 @@ const IN_PTY = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spaw
 export function openTerminal(args: string[], cwd: string, env: Env) {
   const child = spawn('python3', ['-c', IN_PTY, process.execPath, HOLDPOINT, ...args], {
     cwd,
-    env: { ...inheritedEnv(), ...env },
+    env: holdpointEnv(env),
   });
   let output = '';
   let seen = 0;

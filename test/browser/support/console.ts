@@ -31,9 +31,7 @@ export async function expectAccessible(page: Page): Promise<void> {
   for (const colorScheme of wasDark ? (['light', 'dark'] as const) : (['dark', 'light'] as const)) {
     await page.emulateMedia({ colorScheme });
     await settle(page);
-    // The console has no frames, for whose sake axe would open a second page.
-    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
-    for (const { id, impact, nodes } of (await axe.analyze()).violations) {
+    for (const { id, impact, nodes } of await findViolations(page)) {
       if (impact !== 'serious' && impact !== 'critical') continue;
       findings.push(
         ...nodes.map(({ html, failureSummary }) => ({ colorScheme, id, html, failureSummary })),
@@ -41,6 +39,14 @@ export async function expectAccessible(page: Page): Promise<void> {
     }
   }
   expect(findings).toEqual([]);
+}
+
+async function findViolations(page: Page) {
+  // Left to itself, the builder sends and compiles a megabyte of script for every check.
+  const axeSource = (await page.evaluate(() => 'axe' in window)) ? '/* loaded */' : undefined;
+  // The console has no frames, for whose sake axe would open a second page.
+  const axe = new AxeBuilder({ page, axeSource }).setLegacyMode();
+  return (await axe.options({ resultTypes: ['violations'] }).analyze()).violations;
 }
 
 export async function screenshot(page: Page, path: string, { fullPage = false } = {}) {
