@@ -1,25 +1,24 @@
-import { AuditLog } from '@holdpoint/audit';
-import { LIMITS, Refusal, type Json } from '@holdpoint/core';
+import { type Json, LIMITS, Refusal } from '@holdpoint/core';
 import {
+  type AgentUpload,
   formatProblem,
   isAgentName,
   loadUploadedAgent,
   toUploadData,
   withoutCredentials,
-  type AgentUpload,
 } from '@holdpoint/definitions';
 import {
+  type Actor,
   authorize,
   checkVersion,
-  editOrganization,
-  type Actor,
+  OrganizationEditor,
   type VersionedWrite,
 } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import type { EntityManager } from 'typeorm';
 import { AgentCatalogue, type CatalogueAgent } from './agent-catalogue';
-import { AgentRepository } from './agent.repository';
 import { withInlineAgents } from './agent-version';
+import { AgentRepository } from './agent.repository';
 import { Backends } from './backends';
 
 interface Upload {
@@ -40,8 +39,7 @@ export class AgentPublisher {
     private readonly repository: AgentRepository,
     private readonly catalogue: AgentCatalogue,
     private readonly backends: Backends,
-    private readonly database: DataSource,
-    private readonly log: AuditLog,
+    private readonly organization: OrganizationEditor,
   ) {}
 
   /** What publishing would make of the files. It changes nothing. */
@@ -69,11 +67,11 @@ export class AgentPublisher {
     const files = (upload.files ?? {}) as Record<string, string>;
     const kept = withoutCredentials({ source: upload.source, files });
     const key = { organizationId, name: definition.name, expectedVersion };
-    return this.edit(actor, async (manager) => {
+    return this.organization.edit(actor, 'agent:write', async ({ manager, record }) => {
       const replacedVersion = await this.checkPresent(manager, key, kept);
       const saved = await this.repository.save({ definition, folder: '', upload: kept }, manager);
       const { name, version } = saved;
-      await this.log.record(manager, actor, { type: 'agent_published', name, version });
+      await record({ type: 'agent_published', name, version });
       const agent = { ...saved, definition };
       return { agent, replacedVersion, warnings: warnings.map(formatProblem) };
     });
@@ -82,20 +80,14 @@ export class AgentPublisher {
   async delete(actor: Actor, key: AgentKey): Promise<void> {
     const { organizationId, name } = key;
     authorize(actor, 'agent:write', { organizationId });
-    await this.edit(actor, async (manager) => {
+    await this.organization.edit(actor, 'agent:write', async ({ manager, record }) => {
       if (!isAgentName(name) || !(await this.checkPresent(manager, key, null))) {
         const quoted = JSON.stringify(name.slice(0, 64));
         throw new Refusal('NOT_FOUND', `The organization has published no agent ${quoted}.`);
       }
       await this.repository.delete(manager, organizationId, name);
-      await this.log.record(manager, actor, { type: 'agent_deleted', name });
+      await record({ type: 'agent_deleted', name });
     });
-  }
-
-  private edit<Result>(actor: Actor, change: (manager: EntityManager) => Promise<Result>) {
-    return editOrganization(this.database, this.log, actor, 'agent:write', ({ manager }) =>
-      change(manager),
-    );
   }
 
   /** Returns the version that the write replaces. Both sides are compared without credentials. */

@@ -1,8 +1,7 @@
-import { AuditModule } from '@holdpoint/audit';
 import { Settings } from '@holdpoint/config';
 import { DatabaseModule } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
-import { SecretsModule } from '@holdpoint/tenancy';
+import { SecretsModule, TenancyModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
 import { RunAccess } from './access/run-access';
 import { AgentCatalogue } from './agent-catalogue';
@@ -16,7 +15,7 @@ import { OrganizationRules } from './organization-rules';
 import { Prices } from './prices';
 
 @Module({
-  imports: [AuditModule, DatabaseModule, KeysModule, SecretsModule],
+  imports: [DatabaseModule, KeysModule, SecretsModule, TenancyModule],
   providers: [
     AgentInspector,
     AgentPublisher,

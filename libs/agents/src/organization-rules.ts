@@ -1,13 +1,12 @@
-import { AuditLog } from '@holdpoint/audit';
 import type { Json, Rule } from '@holdpoint/core';
 import { OrganizationEntity } from '@holdpoint/database';
 import { parseOrganizationRules, writtenRules } from '@holdpoint/definitions';
 import {
+  type Actor,
   authorize,
   checkVersion,
-  editOrganization,
+  OrganizationEditor,
   toVersion,
-  type Actor,
   type VersionedWrite,
 } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
@@ -28,7 +27,7 @@ interface WrittenRules {
 export class OrganizationRules {
   constructor(
     private readonly database: DataSource,
-    private readonly log: AuditLog,
+    private readonly organization: OrganizationEditor,
   ) {}
 
   async list(actor: Actor, organizationId: string): Promise<WrittenRules> {
@@ -47,26 +46,20 @@ export class OrganizationRules {
     authorize(actor, 'organization:write', { organizationId });
     const rules = parseOrganizationRules(input.rules);
     const written = toWritten(rules);
-    await editOrganization(
-      this.database,
-      this.log,
-      actor,
-      'organization:write',
-      async ({ manager }) => {
-        const organization = await manager.findOneByOrFail(OrganizationEntity, {
-          id: organizationId,
-        });
-        const { rulesVersion, ...current } = toWritten(organization.rules);
-        checkVersion(input, {
-          subject: 'The list of rules',
-          currentVersion: rulesVersion,
-          current,
-          proposed: { rules: written.rules },
-        });
-        await manager.update(OrganizationEntity, organizationId, { rules });
-        await this.log.record(manager, actor, { type: 'rules_set', rules });
-      },
-    );
+    await this.organization.edit(actor, 'organization:write', async ({ manager, record }) => {
+      const organization = await manager.findOneByOrFail(OrganizationEntity, {
+        id: organizationId,
+      });
+      const { rulesVersion, ...current } = toWritten(organization.rules);
+      checkVersion(input, {
+        subject: 'The list of rules',
+        currentVersion: rulesVersion,
+        current,
+        proposed: { rules: written.rules },
+      });
+      await manager.update(OrganizationEntity, organizationId, { rules });
+      await record({ type: 'rules_set', rules });
+    });
     return written;
   }
 }

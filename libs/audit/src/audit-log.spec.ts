@@ -1,3 +1,4 @@
+import { PastKeyEntity } from '@holdpoint/database';
 import { keepPastKeys, Keyring } from '@holdpoint/keys';
 import { AuditLog } from './audit-log';
 import { changeOrigin, changeStatement, extendChanges } from './change';
@@ -15,9 +16,9 @@ function changeBy(secretKey, by: object | null = { id: 'user' }) {
 /** Verifies a log of one change, after a rotation that left only the past key's public half. */
 async function verify(change) {
   const kept = [];
-  const keeper = { query: (_, [id, sealed]) => kept.push({ id, sealed }) };
+  const keeper = { upsert: (_, key) => kept.push(key) };
   await keepPastKeys(keeper as never, new Keyring(CURRENT, [PAST]));
-  const manager = { query: (sql) => (sql.includes('past_keys') ? kept : [change]) };
+  const manager = { find: (entity) => (entity === PastKeyEntity ? kept : [change]) };
   return (await new AuditLog(new Keyring(CURRENT)).verified(manager as never, 'org').next()).value;
 }
 

@@ -1,6 +1,6 @@
-export { AlteredLog, AuditLog, recordUnsigned } from './audit-log';
+export { AuditLog, lockOrganization, recordUnsigned } from './audit-log';
 export { AuditModule } from './audit.module';
-export { type Change, type ChangeBody, changeOrigin, type ScheduleChange } from './change';
-export type { CheckpointRecord, ContentRecord, ExportScope } from './export/export-format';
+export type { Change, ScheduleChange } from './change';
+export type { CheckpointRecord, ContentRecord, ExportScope, Period } from './export/export-format';
 export { shownDefinition } from './export/shown-definition';
 export { writeExport } from './export/write-export';

@@ -1,11 +1,12 @@
 import { Settings } from '@holdpoint/config';
-import { Module, type OnApplicationShutdown } from '@nestjs/common';
+import { Global, Module, type OnApplicationShutdown } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { connect, migrate } from './connect';
 import { dropSilentConnections } from './outages';
 import { refuseForeignDatabase } from './ownership';
 
-/** Provides a `DataSource` whose schema is up to date. */
+/** Provides a `DataSource` whose schema is up to date. Global, as `TypeOrmModule.forFeature` needs. */
+@Global()
 @Module({
   providers: [
     {

@@ -1,12 +1,13 @@
-import { AuditModule } from '@holdpoint/audit';
-import { DatabaseModule } from '@holdpoint/database';
+import { DatabaseModule, ScheduleEntity } from '@holdpoint/database';
 import { RunsModule } from '@holdpoint/runs';
+import { TenancyModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
 import { Scheduler } from './scheduler';
 import { Schedules } from './schedules';
 
 @Module({
-  imports: [AuditModule, DatabaseModule, RunsModule],
+  imports: [DatabaseModule, RunsModule, TenancyModule, TypeOrmModule.forFeature([ScheduleEntity])],
   providers: [Scheduler, Schedules],
   exports: [Scheduler, Schedules],
 })

@@ -1,4 +1,4 @@
-import { AuditLog, type ScheduleChange } from '@holdpoint/audit';
+import type { ScheduleChange } from '@holdpoint/audit';
 import { LIMITS, Refusal } from '@holdpoint/core';
 import {
   MemberEntity,
@@ -14,13 +14,14 @@ import {
   authorize,
   can,
   checkVersion,
-  editOrganization,
   forbidden,
+  OrganizationEditor,
   type VersionedWrite,
   withinReach,
 } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager, In } from 'typeorm';
+import { InjectRepository } from '@nestjs/typeorm';
+import { type EntityManager, In, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { changed, DEFAULT_PLAN, type Plan, type PlanChanges, toPlan, toPlanVersion } from './plan';
 import { tickAfter, type Timetable } from './timetable';
@@ -39,28 +40,28 @@ interface ScheduleKey extends VersionedWrite {
 @Injectable()
 export class Schedules {
   constructor(
-    private readonly database: DataSource,
+    @InjectRepository(ScheduleEntity) private readonly schedules: Repository<ScheduleEntity>,
     private readonly starter: RunStarter,
-    private readonly log: AuditLog,
+    private readonly organization: OrganizationEditor,
   ) {}
 
   page(actor: Actor, request: PageRequest): Promise<Page<ScheduleEntity>> {
-    const all = this.database.createQueryBuilder(ScheduleEntity, 'schedule');
+    const all = this.schedules.createQueryBuilder('schedule');
     return readPage(all.where(withinReach(actor, 'schedule:list')), request);
   }
 
   async find(actor: Actor, ids: string[]): Promise<ScheduleEntity[]> {
     if (!can(actor, 'schedule:list')) return [];
     const reach = withinReach(actor, 'schedule:list');
-    return this.database.manager.findBy(ScheduleEntity, { ...reach, id: In(ids) });
+    return this.schedules.findBy({ ...reach, id: In(ids) });
   }
 
   async create(actor: Actor, input: NewSchedule): Promise<ScheduleEntity> {
     const owner = { organizationId: input.organizationId, userId: actor.user.id };
     authorize(actor, 'schedule:write', owner);
     const plan = changed({ ...input, ...DEFAULT_PLAN }, input);
-    await this.rehearse(actor, plan);
-    return this.recorded(actor, 'schedule:write', 'schedule_created', async (manager) => {
+    await this.validate(actor, plan);
+    return this.editAndRecord(actor, 'schedule:write', 'schedule_created', async (manager) => {
       if ((await manager.countBy(ScheduleEntity, owner)) >= LIMITS.schedules) {
         const limit = `${LIMITS.schedules} schedules for each member`;
         throw new Refusal('INVALID', `The limit is ${limit}. Delete one first.`);
@@ -74,13 +75,13 @@ export class Schedules {
   }
 
   async update(actor: Actor, changes: ScheduleKey & PlanChanges): Promise<ScheduleEntity> {
-    const found = await reachable(
-      this.database.manager,
+    const found = await findSchedule(
+      this.schedules.manager,
       actor,
       'schedule:write',
       changes.scheduleId,
     );
-    await this.rehearse(actor, changed(found, changes));
+    await this.validate(actor, changed(found, changes));
     return this.edit(
       actor,
       'schedule:write',
@@ -112,16 +113,21 @@ export class Schedules {
   }
 
   async delete(actor: Actor, key: ScheduleKey): Promise<void> {
-    await this.recorded(actor, 'schedule:stop', 'schedule_deleted', async (manager, editor) => {
-      const schedule = await reachable(manager, editor, 'schedule:stop', key.scheduleId);
-      checkPlanVersion(key, schedule, null);
-      await manager.delete(ScheduleEntity, schedule.id);
-      return schedule;
-    });
+    await this.editAndRecord(
+      actor,
+      'schedule:stop',
+      'schedule_deleted',
+      async (manager, editor) => {
+        const schedule = await findSchedule(manager, editor, 'schedule:stop', key.scheduleId);
+        checkPlanVersion(key, schedule, null);
+        await manager.delete(ScheduleEntity, schedule.id);
+        return schedule;
+      },
+    );
   }
 
   /** Refuses now what a tick would refuse when nobody is watching. */
-  private async rehearse(actor: Actor, plan: Plan): Promise<void> {
+  private async validate(actor: Actor, plan: Plan): Promise<void> {
     tickAfter(plan, new Date());
     await this.starter.prepare(actor, plan);
   }
@@ -137,8 +143,8 @@ export class Schedules {
       manager: EntityManager,
     ) => Partial<ScheduleEntity> | Promise<Partial<ScheduleEntity>>,
   ): Promise<ScheduleEntity> {
-    return this.recorded(actor, action, type, async (manager, editor) => {
-      const schedule = await reachable(manager, editor, action, key.scheduleId);
+    return this.editAndRecord(actor, action, type, async (manager, editor) => {
+      const schedule = await findSchedule(manager, editor, action, key.scheduleId);
       const unclaimed = { epoch: schedule.epoch + 1, dueAt: schedule.nextTickAt };
       const changes = { ...unclaimed, ...(await change(schedule, manager)) };
       checkPlanVersion(key, schedule, toPlan({ ...toPlan(schedule), ...changes }));
@@ -147,18 +153,18 @@ export class Schedules {
     });
   }
 
-  private recorded(
+  private editAndRecord(
     actor: Actor,
     action: Action,
     type: ScheduleChange,
     change: (manager: EntityManager, editor: Actor) => Promise<ScheduleEntity>,
   ): Promise<ScheduleEntity> {
     authorize(actor, action);
-    return editOrganization(this.database, this.log, actor, action, async ({ editor, manager }) => {
+    return this.organization.edit(actor, action, async ({ editor, manager, record }) => {
       const result = await change(manager, editor);
       const { id, userId, agentName, cron, timeZone } = result;
       const schedule = { id, userId, agentName, cron, timeZone };
-      await this.log.record(manager, editor, { type, schedule });
+      await record({ type, schedule });
       return result;
     });
   }
@@ -174,7 +180,7 @@ function checkPlanVersion(key: ScheduleKey, schedule: Plan, proposed: Plan | nul
 }
 
 /** Inside a transaction, it also locks the schedule. */
-async function reachable(manager: EntityManager, actor: Actor, action: Action, id: string) {
+async function findSchedule(manager: EntityManager, actor: Actor, action: Action, id: string) {
   const schedule = await manager.findOne(ScheduleEntity, {
     where: { ...withinReach(actor, action), id },
     lock: manager.queryRunner?.isTransactionActive ? { mode: 'pessimistic_write' } : undefined,

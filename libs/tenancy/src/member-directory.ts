@@ -1,12 +1,6 @@
-import type { AuditLog, Change } from '@holdpoint/audit';
+import { type AuditLog, type Change, lockOrganization } from '@holdpoint/audit';
 import { Refusal, type Role } from '@holdpoint/core';
-import {
-  InvitationEntity,
-  MemberEntity,
-  OrganizationEntity,
-  TokenEntity,
-  UserEntity,
-} from '@holdpoint/database';
+import { InvitationEntity, MemberEntity, TokenEntity, UserEntity } from '@holdpoint/database';
 import { type EntityManager, Not } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from './actor';
@@ -36,8 +30,8 @@ export interface RoleAndGroups {
   groups: string[];
 }
 
-/** What a token passes on to those that it asks for. A session does not pass on its expiry. */
-type TokenBounds = Pick<TokenEntity, 'expiresAt' | 'isVerified'>;
+/** What a new token inherits from the token that creates it. A session's expiry is not inherited. */
+export type TokenBounds = Pick<TokenEntity, 'expiresAt' | 'isVerified'>;
 
 export interface IssuedToken {
   token: TokenEntity;
@@ -61,11 +55,7 @@ export class MemberDirectory {
     organizationId: string,
     record: (change: Change) => Promise<void>,
   ): Promise<MemberDirectory> {
-    // This strength of lock leaves rows that refer to the organization free to be inserted.
-    await manager.findOneOrFail(OrganizationEntity, {
-      where: { id: organizationId },
-      lock: { mode: 'for_no_key_update' },
-    });
+    await lockOrganization(manager, organizationId);
     return new MemberDirectory(manager, organizationId, record);
   }
 
@@ -84,7 +74,7 @@ export class MemberDirectory {
     return this.manager.findOneBy(TokenEntity, { organizationId: this.organizationId, id });
   }
 
-  /** The actor as they stand now: they may have lost their role or token while waiting for the lock. */
+  /** The actor's present role. They may have lost their role or token while waiting for the lock. */
   async refresh(actor: Actor): Promise<Actor & { bounds: TokenBounds }> {
     const token = await this.findToken(actor.tokenId);
     const member = token && (await this.find(token.userId));
@@ -104,7 +94,7 @@ export class MemberDirectory {
     return id;
   }
 
-  /** It spends their invitation, which would otherwise let them back in after a removal. */
+  /** Deletes their invitation, which would otherwise let them back in after a removal. */
   async add(userId: string, { role, groups }: RoleAndGroups): Promise<MemberEntity> {
     const id = uuid();
     const { organizationId } = this;
@@ -121,7 +111,7 @@ export class MemberDirectory {
     return this.update(member, { role, groups });
   }
 
-  /** The operator's product decides how its users stand, even if that leaves no owner. */
+  /** The operator's product decides its users' roles, even if that leaves no owner. */
   async enrol({ userExternalId, email, role, groups }: ExternalMember): Promise<void> {
     const values = [uuid(), this.organizationId, userExternalId, email];
     const [{ id }] = await this.manager.query<[{ id: string }]>(ENSURE_EXTERNAL_USER, values);

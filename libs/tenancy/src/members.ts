@@ -1,4 +1,3 @@
-import { AuditLog } from '@holdpoint/audit';
 import { type Person, Refusal, type Role } from '@holdpoint/core';
 import {
   MemberEntity,
@@ -8,11 +7,12 @@ import {
   UserEntity,
 } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import { DataSource, In, type SelectQueryBuilder } from 'typeorm';
+import { InjectRepository } from '@nestjs/typeorm';
+import { In, Repository, type SelectQueryBuilder } from 'typeorm';
 import { type Actor, personIn } from './actor';
-import { editOrganization } from './edit-organization';
 import type { MemberDirectory, RoleAndGroups } from './member-directory';
 import { parseEmail, parseGroups } from './names';
+import { type OrganizationEdit, OrganizationEditor } from './organization-editor';
 import { authorize, forbidden } from './permissions';
 import { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
 import { withinReach } from './within-reach';
@@ -41,8 +41,9 @@ const FIND_VOTERS = `
 @Injectable()
 export class Members {
   constructor(
-    private readonly database: DataSource,
-    private readonly log: AuditLog,
+    @InjectRepository(MemberEntity) private readonly members: Repository<MemberEntity>,
+    @InjectRepository(UserEntity) private readonly users: Repository<UserEntity>,
+    private readonly organization: OrganizationEditor,
   ) {}
 
   page(actor: Actor, request: PageRequest): Promise<Page<MemberEntity>> {
@@ -64,12 +65,12 @@ export class Members {
 
   /** The users behind rows that the caller has been shown, even if they are members no longer. */
   usersNamedBy(rows: readonly { userId: string }[]): Promise<UserEntity[]> {
-    return this.database.manager.findBy(UserEntity, { id: In(rows.map(({ userId }) => userId)) });
+    return this.users.findBy({ id: In(rows.map(({ userId }) => userId)) });
   }
 
   /** Everybody whom a rule could ask. It is for counting: the caller may not be allowed to list them. */
   async voters({ organizationId }: Actor): Promise<Person[]> {
-    const rows = await this.database.query<{ person: Person }[]>(FIND_VOTERS, [organizationId]);
+    const rows = await this.members.query<{ person: Person }[]>(FIND_VOTERS, [organizationId]);
     return rows.map(({ person }) => person);
   }
 
@@ -108,16 +109,14 @@ export class Members {
   private edit<Result>(
     actor: Actor,
     organizationId: string,
-    change: (locked: { directory: MemberDirectory; editor: Actor }) => Promise<Result>,
+    change: (edit: OrganizationEdit) => Promise<Result>,
   ): Promise<Result> {
     authorize(actor, 'member:write', { organizationId });
-    return editOrganization(this.database, this.log, actor, 'member:write', change);
+    return this.organization.edit(actor, 'member:write', change);
   }
 
   private visibleTo(actor: Actor): SelectQueryBuilder<MemberEntity> {
-    return this.database
-      .createQueryBuilder(MemberEntity, 'member')
-      .where(withinReach(actor, 'member:list'));
+    return this.members.createQueryBuilder('member').where(withinReach(actor, 'member:list'));
   }
 }
 

@@ -1,13 +1,14 @@
-import { AuditLog } from '@holdpoint/audit';
+import { AuditLog, lockOrganization } from '@holdpoint/audit';
 import { Refusal } from '@holdpoint/core';
 import { OrganizationEntity, violates } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from './actor';
-import { editOrganization } from './edit-organization';
 import { MemberDirectory } from './member-directory';
 import { parseName } from './names';
+import { OrganizationEditor } from './organization-editor';
 import { authorize, forbidden } from './permissions';
 import { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
 
@@ -23,12 +24,14 @@ interface NewRetention extends VersionedWrite {
 @Injectable()
 export class Organizations {
   constructor(
-    private readonly database: DataSource,
+    @InjectRepository(OrganizationEntity)
+    private readonly organizations: Repository<OrganizationEntity>,
     private readonly log: AuditLog,
+    private readonly organization: OrganizationEditor,
   ) {}
 
   of(actor: Actor): Promise<OrganizationEntity> {
-    return this.database.manager.findOneByOrFail(OrganizationEntity, { id: actor.organizationId });
+    return this.organizations.findOneByOrFail({ id: actor.organizationId });
   }
 
   /** The actor becomes its owner, with a token for it that ends when their present one does. */
@@ -36,7 +39,7 @@ export class Organizations {
     authorize(actor, 'organization:name');
     const id = uuid();
     return withUniqueName(name, (name) =>
-      this.database.transaction(async (manager) => {
+      this.organizations.manager.transaction(async (manager) => {
         const home = await MemberDirectory.lockFor(manager, actor, this.log);
         const { user, bounds } = await home.refresh(actor);
         await manager.insert(OrganizationEntity, { id, name });
@@ -59,25 +62,19 @@ export class Organizations {
   async setRetention(actor: Actor, input: NewRetention): Promise<void> {
     const { organizationId, days = null } = input;
     authorize(actor, 'organization:write', { organizationId });
-    await editOrganization(
-      this.database,
-      this.log,
-      actor,
-      'organization:write',
-      async ({ manager }) => {
-        const { version, ...current } = toRetention(
-          await manager.findOneByOrFail(OrganizationEntity, { id: organizationId }),
-        );
-        checkVersion(input, {
-          subject: 'The retention period',
-          currentVersion: version,
-          current,
-          proposed: { days },
-        });
-        await this.log.record(manager, actor, { type: 'retention_set', days });
-        await manager.update(OrganizationEntity, organizationId, { retentionDays: days });
-      },
-    );
+    await this.organization.edit(actor, 'organization:write', async ({ manager, record }) => {
+      const { version, ...current } = toRetention(
+        await manager.findOneByOrFail(OrganizationEntity, { id: organizationId }),
+      );
+      checkVersion(input, {
+        subject: 'The retention period',
+        currentVersion: version,
+        current,
+        proposed: { days },
+      });
+      await record({ type: 'retention_set', days });
+      await manager.update(OrganizationEntity, organizationId, { retentionDays: days });
+    });
   }
 
   async limitsOf(actor: Actor): Promise<VersionedLimits> {
@@ -92,9 +89,8 @@ export class Organizations {
     changes: Partial<Limits> & VersionedWrite,
   ): Promise<VersionedLimits> {
     authorize(actor, 'limit:write');
-    return this.database.transaction(async (manager) => {
-      const lock = { mode: 'for_no_key_update' } as const;
-      const found = await manager.findOne(OrganizationEntity, { where: { id }, lock });
+    return this.organizations.manager.transaction(async (manager) => {
+      const found = await lockOrganization(manager, id);
       if (!found) throw forbidden('limit:write');
       const {
         maxConcurrentRuns = found.maxConcurrentRuns,
@@ -117,9 +113,7 @@ export class Organizations {
 
   async rename(actor: Actor, organizationId: string, name: string): Promise<void> {
     authorize(actor, 'organization:name', { organizationId });
-    await withUniqueName(name, (name) =>
-      this.database.manager.update(OrganizationEntity, organizationId, { name }),
-    );
+    await withUniqueName(name, (name) => this.organizations.update(organizationId, { name }));
   }
 }
 

@@ -1,15 +1,26 @@
 import { AuditModule } from '@holdpoint/audit';
-import { DatabaseModule } from '@holdpoint/database';
+import {
+  DatabaseModule,
+  InvitationEntity,
+  MemberEntity,
+  OrganizationEntity,
+  SignInAttemptEntity,
+  TokenEntity,
+  UserEntity,
+} from '@holdpoint/database';
 import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
 import { Authenticator } from './authenticator';
 import { MemberTokens } from './member-tokens';
 import { Members } from './members';
+import { OrganizationEditor } from './organization-editor';
 import { Organizations } from './organizations';
 import { InvitationAcceptor } from './sign-in/invitation-acceptor';
 import { Invitations } from './sign-in/invitations';
 import { Passwords } from './sign-in/passwords';
 import { Sessions } from './sign-in/sessions';
 import { SignInLinks } from './sign-in/sign-in-links';
+import { SignInThrottle } from './sign-in/sign-in-throttle';
 import { Tokens } from './tokens';
 
 const services = [
@@ -18,6 +29,7 @@ const services = [
   Invitations,
   Members,
   MemberTokens,
+  OrganizationEditor,
   Organizations,
   Passwords,
   Sessions,
@@ -25,5 +37,20 @@ const services = [
   Tokens,
 ];
 
-@Module({ imports: [AuditModule, DatabaseModule], providers: services, exports: services })
+@Module({
+  imports: [
+    AuditModule,
+    DatabaseModule,
+    TypeOrmModule.forFeature([
+      InvitationEntity,
+      MemberEntity,
+      OrganizationEntity,
+      SignInAttemptEntity,
+      TokenEntity,
+      UserEntity,
+    ]),
+  ],
+  providers: [...services, SignInThrottle],
+  exports: services,
+})
 export class TenancyModule {}

@@ -1,4 +1,3 @@
-import { AuditLog } from '@holdpoint/audit';
 import {
   MemberEntity,
   type Page,
@@ -7,10 +6,12 @@ import {
   TokenEntity,
 } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import { DataSource, In, IsNull, type SelectQueryBuilder } from 'typeorm';
+import { InjectRepository } from '@nestjs/typeorm';
+import { In, IsNull, Repository, type SelectQueryBuilder } from 'typeorm';
 import type { Actor } from './actor';
-import { type IssuedToken, MemberDirectory } from './member-directory';
+import type { IssuedToken } from './member-directory';
 import { parseName } from './names';
+import { OrganizationEditor } from './organization-editor';
 import { authorize, can, forbidden } from './permissions';
 import { withinReach } from './within-reach';
 
@@ -23,8 +24,9 @@ interface NewToken {
 @Injectable()
 export class Tokens {
   constructor(
-    private readonly database: DataSource,
-    private readonly log: AuditLog,
+    @InjectRepository(TokenEntity) private readonly tokens: Repository<TokenEntity>,
+    @InjectRepository(MemberEntity) private readonly members: Repository<MemberEntity>,
+    private readonly organization: OrganizationEditor,
   ) {}
 
   page(actor: Actor, request: PageRequest): Promise<Page<TokenEntity>> {
@@ -43,9 +45,8 @@ export class Tokens {
     const { organizationId, expiresInSeconds } = input;
     authorize(actor, 'token:create', { organizationId, userId: actor.user.id });
     const name = parseName(input.name, "A token's name");
-    return this.database.transaction(async (manager) => {
-      const directory = await MemberDirectory.lockFor(manager, actor, this.log);
-      const { bounds } = await directory.refresh(actor);
+    return this.organization.edit(actor, 'token:create', ({ directory, editor }) => {
+      const { bounds } = editor;
       const end = Math.min(
         Date.now() + (expiresInSeconds ?? Infinity) * 1000,
         bounds.expiresAt?.getTime() ?? Infinity,
@@ -56,13 +57,11 @@ export class Tokens {
   }
 
   async revoke(actor: Actor, tokenId: string): Promise<void> {
-    await this.database.transaction(async (manager) => {
-      const directory = await MemberDirectory.lockFor(manager, actor, this.log);
-      const revoker = await directory.refresh(actor);
+    await this.organization.edit(actor, 'token:revoke', async ({ directory, editor }) => {
       const token = await directory.findToken(tokenId);
       if (!token || token.signedInBy) throw forbidden('token:revoke');
-      authorize(revoker, 'token:revoke', token);
-      if ((await directory.find(token.userId))?.role === 'OWNER') authorize(revoker, 'owner:write');
+      authorize(editor, 'token:revoke', token);
+      if ((await directory.find(token.userId))?.role === 'OWNER') authorize(editor, 'owner:write');
       await directory.revoke(token);
     });
   }
@@ -70,9 +69,7 @@ export class Tokens {
   /** For each token, whether `revoke` would let the actor. */
   async revocable(actor: Actor, tokens: TokenEntity[]): Promise<boolean[]> {
     const where = { organizationId: actor.organizationId, role: 'OWNER' } as const;
-    const spared = can(actor, 'owner:write')
-      ? []
-      : await this.database.manager.findBy(MemberEntity, where);
+    const spared = can(actor, 'owner:write') ? [] : await this.members.findBy(where);
     return tokens.map(
       (token) =>
         can(actor, 'token:revoke', token) && !spared.some(({ userId }) => userId === token.userId),
@@ -80,8 +77,8 @@ export class Tokens {
   }
 
   private visibleTo(actor: Actor): SelectQueryBuilder<TokenEntity> {
-    return this.database
-      .createQueryBuilder(TokenEntity, 'token')
+    return this.tokens
+      .createQueryBuilder('token')
       .where(withinReach(actor, 'token:list'))
       .andWhere({ signedInBy: IsNull(), limits: IsNull() });
   }

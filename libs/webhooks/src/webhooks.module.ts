@@ -1,9 +1,10 @@
-import { AuditModule } from '@holdpoint/audit';
-import { DatabaseModule } from '@holdpoint/database';
+import { DatabaseModule, WebhookDeliveryEntity, WebhookEntity } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
 import { QueueModule } from '@holdpoint/queue';
 import { RunWorkModule } from '@holdpoint/runs';
+import { TenancyModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
 import { Outbox } from './delivering/outbox';
 import { WebhookSender } from './delivering/webhook-sender';
 import { Webhooks } from './endpoints/webhooks';
@@ -11,7 +12,11 @@ import { PayloadBuilder } from './payloads/payload-builder';
 
 /** What members do with webhooks. Every method takes an actor. */
 @Module({
-  imports: [AuditModule, DatabaseModule, KeysModule],
+  imports: [
+    KeysModule,
+    TenancyModule,
+    TypeOrmModule.forFeature([WebhookEntity, WebhookDeliveryEntity]),
+  ],
   providers: [Webhooks],
   exports: [Webhooks],
 })

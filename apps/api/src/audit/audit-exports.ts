@@ -1,11 +1,9 @@
 import { AgentCatalogue } from '@holdpoint/agents';
 import {
-  AlteredLog,
   AuditLog,
-  type ChangeBody,
-  changeOrigin,
   type ContentRecord,
   type ExportScope,
+  type Period,
   shownDefinition,
   writeExport,
 } from '@holdpoint/audit';
@@ -23,12 +21,6 @@ const RUNS_OF_PERIOD = `
   SELECT id, created_at AS "createdAt" FROM runs
   WHERE organization_id = $1 AND (created_at, id) > ($2, $3) AND created_at < $4 AND parent_id IS NULL
   ORDER BY created_at, id LIMIT 100`;
-
-/** From `since`, up to but not including `until`. */
-export interface Period {
-  since: Date;
-  until: Date;
-}
 
 /** Signed exports, line by line. Whatever is refused is refused before the first line. */
 @Injectable()
@@ -104,12 +96,7 @@ export class AuditExports {
         definition: stored ? shownDefinition(stored.definition) : null,
       };
     }
-    try {
-      yield* this.changes(organizationId, period);
-    } catch (error) {
-      if (!(error instanceof AlteredLog)) throw error;
-      yield { type: 'unverified', record: 'the log of changes', problem: error.problem };
-    }
+    yield* this.log.export(this.database.manager, organizationId, period);
   }
 
   private async *runIds(organizationId: string, { since, until }: Period): AsyncGenerator<string> {
@@ -122,30 +109,6 @@ export class AuditExports {
       );
       for (const { id } of page) yield id;
       last = page.at(-1);
-    }
-  }
-
-  /** Walks the whole log, because only a later signature shows that nothing was cut from the period. */
-  private async *changes(
-    organizationId: string,
-    { since, until }: Period,
-  ): AsyncGenerator<ContentRecord> {
-    let previous = changeOrigin(organizationId).hash;
-    for await (const stored of this.log.verified(this.database.manager, organizationId)) {
-      const { number, hash, keyId, signature, body } = stored;
-      const time = new Date((JSON.parse(body) as ChangeBody).at);
-      if (since <= time && time < until) {
-        yield {
-          type: 'change',
-          number,
-          time: time.toISOString(),
-          previous: previous.toString('hex'),
-          hash: hash.toString('hex'),
-          ...(keyId && signature && { signed: { keyId, signature: signature.toString('hex') } }),
-          body,
-        };
-      }
-      previous = hash;
     }
   }
 }

@@ -23,7 +23,7 @@ export class AuditController {
   @Get('keys')
   @Requires('organization:get')
   async keys() {
-    return { keys: await allPublicKeys(this.database, this.keyring) };
+    return { keys: await allPublicKeys(this.database.manager, this.keyring) };
   }
 
   @Get('runs/:id')

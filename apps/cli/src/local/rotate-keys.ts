@@ -27,7 +27,7 @@ export async function* rotateKeys(databaseUrl: string): AsyncGenerator<RotationR
   const keyring = new Keyring(secretKey, previousSecretKeys);
   const database = await connect(databaseUrl, { poolSize: 1 });
   try {
-    await keepPastKeys(database, keyring);
+    await keepPastKeys(database.manager, keyring);
     for (const column of SEALED) yield await reseal(database, keyring, column);
     yield await retagHeads(database, keyring);
   } finally {

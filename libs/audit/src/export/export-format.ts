@@ -3,6 +3,12 @@ import type { CheckpointBody, Entry, JsonObject, Person, RunStatus } from '@hold
 
 export const EXPORT_FORMAT = 1;
 
+/** From `since`, up to but not including `until`. */
+export interface Period {
+  since: Date;
+  until: Date;
+}
+
 export type ExportScope = { runId: string } | { since: string; until: string };
 
 export interface HeaderRecord {

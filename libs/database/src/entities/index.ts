@@ -1,6 +1,7 @@
 // Every class exported here is registered with TypeORM.
 export * from './agent-pause.entity';
 export * from './agent.entity';
+export * from './audit.entity';
 export * from './conversation.entity';
 export * from './invitation.entity';
 export * from './member.entity';
@@ -8,6 +9,7 @@ export * from './organization.entity';
 export * from './run.entity';
 export * from './schedule.entity';
 export * from './secret.entity';
+export * from './sign-in.entity';
 export * from './token.entity';
 export * from './user.entity';
 export * from './webhook-delivery.entity';

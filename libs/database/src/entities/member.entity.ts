@@ -18,6 +18,10 @@ export class MemberEntity {
   @Column('text', { array: true })
   groups!: string[];
 
+  /** Chosen on accepting an invitation. It opens this membership only. */
+  @Column('text', { name: 'password_hash', nullable: true, select: false })
+  passwordHash!: string | null;
+
   @Column({ type: 'timestamptz', name: 'created_at', insert: false })
   createdAt!: Date;
 }

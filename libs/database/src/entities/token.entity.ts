@@ -36,6 +36,10 @@ export class TokenEntity {
   @Column('boolean', { name: 'is_verified' })
   isVerified!: boolean;
 
+  /** The memberships that a session opens even if it is not verified. */
+  @Column('uuid', { name: 'member_ids', array: true })
+  memberIds!: string[];
+
   /** Set for a member token. */
   @Column('jsonb', { nullable: true })
   limits!: TokenLimits | null;

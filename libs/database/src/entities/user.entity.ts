@@ -14,6 +14,12 @@ export class UserEntity {
   @Column('text', { name: 'external_id', nullable: true })
   externalId!: string | null;
 
+  @Column('uuid', { name: 'password_salt', select: false })
+  passwordSalt!: string;
+
+  @Column('text', { name: 'password_hash', nullable: true, select: false })
+  passwordHash!: string | null;
+
   @Column('boolean', { name: 'is_operator' })
   isOperator!: boolean;
 

@@ -3,7 +3,7 @@ import { AgentCatalogue } from '@holdpoint/agents';
 import { AuditLog, type Change } from '@holdpoint/audit';
 import { isStorable, Refusal } from '@holdpoint/core';
 import { AgentEntity, AgentPauseEntity, RunEntity } from '@holdpoint/database';
-import { type Actor, authorize, editOrganization } from '@holdpoint/tenancy';
+import { type Actor, authorize, OrganizationEditor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager, IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
@@ -32,6 +32,7 @@ export class AgentPauses {
     private readonly database: DataSource,
     private readonly catalogue: AgentCatalogue,
     private readonly log: AuditLog,
+    private readonly organization: OrganizationEditor,
   ) {}
 
   /** Those that hold in the actor's organization, oldest first. */
@@ -46,14 +47,12 @@ export class AgentPauses {
   async pause(actor: Actor, organizationId: string, request: PauseRequest): Promise<boolean> {
     authorize(actor, 'pause:write', { organizationId });
     const scope = await this.toScope(organizationId, request);
-    const hasChanged = await editOrganization(
-      this.database,
-      this.log,
+    const hasChanged = await this.organization.edit(
       actor,
       'pause:write',
-      async ({ manager }) => {
+      async ({ manager, record }) => {
         const { pause, isNew } = await insertPause(manager, actor, scope, request);
-        if (isNew) await this.log.record(manager, actor, toChange('agents_paused', pause));
+        if (isNew) await record(toChange('agents_paused', pause));
         return isNew;
       },
     );
@@ -64,11 +63,11 @@ export class AgentPauses {
   async resume(actor: Actor, organizationId: string, request: PauseRequest): Promise<boolean> {
     authorize(actor, 'pause:write', { organizationId });
     const scope = await this.toScope(organizationId, request);
-    return editOrganization(this.database, this.log, actor, 'pause:write', async ({ manager }) => {
+    return this.organization.edit(actor, 'pause:write', async ({ manager, record }) => {
       const pause = await manager.findOneBy(AgentPauseEntity, toWhere(scope));
       if (!pause) return false;
       await manager.delete(AgentPauseEntity, pause.id);
-      await this.log.record(manager, actor, toChange('agents_resumed', pause));
+      await record(toChange('agents_resumed', pause));
       return true;
     });
   }

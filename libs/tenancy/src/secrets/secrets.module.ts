@@ -1,14 +1,15 @@
-import { AuditModule } from '@holdpoint/audit';
-import { DatabaseModule } from '@holdpoint/database';
+import { DatabaseModule, SecretEntity } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
 import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { TenancyModule } from '../tenancy.module';
 import { SecretValues } from './secret-values';
 import { Secrets } from './secrets';
 
 const services = [Secrets, SecretValues];
 
 @Module({
-  imports: [AuditModule, DatabaseModule, KeysModule],
+  imports: [DatabaseModule, KeysModule, TenancyModule, TypeOrmModule.forFeature([SecretEntity])],
   providers: services,
   exports: services,
 })

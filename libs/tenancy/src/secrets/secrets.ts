@@ -1,12 +1,12 @@
-import { AuditLog } from '@holdpoint/audit';
 import { LIMITS, Refusal, refuseLargerThan } from '@holdpoint/core';
 import { SecretEntity } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
-import { DataSource, IsNull, Not, type EntityManager } from 'typeorm';
+import { InjectRepository } from '@nestjs/typeorm';
+import { type EntityManager, IsNull, Not, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from '../actor';
-import { editOrganization } from '../edit-organization';
+import { OrganizationEditor } from '../organization-editor';
 import { authorize, can } from '../permissions';
 import { checkVersion, toVersion, type VersionedWrite } from '../versions/versions';
 import { parseHosts } from './hosts';
@@ -46,16 +46,16 @@ export interface SecretSummary extends Pick<SecretEntity, 'name' | 'hosts' | 'up
 @Injectable()
 export class Secrets {
   constructor(
-    private readonly database: DataSource,
+    @InjectRepository(SecretEntity) private readonly secrets: Repository<SecretEntity>,
     private readonly keyring: Keyring,
-    private readonly log: AuditLog,
+    private readonly organization: OrganizationEditor,
   ) {}
 
   /** The actor's own, and the organization's for those who manage them. */
   async list(actor: Actor): Promise<SecretSummary[]> {
     const { organizationId, user } = actor;
     const owners = can(actor, 'secret:write') ? [user.id, IsNull()] : [user.id];
-    const rows = await this.database.manager.find(SecretEntity, {
+    const rows = await this.secrets.find({
       select: { id: true, userId: true, name: true, hosts: true, updatedAt: true },
       where: owners.map((userId) => ({ organizationId, userId })),
       order: { name: 'ASC', userId: 'DESC' },
@@ -108,9 +108,9 @@ export class Secrets {
         "A secret's name must have 1 to 128 letters, digits or underscores, and no digit first.",
       );
     }
-    await editOrganization(this.database, this.log, actor, action, async ({ manager }) => {
+    await this.organization.edit(actor, action, async ({ manager, record }) => {
       await change(manager, scope === 'USER' ? actor.user.id : null);
-      await this.log.record(manager, actor, { type, scope, name });
+      await record({ type, scope, name });
     });
   }
 }

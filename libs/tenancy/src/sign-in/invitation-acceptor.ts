@@ -7,10 +7,9 @@ import { MemberDirectory, type RoleAndGroups } from '../member-directory';
 import { parseEmail } from '../names';
 import { hashSecret } from '../token-secret';
 import { checkNewPassword, hashPassword } from './password-hash';
-import { setMemberPassword } from './passwords';
 import { notAMember, type OpenedSession, openSession } from './sessions';
 
-/** An invitation stands while its inviter could still make it, and its guest is not a member. */
+/** An invitation is open while its inviter could still make it, and its guest is not a member. */
 const findOpenBy = (column: string) => `
   SELECT i.id, i.email, i.role, i.groups, guest.id AS "userId", guest.password_salt AS salt,
          o.id AS "organizationId", o.name AS "organizationName",
@@ -52,12 +51,12 @@ export class InvitationAcceptor {
   async accept(secret: string, password: string): Promise<OpenedSession> {
     checkNewPassword(password);
     const invitation = await this.find(secret);
-    const hash = await hashPassword(password, invitation.salt);
+    const passwordHash = await hashPassword(password, invitation.salt);
     return this.database.transaction(async (manager) => {
       const member = await this.admit(manager, invitation);
       if (!member) throw noSuchInvitation();
       const { id, userId } = member;
-      await setMemberPassword(manager, id, hash);
+      await manager.update(MemberEntity, id, { passwordHash });
       return openSession(manager, {
         userId,
         method: 'password',

@@ -1,12 +1,12 @@
-import { AuditLog } from '@holdpoint/audit';
 import { Refusal, type Role } from '@holdpoint/core';
 import { InvitationEntity, type Page, type PageRequest, readPage } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from '../actor';
-import { editOrganization } from '../edit-organization';
 import { parseEmail, parseGroups } from '../names';
+import { OrganizationEditor } from '../organization-editor';
 import { authorize, forbidden } from '../permissions';
 import { generateSecret, hashSecret } from '../token-secret';
 import { checkVersion, toVersion, type VersionedWrite } from '../versions/versions';
@@ -21,16 +21,16 @@ interface NewInvitation extends VersionedWrite {
   groups?: string[] | null;
 }
 
-/** The inviter's side. `InvitationAcceptor` is the side of whoever is invited. */
+/** Creates and revokes invitations. `InvitationAcceptor` turns them into memberships. */
 @Injectable()
 export class Invitations {
   constructor(
-    private readonly database: DataSource,
-    private readonly log: AuditLog,
+    @InjectRepository(InvitationEntity) private readonly invitations: Repository<InvitationEntity>,
+    private readonly organization: OrganizationEditor,
   ) {}
 
   page(actor: Actor, request: PageRequest): Promise<Page<InvitationEntity>> {
-    const invitations = this.database.createQueryBuilder(InvitationEntity, 'invitation');
+    const invitations = this.invitations.createQueryBuilder('invitation');
     return readPage(invitations.where(withinReach(actor, 'member:write')), request);
   }
 
@@ -40,12 +40,10 @@ export class Invitations {
     const email = parseEmail(input.email);
     const groups = parseGroups(input.groups ?? []);
     const [id, secret] = [uuid(), generateSecret()];
-    return editOrganization(
-      this.database,
-      this.log,
+    return this.organization.edit(
       actor,
       'member:write',
-      async ({ directory, editor, manager }) => {
+      async ({ directory, editor, manager, record }) => {
         if (role === 'OWNER') authorize(editor, 'owner:write');
         if (await directory.find(await directory.ensureUser(email))) {
           throw new Refusal('CONFLICT', `${email} is already a member.`);
@@ -72,7 +70,7 @@ export class Invitations {
           hash: hashSecret(secret),
           expiresAt: new Date(Date.now() + LIFETIME_MS),
         });
-        await this.log.record(manager, editor, { type: 'invitation_created', email, role, groups });
+        await record({ type: 'invitation_created', email, role, groups });
         return { invitation: await manager.findOneByOrFail(InvitationEntity, { id }), secret };
       },
     );
@@ -80,19 +78,13 @@ export class Invitations {
 
   async revoke(actor: Actor, id: string): Promise<void> {
     const { organizationId } = actor;
-    await editOrganization(
-      this.database,
-      this.log,
-      actor,
-      'member:write',
-      async ({ editor, manager }) => {
-        const invitation = await manager.findOneBy(InvitationEntity, { organizationId, id });
-        if (!invitation) throw forbidden('member:write');
-        const { email, role, groups } = invitation;
-        await manager.delete(InvitationEntity, id);
-        await this.log.record(manager, editor, { type: 'invitation_revoked', email, role, groups });
-      },
-    );
+    await this.organization.edit(actor, 'member:write', async ({ manager, record }) => {
+      const invitation = await manager.findOneBy(InvitationEntity, { organizationId, id });
+      if (!invitation) throw forbidden('member:write');
+      const { email, role, groups } = invitation;
+      await manager.delete(InvitationEntity, id);
+      await record({ type: 'invitation_revoked', email, role, groups });
+    });
   }
 }
 

@@ -1,18 +1,12 @@
 import { Refusal } from '@holdpoint/core';
-import type { SignInMethod } from '@holdpoint/database';
+import { MemberEntity, TokenEntity, UserEntity } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import { DataSource, type EntityManager, In, IsNull } from 'typeorm';
 import type { Actor } from '../actor';
 import { parseEmail } from '../names';
-import { type AttemptSource, countOnDevice, countSignIn, toDevice } from './attempts';
 import { checkNewPassword, hashPassword } from './password-hash';
 import { type OpenedSession, openSession, type SessionGrant } from './sessions';
-
-const FIND_SALT =
-  'SELECT password_salt AS salt FROM users WHERE email = $1 AND external_id IS NULL';
-
-/** A sign-in and a change take turns, so that an old password opens no session after the change. */
-const LOCK_USER = 'SELECT FROM users WHERE email = $1 AND external_id IS NULL FOR NO KEY UPDATE';
+import { type AttemptSource, SignInThrottle, toDevice } from './sign-in-throttle';
 
 const FIND_OPENED = `
   SELECT u.id AS "userId", (u.password_hash = $2) IS TRUE AS "isVerified",
@@ -21,23 +15,12 @@ const FIND_OPENED = `
   WHERE u.email = $1 AND u.external_id IS NULL AND $2 IN (u.password_hash, m.password_hash)
   GROUP BY u.id`;
 
-const FIND_SESSION = `
-  SELECT signed_in_by AS method, is_verified AS "isVerified", member_ids AS "memberIds"
-  FROM tokens WHERE id = $1`;
-
-const SET_FOR_USER = `
-  WITH replaced AS (UPDATE members SET password_hash = NULL WHERE user_id = $1)
-  UPDATE users SET password_hash = $2 WHERE id = $1`;
-
-const SET_FOR_MEMBERS = 'UPDATE members SET password_hash = $2 WHERE id = ANY($1)';
-
 const END_OTHER_SESSIONS = `
   DELETE FROM tokens t USING tokens own
   WHERE own.id = $1 AND t.id <> own.id AND t.user_id = own.user_id AND t.signed_in_by IS NOT NULL
     AND (own.is_verified OR (NOT t.is_verified AND t.member_ids && own.member_ids))`;
 
 type Opened = Omit<SessionGrant, 'method'>;
-type Session = Omit<Opened, 'userId'> & { method: SignInMethod | null };
 
 /**
  * A password opens what was open to whoever chose it: every membership if they were verified, and
@@ -45,14 +28,17 @@ type Session = Omit<Opened, 'userId'> & { method: SignInMethod | null };
  */
 @Injectable()
 export class Passwords {
-  constructor(private readonly database: DataSource) {}
+  constructor(
+    private readonly database: DataSource,
+    private readonly throttle: SignInThrottle,
+  ) {}
 
-  async signIn(address: string, password: string, caller: AttemptSource): Promise<OpenedSession> {
+  async signIn(address: string, password: string, source: AttemptSource): Promise<OpenedSession> {
     const email = parseEmail(address);
-    const onSuccess = await countSignIn(this.database, email, caller);
+    const onSuccess = await this.throttle.countSignIn(email, source);
     const hash = await this.hash(email, password);
     const session = await this.database.transaction(async (manager) => {
-      await manager.query(LOCK_USER, [email]);
+      await lockUser(manager, email);
       const opened = await findOpened(manager, email, hash);
       if (!opened) throw new Refusal('UNAUTHENTICATED', 'The email or the password is wrong.');
       return openSession(manager, { ...opened, method: 'password' });
@@ -68,35 +54,43 @@ export class Passwords {
     current = '',
   ): Promise<void> {
     checkNewPassword(password);
-    const { method, isVerified } = await findSession(this.database.manager, tokenId);
-    if (method === 'password') {
-      await countOnDevice(this.database, toDevice(user.email, isVerified, organizationId));
+    const { signedInBy, isVerified } = await findSession(this.database.manager, tokenId);
+    if (signedInBy === 'password') {
+      await this.throttle.countOnDevice(toDevice(user.email, isVerified, organizationId));
     }
-    const currentHash = method === 'password' && (await this.hash(user.email, current));
-    const hash = await this.hash(user.email, password);
+    const currentHash = signedInBy === 'password' && (await this.hash(user.email, current));
+    const passwordHash = await this.hash(user.email, password);
 
     await this.database.transaction(async (manager) => {
-      await manager.query(LOCK_USER, [user.email]);
+      await lockUser(manager, user.email);
       const session = await findSession(manager, tokenId);
       if (currentHash && !covers(await findOpened(manager, user.email, currentHash), session)) {
         throw new Refusal('INVALID', 'The current password is wrong.');
       }
-      if (session.isVerified) await manager.query(SET_FOR_USER, [user.id, hash]);
-      else await manager.query(SET_FOR_MEMBERS, [session.memberIds, hash]);
+      if (session.isVerified) {
+        await manager.update(UserEntity, user.id, { passwordHash });
+        await manager.update(MemberEntity, { userId: user.id }, { passwordHash: null });
+      } else {
+        await manager.update(MemberEntity, { id: In(session.memberIds) }, { passwordHash });
+      }
       await manager.query(END_OTHER_SESSIONS, [tokenId]);
     });
   }
 
   /** An unknown address costs the same work, so that the time taken does not give it away. */
   private async hash(email: string, password: string): Promise<string> {
-    const [user] = await this.database.query<{ salt: string }[]>(FIND_SALT, [email]);
-    return hashPassword(password, user?.salt ?? email);
+    const user = await this.database.manager.findOne(UserEntity, {
+      select: { id: true, passwordSalt: true },
+      where: { email, externalId: IsNull() },
+    });
+    return hashPassword(password, user?.passwordSalt ?? email);
   }
 }
 
-/** For a membership that an invitation has just made. */
-export async function setMemberPassword(manager: EntityManager, memberId: string, hash: string) {
-  await manager.query(SET_FOR_MEMBERS, [[memberId], hash]);
+/** A sign-in and a change take turns, so that an old password opens no session after the change. */
+async function lockUser(manager: EntityManager, email: string): Promise<void> {
+  const where = { email, externalId: IsNull() };
+  await manager.findOne(UserEntity, { where, lock: { mode: 'for_no_key_update' } });
 }
 
 async function findOpened(manager: EntityManager, email: string, hash: string) {
@@ -104,13 +98,13 @@ async function findOpened(manager: EntityManager, email: string, hash: string) {
   return opened;
 }
 
-async function findSession(manager: EntityManager, tokenId: string): Promise<Session> {
-  const [session] = await manager.query<Session[]>(FIND_SESSION, [tokenId]);
-  if (session?.method === 'link' || session?.method === 'password') return session;
+async function findSession(manager: EntityManager, tokenId: string): Promise<TokenEntity> {
+  const session = await manager.findOneBy(TokenEntity, { id: tokenId });
+  if (session?.signedInBy === 'link' || session?.signedInBy === 'password') return session;
   throw new Refusal('FORBIDDEN', 'To set a password, sign in with a link or a password.');
 }
 
-function covers(opened: Opened | undefined, session: Session): boolean {
+function covers(opened: Opened | undefined, session: TokenEntity): boolean {
   if (!opened) return false;
   if (session.isVerified) return opened.isVerified;
   return session.memberIds.some((id) => opened.memberIds.includes(id));

@@ -1,11 +1,12 @@
 import { Refusal } from '@holdpoint/core';
 import { type SignInMethod, TokenEntity } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import { InjectRepository } from '@nestjs/typeorm';
+import { type EntityManager, IsNull, Not, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from '../actor';
 import { generateSecret, hashSecret } from '../token-secret';
-import { type Device, toDevice } from './attempts';
+import { type Device, toDevice } from './sign-in-throttle';
 
 const LIFETIME = '14 days';
 
@@ -61,27 +62,25 @@ const SWITCH = `
   )
   SELECT expires_at AS "expiresAt" FROM switched`;
 
-const END = 'DELETE FROM tokens WHERE hash = $1 AND signed_in_by IS NOT NULL';
-
 /** A session is a token that a browser keeps in a cookie, so all that ends a token ends it too. */
 @Injectable()
 export class Sessions {
-  constructor(private readonly database: DataSource) {}
+  constructor(@InjectRepository(TokenEntity) private readonly tokens: Repository<TokenEntity>) {}
 
   /** Those that the actor can switch between. An API token has only its own. */
   organizations({ tokenId }: Actor): Promise<{ id: string; name: string }[]> {
-    return this.database.query(FIND_ORGANIZATIONS, [tokenId]);
+    return this.tokens.query(FIND_ORGANIZATIONS, [tokenId]);
   }
 
   /** Null for an API token. */
   async methodOf({ tokenId }: Actor): Promise<SignInMethod | null> {
-    const token = await this.database.manager.findOneBy(TokenEntity, { id: tokenId });
+    const token = await this.tokens.findOneBy({ id: tokenId });
     return token?.signedInBy ?? null;
   }
 
   async switchTo({ tokenId }: Actor, organizationId: string): Promise<OpenedSession> {
     const secret = generateSecret();
-    const [session] = await this.database.query<{ expiresAt: Date }[]>(SWITCH, [
+    const [session] = await this.tokens.query<{ expiresAt: Date }[]>(SWITCH, [
       tokenId,
       organizationId,
       uuid(),
@@ -92,7 +91,7 @@ export class Sessions {
   }
 
   async end(secret: string): Promise<void> {
-    await this.database.query(END, [hashSecret(secret)]);
+    await this.tokens.delete({ hash: hashSecret(secret), signedInBy: Not(IsNull()) });
   }
 }
 

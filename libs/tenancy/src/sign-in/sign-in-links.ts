@@ -1,26 +1,17 @@
 import { Refusal } from '@holdpoint/core';
+import {
+  MemberEntity,
+  OrganizationEntity,
+  SignInLinkEntity,
+  UserEntity,
+} from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { DataSource, Raw } from 'typeorm';
 import { parseEmail } from '../names';
 import { generateSecret, hashSecret } from '../token-secret';
 import { type OpenedSession, openSession } from './sessions';
 
 const LIFETIME = '15 minutes';
-
-const ISSUE = `
-  WITH expired AS (DELETE FROM sign_in_links WHERE expires_at < now())
-  INSERT INTO sign_in_links (hash, member_id, expires_at)
-  SELECT $1, m.id, now() + interval '${LIFETIME}'
-  FROM members m
-  JOIN users u ON u.id = m.user_id
-  JOIN organizations o ON o.id = m.organization_id
-  WHERE u.email = $2 AND u.external_id IS NULL AND ($3::text IS NULL OR o.name = $3)
-  ORDER BY m.created_at, m.id LIMIT 1
-  RETURNING member_id`;
-
-const SPEND = `
-  WITH spent AS (DELETE FROM sign_in_links WHERE hash = $1 AND expires_at > now() RETURNING member_id)
-  SELECT m.id, m.user_id AS "userId" FROM spent JOIN members m ON m.id = spent.member_id`;
 
 export interface LinkRequest {
   /** Where the console is, with no slash at the end. */
@@ -37,30 +28,43 @@ export class SignInLinks {
   /** For whoever holds the database's own credentials: it checks no permission. */
   async issue({ url, organizationName, ...request }: LinkRequest): Promise<string> {
     const email = parseEmail(request.email);
-    const secret = generateSecret();
-    const issued = await this.database.query<unknown[]>(ISSUE, [
-      hashSecret(secret),
-      email,
-      organizationName,
-    ]);
-    if (issued.length === 0) {
+    const members = this.database
+      .createQueryBuilder(MemberEntity, 'member')
+      .innerJoin(UserEntity, 'u', 'u.id = member.userId AND u.externalId IS NULL')
+      .innerJoin(OrganizationEntity, 'o', 'o.id = member.organizationId')
+      .where('u.email = :email', { email });
+    if (organizationName !== undefined)
+      members.andWhere('o.name = :organizationName', { organizationName });
+    const member = await members.orderBy('member.createdAt').addOrderBy('member.id').getOne();
+    if (!member) {
       const where = organizationName === undefined ? 'any organization' : `"${organizationName}"`;
       throw new Refusal(
         'NOT_FOUND',
         `${email} is not a member of ${where}. Add them with \`holdpoint admin add-member\`.`,
       );
     }
+    const secret = generateSecret();
+    const links = this.database.getRepository(SignInLinkEntity);
+    await links.delete({ expiresAt: Raw((time) => `${time} < now()`) });
+    await links.insert({
+      hash: hashSecret(secret),
+      memberId: member.id,
+      expiresAt: () => `now() + interval '${LIFETIME}'`,
+    });
     // A browser never sends the fragment, so no log or link preview sees it.
     return `${url}/sign-in/link#${secret}`;
   }
 
   redeem(secret: string): Promise<OpenedSession> {
     return this.database.transaction(async (manager) => {
-      const [member] = await manager.query<{ id: string; userId: string }[]>(SPEND, [
-        hashSecret(secret),
-      ]);
-      if (!member) throw new Refusal('UNAUTHENTICATED', 'This link has expired or has been used.');
-      const { id, userId } = member;
+      const hash = hashSecret(secret);
+      const link = await manager.findOne(SignInLinkEntity, {
+        where: { hash, expiresAt: Raw((time) => `${time} > now()`) },
+        lock: { mode: 'pessimistic_write' },
+      });
+      if (!link) throw new Refusal('UNAUTHENTICATED', 'This link has expired or has been used.');
+      await manager.delete(SignInLinkEntity, { hash });
+      const { id, userId } = await manager.findOneByOrFail(MemberEntity, { id: link.memberId });
       return openSession(manager, { userId, method: 'link', isVerified: true, memberIds: [id] });
     });
   }

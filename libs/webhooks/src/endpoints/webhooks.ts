@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { AuditLog } from '@holdpoint/audit';
 import { Settings } from '@holdpoint/config';
 import {
   LIMITS,
@@ -22,14 +21,15 @@ import {
   authorize,
   can,
   checkVersion,
-  editOrganization,
   forbidden,
+  OrganizationEditor,
   toVersion,
   type VersionedWrite,
 } from '@holdpoint/tenancy';
 import { isClearlyBlocked } from '@holdpoint/tools';
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import { InjectRepository } from '@nestjs/typeorm';
+import { type EntityManager, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { purposeOf } from './seal-purpose';
 
@@ -50,16 +50,18 @@ interface WebhookKey extends VersionedWrite {
 @Injectable()
 export class Webhooks {
   constructor(
-    private readonly database: DataSource,
+    @InjectRepository(WebhookEntity) private readonly webhooks: Repository<WebhookEntity>,
+    @InjectRepository(WebhookDeliveryEntity)
+    private readonly outbox: Repository<WebhookDeliveryEntity>,
     private readonly keyring: Keyring,
     private readonly settings: Settings,
-    private readonly log: AuditLog,
+    private readonly organization: OrganizationEditor,
   ) {}
 
   async list(actor: Actor): Promise<WebhookEntity[]> {
     if (!can(actor, MANAGE)) return [];
     const where = { organizationId: actor.organizationId };
-    return this.database.manager.find(WebhookEntity, { where, order: { id: 'ASC' } });
+    return this.webhooks.find({ where, order: { id: 'ASC' } });
   }
 
   deliveries(
@@ -68,7 +70,7 @@ export class Webhooks {
     page: PageRequest,
   ): Promise<Page<WebhookDeliveryEntity>> {
     authorize(actor, MANAGE, { organizationId });
-    const all = this.database.createQueryBuilder(WebhookDeliveryEntity, 'delivery');
+    const all = this.outbox.createQueryBuilder('delivery');
     return readPage(all.where({ webhookId: id }), page);
   }
 
@@ -90,7 +92,7 @@ export class Webhooks {
         events: parseEvents(events ?? WEBHOOK_EVENTS),
         sealedSecret: this.keyring.seal(secret, purposeOf(key, 'secret')),
       });
-      return own(manager, actor, key.id);
+      return findOwn(manager, actor, key.id);
     });
     return { webhook, secret };
   }
@@ -98,14 +100,14 @@ export class Webhooks {
   update(actor: Actor, input: WebhookKey & Choices): Promise<WebhookEntity> {
     const { webhookId: id, url, format, events } = input;
     return this.edit(actor, 'webhook_changed', async (manager) => {
-      const webhook = await own(manager, actor, id);
+      const webhook = await findOwn(manager, actor, id);
       const changes = {
         ...(url != null && this.address(webhook, url)),
         format: format ?? webhook.format,
         events: parseEvents(events ?? webhook.events),
       };
       checkWebhookVersion(input, webhook, {
-        ...toShown(webhook),
+        ...toShfindOwn(webhook),
         format: changes.format,
         events: changes.events,
         ...(changes.origin && { url: `a new one at ${changes.origin}` }),
@@ -122,8 +124,8 @@ export class Webhooks {
   ): Promise<{ webhook: WebhookEntity; secret: string }> {
     const secret = newSecret();
     const webhook = await this.edit(actor, 'webhook_secret_rotated', async (manager) => {
-      const webhook = await own(manager, actor, key.webhookId);
-      checkWebhookVersion(key, webhook, { ...toShown(webhook), secret: 'a new one' });
+      const webhook = await findOwn(manager, actor, key.webhookId);
+      checkWebhookVersion(key, webhook, { ...toShfindOwn(webhook), secret: 'a new one' });
       const sealedSecret = this.keyring.seal(secret, purposeOf(webhook, 'secret'));
       await manager.update(WebhookEntity, webhook.id, { sealedSecret });
       return Object.assign(webhook, { sealedSecret });
@@ -134,7 +136,7 @@ export class Webhooks {
   /** Its deliveries are never claimed or listed again, and go when they are pruned. */
   async delete(actor: Actor, key: WebhookKey): Promise<void> {
     await this.edit(actor, 'webhook_deleted', async (manager) => {
-      const webhook = await own(manager, actor, key.webhookId);
+      const webhook = await findOwn(manager, actor, key.webhookId);
       checkWebhookVersion(key, webhook, null);
       await manager.delete(WebhookEntity, webhook.id);
       return webhook;
@@ -151,16 +153,16 @@ export class Webhooks {
     type: `webhook_${'created' | 'changed' | 'secret_rotated' | 'deleted'}`,
     change: (manager: EntityManager) => Promise<WebhookEntity>,
   ): Promise<WebhookEntity> {
-    return editOrganization(this.database, this.log, actor, MANAGE, async ({ editor, manager }) => {
+    return this.organization.edit(actor, MANAGE, async ({ manager, record }) => {
       const webhook = await change(manager);
       const { id, origin, format, events } = webhook;
-      await this.log.record(manager, editor, { type, webhook: { id, origin, format, events } });
+      await record({ type, webhook: { id, origin, format, events } });
       return webhook;
     });
   }
 }
 
-async function own(manager: EntityManager, { organizationId }: Actor, id: string) {
+async function findOwn(manager: EntityManager, { organizationId }: Actor, id: string) {
   const webhook = await manager.findOneBy(WebhookEntity, { id, organizationId });
   if (!webhook) throw forbidden(MANAGE);
   return webhook;
@@ -180,12 +182,12 @@ function checkWebhookVersion(key: WebhookKey, webhook: WebhookEntity, proposed: 
   checkVersion(key, {
     subject: 'The webhook',
     currentVersion: toWebhookVersion(webhook),
-    current: toShown(webhook),
+    current: toShfindOwn(webhook),
     proposed,
   });
 }
 
-function toShown({ origin, format, events }: WebhookEntity) {
+function toShfindOwn({ origin, format, events }: WebhookEntity) {
   return { url: `${origin}/…`, format, events, secret: 'the present one' };
 }
 

@@ -1,5 +1,8 @@
 import { Refusal } from '@holdpoint/core';
-import type { DataSource, EntityManager } from 'typeorm';
+import { SignInAttemptEntity } from '@holdpoint/database';
+import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { type EntityManager, Repository } from 'typeorm';
 import { hashSecret } from '../token-secret';
 
 const WINDOW = `interval '15 minutes'`;
@@ -26,7 +29,7 @@ export interface AttemptSource {
 
 type Counter = [kind: keyof typeof FREE, ...subject: string[]];
 
-const FORGET = `
+const DELETE_EXPIRED = `
   DELETE FROM sign_in_attempts WHERE subject IN (
     SELECT subject FROM sign_in_attempts WHERE expires_at < now() FOR UPDATE SKIP LOCKED
   )`;
@@ -42,46 +45,51 @@ const COUNT = `
     least(expires_at, expires_at - ${WINDOW} + 2 ^ least(count - $2 - 1, 10) * interval '1 second') - now()
   ))::integer ELSE 0 END AS "waitSeconds"`;
 
-const UNCOUNT = 'UPDATE sign_in_attempts SET count = count - 1 WHERE subject = $1';
-
 export function toDevice(email: string, isVerified: boolean, organizationId: string): Device {
   return { email, scope: isVerified ? 'verified' : organizationId };
 }
 
-/**
- * Counts right passwords too. Whoever invited an address can know one of its passwords, and could
- * otherwise set that to each guess in turn, and see for free which other memberships it opens.
- * Returns what to call if the password was right, since many people may share a client address.
- */
-export async function countSignIn(
-  database: DataSource,
-  email: string,
-  { client, device }: AttemptSource,
-): Promise<() => Promise<unknown>> {
-  const countAsStranger = async () => {
-    await count(database, ['client', client], ['emailFromClient', email, client], ['email', email]);
-    return () => database.query(UNCOUNT, [subjectOf(['client', client])]);
-  };
-  if (device?.email !== email) return countAsStranger();
-  try {
-    await countOnDevice(database, device);
-    return () => Promise.resolve();
-  } catch (error) {
-    if (error instanceof Refusal) return countAsStranger();
-    throw error;
+/** Slows the guessing of passwords, for each address, client and device. */
+@Injectable()
+export class SignInThrottle {
+  constructor(
+    @InjectRepository(SignInAttemptEntity)
+    private readonly attempts: Repository<SignInAttemptEntity>,
+  ) {}
+
+  /**
+   * Counts right passwords too. Whoever invited an address can know one of its passwords, and could
+   * otherwise set that to each guess in turn, and see for free which other memberships it opens.
+   * Returns what to call if the password was right, since many people may share a client address.
+   */
+  async countSignIn(
+    email: string,
+    { client, device }: AttemptSource,
+  ): Promise<() => Promise<unknown>> {
+    if (device?.email === email) {
+      try {
+        await this.countOnDevice(device);
+        return () => Promise.resolve();
+      } catch (error) {
+        // A device that has used up its attempts is counted as a stranger.
+        if (!(error instanceof Refusal)) throw error;
+      }
+    }
+    await this.count(['client', client], ['emailFromClient', email, client], ['email', email]);
+    return () => this.attempts.decrement({ subject: subjectOf(['client', client]) }, 'count', 1);
   }
-}
 
-export function countOnDevice(database: DataSource, { email, scope }: Device): Promise<void> {
-  return count(database, ['device', email, scope]);
-}
+  countOnDevice({ email, scope }: Device): Promise<void> {
+    return this.count(['device', email, scope]);
+  }
 
-/** A refused attempt is rolled back, so one client cannot use up what is meant for all. */
-async function count(database: DataSource, ...counters: Counter[]): Promise<void> {
-  await database.query(FORGET);
-  await database.transaction(async (manager) => {
-    for (const counter of counters) await countOrRefuse(manager, counter);
-  });
+  /** A refused attempt is rolled back, so one client cannot use up what is meant for all. */
+  private async count(...counters: Counter[]): Promise<void> {
+    await this.attempts.query(DELETE_EXPIRED);
+    await this.attempts.manager.transaction(async (manager) => {
+      for (const counter of counters) await countOrRefuse(manager, counter);
+    });
+  }
 }
 
 async function countOrRefuse(manager: EntityManager, counter: Counter): Promise<void> {
