@@ -322,7 +322,9 @@ describe("a token's rate", () => {
     );
     try {
       await waitFor(() => others.every(({ redis }) => redis.status === 'ready'));
-      for (const other of others) other.admit(id);
+      // Counts last a second, so the API's slow first request must come before them.
+      await ask((await stack.addMember()).token);
+      for (const other of others) await other.admit(id);
       await waitFor(async () => Number((await ask(token)).headers.get('retry-after')) > 20);
     } finally {
       for (const other of others) other.onApplicationShutdown();

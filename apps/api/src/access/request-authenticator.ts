@@ -58,8 +58,8 @@ export class RequestAuthenticator {
     return this.tokens.authenticate(this.readToken(request));
   }
 
-  private limitRate(actor: Actor): Actor {
-    this.rates.admit(actor.tokenId);
+  private async limitRate(actor: Actor): Promise<Actor> {
+    await this.rates.admit(actor.tokenId);
     return actor;
   }
 
