@@ -2,6 +2,7 @@ import { startModelServer } from '../../support/model-server';
 import { type Member, type StackOptions, startStack } from '../../support/stack';
 import { startToolServer } from '../../support/tool-server';
 import { waitFor } from '../../support/wait-for';
+import { gate } from '../runs/stage';
 
 export type Desk = Awaited<ReturnType<typeof startDesk>>;
 
@@ -26,7 +27,9 @@ tools:
 /** A stack with two agents, whose runs stop for approval on "hold", fail on "fail", or else answer. */
 export async function startDesk(options: StackOptions = {}) {
   const tools = await startToolServer({ refund: () => ({ refunded: true }) });
-  const model = await startModelServer(({ userMessage, step }) => {
+  const slow = gate();
+  const model = await startModelServer(async ({ userMessage, step }) => {
+    if (userMessage === 'slow') await slow.opened;
     if (userMessage === 'fail') return { status: 400, body: { error: { message: 'Refused.' } } };
     if (userMessage === 'hold' && step === 0) {
       return { calls: [{ name: 'refund', arguments: { amount: 5 } }] };
@@ -44,6 +47,8 @@ export async function startDesk(options: StackOptions = {}) {
   return {
     stack,
     toolsUrl: tools.url,
+    /** The model keeps runs with the message "slow" waiting until this is called. */
+    answerSlowRuns: slow.open,
     /** Resolves once the run has come to rest. */
     async run(member: Member, message: string, input: object = {}) {
       const { agentRun } = dataOf(

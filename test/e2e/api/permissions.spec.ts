@@ -195,6 +195,7 @@ test('every query, mutation, node type and list has its row here', async () => {
     'nextTicks',
     'node',
     'overview',
+    'pausedQueues',
     'previewRules',
     'viewer',
     'workers',
@@ -367,12 +368,15 @@ test('the overview counts exactly the runs that the caller may list', async () =
   expect(counts.size).toBeGreaterThan(1);
 });
 
-test.each(['workers { id }', 'backlog { due }'])('%s is only for operators', async (field) => {
-  for (const caller of CALLERS) {
-    const code = codeOf(await people[caller].graphql(`{ ${field} }`));
-    expect([caller, code]).toEqual([caller, caller === 'operator' ? 'OK' : 'FORBIDDEN']);
-  }
-});
+test.each(['workers { id }', 'backlog { due }', 'pausedQueues'])(
+  '%s is only for operators',
+  async (field) => {
+    for (const caller of CALLERS) {
+      const code = codeOf(await people[caller].graphql(`{ ${field} }`));
+      expect([caller, code]).toEqual([caller, caller === 'operator' ? 'OK' : 'FORBIDDEN']);
+    }
+  },
+);
 
 test('viewer describes the caller and nobody else, also when requests overlap', async () => {
   const query = '{ result: viewer { role isOperator user { id } organization { id } } }';
