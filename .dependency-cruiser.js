@@ -28,6 +28,15 @@ module.exports = {
       { path: '^libs/core/' },
       { path: '^libs/', pathNot: '^libs/(core|contract)/' },
     ),
+    forbid('core-files-form-no-cycle', { path: '^libs/core/' }, { circular: true }),
+    {
+      ...forbid(
+        'core-folders-form-no-cycle',
+        { path: '^libs/core/src/[^/]+$' },
+        { circular: true },
+      ),
+      scope: 'folder',
+    },
     forbid('contract-imports-nothing', { path: '^libs/contract/' }, { pathNot: '^libs/contract/' }),
     forbid(
       'core-has-no-framework-and-no-io',

@@ -28,25 +28,25 @@ export * from './holds/submission';
 export * from './journal/chain';
 export * from './journal/checkpoint-rules';
 export * from './journal/entry';
-export * from './journal/journal';
+export type * from './journal/hold';
+export type { Step } from './journal/progress';
+export * from './loop/journal';
 export * from './journal/public-key';
 export { activate } from './loop/activate';
-export type * from './loop/agent';
+export type * from './state/turn';
 export { pause } from './loop/backoff';
 export { apply, fold } from './state/fold';
 export { hasChildAtWork, listApprovers, openHolds, type RunState } from './state/run-state';
 export * from './state/views';
 export { SEARCH_TOOL } from './context/offered-tools';
 export { matchesGlob, mayMatchToolOf, verdictOn } from './holds/rules';
-export * from './hooks/hook-module';
+export * from './agent/hook-module';
 export * from './state/resting-status';
-export * from './tree/child-report';
-export * from './tree/child-start';
+export * from './tree/child-run';
 export { EventProjector, type RunEvent } from './events/event-projector';
 export { attachmentsOf, forkOf, inheritedTurns } from './forks/fork';
-export { transcriptOf, type TranscriptMessage } from './state/transcript';
-export { ACTIVITIES } from './timing/activity';
-export { courseOf, type Course } from './timing/course';
+export { transcriptOf, type TranscriptMessage } from './events/transcript';
+export { ACTIVITIES, buildTimeline, type Timeline } from './events/timeline';
 export { type Budget, parseBudget } from './agent/budget';
 export {
   awaitedChildIds,
@@ -55,7 +55,5 @@ export {
   type RunTree,
 } from './tree/allowances';
 export * from './events/announcements';
-export type { ModelGate } from './loop/model-gate';
-export type { Relative } from './writes/known-writes';
 export { warnOfRestore } from './writes/restore';
 export { listMarks } from './writes/run-writes';

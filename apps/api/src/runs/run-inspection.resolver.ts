@@ -12,8 +12,8 @@ const VERIFICATION_COST = 2000;
 /** What an engineer asks of one run: where its time went, why it waits, and whether it is intact. */
 @Resolver(() => AgentRun)
 export class RunInspectionResolver {
-  private readonly courses = new RequestLoader(
-    (actor, runs: RunEntity[]) => this.journals.courses(actor, runs),
+  private readonly timelines = new RequestLoader(
+    (actor, runs: RunEntity[]) => this.journals.timelines(actor, runs),
     (run) => `${run.id} ${run.headNumber} ${run.status}`,
   );
   private readonly states = new RequestLoader((actor, runs: RunEntity[]) =>
@@ -32,13 +32,13 @@ export class RunInspectionResolver {
 
   @ResolveField(() => [Step], { description: 'Oldest first, without those that a fork copied.' })
   async steps(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<Step[]> {
-    const { steps } = await this.courses.load(context, run);
+    const { steps } = await this.timelines.load(context, run);
     return steps.map((step) => ({ ...step, usage: step.usage && usageOf(step.usage) }));
   }
 
   @ResolveField(() => [Span], { description: 'Where its time went: in order, with no gaps.' })
   async spans(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<Span[]> {
-    const { spans } = await this.courses.load(context, run);
+    const { spans } = await this.timelines.load(context, run);
     return spans.map(({ startedAt, endedAt, ...activity }) => ({
       ...activity,
       startedAt: new Date(startedAt),

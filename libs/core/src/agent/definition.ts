@@ -212,3 +212,10 @@ export interface Rule {
   expiresMs?: number;
   onExpiry?: 'deny' | 'fail';
 }
+
+/** What a rule can know of a tool. */
+export interface RuledTool {
+  name: string;
+  aliases?: string[];
+  effect: Effect;
+}

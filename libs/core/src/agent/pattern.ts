@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
-import { assertPatternIsSmall } from '../holds/condition-pattern';
 
+const LARGEST_PATTERN = 2000;
+const REPETITION = /(\)?)\{(?:\d+,)?(\d+),?\}/g;
 /** An escape, a character class or a dot. */
 const TOKEN = /\\.|\[(?:\\.|[^\\\]])*\]|\./gs;
 /** JavaScript's `\s`. RE2's has only ASCII. */
@@ -58,4 +59,15 @@ function toRe2Spelling(token: string): string {
   }
   const members = token.slice(1).replace(/\\.|\[/gs, (member) => IN_BRACKETS[member] ?? member);
   return `[${members}`;
+}
+
+/** Compiling writes each `{n}` out, so the size is bounded first. */
+export function assertPatternIsSmall(source: string): void {
+  let size = source.length;
+  let copies = 1;
+  for (const [, group, count] of source.matchAll(REPETITION)) {
+    if (group) copies *= Math.max(Number(count), 1);
+    else size += Number(count);
+  }
+  if (size * copies > LARGEST_PATTERN) throw new Error('the pattern repeats too much');
 }

@@ -1,8 +1,8 @@
 import type { Message, ModelRequest } from '../agent/model';
-import type { Turn } from '../loop/agent';
-import { messagesOf } from '../state/history';
 import type { RunState } from '../state/run-state';
-import { pastOf, type Past } from './past';
+import type { Turn } from '../state/turn';
+import { messagesOf } from './history';
+import { type Past, pastOf } from './past';
 import { requestFor } from './request';
 
 const CHARACTERS_IN_A_TOKEN = 4;

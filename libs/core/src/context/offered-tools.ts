@@ -1,8 +1,8 @@
-import MiniSearch from 'minisearch';
 import type { CallableTool, ParsedArguments, Tool } from '../agent/tool';
 import { isJsonObject, type Json } from '../json';
-import type { Agent } from '../loop/agent';
 import type { RunState } from '../state/run-state';
+import type { Agent } from '../state/turn';
+import MiniSearch from 'minisearch';
 
 export const SEARCH_TOOL = 'search_tools';
 const SEARCH_RESULTS = 8;

@@ -1,7 +1,7 @@
 import type { Message } from '../agent/model';
-import type { Turn } from '../loop/agent';
-import { messagesOf } from '../state/history';
 import type { RunState } from '../state/run-state';
+import type { Turn } from '../state/turn';
+import { messagesOf } from './history';
 
 /** What a model may know of the conversation before this turn. */
 export interface Past {

@@ -1,9 +1,10 @@
 import type { ModelRequest } from '../agent/model';
 import { fillPrompt } from '../agent/template';
+import type { CallFacts } from '../agent/tool';
 import { applyEdit } from '../hooks/message-edits';
-import type { Turn } from '../loop/agent';
-import { stepMessages, userMessageOf } from '../state/history';
-import type { RunState } from '../state/run-state';
+import { callOf, type RunState } from '../state/run-state';
+import type { Turn } from '../state/turn';
+import { stepMessages, userMessageOf } from './history';
 import { offeredTools } from './offered-tools';
 import { pastMessages, pastOf } from './past';
 
@@ -28,5 +29,22 @@ export function requestFor(turn: Turn, state: RunState): ModelRequest {
     ...applyEdit({ instructions, messages: [...messages, ...stepMessages(state)] }, preparation),
     tools: tools.filter(({ name }) => preparation?.tools?.includes(name) ?? true),
     outputSchema: turn.agent.output?.schema,
+  };
+}
+
+/** What a tool is told about the call that it serves. */
+export function toCallFacts(turn: Turn, state: RunState, callId: string): CallFacts {
+  const call = callOf(state, callId);
+  return {
+    run: turn.run,
+    callId,
+    source: call.editedFrom ? call.arguments : call.source,
+    messages: () => {
+      const { messages } = requestFor(turn, state);
+      return messages.slice(
+        0,
+        messages.findLastIndex(({ role }) => role === 'assistant'),
+      );
+    },
   };
 }

@@ -4,17 +4,13 @@ import type {
   EventType,
   RunEvent as ContractEvent,
 } from '@holdpoint/contract';
-import type { CheckpointBody, Entry, Hold, Step } from '../journal/entry';
+import { isRetryable } from '../failure';
+import type { CheckpointBody, Entry } from '../journal/entry';
+import type { Hold } from '../journal/hold';
+import type { Call, Step } from '../journal/progress';
 import { isJsonObject, type Json } from '../json';
 import { apply, fold } from '../state/fold';
-import {
-  type Call,
-  callOf,
-  isSettled,
-  latestCalls,
-  openHolds,
-  type RunState,
-} from '../state/run-state';
+import { callOf, isSettled, latestCalls, openHolds, type RunState } from '../state/run-state';
 import {
   isResultWithheld,
   latestText,
@@ -22,7 +18,6 @@ import {
   toolCallView,
   type ToolCallView,
 } from '../state/views';
-import { isRetryable } from '../failure';
 
 /** An event as the server holds it, before it is serialized for a client. */
 export type RunEvent = ContractEvent<ToolCallView, Date>;

@@ -1,11 +1,11 @@
 import type { Attachment } from '../agent/model';
 import { NO_USAGE } from '../agent/usage';
 import type { Started } from '../journal/entry';
+import type { Call, CopiedCall, CopiedTurn, Fork } from '../journal/progress';
 import { LIMITS, refuseLargerThan } from '../limits';
 import { Refusal } from '../refusal';
-import { fold } from '../state/fold';
-import { callsOf, isInDoubt, isSettled, type Call, type RunState } from '../state/run-state';
-import { restoreProgress, type CopiedCall, type CopiedTurn, type Fork } from './copied-turn';
+import { fold, restoreProgress } from '../state/fold';
+import { callsOf, isInDoubt, isSettled, type RunState } from '../state/run-state';
 
 type ModelChoice = Pick<Started, 'backend' | 'model'>;
 

@@ -1,12 +1,12 @@
 import type { Rule } from '../agent/definition';
-import type { Hold } from '../journal/entry';
-import { toIdentities, isSamePerson, type Person } from '../person';
+import type { Hold } from '../journal/hold';
+import { isSamePerson, type Person, toIdentities } from '../person';
 import { isOverdue } from './expiry';
 
 export type Requirement = Pick<Rule, 'by' | 'quorum' | 'notRequester'>;
 
 /** Who may still vote under one requirement. Plain data, so that SQL can ask the same question. */
-export interface Electorate {
+export interface EligibleApprovers {
   principals: string[];
   /** The identities of people who do not count. */
   excluded: string[];
@@ -30,7 +30,10 @@ export function requirementsOf({ rules }: Pick<Hold, 'rules'>): Requirement[] {
   return rules.length > 0 ? rules : [{}];
 }
 
-export function electorateOf({ by, notRequester }: Requirement, requester: Person): Electorate {
+export function findEligibleApprovers(
+  { by, notRequester }: Requirement,
+  requester: Person,
+): EligibleApprovers {
   return {
     principals: by?.map((name) => name.toLowerCase()) ?? [
       'role:owner',
@@ -42,7 +45,7 @@ export function electorateOf({ by, notRequester }: Requirement, requester: Perso
 }
 
 function admits(requirement: Requirement, person: Person, requester: Person): boolean {
-  const { principals, excluded } = electorateOf(requirement, requester);
+  const { principals, excluded } = findEligibleApprovers(requirement, requester);
   return (
     !toIdentities(person).some((identity) => excluded.includes(identity)) &&
     principalsOf(person).some((name) => principals.includes(name))

@@ -1,8 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
-
-const LARGEST_PATTERN = 2000;
-const REPETITION = /(\)?)\{(?:\d+,)?(\d+),?\}/g;
+import { assertPatternIsSmall } from '../agent/pattern';
 
 const compiled = new LRUCache<string, RE2JS>({ max: 256 });
 
@@ -14,15 +12,4 @@ export function patternOf(source: string): RE2JS {
   pattern = RE2JS.compile(source);
   compiled.set(source, pattern);
   return pattern;
-}
-
-/** Compiling writes each `{n}` out, so the size is bounded first. */
-export function assertPatternIsSmall(source: string): void {
-  let size = source.length;
-  let copies = 1;
-  for (const [, group, count] of source.matchAll(REPETITION)) {
-    if (group) copies *= Math.max(Number(count), 1);
-    else size += Number(count);
-  }
-  if (size * copies > LARGEST_PATTERN) throw new Error('the pattern repeats too much');
 }

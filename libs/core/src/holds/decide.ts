@@ -1,11 +1,12 @@
 import type { Rule } from '../agent/definition';
 import type { Tool } from '../agent/tool';
-import type { Decided, Entry, Held, Hold } from '../journal/entry';
+import type { Entry } from '../journal/entry';
+import type { Decided, Held, Hold } from '../journal/hold';
 import { canonicalJson, type Json, type JsonObject } from '../json';
 import { LIMITS, refuseLargerThan } from '../limits';
-import { holdId } from '../state/ids';
 import { type Person, runUserOf } from '../person';
 import { Refusal } from '../refusal';
+import { holdId } from '../state/ids';
 import type { RunState } from '../state/run-state';
 import { isApproverOf, isMet } from './approvers';
 import { expiryOf } from './expiry';
@@ -13,7 +14,7 @@ import { rulesFor, unionOf, verdictOn } from './rules';
 import type { Decision } from './submission';
 
 /** The run that owns a hold, and what an edit of it is checked against. */
-export interface Deciding {
+export interface DecisionContext {
   state: RunState;
   now: number;
   organizationRules: Rule[];
@@ -24,7 +25,12 @@ export interface Deciding {
 type Proposal = Pick<Held, 'arguments' | 'rules' | 'reason' | 'expiry' | 'result'>;
 
 /** The entries that record one decision, which `admitSubmission` has let through. */
-export function decide(deciding: Deciding, hold: Hold, decision: Decision, by: Person): Entry[] {
+export function decide(
+  deciding: DecisionContext,
+  hold: Hold,
+  decision: Decision,
+  by: Person,
+): Entry[] {
   const requester = deciding.state.start.user;
   const reason = decision.reason ?? undefined;
   refuseLargerThan(LIMITS.decisionReasonBytes, 'reason', reason ?? '');
@@ -52,7 +58,7 @@ export function decide(deciding: Deciding, hold: Hold, decision: Decision, by: P
   return [{ ...vote, ...changes, outcome: 'replaced' }, successor];
 }
 
-function editIn(decision: Decision, hold: Hold, deciding: Deciding): Proposal | undefined {
+function editIn(decision: Decision, hold: Hold, deciding: DecisionContext): Proposal | undefined {
   if (isSame(decision.arguments ?? hold.arguments, hold.arguments)) return undefined;
   const { editing } = hold;
   if (!decision.approved || !editing) {

@@ -1,5 +1,6 @@
 import type { Rule } from '../agent/definition';
-import type { Entry, Expiry, Hold } from '../journal/entry';
+import type { Entry } from '../journal/entry';
+import type { Expiry, Hold } from '../journal/hold';
 import { openHolds, type RunState } from '../state/run-state';
 
 /** The earliest deadline and the sterner action, so that no rule can soften another. */

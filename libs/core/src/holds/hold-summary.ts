@@ -1,13 +1,13 @@
 import { toIdentities } from '../person';
 import { openHolds, type RunState } from '../state/run-state';
-import { electorateOf, requirementsOf, type Electorate } from './approvers';
+import { findEligibleApprovers, requirementsOf, type EligibleApprovers } from './approvers';
 
 /** What lists and the sweep must know of a run's holds, without reading its checkpoints. */
 export interface HoldSummary {
   /** Whom any hold has named, open or settled. They may see the run. */
   named: string[];
   /** Who may decide something now, and until when. */
-  awaiting: (Electorate & { until?: number })[];
+  awaiting: (EligibleApprovers & { until?: number })[];
   /** How many of the run's own holds are open, and how many of those are on calls in doubt. */
   counts: { open: number; inDoubt: number };
   /** When the first of the run's own open holds is overdue. */
@@ -27,7 +27,7 @@ export function holdSummary(state: RunState): HoldSummary {
     named: [...new Set(named.map((name) => name.toLowerCase()))],
     awaiting: open.flatMap((hold) =>
       requirementsOf(hold).map((requirement) => {
-        const { principals, excluded } = electorateOf(requirement, state.start.user);
+        const { principals, excluded } = findEligibleApprovers(requirement, state.start.user);
         const voters = hold.votes.flatMap(toIdentities);
         return { principals, excluded: [...excluded, ...voters], until: hold.expiry?.at };
       }),

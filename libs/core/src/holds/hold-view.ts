@@ -1,6 +1,6 @@
 import type { HoldKind, HoldOutcome } from '@holdpoint/contract';
 import type { Rule } from '../agent/definition';
-import type { Hold } from '../journal/entry';
+import type { Hold } from '../journal/hold';
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';
 import { openHolds, type RunState } from '../state/run-state';

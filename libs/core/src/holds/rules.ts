@@ -1,16 +1,10 @@
-import type { Effect, Rule } from '../agent/definition';
+import type { Rule, RuledTool } from '../agent/definition';
 import { fillTemplate, templateScope } from '../agent/template';
 import type { RunIdentity } from '../agent/tool';
 import { canonicalJson, type JsonObject } from '../json';
 import { conditionMatcher } from './condition';
 
 const REASON_CHARACTERS = 16_384;
-
-export interface RuledTool {
-  name: string;
-  aliases?: string[];
-  effect: Effect;
-}
 
 /** A call, or without `tool` the user's message. */
 interface Subject {

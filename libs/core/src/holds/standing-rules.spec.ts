@@ -1,6 +1,6 @@
 import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
 import { forkOf } from '../forks/fork';
-import { childReport } from '../tree/child-report';
+import { childReport } from '../tree/child-run';
 
 const PAY = { id: 'pay', name: 'pay', arguments: '{}' };
 const ask = (more = {}) => ({ on: 'tool_call', tools: ['pay'], action: 'ask', ...more });

@@ -1,4 +1,4 @@
-import type { Hold, Settlement } from '../journal/entry';
+import type { Hold, Settlement } from '../journal/hold';
 import type { Json } from '../json';
 import { isSamePerson, type Person } from '../person';
 import { Refusal } from '../refusal';

@@ -1,8 +1,8 @@
 import { answeringAgent, MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
+import { HOOK_NAMES } from '../agent/hook-module';
 import { EventProjector } from '../events/event-projector';
-import { transcriptOf } from '../state/transcript';
+import { transcriptOf } from '../events/transcript';
 import { latestText, toolCallsOf } from '../state/views';
-import { HOOK_NAMES } from './hook-module';
 
 const PAY = { id: 'pay', name: 'pay', arguments: '{"amount":5}' };
 

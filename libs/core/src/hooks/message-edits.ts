@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import type { HookMessage } from '../agent/hook-module';
 import type { Attachment, Message, ModelRequest } from '../agent/model';
 import type { RequestEdit } from '../journal/entry';
 import { canonicalJson } from '../json';
-import type { HookMessage } from './hook-module';
 
 type Editable = Pick<ModelRequest, 'instructions' | 'messages'>;
 

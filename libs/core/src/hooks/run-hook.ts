@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Turn } from '../loop/agent';
-import type { HookInputs, HookName } from './hook-module';
+import type { HookInputs, HookName } from '../agent/hook-module';
+import type { Turn } from '../state/turn';
 
 export class HookFailure extends Error {}
 

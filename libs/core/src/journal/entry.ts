@@ -1,21 +1,20 @@
-import type { HoldKind } from '@holdpoint/contract';
 import type { Budget } from '../agent/budget';
 import type { Effect, Rule } from '../agent/definition';
-import type { Attachment, Message, NativeOutput, RequestedCall, Usage } from '../agent/model';
+import type { Attachment, Message, Usage } from '../agent/model';
 import type {
   AgentChoice,
-  AttemptOutcome,
   ApprovalNeed,
+  AttemptOutcome,
   AttemptReport,
   CallError,
   Suspension,
 } from '../agent/tool';
 import type { Failure } from '../failure';
-import type { Fork } from '../forks/copied-turn';
-import type { RuledTool } from '../holds/rules';
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';
-import type { Format1Write, Sending, Write } from '../writes/write';
+import type { Decided, Held, Hold } from './hold';
+import type { Compacted, Fork, Step } from './progress';
+import type { Format1Write, Write } from './write';
 
 /** The format of the checkpoints that this release writes, and the newest that it reads. */
 export const CHECKPOINT_FORMAT = 2;
@@ -108,25 +107,6 @@ export interface Streamed {
   reasoning?: string;
 }
 
-export interface StepCall extends RequestedCall {
-  /** The id that the provider knows the call by, where that is not `id`. */
-  providerId?: string;
-}
-
-export interface Step {
-  type: 'step';
-  text: string;
-  reasoning?: string;
-  calls: StepCall[];
-  usage: Usage;
-  /** Absent also where it held a secret. */
-  native?: NativeOutput;
-  /** Nobody is shown its text, because `modifyOutput` has not seen it. */
-  withheld?: true;
-  /** No model reads a result of its calls before `afterToolCall` has seen it. */
-  reviewsResults?: true;
-}
-
 /** Committed before the call is sent, so that a crash can never hide it. */
 export interface Attempt {
   type: 'attempt';
@@ -146,75 +126,6 @@ export interface Result extends AttemptReport {
   durationMs: number;
   /** From a worker that no longer held the run. */
   late?: true;
-}
-
-export interface Held {
-  type: 'held';
-  holdId: string;
-  kind: HoldKind;
-  /** Both are absent for a hold on the input. */
-  callId?: string;
-  toolName?: string;
-  toolDescription?: string;
-  /** Milliseconds since 1970, on the database's clock. */
-  openedAt?: number;
-  /** The doubtful attempt that an approval would make again. */
-  sent?: Sending;
-  /** The ids of the earlier writes, or the restore, that its reason warns of. */
-  concerns?: string[];
-  /** With `concerns`: the call's own id as a write, since it may be sent under another's key or never. */
-  writeId?: string;
-  /** What an approval lets run. */
-  arguments: JsonObject;
-  reason?: string;
-  /** The rules that must all be met, as they stood when the call was held. */
-  rules: Rule[];
-  /** The approvals so far. A hold that replaces another may begin with its editor's. */
-  votes: Person[];
-  expiry?: Expiry;
-  /** What an approver says a call in doubt returned, while others have yet to agree. */
-  result?: Json;
-  /** All that an edit is checked against, so that deciding needs no worker and no tool server. */
-  editing?: { tool: RuledTool; parameters: JsonObject; rules: Rule[] };
-}
-
-export interface Expiry {
-  /** Milliseconds since 1970, on the database's clock. */
-  at: number;
-  action: 'deny' | 'fail';
-}
-
-export interface Decided {
-  type: 'decided';
-  holdId: string;
-  by: Person;
-  /** Milliseconds since 1970, on the database's clock. */
-  at?: number;
-  /** `counted`: more approvals are needed. `replaced`: so they are for an edit, on a new hold. */
-  outcome: 'approved' | 'denied' | 'counted' | 'replaced';
-  reason?: string;
-  /** An edit, and the rules that apply after it. */
-  arguments?: JsonObject;
-  rules?: Rule[];
-  /** The answer to a question, or what a call in doubt really returned. */
-  result?: Json;
-}
-
-export type Settlement =
-  | { kind: 'approved' | 'denied' | 'replaced'; by: Person; reason?: string }
-  | { kind: 'cancelled'; by?: Person }
-  | { kind: 'late_result' | 'child_ended' | 'expired' | 'withdrawn' };
-
-export interface Hold extends Omit<Held, 'type'> {
-  /** Those made on this very hold, oldest first. */
-  decisions?: Omit<Decided, 'type' | 'holdId' | 'rules'>[];
-  settlement?: Settlement;
-  /** Set for display: it was open in a database that has since been restored. */
-  isAfterRestore?: true;
-  /** How long it was open before people approved or denied it. */
-  waitedMs?: number;
-  /** For a descendant's hold: the run that has it, and the call of this run that leads there. */
-  child?: { runId: string; agentName: string; callId: string };
 }
 
 /** Committed together with the child run, which is therefore never in doubt or doubled. */
@@ -241,14 +152,6 @@ export interface ChildReported {
   isOutOfBudget?: boolean;
   /** Once the child has ended. */
   writes?: (Write | Format1Write)[];
-}
-
-/** From here on, the model reads the summary in place of the turns that it covers. */
-export interface Compacted {
-  type: 'compacted';
-  summary: string;
-  throughTurn: number;
-  usage: Usage;
 }
 
 /** A hook's change to a request. A pair of places stands for messages that it left as they were. */

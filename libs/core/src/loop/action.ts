@@ -2,7 +2,7 @@ import type { CallableTool, Suspension } from '../agent/tool';
 import type { Past } from '../context/past';
 import type { Failure } from '../failure';
 import type { Attempt, Entry } from '../journal/entry';
-import type { Rest } from '../journal/journal';
+import type { Rest } from './journal';
 
 export interface PlannedAttempt {
   entry: Attempt;
@@ -11,10 +11,10 @@ export interface PlannedAttempt {
 
 export type Action =
   /** Entries that follow from the state alone. */
-  { kind: 'record'; entries: Entry[] } | { kind: 'rest'; rest: Rest } | Effectful;
+  { kind: 'record'; entries: Entry[] } | { kind: 'rest'; rest: Rest } | SideEffect;
 
 /** What reaches outside the process, and so waits until everything before it is committed. */
-export type Effectful =
+export type SideEffect =
   | { kind: 'ask_model' }
   | { kind: 'summarise'; past: Past }
   | { kind: 'call_tools'; attempts: PlannedAttempt[] }

@@ -1,14 +1,24 @@
-import { presentable, type Failure } from '../failure';
+import type { AttemptReport } from '../agent/tool';
+import { toCallFacts } from '../context/request';
+import { type Failure, presentable } from '../failure';
 import { onError } from '../hooks/hook-entries';
 import { hasHook, HookFailure } from '../hooks/run-hook';
-import type { Journal } from '../journal/journal';
-import type { Effectful } from './action';
-import type { Turn } from './agent';
+import { callOf } from '../state/run-state';
+import type { Turn } from '../state/turn';
+import type { PlannedAttempt, SideEffect } from './action';
 import { askModel, summarise } from './ask-model';
-import { callTools } from './call-tools';
+import { backoffMs, pause } from './backoff';
+import type { Journal } from './journal';
 import { findMissingPrice, passGate } from './model-gate';
 import { paced } from './pacing';
 import { Planner } from './planner';
+
+const NOT_SENT: AttemptReport = {
+  outcome: {
+    kind: 'failed',
+    error: { code: 'not_sent', message: 'The call was never sent, and had no effect.' },
+  },
+};
 
 /**
  * Takes a claimed run as far as it can go, until it rests or is lost. An abort of `stop` drops the
@@ -31,7 +41,7 @@ export async function activate(turn: Turn, journal: Journal, stop: AbortControll
   }
 }
 
-async function perform(action: Effectful, turn: Turn, journal: Journal, stop: AbortController) {
+async function perform(action: SideEffect, turn: Turn, journal: Journal, stop: AbortController) {
   if (action.kind === 'fail') return failRun(action.failure, turn, journal);
   if (action.kind === 'suspend') {
     return journal.close({ type: 'suspended', suspension: action.suspension }, 'SUSPENDED');
@@ -60,4 +70,42 @@ async function failRun({ code, message }: Failure, turn: Turn, journal: Journal)
     if (journal.isOpen) await onError(turn, journal.state, failure);
   }
   await journal.close({ type: 'failed', failure }, 'FAILED');
+}
+
+/** Records the attempts, then sends them side by side. Each result is committed as it arrives. */
+async function callTools(turn: Turn, journal: Journal, attempts: PlannedAttempt[]): Promise<void> {
+  await pauseBeforeRepeats(journal, attempts);
+  journal.stage(...attempts.map(({ entry }) => entry));
+  if (!(await journal.commit())) return;
+  await Promise.all(attempts.map((attempt) => send(turn, journal, attempt)));
+}
+
+/** Before the attempts are recorded, so that a cancel in the meantime still stops them. */
+async function pauseBeforeRepeats({ state }: Journal, attempts: PlannedAttempt[]): Promise<void> {
+  const repeats = attempts.filter(({ entry }) => entry.effect !== 'write');
+  const errors = Math.max(0, ...repeats.map(({ entry }) => callOf(state, entry.callId).errors));
+  if (errors > 0) await pause(backoffMs(errors));
+}
+
+async function send(turn: Turn, journal: Journal, planned: PlannedAttempt): Promise<void> {
+  const { callId, arguments: args, key } = planned.entry;
+  const { attempts: attempt } = callOf(journal.state, callId);
+
+  const maySend = await journal.holdsLease();
+  const sentAt = performance.now();
+  const report = maySend
+    ? await planned.tool.call(args, {
+        ...toCallFacts(turn, journal.state, callId),
+        idempotencyKey: key,
+      })
+    : NOT_SENT;
+  const durationMs = Math.round(performance.now() - sentAt);
+  journal.stage({
+    type: 'result',
+    callId,
+    attempt,
+    durationMs,
+    ...turn.agent.redactor.report(report),
+  });
+  await journal.commit();
 }

@@ -1,19 +1,20 @@
-import type { Rule } from '../agent/definition';
+import type { Rule, RuledTool } from '../agent/definition';
 import type { Tool } from '../agent/tool';
 import { isApproverOf, isMet } from '../holds/approvers';
 import { expiryOf } from '../holds/expiry';
 import { toReviewRule, toReviewRules } from '../holds/reviewers';
-import { type RuledTool, rulesFor, unionOf, verdictOn } from '../holds/rules';
-import type { Held } from '../journal/entry';
+import { rulesFor, unionOf, verdictOn } from '../holds/rules';
+import type { Held } from '../journal/hold';
+import type { Call } from '../journal/progress';
 import { canonicalJson, type JsonObject } from '../json';
 import { type Person, runUserOf } from '../person';
 import { idempotencyKey } from '../state/ids';
-import { type Call, isInDoubt, type RunState } from '../state/run-state';
+import { isInDoubt, type RunState } from '../state/run-state';
+import type { Turn } from '../state/turn';
 import { type Concern, findConcerns } from '../writes/concerns';
 import { toFingerprints } from '../writes/fingerprints';
 import type { KnownWrite, KnownWrites } from '../writes/known-writes';
 import { findRestoreConcern } from '../writes/restore';
-import type { Turn } from './agent';
 
 const SHOWN_CONCERNS = 5;
 

@@ -1,20 +1,20 @@
 import type { Answer, ModelOutcome } from '../agent/model';
 import { priced } from '../agent/usage';
 import { summaryRequest } from '../context/compaction';
-import { pastMessages, type Past } from '../context/past';
+import { type Past, pastMessages } from '../context/past';
 import { requestFor } from '../context/request';
 import { presentable } from '../failure';
 import { modifyInput } from '../hooks/hook-entries';
 import { applyEdit } from '../hooks/message-edits';
 import { hasHook } from '../hooks/run-hook';
-import type { Step } from '../journal/entry';
-import type { Journal } from '../journal/journal';
-import type { RunState } from '../state/run-state';
-import type { Turn } from './agent';
-import { backoffMs, LONGEST_PAUSE_MS, pause } from './backoff';
+import type { Step } from '../journal/progress';
 import { identifyCalls } from '../state/ids';
-import { finalFailure } from './next-action';
+import type { RunState } from '../state/run-state';
+import type { Turn } from '../state/turn';
+import { backoffMs, LONGEST_PAUSE_MS, pause } from './backoff';
+import type { Journal } from './journal';
 import { PartialWriter } from './partial-writer';
+import { finalFailure } from './planner';
 
 const EMPTY_SUMMARY: ModelOutcome = {
   kind: 'failed',

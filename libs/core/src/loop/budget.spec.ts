@@ -3,7 +3,7 @@ import { parseBudget } from '../agent/budget';
 import { FREE } from '../agent/usage';
 import { suspensionOf } from '../state/resting-status';
 import { awaitedChildIds, newAllowances, overcommittedUnits } from '../tree/allowances';
-import { childReport } from '../tree/child-report';
+import { childReport } from '../tree/child-run';
 
 const look = { effect: 'read', call: async () => ({ outcome: { kind: 'succeeded', result: 1 } }) };
 

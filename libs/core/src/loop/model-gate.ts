@@ -1,20 +1,10 @@
 import { isUnpriced } from '../agent/usage';
 import type { Failure } from '../failure';
-import type { Journal } from '../journal/journal';
 import type { RunState } from '../state/run-state';
+import type { ModelGate, Turn } from '../state/turn';
 import { budgetOf } from '../tree/allowances';
-import type { Turn } from './agent';
 import { LONGEST_PAUSE_MS, pause } from './backoff';
-
-/** The limits that a run shares with other runs. */
-export interface ModelGate {
-  hasMonthlyLimit(): Promise<boolean>;
-  isAtMonthlyLimit(): Promise<boolean>;
-  /** How long the backend must still be left alone by this run. 0 admits one call. */
-  takeTurn(): Promise<number>;
-  /** Reports a rate limit. False when another run's call had already paused the backend. */
-  pauseBackend(retryAfterMs?: number): Promise<boolean>;
-}
+import type { Journal } from './journal';
 
 /** Starts are checked too, but a limit or a backend can change while a run is under way. */
 export async function findMissingPrice(

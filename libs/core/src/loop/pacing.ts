@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 const SLICE_MS = 20;
 
 /** A decision in pieces. Schemas and rules can make each of a thousand calls costly to plan. */
-export type Piecewise<Decision> = Generator<void, Decision, void>;
+export type Incremental<Decision> = Generator<void, Decision, void>;
 
 /** Of all runs together, since they share the event loop with the worker's beats. */
 let spentMs = 0;
@@ -11,7 +11,7 @@ let pause: Promise<void> | undefined;
 
 /** Takes a decision without holding up the process. A long one is given up once `stop` aborts. */
 export async function paced<Decision>(
-  pieces: Piecewise<Decision>,
+  pieces: Incremental<Decision>,
   stop: AbortSignal,
 ): Promise<Decision | undefined> {
   for (let ownMs = 0; ownMs < SLICE_MS || !stop.aborted;) {

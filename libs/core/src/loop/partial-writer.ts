@@ -2,7 +2,7 @@ import type { Delta } from '../agent/model';
 import type { Redactor } from '../agent/redaction';
 import { StreamRedactor } from '../agent/stream-redactor';
 import type { Streamed } from '../journal/entry';
-import type { Journal } from '../journal/journal';
+import type { Journal } from './journal';
 
 const FIRST_WRITE_MS = 40;
 const LATER_WRITES_MS = 200;

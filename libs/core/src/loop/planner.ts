@@ -1,14 +1,47 @@
-import type { Attempt, Delegated, Entry, Held } from '../journal/entry';
-import { isRuling, type PlanCheck } from '../journal/journal';
-import { type Call, callOf, type RunState } from '../state/run-state';
+import { exhaustedUnits } from '../agent/budget';
+import { dueForSummary } from '../context/compaction';
+import { openingOf, requestFor } from '../context/request';
+import { type Failure, isRetryable } from '../failure';
+import { isMet } from '../holds/approvers';
+import { expiryOf } from '../holds/expiry';
+import { verdictOn } from '../holds/rules';
+import { afterStep, modifyInput, modifyOutput, prepareStep } from '../hooks/hook-entries';
+import { hasHook } from '../hooks/run-hook';
+import type { Attempt, Delegated, Entry } from '../journal/entry';
+import type { Held } from '../journal/hold';
+import type { Call } from '../journal/progress';
+import { LIMITS } from '../limits';
+import { EXPIRED } from '../state/fold-holds';
+import { inputHoldId } from '../state/ids';
+import {
+  callOf,
+  hasChildAtWork,
+  isSettled,
+  latestCalls,
+  openHolds,
+  type RunState,
+} from '../state/run-state';
+import type { Turn } from '../state/turn';
+import { budgetOf } from '../tree/allowances';
 import { KnownWrites } from '../writes/known-writes';
 import { listWantedMarks } from '../writes/run-writes';
-import type { Action } from './action';
+import { type Action, fail, hook, record } from './action';
 import { isGuarded, listInfluences } from './admit-call';
-import type { Turn } from './agent';
-import { nextAction } from './next-action';
-import type { Piecewise } from './pacing';
-import { findTool } from './plan-call';
+import { isRuling, type PlanCheck } from './journal';
+import type { Incremental } from './pacing';
+import { findTool, planCalls } from './plan-calls';
+
+const LAPSED: Failure = {
+  code: 'approval_expired',
+  message: 'Nobody approved in time. Retry the run to ask again.',
+};
+
+const MEMBER_REMOVED: Failure = {
+  code: 'member_removed',
+  message:
+    'The member who started the run was removed, and its calls would be made in their name. ' +
+    'If they are added again, the run can be retried.',
+};
 
 /**
  * Plans as if no other run had made the same calls, which is nearly always so and costs no query.
@@ -17,7 +50,7 @@ import { findTool } from './plan-call';
 export class Planner {
   constructor(private turn: Turn) {}
 
-  plan(state: RunState): Piecewise<Action> {
+  plan(state: RunState): Incremental<Action> {
     return nextAction(this.turn, state);
   }
 
@@ -53,4 +86,137 @@ export class Planner {
     });
     return JSON.stringify(influences);
   }
+}
+
+function* nextAction(turn: Turn, state: RunState): Incremental<Action> {
+  const action = yield* planNext(turn, state);
+  if (!turn.policy || !startsWork(action)) return action;
+  if (!turn.policy.findMember(state.start.user)) return fail(MEMBER_REMOVED);
+  return turn.policy.isPaused
+    ? { kind: 'suspend', suspension: { reason: 'PAUSED', missing: [] } }
+    : action;
+}
+
+function startsWork(action: Action): boolean {
+  switch (action.kind) {
+    case 'ask_model':
+    case 'summarise':
+    case 'call_tools':
+    case 'run_hook':
+      return true;
+    case 'record':
+      return action.entries.some(({ type }) => type === 'delegated');
+    case 'rest':
+    case 'suspend':
+    case 'fail':
+      return false;
+  }
+}
+
+/** The first stage of a step that has something left to do decides what happens next. */
+function* planNext(turn: Turn, state: RunState): Incremental<Action> {
+  if (state.ending) return { kind: 'rest', rest: { status: state.ending.status } };
+  if (state.suspension) return record({ type: 'resumed' });
+  // A run that failed now would end its children in the middle of their work.
+  if (state.hasLapsed)
+    return (hasChildAtWork(state) ? waitForOthers(state) : undefined) ?? fail(LAPSED);
+  return (
+    admitInput(turn, state) ??
+    (yield* planCalls(turn, state)) ??
+    waitForOthers(state) ??
+    concludeStep(turn, state) ??
+    beginStep(turn, state)
+  );
+}
+
+function admitInput({ agent, run, now }: Turn, state: RunState): Action | undefined {
+  // The steps that a fork copied bring no approval with them.
+  if (state.steps.length > (state.start.fork?.continued?.steps.length ?? 0)) return undefined;
+  const denied = (reason?: string) =>
+    fail({ code: 'input_denied', message: `The message was denied. ${reason ?? ''}`.trim() });
+
+  const { settlement } = state.admission ?? {};
+  if (settlement?.kind === 'expired') return denied(EXPIRED);
+  if (settlement?.kind === 'denied') return denied(settlement.reason);
+  if (state.admission && !settlement) return undefined;
+  const input = state.start.message;
+  const { action, rules, reason } = verdictOn({ args: {}, input }, agent.rules, run);
+  if (action === 'pass') return undefined;
+  if (action === 'deny') return denied(reason);
+  // An approval stands unless a rule has come since that it does not meet.
+  if (state.admission && isMet({ rules }, state.admission.votes, state.start.user))
+    return undefined;
+  return record({
+    type: 'held',
+    holdId: inputHoldId(run.id, state),
+    kind: 'INPUT',
+    openedAt: now(),
+    arguments: { input },
+    reason,
+    rules,
+    votes: [],
+    expiry: expiryOf(rules, now()),
+  });
+}
+
+function waitForOthers(state: RunState): Action | undefined {
+  if (openHolds(state).length > 0) return { kind: 'rest', rest: { status: 'AWAITING_APPROVAL' } };
+  const awaitsChild = !latestCalls(state).every(isSettled);
+  return awaitsChild ? { kind: 'rest', rest: { status: 'SUSPENDED' } } : undefined;
+}
+
+function concludeStep(turn: Turn, state: RunState): Action | undefined {
+  const step = state.steps.at(-1);
+  if (!step) return undefined;
+  if (!step.isReviewed && hasHook(turn, 'afterStep'))
+    return hook(() => afterStep(turn, state, step));
+  if (step.calls.length > 0 || step.objection !== undefined) return undefined;
+
+  const parsed = turn.agent.output?.parse(step.text);
+  if (parsed?.kind === 'invalid')
+    return record({ type: 'output_rejected', problem: parsed.problem });
+  return hasHook(turn, 'modifyOutput')
+    ? hook(() => modifyOutput(turn, step.text, parsed?.output))
+    : record({ type: 'completed', output: parsed?.output });
+}
+
+function beginStep(turn: Turn, state: RunState): Action {
+  const failure = finalFailure(state, turn.agent.model.retries) ?? exhaustion(turn, state);
+  if (failure) return fail(failure);
+  const missing = exhaustedUnits(budgetOf(state, turn.agent.budget), state.usage);
+  if (missing.length > 0) return { kind: 'suspend', suspension: { reason: 'BUDGET', missing } };
+  if (state.partial.text || state.partial.reasoning) return record({ type: 'step_restarted' });
+
+  if (!state.inputEdit && hasHook(turn, 'modifyInput')) {
+    return hook(async () => ({
+      type: 'input_modified',
+      ...(await modifyInput(turn, openingOf(turn, state))),
+    }));
+  }
+  if (!state.preparation && hasHook(turn, 'prepareStep')) {
+    return hook(() => prepareStep(turn, state, requestFor(turn, state)));
+  }
+  // After the hooks: a summary is a model call too, and `prepareStep` may allow none.
+  const past = dueForSummary(turn, state);
+  return past ? { kind: 'summarise', past } : { kind: 'ask_model' };
+}
+
+/** The failure of the step in progress, once it is not to be tried again. */
+export function finalFailure({ stepFailures }: RunState, retries: number): Failure | undefined {
+  const last = stepFailures.at(-1);
+  return last && (!isRetryable(last.code) || stepFailures.length > retries) ? last : undefined;
+}
+
+function exhaustion({ agent }: Turn, state: RunState): Failure | undefined {
+  const steps = state.steps.slice(state.stepsBeforeRetry);
+  const objections = steps.flatMap(({ objection }) => objection ?? []);
+  if (objections.length > LIMITS.outputCorrections) {
+    const problem = objections.at(-1) ?? '';
+    return { code: 'invalid_output', message: `Even when corrected, the answer ${problem}` };
+  }
+  if (steps.length < agent.maxSteps) return undefined;
+  return {
+    code: 'max_steps',
+    message: `The run reached max_steps (${agent.maxSteps}) without an answer. Retry it to allow as many again.`,
+  };
 }

@@ -1,11 +1,11 @@
-import type { CallFacts, Tool, ToolChecks } from '../agent/tool';
-import { requestFor } from '../context/request';
+import type { Tool, ToolChecks } from '../agent/tool';
+import { toCallFacts } from '../context/request';
 import { beforeToolCall } from '../hooks/hook-entries';
 import { HookFailure } from '../hooks/run-hook';
 import type { Entry } from '../journal/entry';
 import { canonicalJson, type JsonObject } from '../json';
-import { callOf, type RunState } from '../state/run-state';
-import type { Turn } from './agent';
+import type { RunState } from '../state/run-state';
+import type { Turn } from '../state/turn';
 
 /** Runs the user's code that comes before the rules. Its outcome is recorded, and never asked again. */
 export async function prepareCall(
@@ -28,28 +28,12 @@ export async function prepareCall(
   const isChanged = canonicalJson(args) !== canonicalJson(valid.arguments);
   if (isChanged) await refuseUnlessKept(args, tool.name, checks);
   const source = isChanged ? args : valid.source;
-  const approval = await checks.approval(args, { ...factsOf(turn, state, callId), source });
+  const approval = await checks.approval(args, { ...toCallFacts(turn, state, callId), source });
   return { ...prepared, arguments: args, source, approval: approval && redactor.value(approval) };
 }
 
 export function checksOf(tool: Tool): ToolChecks | undefined {
   return tool.kind === 'callable' ? tool.checks : undefined;
-}
-
-export function factsOf(turn: Turn, state: RunState, callId: string): CallFacts {
-  const call = callOf(state, callId);
-  return {
-    run: turn.run,
-    callId,
-    source: call.editedFrom ? call.arguments : call.source,
-    messages: () => {
-      const { messages } = requestFor(turn, state);
-      return messages.slice(
-        0,
-        messages.findLastIndex(({ role }) => role === 'assistant'),
-      );
-    },
-  };
 }
 
 async function refuseUnlessKept(args: JsonObject, name: string, checks: ToolChecks): Promise<void> {

@@ -1,6 +1,6 @@
-import fc from 'fast-check';
 import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
-import { messagesOf } from '../state/history';
+import { messagesOf } from '../context/history';
+import fc from 'fast-check';
 
 const call = fc.record({
   id: fc.constantFrom('', 'call_0', 'a', 'b', 'c', 'odd id'),

@@ -46,10 +46,10 @@ export function applyResult(state: RunState, result: Result): void {
 export function applyMerge(state: RunState, callId: string, firstId: string): void {
   const { request, phase } = callOf(state, firstId);
   const note = `This call was not sent: it is identical to ${request.providerId ?? request.id}, in the same step.`;
-  const twin = callOf(state, callId);
+  const duplicate = callOf(state, callId);
   // Its result is this note, which is no tool's and so none for `afterToolCall`.
-  twin.isReviewed = true;
-  twin.phase =
+  duplicate.isReviewed = true;
+  duplicate.phase =
     phase.kind === 'succeeded'
       ? { kind: 'succeeded', result: `${note} That one succeeded, so it has been done once.` }
       : {

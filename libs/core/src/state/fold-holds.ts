@@ -1,6 +1,7 @@
 import type { Rule } from '../agent/definition';
-import type { Decided, Held, Hold } from '../journal/entry';
-import { callOf, type CallPhase, type RunState } from './run-state';
+import type { Decided, Held, Hold } from '../journal/hold';
+import type { CallPhase } from '../journal/progress';
+import { callOf, type RunState } from './run-state';
 
 export const EXPIRED = 'Nobody approved it in time.';
 

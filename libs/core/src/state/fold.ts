@@ -1,6 +1,6 @@
 import { addUsage, NO_USAGE } from '../agent/usage';
-import { restoreProgress } from '../forks/copied-turn';
-import type { Entry, HookEntry, Started, Step } from '../journal/entry';
+import type { Entry, HookEntry, Started } from '../journal/entry';
+import type { Call, CopiedProgress, Step, StepState } from '../journal/progress';
 import {
   applyAttempt,
   applyChildReport,
@@ -10,7 +10,7 @@ import {
   cancelCalls,
 } from './fold-calls';
 import { applyDecision, applyExpiry, applyHold, applyWithdrawal } from './fold-holds';
-import { callOf, isRefused, latestCalls, type RunState, type StepState } from './run-state';
+import { callOf, isRefused, latestCalls, type RunState } from './run-state';
 
 const WORKER_LOST = {
   code: 'worker_lost',
@@ -150,6 +150,21 @@ function initialState(start: Started): RunState {
     holds: new Map(),
     ...(start.fork?.continued && restoreProgress(start.fork.continued)),
   };
+}
+
+/** The part of a run's state that a fork takes over from its copy of the original. */
+export function restoreProgress({ steps, calls, compaction }: CopiedProgress) {
+  return {
+    // The fold changes steps and calls in place, and the entry must stay as it was recorded.
+    steps: steps.map((step) => ({ ...step })),
+    stepsBeforeRetry: steps.length,
+    compaction,
+    usage: NO_USAGE,
+    calls: new Map<string, Call>(
+      calls.map((call) => [call.request.id, { ...call, unanswered: new Set(call.unanswered) }]),
+    ),
+    providerIds: new Set(calls.flatMap(({ request }) => request.providerId ?? [])),
+  } satisfies Partial<RunState>;
 }
 
 function applyStep(state: RunState, step: Step): void {

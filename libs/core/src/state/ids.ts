@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { RequestedCall } from '../agent/model';
-import type { StepCall } from '../journal/entry';
+import type { StepCall } from '../journal/progress';
 import { canonicalJson, type JsonObject } from '../json';
 import type { RunState } from './run-state';
 

@@ -1,8 +1,9 @@
 import type { ToolCallStatus } from '@holdpoint/contract';
 import type { CallError } from '../agent/tool';
+import type { Call } from '../journal/progress';
 import { isNestedDeeperThan, type Json } from '../json';
 import { LIMITS } from '../limits';
-import { isInDoubt, type Call, type RunState } from './run-state';
+import { isInDoubt, type RunState } from './run-state';
 
 /** Each status, with the AI SDK's name for it. */
 const STATES: Record<ToolCallStatus, string> = {

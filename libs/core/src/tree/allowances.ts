@@ -1,6 +1,6 @@
-import { byUnit, spent, tighterOf, UNITS, type Budget } from '../agent/budget';
-import type { Agent } from '../loop/agent';
+import { type Budget, byUnit, spent, tighterOf, UNITS } from '../agent/budget';
 import { isSettled, latestCalls, type RunState } from '../state/run-state';
+import type { Agent } from '../state/turn';
 
 type Unit = keyof Budget;
 

@@ -1,6 +1,6 @@
+import { isDoubtful, type SentAttempt } from '../journal/write';
 import { canonicalJson, type JsonObject } from '../json';
 import type { KnownWrite, KnownWrites, Review } from './known-writes';
-import { isDoubtful, type Sending } from './write';
 
 const ARGUMENT_CHARACTERS = 500;
 
@@ -10,7 +10,7 @@ export interface Concern {
   kind: 'IN_DOUBT' | 'REPEAT';
   reason: string;
   /** The doubtful attempt that this call would make again, to the letter. */
-  sent?: Sending;
+  sent?: SentAttempt;
 }
 
 export interface IntendedWrite {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { RequestedCall } from '../agent/model';
+import type { Call } from '../journal/progress';
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../json';
-import type { Call } from '../state/run-state';
 import { uncheckedArguments } from '../state/views';
 
 /** Every step looks through all earlier calls, so each is hashed only once. */

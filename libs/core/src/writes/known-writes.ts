@@ -1,16 +1,10 @@
 import { inheritedTurns } from '../forks/fork';
-import type { Turn } from '../loop/agent';
-import { type Call, latestCalls, type RunState } from '../state/run-state';
+import type { Call } from '../journal/progress';
+import type { Write } from '../journal/write';
+import { latestCalls, type RunState } from '../state/run-state';
+import type { Turn } from '../state/turn';
 import { toFingerprints } from './fingerprints';
 import { listChildWrites, toOwnWrite } from './run-writes';
-import type { Write } from './write';
-
-/** Another run of the conversation, of its sub-agents or of its forks. */
-export interface Relative {
-  id: string;
-  /** Absent if its record does not verify. */
-  state?: RunState;
-}
 
 /** Where a write was made, as seen from the step that is being planned. */
 type Origin = 'step' | 'tree' | 'conversation' | 'fork';

@@ -1,6 +1,7 @@
-import type { Hold } from '../journal/entry';
-import type { Turn } from '../loop/agent';
-import { type Call, latestCalls, openHolds, type RunState } from '../state/run-state';
+import type { Hold } from '../journal/hold';
+import type { Call } from '../journal/progress';
+import { latestCalls, openHolds, type RunState } from '../state/run-state';
+import type { Turn } from '../state/turn';
 import type { Concern } from './concerns';
 
 const ID_PREFIX = 'restore ';

@@ -1,6 +1,7 @@
-import { type Call, isInDoubt, latestCalls, type RunState } from '../state/run-state';
+import type { Call } from '../journal/progress';
+import { isDoubtful, type Write } from '../journal/write';
+import { isInDoubt, latestCalls, type RunState } from '../state/run-state';
 import { fingerprint, toFingerprints } from './fingerprints';
-import { isDoubtful, type Write } from './write';
 
 const PROBLEM_CHARACTERS = 300;
 

@@ -1,7 +1,7 @@
 import {
-  courseOf,
+  buildTimeline,
   fold,
-  type Course,
+  type Timeline,
   type Entry,
   type RunState,
   type Started,
@@ -49,10 +49,10 @@ export class RunJournals {
     return runs.map((run) => stateOf(run, () => entriesIn(checkpointsOf(first(run)))).start);
   }
 
-  async courses(actor: Actor, runs: RunEntity[]): Promise<Course[]> {
+  async timelines(actor: Actor, runs: RunEntity[]): Promise<Timeline[]> {
     for (const run of runs) authorize(actor, 'agent:run:get', run);
     const checkpointsOf = await loadCheckpoints(this.database.manager, runs);
-    return runs.map((run) => courseIn(run, checkpointsOf(run)));
+    return runs.map((run) => readTimeline(run, checkpointsOf(run)));
   }
 
   /** What an approver is shown is verified, or a change could be undone just before they decide. */
@@ -72,11 +72,11 @@ function stateOf(run: RunEntity, entries: () => Entry[]): RunState {
   }
 }
 
-function courseIn(run: RunEntity, checkpoints: Checkpoint[]): Course {
+function readTimeline(run: RunEntity, checkpoints: Checkpoint[]): Timeline {
   const blank = { steps: [], spans: [] };
   if (run.erasedAt) return blank;
   try {
-    return courseOf(bodiesOf(checkpoints), run.startedAt?.getTime());
+    return buildTimeline(bodiesOf(checkpoints), run.startedAt?.getTime());
   } catch {
     return blank;
   }

@@ -1,6 +1,6 @@
 import { inheritedTurns } from '../forks/fork';
-import { callsOf, type RunState } from './run-state';
-import { toolCallView, type ToolCallView } from './views';
+import { callsOf, type RunState } from '../state/run-state';
+import { toolCallView, type ToolCallView } from '../state/views';
 
 export interface TranscriptMessage {
   role: 'USER' | 'ASSISTANT';

@@ -1,23 +1,24 @@
 import type { Tool } from '../agent/tool';
+import type { Call } from '../journal/progress';
 import { canonicalJson } from '../json';
-import { type Call, isSettled } from '../state/run-state';
+import { isSettled } from '../state/run-state';
 import { toFingerprints } from './fingerprints';
 
 /** A step is planned many times over, and parsing can be slow. */
 const parsedRequests = new WeakMap<Call['request'], string | undefined>();
 
-type Twinship = { kind: 'none' } | { kind: 'wait' } | { kind: 'merge'; into: Call };
+type Duplication = { kind: 'none' } | { kind: 'wait' } | { kind: 'merge'; into: Call };
 
 /** Keeps the identical writes of one step from going out together. Give it the calls in their order. */
-export class Twins {
+export class DuplicateCalls {
   private readonly firstByForm = new Map<string, Call>();
   private readonly unsettled = new Set<string>();
 
   /**
-   * An exact twin takes the first call's outcome. One that differs by a null, or is alike only
+   * An exact duplicate takes the first call's outcome. One that differs by a null, or is alike only
    * since an edit, may mean something else, so it waits and then meets the gate as a later call.
    */
-  match(call: Call, tool: Tool | undefined): Twinship {
+  match(call: Call, tool: Tool | undefined): Duplication {
     if (tool?.kind !== 'callable' || tool.effect === 'read' || tool.repeat) return { kind: 'none' };
     const first = this.findFirst(call, tool);
     const prints = toFingerprints(call);

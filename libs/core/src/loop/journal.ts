@@ -1,8 +1,9 @@
+import type { Attempt, Delegated, Entry, Result } from '../journal/entry';
+import type { Held } from '../journal/hold';
 import { apply, fold } from '../state/fold';
 import type { RunState } from '../state/run-state';
+import type { Relative } from '../state/turn';
 import type { RunStatus } from '../status';
-import type { Relative } from '../writes/known-writes';
-import type { Attempt, Delegated, Entry, Held, Result } from './entry';
 
 /** Where an activation leaves its run. */
 export interface Rest {

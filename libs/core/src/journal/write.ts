@@ -14,7 +14,7 @@ export interface Write {
   outcome: 'sent' | 'unknown' | 'unsure' | 'succeeded' | 'denied';
   /** Two calls are identical if they share one. */
   fingerprints: string[];
-  sent?: Sending;
+  sent?: SentAttempt;
   /** Why its outcome is unknown or unsure. */
   problem?: string;
   /** The concerns that its approvers were shown. */
@@ -23,7 +23,7 @@ export interface Write {
   rules?: Rule[];
 }
 
-export interface Sending {
+export interface SentAttempt {
   key: string;
   /** Milliseconds since 1970, on the database's clock. */
   at?: number;

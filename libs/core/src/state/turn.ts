@@ -1,13 +1,11 @@
 import type { AgentDefinition, Price } from '../agent/definition';
+import type { HookModule } from '../agent/hook-module';
 import type { Model } from '../agent/model';
 import type { Redactor } from '../agent/redaction';
 import type { RunIdentity, Tool } from '../agent/tool';
-import type { HookModule } from '../hooks/hook-module';
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';
-import type { RunState } from '../state/run-state';
-import type { Relative } from '../writes/known-writes';
-import type { ModelGate } from './model-gate';
+import type { RunState } from './run-state';
 
 /** An agent's definition, made ready to run. */
 export interface Agent extends Pick<
@@ -35,6 +33,23 @@ export interface Policy {
   restoredAt?: number;
   /** The requester or an approver with their present role and groups, unless they were removed. */
   findMember: (person: Person) => Person | undefined;
+}
+
+/** Another run of the conversation, of its sub-agents or of its forks. */
+export interface Relative {
+  id: string;
+  /** Absent if its record does not verify. */
+  state?: RunState;
+}
+
+/** The limits that a run shares with other runs. */
+export interface ModelGate {
+  hasMonthlyLimit(): Promise<boolean>;
+  isAtMonthlyLimit(): Promise<boolean>;
+  /** How long the backend must still be left alone by this run. 0 admits one call. */
+  takeTurn(): Promise<number>;
+  /** Reports a rate limit. False when another run's call had already paused the backend. */
+  pauseBackend(retryAfterMs?: number): Promise<boolean>;
 }
 
 /** What stays the same throughout an activation. */

@@ -2,17 +2,26 @@ import type { CallableTool, CallError, Tool } from '../agent/tool';
 import { callableTools } from '../context/offered-tools';
 import { afterToolCall } from '../hooks/hook-entries';
 import { hasHook } from '../hooks/run-hook';
-import type { Entry, Held } from '../journal/entry';
-import { LIMITS } from '../limits';
+import type { Entry } from '../journal/entry';
+import type { Held } from '../journal/hold';
+import type { Call } from '../journal/progress';
+import { formatBytes, LIMITS } from '../limits';
 import { childRunId, holdId, idempotencyKey } from '../state/ids';
-import { hasChildAtWork, type Call, type RunState } from '../state/run-state';
+import { hasChildAtWork, isSettled, latestCalls, type RunState } from '../state/run-state';
+import type { Turn } from '../state/turn';
 import { firstAllowance } from '../tree/allowances';
-import type { KnownWrites } from '../writes/known-writes';
+import { DuplicateCalls } from '../writes/duplicate-calls';
+import { KnownWrites } from '../writes/known-writes';
 import { isAboutRestore } from '../writes/restore';
-import type { PlannedAttempt } from './action';
+import { type Action, type PlannedAttempt, record } from './action';
 import { admitCall, type CheckedCall, type HoldTerms, toDoubtTerms } from './admit-call';
-import type { Turn } from './agent';
+import type { Incremental } from './pacing';
 import { checksOf, prepareCall } from './prepare-call';
+
+const NO_ROOM = {
+  code: 'not_sent',
+  message: `The call was not sent: this step's results passed ${formatBytes(LIMITS.stepResultBytes)}.`,
+};
 
 type CallPlan =
   | ({ kind: 'attempt' } & PlannedAttempt)
@@ -27,8 +36,51 @@ interface Planning {
   known: KnownWrites;
 }
 
+/** Calls that need nobody run first. Holds come last, in the checkpoint with which the run rests. */
+export function* planCalls(turn: Turn, state: RunState): Incremental<Action | undefined> {
+  const calls = latestCalls(state);
+  const records: Entry[] = [];
+  const attempts: PlannedAttempt[] = [];
+  const holds: Entry[] = [];
+  const isFull = calls.length > LIMITS.parallelCalls && resultBytes(calls) > LIMITS.stepResultBytes;
+  const planning = { turn, state, known: new KnownWrites(turn, state) };
+  const duplicates = calls.length > 1 && !calls.every(isSettled) ? new DuplicateCalls() : undefined;
+
+  for (const call of calls) {
+    const duplicate = duplicates?.match(call, findTool(turn, call)) ?? { kind: 'none' };
+    if (duplicate.kind === 'merge') {
+      records.push({
+        type: 'call_merged',
+        callId: call.request.id,
+        into: duplicate.into.request.id,
+      });
+    }
+    if (duplicate.kind !== 'none') continue;
+    const plan = planCall(planning, call);
+    if (plan.kind === 'run_hook') return plan;
+    if (plan.kind === 'record') records.push(plan.entry);
+    else if (plan.kind === 'hold') holds.push(plan.entry);
+    else if (plan.kind === 'attempt' && isFull && call.phase.kind === 'requested') {
+      records.push({ type: 'call_failed', callId: call.request.id, error: NO_ROOM });
+    } else if (plan.kind === 'attempt' && attempts.push(plan) === LIMITS.parallelCalls) break;
+    yield;
+  }
+
+  if (records.length > 0) return record(...records);
+  if (attempts.length > 0) return { kind: 'call_tools', attempts };
+  return holds.length > 0 ? record(...holds) : undefined;
+}
+
+function resultBytes(calls: Call[]): number {
+  return calls.reduce(
+    (bytes, { phase }) =>
+      bytes + (phase.kind === 'succeeded' ? Buffer.byteLength(JSON.stringify(phase.result)) : 0),
+    0,
+  );
+}
+
 /** What a call needs next. It is asked only while this worker has no call in flight. */
-export function planCall(planning: Planning, call: Call): CallPlan {
+function planCall(planning: Planning, call: Call): CallPlan {
   const { turn, state } = planning;
   const { phase } = call;
   switch (phase.kind) {

@@ -1,5 +1,5 @@
 import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
-import { childReport } from './child-report';
+import { childReport } from './child-run';
 
 const delegation = (id) => [{ id, name: 'clerk', arguments: `{"input":"Pay, ${id}"}` }];
 const PAY = { id: 'pay', name: 'pay', arguments: '{"amount":5}' };

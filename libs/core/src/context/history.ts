@@ -1,7 +1,8 @@
 import type { Message, ToolMessage, UserMessage } from '../agent/model';
-import type { Started, Step } from '../journal/entry';
+import type { Started } from '../journal/entry';
+import type { Call, Step } from '../journal/progress';
+import { callsOf, isInDoubt, type RunState } from '../state/run-state';
 import { listChildWrites } from '../writes/run-writes';
-import { callsOf, isInDoubt, type Call, type RunState } from './run-state';
 
 const UNKNOWN =
   'The outcome of this call is unknown: it may or may not have taken effect. ' +

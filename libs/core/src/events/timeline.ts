@@ -1,8 +1,15 @@
 import type { Usage } from '../agent/model';
-import { EventProjector } from '../events/event-projector';
 import type { CheckpointBody } from '../journal/entry';
-import { callsOf, isSettled, type RunState } from '../state/run-state';
-import { activityOf, type Activity } from './activity';
+import { callsOf, isSettled, latestCalls, openHolds, type RunState } from '../state/run-state';
+import { EventProjector } from './event-projector';
+
+export const ACTIVITIES = ['QUEUE', 'MODEL', 'TOOLS', 'PEOPLE', 'SUB_AGENTS', 'STOPPED'] as const;
+
+export interface Activity {
+  kind: (typeof ACTIVITIES)[number];
+  /** The step that it belongs to, or 0 before the first. */
+  step: number;
+}
 
 /** A stretch of time with one activity. Times are milliseconds since 1970. */
 export interface Span extends Activity {
@@ -22,14 +29,17 @@ export interface StepSummary {
   isSettled: boolean;
 }
 
-export interface Course {
+export interface Timeline {
   steps: StepSummary[];
   /** In order, with no gap or overlap. */
   spans: Span[];
 }
 
 /** @param claimedAt When a worker first took the run, which no checkpoint records. */
-export function courseOf(checkpoints: CheckpointBody[], claimedAt: number | undefined): Course {
+export function buildTimeline(
+  checkpoints: CheckpointBody[],
+  claimedAt: number | undefined,
+): Timeline {
   const projector = new EventProjector();
   const firstEvents = new Map<number, number>();
   const spans: Span[] = [];
@@ -73,4 +83,24 @@ function turnTo(spans: Span[], activity: Activity | undefined, at: number): void
 function close(spans: Span[], at: number): number {
   const last = spans.at(-1);
   return last ? (last.endedAt ??= Math.max(at, last.startedAt)) : at;
+}
+
+/** What a run in this state spends its time on. Nothing, once it has ended for good. */
+function activityOf(state: RunState): Activity | undefined {
+  const { ending, steps } = state;
+  if (ending && ending.status !== 'FAILED') return undefined;
+  const kind = kindOf(state);
+  const last = steps.at(-1);
+  const hasAnswered = last?.calls.length === 0 && last.objection === undefined;
+  return { kind, step: steps.length + (kind === 'MODEL' && !hasAnswered ? 1 : 0) };
+}
+
+function kindOf(state: RunState): Activity['kind'] {
+  if (state.ending || state.suspension) return 'STOPPED';
+  const open = latestCalls(state).filter((call) => !isSettled(call));
+  if (open.some(({ phase }) => phase.kind === 'sent')) return 'TOOLS';
+  if (openHolds(state).length > 0) return 'PEOPLE';
+  if (open.some(({ child }) => child?.isOutOfBudget)) return 'STOPPED';
+  if (open.some(({ phase }) => phase.kind === 'delegated')) return 'SUB_AGENTS';
+  return open.length > 0 ? 'QUEUE' : 'MODEL';
 }

@@ -1,7 +1,7 @@
-import type { RequestedCall, ToolOffer, Usage } from '../agent/model';
-import type { RunIdentity } from '../agent/tool';
 import type { Failure } from '../failure';
 import type { Json, JsonObject } from '../json';
+import type { RequestedCall, ToolOffer, Usage } from './model';
+import type { RunIdentity } from './tool';
 
 export type HookMessage =
   | {

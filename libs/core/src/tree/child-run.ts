@@ -1,9 +1,33 @@
-import type { ChildReported, Hold } from '../journal/entry';
+import type { ChildReported, Delegated, Started } from '../journal/entry';
+import type { Hold } from '../journal/hold';
+import type { Ending } from '../journal/progress';
 import { canonicalJson } from '../json';
 import { suspensionOf } from '../state/resting-status';
-import { callOf, type Ending, type RunState } from '../state/run-state';
+import { callOf, type RunState } from '../state/run-state';
 import { latestText } from '../state/views';
 import { listWrites } from '../writes/run-writes';
+
+/** A child acts for the same member, with the same context, as the run that called it. */
+export function childStart(parent: { id: string; start: Started }, call: Delegated): Started {
+  const { user, conversationId, context, subAgents, parent: above } = parent.start;
+  return {
+    type: 'started',
+    user,
+    conversationId,
+    turn: 1,
+    ...call.choice,
+    subAgents,
+    message: call.arguments.input,
+    context,
+    allowance: call.allowance,
+    parent: {
+      runId: parent.id,
+      callId: call.callId,
+      rootId: above?.rootId ?? parent.id,
+      depth: (above?.depth ?? 0) + 1,
+    },
+  };
+}
 
 /**
  * What a parent does not yet know of its child. Copying it into the parent's own record keeps the

@@ -1,4 +1,4 @@
-import { courseOf } from './course';
+import { buildTimeline } from './timeline';
 
 const user = { id: 'user', email: 'member@example.com', role: 'MEMBER', groups: [] };
 const usage = { inputTokens: 3, outputTokens: 2 };
@@ -21,16 +21,16 @@ const result = {
 };
 const failed = { type: 'failed', failure: { code: 'server_error', message: 'Down' } };
 
-function course(claimedAt, ...checkpoints) {
+function timeline(claimedAt, ...checkpoints) {
   const bodies = [[0, started], ...checkpoints].map(([at, ...entries]) => ({ at, entries }));
-  const { steps, spans } = courseOf(bodies, claimedAt);
+  const { steps, spans } = buildTimeline(bodies, claimedAt);
   const lines = spans.map((s) => `${s.kind} ${s.step}: ${s.startedAt}-${s.endedAt ?? ''}`);
   return { steps, lines };
 }
 
-describe('the course of a run', () => {
+describe('the timeline of a run', () => {
   it('accounts for every moment, and ties each step to its events', () => {
-    const { steps, lines } = course(
+    const { steps, lines } = timeline(
       5,
       [20, asking, held],
       [900, approved],
@@ -54,18 +54,18 @@ describe('the course of a run', () => {
   });
 
   it('leaves open what still lasts', () => {
-    expect(course(undefined).lines).toEqual(['QUEUE 0: 0-']);
-    const waiting = course(5, [20, asking, held]);
+    expect(timeline(undefined).lines).toEqual(['QUEUE 0: 0-']);
+    const waiting = timeline(5, [20, asking, held]);
     expect(waiting.lines.at(-1)).toBe('PEOPLE 1: 20-');
     expect(waiting.steps).toMatchObject([{ isSettled: false }]);
-    expect(course(5, [9, { type: 'streamed', text: 'D' }]).steps).toEqual([
+    expect(timeline(5, [9, { type: 'streamed', text: 'D' }]).steps).toEqual([
       { number: 1, firstEvent: 2, isSettled: false },
     ]);
   });
 
   it('counts the time after a failure only when a retry follows', () => {
-    expect(course(5, [20, failed]).lines).toEqual(['QUEUE 0: 0-5', 'MODEL 1: 5-20']);
-    expect(course(5, [20, failed], [70, { type: 'retried', by: user }]).lines.slice(2)).toEqual([
+    expect(timeline(5, [20, failed]).lines).toEqual(['QUEUE 0: 0-5', 'MODEL 1: 5-20']);
+    expect(timeline(5, [20, failed], [70, { type: 'retried', by: user }]).lines.slice(2)).toEqual([
       'STOPPED 0: 20-70',
       'MODEL 1: 70-',
     ]);
@@ -73,12 +73,12 @@ describe('the course of a run', () => {
 
   it('ends at a cancel, whatever answers later', () => {
     const cancelled = { type: 'cancelled', by: user };
-    const { lines } = course(5, [20, asking, attempt], [30, cancelled], [99, result]);
+    const { lines } = timeline(5, [20, asking, attempt], [30, cancelled], [99, result]);
     expect(lines.at(-1)).toBe('TOOLS 1: 20-30');
   });
 
   it('never runs backwards, though clocks differ', () => {
-    expect(course(50, [20, asking, attempt], [10, result]).lines).toEqual([
+    expect(timeline(50, [20, asking, attempt], [10, result]).lines).toEqual([
       'QUEUE 0: 0-20',
       'MODEL 1: 20-20',
       'TOOLS 1: 20-20',
