@@ -30,8 +30,8 @@ export interface RetryPolicy {
   signal?: AbortSignal;
 }
 
-/** Whether to try again. A wait that would outlast the policy is not begun. */
-export function isPassing(
+/** False too if the server asks for a wait that would end after the policy's time is up. */
+export function isRetryable(
   error: unknown,
   { on, forMs }: RetryPolicy,
   sinceMs: number,
@@ -40,7 +40,7 @@ export function isPassing(
   return isListed && performance.now() - sinceMs + (error.retryAfterMs ?? 0) < forMs;
 }
 
-export async function retrying<Result>(
+export async function retry<Result>(
   attempt: () => Promise<Result>,
   policy: RetryPolicy,
 ): Promise<Result> {
@@ -51,7 +51,7 @@ export async function retrying<Result>(
     try {
       return await attempt();
     } catch (error) {
-      if (!isPassing(error, policy, sinceMs)) throw error;
+      if (!isRetryable(error, policy, sinceMs)) throw error;
       await backoff.pause(policy.signal, error.retryAfterMs);
     }
   }

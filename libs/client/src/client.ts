@@ -1,23 +1,35 @@
-import { exportPath, type AuditKey, type AuditScope } from './audit';
-import * as conversations from './conversation';
+import type { RunEvent } from '@holdpoint/contract';
 import type {
   Conversation,
   ConversationFilter,
   ConversationSummary,
   Message,
 } from './conversation';
-import { refuseDroppedValues } from './dropped-values';
-import { ERASE_RUNS, type ErasureRequest, type ErasureResult } from './erasure';
-import { HoldpointError, type ErrorCode } from './error';
-import { keyed } from './idempotency';
-import { CREATE_MEMBER_TOKEN, type MemberToken, type MemberTokenRequest } from './member-token';
-import * as operations from './operations';
-import { type Listing, type Mutation, type RunFilter, toPage } from './operations';
-import { LIST_PAUSES, toPauseMutation } from './pause';
-import type { Pause, PauseRequest, PauseResult, ResumeRequest } from './pause';
-import { BUSY_OR_AWAY, Requests } from './requests';
+import { HoldpointError } from './error';
+import { refuseDroppedValues, toFilterInput, toExportPath, withIdempotencyKey } from './inputs';
+import { operations } from './operations';
+import type {
+  Agent,
+  AgentUpload,
+  AuditKey,
+  AuditScope,
+  ErasureRequest,
+  ErasureResult,
+  MemberToken,
+  MemberTokenRequest,
+  NewSecret,
+  Pause,
+  PauseRequest,
+  PauseResult,
+  PublishedAgent,
+  ResumeRequest,
+  Secret,
+  SecretKey,
+  VersionedWrite,
+  Viewer,
+} from './organization';
+import { BUSY, BUSY_OR_UNREACHABLE, Requests } from './requests';
 import type { EventOptions } from './resume-events';
-import type { RunEvent } from '@holdpoint/contract';
 import type {
   Decision,
   Delay,
@@ -26,22 +38,12 @@ import type {
   Page,
   PageRequest,
   Run,
+  RunFilter,
   RunRequest,
   RunSummary,
   UploadedFile,
   WaitingRun,
 } from './run';
-import * as setup from './setup';
-import type {
-  Agent,
-  AgentUpload,
-  Change,
-  NewSecret,
-  PublishedAgent,
-  Secret,
-  SecretKey,
-  VersionedWrite,
-} from './setup';
 import { Transport, type Fetch } from './transport';
 import { watch, type WatchOptions } from './watch';
 
@@ -68,8 +70,8 @@ export class HoldpointClient {
   }
 
   /** Whose token this is. */
-  async getViewer(): Promise<operations.Viewer> {
-    return (await this.#requests.send(operations.GET_VIEWER, {})).viewer;
+  async getViewer(): Promise<Viewer> {
+    return (await this.#requests.query(operations.getViewer, {})).viewer;
   }
 
   /** Stores an image, a PDF or a text, for `fileIds`. The same name and content give the same id. */
@@ -84,18 +86,21 @@ export class HoldpointClient {
 
   /** Starts one run, however often the request has to be sent. */
   async startRun(request: RunRequest): Promise<Run> {
-    const input = { ...keyed(request), organizationId: await this.#organization() };
-    return this.#mutate(operations.START_RUN, input, BUSY_OR_AWAY);
+    const input = await this.#withOrganization(withIdempotencyKey(request));
+    return (await this.#requests.mutate(operations.startRun, input, BUSY_OR_UNREACHABLE)).agentRun;
   }
 
   /** Adds a turn to a conversation. Its run waits for the unfinished ones before it. */
-  send(request: MessageRequest): Promise<Run> {
-    return this.#mutate(operations.SEND_MESSAGE, keyed(request), BUSY_OR_AWAY);
+  async send(request: MessageRequest): Promise<Run> {
+    const input = withIdempotencyKey(request);
+    return (await this.#requests.mutate(operations.sendMessage, input, BUSY_OR_UNREACHABLE))
+      .agentRun;
   }
 
   /** Begins a conversation from a settled step of a run. No call runs again. */
-  fork(request: ForkRequest): Promise<Run> {
-    return this.#mutate(operations.FORK_RUN, keyed(request), BUSY_OR_AWAY);
+  async fork(request: ForkRequest): Promise<Run> {
+    const input = withIdempotencyKey(request);
+    return (await this.#requests.mutate(operations.forkRun, input, BUSY_OR_UNREACHABLE)).agentRun;
   }
 
   /** Newest first. */
@@ -103,46 +108,47 @@ export class HoldpointClient {
     filter: ConversationFilter = {},
     { first = 20, after }: PageRequest = {},
   ): Promise<Page<ConversationSummary>> {
-    const { viewer } = await this.#requests.send(conversations.LIST_CONVERSATIONS, {
-      filter,
-      first,
-      after,
-    });
+    const variables = { filter, first, after };
+    const { viewer } = await this.#requests.query(operations.listConversations, variables);
     return toPage(viewer.organization.conversations);
   }
 
   /** With all its messages. */
   async getConversation(id: string): Promise<Conversation> {
-    const { node } = await this.#requests.send(conversations.GET_CONVERSATION, { id });
-    if (!node?.id) throw notFound('conversation', id);
+    const { node } = await this.#requests.query(operations.getConversation, { id });
+    if (!node || !('id' in node)) throw notFound('conversation', id);
     const { runs, ...summary } = node;
-    return {
-      ...summary,
-      latestRun: runs.edges[0]?.node ?? null,
-      messages: await this.#messages(id),
-    };
+    const latestRun = runs.edges[0]?.node ?? null;
+    return { ...summary, latestRun, messages: await this.#listMessages(id) };
   }
 
   /** `NOT_FOUND` for an unknown id, and alike for a run that the member may not see. */
-  async getRun(id: string): Promise<Run> {
-    return found(id, await this.#requests.send(operations.GET_RUN, { id }));
+  getRun(id: string): Promise<Run> {
+    return this.#readRun(id);
   }
 
   /** Null unless the run waits for a worker. Apart from `getRun`, as it costs the server more. */
   async getDelay(id: string): Promise<Delay | null> {
-    const { node } = await this.#requests.send(operations.GET_DELAY, { id });
-    if (node?.delay === undefined) throw notFound('run', id);
-    return node.delay;
+    const { node } = await this.#requests.query(operations.getDelay, { id });
+    if (node && 'delay' in node) return node.delay;
+    throw notFound('run', id);
   }
 
   /** Newest first. */
-  listRuns(filter: RunFilter = {}, page: PageRequest = {}): Promise<Page<RunSummary>> {
-    return this.#list(operations.LIST_RUNS, filter, page);
+  async listRuns(
+    filter: RunFilter = {},
+    { first = 20, after }: PageRequest = {},
+  ): Promise<Page<RunSummary>> {
+    const variables = { filter: toFilterInput(filter), first, after };
+    const { viewer } = await this.#requests.query(operations.listRuns, variables);
+    return toPage(viewer.organization.agentRuns);
   }
 
   /** The runs with a hold that the member may decide, newest first. */
-  listApprovals(page: PageRequest = {}): Promise<Page<WaitingRun>> {
-    return this.#list(operations.LIST_WAITING_RUNS, { awaitingMe: true }, page);
+  async listApprovals({ first = 20, after }: PageRequest = {}): Promise<Page<WaitingRun>> {
+    const variables = { filter: { awaitingMe: true }, first, after };
+    const { viewer } = await this.#requests.query(operations.listWaitingRuns, variables);
+    return toPage(viewer.organization.agentRuns);
   }
 
   /**
@@ -151,7 +157,8 @@ export class HoldpointClient {
    */
   events(id: string, { after, signal }: EventOptions = {}): AsyncGenerator<RunEvent, void> {
     const path = `v1/runs/${encodeURIComponent(id)}/events`;
-    const isFinished = async () => (await this.#awaitRun(id, signal)).finishedAt !== null;
+    const isFinished = async () =>
+      (await this.#readRun(id, BUSY_OR_UNREACHABLE, signal)).finishedAt !== null;
     return this.#requests.events(path, isFinished, { after, signal });
   }
 
@@ -159,7 +166,7 @@ export class HoldpointClient {
   watchRun(id: string, options: WatchOptions = {}): AsyncGenerator<Run, Run> {
     return watch(
       {
-        read: () => this.#awaitRun(id, options.signal),
+        read: () => this.#readRun(id, BUSY_OR_UNREACHABLE, options.signal),
         events: (signal) => this.events(id, { signal }),
       },
       options,
@@ -176,71 +183,85 @@ export class HoldpointClient {
   }
 
   /** The decisions must cover every hold that the member may decide, unless `partial` is set. */
-  decide(agentRunId: string, decisions: Decision[], { partial = false } = {}): Promise<Run> {
-    return this.#mutate(operations.DECIDE, { agentRunId, decisions, partial });
+  async decide(agentRunId: string, decisions: Decision[], { partial = false } = {}): Promise<Run> {
+    const input = { agentRunId, decisions, partial };
+    return (await this.#requests.mutate(operations.decide, input)).agentRun;
   }
 
-  cancelRun(agentRunId: string): Promise<Run> {
-    return this.#mutate(operations.CANCEL_RUN, { agentRunId });
+  async cancelRun(agentRunId: string): Promise<Run> {
+    return (await this.#requests.mutate(operations.cancelRun, { agentRunId })).agentRun;
   }
 
   /** Requeues a failed or suspended run from its last checkpoint. */
-  retryRun(agentRunId: string, budget?: { tokens?: number; usd?: number }): Promise<Run> {
-    return this.#mutate(operations.RETRY_RUN, { agentRunId, budget });
+  async retryRun(agentRunId: string, budget?: { tokens?: number; usd?: number }): Promise<Run> {
+    return (await this.#requests.mutate(operations.retryRun, { agentRunId, budget })).agentRun;
   }
 
   /** Removes for good what finished runs said and did. An `undefined` condition is refused. */
   async eraseRuns({ all, dryRun, ...conditions }: ErasureRequest): Promise<ErasureResult> {
     for (const [key, value] of Object.entries(conditions)) refuseDroppedValues(value, key);
-    return this.#change(ERASE_RUNS, { ...conditions, all, dryRun });
+    const filter = conditions.filter && toFilterInput(conditions.filter);
+    const input = await this.#withOrganization({ ...conditions, filter, all, dryRun });
+    return this.#requests.mutate(operations.eraseRuns, input);
   }
 
   /** By name. Owners and admins also get those that they can only manage. */
   async listAgents(): Promise<Agent[]> {
-    return (await this.#requests.send(setup.LIST_AGENTS, {})).viewer.organization.items;
+    return (await this.#requests.query(operations.listAgents, {})).viewer.organization.agents;
   }
 
   /** Adds or replaces the organization's agent of that name. */
-  publishAgent({ source, files, expectedVersion }: AgentUpload): Promise<PublishedAgent> {
-    return this.#change(setup.PUBLISH_AGENT, { source, files, expectedVersion });
+  async publishAgent({ source, files, expectedVersion }: AgentUpload): Promise<PublishedAgent> {
+    const input = await this.#withOrganization({ source, files, expectedVersion });
+    return this.#requests.mutate(operations.publishAgent, input);
   }
 
   async deleteAgent(name: string, { expectedVersion }: VersionedWrite = {}): Promise<void> {
-    await this.#change(setup.DELETE_AGENT, { name, expectedVersion });
+    const input = await this.#withOrganization({ name, expectedVersion });
+    await this.#requests.mutate(operations.deleteAgent, input);
   }
 
   /** Once it resolves, no new call or model step of these agents starts. Their runs wait. */
-  pauseAgents({ agentName, reason, everywhere }: PauseRequest = {}): Promise<PauseResult> {
-    return this.#changePause('Pause', { agentName, reason }, everywhere);
+  async pauseAgents({ agentName, reason, everywhere }: PauseRequest = {}): Promise<PauseResult> {
+    const input = { agentName, reason };
+    if (everywhere) return this.#requests.mutate(operations.pauseAgentsEverywhere, input, BUSY);
+    return this.#requests.mutate(operations.pauseAgents, await this.#withOrganization(input), BUSY);
   }
 
   /** Lifts the one pause that `pauseAgents` makes with this request. Others stay. */
-  resumeAgents({ agentName, everywhere }: ResumeRequest = {}): Promise<PauseResult> {
-    return this.#changePause('Resume', { agentName }, everywhere);
+  async resumeAgents({ agentName, everywhere }: ResumeRequest = {}): Promise<PauseResult> {
+    // Unlike a pause, this is not sent again after an outage: it could lift somebody's new pause.
+    if (everywhere) return this.#requests.mutate(operations.resumeAgentsEverywhere, { agentName });
+    return this.#requests.mutate(
+      operations.resumeAgents,
+      await this.#withOrganization({ agentName }),
+    );
   }
 
   /** The organization's own and operators', oldest first. */
   async listPauses(): Promise<Pause[]> {
-    return (await this.#requests.send(LIST_PAUSES, {})).viewer.organization.pauses;
+    return (await this.#requests.query(operations.listPauses, {})).viewer.organization.pauses;
   }
 
   /** Without their values, which nobody can read back. */
   async listSecrets(): Promise<Secret[]> {
-    return (await this.#requests.send(setup.LIST_SECRETS, {})).viewer.organization.items;
+    return (await this.#requests.query(operations.listSecrets, {})).viewer.organization.secrets;
   }
 
   async setSecret({ scope, name, value, hosts, expectedVersion }: NewSecret): Promise<void> {
-    await this.#change(setup.SET_SECRET, { scope, name, value, hosts, expectedVersion });
+    const input = await this.#withOrganization({ scope, name, value, hosts, expectedVersion });
+    await this.#requests.mutate(operations.setSecret, input);
   }
 
   async deleteSecret({ scope, name, expectedVersion }: SecretKey & VersionedWrite): Promise<void> {
-    await this.#change(setup.DELETE_SECRET, { scope, name, expectedVersion });
+    const input = await this.#withOrganization({ scope, name, expectedVersion });
+    await this.#requests.mutate(operations.deleteSecret, input);
   }
 
   /** For an operator's server: a short-lived token for one of its own product's users. */
   async createMemberToken(input: MemberTokenRequest): Promise<MemberToken> {
     refuseDroppedValues(input.context ?? {}, 'context');
-    return (await this.#requests.send(CREATE_MEMBER_TOKEN, { input })).payload;
+    return this.#requests.mutate(operations.createMemberToken, input, BUSY);
   }
 
   /** The server's public keys, the current one first. */
@@ -252,60 +273,39 @@ export class HoldpointClient {
 
   /** The text of a signed export, in pieces as it arrives. It throws if the server breaks off. */
   exportAudit(scope: AuditScope): AsyncGenerator<string, void> {
-    return this.#requests.download(exportPath(scope));
+    return this.#requests.download(toExportPath(scope));
   }
 
-  async #organization(): Promise<string> {
-    return (this.#organizationId ??= (await this.getViewer()).organization.id);
+  async #withOrganization<Fields>(fields: Fields): Promise<Fields & { organizationId: string }> {
+    this.#organizationId ??= (await this.getViewer()).organization.id;
+    return { ...fields, organizationId: this.#organizationId };
   }
 
-  /** For a run that is being followed, whose server is known to exist. */
-  async #awaitRun(id: string, signal?: AbortSignal): Promise<Run> {
-    return found(id, await this.#requests.send(operations.GET_RUN, { id }, BUSY_OR_AWAY, signal));
+  async #readRun(id: string, retryOn = BUSY, signal?: AbortSignal): Promise<Run> {
+    const { node } = await this.#requests.query(operations.getRun, { id }, retryOn, signal);
+    // The id of another type, such as a user's, gives an empty node.
+    if (node && 'id' in node) return node;
+    throw notFound('run', id);
   }
 
-  async #messages(id: string, after?: string): Promise<Message[]> {
-    const { node } = await this.#requests.send(conversations.LIST_MESSAGES, { id, after });
-    if (!node) throw notFound('conversation', id);
+  async #listMessages(id: string, after?: string): Promise<Message[]> {
+    const { node } = await this.#requests.query(operations.listMessages, { id, after });
+    if (!node || !('messages' in node)) throw notFound('conversation', id);
     const { items, nextCursor } = toPage(node.messages);
-    return nextCursor === null ? items : [...items, ...(await this.#messages(id, nextCursor))];
-  }
-
-  async #change<Input, Payload>(change: Change<Input, Payload>, fields: Input): Promise<Payload> {
-    const input = { ...fields, organizationId: await this.#organization() };
-    return (await this.#requests.send(change, { input }, ['RATE_LIMITED'])).payload;
-  }
-
-  /** Only a pause is sent again after an outage: a second resume could lift somebody's new pause. */
-  async #changePause(verb: 'Pause' | 'Resume', fields: object, everywhere = false) {
-    const input = everywhere ? fields : { ...fields, organizationId: await this.#organization() };
-    const retryOn: ErrorCode[] | undefined = verb === 'Resume' ? ['RATE_LIMITED'] : undefined;
-    return (await this.#requests.send(toPauseMutation(verb, everywhere), { input }, retryOn))
-      .payload;
-  }
-
-  async #list<Item>(
-    listing: Listing<Item>,
-    filter: RunFilter,
-    { first = 20, after }: PageRequest,
-  ): Promise<Page<Item>> {
-    const { viewer } = await this.#requests.send(listing, { filter, first, after });
-    return toPage(viewer.organization.agentRuns);
-  }
-
-  /** Without an idempotency key, only a request that was never looked at is sent again. */
-  async #mutate<Input>(
-    mutation: Mutation<Input>,
-    input: Input,
-    retryOn: ErrorCode[] = ['RATE_LIMITED'],
-  ): Promise<Run> {
-    return (await this.#requests.send(mutation, { input }, retryOn)).payload.agentRun;
+    return nextCursor === null ? items : [...items, ...(await this.#listMessages(id, nextCursor))];
   }
 }
 
-function found(id: string, { node }: { node: Partial<Run> | null }): Run {
-  if (node?.id) return node as Run;
-  throw notFound('run', id);
+interface Connection<Item> {
+  edges: { node: Item }[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+function toPage<Item>({ edges, pageInfo }: Connection<Item>): Page<Item> {
+  return {
+    items: edges.map(({ node }) => node),
+    nextCursor: pageInfo.hasNextPage ? pageInfo.endCursor : null,
+  };
 }
 
 function notFound(kind: string, id: string): HoldpointError {

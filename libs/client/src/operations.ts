@@ -1,132 +1,186 @@
-import type {
-  Decision,
-  Delay,
-  ForkRequest,
-  Json,
-  MessageRequest,
-  Page,
-  PageRequest,
-  Run,
-  RunRequest,
-  RunSummary,
-  WaitingRun,
-} from './run';
+import { gql } from './graphql';
 
-/** A GraphQL document, with the types of what it takes and gives. */
-export interface Operation<Variables, Data> {
-  document: string;
-  /** Never set: it only carries the types. */
-  types?: (variables: Variables) => Data;
-}
-
-export interface Viewer {
-  role: string;
-  user: { email: string };
-  organization: { id: string; name: string };
-}
-
-export interface RunFilter {
-  status?: RunSummary['status'][];
-  agentName?: string;
-  conversationId?: string;
-  /** Values that the run's context has. */
-  context?: Record<string, Json>;
-  createdAfter?: Date;
-  createdBefore?: Date;
-  awaitingMe?: boolean;
-}
-
-export interface Connection<Item> {
-  edges: { node: Item }[];
-  pageInfo: { hasNextPage: boolean; endCursor: string | null };
-}
-
-export type Listing<Item> = Operation<
-  PageRequest & { filter: RunFilter },
-  { viewer: { organization: { agentRuns: Connection<Item> } } }
->;
-
-export type Mutation<Input> = Operation<{ input: Input }, { payload: { agentRun: Run } }>;
-
-/** An id of another type, such as a user's, gives an empty node. */
-type Lookup<Fields> = Operation<{ id: string }, { node: Fields | Record<string, never> | null }>;
-
-const SUMMARY_FIELDS = `
+const RunSummary = gql(`fragment RunSummary on AgentRun {
   id conversationId status agentName model message stepCount isWaiting startedBy { email }
-  createdAt updatedAt finishedAt erasedAt`;
+  createdAt updatedAt finishedAt erasedAt
+}`);
 
-const WAITING_FIELDS = `${SUMMARY_FIELDS}
-  pendingApprovals {
-    toolCallId callId kind toolName subAgentName arguments result reason
-    rules { name source when by quorum notRequester approvals }
-    approvalsNeeded approvedBy { email } expiresAt sentAt isAfterRestore viewerCanDecide tooFewApprovers
-  }`;
+const WaitingRun = gql(
+  `fragment WaitingRun on AgentRun {
+    ...RunSummary
+    pendingApprovals {
+      toolCallId callId kind toolName subAgentName arguments result reason
+      rules { name source when by quorum notRequester approvals }
+      approvalsNeeded approvedBy { email } expiresAt sentAt isAfterRestore
+      viewerCanDecide tooFewApprovers
+    }
+  }`,
+  [RunSummary],
+);
 
-export const CALL_FIELDS =
-  'id name arguments status result error { code message } isUnsure durationMs receiptRefs';
+const ToolCall = gql(`fragment ToolCall on ToolCall {
+  id name arguments status result error { code message } isUnsure durationMs receiptRefs
+}`);
 
-export const RUN_FIELDS = `${WAITING_FIELDS}
-  agentVersion backend turnsLeftOut context text output
-  parent { id } children { id agentName status suspension { reason missing } }
-  usage { inputTokens outputTokens costUsd }
-  errorCode errorMessage retryable suspension { reason missing }
-  toolCalls { ${CALL_FIELDS} }
-  holds {
-    toolCallId kind toolName subAgentName arguments outcome
-    decisions { by { email } approved reason arguments result }
-  }`;
+const Run = gql(
+  `fragment Run on AgentRun {
+    ...WaitingRun
+    agentVersion backend turnsLeftOut context text output
+    parent { id } children { id agentName status suspension { reason missing } }
+    usage { inputTokens outputTokens costUsd }
+    errorCode errorMessage retryable suspension { reason missing }
+    toolCalls { ...ToolCall }
+    holds {
+      toolCallId kind toolName subAgentName arguments outcome
+      decisions { by { email } approved reason arguments result }
+    }
+  }`,
+  [WaitingRun, ToolCall],
+);
 
-function listing<Item>(fields: string): Listing<Item> {
-  return {
-    document: `query ($first: Int, $after: CursorKey, $filter: AgentRunFilter) {
+const Conversation = gql(`fragment Conversation on Conversation {
+  id agentName title createdAt updatedAt
+}`);
+
+const Agent = gql(`fragment Agent on Agent {
+  id name version description toolNames isPublished viewerCanStart
+}`);
+
+const Pause = gql(`fragment Pause on AgentPause {
+  agentName reason isEverywhere pausedBy { email } pausedAt
+}`);
+
+/** @internal Kept out of the published declarations, which would otherwise need gql.tada. */
+export const operations = {
+  getViewer: gql('{ viewer { role user { email } organization { id name } } }'),
+  getRun: gql('query ($id: ID!) { node(id: $id) { ...Run } }', [Run]),
+  getDelay: gql(
+    'query ($id: ID!) { node(id: $id) { ... on AgentRun { delay { reason until } } } }',
+  ),
+  listRuns: gql(
+    `query ($first: Int, $after: CursorKey, $filter: AgentRunFilter) {
       viewer { organization { agentRuns(first: $first, after: $after, filter: $filter) {
-        edges { node { ${fields} } }
-        pageInfo { hasNextPage endCursor }
+        edges { node { ...RunSummary } } pageInfo { hasNextPage endCursor }
       } } }
     }`,
-  };
-}
-
-function mutation<Input>(field: string, inputType: string): Mutation<Input> {
-  return {
-    document: `mutation ($input: ${inputType}!) {
-      payload: ${field}(input: $input) { agentRun { ${RUN_FIELDS} } }
+    [RunSummary],
+  ),
+  listWaitingRuns: gql(
+    `query ($first: Int, $after: CursorKey, $filter: AgentRunFilter) {
+      viewer { organization { agentRuns(first: $first, after: $after, filter: $filter) {
+        edges { node { ...WaitingRun } } pageInfo { hasNextPage endCursor }
+      } } }
     }`,
-  };
-}
+    [WaitingRun],
+  ),
+  listConversations: gql(
+    `query ($first: Int, $after: CursorKey, $filter: ConversationFilter) {
+      viewer { organization { conversations(first: $first, after: $after, filter: $filter) {
+        edges { node { ...Conversation } } pageInfo { hasNextPage endCursor }
+      } } }
+    }`,
+    [Conversation],
+  ),
+  getConversation: gql(
+    `query ($id: ID!) { node(id: $id) { ... on Conversation {
+      ...Conversation runs(last: 1) { edges { node { ...Run } } }
+    } } }`,
+    [Conversation, Run],
+  ),
+  listMessages: gql(
+    `query ($id: ID!, $after: CursorKey) { node(id: $id) { ... on Conversation {
+      messages(first: 100, after: $after) {
+        edges { node { runId role text reasoning toolCalls { ...ToolCall } } }
+        pageInfo { hasNextPage endCursor }
+      }
+    } } }`,
+    [ToolCall],
+  ),
+  listAgents: gql('{ viewer { organization { agents { ...Agent } } } }', [Agent]),
+  listPauses: gql('{ viewer { organization { pauses { ...Pause } } } }', [Pause]),
+  listSecrets: gql(
+    '{ viewer { organization { secrets { scope name hosts updatedAt version } } } }',
+  ),
 
-function lookup<Fields>(fields: string): Lookup<Fields> {
-  return { document: `query ($id: ID!) { node(id: $id) { ... on AgentRun { ${fields} } } }` };
-}
-
-export const GET_DELAY = lookup<{ delay: Delay | null }>('delay { reason until }');
-
-export const GET_VIEWER: Operation<object, { viewer: Viewer }> = {
-  document: 'query { viewer { role user { email } organization { id name } } }',
+  startRun: gql(
+    `mutation ($input: StartAgentRunInput!) {
+      payload: startAgentRun(input: $input) { agentRun { ...Run } }
+    }`,
+    [Run],
+  ),
+  sendMessage: gql(
+    `mutation ($input: SendMessageInput!) {
+      payload: sendMessage(input: $input) { agentRun { ...Run } }
+    }`,
+    [Run],
+  ),
+  forkRun: gql(
+    `mutation ($input: ForkAgentRunInput!) {
+      payload: forkAgentRun(input: $input) { agentRun { ...Run } }
+    }`,
+    [Run],
+  ),
+  decide: gql(
+    `mutation ($input: SubmitAgentRunApprovalInput!) {
+      payload: submitAgentRunApproval(input: $input) { agentRun { ...Run } }
+    }`,
+    [Run],
+  ),
+  cancelRun: gql(
+    `mutation ($input: AgentRunInput!) {
+      payload: cancelAgentRun(input: $input) { agentRun { ...Run } }
+    }`,
+    [Run],
+  ),
+  retryRun: gql(
+    `mutation ($input: RetryAgentRunInput!) {
+      payload: retryAgentRun(input: $input) { agentRun { ...Run } }
+    }`,
+    [Run],
+  ),
+  pauseAgents: gql(
+    `mutation ($input: PauseAgentsInput!) {
+      payload: pauseAgents(input: $input) { changed pauses { ...Pause } }
+    }`,
+    [Pause],
+  ),
+  pauseAgentsEverywhere: gql(
+    `mutation ($input: PauseAgentsEverywhereInput!) {
+      payload: pauseAgentsEverywhere(input: $input) { changed pauses { ...Pause } }
+    }`,
+    [Pause],
+  ),
+  resumeAgents: gql(
+    `mutation ($input: ResumeAgentsInput!) {
+      payload: resumeAgents(input: $input) { changed pauses { ...Pause } }
+    }`,
+    [Pause],
+  ),
+  resumeAgentsEverywhere: gql(
+    `mutation ($input: ResumeAgentsEverywhereInput!) {
+      payload: resumeAgentsEverywhere(input: $input) { changed pauses { ...Pause } }
+    }`,
+    [Pause],
+  ),
+  publishAgent: gql(
+    `mutation ($input: PublishAgentInput!) {
+      payload: publishAgent(input: $input) { agent { ...Agent } replacedVersion warnings }
+    }`,
+    [Agent],
+  ),
+  deleteAgent: gql(`mutation ($input: DeleteAgentInput!) {
+    payload: deleteAgent(input: $input) { name }
+  }`),
+  setSecret: gql(`mutation ($input: SetSecretInput!) {
+    payload: setSecret(input: $input) { name }
+  }`),
+  deleteSecret: gql(`mutation ($input: DeleteSecretInput!) {
+    payload: deleteSecret(input: $input) { name }
+  }`),
+  eraseRuns: gql(`mutation ($input: EraseAgentRunsInput!) {
+    payload: eraseAgentRuns(input: $input) { erased deferred skippedUnfinished }
+  }`),
+  createMemberToken: gql(`mutation ($input: CreateMemberTokenInput!) {
+    payload: createMemberToken(input: $input) { token organizationId userId }
+  }`),
 };
-export const GET_RUN = lookup<Run>(RUN_FIELDS);
-export const LIST_RUNS = listing<RunSummary>(SUMMARY_FIELDS);
-export const LIST_WAITING_RUNS = listing<WaitingRun>(WAITING_FIELDS);
-
-export const START_RUN = mutation<RunRequest & { organizationId: string }>(
-  'startAgentRun',
-  'StartAgentRunInput',
-);
-export const SEND_MESSAGE = mutation<MessageRequest>('sendMessage', 'SendMessageInput');
-export const FORK_RUN = mutation<ForkRequest>('forkAgentRun', 'ForkAgentRunInput');
-export const DECIDE = mutation<{ agentRunId: string; decisions: Decision[]; partial: boolean }>(
-  'submitAgentRunApproval',
-  'SubmitAgentRunApprovalInput',
-);
-export const CANCEL_RUN = mutation<{ agentRunId: string }>('cancelAgentRun', 'AgentRunInput');
-export const RETRY_RUN = mutation<{ agentRunId: string; budget?: object }>(
-  'retryAgentRun',
-  'RetryAgentRunInput',
-);
-
-export function toPage<Item>({ edges, pageInfo }: Connection<Item>): Page<Item> {
-  return {
-    items: edges.map(({ node }) => node),
-    nextCursor: pageInfo.hasNextPage ? pageInfo.endCursor : null,
-  };
-}

@@ -1,13 +1,13 @@
-import { retrying } from './backoff';
+import type { Json, RunEvent } from '@holdpoint/contract';
+import { retry } from './backoff';
 import type { ErrorCode } from './error';
-import type { Operation } from './operations';
+import { type Exact, type Operation, toText } from './graphql';
 import { resumeEvents, type EventOptions } from './resume-events';
-import type { RunEvent } from '@holdpoint/contract';
 import type { Transport } from './transport';
 
 /** The server is there and will recover. A wrong address, in contrast, should fail at once. */
-const BUSY: ErrorCode[] = ['UNAVAILABLE', 'RATE_LIMITED'];
-export const BUSY_OR_AWAY: ErrorCode[] = [...BUSY, 'UNREACHABLE'];
+export const BUSY: ErrorCode[] = ['UNAVAILABLE', 'RATE_LIMITED'];
+export const BUSY_OR_UNREACHABLE: ErrorCode[] = [...BUSY, 'UNREACHABLE'];
 
 /** Says which requests are sent again, and for how long. `Transport` sends each once. */
 export class Requests {
@@ -17,19 +17,29 @@ export class Requests {
     private readonly silenceMs: number,
   ) {}
 
-  send<Variables, Data>(
-    operation: Operation<Variables, Data>,
-    variables: Variables,
+  query<Data extends Json, Variables, Given extends Variables>(
+    operation: Operation<Data, Variables>,
+    variables: Given & Exact<Given, Variables>,
     retryOn = BUSY,
     signal?: AbortSignal,
   ): Promise<Data> {
     const policy = { on: retryOn, forMs: this.retryForMs, signal };
-    return retrying(() => this.transport.send(operation, variables), policy);
+    return retry(() => this.transport.send<Data>(toText(operation), variables), policy);
+  }
+
+  /** By default, a mutation is sent again only if the server refused it without looking at it. */
+  async mutate<Payload extends Json, Input, Given extends Input>(
+    operation: Operation<{ payload: Payload }, { input: Input }>,
+    input: Given & Exact<Given, Input>,
+    retryOn: ErrorCode[] = ['RATE_LIMITED'],
+  ): Promise<Payload> {
+    const send = () => this.transport.send<{ payload: Payload }>(toText(operation), { input });
+    return (await retry(send, { on: retryOn, forMs: this.retryForMs })).payload;
   }
 
   upload<Data>(path: string, file: File): Promise<Data> {
     const policy = { on: BUSY, forMs: this.retryForMs };
-    return retrying(() => this.transport.upload<Data>(path, file), policy);
+    return retry(() => this.transport.upload<Data>(path, file), policy);
   }
 
   download(path: string): AsyncGenerator<string, void> {
@@ -43,7 +53,7 @@ export class Requests {
   ): AsyncGenerator<RunEvent, void> {
     const connect = (lastEventId: number) =>
       this.transport.stream(path, { lastEventId, silenceMs: this.silenceMs, signal });
-    const policy = { on: BUSY_OR_AWAY, forMs: this.retryForMs, signal };
+    const policy = { on: BUSY_OR_UNREACHABLE, forMs: this.retryForMs, signal };
     return resumeEvents({ connect, isFinished }, after, policy);
   }
 }

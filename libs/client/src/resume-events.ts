@@ -1,6 +1,6 @@
 import { isEnding, type RunEvent } from '@holdpoint/contract';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { Backoff, isPassing, type RetryPolicy } from './backoff';
+import { Backoff, isRetryable, type RetryPolicy } from './backoff';
 import { HoldpointError, toErrorCode } from './error';
 
 const LONGEST_PAUSE_MS = 2000;
@@ -37,7 +37,7 @@ export async function* resumeEvents(
       for await (const text of source.connect(sequence)) {
         parser.feed(text);
         for (const { event, data } of arrived.splice(0)) {
-          if (event === 'error') throw refusalIn(data);
+          if (event === 'error') throw toStreamError(data);
           last = JSON.parse(data) as RunEvent;
           failingSince = undefined;
           policy.signal?.throwIfAborted();
@@ -53,7 +53,7 @@ export async function* resumeEvents(
     } catch (error) {
       policy.signal?.throwIfAborted();
       failingSince ??= performance.now();
-      if (!isPassing(error, policy, failingSince)) throw error;
+      if (!isRetryable(error, policy, failingSince)) throw error;
       askedMs = error.retryAfterMs;
     }
     if (last) backoff = new Backoff(LONGEST_PAUSE_MS);
@@ -61,8 +61,8 @@ export async function* resumeEvents(
   }
 }
 
-/** A stream that has begun can only refuse in its last event. */
-function refusalIn(data: string): HoldpointError {
+/** Once a stream has answered 200, the server can only report an error as its last event. */
+function toStreamError(data: string): HoldpointError {
   const { error } = JSON.parse(data) as { error: { code: unknown; message: string } };
   return new HoldpointError(toErrorCode(error.code), error.message);
 }

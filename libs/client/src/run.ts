@@ -1,7 +1,5 @@
 import type { HoldKind, HoldOutcome, Json, RunStatus, ToolCall } from '@holdpoint/contract';
 
-export { RUN_STATUSES, type Json, type RunStatus, type ToolCall } from '@holdpoint/contract';
-
 export interface RunSummary {
   id: string;
   conversationId: string;
@@ -157,6 +155,17 @@ export interface Decision {
   arguments?: Record<string, Json>;
   /** The answer to a question, or what a call in doubt really returned. */
   result?: Json;
+}
+
+export interface RunFilter {
+  status?: RunStatus[];
+  agentName?: string;
+  conversationId?: string;
+  /** Values that the run's context has. */
+  context?: Record<string, Json>;
+  createdAfter?: Date;
+  createdBefore?: Date;
+  awaitingMe?: boolean;
 }
 
 export interface PageRequest {

@@ -1,5 +1,4 @@
 import { HoldpointError, toErrorCode, type ErrorCode } from './error';
-import type { Operation } from './operations';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 const UPLOAD_TIMEOUT_MS = 120_000;
@@ -24,9 +23,9 @@ export type Fetch = (
     redirect: 'manual';
     signal: AbortSignal;
   },
-) => Promise<Head & { text(): Promise<string>; body: { getReader(): ByteReader } | null }>;
+) => Promise<ResponseHead & { text(): Promise<string>; body: { getReader(): ByteReader } | null }>;
 
-interface Head {
+interface ResponseHead {
   status: number;
   headers: { get(name: 'retry-after'): string | null | undefined };
 }
@@ -43,7 +42,7 @@ interface StreamRequest {
   signal?: AbortSignal;
 }
 
-interface Answer<Data> {
+interface GraphqlResponse<Data> {
   data?: Data | null;
   errors?: { message: string; extensions?: Record<string, unknown> }[];
 }
@@ -67,22 +66,16 @@ export class Transport {
     this.#token = token;
   }
 
-  async send<Variables, Data>(
-    { document }: Operation<Variables, Data>,
-    variables: Variables,
-  ): Promise<Data> {
-    const { head, body } = await this.#post(
-      this.#endpoint,
-      JSON.stringify({ query: document, variables }),
-    );
-    const answer = parseJson(body) as Answer<Data> | null;
+  async send<Data>(query: string, variables: unknown): Promise<Data> {
+    const { head, body } = await this.#post(this.#endpoint, JSON.stringify({ query, variables }));
+    const answer = parseJson(body) as GraphqlResponse<Data> | null;
     const error = answer?.errors?.[0];
     if (error) {
       const { code, ...details } = error.extensions ?? {};
-      throw refusal(head, toErrorCode(code), error.message, details);
+      throw toError(head, toErrorCode(code), error.message, details);
     }
     if (answer?.data) return answer.data;
-    throw bareRefusal(head, this.#endpoint, 'GraphQL result');
+    throw toStatusError(head, this.#endpoint, 'GraphQL result');
   }
 
   async upload<Data>(path: string, file: File): Promise<Data> {
@@ -91,7 +84,7 @@ export class Transport {
     form.set('file', file);
     const { head, body } = await this.#post(url, form);
     const answer = head.status === 201 && parseJson(body);
-    if (!answer) throw refusalIn(body, head, url, 'file');
+    if (!answer) throw readError(body, head, url, 'file');
     return answer as Data;
   }
 
@@ -103,7 +96,7 @@ export class Transport {
     const url = new URL(path, this.#endpoint);
     const connection = new AbortController();
     // Only a wait for the server is timed, so a slow consumer does not lose its connection.
-    const heard = async <Value>(wait: Promise<Value>): Promise<Value> => {
+    const withTimeout = async <Value>(wait: Promise<Value>): Promise<Value> => {
       const giveUp = () => connection.abort(new Error(`it sent nothing for ${silenceMs} ms`));
       const timer = setTimeout(giveUp, silenceMs);
       try {
@@ -116,7 +109,7 @@ export class Transport {
     };
 
     try {
-      const response = await heard(
+      const response = await withTimeout(
         this.#fetch(url, {
           method: 'GET',
           headers: {
@@ -129,12 +122,12 @@ export class Transport {
         }),
       );
       if (response.status >= 300)
-        throw refusalIn(await heard(response.text()), response, url, 'events');
+        throw readError(await withTimeout(response.text()), response, url, 'events');
       const reader = response.body?.getReader();
       if (!reader) return;
       const decoder = new TextDecoder();
       for (;;) {
-        const { done, value } = await heard(reader.read());
+        const { done, value } = await withTimeout(reader.read());
         if (done) return;
         yield decoder.decode(value, { stream: true });
       }
@@ -143,7 +136,7 @@ export class Transport {
     }
   }
 
-  async #post(url: URL, body: string | FormData): Promise<{ head: Head; body: string }> {
+  async #post(url: URL, body: string | FormData): Promise<{ head: ResponseHead; body: string }> {
     const isJson = typeof body === 'string';
     try {
       const response = await this.#fetch(url, {
@@ -181,19 +174,19 @@ export function toEndpoint(url: string): URL {
   return endpoint;
 }
 
-function refusalIn(body: string, head: Head, url: URL, expected: string): HoldpointError {
+function readError(body: string, head: ResponseHead, url: URL, expected: string): HoldpointError {
   const { error } = (parseJson(body) ?? {}) as { error?: { code?: unknown; message?: string } };
-  if (error?.message) return refusal(head, toErrorCode(error.code), error.message);
-  return bareRefusal(head, url, expected);
+  if (error?.message) return toError(head, toErrorCode(error.code), error.message);
+  return toStatusError(head, url, expected);
 }
 
-function bareRefusal(head: Head, url: URL, expected: string): HoldpointError {
+function toStatusError(head: ResponseHead, url: URL, expected: string): HoldpointError {
   const message = `${url.href} answered with HTTP ${head.status} and no ${expected}.`;
-  return refusal(head, CODE_OF_STATUS[head.status] ?? 'UNEXPECTED', message);
+  return toError(head, CODE_OF_STATUS[head.status] ?? 'UNEXPECTED', message);
 }
 
-function refusal(
-  { headers }: Head,
+function toError(
+  { headers }: ResponseHead,
   code: ErrorCode,
   message: string,
   details?: Record<string, unknown>,
