@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import {
   chmodSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -39,6 +40,11 @@ export async function prepare() {
 /** Does nothing if the folder has what its lockfile names. */
 export async function install(folder) {
   if (isInstalled(folder)) return;
+  if (lstatSync(join(folder, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()) {
+    // `npm ci` would empty the folder behind the link, which other checkouts use too.
+    console.error('The linked node_modules does not match package-lock.json. Update one of them.');
+    process.exit(1);
+  }
   console.error(`Installing the packages of ${readJson(join(folder, 'package.json')).name}`);
   const args = ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'];
   await run('npm', args, { cwd: folder });
