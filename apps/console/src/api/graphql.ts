@@ -1,5 +1,5 @@
 import { initGraphQLTada } from 'gql.tada';
-import type { introspection } from './schema.generated';
+import type { introspection } from '../../../../libs/client/src/schema.generated';
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 
