@@ -3,7 +3,7 @@ import { chownSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findProgram } from '../../apps/cli/src/local/programs/find-program';
-import type { Wanted } from '../../apps/cli/src/local/programs/program';
+import type { ProgramRequirement } from '../../apps/cli/src/local/programs/program';
 import { freePort } from '../../apps/cli/src/local/servers/free-port';
 import { wantedPostgres } from '../../apps/cli/src/local/servers/postgres-program';
 import { startServerProcess } from '../../apps/cli/src/local/servers/server-process';
@@ -11,7 +11,7 @@ import { search } from './servers';
 
 const PACKAGE = 'pgbouncer';
 
-const wanted: Wanted = {
+const wanted: ProgramRequirement = {
   title: 'PgBouncer',
   setting: 'PATH',
   executables: ['pgbouncer'],

@@ -1,10 +1,21 @@
-export { loadClientSettings, loadDatabaseSettings, type ClientSettings } from './client-settings';
-export { loadLocalSettings, loadMachine, type LocalSettings, type Machine } from './local-settings';
-export { loadSecretKeys, loadSettings, secretsIn, Settings } from './settings';
-export { type HostRule, parseHostRule } from './host-rule';
-export { isLoopback, requireLoopback } from './loopback';
-export { Environment } from './environment';
-export type { TracingSettings } from './tracing-settings';
-export { isMetricsToken } from './metrics-token';
-export { isTypoOf } from './is-typo-of';
+export {
+  type ClientSettings,
+  loadClientSettings,
+  loadDatabaseSettings,
+  loadLocalSettings,
+  loadMachine,
+  type LocalSettings,
+  type Machine,
+} from './cli-settings';
 export { decodeText } from './decode-text';
+export { Environment } from './environment';
+export { type HostRule, isLoopback, parseHostRule, requireLoopback } from './hosts';
+export { isTypoOf } from './is-typo-of';
+export {
+  isMetricsToken,
+  loadSecretKeys,
+  loadSettings,
+  secretsIn,
+  Settings,
+  type TracingSettings,
+} from './settings';

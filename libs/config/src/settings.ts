@@ -1,10 +1,7 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
 import { isIP } from 'node:net';
-import { Environment } from './environment';
-import { parseHostRule } from './host-rule';
-import { requireLoopback } from './loopback';
-import { type OidcSettings, readOidcSettings } from './oidc-settings';
-import { SettingsError } from './settings-error';
-import { readTracingSettings, type TracingSettings } from './tracing-settings';
+import { Environment, SettingsError } from './environment';
+import { isLoopback, parseHostRule, requireLoopback } from './hosts';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 const DATABASE_SCHEMES = ['postgres', 'postgresql'];
@@ -15,6 +12,19 @@ const MAX_PORT = 65_535;
 const HOUR_MS = 3_600_000;
 /** Fastify's names for this machine and the private ranges. */
 const PRIVATE_NETWORKS = ['loopback', 'uniquelocal'];
+
+interface OidcSettings {
+  issuer: string;
+  clientId: string;
+  clientSecret: string;
+}
+
+const PROTOCOLS = ['http/protobuf', 'http/json'] as const;
+
+/** The SDK reads the endpoint, the headers, the sampler and the rest of `OTEL_*` by itself. */
+export interface TracingSettings {
+  protocol: (typeof PROTOCOLS)[number];
+}
 
 /** The checked settings of one API or worker process. A class, so that Nest can inject it. */
 export abstract class Settings {
@@ -204,4 +214,57 @@ export function secretsIn(settings: Settings): string[] {
   const distinctive = passwords.filter((password) => !/^[a-z]*$/.test(password));
   const optional = [settings.oidc?.clientSecret ?? [], settings.metricsToken ?? []].flat();
   return [secretKey, ...previousSecretKeys, ...urls, ...distinctive, ...optional];
+}
+
+function readOidcSettings(environment: Environment): OidcSettings | undefined {
+  const [issuer, clientId, clientSecret] = ['ISSUER', 'CLIENT_ID', 'CLIENT_SECRET'].map((name) =>
+    environment.text(`HOLDPOINT_OIDC_${name}`),
+  );
+  if (issuer && clientId && clientSecret) {
+    return { issuer: checkIssuer(issuer), clientId, clientSecret };
+  }
+  if (!issuer && !clientId && !clientSecret) return undefined;
+  throw new SettingsError(
+    'Single sign-on needs all of HOLDPOINT_OIDC_ISSUER, HOLDPOINT_OIDC_CLIENT_ID and HOLDPOINT_OIDC_CLIENT_SECRET.',
+  );
+}
+
+function checkIssuer(issuer: string): string {
+  const url = URL.parse(issuer);
+  if (url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url.hostname))) {
+    return url.href;
+  }
+  throw new SettingsError(
+    'HOLDPOINT_OIDC_ISSUER must be a URL that starts with https://, or with http:// on loopback.',
+  );
+}
+
+/** Undefined unless an endpoint or the exporter is named. */
+function readTracingSettings(environment: Environment): TracingSettings | undefined {
+  if (environment.choice('OTEL_SDK_DISABLED', ['true', 'false']) === 'true') return undefined;
+  const exporter = environment.choice('OTEL_TRACES_EXPORTER', ['otlp', 'none']);
+  if (exporter === 'none') return undefined;
+  const endpoint =
+    environment.url('OTEL_EXPORTER_OTLP_TRACES_ENDPOINT', ['http', 'https']) ??
+    environment.url('OTEL_EXPORTER_OTLP_ENDPOINT', ['http', 'https']);
+  if (!exporter && !endpoint) return undefined;
+  const protocol =
+    environment.choice('OTEL_EXPORTER_OTLP_TRACES_PROTOCOL', PROTOCOLS) ??
+    environment.choice('OTEL_EXPORTER_OTLP_PROTOCOL', PROTOCOLS);
+  return { protocol: protocol ?? 'http/protobuf' };
+}
+
+/** Whether an `Authorization` header carries `HOLDPOINT_METRICS_TOKEN`. */
+export function isMetricsToken(
+  authorization: string | undefined,
+  { metricsToken }: Settings,
+): boolean {
+  const [, sent] = /^bearer +(\S+)$/i.exec(authorization ?? '') ?? [];
+  if (sent === undefined || metricsToken === undefined) return false;
+  return timingSafeEqual(digest(sent), digest(metricsToken));
+}
+
+/** `timingSafeEqual` needs inputs of equal length. */
+function digest(text: string): Buffer {
+  return createHash('sha256').update(text).digest();
 }

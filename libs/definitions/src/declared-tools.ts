@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { DATA_FILE } from './folder/folder-index';
-import { keysOf, partOf, placeIn, readYaml, type Loading, type Source } from './loading';
+import { keysOf, partOf, placeIn, readYaml, type LoadContext, type Source } from './loading';
 import { problemWith, type Place, type Problems } from './problems';
 import type { AgentKeys } from './schema/agent';
 import { check } from './schema/check';
@@ -33,7 +33,7 @@ export function toolsInConfig(
   });
 }
 
-export function toolsInMcpFiles(files: string[], loading: Loading): DeclaredTool[] {
+export function toolsInMcpFiles(files: string[], loading: LoadContext): DeclaredTool[] {
   return files.flatMap((file) => {
     const source = readYaml(file, loading);
     const keys = source && check(mcpFileSchema, source, loading);

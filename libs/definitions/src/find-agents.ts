@@ -3,9 +3,9 @@ import { AGENT_MODULE } from './code/evaluate';
 import { agentFolder, type AgentFiles } from './folder/agent-folder';
 import { DATA_FILE, FolderIndex } from './folder/folder-index';
 import { checkConfigName, checkEndings } from './folder/misnamed-files';
-import type { Loading } from './loading';
+import type { LoadContext } from './loading';
 import { problemWith } from './problems';
-import { MODULE_REFUSAL } from './upload/refused-code';
+import { MODULE_REFUSAL } from './upload/refusals';
 
 const CONFIG = /^config\.(ya?ml|json)$/i;
 const BACKENDS = /^backends\.(ya?ml|json)$/i;
@@ -17,7 +17,7 @@ const RIVAL = 'is an agent of its own. Move it out of this folder, which has a c
 export class AgentFinder {
   private readonly index: FolderIndex;
 
-  constructor(private readonly loading: Loading) {
+  constructor(private readonly loading: LoadContext) {
     this.index = new FolderIndex(loading);
   }
 

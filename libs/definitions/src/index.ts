@@ -1,7 +1,7 @@
 export { loadAgents } from './load-agents';
 export { withModel } from './with-model';
 export { formatProblem, type Problem } from './problems';
-export { diskFiles } from './reading/disk-files';
+export { diskFiles } from './reading/file-source';
 export type { FileSource } from './reading/file-source';
 export { isAgentName } from './schema/agent';
 export type { NamedBackend } from './load-backends';
@@ -12,7 +12,7 @@ export { parseOrganizationRules, writtenRules } from './rules/organization-rules
 export { toUploadData } from './upload/upload-as-data';
 export { withoutCredentials } from './upload/withheld-values';
 export type { AgentUpload } from './upload/uploaded-files';
-export type { ToolCode } from './code/agent-code';
+export type { ToolCode } from './code/code-tool';
 export { codeOf } from './code/agent-module';
 export { HOLDPOINT_EXPORTS } from './code/evaluate';
-export { loadDefinedAgent } from './code/load-defined-agent';
+export { loadDefinedAgent } from './load-agent';

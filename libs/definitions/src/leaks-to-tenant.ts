@@ -27,7 +27,7 @@ export function backendLeaks(
   ];
 }
 
-/** The same for a tool. */
+/** What an operator's tool would send to a host that a tenant chose, and is not that tenant's. */
 export function toolLeaks(tool: ToolDefinition, source: Source): Problem[] {
   const tenant = findTenantInToolHost(tool);
   if (tenant === undefined) return [];

@@ -1,13 +1,14 @@
-import type { AgentDefinition } from '@holdpoint/core';
 import { dirname, resolve } from 'node:path';
+import { type AgentDefinition, Refusal } from '@holdpoint/core';
 import { assembleAgent } from './assembly/agent';
-import type { Assembly, Mention } from './assembly/assembly';
-import { readAgentModule, type AgentModule } from './code/agent-module';
+import type { Assembly, NameReference } from './assembly/assembly';
+import { type AgentModule, readAgentModule, toAgentModule } from './code/agent-module';
 import { AGENT_MODULE } from './code/evaluate';
 import type { AgentFiles } from './folder/agent-folder';
 import { FolderIndex } from './folder/folder-index';
-import { placeIn, readYaml, type Loading, type Source } from './loading';
+import { type LoadContext, placeIn, readYaml, type Source } from './loading';
 import type { Place } from './problems';
+import { diskFiles } from './reading/file-source';
 
 export interface LoadedAgent {
   definition: AgentDefinition;
@@ -17,11 +18,11 @@ export interface LoadedAgent {
   /** For an agent in TypeScript: its file, and the others that it imports. */
   codeFiles?: string[];
   /** The backends and agents that it names, which only the server's other files can tell. */
-  mentions: Mention[];
+  mentions: NameReference[];
 }
 
 /** Undefined if any of the agent's files has an error. */
-export function loadAgent(found: AgentFiles, loading: Loading): LoadedAgent | undefined {
+export function loadAgent(found: AgentFiles, loading: LoadContext): LoadedAgent | undefined {
   if (AGENT_MODULE.test(found.config)) {
     const module = readAgentModule(found.config, loading);
     return module && buildAgent(module.config, found, loading, module);
@@ -33,7 +34,7 @@ export function loadAgent(found: AgentFiles, loading: Loading): LoadedAgent | un
 export function buildAgent(
   config: Source,
   found: AgentFiles,
-  loading: Loading,
+  loading: LoadContext,
   module?: AgentModule,
 ): LoadedAgent | undefined {
   const knownErrors = loading.errors.length;
@@ -54,4 +55,18 @@ export function buildAgent(
     mentions: assembly.mentions,
     ...(module && { codeFiles: module.files }),
   };
+}
+
+/**
+ * The definition of what `defineAgent` returned, after the checks that a file gets.
+ * `openToolbox` and `loadHooks` find its functions through it, and other modules in `folder`.
+ */
+export function loadDefinedAgent(agent: unknown, folder: string): AgentDefinition {
+  const loading: LoadContext = { errors: [], warnings: [], files: diskFiles };
+  const file = resolve(folder, 'defined.agent.ts');
+  const module = toAgentModule(agent, { file }, loading);
+  const found = { config: file, scriptName: 'a demo script' };
+  const loaded = module && buildAgent(module.config, found, loading, module);
+  if (loaded) return loaded.definition;
+  throw new Refusal('INVALID', loading.errors.map(({ message }) => message).join('\n'));
 }

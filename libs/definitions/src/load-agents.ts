@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { AgentFinder } from './find-agents';
 import { loadAgent, type LoadedAgent } from './load-agent';
 import { loadBackends, type NamedBackend } from './load-backends';
-import type { Loading } from './loading';
+import type { LoadContext } from './loading';
 import type { Problem, Problems } from './problems';
 import type { FileSource } from './reading/file-source';
 import { unknownAgents, unknownBackends } from './unknown-names';
@@ -17,7 +17,7 @@ export function loadAgents(
   { mayBePushed = false } = {},
 ): Problems & { agents: LoadedAgent[]; backends: NamedBackend[] } {
   const problems: Problems = { errors: [], warnings: [] };
-  const loading: Loading = { ...problems, files };
+  const loading: LoadContext = { ...problems, files };
   const finder = new AgentFinder(loading);
   const found = distinct(
     paths.flatMap((path) => finder.at(path)),

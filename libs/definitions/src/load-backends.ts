@@ -1,6 +1,6 @@
 import type { ProviderBackend } from '@holdpoint/core';
 import { backendLeaks } from './leaks-to-tenant';
-import { keysOf, partOf, placeIn, readYaml, type Loading } from './loading';
+import { keysOf, partOf, placeIn, readYaml, type LoadContext } from './loading';
 import { check } from './schema/check';
 import { backendsSchema } from './schema/executor';
 
@@ -10,7 +10,7 @@ export interface NamedBackend {
 }
 
 /** In the order of the files, so the first is the default. Undefined if a file has an error. */
-export function loadBackends(files: string[], loading: Loading): NamedBackend[] | undefined {
+export function loadBackends(files: string[], loading: LoadContext): NamedBackend[] | undefined {
   const knownErrors = loading.errors.length;
   const backends: NamedBackend[] = [];
   const fileOf = new Map<string, string>();

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
 import { parseTemplate } from '@holdpoint/core';
-import { placeIn, type Loading, type Source } from './loading';
+import { placeIn, type LoadContext, type Source } from './loading';
 import { problemWith, reporting } from './problems';
-import { readText } from './reading/read-text';
+import { readText } from './reading/file-source';
 import type { AgentKeys } from './schema/agent';
 import { faultInPrompt } from './schema/references';
 
@@ -15,7 +15,7 @@ export function loadPrompt(
   agent: AgentKeys,
   source: Source,
   standby: string | undefined,
-  loading: Loading,
+  loading: LoadContext,
 ): string {
   const prompt = findPrompt(agent, source, standby, loading);
   if (parseTemplate(prompt).filter(({ kind }) => kind === 'value').length > MOST_REFERENCES) {
@@ -30,7 +30,7 @@ function findPrompt(
   agent: AgentKeys,
   source: Source,
   standby: string | undefined,
-  loading: Loading,
+  loading: LoadContext,
 ): string {
   const key = agent.instructions === undefined ? 'prompt' : 'instructions';
   const refuse = (message: string) => {
@@ -57,7 +57,7 @@ function findPrompt(
     : refuse("names a file that is not in the agent's folder");
 }
 
-function readPrompt(file: string, loading: Loading): string {
+function readPrompt(file: string, loading: LoadContext): string {
   const text = reporting(loading, file, () => readText(loading.files, file)) ?? '';
   for (const [index, line] of text.split('\n').entries()) {
     const fault = faultInPrompt(line);

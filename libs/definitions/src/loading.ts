@@ -1,8 +1,7 @@
 import { reporting, type Place, type Problems } from './problems';
-import { lineOf, type Allowance, type LocatedValue } from './reading/expansion';
-import type { FileSource } from './reading/file-source';
+import { lineOf, type ExpansionAllowance, type LocatedValue } from './reading/expansion';
+import { type FileSource, readText } from './reading/file-source';
 import { parseYaml } from './reading/parse-yaml';
-import { readText } from './reading/read-text';
 
 /** A file's data, or a part of it. */
 export interface Source {
@@ -14,18 +13,18 @@ export interface Source {
 export interface Upload {
   organizationId: string;
   /** Shared by all its files. */
-  allowance: Allowance;
+  allowance: ExpansionAllowance;
   /** What in an agent's data would cost too much to compile or to run. */
   screen(agent: Source): Problems['errors'];
 }
 
 /** What every step of one load works with. */
-export interface Loading extends Problems {
+export interface LoadContext extends Problems {
   files: FileSource;
   upload?: Upload;
 }
 
-export function readYaml(file: string, loading: Loading): Source | undefined {
+export function readYaml(file: string, loading: LoadContext): Source | undefined {
   return reporting(loading, file, () => ({
     file,
     root: parseYaml(readText(loading.files, file), loading.upload?.allowance),

@@ -36,7 +36,7 @@ export function formatProblem({ file, line, message }: Problem): string {
 }
 
 /** Thrown where a file cannot be read any further. */
-export class UnreadableFile extends Error {
+export class UnreadableFileError extends Error {
   constructor(
     message: string,
     readonly line = 1,
@@ -45,12 +45,12 @@ export class UnreadableFile extends Error {
   }
 }
 
-/** Runs `read`, and turns an `UnreadableFile` into an error on that file. */
+/** Runs `read`, and turns an `UnreadableFileError` into an error on that file. */
 export function reporting<T>(problems: Problems, file: string, read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (!(error instanceof UnreadableFile)) throw error;
+    if (!(error instanceof UnreadableFileError)) throw error;
     problems.errors.push({ file, line: error.line, message: error.message });
     return undefined;
   }

@@ -44,7 +44,7 @@ export function failedOutcome(
   const name = (label ?? model).slice(0, LABEL_CHARACTERS);
   const advice = details.advice ?? ADVICE[code] ?? RETRY;
   const room = LIMITS.errorMessageCharacters - `${name}: . ${advice}`.length;
-  // Before the cut, which could leave a part of a key that nothing would recognise.
+  // Redact before truncating, which could leave half a key that redaction would not match.
   const words = secrets
     .reduce((text, secret) => text.replaceAll(secret, '[redacted]'), message)
     .replace(/\s+/g, ' ')

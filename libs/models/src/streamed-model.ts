@@ -12,7 +12,6 @@ import type { Endpoint } from './endpoint';
 import { postForEvents, type StreamLimits } from './event-stream';
 import { failedOutcome, ModelFault } from './model-fault';
 import type { Protocol } from './protocol';
-import { requestJson } from './request-json';
 import { usageOrEstimate } from './token-count';
 
 /** Every step is sent again with the next, so this also bounds what a run can grow to. */
@@ -77,4 +76,16 @@ function affordable(data: string): string {
   const excess = data.length > LIMITS.jsonValues && excessIn(data);
   if (excess) throw new ModelFault('invalid_response', `An event ${excess}`);
   return data;
+}
+
+/**
+ * JSON that providers accept. `JSON.stringify` escapes a lone surrogate, which they refuse, so it
+ * becomes U+FFFD. Escaped backslashes are matched too, so that the text `\ud800` stays as it is.
+ */
+function requestJson(body: object): string {
+  const json = JSON.stringify(body);
+  if (!json.includes('\\ud')) return json;
+  return json.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (found) =>
+    found === '\\\\' ? found : '\ufffd',
+  );
 }

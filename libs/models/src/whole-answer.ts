@@ -4,7 +4,7 @@ import { ModelFault } from './model-fault';
 export const MAX_CALLS = 1024;
 
 /** What an API calls the ways in which an answer ends. */
-export interface Endings {
+export interface FinishReasons {
   /** Any other reason, known or not, may mean that something is missing. */
   whole: RegExp;
   tokenLimit: string;
@@ -13,7 +13,7 @@ export interface Endings {
   filtered: RegExp;
 }
 
-export function assertWhole(reason: string | undefined, endings: Endings): void {
+export function assertWhole(reason: string | undefined, endings: FinishReasons): void {
   if (reason === undefined) {
     throw new ModelFault('stream_interrupted', 'The response ended before the answer did');
   }

@@ -8,7 +8,7 @@ import {
 } from '@holdpoint/core';
 import { HostFolders } from './host-folders';
 import { McpConnections } from './mcp/connections';
-import { loadHooks } from './modules/load-hooks';
+import { loadHooks } from './modules/load-code';
 import { OPEN_NETWORK } from './network/network';
 import { outputFormat } from './output';
 import { skillsAppendix } from './skills';

@@ -6,7 +6,7 @@ import {
   type ParsedOutput,
 } from '@holdpoint/core';
 import { checkerOf, TOO_COSTLY } from './arguments/schema-checker';
-import { describeProblems } from './arguments/problems';
+import { describeProblems } from './arguments/parser';
 import { cutMessage, hasInexactNumber } from './result';
 
 /** Only a fence around the whole answer: of several blocks, none is known to be the answer. */

@@ -23,7 +23,7 @@ import { type MissingDependency, toMissingTool } from './missing-dependency';
 import type { McpConnections } from './mcp/connections';
 import { endpointOf } from './mcp/endpoint';
 import { ServerTools } from './mcp/server-tools';
-import { loadFunction } from './modules/load-function';
+import { loadFunction } from './modules/load-code';
 import { skillTools } from './skills';
 import { Variables } from './variables';
 
@@ -56,7 +56,7 @@ export interface Toolbox {
   /** The same array until an MCP server changes its list. */
   tools: () => Tool[];
   secrets: string[];
-  /** What only opening the toolbox again can find. */
+  /** What was missing when the toolbox was opened. Open it again to check anew. */
   missing: MissingDependency[];
   /** Connects to the MCP servers that are not connected, and says what they lack. Never rejects. */
   reachServers: () => Promise<MissingDependency[]>;

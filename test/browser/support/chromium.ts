@@ -1,11 +1,11 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { findProgram } from '../../../apps/cli/src/local/programs/find-program';
-import type { Program, Wanted } from '../../../apps/cli/src/local/programs/program';
+import type { Program, ProgramRequirement } from '../../../apps/cli/src/local/programs/program';
 // The test script loads this file, and knows no path aliases.
 import { loadMachine } from '../../../libs/config/src';
 
-const CHROMIUM: Wanted = {
+const CHROMIUM: ProgramRequirement = {
   title: 'Chromium',
   setting: 'HOLDPOINT_CHROMIUM',
   executables: [

@@ -31,7 +31,7 @@ export function register(program: Command): void {
     .option('--json', 'print the ids and the token as JSON')
     .action(async ({ org, email, role, group, operator, json }: AddMemberOptions) => {
       const url = await findDatabaseUrl();
-      const { addMember } = await import('../local/add-member.js');
+      const { addMember } = await import('../local/database-tasks.js');
       const member = await addMember(url, {
         organizationName: org,
         email,
@@ -64,13 +64,13 @@ export function register(program: Command): void {
 }
 
 async function markRestored(): Promise<void> {
-  const restores = await import('../local/restores.js');
+  const restores = await import('../local/database-tasks.js');
   await restores.markRestored(await findDatabaseUrl());
   stdout.print([['The next write of every unfinished run is now in doubt.']]);
 }
 
 async function confirmNothingLost(): Promise<void> {
-  const restores = await import('../local/restores.js');
+  const restores = await import('../local/database-tasks.js');
   const noticedAt = await restores.confirmNothingLost(await findDatabaseUrl());
   const outcome = noticedAt
     ? `The restore that was noticed at ${noticedAt.toISOString()} no longer puts writes in doubt. Those that it held are now sent.`
@@ -80,14 +80,14 @@ async function confirmNothingLost(): Promise<void> {
 
 async function printSignInLink({ email, org }: { email: string; org?: string }): Promise<void> {
   const databaseUrl = await findDatabaseUrl();
-  const { issueSignInLink } = await import('../local/sign-in-link.js');
+  const { issueSignInLink } = await import('../local/database-tasks.js');
   const request = { url: findPublicUrl(), email, organizationName: org };
   stdout.print([[await issueSignInLink(databaseUrl, request)]]);
 }
 
 async function rotate(): Promise<void> {
   const url = await findDatabaseUrl();
-  const { rotateKeys } = await import('../local/rotate-keys.js');
+  const { rotateKeys } = await import('../local/database-tasks.js');
   let leftBehind = 0;
   for await (const { name, count, left } of rotateKeys(url)) {
     stdout.print([[`${name}: ${count} moved`]]);

@@ -8,7 +8,7 @@ export function register(program: Command): void {
     .option('--json', 'print the names of the applied migrations as JSON')
     .action(async ({ json }: { json?: boolean }) => {
       const url = await findDatabaseUrl();
-      const { applyMigrations } = await import('../local/apply-migrations.js');
+      const { applyMigrations } = await import('../local/database-tasks.js');
       const applied = await applyMigrations(url);
       const lines = [...applied.map((name) => `Applied ${name}`), 'The database is up to date.'];
       console.log(json ? JSON.stringify({ applied }) : lines.join('\n'));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 export type App = 'api' | 'worker';
 
-/** The built file that starts an app when it is loaded. Apps meet by path, never by import. */
+/** The built file that starts an app when it is loaded. Found by path, since no app may import another. */
 export function appEntry(app: App): string {
   return join(__dirname, '../../..', app, 'src/main.js');
 }

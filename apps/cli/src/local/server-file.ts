@@ -51,7 +51,7 @@ export function findPublicUrl(): string {
   return findLocalServer(dataDir)?.url ?? publicUrl;
 }
 
-/** Lets other commands find this process. Returns the function that takes the notice down. */
+/** Writes the file by which other commands find this process. Returns a function that removes it. */
 export function announceServer(dataDir: string, server: LocalServer): () => void {
   const file = serverFile(dataDir);
   writePrivate(file, JSON.stringify({ ...server, ...identify(process.pid) }, null, 2));

@@ -10,11 +10,10 @@ import { refuse, report, type Place } from '../problems';
 import { listedRules } from '../rules/agent-rules';
 import { agentSchema, subAgentSchema, type AgentKeys } from '../schema/agent';
 import { check } from '../schema/check';
-import { HOOKS_REFUSAL } from '../upload/refused-code';
+import { HOOKS_REFUSAL } from '../upload/refusals';
 import type { Assembly, Draft } from './assembly';
 import { loadScript, modelOf, requirePrice } from './model';
-import { modulePath } from './module-path';
-import { assembleTools } from './tools';
+import { assembleTools, modulePath } from './tools';
 
 export function assembleAgent(draft: Draft, assembly: Assembly): AgentDefinition | undefined {
   const keys = checkedKeys(draft, assembly);
@@ -35,8 +34,8 @@ export function assembleAgent(draft: Draft, assembly: Assembly): AgentDefinition
       assembly,
     );
   }
-  const heritage = { model, needsPrice, depth: (parent?.depth ?? 0) + 1, at };
-  const placed = assembleTools(keys, draft, heritage, assembly);
+  const inherited = { model, needsPrice, depth: (parent?.depth ?? 0) + 1, at };
+  const placed = assembleTools(keys, draft, inherited, assembly);
   const tools = placed.map(({ tool }) => tool);
   return {
     name,

@@ -2,22 +2,22 @@ import type { AgentDefinition, Rule, ToolDefinition } from '@holdpoint/core';
 import type { AgentModule } from '../code/agent-module';
 import type { AgentFiles } from '../folder/agent-folder';
 import type { FolderIndex } from '../folder/folder-index';
-import type { Loading, Source } from '../loading';
+import type { LoadContext, Source } from '../loading';
 import type { Place } from '../problems';
 
 /** What an agent and the sub-agents that are part of it share while they are put together. */
-export interface Assembly extends Loading {
+export interface Assembly extends LoadContext {
   /** The top agent's folder, as an absolute path. */
   folder: string;
   index: FolderIndex;
-  mentions: Mention[];
+  mentions: NameReference[];
   /** For an agent in TypeScript. */
   module?: AgentModule;
   /** A tool can be an agent, which has tools again. */
   subAgent(draft: Draft): AgentDefinition | undefined;
 }
 
-export type Mention = Place & { kind: 'backend' | 'priced backend' | 'agent'; name: string };
+export type NameReference = Place & { kind: 'backend' | 'priced backend' | 'agent'; name: string };
 
 /** One agent as it is written. */
 export interface Draft {
@@ -32,7 +32,7 @@ export interface Draft {
 export type Model = Pick<AgentDefinition, 'backend' | 'backendName'>;
 
 /** What an agent passes on to those that are part of it. */
-export interface Heritage {
+export interface Inherited {
   model: Model;
   /** Whether it or an agent above it has `budget.usd`. */
   needsPrice: boolean;
@@ -41,7 +41,7 @@ export interface Heritage {
   at: string[];
 }
 
-export type Parent = Heritage & { toolName: string };
+export type Parent = Inherited & { toolName: string };
 
 export interface PlacedTool {
   tool: ToolDefinition;

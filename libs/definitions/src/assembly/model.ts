@@ -1,14 +1,14 @@
 import { demoScriptSchema, type DemoScript } from '@holdpoint/core';
 import { backendLeaks } from '../leaks-to-tenant';
-import { partOf, placeIn, readYaml, type Loading } from '../loading';
+import { partOf, placeIn, readYaml, type LoadContext } from '../loading';
 import { refuse, report, reporting, type Place } from '../problems';
 import type { AgentKeys } from '../schema/agent';
 import { check } from '../schema/check';
 import { DEMO } from '../schema/executor';
-import { screenScript } from '../upload/schema-cost';
+import { screenScript } from '../upload/upload-cost';
 import type { Assembly, Draft, Model, Parent } from './assembly';
 
-export function loadScript(file: string, loading: Loading): DemoScript | undefined {
+export function loadScript(file: string, loading: LoadContext): DemoScript | undefined {
   const source = readYaml(file, loading);
   const script = source && check(demoScriptSchema, source, loading);
   if (source && script && loading.upload) {
@@ -43,7 +43,7 @@ export function modelOf(
   return script ? { backend: { api: DEMO, script } } : {};
 }
 
-/** Under `budget.usd`. */
+/** `budget.usd` can be enforced only for a model that has a price. */
 export function requirePrice(
   { backend, backendName }: Model,
   place: Place,

@@ -6,7 +6,7 @@ import { guardsMisplacedInTool } from '../misplaced-guards';
 import { problemWith, refuse, report } from '../problems';
 import { check } from '../schema/check';
 import { agentReference, agentTool, type ToolKeys } from '../schema/tool';
-import type { Assembly, Heritage, Parent, PlacedTool } from './assembly';
+import type { Assembly, Inherited, Parent, PlacedTool } from './assembly';
 
 /** An inline agent's keys stand under `agent`, or beside `type`. */
 export function declaredSubAgent(
@@ -43,7 +43,7 @@ export function declaredSubAgent(
 
 export function subAgentInFolder(
   folder: string,
-  heritage: Heritage,
+  inherited: Inherited,
   assembly: Assembly,
 ): PlacedTool | undefined {
   const found = agentFolder(folder, assembly.index, assembly);
@@ -57,7 +57,7 @@ export function subAgentInFolder(
   const agent = assembly.subAgent({
     config,
     found,
-    parent: { ...heritage, toolName: name },
+    parent: { ...inherited, toolName: name },
     at: [],
   });
   if (!agent) return undefined;

@@ -1,3 +1,5 @@
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import type { ToolDefinition } from '@holdpoint/core';
 import {
   offeredSubAgents,
   refuseClashes,
@@ -5,20 +7,26 @@ import {
   toolsInMcpFiles,
   type DeclaredTool,
 } from '../declared-tools';
-import { keysOf, placeIn } from '../loading';
-import { warn } from '../problems';
+import { toolLeaks } from '../leaks-to-tenant';
+import { keysOf, placeIn, type Source } from '../loading';
+import { guardsMisplacedInTool } from '../misplaced-guards';
+import { type Place, report, warn } from '../problems';
+import type { FileSource } from '../reading/file-source';
 import { approvalRule } from '../rules/agent-rules';
 import type { AgentKeys } from '../schema/agent';
 import { IDLE_KEYS, toToolDefinition } from '../tool-definition';
-import type { Assembly, Draft, Heritage, PlacedTool } from './assembly';
-import { plainTool } from './plain-tool';
+import { undeclaredArguments } from '../undeclared-arguments';
+import { screenUploadedTool } from '../upload/refusals';
+import type { Assembly, Draft, Inherited, PlacedTool } from './assembly';
 import { declaredSubAgent, subAgentInFolder } from './sub-agent-tool';
+
+const MODULE_ENDINGS = ['', '.ts', '.js', '.mts', '.mjs', '.cts', '.cjs', '/index.ts', '/index.js'];
 
 /** Those of the agent's file, then those of its folder. */
 export function assembleTools(
   keys: AgentKeys,
   { config, found }: Draft,
-  heritage: Heritage,
+  inherited: Inherited,
   assembly: Assembly,
 ): PlacedTool[] {
   const { mcpFiles = [], subAgentFolders = [] } = found?.contents ?? {};
@@ -27,9 +35,9 @@ export function assembleTools(
     ...toolsInMcpFiles(mcpFiles, assembly),
   ];
   const placed = [
-    ...declared.flatMap((one) => declaredTool(one, heritage, assembly) ?? []),
+    ...declared.flatMap((one) => declaredTool(one, inherited, assembly) ?? []),
     ...offeredSubAgents(subAgentFolders, config, assembly).flatMap(
-      (folder) => subAgentInFolder(folder, heritage, assembly) ?? [],
+      (folder) => subAgentInFolder(folder, inherited, assembly) ?? [],
     ),
   ];
   refuseClashes(
@@ -41,13 +49,13 @@ export function assembleTools(
 
 function declaredTool(
   { name, keys, source }: DeclaredTool,
-  heritage: Heritage,
+  inherited: Inherited,
   assembly: Assembly,
 ): PlacedTool | undefined {
-  const code = assembly.module?.code.get(heritage.at.join('.'))?.tools.get(name);
+  const code = assembly.module?.code.get(inherited.at.join('.'))?.tools.get(name);
   const tool =
     keys.type === 'agent'
-      ? declaredSubAgent(keys, source, { ...heritage, toolName: name }, assembly)
+      ? declaredSubAgent(keys, source, { ...inherited, toolName: name }, assembly)
       : plainTool(
           toToolDefinition(name, code ? { ...keys, parameters: code.parameters } : keys),
           source,
@@ -59,4 +67,52 @@ function declaredTool(
   }
   const approval = keys.approval && approvalRule(keys.approval, tool, source, assembly);
   return { tool, place: placeIn(source), approval };
+}
+
+/** Checks a tool that is not an agent for what its schema cannot see, and finds its module. */
+function plainTool(tool: ToolDefinition, source: Source, assembly: Assembly): ToolDefinition {
+  report(assembly, guardsMisplacedInTool(source));
+  for (const { keys, name } of undeclaredArguments(tool)) {
+    const message = `tool "${tool.name}" uses {{args.${name}}}, which its parameters do not declare`;
+    warn(assembly, placeIn(source, ...keys), message);
+  }
+  if (assembly.upload) {
+    report(assembly, screenUploadedTool(tool, source));
+    return tool;
+  }
+  report(assembly, toolLeaks(tool, source));
+  if (tool.type === 'mcp' && tool.server.transport === 'stdio') {
+    checkCommand(tool.server.command, placeIn(source, 'command'), assembly);
+  }
+  if (tool.type !== 'function') return tool;
+  if (tool.module !== undefined) {
+    const label = `the module of tool "${tool.name}"`;
+    return { ...tool, module: modulePath(tool.module, placeIn(source, 'module'), label, assembly) };
+  }
+  const message = `tool "${tool.name}" is a Python callable, which cannot run here. Runs are suspended as for a missing tool`;
+  warn(assembly, placeIn(source, 'callable'), message);
+  return tool;
+}
+
+/** No shell splits a command, but a program's own path may have a space. */
+function checkCommand(command: string, place: Place, assembly: Assembly): void {
+  if (!/\s/.test(command.replace(/\$\{.*?\}/g, ''))) return;
+  if (assembly.files.kind(resolve(assembly.folder, command)) === 'file') return;
+  warn(assembly, place, '"command" is only the program. List its arguments in "args"');
+}
+
+/** A file names a module from its own folder, and a definition from the top agent's. */
+export function modulePath(typed: string, place: Place, label: string, assembly: Assembly): string {
+  const way = relative(assembly.folder, dirname(place.file));
+  const path = way === '' || isAbsolute(typed) ? typed : join(way, typed).replaceAll(sep, '/');
+  if (!isModule(resolve(assembly.folder, path), assembly.files)) {
+    warn(assembly, place, `${label} was not found. Runs are suspended until it is there`);
+  }
+  return path;
+}
+
+function isModule(path: string, files: FileSource): boolean {
+  // TypeScript's convention is to import "./tools.js" for tools.ts.
+  const candidates = [...MODULE_ENDINGS.map((ending) => path + ending), path.replace(/js$/, 'ts')];
+  return candidates.some((candidate) => files.kind(candidate) === 'file');
 }

@@ -1,11 +1,10 @@
 import type { CodeReference, Rule } from '@holdpoint/core';
 import { basename, resolve } from 'node:path';
-import type { Loading, Source } from '../loading';
+import type { LoadContext, Source } from '../loading';
 import { formatProblem, problemWith, reporting, type Problems } from '../problems';
-import { diskFiles } from '../reading/disk-files';
-import { readText } from '../reading/read-text';
-import { MODULE_REFUSAL } from '../upload/refused-code';
-import type { AgentCode } from './agent-code';
+import { diskFiles, readText } from '../reading/file-source';
+import { MODULE_REFUSAL } from '../upload/refusals';
+import type { AgentCode } from './code-tool';
 import { digestOf, evaluate } from './evaluate';
 import { AgentSplitter } from './split-agent';
 
@@ -23,7 +22,7 @@ const loadedWith = new WeakMap<CodeReference, AgentCode>();
 const lastRead = new Map<string, AgentModule>();
 
 /** Runs the file. Undefined if that, or what it exports, has an error. */
-export function readAgentModule(file: string, loading: Loading): AgentModule | undefined {
+export function readAgentModule(file: string, loading: LoadContext): AgentModule | undefined {
   if (loading.upload) {
     loading.errors.push(problemWith(file, MODULE_REFUSAL));
     return undefined;
@@ -78,7 +77,7 @@ export function codeOf(reference: CodeReference, folder: string): AgentCode {
 function presentModule(file: string, digest: string): AgentModule {
   const last = lastRead.get(file);
   if (last && (last.digest === digest || last.digest === digestOf(last.files))) return last;
-  const loading: Loading = { errors: [], warnings: [], files: diskFiles };
+  const loading: LoadContext = { errors: [], warnings: [], files: diskFiles };
   const module = readAgentModule(file, loading);
   if (module) return module;
   throw new Error(loading.errors.map(formatProblem).join('\n'));

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
+import type { JsonObject } from '@holdpoint/core';
 import { explainStrayKey } from '../schema/vocabulary';
-import type { ToolCode } from './agent-code';
-import { readInputSchema } from './input-schema';
+import { readInputSchema, type Validator } from './input-schema';
 
 type Keys = Record<string, unknown>;
 
-export interface Findings {
+export interface ProblemReporter {
   refuse: (key: string, message: string) => void;
   warn: (key: string, message: string) => void;
 }
@@ -17,6 +17,25 @@ const HINTS = ['title', 'metadata', '_meta', 'providerOptions', 'strict', 'input
 const SCHEMAS = ['inputSchema', 'parameters', 'outputSchema'];
 const KNOWN = ['type', ...FUNCTIONS, ...SETTINGS, ...CALLBACKS, ...HINTS, ...SCHEMAS];
 
+type Callback = (...given: unknown[]) => unknown;
+
+/** The functions of an AI SDK tool, and its schema. */
+export interface ToolCode {
+  parameters: JsonObject;
+  /** Absent where `parameters` say all that there is to check. */
+  validate?: Validator;
+  execute?: Callback;
+  needsApproval?: boolean | Callback;
+  toModelOutput?: Callback;
+}
+
+/** What one agent has that is not data. */
+export interface AgentCode {
+  tools: Map<string, ToolCode>;
+  /** By position among the agent's hooks, of which the others are paths. */
+  hooks: Map<number, object>;
+}
+
 export const TOOL_APPROVAL =
   '"toolApproval" is not supported, and ignoring it would be unsafe. Give each tool "needsApproval" or "approval", or write "rules"';
 
@@ -24,18 +43,18 @@ export function isCodeTool(tool: Keys): boolean {
   return 'inputSchema' in tool || 'execute' in tool || isProviders(tool);
 }
 
-/** Parts an AI SDK tool into the keys that YAML would give it, and its code. */
+/** Splits an AI SDK tool into the keys that YAML would give it, and its code. */
 export function splitTool(
   tool: Keys,
   file: string,
-  findings: Findings,
+  reporter: ProblemReporter,
 ): { keys: Keys; code: ToolCode } | undefined {
   if (isProviders(tool)) {
-    findings.refuse('type', "a provider's own tool is not supported: no rule could hold its calls");
+    reporter.refuse('type', "a provider's own tool is not supported: no rule could hold its calls");
     return undefined;
   }
-  checkKeys(tool, findings);
-  const schema = schemaOf(tool, file, findings);
+  checkKeys(tool, reporter);
+  const schema = schemaOf(tool, file, reporter);
   if (!schema) return undefined;
   const [execute, needsApproval, toModelOutput] = FUNCTIONS.map((key) => bound(tool, key));
   const keys = {
@@ -51,7 +70,7 @@ function isProviders({ type }: Keys): boolean {
   return type === 'provider' || type === 'provider-defined';
 }
 
-function checkKeys(tool: Keys, { refuse, warn }: Findings): void {
+function checkKeys(tool: Keys, { refuse, warn }: ProblemReporter): void {
   for (const key of Object.keys(tool)) {
     if (key === 'toolApproval') refuse(key, TOOL_APPROVAL);
     else if (!KNOWN.includes(key))
@@ -76,7 +95,7 @@ function checkKeys(tool: Keys, { refuse, warn }: Findings): void {
   }
 }
 
-function schemaOf({ inputSchema, parameters }: Keys, file: string, { refuse }: Findings) {
+function schemaOf({ inputSchema, parameters }: Keys, file: string, { refuse }: ProblemReporter) {
   try {
     return readInputSchema(file, inputSchema, parameters);
   } catch (error) {

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type * as Jiti from 'jiti';
-import { UnreadableFile } from '../problems';
+import { UnreadableFileError } from '../problems';
 
 export const AGENT_MODULE = /\.agent\.[cm]?[jt]s$/i;
 
@@ -28,7 +28,7 @@ export function evaluate(file: string, text: string): Evaluation {
   // Loaded late, since most agents are YAML.
   const { createJiti } = nodeRequire('jiti') as typeof Jiti;
   const jiti = createJiti(filename, {
-    // Its cache of compiled code may lie in a temporary folder that other users can write to.
+    // No disk cache: it may be in a temporary folder that other users can write to.
     fsCache: false,
     moduleCache: false,
     interopDefault: true,
@@ -67,12 +67,12 @@ function defaultOf(exports: unknown): unknown {
   return isCommonJs && !('default' in named) ? named : named.default;
 }
 
-function failureOf(error: unknown, filename: string): UnreadableFile {
+function failureOf(error: unknown, filename: string): UnreadableFileError {
   const { message = String(error) } = Object(error) as Partial<Error>;
   // A syntax error names its line. A stack has only the lines of the compiled code.
   const line = /^:(\d+)/.exec(message.split(filename)[1] ?? '')?.[1];
   const reason = message.startsWith('await is only valid')
     ? 'it uses "await" outside a function, or imports a module that does'
     : message.replace(/\nRequire stack:.*/s, '').replace(/\s*\n\s*/g, ' ');
-  return new UnreadableFile(`could not be loaded: ${reason}`, Number(line ?? 1));
+  return new UnreadableFileError(`could not be loaded: ${reason}`, Number(line ?? 1));
 }

@@ -4,12 +4,11 @@ import type { Source } from '../loading';
 import type { Problem, Problems } from '../problems';
 import { TOO_DEEP, type LocatedValue } from '../reading/expansion';
 import { explainStrayKey } from '../schema/vocabulary';
-import type { AgentCode } from './agent-code';
-import { isCodeTool, splitTool, TOOL_APPROVAL } from './code-tool';
+import { type AgentCode, isCodeTool, splitTool, TOOL_APPROVAL } from './code-tool';
 
 type Keys = Record<string, unknown>;
 
-/** Parts what `defineAgent` was given into data, which is checked as YAML is, and code. */
+/** Splits what `defineAgent` was given into data, which is checked as YAML is, and code. */
 export class AgentSplitter {
   /** By the keys that lead to each agent, joined with dots. */
   readonly code = new Map<string, AgentCode>();

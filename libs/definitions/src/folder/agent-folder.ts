@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Loading } from '../loading';
+import type { LoadContext } from '../loading';
 import { problemWith } from '../problems';
 import { DATA_FILE, type FolderIndex } from './folder-index';
 import { checkEndings, checkUnreadFiles } from './misnamed-files';
@@ -25,7 +25,7 @@ export interface FolderContents {
 export function agentFolder(
   folder: string,
   index: FolderIndex,
-  loading: Loading,
+  loading: LoadContext,
 ): AgentFiles | undefined {
   const config = index.dataFile(folder, 'config');
   if (config === undefined) return undefined;

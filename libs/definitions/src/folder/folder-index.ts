@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Loading } from '../loading';
+import type { LoadContext } from '../loading';
 import { problemWith, reporting } from '../problems';
 
 export const DATA_FILE = /\.(ya?ml|json)$/i;
@@ -8,7 +8,7 @@ export const DATA_FILE = /\.(ya?ml|json)$/i;
 export class FolderIndex {
   private readonly listings = new Map<string, string[]>();
 
-  constructor(private readonly loading: Loading) {}
+  constructor(private readonly loading: LoadContext) {}
 
   /** Sorted, and without the hidden ones. */
   namesIn(folder: string): string[] {

@@ -6,7 +6,7 @@ import { DATA_FILE, type FolderIndex } from './folder-index';
 const GUARD_FILES = ['rules', 'approval', 'policies', 'guardrails', 'access'];
 const DATA_FILES = ['config', 'backends', 'demo'];
 
-/** What Notepad adds, what fingers make of "yaml", or a space that cannot be seen. */
+/** The ".txt" that Notepad adds, a typo of "yaml", or a trailing space. */
 const NEARLY_DATA_FILE = /\.((ya?ml|json)(\.txt|\s+)|yam|ymal|yalm|yaaml)$/i;
 
 /** In an agent's folder, a file that nothing reads may still have been meant to count. */
@@ -35,7 +35,7 @@ export function checkEndings(paths: string[], { warnings }: Problems): void {
   }
 }
 
-/** A folder is an agent only by its config file, so a slip in that name would hide the agent. */
+/** A folder is an agent only by its config file, so a typo in that name would hide the agent. */
 export function checkConfigName(folder: string, index: FolderIndex, { warnings }: Problems): void {
   for (const name of index.namesIn(folder)) {
     if (!isMeantAsData(name) || !isTypoOf('config', name.replace(/\..*/s, ''))) continue;

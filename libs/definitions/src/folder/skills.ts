@@ -1,10 +1,10 @@
 import { formatBytes, LIMITS, type Skill } from '@holdpoint/core';
 import { basename, relative, sep } from 'node:path';
 import { z } from 'zod';
-import type { Loading } from '../loading';
-import { problemWith, reporting, UnreadableFile } from '../problems';
+import type { LoadContext } from '../loading';
+import { problemWith, reporting, UnreadableFileError } from '../problems';
 import { parseYaml } from '../reading/parse-yaml';
-import { readText } from '../reading/read-text';
+import { readText } from '../reading/file-source';
 import { check } from '../schema/check';
 import { filledText } from '../schema/vocabulary';
 import type { FolderIndex } from './folder-index';
@@ -25,7 +25,7 @@ const frontMatterSchema = z.looseObject({
   description: filledText.max(1024, 'must be at most 1,024 characters'),
 });
 
-export function loadSkills(folders: string[], index: FolderIndex, loading: Loading): Skill[] {
+export function loadSkills(folders: string[], index: FolderIndex, loading: LoadContext): Skill[] {
   const skills = new Map<string, Skill>();
   for (const folder of folders) {
     const file = index.only(folder, ['skill.md']);
@@ -45,11 +45,11 @@ export function loadSkills(folders: string[], index: FolderIndex, loading: Loadi
   return [...skills.values()];
 }
 
-function readSkillFile(file: string, loading: Loading) {
+function readSkillFile(file: string, loading: LoadContext) {
   const text = readText(loading.files, file);
   const [whole, yaml] = FRONT_MATTER.exec(text) ?? [];
   if (whole === undefined || yaml === undefined) {
-    throw new UnreadableFile('must start with a "description" between two lines of "---"');
+    throw new UnreadableFileError('must start with a "description" between two lines of "---"');
   }
   const root = parseYaml(yaml, loading.upload?.allowance);
   const keys = check(frontMatterSchema, { file, root }, loading);
@@ -62,7 +62,7 @@ function readSkillFile(file: string, loading: Loading) {
   );
 }
 
-function filesBelow(folder: string, index: FolderIndex, loading: Loading, depth = 0): string[] {
+function filesBelow(folder: string, index: FolderIndex, loading: LoadContext, depth = 0): string[] {
   if (depth > DEEPEST_FOLDER) {
     loading.errors.push(
       problemWith(folder, `is more than ${DEEPEST_FOLDER} folders deep in its skill`),
@@ -77,7 +77,7 @@ function filesBelow(folder: string, index: FolderIndex, loading: Loading, depth 
     );
 }
 
-function readAttachments(folder: string, paths: string[], loading: Loading): Skill['files'] {
+function readAttachments(folder: string, paths: string[], loading: LoadContext): Skill['files'] {
   const texts: [string, string][] = [];
   let bytes = 0;
   for (const path of paths) {
@@ -88,7 +88,7 @@ function readAttachments(folder: string, paths: string[], loading: Loading): Ski
     if (text === undefined) continue;
     bytes += Buffer.byteLength(text);
     if (bytes > LIMITS.agentFileBytes) {
-      throw new UnreadableFile(
+      throw new UnreadableFileError(
         `has more text than the limit of ${formatBytes(LIMITS.agentFileBytes)}`,
       );
     }
@@ -97,11 +97,11 @@ function readAttachments(folder: string, paths: string[], loading: Loading): Ski
   return Object.fromEntries(texts);
 }
 
-function readAttachment(path: string, { files }: Loading): string {
+function readAttachment(path: string, { files }: LoadContext): string {
   try {
     return readText(files, path);
   } catch (error) {
-    if (!(error instanceof UnreadableFile)) throw error;
-    throw new UnreadableFile(`is left out of its skill: it ${error.message}`, error.line);
+    if (!(error instanceof UnreadableFileError)) throw error;
+    throw new UnreadableFileError(`is left out of its skill: it ${error.message}`, error.line);
   }
 }

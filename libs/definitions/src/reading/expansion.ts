@@ -8,7 +8,7 @@ import {
   type Scalar,
   type YAMLMap,
 } from 'yaml';
-import { UnreadableFile } from '../problems';
+import { UnreadableFileError } from '../problems';
 
 const MERGE_KEY = '<<';
 export const TOO_DEEP = `is nested deeper than the limit of ${LIMITS.nesting} levels`;
@@ -22,12 +22,12 @@ export interface LocatedValue {
 }
 
 /** What a document may still expand to. Several documents can share one. */
-export interface Allowance {
+export interface ExpansionAllowance {
   bytes: number;
   values: number;
 }
 
-export function fullAllowance(): Allowance {
+export function createAllowance(): ExpansionAllowance {
   return { bytes: LIMITS.agentFileBytes, values: LIMITS.agentFileValues };
 }
 
@@ -46,7 +46,7 @@ export class Expansion {
 
   constructor(
     private readonly lineAt: (offset: number) => number,
-    private readonly allowance: Allowance,
+    private readonly allowance: ExpansionAllowance,
   ) {}
 
   of(node: ParsedNode | null, depth = 0): LocatedValue {
@@ -124,7 +124,7 @@ export class Expansion {
   }
 
   private refuse(node: ParsedNode, message: string): never {
-    throw new UnreadableFile(message, this.lineAt(node.range[0]));
+    throw new UnreadableFileError(message, this.lineAt(node.range[0]));
   }
 }
 
@@ -136,7 +136,7 @@ function merged(entries: Map<string, LocatedValue>): Map<string, LocatedValue> {
   const sources = Array.isArray(merge.value) ? (merge.children?.values() ?? []) : [merge];
   for (const { value, children } of sources) {
     if (!children || Array.isArray(value)) {
-      throw new UnreadableFile('"<<" takes a mapping, or a list of mappings', merge.line);
+      throw new UnreadableFileError('"<<" takes a mapping, or a list of mappings', merge.line);
     }
     for (const [key, child] of children) if (!entries.has(key)) entries.set(key, child);
   }

@@ -8,8 +8,8 @@ import {
   type Document,
   type ErrorCode,
 } from 'yaml';
-import { UnreadableFile } from '../problems';
-import { Expansion, fullAllowance, TOO_DEEP, type LocatedValue } from './expansion';
+import { UnreadableFileError } from '../problems';
+import { Expansion, createAllowance, TOO_DEEP, type LocatedValue } from './expansion';
 
 /** The parser keeps an object for each, also for a comma, a comment and a line break. */
 const MOST_TOKENS = 250_000;
@@ -30,7 +30,7 @@ const SYNTAX_ADVICE: Partial<Record<ErrorCode, string>> = {
 };
 
 /** Reads YAML, and so JSON, as plain data that knows its lines. */
-export function parseYaml(text: string, allowance = fullAllowance()): LocatedValue {
+export function parseYaml(text: string, allowance = createAllowance()): LocatedValue {
   const lines = new LineCounter();
   const lineAt = (offset: number) => lines.linePos(offset).line;
   const composer = new Composer({
@@ -45,14 +45,14 @@ export function parseYaml(text: string, allowance = fullAllowance()): LocatedVal
   const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
   if (fault) {
     const advice = SYNTAX_ADVICE[fault.code] ?? `Check the indentation. ${QUOTING}`;
-    throw new UnreadableFile(`not valid YAML or JSON. ${advice}`, lineAt(fault.pos[0]));
+    throw new UnreadableFileError(`not valid YAML or JSON. ${advice}`, lineAt(fault.pos[0]));
   }
 
   const [document, another] = documents.filter(hasContent);
-  if (!document) throw new UnreadableFile('is empty');
+  if (!document) throw new UnreadableFileError('is empty');
   if (another) {
     const message = 'a second YAML document starts here. Remove the "---", or use another file';
-    throw new UnreadableFile(message, lineAt(another.range[0]));
+    throw new UnreadableFileError(message, lineAt(another.range[0]));
   }
   return new Expansion(lineAt, allowance).of(document.contents);
 }
@@ -73,7 +73,7 @@ function* tokensOf(text: string, lines: LineCounter) {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
   const refusal = (message: string) =>
-    new UnreadableFile(message, lines.linePos(parser.offset).line);
+    new UnreadableFileError(message, lines.linePos(parser.offset).line);
   let tokens = 0;
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme);

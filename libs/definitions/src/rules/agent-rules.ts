@@ -11,7 +11,6 @@ import type { Problems } from '../problems';
 import type { RuleKeys } from '../schema/rule';
 import { argumentsIn, mayTake } from '../undeclared-arguments';
 import { impossibleComparisons } from './idle-conditions';
-import { toRule } from './to-rule';
 
 export function approvalRule(
   keys: RuleKeys,
@@ -88,4 +87,31 @@ function checkArguments(
     const message = `"reason" uses {{args.${name}}}, which no tool of this rule declares`;
     warnings.push({ ...placeIn(source, 'reason'), message });
   }
+}
+
+/** A rule that names no tool is for all of them. */
+export function toRule(keys: RuleKeys, defaultName: string): Rule {
+  const {
+    name = defaultName,
+    on = 'tool_call',
+    tools = ['*'],
+    when,
+    action,
+    reason,
+    by,
+    quorum,
+  } = keys;
+  return {
+    name,
+    on,
+    tools: on === 'input' ? [] : tools,
+    ...(when !== undefined && { when }),
+    action,
+    ...(reason !== undefined && { reason }),
+    ...(by && { by }),
+    ...(quorum !== undefined && { quorum }),
+    ...(keys.not_requester && { notRequester: true }),
+    ...(keys.expires !== undefined && { expiresMs: keys.expires }),
+    ...(keys.on_expiry && { onExpiry: keys.on_expiry }),
+  };
 }

@@ -5,7 +5,7 @@ import { check } from '../schema/check';
 import { formatDuration } from '../schema/duration';
 import { rulesSchema } from '../schema/rule';
 import { mapping } from '../schema/vocabulary';
-import { toRule } from './to-rule';
+import { toRule } from './agent-rules';
 
 const schema = mapping({ rules: rulesSchema });
 

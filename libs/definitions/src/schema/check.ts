@@ -10,7 +10,7 @@ const KINDS: Record<string, string> = {
   array: 'a list',
 };
 
-/** Checks a file's data, and reports each miss at its line. */
+/** Validates a file's data, and reports each error at its line. */
 export function check<T>(
   schema: z.ZodType<T>,
   { file, root }: Source,

@@ -109,7 +109,7 @@ const listedRule = mapping({
 export type RuleKeys = z.infer<typeof listedRule>;
 
 export const rulesSchema = z.preprocess((typed, context) => {
-  // Before any condition is compiled.
+  // Checked first, since compiling the conditions is the costly part.
   if (Array.isArray(typed) && typed.length > MOST.rules) {
     context.addIssue({ code: 'custom', message: `can have at most ${MOST.rules} rules` });
   }

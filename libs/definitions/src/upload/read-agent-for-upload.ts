@@ -4,11 +4,10 @@ import { dirname, extname, isAbsolute, relative, sep } from 'node:path';
 import { AGENT_MODULE } from '../code/evaluate';
 import { AgentFinder } from '../find-agents';
 import { loadAgent } from '../load-agent';
-import type { Loading } from '../loading';
+import type { LoadContext } from '../loading';
 import { formatProblem, problemWith, reporting, type Problem } from '../problems';
-import { diskFiles } from '../reading/disk-files';
-import { readText } from '../reading/read-text';
-import { MODULE_REFUSAL } from './refused-code';
+import { diskFiles, readText } from '../reading/file-source';
+import { MODULE_REFUSAL } from './refusals';
 import type { AgentUpload } from './uploaded-files';
 
 /** The one agent at a path, with just the files that loading it reads. Refuses one with an error. */
@@ -18,7 +17,7 @@ export function readAgentForUpload(path: string): AgentUpload {
     opened.add(file);
     return diskFiles.read(file, maxBytes);
   };
-  const loading: Loading = { errors: [], warnings: [], files: { ...diskFiles, read } };
+  const loading: LoadContext = { errors: [], warnings: [], files: { ...diskFiles, read } };
   const [found, ...others] = new AgentFinder(loading).at(path);
   if (found && AGENT_MODULE.test(found.config))
     throw refusalOf([problemWith(found.config, MODULE_REFUSAL)]);

@@ -12,8 +12,8 @@ import {
   type Scalar,
 } from 'yaml';
 import { DATA_FILE } from '../folder/folder-index';
-import { type Problem, UnreadableFile } from '../problems';
-import { type Allowance, fullAllowance } from '../reading/expansion';
+import { type Problem, UnreadableFileError } from '../problems';
+import { type ExpansionAllowance, createAllowance } from '../reading/expansion';
 import { parseYaml } from '../reading/parse-yaml';
 import { CONFIG_FILE, type AgentUpload } from './uploaded-files';
 
@@ -44,7 +44,7 @@ const KINDS = new Map<unknown, Kind>([
 
 /** An upload as it may be shown again: every line as typed, but for the credentials typed into it. */
 export function withoutCredentials({ source, files }: AgentUpload): AgentUpload {
-  const allowance = fullAllowance();
+  const allowance = createAllowance();
   const others = Object.entries(files).map(([path, text]) => {
     if (!mayHoldCredentials(path)) return [path, text] as const;
     return [path, isReadable(text, allowance) ? withhold(text) : WITHHELD] as const;
@@ -71,12 +71,12 @@ function mayHoldCredentials(path: string): boolean {
 }
 
 /** The loader has held an ignored file to no limit, and in a broken one a key could be anywhere. */
-function isReadable(text: string, allowance: Allowance): boolean {
+function isReadable(text: string, allowance: ExpansionAllowance): boolean {
   try {
     parseYaml(text, allowance);
     return true;
   } catch (error) {
-    if (error instanceof UnreadableFile) return false;
+    if (error instanceof UnreadableFileError) return false;
     throw error;
   }
 }

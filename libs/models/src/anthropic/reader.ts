@@ -10,7 +10,7 @@ import type { AnswerReader } from '../protocol';
 import { embeddedFault } from '../provider-error';
 import { tokenCount } from '../token-count';
 import { Transcript } from '../transcript';
-import { assertWhole, type Endings, wholeCalls } from '../whole-answer';
+import { assertWhole, type FinishReasons, wholeCalls } from '../whole-answer';
 
 type Event = RawMessageStreamEvent | { type: 'error'; error?: Json };
 
@@ -21,7 +21,7 @@ interface Draft {
   isOpen: boolean;
 }
 
-const ENDINGS: Endings = {
+const FINISH_REASONS: FinishReasons = {
   whole: /^(end_turn|stop_sequence|tool_use)$/,
   tokenLimit: 'max_tokens',
   limitSetting: 'max_tokens',
@@ -69,7 +69,7 @@ export class MessageReader implements AnswerReader {
     if (this.stopReason === 'model_context_window_exceeded') {
       throw new ModelFault('context_too_long', 'The answer was cut off by the context window');
     }
-    assertWhole(this.stopReason, ENDINGS);
+    assertWhole(this.stopReason, FINISH_REASONS);
     const drafts = [...this.drafts.values()];
     if (drafts.some(({ isOpen }) => isOpen)) {
       throw new ModelFault('invalid_response', 'A part of the answer is incomplete');

@@ -5,13 +5,13 @@ import type { AnswerReader } from '../protocol';
 import { embeddedFault } from '../provider-error';
 import { tokenCount } from '../token-count';
 import { Transcript } from '../transcript';
-import { assertWhole, type Endings, wholeCalls } from '../whole-answer';
+import { assertWhole, type FinishReasons, wholeCalls } from '../whole-answer';
 
 type Chunk = Pick<GenerateContentResponse, 'candidates' | 'promptFeedback' | 'usageMetadata'> & {
   error?: Json;
 };
 
-const ENDINGS: Endings = {
+const FINISH_REASONS: FinishReasons = {
   // aimock and some gateways say FUNCTION_CALL where Google says STOP.
   whole: /^(STOP|FUNCTION_CALL)$/,
   tokenLimit: 'MAX_TOKENS',
@@ -39,14 +39,14 @@ export class CandidateReader implements AnswerReader {
     Object.assign(this.usage, usageMetadata);
     const candidate = candidates?.find(({ index }) => !index);
     for (const part of candidate?.content?.parts ?? []) this.addPart(part);
-    if (candidate?.finishReason && ENDINGS.whole.test(this.finishReason ?? 'STOP')) {
+    if (candidate?.finishReason && FINISH_REASONS.whole.test(this.finishReason ?? 'STOP')) {
       this.finishReason = candidate.finishReason;
     }
     return false;
   }
 
   finish(): Answer {
-    assertWhole(this.finishReason, ENDINGS);
+    assertWhole(this.finishReason, FINISH_REASONS);
     const calls = wholeCalls(
       this.parts
         .flatMap(({ functionCall }) => functionCall ?? [])

@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject, type NativeOutput } from '@holdpoint/cor
 const API = 'openai-chat';
 
 /** The fields that a server wants back and that text and calls cannot rebuild. */
-interface Extras {
+interface NativeFields {
   message: JsonObject;
   /** By position, since the loop may give a call another id. */
   calls: JsonObject[];
@@ -11,7 +11,7 @@ interface Extras {
 
 const hasFields = (fields: JsonObject) => Object.keys(fields).length > 0;
 
-export function toNative({ message, calls }: Extras): NativeOutput | undefined {
+export function toNative({ message, calls }: NativeFields): NativeOutput | undefined {
   const output = {
     ...(hasFields(message) && { message }),
     ...(calls.some(hasFields) && { calls }),
@@ -19,6 +19,6 @@ export function toNative({ message, calls }: Extras): NativeOutput | undefined {
   return hasFields(output) ? { api: API, output } : undefined;
 }
 
-export function fromNative(native: NativeOutput | undefined): Partial<Extras> {
+export function fromNative(native: NativeOutput | undefined): Partial<NativeFields> {
   return native?.api === API && isJsonObject(native.output) ? native.output : {};
 }

@@ -12,7 +12,7 @@ import type { AnswerReader } from '../protocol';
 import { embeddedFault } from '../provider-error';
 import { tokenCount } from '../token-count';
 import { Transcript } from '../transcript';
-import { assertWhole, type Endings, wholeCalls } from '../whole-answer';
+import { assertWhole, type FinishReasons, wholeCalls } from '../whole-answer';
 import { CallCollector, type CallDelta } from './call-collector';
 import { toNative } from './native';
 
@@ -41,7 +41,7 @@ interface Content {
   tool_calls?: CallDelta[] | null;
 }
 
-const ENDINGS: Endings = {
+const FINISH_REASONS: FinishReasons = {
   whole: /^(stop|stop_sequence|end_turn|eos|eos_token|tool_calls|tool_use)$/,
   tokenLimit: 'length',
   limitSetting: 'max_completion_tokens',
@@ -80,7 +80,7 @@ export class ChatReader implements AnswerReader {
     if (choice?.delta) this.addContent(choice.delta);
     else if (choice?.message) this.addContent(indexed(choice.message));
     // A later "stop" does not undo an earlier "length".
-    if (choice?.finish_reason && ENDINGS.whole.test(this.finishReason ?? 'stop')) {
+    if (choice?.finish_reason && FINISH_REASONS.whole.test(this.finishReason ?? 'stop')) {
       this.finishReason = choice.finish_reason.toLowerCase();
     }
     return false;
@@ -90,7 +90,7 @@ export class ChatReader implements AnswerReader {
     if (this.refusal) throw new ModelFault('content_filtered', `It refused: ${this.refusal}`);
     // vLLM and LiteLLM report an answer that ran into the limit as finished.
     const isAtLimit = this.tokenLimit > 0 && this.usage.outputTokens === this.tokenLimit;
-    assertWhole(isAtLimit ? ENDINGS.tokenLimit : this.finishReason, ENDINGS);
+    assertWhole(isAtLimit ? FINISH_REASONS.tokenLimit : this.finishReason, FINISH_REASONS);
     const { drafts } = this.calls;
     const calls = wholeCalls(drafts, { announced: this.finishReason === 'tool_calls' });
     const message = { ...this.extras };

@@ -5,7 +5,7 @@ import type { AnswerReader } from '../protocol';
 import { embeddedFault } from '../provider-error';
 import { tokenCount } from '../token-count';
 import { Transcript } from '../transcript';
-import { assertWhole, type Endings, wholeCalls } from '../whole-answer';
+import { assertWhole, type FinishReasons, wholeCalls } from '../whole-answer';
 
 /** The fields that are read, as loosely as compatible servers send them. */
 interface Event {
@@ -22,7 +22,7 @@ interface Event {
   };
 }
 
-const ENDINGS: Endings = {
+const FINISH_REASONS: FinishReasons = {
   whole: /^completed$/,
   tokenLimit: 'max_output_tokens',
   limitSetting: 'max_output_tokens',
@@ -60,7 +60,7 @@ export class ResponseReader implements AnswerReader {
   }
 
   finish(): Answer {
-    assertWhole(this.ending, ENDINGS);
+    assertWhole(this.ending, FINISH_REASONS);
     const { output, usage } = this.response;
     // Some servers leave the last event's output empty, and some send no item before it.
     const items = output && output.length >= this.streamed.length ? output : this.streamed;

@@ -2,16 +2,22 @@ import {
   formatBytes,
   isJsonObject,
   isNestedDeeperThan,
+  type Json,
   type JsonObject,
   LIMITS,
   type ParsedArguments,
   type Tool,
 } from '@holdpoint/core';
-import type { ValidateFunction } from 'ajv';
+import type { ErrorObject, ValidateFunction } from 'ajv';
 import { cutMessage, hasInexactNumber } from '../result';
 import { checkerOf, TOO_COSTLY } from './schema-checker';
-import { stripRefusedNulls } from './nulls';
-import { describeProblems } from './problems';
+
+/** Restoring a null validates the whole value again, so the number of tries is capped. */
+const MAX_SECOND_LOOKS = 32;
+/** Defined and not assigned, because the key may be `__proto__`. */
+const NULL_PROPERTY = { value: null, enumerable: true, writable: true, configurable: true };
+
+const LISTED_PROBLEMS = 10;
 
 export function argumentParser(parameters: JsonObject): Tool['parse'] {
   const checker = checkerOf(parameters);
@@ -53,4 +59,67 @@ function parseObject(text: string): ParsedArguments {
 function invalid(problem: string): ParsedArguments {
   const message = cutMessage(`The arguments ${problem}.`);
   return { kind: 'invalid', error: { code: 'invalid_arguments', message } };
+}
+
+/**
+ * Models write null for what they mean to leave out. This removes the null properties that the
+ * last validation complained of, which follows `$ref` and unions exactly as the validator does.
+ */
+function stripRefusedNulls(args: JsonObject, validate: ValidateFunction): void {
+  const removed: [JsonObject, string][] = [];
+  for (const path of (validate.errors ?? []).map(pathOf)) {
+    const key = path.at(-1) ?? '';
+    const parent = path.slice(0, -1).reduce<Json | undefined>(childOf, args);
+    if (isJsonObject(parent) && childOf(parent, key) === null) {
+      Reflect.deleteProperty(parent, key);
+      removed.push([parent, key]);
+    }
+  }
+  // A union's other branches also complain, of nulls that the fitting branch allows. Those go
+  // back one at a time, where that leaves the value valid or brings it closer.
+  const problems = () => (validate(args) ? 0 : (validate.errors?.length ?? 0));
+  let fewest = problems();
+  for (const [parent, key] of removed.slice(0, MAX_SECOND_LOOKS)) {
+    Object.defineProperty(parent, key, NULL_PROPERTY);
+    const count = problems();
+    if (count === 0 || count < fewest) fewest = count;
+    else Reflect.deleteProperty(parent, key);
+  }
+}
+
+/** The keys that lead to the value that an error is about. */
+function pathOf({ instancePath, params }: ErrorObject): string[] {
+  const keys = instancePath.split('/').slice(1);
+  const path = keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const unwanted: unknown = params.additionalProperty ?? params.unevaluatedProperty;
+  return typeof unwanted === 'string' ? [...path, unwanted] : path;
+}
+
+function childOf(value: Json | undefined, key: string): Json | undefined {
+  if (Array.isArray(value)) return value[Number(key)];
+  return isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+/** What the last validation found, in words that a model can act on. `whole` names the value. */
+export function describeProblems({ errors }: ValidateFunction, whole: string): string {
+  const problems = errors?.slice(0, LISTED_PROBLEMS).map((error) => describe(error, whole));
+  return [...new Set(problems)].join('; ');
+}
+
+function describe(error: ErrorObject, whole: string): string {
+  const path = pathOf(error);
+  const subject = path.length > 0 ? `"${path.join('.')}"` : whole;
+  switch (error.keyword) {
+    case 'required':
+      return `"${[...path, error.params.missingProperty].join('.')}" is required`;
+    case 'additionalProperties':
+    case 'unevaluatedProperties':
+      return `${subject} is not a known property`;
+    case 'enum':
+      return `${subject} must be one of ${JSON.stringify(error.params.allowedValues)}`;
+    case 'const':
+      return `${subject} must be ${JSON.stringify(error.params.allowedValue)}`;
+    default:
+      return `${subject} ${error.message ?? 'is not valid'}`;
+  }
 }

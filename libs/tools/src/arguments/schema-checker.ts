@@ -1,8 +1,15 @@
 import { createContext, Script } from 'node:vm';
-import { countValues, type JsonObject } from '@holdpoint/core';
-import type { ValidateFunction } from 'ajv';
-import { compileSchema } from './schema';
-import { outlineOf } from './schema-outline';
+import {
+  compilePattern,
+  countValues,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+} from '@holdpoint/core';
+import type { Options, ValidateFunction } from 'ajv';
+import addFormats from 'ajv-formats';
+import { Ajv2019 } from 'ajv/dist/2019';
+import { Ajv2020 } from 'ajv/dist/2020';
 
 const TIME_LIMIT_MS = 500;
 /** The most problems that a check may collect: the schema's size times the value's. */
@@ -17,6 +24,22 @@ const UNBOUNDED = [
   '$dynamicRef',
   '$recursiveRef',
 ];
+
+const OPTIONS: Options = {
+  strict: false,
+  logger: false,
+  ownProperties: true,
+  // So that 19.99 is a multiple of 0.01.
+  multipleOfPrecision: 6,
+  // Compiling a meta-schema costs far more than the schema, and `compile` rejects bad keywords.
+  meta: false,
+  validateSchema: false,
+  code: { regExp: Object.assign(compilePattern.bind(null), { code: 'compilePattern' }) },
+};
+
+/** Their keys are names, which may spell any keyword. */
+const NAMING = ['properties', 'patternProperties', '$defs', 'definitions'];
+const LOCAL_REFERENCE = /^#\/(\$defs|definitions)\/([^/]+)$/;
 
 export const TOO_COSTLY = `would take longer to check against the schema than the limit of ${TIME_LIMIT_MS} ms`;
 
@@ -34,7 +57,7 @@ export function checkerOf(schema: JsonObject): Checker {
     if (size * countValues(text) <= MOST_PROBLEMS) {
       return isUnbounded ? withinTimeLimit(() => check(thorough)) : check(thorough);
     }
-    // It collects the problems of every item, even where the first is enough.
+    // With `contains`, Ajv collects the errors of every item even when `allErrors` is off.
     if (keywords.has('contains')) return undefined;
     const validate = (hasty ??= compileSchema(schema, { allErrors: false }));
     return withinTimeLimit(() => check(validate));
@@ -57,4 +80,49 @@ function withinTimeLimit<T>(work: () => T): T | undefined {
   } finally {
     scope.work = undefined;
   }
+}
+
+/**
+ * Drafts 7 to 2020-12 disagree only on tuples, and 2020-12 refuses the older form, so the schema
+ * itself shows which it is. Each gets its own Ajv, so that two tools may use the same `$id`.
+ */
+function compileSchema(parameters: JsonObject, { allErrors }: Options): ValidateFunction {
+  // An asynchronous validator returns a promise, which would pass for "valid".
+  const schema = { ...parameters, $async: false as const };
+  try {
+    return addFormats(new Ajv2020({ ...OPTIONS, allErrors })).compile(schema);
+  } catch {
+    return addFormats(new Ajv2019({ ...OPTIONS, allErrors })).compile(schema);
+  }
+}
+
+/** The keywords that a schema uses, and its size with each local `$ref` written out. */
+function outlineOf(schema: JsonObject): { keywords: Set<string>; size: number } {
+  const keywords = new Set<string>();
+  const sizes = new Map<Json, number>();
+
+  function sizeOf(node: Json | undefined, hasNames = false): number {
+    if (typeof node !== 'object' || node === null) return 1;
+    const known = sizes.get(node);
+    if (known !== undefined) return known;
+    // Set before descending, so that a recursive `$ref` counts as 1 and ends.
+    sizes.set(node, 1);
+    let size = 1;
+    for (const [key, child] of Object.entries(node)) {
+      if (!hasNames) keywords.add(key);
+      const inner = key === '$ref' && !hasNames ? targetOf(child, schema) : child;
+      size += sizeOf(inner, !hasNames && NAMING.includes(key));
+    }
+    sizes.set(node, size);
+    return size;
+  }
+
+  return { size: sizeOf(schema), keywords };
+}
+
+function targetOf(reference: Json, schema: JsonObject): Json | undefined {
+  const [, section = '', name = ''] =
+    (typeof reference === 'string' ? LOCAL_REFERENCE.exec(reference) : null) ?? [];
+  const definitions = schema[section];
+  return isJsonObject(definitions) ? definitions[name] : undefined;
 }

@@ -4,7 +4,7 @@ import { dynamicTool, jsonSchema, tool } from 'ai';
 import { z } from 'zod';
 import { z as z3 } from 'zod/v3';
 import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
-import { loadHooks } from '../modules/load-hooks';
+import { loadHooks } from '../modules/load-code';
 import { openToolbox } from '../toolbox';
 
 const amount = z.object({ amount: z.number() });

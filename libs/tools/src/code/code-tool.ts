@@ -1,10 +1,13 @@
 import type {
   ApprovalNeed,
+  AttemptReport,
   CallableTool,
   CallFacts,
+  CodeMessage,
   CodeOptions,
   FunctionToolDefinition,
   JsonObject,
+  Message,
   Tool,
 } from '@holdpoint/core';
 import type { ToolCode } from '@holdpoint/definitions';
@@ -13,11 +16,15 @@ import { describeError } from '../function/describe-error';
 import { functionCaller, type ToolFunction } from '../function/function-tool';
 import { withinTime } from '../function/within-time';
 import type { HostFolders } from '../host-folders';
+import { parseResult, toResult } from '../result';
 import { inputFor, validateInput } from './input';
-import { toCodeMessage } from './messages';
-import { modelOutputOf } from './model-output';
 
 const CHECK_TIMEOUT_MS = 60_000;
+
+interface Part {
+  type: string;
+  text?: string;
+}
 
 /** An AI SDK tool, as the core calls it. */
 export function codeTool(
@@ -95,4 +102,46 @@ async function lastOf(returned: unknown): Promise<unknown> {
   let last: unknown;
   for await (const value of returned as AsyncIterable<unknown>) last = value;
   return last;
+}
+
+function toCodeMessage(message: Message): CodeMessage {
+  switch (message.role) {
+    case 'user':
+      return { role: 'user', content: message.text };
+    case 'assistant': {
+      const text = message.text ? [{ type: 'text', text: message.text } as const] : [];
+      const calls = message.calls.map(({ id, name, arguments: args }) => ({
+        type: 'tool-call' as const,
+        toolCallId: id,
+        toolName: name,
+        input: parseResult(args),
+      }));
+      return { role: 'assistant', content: [...text, ...calls] };
+    }
+    case 'tool': {
+      const { callId: toolCallId, name: toolName, content: value, isError } = message;
+      const output = { type: isError ? 'error-text' : 'text', value } as const;
+      return { role: 'tool', content: [{ type: 'tool-result', toolCallId, toolName, output }] };
+    }
+  }
+}
+
+/** What the model reads in place of the result. Never rejects, because the call has happened. */
+async function modelOutputOf(
+  { toModelOutput }: ToolCode,
+  call: { toolCallId: string; input: unknown; output: unknown },
+): Promise<Pick<AttemptReport, 'modelText'>> {
+  if (!toModelOutput) return {};
+  try {
+    const { type, value, reason } = (await toModelOutput(call)) as Record<string, unknown>;
+    const result = toResult(type === 'content' ? textOf(value as Part[]) : (value ?? reason));
+    return { modelText: typeof result === 'string' ? result : JSON.stringify(result) };
+  } catch (error) {
+    // Never falls back to the raw result: the function may exist to hide it from the model.
+    return { modelText: `[The call succeeded, but toModelOutput failed: ${describeError(error)}]` };
+  }
+}
+
+function textOf(parts: Part[]): string {
+  return parts.map(({ type, text }) => text ?? `[A part of type ${type} was left out.]`).join('\n');
 }

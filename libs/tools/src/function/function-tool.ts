@@ -8,7 +8,7 @@ import {
 import type { HostFolders } from '../host-folders';
 import { failed, report, timedOut, unknown, unsure } from '../report';
 import { describeError } from './describe-error';
-import { toResult } from './to-result';
+import { toResult } from '../result';
 import { withinTime } from './within-time';
 
 export type ToolFunction = (args: JsonObject, context: ToolContext) => unknown;
@@ -42,7 +42,7 @@ export function functionCaller(
 
     const attempt = outcomeOf(() => implementation(own.args, context), folders);
     const outcome = await withinTime(attempt, timeoutMs, () => {
-      // After the race is decided: what an aborted function throws must not pass for a failure.
+      // Abort only after the time-out has won, or the abort error would be recorded as a failure.
       setImmediate(() => timeout.abort(new DOMException('The tool timed out.', 'TimeoutError')));
       return timedOut(timeoutMs);
     });
@@ -54,7 +54,7 @@ async function outcomeOf(invoke: () => unknown, folders: HostFolders): Promise<A
   try {
     return { kind: 'succeeded', result: toResult(await invoke()) };
   } catch (error) {
-    // By name, because a module may bring its own copy of these classes.
+    // Errors are matched by name, because a module may bring its own copy of these classes.
     const { name, code }: JsonObject = isJsonObject(error) ? error : {};
     const message = describeError(error, folders);
     if (name === 'OutcomeUnknownError') return unknown('outcome_unknown', message);

@@ -1,4 +1,4 @@
-/** The work's result, or that of `instead` once the time is up. The work itself goes on. */
+/** Resolves with the work's result, or with that of `instead` on time-out. The work is not cancelled. */
 export function withinTime<T>(work: Promise<T>, timeoutMs: number, instead: () => T): Promise<T> {
   let timer: NodeJS.Timeout;
   const timeUp = new Promise((resolve) => (timer = setTimeout(resolve, timeoutMs)));

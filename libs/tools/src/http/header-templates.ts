@@ -1,6 +1,11 @@
-import { CREDENTIAL_NAME, type JsonObject, parseTemplate } from '@holdpoint/core';
+import {
+  type CallableTool,
+  CREDENTIAL_NAME,
+  type JsonObject,
+  parseTemplate,
+} from '@holdpoint/core';
 import type { Variables } from '../variables';
-import { TemplateValues, Unsendable } from './template-values';
+import { TemplateValues, UnsendableRequestError } from './template-values';
 
 /** Fills in the variables now, and returns what fills in a call's values. Names are lower case. */
 export function headerTemplates(
@@ -34,8 +39,23 @@ export function headerTemplates(
 function headerValue(name: string, text: string): string {
   if (/\p{Cc}/u.test(text)) {
     const message = `The ${name} header cannot hold a line break or another control character.`;
-    throw new Unsendable('invalid_arguments', message);
+    throw new UnsendableRequestError('invalid_arguments', message);
   }
   // A header is written as Latin-1, so this puts the text's UTF-8 bytes on the wire.
   return Buffer.from(text).toString('latin1');
+}
+
+/** Whose call this is. They go after a file's own headers, which cannot replace them. */
+export function identityHeaders({
+  run,
+  idempotencyKey,
+  traceparent,
+}: Parameters<CallableTool['call']>[1]) {
+  return {
+    'idempotency-key': idempotencyKey,
+    'holdpoint-run-id': run.id,
+    'holdpoint-user-id': run.user.id,
+    'holdpoint-organization-id': run.organizationId,
+    ...(traceparent && { traceparent }),
+  };
 }

@@ -9,10 +9,9 @@ import type { Network } from '../network/network';
 import { failed } from '../report';
 import type { Variables } from '../variables';
 import { type Exchange, exchange, type HttpRequest } from './exchange';
-import { headerTemplates } from './header-templates';
-import { identityHeaders } from './identity-headers';
+import { headerTemplates, identityHeaders } from './header-templates';
 import { reportOf } from './outcome';
-import { Unsendable } from './template-values';
+import { UnsendableRequestError } from './template-values';
 import { UrlTemplate } from './url-template';
 
 const MAX_REDIRECTS = 5;
@@ -51,7 +50,8 @@ export function httpCaller(
     try {
       request = requestFor(args, call);
     } catch (error) {
-      if (error instanceof Unsendable) return { outcome: failed(error.code, error.message) };
+      if (error instanceof UnsendableRequestError)
+        return { outcome: failed(error.code, error.message) };
       return { outcome: failed('invalid_tool', "The tool's request could not be built.") };
     }
     return reportOf(await send(request, timeoutMs), timeoutMs);

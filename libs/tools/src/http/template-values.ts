@@ -3,7 +3,7 @@ import { formatBytes, type JsonObject, templateValue } from '@holdpoint/core';
 const MOST_BYTES = 64 * 1024;
 
 /** No request can be made from these values, so none is sent. */
-export class Unsendable extends Error {
+export class UnsendableRequestError extends Error {
   constructor(
     readonly code: 'invalid_arguments' | 'invalid_tool',
     message: string,
@@ -21,7 +21,10 @@ export class TemplateValues {
   required(path: string[]): string {
     const value = this.take(path);
     if (value !== undefined) return value;
-    throw new Unsendable('invalid_arguments', `The request needs a value for ${path.join('.')}.`);
+    throw new UnsendableRequestError(
+      'invalid_arguments',
+      `The request needs a value for ${path.join('.')}.`,
+    );
   }
 
   /** An argument may be left out. The user and the context may scope the request, so they may not. */
@@ -34,6 +37,6 @@ export class TemplateValues {
     this.room -= Buffer.byteLength(value ?? '');
     if (this.room >= 0) return value?.toWellFormed();
     const message = `The values in a URL or in headers are limited to ${formatBytes(MOST_BYTES)}.`;
-    throw new Unsendable('invalid_arguments', message);
+    throw new UnsendableRequestError('invalid_arguments', message);
   }
 }

@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import { type JsonObject, parseTemplate, placeInUrl, type TemplatePart } from '@holdpoint/core';
 import type { Variables } from '../variables';
-import { TemplateValues, Unsendable } from './template-values';
+import { TemplateValues, UnsendableRequestError } from './template-values';
 
 /** Stands for a value while the URL's structure is read. It needs no encoding anywhere. */
 const SLOT = 'holdpointslot';
@@ -43,17 +43,26 @@ export class UrlTemplate {
   fill(scope: JsonObject): URL {
     const { url } = this;
     if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
-      throw new Unsendable('invalid_tool', "The tool's URL is not a valid http or https URL.");
+      throw new UnsendableRequestError(
+        'invalid_tool',
+        "The tool's URL is not a valid http or https URL.",
+      );
     }
     if ([url.host, url.username, url.password].some((part) => part.includes(SLOT))) {
-      throw new Unsendable('invalid_tool', "The tool's URL has a {{…}} value before its path.");
+      throw new UnsendableRequestError(
+        'invalid_tool',
+        "The tool's URL has a {{…}} value before its path.",
+      );
     }
     const values = new TemplateValues(scope);
     const segments = url.pathname.split('/').map((segment) => {
       const filled = this.fillSlots(segment, (path) => values.required(path));
       if (filled === segment || !EMPTY_OR_DOTS.test(filled)) return filled;
       const name = this.fillSlots(segment, (path) => path.join('.'));
-      throw new Unsendable('invalid_arguments', `${name} cannot be empty, "." or "..".`);
+      throw new UnsendableRequestError(
+        'invalid_arguments',
+        `${name} cannot be empty, "." or "..".`,
+      );
     });
     const query = this.fillSlots(url.search, (path) => values.optional(path));
     return new URL(url.origin + segments.join('/') + query);

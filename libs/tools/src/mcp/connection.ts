@@ -5,7 +5,7 @@ import {
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { withinTime } from '../function/within-time';
-import { deliveries, type Delivery } from './delivery';
+import { deliveries, type Delivery } from './watched-fetch';
 import type { Endpoint } from './endpoint';
 import { HttpTransport } from './http-transport';
 import { type ListedTool, listTools } from './listing';
@@ -58,7 +58,7 @@ export class Connection {
     }
   }
 
-  /** Keeps it from going idle, and makes sure of a server that has not been heard from. */
+  /** Resets the idle timer, and checks a server that has been silent for a while. */
   async use(): Promise<void> {
     this.idle.refresh();
     if (performance.now() < this.staleAt) return;

@@ -32,7 +32,7 @@ export class McpConnections {
   }
 
   private async open({ key, address }: Endpoint): Promise<Connection> {
-    // Only now, so that a worker with no MCP server never loads the SDK.
+    // Imported late, so that a worker with no MCP server never loads the SDK.
     const { Connection } = await import('./connection.js');
     if (this.isClosed) throw new Error('The worker is stopping.');
     const connection: Connection = new Connection(address, () => {

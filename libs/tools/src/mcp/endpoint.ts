@@ -43,7 +43,7 @@ export interface Endpoint {
   isLocal: boolean;
   /** Only for a server that runs on this host. */
   folders?: HostFolders;
-  /** The headers that hold a `{{…}}` value. Throws `Unsendable`. */
+  /** The headers that hold a `{{…}}` value. Throws `UnsendableRequestError`. */
   callHeaders?: (scope: JsonObject) => Record<string, string>;
 }
 
@@ -107,7 +107,7 @@ function httpEndpoint(
   const url = template.fill({});
   const headers = { ...(authorization && { authorization }), ...fixedHeaders({}) };
   return {
-    // A guarded tool must never use a connection that no guard looked at.
+    // A tool that is limited to public addresses must not share a connection opened without that limit.
     key: digest([url, headers, organizationId, isGuarded]),
     address: { transport: 'http', url, headers, network },
     isLocal: false,

@@ -3,7 +3,7 @@ import { describeError } from '../function/describe-error';
 import type { HostFolders } from '../host-folders';
 import { mayFollowWork } from '../http/outcome';
 import { failed, unknown, unsent, unsure } from '../report';
-import type { Delivery } from './delivery';
+import type { Delivery } from './watched-fetch';
 
 /** How the SDK words an answer that never came, on this side or in a proxy on the way. */
 const NO_ANSWER = /^MCP error -32001:|^MCP error -32000: .*Connection closed$/;

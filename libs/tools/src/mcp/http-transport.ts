@@ -2,9 +2,8 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { withinTime } from '../function/within-time';
-import { type Delivery, deliveryOf } from './delivery';
+import { type Delivery, deliveryOf, watchedFetch } from './watched-fetch';
 import type { HttpAddress } from './endpoint';
-import { watchedFetch } from './watched-fetch';
 
 const FAREWELL_MS = 1000;
 

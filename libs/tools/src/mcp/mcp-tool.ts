@@ -1,11 +1,11 @@
 import { type AttemptReport, type CallableTool, templateScope } from '@holdpoint/core';
 import { withinTime } from '../function/within-time';
-import { identityHeaders } from '../http/identity-headers';
-import type { Unsendable } from '../http/template-values';
+import { identityHeaders } from '../http/header-templates';
+import type { UnsendableRequestError } from '../http/template-values';
 import { failed, timedOut, unsent } from '../report';
 import type { Connection } from './connection';
 import type { McpConnections } from './connections';
-import type { Delivery } from './delivery';
+import type { Delivery } from './watched-fetch';
 import type { Endpoint } from './endpoint';
 import { isSessionGone, outcomeOfFailure } from './failure';
 import { reportOfResult } from './result';
@@ -58,7 +58,7 @@ export function mcpCaller(
       const own = endpoint.callHeaders?.(templateScope(call.run, args));
       headers = { ...own, ...identityHeaders(call) };
     } catch (error) {
-      const { code, message } = error as Unsendable;
+      const { code, message } = error as UnsendableRequestError;
       return { outcome: failed(code, message) };
     }
     const over = new AbortController();

@@ -10,12 +10,11 @@ import {
   LIMITS,
 } from '@holdpoint/core';
 import { describeError } from '../function/describe-error';
-import { toResult } from '../function/to-result';
+import { parseResult, toResult } from '../result';
 import type { HostFolders } from '../host-folders';
 import { report, unsure } from '../report';
-import { parseResult } from '../result';
 
-/** By their first bytes, since a provider refuses the whole conversation over a mislabelled one. */
+/** Images are recognized by their first bytes, since a provider refuses the whole conversation over a mislabelled one. */
 const IMAGE_TYPES = Object.entries({
   'image/png': /^89504e47/,
   'image/jpeg': /^ffd8ff/,

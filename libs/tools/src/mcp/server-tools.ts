@@ -135,7 +135,7 @@ function fitsAny(pattern: string, names: string[]): boolean {
   return names.some((name) => matchesGlob(pattern, name));
 }
 
-/** The server's word is not enough to send a change again, unasked, if a rule guards it. */
+/** If a rule guards the tool, the server's own hint is not enough to retry a write unasked. */
 function effectOf({ annotations }: ListedTool, isGuarded: boolean): Effect {
   if (annotations?.readOnlyHint) return 'read';
   return annotations?.idempotentHint && !isGuarded ? 'idempotent' : 'write';

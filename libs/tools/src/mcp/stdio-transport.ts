@@ -5,7 +5,7 @@ import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/s
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { withinTime } from '../function/within-time';
-import { deliveryOf, MESSAGE_BYTES } from './delivery';
+import { deliveryOf, MESSAGE_BYTES } from './watched-fetch';
 import type { StdioAddress } from './endpoint';
 
 /** How long a server has to end after its input closes, and again after each signal. */

@@ -4,7 +4,7 @@ import { describeError } from '../function/describe-error';
 import { withinTime } from '../function/within-time';
 
 const HOOK_TIMEOUT_MS = 60_000;
-/** As many edits as a slip of the hand makes. */
+/** The most edits that still count as a typo. */
 const MISSPELT_WITHIN = 2;
 
 type Hook = (input: unknown) => unknown;

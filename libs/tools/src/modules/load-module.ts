@@ -8,7 +8,7 @@ const LOAD_TIMEOUT_MS = 30_000;
 const NO_IMPORT = 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG';
 
 const jiti = createJiti(__filename, {
-  // Its cache of compiled code may lie in a temporary folder that other users can write to.
+  // No disk cache: it may be in a temporary folder that other users can write to.
   fsCache: false,
   virtualModules: { holdpoint: HOLDPOINT_EXPORTS },
 });

@@ -1,12 +1,12 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, runTool, type Search, type Wanted } from './program';
+import { listFolder, runTool, type Search, type ProgramRequirement } from './program';
 
 /** Fetches a program into a folder, with a tool that the machine has, and installs nothing. */
 export interface Downloader {
   tool: string;
-  offers: (wanted: Wanted) => boolean;
-  download: (wanted: Wanted, root: string, search: Search) => Promise<void>;
+  offers: (wanted: ProgramRequirement) => boolean;
+  download: (wanted: ProgramRequirement, root: string, search: Search) => Promise<void>;
 }
 
 /** The programs, their libraries and fonts, less what only a JIT and Debian's scripts use. */

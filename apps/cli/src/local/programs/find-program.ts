@@ -1,10 +1,16 @@
 import { downloaders } from './downloaders';
-import { probe } from './probe';
-import { hasTool, type Program, runTool, type Search, type Wanted } from './program';
+import {
+  hasTool,
+  probe,
+  type Program,
+  runTool,
+  type Search,
+  type ProgramRequirement,
+} from './program';
 import { downloadToCache, findCached } from './program-cache';
 
 /** Takes the first that works: an installed program, an earlier download, a new download. */
-export async function findProgram(wanted: Wanted, search: Search): Promise<Program> {
+export async function findProgram(wanted: ProgramRequirement, search: Search): Promise<Program> {
   const program =
     (await findInstalled(wanted, search)) ??
     findCached(wanted, search) ??
@@ -20,13 +26,16 @@ export async function findProgram(wanted: Wanted, search: Search): Promise<Progr
   );
 }
 
-async function findInstalled(wanted: Wanted, search: Search): Promise<Program | undefined> {
+async function findInstalled(
+  wanted: ProgramRequirement,
+  search: Search,
+): Promise<Program | undefined> {
   const named = wanted.locator && (await runTool(search, wanted.locator).catch(() => undefined));
   const folders = [...search.machine.searchPath, ...(named ? [named.trim()] : [])];
   return probe(wanted, [...folders, ...wanted.usualFolders('/')]);
 }
 
-async function download(wanted: Wanted, search: Search): Promise<Program | undefined> {
+async function download(wanted: ProgramRequirement, search: Search): Promise<Program | undefined> {
   const usable = downloaders.filter(({ tool, offers }) => offers(wanted) && hasTool(search, tool));
   for (const downloader of usable) {
     search.report(`Downloading ${wanted.title} with ${downloader.tool}. This happens only once.`);
@@ -41,7 +50,7 @@ async function download(wanted: Wanted, search: Search): Promise<Program | undef
   return undefined;
 }
 
-function installAdvice({ packages }: Wanted, search: Search): string {
+function installAdvice({ packages }: ProgramRequirement, search: Search): string {
   const sudo = process.getuid?.() === 0 ? '' : 'sudo ';
   const commands = {
     brew: `brew install ${packages.brew}`,

@@ -1,13 +1,19 @@
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Downloader } from './downloaders';
-import { probe } from './probe';
-import { listFolder, type Program, runTool, type Search, type Wanted } from './program';
+import {
+  listFolder,
+  probe,
+  type Program,
+  runTool,
+  type Search,
+  type ProgramRequirement,
+} from './program';
 
 /** Each download has a folder of its own, marked when whole, so many can run at once or be cut off. */
 const COMPLETE = 'complete';
 
-export function findCached(wanted: Wanted, { machine }: Search): Program | undefined {
+export function findCached(wanted: ProgramRequirement, { machine }: Search): Program | undefined {
   return listFolder(machine.cacheDir)
     .filter((folder) => existsSync(join(folder, COMPLETE)))
     .map((folder) => probeDownload(wanted, folder))
@@ -15,7 +21,7 @@ export function findCached(wanted: Wanted, { machine }: Search): Program | undef
 }
 
 export async function downloadToCache(
-  wanted: Wanted,
+  wanted: ProgramRequirement,
   downloader: Downloader,
   search: Search,
 ): Promise<Program> {
@@ -38,7 +44,7 @@ export async function downloadToCache(
   }
 }
 
-function probeDownload(wanted: Wanted, folder: string): Program | undefined {
+function probeDownload(wanted: ProgramRequirement, folder: string): Program | undefined {
   const root = join(folder, 'root');
   const libraries = ['lib', 'usr/lib']
     .flatMap((parent) => listFolder(join(root, parent)))

@@ -1,6 +1,6 @@
-import { execFile } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFile, spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Machine } from '@holdpoint/config';
 
@@ -10,7 +10,7 @@ export interface Account {
 }
 
 /** How to recognize one kind of program, and what each package manager calls it. */
-export interface Wanted {
+export interface ProgramRequirement {
   title: string;
   /** The setting that makes the search unnecessary. */
   setting: string;
@@ -61,4 +61,29 @@ export function listFolder(folder: string): string[] {
 
 export function hasTool({ machine }: Search, tool: string): boolean {
   return machine.searchPath.some((folder) => existsSync(join(folder, tool)));
+}
+
+/** The first executable in these folders that has a fitting version, and that its account can run. */
+export function probe(
+  wanted: ProgramRequirement,
+  folders: string[],
+  variables: Program['variables'] = {},
+): Program | undefined {
+  const paths = folders.flatMap((folder) => wanted.executables.map((name) => join(folder, name)));
+  for (const path of paths.filter((candidate) => isComplete(wanted, candidate))) {
+    const run = spawnSync(path, ['--version'], { ...wanted.account, env: variables, cwd: '/' });
+    if (run.status !== 0) continue;
+    const major = Number(/(?:\) |v=|Chrom\w+ |PgBouncer )(\d+)/.exec(run.stdout.toString())?.[1]);
+    const fits = wanted.exactMajor ? major === wanted.exactMajor : major >= wanted.minMajor;
+    if (fits) return { path, major, variables };
+  }
+  return undefined;
+}
+
+export function companionOf(executable: string, name: string): string {
+  return join(dirname(realpathSync(executable)), name);
+}
+
+function isComplete({ companions }: ProgramRequirement, path: string): boolean {
+  return existsSync(path) && companions.every((name) => existsSync(companionOf(path, name)));
 }

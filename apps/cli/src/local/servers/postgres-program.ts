@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { basename, join } from 'node:path';
-import { type Account, listFolder, type Wanted } from '../programs/program';
+import { type Account, listFolder, type ProgramRequirement } from '../programs/program';
 
-export function wantedPostgres(exactMajor: number | undefined): Wanted {
+export function wantedPostgres(exactMajor: number | undefined): ProgramRequirement {
   return {
     title: 'PostgreSQL',
     setting: 'DATABASE_URL',

@@ -4,8 +4,7 @@ import { chownSync, closeSync, mkdirSync, openSync, renameSync, rmSync } from 'n
 import { join } from 'node:path';
 import { keepSecret, readIfPresent, writePrivate } from '../private-file';
 import { findProgram } from '../programs/find-program';
-import { companionOf } from '../programs/probe';
-import type { Account, Program, Search } from '../programs/program';
+import { type Account, companionOf, type Program, type Search } from '../programs/program';
 import { freePort } from './free-port';
 import { wantedPostgres } from './postgres-program';
 import { type LocalDatabase, startServerProcess } from './server-process';

@@ -3,11 +3,11 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { keepSecret } from '../private-file';
 import { findProgram } from '../programs/find-program';
-import type { Program, Search, Wanted } from '../programs/program';
+import type { Program, Search, ProgramRequirement } from '../programs/program';
 import { freePort } from './free-port';
 import { type LocalDatabase, startServerProcess } from './server-process';
 
-const wanted: Wanted = {
+const wanted: ProgramRequirement = {
   title: 'Redis',
   setting: 'REDIS_URL',
   executables: ['redis-server', 'valkey-server'],

@@ -1,8 +1,12 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import type { LocalSettings } from '@holdpoint/config';
 import { type App, appEntry } from '../app-entry';
-import { startApp } from './app-process';
-import type { Keeper } from './services';
+import type { ServiceHost } from './services';
 import { type Service, supervise } from './supervise';
 
 const EAGER_WORKER = join(__dirname, '../watch/worker-main.js');
@@ -15,6 +19,8 @@ interface Plan {
   isEager?: boolean;
 }
 
+const SERVING = /^Holdpoint \w+ ready\b/;
+
 /** The API and the workers, kept running until the lifetime ends. */
 export class Apps {
   private readonly running = new Set<Promise<Service>>();
@@ -24,7 +30,7 @@ export class Apps {
   constructor(
     private readonly settings: LocalSettings,
     private readonly plan: Plan,
-    private readonly keeper: Keeper,
+    private readonly keeper: ServiceHost,
   ) {}
 
   async start(): Promise<{ apiPid: number; workerPids: number[] }> {
@@ -83,4 +89,40 @@ export class Apps {
     await Promise.allSettled(services.map(async (service) => (await service).stop()));
     for (const service of services) this.running.delete(service);
   }
+}
+
+/** Resolves once the app serves. It stops by itself if this process dies and closes the channel. */
+async function startApp(
+  { app, entry }: { app: App; entry: string },
+  env: NodeJS.ProcessEnv,
+  signal: AbortSignal,
+  log?: number,
+): Promise<Service> {
+  signal.throwIfAborted();
+  const child = spawn(process.execPath, [entry], {
+    env,
+    detached: true,
+    stdio: ['ignore', 'pipe', log ?? 'inherit', 'ipc'],
+  });
+  const exited = once(child, 'exit');
+  const stop = async () => {
+    child.kill('SIGTERM');
+    await exited;
+  };
+
+  const serving = new Promise<true>((resolve) => {
+    createInterface(child.stdout as Readable).on('line', (line) => {
+      if (SERVING.test(line)) resolve(true);
+      else if (log === undefined) console.log(line);
+      else writeSync(log, `${line}\n`);
+    });
+  });
+  const giveUp = () => child.kill('SIGTERM');
+  signal.addEventListener('abort', giveUp);
+  const serves = await Promise.race([serving, exited.then(() => false)]);
+  signal.removeEventListener('abort', giveUp);
+
+  if (serves) return { pid: Number(child.pid), exited, stop };
+  signal.throwIfAborted();
+  throw new Error(`The ${app === 'api' ? 'API' : app} could not start.`);
 }

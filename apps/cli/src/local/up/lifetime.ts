@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 
-/** A terminal and npm each pass on the same Ctrl-C. Only a later one means impatience. */
+/** A terminal and npm each pass on the same Ctrl-C. Only a later signal forces the exit. */
 const ECHO_MS = 1000;
 
 /** Starts things until a signal comes or one of them fails, then undoes them, last first. */

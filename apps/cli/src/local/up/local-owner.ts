@@ -2,7 +2,7 @@ import { Refusal } from '@holdpoint/core';
 import { migrate } from '@holdpoint/database';
 import { Authenticator, Provisioning } from '@holdpoint/tenancy';
 import { readIfPresent, writePrivate } from '../private-file';
-import { issueSignInLink } from '../sign-in-link';
+import { issueSignInLink } from '../database-tasks';
 import { withDatabase } from '../with-database';
 
 const OWNER_EMAIL = 'owner@example.com';

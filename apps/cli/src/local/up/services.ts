@@ -7,7 +7,7 @@ import type { Lifetime } from './lifetime';
 import { supervise } from './supervise';
 
 /** The command that keeps the services running. */
-export interface Keeper {
+export interface ServiceHost {
   lifetime: Lifetime;
   report: (progress: string) => void;
   /** An open file that takes the apps' output in place of the screen. */
@@ -17,7 +17,7 @@ export interface Keeper {
 export function provideDatabases(
   settings: LocalSettings,
   folder: string,
-  { lifetime, report }: Keeper,
+  { lifetime, report }: ServiceHost,
 ) {
   const given = (setting: string, url: string) => {
     const prefixed = `HOLDPOINT_${setting}`;

@@ -1,14 +1,16 @@
 import { mkdirSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { delimiter, join } from 'node:path';
-import { loadLocalSettings, requireLoopback } from '@holdpoint/config';
+import { loadLocalSettings, type LocalSettings, requireLoopback } from '@holdpoint/config';
+import type { AgentDefinition } from '@holdpoint/core';
+import { diskFiles, loadAgents } from '@holdpoint/definitions';
 import { keepSecret } from '../private-file';
 import { announceServer, findLocalServer } from '../server-file';
+import { freePort, isPortFree } from '../servers/free-port';
 import { Watch } from '../watch/watch';
 import { Apps } from './apps';
 import { lockFolder, temporaryFolder } from './data-folder';
 import { Lifetime } from './lifetime';
-import { checkAgents, checkPort } from './preflight';
 import { provideDatabases } from './services';
 import { welcome } from './welcome';
 
@@ -30,7 +32,7 @@ export async function up(options: UpOptions): Promise<void> {
   if (options.auth === false) requireLoopback(settings.host, '--no-auth');
   const agents = checkAgents(settings.agentPaths);
   if (settings.databaseUrl) {
-    // The API and the workers are given it as HOLDPOINT_DATABASE_URL, so they would not object.
+    // The apps get this URL as HOLDPOINT_DATABASE_URL, which turns their own check off.
     const { checkDatabase } = await import('../with-database.js');
     await checkDatabase(settings.databaseUrl, settings);
   }
@@ -95,4 +97,22 @@ function flagsAsVariables({ paths, port, backend }: UpOptions): Record<string, s
 function urlOf(host: string, port: number): string {
   if (host === '0.0.0.0' || host === '::') return `http://127.0.0.1:${port}`;
   return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}
+
+/** A mistake in the agents' files shows here once, before anything starts. */
+function checkAgents(paths: string[]): AgentDefinition[] {
+  const { agents, errors } = loadAgents(paths, diskFiles);
+  if (errors.length === 0) return agents.map(({ definition }) => definition);
+  throw new Error(
+    errors.map(({ file, line, message }) => `${file}:${line}: ${message}`).join('\n'),
+  );
+}
+
+/** Port 0 is settled here, so that a restarted API keeps its address. */
+async function checkPort({ host, port }: LocalSettings): Promise<number> {
+  if (port === 0) return freePort();
+  if (await isPortFree(host, port)) return port;
+  throw new Error(
+    `Port ${port} is in use. Stop what listens there, or choose another with --port.`,
+  );
 }

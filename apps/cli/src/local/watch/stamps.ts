@@ -1,7 +1,13 @@
 import { readdirSync, statSync } from 'node:fs';
+import { Session } from 'node:inspector';
+import { createRequire } from 'node:module';
+import { isAbsolute, join, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 /** For each path, a text that changes when the file does, or the names in the folder do. */
 export type Stamps = Record<string, string>;
+
+const OWN_CODE = join(__dirname, '../../../../..') + sep;
 
 export function stampOf(path: string): string {
   try {
@@ -19,4 +25,34 @@ export function stampAll(paths: string[]): Stamps {
 
 export function areCurrent(stamps: Stamps): boolean {
   return Object.entries(stamps).every(([path, stamp]) => stampOf(path) === stamp);
+}
+
+/**
+ * Notes the user's code as this process loads it. Only the inspector sees all of it: what jiti
+ * compiles, CommonJS, ES modules, and files that do not parse.
+ */
+export function noteLoadedFiles(): () => Stamps {
+  const stamps: Stamps = {};
+  const note = (url: string) => {
+    const path = url.startsWith('file:') ? fileURLToPath(url) : url;
+    if (isUsers(path)) stamps[path] ??= stampOf(path);
+  };
+  const session = new Session();
+  session.connect();
+  session.on('Debugger.scriptParsed', ({ params }) => note(params.url));
+  session.on('Debugger.scriptFailedToParse', ({ params }) => note(params.url));
+  session.post('Debugger.enable');
+  session.post('Debugger.setSkipAllPauses', { skip: true });
+
+  return () => {
+    // The inspector does not report JSON modules, so those come from the require cache.
+    Object.keys(createRequire(__filename).cache).forEach(note);
+    return stamps;
+  };
+}
+
+function isUsers(path: string): boolean {
+  return (
+    isAbsolute(path) && !path.startsWith(OWN_CODE) && !path.split(sep).includes('node_modules')
+  );
 }

@@ -2,8 +2,7 @@
 import { createHash } from 'node:crypto';
 import { diskFiles, type FileSource, formatProblem, loadAgents } from '@holdpoint/definitions';
 import { loadCode } from './load-code';
-import { noteLoadedFiles } from './loaded-files';
-import { stampAll, stampOf, type Stamps } from './stamps';
+import { noteLoadedFiles, stampAll, stampOf, type Stamps } from './stamps';
 import type { Trial } from './trial';
 
 async function tryAgents(paths: string[]): Promise<Trial> {
@@ -30,7 +29,7 @@ function noting(stamps: Stamps): FileSource {
   };
 }
 
-// A worker outlives these too.
+// A worker survives unhandled errors too, so they must not fail the trial load.
 process.on('unhandledRejection', () => undefined);
 process.on('disconnect', () => process.exit(1));
 void tryAgents(process.argv.slice(2)).then(

@@ -7,7 +7,7 @@ const TIMEOUT_MS = 60_000;
 
 export interface Trial {
   problems: string[];
-  /** Of the definitions and backends, which is all that the API knows of the files. */
+  /** A digest of the definitions and backends. The API restarts only when it changes. */
   digest: string;
   /** What the definitions were read from. */
   files: Stamps;

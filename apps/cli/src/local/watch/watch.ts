@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { printable } from '../../output/printable';
 import type { Apps } from '../up/apps';
-import type { Keeper } from '../up/services';
+import type { ServiceHost } from '../up/services';
 import { areCurrent, stampAll, type Stamps } from './stamps';
 import { runTrial, type Trial } from './trial';
 
@@ -34,7 +34,7 @@ export class Watch {
   }
 
   /** Resolves when the lifetime ends. */
-  async follow(apps: Apps, { lifetime: { signal }, report }: Keeper): Promise<void> {
+  async follow(apps: Apps, { lifetime: { signal }, report }: ServiceHost): Promise<void> {
     for (;;) {
       try {
         await sleep(POLL_MS, undefined, { signal });

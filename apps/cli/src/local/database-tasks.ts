@@ -1,6 +1,6 @@
 import { SEALED_BACKENDS, SEALED_VERSIONS } from '@holdpoint/agents';
 import { loadSecretKeys } from '@holdpoint/config';
-import { connect } from '@holdpoint/database';
+import { connect, migrate } from '@holdpoint/database';
 import {
   keepPastKeys,
   Keyring,
@@ -9,9 +9,17 @@ import {
   SEALED_PAST_KEYS,
   type SealedColumn,
 } from '@holdpoint/keys';
-import { retagHeads } from '@holdpoint/runs';
-import { SEALED_SECRETS } from '@holdpoint/tenancy';
+import { liftRestore, recordRestore, retagHeads } from '@holdpoint/runs';
+import {
+  type LinkRequest,
+  type MemberRequest,
+  type ProvisionedMember,
+  Provisioning,
+  SEALED_SECRETS,
+  SignInLinks,
+} from '@holdpoint/tenancy';
 import { SEALED_WEBHOOKS } from '@holdpoint/webhooks';
+import { withDatabase } from './with-database';
 
 const SEALED: SealedColumn<never>[] = [
   SEALED_SECRETS,
@@ -20,6 +28,25 @@ const SEALED: SealedColumn<never>[] = [
   ...SEALED_WEBHOOKS,
   SEALED_PAST_KEYS,
 ];
+
+export function applyMigrations(url: string): Promise<string[]> {
+  return withDatabase(url, migrate);
+}
+
+export function addMember(url: string, request: MemberRequest): Promise<ProvisionedMember> {
+  return withDatabase(url, async (database) => {
+    await migrate(database);
+    return new Provisioning(database).addMember(request);
+  });
+}
+
+export function issueSignInLink(databaseUrl: string, request: LinkRequest): Promise<string> {
+  return withDatabase(databaseUrl, (database) => new SignInLinks(database).issue(request));
+}
+
+export const markRestored = (url: string) => withDatabase(url, recordRestore);
+
+export const confirmNothingLost = (url: string) => withDatabase(url, liftRestore);
 
 /** Brings everything that depends on a previous secret key under the current one. */
 export async function* rotateKeys(databaseUrl: string): AsyncGenerator<RotationResult> {

@@ -1,9 +1,24 @@
 import { resolve } from 'node:path';
-import type { AgentDefinition, HookModule } from '@holdpoint/core';
+import type { AgentDefinition, FunctionToolDefinition, HookModule } from '@holdpoint/core';
 import { codeOf } from '@holdpoint/definitions';
+import type { ToolFunction } from '../function/function-tool';
 import { type MissingDependency, toMissingTool } from '../missing-dependency';
 import { hooksIn } from './hook-exports';
 import { loadModule } from './load-module';
+
+/** Throws if the module or its export is not there, or the module does not load. */
+export function loadFunction(
+  { module, export: name }: FunctionToolDefinition,
+  folder: string,
+): Promise<ToolFunction> {
+  if (module === undefined) throw new Error('Only JavaScript and TypeScript can run here.');
+  return loadModule(resolve(folder, module), (exports) => {
+    const named = (exports as Record<string, unknown> | undefined)?.[name];
+    const found = name === 'default' ? (named ?? exports) : named;
+    if (typeof found === 'function') return found as ToolFunction;
+    throw new Error(`The module exports no function named "${name}".`);
+  });
+}
 
 /** An agent's hook modules in the order of its file, and those that cannot be used. Never rejects. */
 export async function loadHooks(

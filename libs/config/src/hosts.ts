@@ -1,4 +1,5 @@
-import { isIP } from 'node:net';
+import { isIP, isIPv4 } from 'node:net';
+import { SettingsError } from './environment';
 
 export type HostRule = { port?: number } & (
   | { kind: 'name'; name: string }
@@ -26,4 +27,16 @@ export function parseHostRule(text: string): HostRule | undefined {
   const bits = isIP(address) === 4 ? 32 : 128;
   const length = Number(prefix ?? bits);
   return length <= bits ? { kind: 'range', address, prefix: length, port } : undefined;
+}
+
+/** Of names, only localhost counts: any other can be made to resolve elsewhere. */
+export function isLoopback(host: string): boolean {
+  return isIPv4(host) ? host.startsWith('127.') : ['localhost', '::1', '[::1]'].includes(host);
+}
+
+export function requireLoopback(host: string, subject: string): void {
+  if (isLoopback(host)) return;
+  throw new SettingsError(
+    `${subject} lets anyone who can connect act as the owner, so HOST must be a loopback address, such as 127.0.0.1.`,
+  );
 }

@@ -3,10 +3,8 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { fuzzing, junkLike, SAVED_FORMS } from '../../../test/support/fuzz';
-import { EnvFile } from './env-file';
-import { Environment } from './environment';
+import { EnvFile, Environment, SettingsError } from './environment';
 import { readGivenSettings } from './settings';
-import { SettingsError } from './settings-error';
 
 const folder = mkdtempSync(join(tmpdir(), 'holdpoint-env-'));
 const agents = join(folder, 'my agents é');
@@ -75,6 +73,10 @@ test.each([
 test('a line that only looks like a slip is left alone once the setting is given', () => {
   expect(settingsOf(read('port=3000\nPORT=')).port).toBe(4000);
   expect(settingsOf(read('PORT=${WEB_PORT}'), { PORT: '80' }).port).toBe(80);
+});
+
+test.each([`"'a#b"`, "'${a}'"])('the quoted value %s is taken as it is', (quoted) => {
+  expect(settingsOf(read(`HOLDPOINT_MODEL=${quoted}`)).model).toBe(quoted.slice(1, -1));
 });
 
 test('a path may start with "~"', () => {

@@ -1,6 +1,6 @@
 import { compileLinearPattern, type DemoScript } from '@holdpoint/core';
 import { placeIn, type Source } from '../loading';
-import { UnreadableFile } from '../problems';
+import { UnreadableFileError } from '../problems';
 import type { LocatedValue } from '../reading/expansion';
 
 const HEAVIEST_SCHEMA = 2000;
@@ -18,14 +18,14 @@ const IN_UPLOAD = 'in an uploaded agent';
 
 /**
  * The work that a JSON Schema can ask for each part of a value: its keys and its patterns' sizes,
- * with every `$ref` written out. Throws `UnreadableFile` at the line that makes it too much.
+ * with every `$ref` written out. Throws `UnreadableFileError` at the line that makes it too much.
  */
 export function schemaCost(schema: LocatedValue): number {
   let cost = 0;
   const spend = (steps: number, line: number) => {
     cost += steps;
     if (cost > HEAVIEST_SCHEMA) {
-      throw new UnreadableFile(`this schema is too large to check quickly ${IN_UPLOAD}`, line);
+      throw new UnreadableFileError(`this schema is too large to check quickly ${IN_UPLOAD}`, line);
     }
   };
   // A key is taken for a keyword wherever it stands, which can only count too much.
@@ -34,17 +34,20 @@ export function schemaCost(schema: LocatedValue): number {
       const { value, line } = child;
       spend(1, line);
       const fault = faultIn(key, child, node);
-      if (fault) throw new UnreadableFile(fault, line);
+      if (fault) throw new UnreadableFileError(fault, line);
       for (const pattern of patternsIn(key, child)) {
         spend(measurePattern(pattern, line) / PATTERN_SIZE_PER_KEY, line);
       }
       if (key === '$id' && typeof value === 'string' && node !== schema) {
-        throw new UnreadableFile(`"$id" can stand only at the top of a schema ${IN_UPLOAD}`, line);
+        throw new UnreadableFileError(
+          `"$id" can stand only at the top of a schema ${IN_UPLOAD}`,
+          line,
+        );
       }
       if (key === '$ref' && typeof value === 'string') {
         const target = targetOf(value, schema);
         if (!target || within.includes(target)) {
-          throw new UnreadableFile(
+          throw new UnreadableFileError(
             `${IN_UPLOAD}, "$ref" must be "#/$defs/NAME" and must not lead back to itself`,
             line,
           );
@@ -58,7 +61,7 @@ export function schemaCost(schema: LocatedValue): number {
   return cost;
 }
 
-/** Throws `UnreadableFile` at the first scene whose pattern could stall a worker. */
+/** Throws `UnreadableFileError` at the first scene whose pattern could stall a worker. */
 export function screenScript({ scenes }: DemoScript, source: Source): void {
   let size = 0;
   for (const [at, { match }] of scenes.entries()) {
@@ -66,7 +69,7 @@ export function screenScript({ scenes }: DemoScript, source: Source): void {
     size += measurePattern(match, line);
     if (size > HEAVIEST_SCRIPT) {
       const message = `match: with the scenes before it, is too large to search quickly ${IN_UPLOAD}`;
-      throw new UnreadableFile(message, line);
+      throw new UnreadableFileError(message, line);
     }
   }
 }
@@ -77,7 +80,7 @@ function measurePattern(source: string, line: number): number {
     const sets = source.match(LARGE_SET)?.length ?? 0;
     return compileLinearPattern(source, '').programSize() + source.length + sets * LARGE_SET_SIZE;
   } catch (error) {
-    throw new UnreadableFile(
+    throw new UnreadableFileError(
       `the pattern /${source.slice(0, 60)}/ is refused ${IN_UPLOAD} (${(error as Error).message}). ` +
         'Write it without lookaround, backreferences or counts above 1000',
       line,
