@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { HoldpointClient } from '@holdpoint/client';
 import { Keyring } from '@holdpoint/keys';
-import { CHECKPOINT_SELECT } from '../../libs/runs/src/checkpoints/checkpoint';
-import { Notary } from '../../libs/runs/src/checkpoints/notary';
-import { unpack } from '../../libs/runs/src/checkpoints/packing';
+import { CHECKPOINT_SELECT } from '../../libs/run-store/src/checkpoints/checkpoint';
+import { CheckpointChain } from '../../libs/run-store/src/checkpoints/checkpoint-chain';
+import { unpack } from '../../libs/run-store/src/checkpoints/packing';
 import { streamEvents } from '../support/event-readers';
 import type { Member } from '../support/stack';
 import { startToolServer } from '../support/tool-server';
@@ -99,7 +99,7 @@ async function chainOf(id: string, key = OLD_KEY) {
     [id],
   );
   const run = { id, organizationId, headNumber: head_number, headHash: head_hash };
-  return new Notary(new Keyring(key)).verify({ ...run, headTag: head_tag }, checkpoints);
+  return new CheckpointChain(new Keyring(key)).verify({ ...run, headTag: head_tag }, checkpoints);
 }
 
 const alter = (id: string) =>

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { HoldpointClient } from '@holdpoint/client';
-import { unpack } from '../../libs/runs/src/checkpoints/packing';
+import { unpack } from '../../libs/run-store/src/checkpoints/packing';
 import { runsOf } from '../support/runs';
 import type { Member } from '../support/stack';
 import { waitFor } from '../support/wait-for';

@@ -4,7 +4,8 @@ import { Settings } from '@holdpoint/config';
 import { DatabaseModule } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
 import { QueueModule, RequestRates } from '@holdpoint/queue';
-import { RunRecordModule, RunsModule } from '@holdpoint/runs';
+import { RunStoreModule } from '@holdpoint/run-store';
+import { RunsModule } from '@holdpoint/runs';
 import { SchedulesModule } from '@holdpoint/schedules';
 import { SecretsModule, TenancyModule } from '@holdpoint/tenancy';
 import { WebhooksModule } from '@holdpoint/webhooks';
@@ -34,7 +35,7 @@ import { V1Module } from './v1/v1.module';
     DatabaseModule,
     KeysModule,
     QueueModule,
-    RunRecordModule,
+    RunStoreModule,
     RunsModule,
     SchedulesModule,
     SecretsModule,

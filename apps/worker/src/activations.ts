@@ -1,6 +1,6 @@
 import { Settings } from '@holdpoint/config';
 import { pause, type Journal } from '@holdpoint/core';
-import type { Claim } from '@holdpoint/runs';
+import type { Claim } from '@holdpoint/execution';
 import { Injectable } from '@nestjs/common';
 
 export interface Activation {

@@ -1,6 +1,7 @@
 import { activate, LIMITS, type Journal, type RunState, runUserOf } from '@holdpoint/core';
 import type { RunJob } from '@holdpoint/queue';
 import {
+  type Claim,
   ClaimedJournals,
   Claims,
   Histories,
@@ -9,9 +10,8 @@ import {
   Policies,
   RunFiles,
   Workers,
-  type Claim,
-  type Unverified,
-} from '@holdpoint/runs';
+} from '@holdpoint/execution';
+import type { Unverified } from '@holdpoint/run-store';
 import { traceActivation } from '@holdpoint/telemetry';
 import { Injectable, Logger } from '@nestjs/common';
 import { Activations, type Activation } from './activations';

@@ -8,7 +8,7 @@ import {
   RunFiles,
   Sweeps,
   Workers,
-} from '@holdpoint/runs';
+} from '@holdpoint/execution';
 import { Scheduler } from '@holdpoint/schedules';
 import { McpConnections } from '@holdpoint/tools';
 import { Injectable, Logger } from '@nestjs/common';

@@ -1,7 +1,7 @@
 import { AgentsModule } from '@holdpoint/agents';
 import { Settings } from '@holdpoint/config';
 import { QueueModule } from '@holdpoint/queue';
-import { RunWorkModule } from '@holdpoint/runs';
+import { ExecutionModule } from '@holdpoint/execution';
 import { SchedulesModule } from '@holdpoint/schedules';
 import { McpConnections } from '@holdpoint/tools';
 import { WebhookDeliveryModule } from '@holdpoint/webhooks';
@@ -16,7 +16,7 @@ import { StatusServer } from './status-server';
 import { WebhookRounds } from './webhook-rounds';
 
 @Module({
-  imports: [AgentsModule, QueueModule, RunWorkModule, SchedulesModule, WebhookDeliveryModule],
+  imports: [AgentsModule, QueueModule, ExecutionModule, SchedulesModule, WebhookDeliveryModule],
   providers: [
     Activations,
     AgentLoader,

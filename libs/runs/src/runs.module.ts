@@ -3,33 +3,33 @@ import { AuditModule } from '@holdpoint/audit';
 import { DatabaseModule } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
 import { QueueModule } from '@holdpoint/queue';
+import { RunStoreModule } from '@holdpoint/run-store';
 import { TenancyModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
-import { RunChanges } from './changing/run-changes';
-import { RunControls } from './changing/run-controls';
-import { RunDecisions } from './changing/run-decisions';
-import { RunJournals } from './checkpoints/run-journals';
+import { AgentPauses } from './commands/agent-pauses';
+import { RunChanges } from './commands/run-changes';
+import { RunControls } from './commands/run-controls';
+import { RunDecisions } from './commands/run-decisions';
+import { RunErasures } from './commands/run-erasures';
 import { Conversations } from './conversations/conversations';
 import { LeftOutTurns } from './conversations/left-out-turns';
 import { TurnPages } from './conversations/turn-pages';
-import { RunErasures } from './erasing/run-erasures';
-import { EventCursors } from './events/event-cursors';
+import { EventCursors } from './events/event-cursor';
 import { FeedReads } from './events/feed-reads';
 import { RunFeed } from './events/run-feed';
 import { Watches } from './events/watches';
 import { Files } from './files/files';
-import { FleetSurvey } from './fleet/fleet-survey';
-import { LivingWorkers } from './fleet/living-workers';
-import { MonthlySpend } from './limits/monthly-spend';
-import { PriceCheck } from './limits/price-check';
-import { RulePreviews } from './listing/rule-previews';
-import { RunListing } from './listing/run-listing';
-import { AgentPauses } from './pausing/agent-pauses';
-import { RunRecordModule } from './run-record.module';
+import { FleetSurvey } from './reading/fleet-survey';
+import { LivingWorkers } from './reading/living-workers';
+import { MonthlySpend } from './reading/monthly-spend';
+import { RulePreviews } from './reading/rule-previews';
+import { RunJournals } from './reading/run-journals';
+import { RunListing } from './reading/run-listing';
+import { RunStatistics } from './reading/run-statistics';
 import { BacklogLimit } from './starting/backlog-limit';
 import { ForkSources } from './starting/fork-sources';
+import { PriceCheck } from './starting/price-check';
 import { RunStarter } from './starting/run-starter';
-import { RunStatistics } from './statistics/run-statistics';
 
 const forMembers = [
   AgentPauses,
@@ -59,7 +59,7 @@ const forMembers = [
     DatabaseModule,
     QueueModule,
     AgentsModule,
-    RunRecordModule,
+    RunStoreModule,
     TenancyModule,
   ],
   providers: [

@@ -1,8 +1,8 @@
 import { DatabaseModule, WebhookDeliveryEntity, WebhookEntity } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
 import { QueueModule } from '@holdpoint/queue';
-import { RunWorkModule } from '@holdpoint/runs';
 import { TenancyModule } from '@holdpoint/tenancy';
+import { RunStoreModule } from '@holdpoint/run-store';
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { Outbox } from './delivering/outbox';
@@ -24,7 +24,7 @@ export class WebhooksModule {}
 
 /** What workers do with webhooks, across all organizations. It serves no request. */
 @Module({
-  imports: [DatabaseModule, KeysModule, QueueModule, RunWorkModule],
+  imports: [DatabaseModule, KeysModule, QueueModule, RunStoreModule],
   providers: [WebhookSender, Outbox, PayloadBuilder],
   exports: [WebhookSender, Outbox],
 })

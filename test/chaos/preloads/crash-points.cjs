@@ -5,7 +5,9 @@ const { existsSync, unlinkSync } = require('node:fs');
 const { join } = require('node:path');
 const { Queue } = require('bullmq');
 const { Client } = require('pg');
-const { Notary } = require('../../../dist/libs/runs/src/checkpoints/notary');
+const {
+  CheckpointChain,
+} = require('../../../dist/libs/run-store/src/checkpoints/checkpoint-chain');
 
 const fileOf = (point) => join(process.env.CRASH_POINTS, `${process.argv[2]} ${point}`);
 
@@ -48,8 +50,8 @@ const SENDS = {
 
 /** A statement carries its checkpoints packed, so what they say is noted by their hash. */
 const commitsByHash = new WeakMap();
-const { next } = Notary.prototype;
-Notary.prototype.next = function (run, after, entries, status) {
+const { next } = CheckpointChain.prototype;
+CheckpointChain.prototype.next = function (run, after, entries, status) {
   const checkpoint = next.call(this, run, after, entries, status);
   const names = entries.map(({ type, outcome }) =>
     type === 'decided' ? DECISIONS[outcome] : type,

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { extend } from '@holdpoint/core';
-import { unpack } from '../../../libs/runs/src/checkpoints/packing';
+import { unpack } from '../../../libs/run-store/src/checkpoints/packing';
 import { reply } from '../../support/tool-server';
 import { call, inOrder, startStage } from './stage';
 

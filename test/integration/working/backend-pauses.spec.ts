@@ -1,4 +1,4 @@
-import { BackendPauses } from '../../../libs/runs/src/limits/backend-pauses';
+import { BackendPauses } from '../../../libs/execution/src/backend-pauses';
 import { openWorkbench } from './workbench';
 
 let bench, runner, pauses, otherWorker;

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { Settings } from '@holdpoint/config';
 import { RunConsumer, RunQueue } from '@holdpoint/queue';
-import { Backlog, Claims } from '@holdpoint/runs';
-import { PICK_RUNS } from '../../../libs/runs/src/working/due-runs';
-import { Shares } from '../../../libs/runs/src/working/shares';
+import { Backlog, Claims } from '@holdpoint/execution';
+import { Shares } from '../../../libs/execution/src/shares';
+import { PICK_RUNS } from '../../../libs/run-store/src/statements/claim';
 import { waitFor } from '../../support/wait-for';
 import { openWorkbench } from './workbench';
 

@@ -1,6 +1,6 @@
 import { origin } from '@holdpoint/core';
-import { Notary } from '../../../libs/runs/src/checkpoints/notary';
-import { GroupCommit } from '../../../libs/runs/src/working/group-commit';
+import { GroupCommit } from '../../../libs/execution/src/group-commit';
+import { CheckpointChain } from '../../../libs/run-store/src/checkpoints/checkpoint-chain';
 import { openWorkbench } from './workbench';
 
 const COMMITTED = expect.objectContaining({ kind: 'committed' });
@@ -16,7 +16,7 @@ afterAll(() => bench?.close());
 const addRuns = (count) => Promise.all(Array.from({ length: count }, () => bench.addRunningRun()));
 
 const firstWrite = (run, changes = {}) => ({
-  checkpoint: bench.app.get(Notary).next(run, origin(run), [{ type: 'resumed' }]),
+  checkpoint: bench.app.get(CheckpointChain).next(run, origin(run), [{ type: 'resumed' }]),
   expected: { epoch: 1, status: 'RUNNING' },
   status: 'RUNNING',
   delayMs: 0,

@@ -1,4 +1,4 @@
-import { LackingRuns } from '@holdpoint/runs';
+import { LackingRuns } from '@holdpoint/execution';
 import { Resumer } from '../../../apps/worker/src/agents/resumer';
 import { waitFor } from '../../support/wait-for';
 import { openWorkbench } from './workbench';

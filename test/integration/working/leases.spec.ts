@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { LastTries, Sweeps, Workers } from '@holdpoint/runs';
+import { LastTries, Sweeps, Workers } from '@holdpoint/execution';
 import { openWorkbench } from './workbench';
 
 let bench, owner, run;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Settings } from '@holdpoint/config';
 import { origin } from '@holdpoint/core';
-import { RunWorkModule } from '@holdpoint/runs';
+import { ExecutionModule } from '@holdpoint/execution';
 import { Provisioning } from '@holdpoint/tenancy';
 import { NestFactory } from '@nestjs/core';
 import { DataSource } from 'typeorm';
@@ -34,7 +34,7 @@ export async function openWorkbench() {
     exports: [Settings],
   };
   const app = await NestFactory.createApplicationContext(
-    { module: class {}, imports: [settings, RunWorkModule] },
+    { module: class {}, imports: [settings, ExecutionModule] },
     { logger: false, abortOnError: false },
   );
   const database = app.get(DataSource);

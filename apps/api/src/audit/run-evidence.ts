@@ -3,12 +3,12 @@ import { RunEntity } from '@holdpoint/database';
 import { Keyring, trustedKeys } from '@holdpoint/keys';
 import {
   type Checkpoint,
+  CheckpointChain,
   contentOf,
-  falselySigned,
+  findFalseSignature,
   loadCheckpoints,
-  Notary,
   parseBody,
-} from '@holdpoint/runs';
+} from '@holdpoint/run-store';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 
@@ -21,7 +21,7 @@ type Evidence =
 export class RunEvidence {
   constructor(
     private readonly database: DataSource,
-    private readonly notary: Notary,
+    private readonly chain: CheckpointChain,
     private readonly keyring: Keyring,
   ) {}
 
@@ -52,9 +52,9 @@ export class RunEvidence {
       const run = await manager.findOneBy(RunEntity, { organizationId, id });
       if (!run) return { problem: 'it was deleted' };
       const checkpoints = (await loadCheckpoints(manager, [run]))(run);
-      const chain = this.notary.verify(run, checkpoints);
+      const chain = this.chain.verify(run, checkpoints);
       if (chain.kind === 'altered' || chain.kind === 'unreadable') return chain;
-      const forged = falselySigned(run, checkpoints, await trustedKeys(manager, this.keyring));
+      const forged = findFalseSignature(run, checkpoints, await trustedKeys(manager, this.keyring));
       if (forged) return { problem: `checkpoint ${forged.number} has a false signature` };
 
       // The record names a child whose row is gone, and the rows name those of an erased run.

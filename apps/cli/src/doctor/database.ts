@@ -1,6 +1,7 @@
 import { ForeignDatabase, pendingMigrations, refuseForeignDatabase } from '@holdpoint/database';
 import { isWrongKey, type Keyring, WRONG_KEY } from '@holdpoint/keys';
-import { countLivingWorkers, findDoubtedRestore } from '@holdpoint/runs';
+import { findDoubtedRestore } from '@holdpoint/run-store';
+import { countLivingWorkers } from '@holdpoint/runs';
 import type { DataSource } from 'typeorm';
 import { withDatabase } from '../local/with-database';
 import { count } from '../output/quantities';

@@ -9,7 +9,7 @@ import {
   SEALED_PAST_KEYS,
   type SealedColumn,
 } from '@holdpoint/keys';
-import { liftRestore, recordRestore, retagHeads } from '@holdpoint/runs';
+import { liftRestore, recordRestore, retagHeads } from '@holdpoint/run-store';
 import {
   type LinkRequest,
   type MemberRequest,

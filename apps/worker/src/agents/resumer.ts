@@ -1,5 +1,5 @@
 import { pause } from '@holdpoint/core';
-import { type LackingGroup, LackingRuns } from '@holdpoint/runs';
+import { type LackingGroup, LackingRuns } from '@holdpoint/execution';
 import { Injectable, Logger } from '@nestjs/common';
 import { AgentLoader } from './agent-loader';
 

@@ -1,4 +1,4 @@
-import { transcriptOf, type TranscriptMessage } from '@holdpoint/core';
+import { type TranscriptMessage, transcriptOf } from '@holdpoint/core';
 import {
   type ConversationEntity,
   type Page,
@@ -8,7 +8,7 @@ import {
 import { type Actor, turnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { Between, DataSource } from 'typeorm';
-import { RunJournals } from '../checkpoints/run-journals';
+import { RunJournals } from '../reading/run-journals';
 import { type Placed, TurnWindow } from './turn-window';
 
 export interface TurnRange {

@@ -1,8 +1,10 @@
 import { isFinished, type RunEvent } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { UnreadableRecord } from '../checkpoints/record-refusals';
+import { CheckpointChain, UnreadableRecord } from '@holdpoint/run-store';
+import { Injectable } from '@nestjs/common';
 import { erasedEvents } from './erased-events';
-import type { Projection } from './projection';
+import { FeedReads } from './feed-reads';
+import { Projection } from './projection';
 
 /** One reader's place in one run's record. It holds no text, however far behind it falls. */
 export class EventCursor {
@@ -37,5 +39,30 @@ export class EventCursor {
     const showsHold = events.some(({ type }) => type === 'approval_requested');
     if (showsHold && !isFinished(run.status)) await this.projection.verify(run);
     return events;
+  }
+}
+
+/** Gives the readers of a run one projection between them, which goes when the last one closes. */
+@Injectable()
+export class EventCursors {
+  private readonly byRun = new Map<string, { projection: Projection; readers: number }>();
+
+  constructor(
+    private readonly reads: FeedReads,
+    private readonly chain: CheckpointChain,
+  ) {}
+
+  open(run: RunEntity): EventCursor {
+    const { id } = run;
+    const known = this.byRun.get(id);
+    // A record that failed to verify may have been restored since.
+    const shared = known?.projection.isSound
+      ? known
+      : { projection: new Projection(run, this.reads, this.chain), readers: 0 };
+    this.byRun.set(id, shared);
+    shared.readers++;
+    return new EventCursor(shared.projection, () => {
+      if (--shared.readers === 0 && this.byRun.get(id) === shared) this.byRun.delete(id);
+    });
   }
 }

@@ -1,9 +1,9 @@
 import { Batcher, rowSet, RunEntity, selectList } from '@holdpoint/database';
-import { can, type Actor } from '@holdpoint/tenancy';
+import { type Checkpoint, CHECKPOINT_SELECT } from '@holdpoint/run-store';
+import { type Actor, can } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { validate as isUuid } from 'uuid';
-import { CHECKPOINT_SELECT, type Checkpoint } from '../checkpoints/checkpoint';
 
 const PAGE_CHECKPOINTS = 100;
 /** A page ends with the checkpoint that takes it past this. */

@@ -2,16 +2,14 @@ import {
   CHECKPOINT_FORMAT,
   EventProjector,
   extend,
+  type Head,
   origin,
   Refusal,
-  type Head,
   type RunEvent,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import type { Notary } from '../checkpoints/notary';
-import { contentOf, parseBody } from '../checkpoints/packing';
-import { UnreadableRecord } from '../checkpoints/record-refusals';
-import { PAGE_BYTES, type FeedReads } from './feed-reads';
+import { type CheckpointChain, contentOf, parseBody, UnreadableRecord } from '@holdpoint/run-store';
+import { type FeedReads, PAGE_BYTES } from './feed-reads';
 
 /** One run's events, made once for any number of readers, and only as far as the first has got. */
 export class Projection {
@@ -25,7 +23,7 @@ export class Projection {
   constructor(
     private row: RunEntity,
     private readonly reads: FeedReads,
-    private readonly notary: Notary,
+    private readonly chain: CheckpointChain,
   ) {
     this.head = origin(row);
   }
@@ -55,7 +53,7 @@ export class Projection {
     const newest = run.headNumber >= this.row.headNumber ? run : this.row;
     let { head } = this;
     while (head.number < newest.headNumber) ({ head } = await this.load(newest, head));
-    if (!this.notary.vouchesFor(newest, head)) this.fail();
+    if (!this.chain.vouchesFor(newest, head)) this.fail();
   }
 
   private async readOn(run: RunEntity): Promise<void> {

@@ -1,14 +1,12 @@
 import { isFinished, Refusal, type RunEvent } from '@holdpoint/core';
 import { ConversationEntity, RunEntity } from '@holdpoint/database';
-import { authorize, can, runsWithinReach, type Actor } from '@holdpoint/tenancy';
+import { UnreadableRecord } from '@holdpoint/run-store';
+import { type Actor, authorize, can, runsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { validate as isUuid } from 'uuid';
-import { UnreadableRecord } from '../checkpoints/record-refusals';
-import type { EventCursor } from './event-cursor';
-import { EventCursors } from './event-cursors';
+import { type EventCursor, EventCursors } from './event-cursor';
 import { FeedReads } from './feed-reads';
-import { SentRuns, type RunVersion } from './sent-runs';
 import { Watches } from './watches';
 
 /** Covers a commit that took its time, and a clock that differs from the database's. */
@@ -150,5 +148,31 @@ export class RunFeed {
       cursor.close();
     }
     return events.slice(0, first);
+  }
+}
+
+type RunVersion = Pick<RunEntity, 'id' | 'updatedAt' | 'headNumber'>;
+
+/** What one reader was sent lately, so that catching up does not repeat it. */
+class SentRuns {
+  private readonly versions = new Map<string, RunVersion>();
+
+  add({ id, updatedAt, headNumber }: RunVersion): void {
+    this.versions.set(id, { id, updatedAt, headNumber });
+  }
+
+  unsentIds(changed: RunVersion[]): string[] {
+    return changed.filter((run) => !this.has(run)).map(({ id }) => id);
+  }
+
+  forgetBefore(time: Date): void {
+    for (const { id, updatedAt } of this.versions.values()) {
+      if (updatedAt < time) this.versions.delete(id);
+    }
+  }
+
+  private has({ id, updatedAt, headNumber }: RunVersion): boolean {
+    const sent = this.versions.get(id);
+    return sent?.headNumber === headNumber && sent.updatedAt.getTime() === updatedAt.getTime();
   }
 }

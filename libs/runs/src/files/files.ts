@@ -1,11 +1,11 @@
-import { canonicalJson, formatBytes, LIMITS, Refusal, type Attachment } from '@holdpoint/core';
+import { type Attachment, canonicalJson, formatBytes, LIMITS, Refusal } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
-import { authorize, runsWithinReach, type Actor } from '@holdpoint/tenancy';
+import { readContent, sha256Of } from '@holdpoint/run-store';
+import { type Actor, authorize, runsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { validate as isUuid, v7 as uuid } from 'uuid';
-import { readContent } from './file-contents';
-import { inspectUpload, sha256Of, type Upload } from './inspect-upload';
+import { v7 as uuid, validate as isUuid } from 'uuid';
+import { inspectUpload, type Upload } from './inspect-upload';
 
 const ATTACHMENT = 'id, name, media_type AS "mediaType", size, sha256';
 

@@ -1,6 +1,6 @@
-import { formatBytes, LIMITS, Refusal, type Attachment } from '@holdpoint/core';
+import { type Attachment, formatBytes, LIMITS, Refusal } from '@holdpoint/core';
+import { sha256Of } from '@holdpoint/run-store';
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
 
 const NAME_CHARACTERS = 200;
 
@@ -29,10 +29,6 @@ export function inspectUpload({ name = '', bytes }: Upload): Omit<Attachment, 'i
 export function fileTooLarge(): Refusal {
   const limit = formatBytes(LIMITS.fileBytes);
   return new Refusal('INVALID', `The file is larger than the limit of ${limit}.`);
-}
-
-export function sha256Of(bytes: Buffer): string {
-  return createHash('sha256').update(bytes).digest('hex');
 }
 
 function mediaTypeOf(bytes: Buffer): string {

@@ -1,13 +1,16 @@
 import { fold, Refusal, type RunState } from '@holdpoint/core';
 import { ConversationEntity, RunEntity } from '@holdpoint/database';
+import {
+  CheckpointChain,
+  earlierTurns,
+  ErasedRecord,
+  loadCheckpoints,
+  TurnReader,
+  UnverifiedRecord,
+} from '@holdpoint/run-store';
 import { type Actor, ownTurnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
-import { earlierTurns } from '../checkpoints/earlier-turns';
-import { loadCheckpoints } from '../checkpoints/load-checkpoints';
-import { Notary } from '../checkpoints/notary';
-import { ErasedRecord, UnverifiedRecord } from '../checkpoints/record-refusals';
-import { TurnReader } from '../checkpoints/turn-reader';
 
 const LOCK_TURNS = `
   SELECT erased_at FROM runs WHERE conversation_id = $1 AND turn <= $2 ORDER BY turn FOR SHARE`;
@@ -26,7 +29,7 @@ interface ForkSource {
 export class ForkSources {
   constructor(
     private readonly database: DataSource,
-    private readonly notary: Notary,
+    private readonly chain: CheckpointChain,
   ) {}
 
   async read(actor: Actor, id: string): Promise<ForkSource> {
@@ -54,11 +57,11 @@ export class ForkSources {
       throw new Refusal('INVALID', 'A run whose turn has not come cannot be forked.');
 
     const erasedTurns = await countErased(manager, run);
-    const own = this.notary.verify(run, (await loadCheckpoints(manager, [run]))(run));
+    const own = this.chain.verify(run, (await loadCheckpoints(manager, [run]))(run));
     if (own.kind === 'erased') throw new ErasedRecord();
     if (own.kind !== 'verified') throw new UnverifiedRecord(id, own);
     const state = fold(own.entries);
-    const reader = new TurnReader(this.notary);
+    const reader = new TurnReader(this.chain);
     const earlier = await earlierTurns(manager, reader, organizationId, state.start);
     if (earlier.kind !== 'verified') throw new UnverifiedRecord(id, earlier);
     return { runId: run.id, conversation, state, earlier: earlier.value, erasedTurns };

@@ -2,20 +2,19 @@ import { AgentCatalogue, Backends } from '@holdpoint/agents';
 import { forkOf, origin, Refusal, type Started } from '@holdpoint/core';
 import { RunEntity } from '@holdpoint/database';
 import { RunNotices, RunQueue } from '@holdpoint/queue';
+import { CheckpointChain, type NewRun, RunInserts } from '@holdpoint/run-store';
 import { traceparentForRun } from '@holdpoint/telemetry';
-import { authorize, ownTurnsWithinReach, type Actor } from '@holdpoint/tenancy';
+import { type Actor, authorize, ownTurnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource, IsNull, type EntityManager } from 'typeorm';
+import { DataSource, type EntityManager, IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { Notary } from '../checkpoints/notary';
 import { ownConversation } from '../conversations/own-conversation';
 import { Files } from '../files/files';
-import { PriceCheck } from '../limits/price-check';
 import { BacklogLimit } from './backlog-limit';
 import { ForkSources } from './fork-sources';
 import { nextPlace, type Place, type WhenBusy } from './next-place';
 import { narrowConversation, withPinnedContext } from './pinned-context';
-import { RunInserts, type NewRun } from './run-inserts';
+import { PriceCheck } from './price-check';
 import {
   checkMessage,
   idempotencyOf,
@@ -56,7 +55,7 @@ export class RunStarter {
     private readonly catalogue: AgentCatalogue,
     private readonly backlog: BacklogLimit,
     private readonly prices: PriceCheck,
-    private readonly notary: Notary,
+    private readonly chain: CheckpointChain,
     private readonly inserts: RunInserts,
     private readonly forkSources: ForkSources,
     private readonly files: Files,
@@ -186,7 +185,7 @@ export class RunStarter {
   ): NewRun {
     const run = { id: uuid(), organizationId };
     const start = { ...opening, ...place };
-    const checkpoint = this.notary.next(run, origin(run), [start]);
+    const checkpoint = this.chain.next(run, origin(run), [start]);
     return { organizationId, start, isWaiting, checkpoint, traceparent: traceparentForRun(run.id) };
   }
 

@@ -1,7 +1,7 @@
 import { Settings } from '@holdpoint/config';
 import type { JsonObject } from '@holdpoint/core';
 import type { RunEntity, WebhookDeliveryEntity } from '@holdpoint/database';
-import { AnnouncedEntries, type Unverified } from '@holdpoint/runs';
+import { AnnouncedEntries, type Unverified } from '@holdpoint/run-store';
 import { Injectable } from '@nestjs/common';
 import { toEventPayload, type Payload, type RunPart } from './payload';
 

@@ -1,0 +1,130 @@
+import { Settings } from '@holdpoint/config';
+import {
+  childStart,
+  type Entry,
+  hasChildAtWork,
+  isRuling,
+  Journal,
+  type JournalStore,
+  origin,
+  type RunState,
+  type Started,
+} from '@holdpoint/core';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
+import {
+  CheckpointChain,
+  headOf,
+  type NewRun,
+  POLICY_READING_MS,
+  runWrite,
+} from '@holdpoint/run-store';
+import { metrics, traceparentForRun } from '@holdpoint/telemetry';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import type { Claim } from './claims';
+import { GroupCommit, type WorkerWrite } from './group-commit';
+import { LateResults } from './late-results';
+import { Policies } from './policies';
+
+/** A call is sent only with this share of the lease still to run, to leave it time to get out. */
+const LEASE_MARGIN = 0.2;
+
+const RENEW = `
+  WITH renewed AS (
+    UPDATE runs SET updated_at = now() WHERE id = $1 AND epoch = $2 AND status = 'RUNNING'
+    RETURNING id
+  )
+  SELECT FROM renewed`;
+
+/** Connects the core's journal to PostgreSQL, for one claim. */
+@Injectable()
+export class ClaimedJournals {
+  constructor(
+    private readonly database: DataSource,
+    private readonly settings: Settings,
+    private readonly chain: CheckpointChain,
+    private readonly group: GroupCommit,
+    private readonly lateResults: LateResults,
+    private readonly policies: Policies,
+  ) {}
+
+  open(claim: Claim, state: RunState): Journal {
+    const expected = { epoch: claim.epoch, status: 'RUNNING' } as const;
+    let head = headOf(claim);
+    // The sweep spares a run for one lease after any fenced write. Counting from before the write
+    // was sent, on a monotonic clock, errs on the safe side.
+    let fencedAt = -Infinity;
+    let policyReading = { version: claim.policyVersion, at: claim.readAt };
+
+    const store: JournalStore = {
+      append: async (entries, after, rest, plan) => {
+        const sentAt = performance.now();
+        const checkpoint = this.chain.next(claim, head, entries, rest?.status);
+        const policyVersion = entries.some(isRuling) ? claim.policyVersion : undefined;
+        const move = { checkpoint, expected, policyVersion, status: 'RUNNING' as const, ...rest };
+        const change: WorkerWrite = {
+          run: claim,
+          write: runWrite(move, entries, after),
+          children: this.childrenIn(entries, claim, after.start),
+          isReported: rest !== undefined || entries.some(({ type }) => type === 'withdrawn'),
+          plan,
+        };
+        const outcome = await (concernsTree(change, after)
+          ? this.group.commitInTree(change)
+          : this.group.commit(change));
+        metrics.commitSeconds.observe((performance.now() - sentAt) / 1000);
+        if ('head' in outcome) head = outcome.head;
+        if (outcome.kind !== 'committed') return outcome;
+        [head, fencedAt] = [checkpoint, sentAt];
+        const version = outcome.policyVersion;
+        if (version !== undefined) policyReading = { version, at: sentAt };
+        return outcome;
+      },
+      appendLate: (results) => this.lateResults.append(claim, results),
+      holdsLease: async () => {
+        while (performance.now() - fencedAt > this.settings.leaseMs * (1 - LEASE_MARGIN)) {
+          const sentAt = performance.now();
+          if (!(await this.renew(claim))) return false;
+          fencedAt = sentAt;
+        }
+        return true;
+      },
+      isPolicyCurrent: async () => {
+        const at = performance.now();
+        if (at - policyReading.at > POLICY_READING_MS) {
+          policyReading = { version: await this.policies.readVersion(claim.organizationId), at };
+        }
+        return policyReading.version === claim.policyVersion;
+      },
+    };
+    return new Journal(state, store);
+  }
+
+  private childrenIn(entries: Entry[], { id, organizationId }: Claim, parent: Started): NewRun[] {
+    return entries
+      .filter((entry) => entry.type === 'delegated')
+      .map((call) => {
+        const child = { id: call.childId, organizationId };
+        const start = childStart({ id, start: parent }, call);
+        return {
+          organizationId,
+          start,
+          traceparent: traceparentForRun(child.id),
+          checkpoint: this.chain.next(child, origin(child), [start]),
+        };
+      });
+  }
+
+  private async renew({ id, epoch }: Claim): Promise<boolean> {
+    const rows = await retryWhileDatabaseIsDown(() =>
+      this.database.query<unknown[]>(RENEW, [id, epoch]),
+    );
+    return rows.length > 0;
+  }
+}
+
+/** The group commit sees one run at a time, and so cannot serve these. */
+function concernsTree({ write, plan, isReported }: WorkerWrite, state: RunState): boolean {
+  if (state.start.parent && (plan || isReported)) return true;
+  return (plan !== undefined || write.status === 'FAILED') && hasChildAtWork(state);
+}

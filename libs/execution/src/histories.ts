@@ -1,0 +1,47 @@
+import { fold, type RunState } from '@holdpoint/core';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
+import {
+  CheckpointChain,
+  earlierTurns,
+  loadCheckpoints,
+  TurnReader,
+  type Unverified,
+} from '@holdpoint/run-store';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import type { Claim } from './claims';
+
+type History<T> = { kind: 'verified'; value: T } | Unverified;
+
+/** Verifies everything that a claimed run will act on: its own chain, and its conversation's. */
+@Injectable()
+export class Histories {
+  readonly turns: TurnReader;
+
+  constructor(
+    private readonly database: DataSource,
+    private readonly chain: CheckpointChain,
+  ) {
+    this.turns = TurnReader.keeping(chain);
+  }
+
+  async own(claim: Claim): Promise<History<RunState>> {
+    let { checkpoints } = claim;
+    // A claim that waited for a lock sees the run's newest row, but not its newest checkpoints.
+    if ((checkpoints.at(-1)?.number ?? 0) < claim.headNumber) {
+      checkpoints = (
+        await retryWhileDatabaseIsDown(() => loadCheckpoints(this.database.manager, [claim]))
+      )(claim);
+    }
+    const chain = this.chain.verify(claim, checkpoints);
+    // Only an edit of its row can have made an erased run due.
+    if (chain.kind === 'erased') return { kind: 'altered', problem: chain.problem };
+    return chain.kind === 'verified' ? { kind: 'verified', value: fold(chain.entries) } : chain;
+  }
+
+  earlier({ organizationId }: Claim, { start }: RunState): Promise<History<RunState[]>> {
+    return retryWhileDatabaseIsDown(() =>
+      earlierTurns(this.database.manager, this.turns, organizationId, start),
+    );
+  }
+}

@@ -1,0 +1,73 @@
+import {
+  type Attachment,
+  attachmentsOf,
+  LIMITS,
+  type Message,
+  type Model,
+  type ModelOutcome,
+  type Started,
+} from '@holdpoint/core';
+import { retryWhileDatabaseIsDown } from '@holdpoint/database';
+import { readContent, removeUnused, sha256Of } from '@holdpoint/run-store';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+
+const FIND_EXPIRED = 'SELECT id FROM files WHERE expires_at < now() ORDER BY expires_at LIMIT 100';
+
+/** What workers do with files. */
+@Injectable()
+export class RunFiles {
+  constructor(private readonly database: DataSource) {}
+
+  /** The model, with the content of each file put into its requests and checked against the record. */
+  serve(model: Model, organizationId: string, start: Started): Model {
+    return {
+      retries: model.retries,
+      answer: async (request, stream) => {
+        const contents = new Map<Attachment, Buffer | undefined>();
+        for (const file of newestThatFit(request.messages)) {
+          const content = await retryWhileDatabaseIsDown(() =>
+            readContent(this.database, organizationId, file),
+          );
+          if (!isAsRecorded(file, content, start)) return altered(file);
+          contents.set(file, content);
+        }
+        if (contents.size === 0) return model.answer(request, stream);
+        const messages = request.messages.map((message) => filled(message, contents));
+        return model.answer({ ...request, messages }, stream);
+      },
+    };
+  }
+
+  /** Removes uploads that no run took in time. */
+  async sweep(): Promise<void> {
+    const ids = (await this.database.query<{ id: string }[]>(FIND_EXPIRED)).map(({ id }) => id);
+    if (ids.length > 0) await this.database.transaction((manager) => removeUnused(manager, ids));
+  }
+}
+
+/** A long conversation would otherwise outgrow the worker's memory and the provider's limit. */
+function newestThatFit(messages: Message[]): Attachment[] {
+  let bytes = 0;
+  return messages
+    .flatMap((message) => (message.role === 'user' ? (message.files ?? []) : []))
+    .reverse()
+    .filter(({ size }) => (bytes += size) <= LIMITS.attachedBytes);
+}
+
+/** An earlier turn's file may be gone, since that turn can be erased while this one runs. */
+function isAsRecorded(file: Attachment, content: Buffer | undefined, start: Started): boolean {
+  if (content) return sha256Of(content) === file.sha256;
+  return !attachmentsOf(start).some(({ id }) => id === file.id);
+}
+
+function filled(message: Message, contents: Map<Attachment, Buffer | undefined>): Message {
+  if (message.role !== 'user' || !message.files) return message;
+  const files = message.files.map((file) => ({ ...file, content: contents.get(file) }));
+  return { ...message, files };
+}
+
+function altered({ id }: Attachment): ModelOutcome {
+  const message = `The stored file ${id} does not match the hash in the run's record.`;
+  return { kind: 'failed', failure: { code: 'file_altered', message } };
+}

@@ -1,0 +1,171 @@
+import {
+  type ChainOwner,
+  CHECKPOINT_FORMAT,
+  type CheckpointBody,
+  type Entry,
+  type Erased,
+  extend,
+  type Head,
+  headStatement,
+  needsSignature,
+  origin,
+  type RunStatus,
+  SALT_BYTES,
+  signedStatement,
+  type TrustedKeys,
+} from '@holdpoint/core';
+import type { RunEntity } from '@holdpoint/database';
+import { Keyring } from '@holdpoint/keys';
+import { Injectable } from '@nestjs/common';
+import { randomBytes } from 'node:crypto';
+import type { Checkpoint, NewCheckpoint } from './checkpoint';
+import { contentOf, pack, parseBody } from './packing';
+
+export type RunHead = Pick<
+  RunEntity,
+  'id' | 'organizationId' | 'headNumber' | 'headHash' | 'headTag'
+>;
+
+export type Unverified =
+  | { kind: 'altered'; problem: string }
+  /** Another process may be able to: it was written by a newer release, or with another key. */
+  | { kind: 'unreadable'; problem: string };
+
+/** It verifies, but has nothing left to act on. */
+export interface ErasedChain {
+  kind: 'erased';
+  problem: string;
+  erasure: Erased;
+}
+
+export function headOf(run: RunHead): Head {
+  return { number: run.headNumber, hash: run.headHash };
+}
+
+/** Extends and verifies chains of checkpoints. */
+@Injectable()
+export class CheckpointChain {
+  constructor(private readonly keyring: Keyring) {}
+
+  /** The checkpoint that follows `after`, signed where the status that it leaves is given. */
+  next(run: ChainOwner, after: Head, entries: Entry[], signedStatus?: RunStatus): NewCheckpoint {
+    const json = Buffer.from(JSON.stringify({ at: Date.now(), entries } satisfies CheckpointBody));
+    const salt = randomBytes(SALT_BYTES);
+    const head = extend(after, { format: CHECKPOINT_FORMAT, salt, json });
+    const { keyId } = this.keyring;
+    return {
+      runId: run.id,
+      number: head.number,
+      hash: head.hash,
+      format: CHECKPOINT_FORMAT,
+      salt,
+      body: pack(json),
+      digest: null,
+      tag: this.keyring.tag(headStatement(run, head)),
+      signedStatus: signedStatus ?? null,
+      keyId: signedStatus ? keyId : null,
+      signature: signedStatus
+        ? this.keyring.sign(signedStatement(run, head, signedStatus, keyId))
+        : null,
+    };
+  }
+
+  /** The run's entries, if its checkpoints are exactly those that its head vouches for. */
+  verify(
+    run: RunHead,
+    checkpoints: Checkpoint[],
+  ): { kind: 'verified'; entries: Entry[] } | ErasedChain | Unverified {
+    const tag = this.keyring.checkTag(headStatement(run, headOf(run)), run.headTag);
+    if (tag === 'forged') return altered('its head was changed');
+    if (tag === 'unknown_key') {
+      return { kind: 'unreadable', problem: 'it was written with another HOLDPOINT_SECRET_KEY' };
+    }
+
+    const bodies: { json: Buffer; checkpoint: Checkpoint }[] = [];
+    let head = origin(run);
+    for (const checkpoint of checkpoints) {
+      if (checkpoint.number !== head.number + 1) break;
+      const content = contentOf(checkpoint);
+      head = extend(head, { format: checkpoint.format, ...content });
+      const isSalted = 'digest' in content || content.salt.length === SALT_BYTES;
+      if (
+        !isSalted ||
+        !head.hash.equals(checkpoint.hash) ||
+        !this.isRightlySigned(run, head, checkpoint)
+      ) {
+        return altered(`checkpoint ${head.number} was changed`);
+      }
+      if ('json' in content) bodies.push({ json: content.json, checkpoint });
+    }
+    if (head.number < run.headNumber) return altered(`checkpoint ${head.number + 1} is missing`);
+    if (!head.hash.equals(run.headHash)) return altered('its checkpoints were rewritten');
+
+    if (checkpoints.some(({ format }) => format > CHECKPOINT_FORMAT)) {
+      return { kind: 'unreadable', problem: 'it was written by a newer release' };
+    }
+    const read = bodies.map(({ json, checkpoint }) => ({
+      checkpoint,
+      entries: parseBody(json).entries,
+    }));
+    const unsigned = read.find(
+      (each) => !each.checkpoint.signature && needsSignature(each.entries),
+    );
+    if (unsigned) return altered(`checkpoint ${unsigned.checkpoint.number} lacks its signature`);
+    const entries = read.flatMap((each) => each.entries);
+    const isWhole = bodies.length === head.number && entries.at(-1)?.type !== 'erased';
+    return isWhole ? { kind: 'verified', entries } : asErased(checkpoints, entries);
+  }
+
+  /** Whether a chain that a reader has hashed for itself ends at the run's true head. */
+  vouchesFor(run: RunHead, head: Head): boolean {
+    const tag = this.keyring.checkTag(headStatement(run, head), run.headTag);
+    return tag !== 'forged' && tag !== 'unknown_key';
+  }
+
+  /**
+   * Neither hash nor tag covers a signature. One by a key that is not at hand passes here, where
+   * only the entries are acted on. An export checks it against the past keys, which takes a query.
+   */
+  private isRightlySigned(run: ChainOwner, head: Head, checkpoint: Checkpoint): boolean {
+    const { signature, signedStatus, keyId } = checkpoint;
+    if (!signature || !signedStatus || !keyId) return !signature && !signedStatus && !keyId;
+    if (!this.keyring.has(keyId)) return true;
+    return this.keyring.hasSigned(
+      signedStatement(run, head, signedStatus, keyId),
+      signature,
+      keyId,
+    );
+  }
+}
+
+function altered(problem: string): Unverified {
+  return { kind: 'altered', problem };
+}
+
+/** A digest passes for a body only in a chain that ends by saying so, and has no other body. */
+function asErased(checkpoints: Checkpoint[], entries: Entry[]): ErasedChain | Unverified {
+  const [erasure] = entries;
+  if (erasure?.type === 'erased') {
+    return { kind: 'erased', problem: 'it was erased', erasure };
+  }
+  const blank = checkpoints.findIndex(({ body }) => !body);
+  return altered(
+    blank < 0
+      ? 'erased content was put back'
+      : `the content of checkpoint ${blank + 1} was removed`,
+  );
+}
+
+/** The first checkpoint of a verified chain with a signature that none of the keys made. */
+export function findFalseSignature(
+  run: ChainOwner,
+  checkpoints: Checkpoint[],
+  keys: TrustedKeys,
+): Checkpoint | undefined {
+  return checkpoints.find((checkpoint) => {
+    const { signature, signedStatus, keyId } = checkpoint;
+    if (!signature || !signedStatus || !keyId) return false;
+    const statement = signedStatement(run, checkpoint, signedStatus, keyId);
+    return !keys.hasSigned(statement, signature.toString('hex'), keyId);
+  });
+}

@@ -1,0 +1,124 @@
+import { type ChainOwner, type Erased, isFinished, type RunState } from '@holdpoint/core';
+import type { RunEntity } from '@holdpoint/database';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import type { LockedRun } from '../locked-run';
+import { RunStore } from '../run-store';
+import { eraseContent } from './erase-content';
+
+/** A fork copies every turn up to the one that it starts from, so forks of later turns count too. */
+const COPIES = `
+  SELECT id FROM runs WHERE parent_id = $1 AND erased_at IS NULL
+  UNION ALL
+  SELECT fork.id FROM runs own
+  JOIN runs source ON source.conversation_id = own.conversation_id AND source.turn >= own.turn
+  JOIN runs fork ON fork.forked_from = source.id
+  WHERE own.id = $1 AND own.erased_at IS NULL AND fork.erased_at IS NULL`;
+
+const MARK_COPIES = `
+  UPDATE runs SET is_to_be_erased = true WHERE id IN (${COPIES}) AND erased_at IS NULL`;
+
+const MARK = 'UPDATE runs SET is_to_be_erased = true WHERE id = $1';
+
+/** A sub-agent is decided and cancelled through the runs above it, so it needs their records. */
+export const HAS_LIVE_SUB_AGENT = `EXISTS (
+  SELECT FROM runs live
+  WHERE live.root_id = coalesce(runs.root_id, runs.id) AND live.finished_at IS NULL)`;
+
+const FIND_COPIES = `
+  SELECT id, organization_id AS "organizationId", forked_from AS "forkedFrom", finished_at AS "finishedAt"
+  FROM runs WHERE id IN (${COPIES})`;
+
+const IS_NEEDED_BY_SUB_AGENT = `SELECT FROM runs WHERE id = $1 AND ${HAS_LIVE_SUB_AGENT}`;
+
+type Grounds = Pick<Erased, 'by' | 'cause'>;
+type Target = ChainOwner & Partial<Pick<RunEntity, 'forkedFrom'>>;
+type Outcome = 'erased' | 'deferred';
+
+/** One erasure of any number of runs, and what has come of it so far. */
+export class Erasure {
+  readonly counts: Record<Outcome, number> = { erased: 0, deferred: 0 };
+  /** Only a fork can be met twice: by the filter, and as a copy of each turn that it carries. */
+  private readonly countedForks = new Set<string>();
+
+  constructor(
+    readonly grounds: Grounds,
+    readonly isDryRun = false,
+  ) {}
+
+  has({ id }: Target): boolean {
+    return this.countedForks.has(id);
+  }
+
+  count({ id, forkedFrom }: Target, outcome: Outcome): void {
+    this.counts[outcome]++;
+    if (forkedFrom) this.countedForks.add(id);
+  }
+}
+
+@Injectable()
+export class Eraser {
+  constructor(
+    private readonly database: DataSource,
+    private readonly locks: RunStore,
+  ) {}
+
+  /**
+   * Erases a run with its children and forks, one transaction for each. The copies go first, so an
+   * erasure that is cut short finds the rest when it is repeated. A dry run takes the same steps
+   * and leaves out only the writes.
+   */
+  async erase(run: Target, erasure: Erasure): Promise<void> {
+    if (erasure.has(run)) return;
+    const copies = await this.database.query<(Target & Pick<RunEntity, 'finishedAt'>)[]>(
+      FIND_COPIES,
+      [run.id],
+    );
+    for (const copy of copies) {
+      if (copy.finishedAt) await this.erase(copy, erasure);
+      else if (!erasure.has(copy)) erasure.count(copy, 'deferred');
+    }
+    const outcome = await this.locks.with(run, (locked) => eraseOne(locked, erasure));
+    if (outcome) erasure.count(run, outcome);
+  }
+}
+
+async function eraseOne(
+  locked: LockedRun,
+  { grounds, isDryRun }: Erasure,
+): Promise<Outcome | undefined> {
+  const { run, tree } = locked;
+  if (run.erasedAt) return undefined;
+  // An unfinished one was retried just now, and its copies may already be gone.
+  const mustWait =
+    !isFinished(run.status) ||
+    (await tree.manager.query<unknown[]>(IS_NEEDED_BY_SUB_AGENT, [run.id])).length > 0;
+  if (mustWait) {
+    if (!isDryRun) await tree.manager.query(MARK, [run.id]);
+    return 'deferred';
+  }
+  const state = await locked.stateUnlessAltered();
+  if (isDryRun) return 'erased';
+  // Those that are left are unfinished or brand new. A worker erases each when it has finished.
+  await tree.manager.query(MARK_COPIES, [run.id]);
+  const spared = await recordErasure(locked, state, grounds);
+  await eraseContent(tree.manager, run, { at: new Date(tree.now), spared });
+  return 'erased';
+}
+
+/** The new checkpoint's number. An altered run loses its content too, but gets no signature. */
+async function recordErasure(
+  locked: LockedRun,
+  state: RunState | undefined,
+  grounds: Grounds,
+): Promise<number | undefined> {
+  const { status } = locked.run;
+  // Only a run that an altered history failed has no ending on its record.
+  if (!state || (state.ending?.status ?? 'FAILED') !== status) return undefined;
+  const { conversationId, turn } = state.start;
+  await locked.append(
+    [{ type: 'erased', ...grounds, at: locked.tree.now, conversationId, turn }],
+    status,
+  );
+  return locked.run.headNumber;
+}

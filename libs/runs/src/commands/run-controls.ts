@@ -1,0 +1,126 @@
+import {
+  awaitedChildIds,
+  type Budget,
+  isFinished,
+  isUnpriced,
+  newAllowances,
+  overcommittedUnits,
+  parseBudget,
+  type Person,
+  Refusal,
+  type RunTree,
+  type Started,
+} from '@holdpoint/core';
+import type { RunEntity } from '@holdpoint/database';
+import type { LockedRun } from '@holdpoint/run-store';
+import type { Actor } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { lockConversation } from '../starting/lock-conversation';
+import { PriceCheck } from '../starting/price-check';
+import { RunChanges } from './run-changes';
+
+@Injectable()
+export class RunControls {
+  constructor(
+    private readonly changes: RunChanges,
+    private readonly prices: PriceCheck,
+  ) {}
+
+  /** Raises the epoch, so a worker that holds the run can write nothing more but a late result. */
+  cancel(actor: Actor, runId: string): Promise<RunEntity> {
+    return this.changes.make(actor, 'agent:run:cancel', runId, async (locked) => {
+      if (isFinished(locked.run.status)) {
+        throw new Refusal('CONFLICT', `The run is ${locked.run.status}: it has already finished.`);
+      }
+      const withdrawn = locked.run.isWaiting || undefined;
+      await locked.cancel({ type: 'cancelled', by: actor.user, withdrawn });
+    });
+  }
+
+  async retry(actor: Actor, runId: string, newBudget?: unknown): Promise<RunEntity> {
+    const budget = parseBudget(newBudget);
+    if (budget?.usd !== undefined) await this.prices.admitBudget(await this.startOf(actor, runId));
+    return this.changes.make(actor, 'agent:run:retry', runId, async (locked) => {
+      const { status } = locked.run;
+      if (status === 'FAILED') await refuseIfSuperseded(actor, locked);
+      else if (status !== 'SUSPENDED') {
+        throw new Refusal(
+          'CONFLICT',
+          `The run is ${status}: only a failed or suspended run is retried.`,
+        );
+      }
+      if (budget) await checkNewBudget(locked, budget);
+      await locked.append([{ type: 'retried', by: actor.user, budget }], 'PENDING');
+      await shareBudget(locked, actor.user);
+    });
+  }
+
+  /** In a transaction of its own: looking up prices under the run's lock would take a second connection. */
+  private async startOf(actor: Actor, runId: string): Promise<Started> {
+    let start!: Started;
+    await this.changes.make(actor, 'agent:run:retry', runId, (_locked, state) => {
+      start = state.start;
+      return Promise.resolve();
+    });
+    return start;
+  }
+}
+
+async function refuseIfSuperseded(actor: Actor, { run, tree }: LockedRun): Promise<void> {
+  if (run.parentId !== null) {
+    throw new Refusal('CONFLICT', "A sub-agent's failure is already its parent's result.");
+  }
+  // A sender locks the conversation and then the run, so waiting here could deadlock.
+  const conversation = await lockConversation(
+    tree.manager,
+    actor,
+    run.conversationId,
+    'skip_locked',
+  );
+  if (!conversation) {
+    throw new Refusal('CONFLICT', 'The conversation is being changed just now. Try again.');
+  }
+  if (conversation.latest?.turn !== run.turn) {
+    throw new Refusal('CONFLICT', 'The conversation has gone on: only its latest run is retried.');
+  }
+}
+
+/** Refuses a budget that the run could pass without noticing. */
+async function checkNewBudget(locked: LockedRun, budget: Budget): Promise<void> {
+  const tree = await lockTree(locked, await locked.state());
+  if (budget.usd !== undefined && isUnpriced(tree.state.usage)) {
+    throw new Refusal(
+      'INVALID',
+      'budget.usd cannot count the steps that this run took with no price. Give "tokens" instead.',
+    );
+  }
+  const [unit] = overcommittedUnits(tree, budget);
+  if (unit) {
+    throw new Refusal(
+      'CONFLICT',
+      `Sub-agents that are still going may already use more than that budget.${unit}. Wait for them, or cancel them.`,
+    );
+  }
+}
+
+/** Lets the descendants that ran out of budget go on, with their shares of what is left now. */
+async function shareBudget(parent: LockedRun, by: Person): Promise<void> {
+  for (const { childId, allowance } of newAllowances(
+    await lockTree(parent, await parent.state()),
+  )) {
+    const child = await parent.tree.lock(childId);
+    await child.append([{ type: 'retried', by, allowance }]);
+    await shareBudget(child, by);
+  }
+}
+
+async function lockTree({ run, tree }: LockedRun, state: RunTree['state']): Promise<RunTree> {
+  const children: RunTree[] = [];
+  for (const id of awaitedChildIds(state)) {
+    const child = await tree.lock(id);
+    // A child with an altered record is about to be failed, and uses nothing more.
+    const childState = await child.stateUnlessAltered();
+    if (childState) children.push(await lockTree(child, childState));
+  }
+  return { id: run.id, state, children };
+}

@@ -1,0 +1,100 @@
+import {
+  buildTimeline,
+  type Entry,
+  fold,
+  type RunState,
+  type Started,
+  type Timeline,
+  warnOfRestore,
+} from '@holdpoint/core';
+import type { RunEntity } from '@holdpoint/database';
+import {
+  bodiesOf,
+  type Checkpoint,
+  CheckpointChain,
+  entriesIn,
+  findRestoreTimes,
+  loadCheckpoints,
+} from '@holdpoint/run-store';
+import { type Actor, authorize } from '@holdpoint/tenancy';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+
+/** Reads what runs said and did. A damaged record reads as empty, and spoils no list. */
+@Injectable()
+export class RunJournals {
+  constructor(
+    private readonly database: DataSource,
+    private readonly chain: CheckpointChain,
+  ) {}
+
+  async states(actor: Actor, runs: RunEntity[]): Promise<RunState[]> {
+    for (const run of runs) authorize(actor, 'agent:run:get', run);
+    const { manager } = this.database;
+    const waitingIds = runs.flatMap(({ id, status }) => (status === 'AWAITING_APPROVAL' ? id : []));
+    const [checkpointsOf, restoreTimes] = await Promise.all([
+      loadCheckpoints(manager, runs),
+      findRestoreTimes(manager, waitingIds),
+    ]);
+    return runs.map((run) => {
+      const state = stateOf(run, () => this.entries(run, checkpointsOf(run)));
+      const restoredAt = restoreTimes.get(run.id);
+      if (restoredAt !== undefined) warnOfRestore(state, restoredAt);
+      return state;
+    });
+  }
+
+  async starts(actor: Actor, runs: RunEntity[]): Promise<Started[]> {
+    for (const run of runs) authorize(actor, 'agent:run:get', run);
+    const first = ({ id }: RunEntity) => ({ id, headNumber: 1 });
+    const checkpointsOf = await loadCheckpoints(this.database.manager, runs.map(first));
+    return runs.map((run) => stateOf(run, () => entriesIn(checkpointsOf(first(run)))).start);
+  }
+
+  async timelines(actor: Actor, runs: RunEntity[]): Promise<Timeline[]> {
+    for (const run of runs) authorize(actor, 'agent:run:get', run);
+    const checkpointsOf = await loadCheckpoints(this.database.manager, runs);
+    return runs.map((run) => readTimeline(run, checkpointsOf(run)));
+  }
+
+  /** What an approver is shown is verified, or a change could be undone just before they decide. */
+  private entries(run: RunEntity, checkpoints: Checkpoint[]): Entry[] {
+    if (run.status !== 'AWAITING_APPROVAL') return entriesIn(checkpoints);
+    const chain = this.chain.verify(run, checkpoints);
+    return chain.kind === 'verified' ? chain.entries : [];
+  }
+}
+
+function stateOf(run: RunEntity, entries: () => Entry[]): RunState {
+  if (run.erasedAt) return blankState(run);
+  try {
+    return fold(entries());
+  } catch {
+    return blankState(run);
+  }
+}
+
+function readTimeline(run: RunEntity, checkpoints: Checkpoint[]): Timeline {
+  const blank = { steps: [], spans: [] };
+  if (run.erasedAt) return blank;
+  try {
+    return buildTimeline(bodiesOf(checkpoints), run.startedAt?.getTime());
+  } catch {
+    return blank;
+  }
+}
+
+/** A run as far as its row tells of it, for when its record is erased or damaged. */
+function blankState(run: RunEntity): RunState {
+  return fold([
+    {
+      type: 'started',
+      user: { id: run.userId, email: '', role: 'MEMBER', groups: [] },
+      conversationId: run.conversationId,
+      turn: run.turn ?? 1,
+      model: run.model,
+      agent: { name: run.agentName, version: run.agentVersion },
+      message: '',
+    },
+  ]);
+}
