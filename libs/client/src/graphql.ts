@@ -1,5 +1,5 @@
 import type { Json } from '@holdpoint/contract';
-import type { initGraphQLTada, TadaDocumentNode } from 'gql.tada';
+import type { initGraphQLTada } from 'gql.tada';
 // The build generates this file from apps/api/schema.graphql.
 import type { introspection } from './schema.generated';
 
@@ -15,9 +15,6 @@ type Tada = typeof initGraphQLTada<{
  */
 export const gql = ((source: string, fragments: string[] = []) =>
   [source, ...fragments].join('\n')) as unknown as ReturnType<Tada>;
-
-/** A selected field that the schema lacks has the type `unknown`, which is not `Json`. */
-export type Operation<Data extends Json, Variables> = TadaDocumentNode<Data, Variables>;
 
 /** `Given`, with `never` for each input field that the schema lacks, at any depth. */
 export type Exact<Given, Declared> = Json extends Declared

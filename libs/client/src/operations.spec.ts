@@ -8,7 +8,7 @@ const schema = buildSchema(
   readFileSync(join(__dirname, '../../../apps/api/schema.graphql'), 'utf8'),
 );
 
-// The compiler checks fields and variables, but not the arguments and fragments in between.
+// The compiler checks fields and variables, but not arguments.
 test.each(Object.entries(operations))('the API accepts %s', (_name, document) => {
   expect(validate(schema, parse(toText(document)))).toEqual([]);
 });

@@ -1,7 +1,8 @@
-import type { Json, RunEvent } from '@holdpoint/contract';
+import type { RunEvent } from '@holdpoint/contract';
+import type { TadaDocumentNode } from 'gql.tada';
 import { retry } from './backoff';
 import type { ErrorCode } from './error';
-import { type Exact, type Operation, toText } from './graphql';
+import { type Exact, toText } from './graphql';
 import { resumeEvents, type EventOptions } from './resume-events';
 import type { Transport } from './transport';
 
@@ -17,8 +18,8 @@ export class Requests {
     private readonly silenceMs: number,
   ) {}
 
-  query<Data extends Json, Variables, Given extends Variables>(
-    operation: Operation<Data, Variables>,
+  query<Data, Variables, Given extends Variables>(
+    operation: TadaDocumentNode<Data, Variables>,
     variables: Given & Exact<Given, Variables>,
     retryOn = BUSY,
     signal?: AbortSignal,
@@ -28,8 +29,8 @@ export class Requests {
   }
 
   /** By default, a mutation is sent again only if the server refused it without looking at it. */
-  async mutate<Payload extends Json, Input, Given extends Input>(
-    operation: Operation<{ payload: Payload }, { input: Input }>,
+  async mutate<Payload, Input, Given extends Input>(
+    operation: TadaDocumentNode<{ payload: Payload }, { input: Input }>,
     input: Given & Exact<Given, Input>,
     retryOn: ErrorCode[] = ['RATE_LIMITED'],
   ): Promise<Payload> {
