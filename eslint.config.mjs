@@ -6,7 +6,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist', 'coverage', '**/*.generated.d.ts'] },
+  { ignores: ['**/dist', 'coverage', '**/*.generated.d.ts'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['**/*.{ts,tsx,mts}'], extends: [typescript.configs.recommended] },

@@ -17,9 +17,9 @@ const refuseBuiltins = {
   },
 };
 
-/** `holdpoint/client`, bundled for a browser, and run where there is no `require` or `process`. */
-export async function clientInBrowser(project) {
-  project.write('page.js', "export { HoldpointClient } from 'holdpoint/client';");
+/** The client, bundled for a browser, and run where there is no `require` or `process`. */
+export async function bundleForBrowser(project, entryPoint) {
+  project.write('page.js', `export { HoldpointClient } from '${entryPoint}';`);
   const lib = { entry: join(project.folder, 'page.js'), formats: ['iife'], name: 'page' };
   const [{ output }] = await build({
     root: project.folder,

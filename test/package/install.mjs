@@ -1,12 +1,12 @@
-// Installs the package as a new user would, outside the checkout, and does the main job with it.
+// Installs both packages as a new user would, outside the checkout, and does the main job with them.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { clientInBrowser } from './browser-bundle.mjs';
+import { bundleForBrowser } from './browser-bundle.mjs';
 import { Project } from './project.mjs';
 
 const checkout = process.cwd();
@@ -34,18 +34,95 @@ new HoldpointClient({ url: 1, token: '' });
 void runAgent(agent, {});
 `;
 
-function pack() {
-  const printed = execFileSync('npm', ['pack', '--silent', '--pack-destination', scratch]);
+const TYPED_CLIENT_USE = `
+import { HoldpointClient, type RunEvent } from '@holdpoint/client';
+const client = new HoldpointClient({ url: '', token: '' });
+// @ts-expect-error The message is missing.
+void client.startRun({ agentName: 'shop' });
+// @ts-expect-error Not every event has a text.
+export const readText = (event: RunEvent) => event.payload.text;
+`;
+
+const ZOD_3_AGENT = `
+import { z } from 'zod/v3';
+export default { name: 'shop', tools: { pay: { inputSchema: z.object({}), execute() {} } } };
+`;
+
+function pack(folder) {
+  const printed = execFileSync('npm', ['pack', folder, '--silent', '--pack-destination', scratch]);
   return join(scratch, String(printed).trim().split('\n').at(-1));
 }
 
+function readJson(path) {
+  return JSON.parse(readFileSync(path, 'utf8'));
+}
+
+async function assertOneExport(project, entry, name) {
+  project.write(
+    'load.mjs',
+    `import { createRequire } from 'node:module';
+     import { ${name} as imported } from '${entry}';
+     const required = createRequire(import.meta.url)('${entry}').${name};
+     console.log(typeof imported, imported === required);`,
+  );
+  assert.equal(await project.run('node', 'load.mjs'), 'function true\n');
+}
+
+/** The packages' own declarations are checked too, so one that imports a missing package fails. */
+async function assertTyped(project, source, ...options) {
+  const compiler = join(checkout, 'node_modules/.bin/tsc');
+  const tsc = (...args) =>
+    project.run(compiler, '--noEmit', '--strict', '--skipDefaultLibCheck', ...options, ...args);
+  project.write('typed.mts', source);
+  project.write('typed.cts', source);
+
+  await Promise.all([
+    tsc('--module', 'nodenext', 'typed.mts', 'typed.cts'),
+    tsc('--module', 'esnext', '--moduleResolution', 'bundler', 'typed.mts'),
+  ]);
+}
+
+const clientProject = new Project(join(scratch, 'client'));
+
+describe('the client alone', () => {
+  before(() => clientProject.install(pack('./packages/client')));
+
+  test('installs two packages, in under half a megabyte', (context) => {
+    const modules = join(clientProject.folder, 'node_modules');
+    const { packages } = readJson(join(modules, '.package-lock.json'));
+    const bytes = readdirSync(modules, { recursive: true })
+      .map((path) => statSync(join(modules, path)))
+      .reduce((sum, entry) => sum + (entry.isFile() ? entry.size : 0), 0);
+    context.diagnostic(`${Math.round(bytes / 1000)} kB`);
+
+    assert.deepEqual(Object.keys(packages), [
+      'node_modules/@holdpoint/client',
+      'node_modules/eventsource-parser',
+    ]);
+    assert.ok(bytes < 500_000);
+  });
+
+  test("has the server's version", () => {
+    assert.equal(
+      readJson('packages/client/package.json').version,
+      readJson('package.json').version,
+    );
+  });
+
+  test('gives `import` and `require` the same named exports', () =>
+    assertOneExport(clientProject, '@holdpoint/client', 'HoldpointClient'));
+
+  test("has types under nodenext and bundler, without Node's", () =>
+    assertTyped(clientProject, TYPED_CLIENT_USE));
+});
+
 const sources = {
-  tarball: pack,
-  // Only what is committed.
+  tarball: () => pack('.'),
+  // Only what is committed. npm builds it from scratch, which takes minutes, so it runs when named.
   git: () => `git+${pathToFileURL(checkout)}`,
 };
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sources);
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : ['tarball'];
 
 for (const name of chosen) {
   const source = sources[name];
@@ -55,17 +132,14 @@ for (const name of chosen) {
     const project = new Project(join(scratch, name));
     let up;
 
-    before(async () => {
-      await project.run('npm', 'init', '--yes');
-      await project.run('npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', source());
-    });
+    before(() => project.install(source()));
     after(() => up?.stop());
 
     test('ships no tests or development packages', () => {
       const modules = join(project.folder, 'node_modules');
       const files = readdirSync(join(modules, 'holdpoint'), { recursive: true });
-      const { devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-      const { packages } = JSON.parse(readFileSync('package-lock.json', 'utf8'));
+      const { devDependencies } = readJson('package.json');
+      const { packages } = readJson('package-lock.json');
       const forDevelopment = Object.keys(devDependencies).filter(
         (name) => packages[`node_modules/${name}`].dev,
       );
@@ -81,30 +155,19 @@ for (const name of chosen) {
     });
 
     test('gives `import` and `require` the same named exports', async () => {
-      for (const [entry, name] of Object.entries(NAMES)) {
-        project.write(
-          'load.mjs',
-          `import { createRequire } from 'node:module';
-           import { ${name} as imported } from '${entry}';
-           const required = createRequire(import.meta.url)('${entry}').${name};
-           console.log(typeof imported, imported === required);`,
-        );
-        assert.equal(await project.run('node', 'load.mjs'), 'function true\n');
-      }
+      for (const [entry, name] of Object.entries(NAMES))
+        await assertOneExport(project, entry, name);
     });
 
-    test('has types under nodenext and bundler', async () => {
+    test('has types under nodenext and bundler', () => {
       const typeRoots = join(checkout, 'node_modules/@types');
-      const tsc = (...args) =>
-        project.run(
-          join(checkout, 'node_modules/.bin/tsc'),
-          ...['--noEmit', '--strict', '--types', 'node', '--typeRoots', typeRoots, ...args],
-        );
-      project.write('typed.mts', TYPED_USE);
-      project.write('typed.cts', TYPED_USE);
+      return assertTyped(project, TYPED_USE, '--types', 'node', '--typeRoots', typeRoots);
+    });
 
-      await tsc('--module', 'nodenext', 'typed.mts', 'typed.cts');
-      await tsc('--module', 'esnext', '--moduleResolution', 'bundler', 'typed.mts');
+    test('says to install `ai` when an agent uses zod 3', async () => {
+      project.write('old.agent.mjs', ZOD_3_AGENT);
+
+      await assert.rejects(project.holdpoint('validate', 'old.agent.mjs'), /npm install ai/);
     });
 
     test('`init` writes a test that passes', async () => {
@@ -122,7 +185,7 @@ for (const name of chosen) {
       const script = await fetch(new URL(/<script[^>]+src="([^"]+)"/.exec(page)[1], url));
       assert.match(script.headers.get('content-type'), /javascript/);
 
-      const client = new (await clientInBrowser(project))({ url, token });
+      const client = new (await bundleForBrowser(project, 'holdpoint/client'))({ url, token });
       const { id } = await client.startRun({ agentName: 'refunds', message: 'Refund 500' });
       assert.equal((await client.waitForRun(id)).status, 'AWAITING_APPROVAL');
 
@@ -133,7 +196,8 @@ for (const name of chosen) {
       await up.says('Reloaded');
 
       await project.holdpoint('approve', id);
-      const { status, toolCalls } = await client.waitForRun(id);
+      const SmallClient = await bundleForBrowser(clientProject, '@holdpoint/client');
+      const { status, toolCalls } = await new SmallClient({ url, token }).waitForRun(id);
       assert.equal(status, 'COMPLETED');
       assert.equal(toolCalls.at(-1).status, 'SUCCEEDED');
     });

@@ -37,6 +37,11 @@ export class Project {
     }
   }
 
+  async install(source) {
+    this.write('package.json', '{ "private": true }');
+    await this.run('npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', source);
+  }
+
   holdpoint(...args) {
     return this.run(this.command, ...args);
   }
