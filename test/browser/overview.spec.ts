@@ -1,6 +1,7 @@
 import type { Page } from 'playwright-core';
-import { codeOf, type Desk, mutate, startDesk } from '../e2e/api/desk';
+import { change, codeOf, type Desk, mutate, startDesk } from '../e2e/api/desk';
 import type { Member } from '../support/stack';
+import { waitFor } from '../support/wait-for';
 import { expectAccessible, openConsole } from './support/console';
 
 let desk: Desk;
@@ -85,6 +86,73 @@ test('the overview sums up the chosen period, in charts and in tables', async ()
   await page.reload();
   await page.getByText('1 run had no price').waitFor();
   expect(await stat(page, 'Cost').first().textContent()).toBe('At least $3.00');
+});
+
+describe('Bull Board', () => {
+  const BOARD = '/admin/queues';
+  const ask = (path: string, method = 'GET') =>
+    fetch(`${desk.stack.url}${BOARD}/api/queues${path}`, {
+      method,
+      headers: { authorization: `Bearer ${operator.token}` },
+    });
+  const listJobs = async (status: string) =>
+    (await (await ask(`?activeQueue=runs&status=${status}`)).json()).queues[0].jobs;
+  const findJob = (status: string, runId: string) =>
+    waitFor(async () => (await listJobs(status)).find(({ data }) => data.runId === runId));
+  const toLabel = (runId: string) => ({
+    runId,
+    organizationId: operator.organizationId,
+    agent: 'refunds',
+  });
+  const start = async (message: string) =>
+    (await change(operator, 'startAgentRun', { agentName: 'refunds', message }, 'agentRun { id }'))
+      .agentRun.id;
+
+  test('an active job names its run and links to it, with no content', async () => {
+    const id = await start('slow');
+    try {
+      expect((await findJob('active', id)).data).toEqual(toLabel(id));
+      const page = await openConsole(desk.stack, operator, {
+        path: `${BOARD}/queue/runs?status=active`,
+      });
+      const link = page.getByRole('link', { name: 'Open the run of refunds' });
+      expect(await link.getAttribute('href')).toMatch(new RegExp(`^http.*/runs/${id}$`));
+    } finally {
+      desk.answerSlowRuns();
+    }
+    await desk.idle();
+  });
+
+  test('a failed run is a failed job with only its code, and retrying the job changes nothing', async () => {
+    const { id } = await desk.run(operator, 'fail');
+    const readRun = () => desk.stack.sql('SELECT * FROM runs WHERE id = $1', [id]);
+    const [run] = await readRun();
+    const job = await findJob('failed', id);
+    expect([job.data, job.failedReason, job.stacktrace]).toEqual([toLabel(id), run.error_code, []]);
+
+    expect((await ask(`/runs/${job.id}/retry`, 'PUT')).ok).toBe(true);
+    const retried = await waitFor(async () =>
+      (await listJobs('completed')).find((each) => each.id === job.id),
+    );
+    expect([retried.data, retried.externalUrl]).toEqual([{}, undefined]);
+    expect(await readRun()).toEqual([run]);
+  });
+
+  test('a queue paused there shows in the console and in doctor, and its jobs name no run', async () => {
+    await ask('/runs/pause', 'PUT');
+    const page = await openConsole(desk.stack, operator, { path: '/workers' });
+    const notice = page.getByText('The queue runs is paused');
+    try {
+      await start('hello');
+      await notice.waitFor();
+      expect((await desk.stack.cli(['doctor'])).stdout).toContain('The queue "runs" is paused.');
+      expect((await listJobs('waiting')).map(({ data }) => data)).toEqual([{}]);
+    } finally {
+      await ask('/runs/resume', 'PUT');
+    }
+    await notice.waitFor({ state: 'hidden' });
+    await desk.idle();
+  });
 });
 
 test('only an operator sees the workers, and the backlog that grows without them', async () => {

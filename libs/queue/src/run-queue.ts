@@ -72,7 +72,7 @@ export class RunQueue extends QueueProducer<RunJobData> {
         const { runId, agent = 'an agent' } = data as RunJobData;
         const href = `${this.settings.publicUrl}/runs/${runId}`;
         // Bull Board shows no link for undefined, although its types do not allow it.
-        return runId ? { href, displayText: `Run of ${agent}` } : (undefined as never);
+        return runId ? { href, displayText: `Open the run of ${agent}` } : (undefined as never);
       },
     });
   }

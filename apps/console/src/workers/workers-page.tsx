@@ -63,8 +63,8 @@ export function WorkersPage() {
             <ErrorNotice error={query.error} />
             {fleet.pausedQueues.map((name) => (
               <Notice key={name} tone="warning">
-                The queue <code>{name}</code> is paused, so its {name} wait. Resume it in Bull
-                Board.
+                The queue <code>{name}</code> is paused, so workers take nothing from it. Resume it
+                in Bull Board.
               </Notice>
             ))}
             <Load {...fleet} />
