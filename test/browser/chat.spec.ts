@@ -2,8 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
+import { gate } from '../e2e/runs/stage';
 import { agentFile } from '../support/agent-file';
 import { type ModelScript, type ModelServer, startModelServer } from '../support/model-server';
+import { runsOf } from '../support/runs';
 import { type Member, type Stack, startStack } from '../support/stack';
 import { waitFor } from '../support/wait-for';
 import { expectAccessible, openConsole } from './support/console';
@@ -166,8 +168,50 @@ test('a failed turn says why, and a long conversation is read a page at a time',
   await turns.first().getByText('The model is retired').waitFor();
   expect(await turns.count()).toBe(16);
 
+  // A message that is sent while the earlier ones are on their way does not lose them.
+  await page.reload();
+  await see(page, 'Answer to Turn 16');
+  let isHeld = false;
+  await page.route('/graphql', async (route) => {
+    if (isHeld || !route.request().postDataJSON().variables?.cursor) return route.continue();
+    isHeld = true;
+  });
+  await button(page, 'Show earlier messages').click();
+  await waitFor(() => isHeld);
+  await say(page, 'Turn 17');
+  await turns.first().getByText('The model is retired').waitFor();
+  await see(page, 'Answer to Turn 17');
+
   await page.goto(page.url().slice(0, -1));
   await see(page, 'There is no such conversation');
+});
+
+test('a turn that ends during the first read of its conversation is shown as finished', async () => {
+  const answer = gate();
+  script = () => ({ text: 'Just in time', stall: answer.opened });
+  const runs = runsOf(owner);
+  const { id, conversationId } = await runs.start('writer', 'Hurry');
+  const page = await openConsole(stack, owner, { path: '/agents' });
+
+  // The page reads the unfinished turn, the turn ends, the socket connects, and the read arrives.
+  const connected = gate();
+  await page.routeWebSocket('/graphql', (socket) => {
+    socket.onMessage(async (message) => {
+      if (JSON.parse(String(message)).type !== 'connection_init') return connected.open();
+      await runs.until(id, 'COMPLETED');
+      socket.send(JSON.stringify({ type: 'connection_ack' }));
+    });
+  });
+  await page.route('/graphql', async (route) => {
+    if (!route.request().postData()?.includes('query Conversation(')) return route.continue();
+    const response = await route.fetch();
+    answer.open();
+    await connected.opened;
+    await route.fulfill({ response });
+  });
+  await page.goto(`/chat/${conversationId}`);
+  await see(page, 'Finished');
+  await page.unrouteAll({ behavior: 'wait' });
 });
 
 test('hostile Markdown stays text, loads nothing and links to no script', async () => {

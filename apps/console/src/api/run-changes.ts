@@ -1,4 +1,5 @@
 import { print } from '@0no-co/graphql.web';
+import type { Query } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import { graphql, type ResultOf } from './graphql';
 import { queryClient } from './query-client';
@@ -71,8 +72,10 @@ function followRuns(organizationId: string): () => void {
   };
 }
 
-function readAgain(isAffected: (live: Live) => boolean): Promise<void> {
-  return queryClient.invalidateQueries({
-    predicate: ({ meta }) => isAffected((meta?.live ?? false) as Live),
-  });
+async function readAgain(isAffected: (live: Live) => boolean): Promise<void> {
+  const predicate = ({ meta }: Query) => isAffected((meta?.live ?? false) as Live);
+  // A first read that is under way would be taken for the new one, though it may predate the change.
+  const underWay = { predicate, fetchStatus: 'fetching' } as const;
+  await queryClient.refetchQueries(underWay, { cancelRefetch: false });
+  await queryClient.invalidateQueries({ predicate });
 }

@@ -1,5 +1,6 @@
 import { print } from '@0no-co/graphql.web';
 import { useInfiniteQuery } from '@tanstack/react-query';
+import { useEffect, useState } from 'react';
 import type { Operation } from './graphql';
 import { request } from './request';
 import type { Live } from './run-changes';
@@ -16,7 +17,7 @@ export function useGrowingList<Result, Variables extends { cursor?: string | nul
   variables: NoInfer<Variables>,
   { live, nextCursor }: PagesOptions<Result>,
 ) {
-  return useInfiniteQuery({
+  const query = useInfiniteQuery({
     queryKey: [print(operation), variables],
     queryFn: ({ pageParam, signal }) =>
       request(operation, { ...variables, cursor: pageParam }, signal),
@@ -24,4 +25,20 @@ export function useGrowingList<Result, Variables extends { cursor?: string | nul
     getNextPageParam: nextCursor,
     meta: { live },
   });
+  const { data, hasNextPage, isFetching, isError, fetchNextPage } = query;
+  const pageCount = data?.pages.length ?? 0;
+
+  // Reading the list again cancels a request for the next page, so the wish for it is kept here.
+  const [wantedCount, setWantedCount] = useState(0);
+  const isLoadingMore = pageCount < wantedCount && hasNextPage && !isError;
+  useEffect(() => {
+    if (isLoadingMore && !isFetching) void fetchNextPage();
+  }, [isLoadingMore, isFetching, fetchNextPage]);
+
+  function loadMore() {
+    setWantedCount(pageCount + 1);
+    if (isError) void fetchNextPage();
+  }
+
+  return { ...query, isLoadingMore, loadMore };
 }

@@ -72,8 +72,8 @@ export function ConversationList({ mine }: { mine: boolean }) {
               <Button
                 variant="ghost"
                 size="small"
-                isBusy={query.isFetchingNextPage}
-                onClick={() => void query.fetchNextPage()}
+                isBusy={query.isLoadingMore}
+                onClick={query.loadMore}
               >
                 Show older
               </Button>

@@ -104,11 +104,7 @@ export function Conversation({ id }: { id: string }) {
             <div ref={scroller} className={styles.scroller}>
               <div className={styles.turns}>
                 {query.hasNextPage && (
-                  <Button
-                    variant="ghost"
-                    isBusy={query.isFetchingNextPage}
-                    onClick={() => void query.fetchNextPage()}
-                  >
+                  <Button variant="ghost" isBusy={query.isLoadingMore} onClick={query.loadMore}>
                     Show earlier messages
                   </Button>
                 )}
