@@ -1,8 +1,7 @@
 import { Refusal } from '@holdpoint/core';
 import { migrate } from '@holdpoint/database';
-import { Authenticator, Provisioning } from '@holdpoint/tenancy';
+import { Authenticator, Provisioning, SignInLinks } from '@holdpoint/tenancy';
 import { readIfPresent, writePrivate } from '../private-file';
-import { issueSignInLink } from '../database-tasks';
 import { withDatabase } from '../with-database';
 
 const OWNER_EMAIL = 'owner@example.com';
@@ -26,7 +25,9 @@ export function keepOwnerToken(databaseUrl: string, tokenFile: string): Promise<
 }
 
 export function ownerSignInLink(databaseUrl: string, url: string): Promise<string> {
-  return issueSignInLink(databaseUrl, { url, email: OWNER_EMAIL });
+  return withDatabase(databaseUrl, (database) =>
+    new SignInLinks(database).issue({ url, email: OWNER_EMAIL }),
+  );
 }
 
 async function isAccepted(authentication: Promise<unknown>): Promise<boolean> {
