@@ -1,24 +1,21 @@
 import { Command, CommanderError } from 'commander';
 import * as admin from './commands/admin';
 import * as agents from './commands/agents';
-import * as api from './commands/api';
 import * as approvals from './commands/approvals';
-import * as approve from './commands/approve';
 import * as audit from './commands/audit';
 import * as chat from './commands/chat';
-import * as deny from './commands/deny';
+import * as decide from './commands/decide';
 import * as doctor from './commands/doctor';
 import * as erase from './commands/erase';
 import * as init from './commands/init';
 import * as login from './commands/login';
-import * as migrate from './commands/migrate';
 import * as pause from './commands/pause';
 import * as run from './commands/run';
 import * as runs from './commands/runs';
 import * as secrets from './commands/secrets';
+import * as server from './commands/server';
 import * as up from './commands/up';
 import * as validate from './commands/validate';
-import * as worker from './commands/worker';
 import { stderr } from './output/channel';
 import { describeError } from './output/error-view';
 
@@ -37,17 +34,14 @@ const commands = [
   run,
   runs,
   approvals,
-  approve,
-  deny,
+  decide,
   pause,
   agents,
   secrets,
   audit,
   erase,
   login,
-  api,
-  worker,
-  migrate,
+  server,
   admin,
   validate,
   doctor,
@@ -59,7 +53,7 @@ export async function runProgram(argv: string[]): Promise<void> {
     .showHelpAfterError('Add --help to see the usage.')
     .exitOverride();
   for (const command of commands) command.register(program);
-  pointToRuns(program, argv[2]);
+  suggestRunsSubcommand(program, argv[2]);
 
   try {
     await program.parseAsync(argv);
@@ -78,7 +72,7 @@ async function exitOnceWritten(): Promise<void> {
 }
 
 /** Commander suggests only among siblings, and would miss `runs cancel` for `cancel`. */
-function pointToRuns(program: Command, word = ''): void {
+function suggestRunsSubcommand(program: Command, word = ''): void {
   const find = (parent: Command | undefined, name: string) =>
     parent?.commands.find((command) => command.name() === name);
   if (!find(find(program, 'runs'), word)) return;

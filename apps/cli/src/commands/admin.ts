@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { findDatabaseUrl, findPublicUrl } from '../local';
 import { stderr, stdout } from '../output/channel';
 import { dim, table } from '../output/line';
-import { collect, parseChoice } from '../remote/option-values';
+import { collect, parseChoice } from '../remote/options';
 
 /** Importing them from core would load its dependencies for every command. */
 const ROLES: Role[] = ['OWNER', 'ADMIN', 'MEMBER', 'VIEWER'];

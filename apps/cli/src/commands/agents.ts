@@ -33,10 +33,10 @@ async function list(options: ClientOptions): Promise<void> {
   const agents = await openSession(options).client.listAgents();
   if (options.json) stdout.printJson(agents);
   else if (agents.length === 0) stderr.print([['No agents.']]);
-  else stdout.print(table([HEADINGS.map(dim), ...agents.map(rowOf)]));
+  else stdout.print(table([HEADINGS.map(dim), ...agents.map(toRow)]));
 }
 
-function rowOf(agent: Agent): Span[] {
+function toRow(agent: Agent): Span[] {
   const { name, version, isPublished, viewerCanStart, toolNames, description } = agent;
   const from = isPublished ? 'organization' : 'operator';
   const about = excerpt(description ?? '', 60);

@@ -6,7 +6,7 @@ import { dim, excerpt, type Line } from '../output/line';
 import { age } from '../output/quantities';
 import { runHeading } from '../output/run-view';
 import type { Suggest } from '../output/suggestion';
-import { mentionNextPage, withPaging, type PagingOptions } from '../remote/paging';
+import { mentionNextPage, withPaging, type PagingOptions } from '../remote/options';
 import { clientCommand, openSession, type ClientOptions } from '../remote/session';
 
 export function register(program: Command): void {

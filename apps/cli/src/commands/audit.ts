@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import { stdout } from '../output/channel';
 import { printable } from '../output/printable';
-import { collect } from '../remote/option-values';
+import { collect } from '../remote/options';
 import { clientCommand, openSession, type ClientOptions } from '../remote/session';
 
 interface ExportOptions extends ClientOptions {

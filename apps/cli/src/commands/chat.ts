@@ -9,24 +9,24 @@ export function register(program: Command): void {
   program
     .command('chat')
     .description('talk to an agent, and decide its held calls')
-    .argument('[path]', 'an agent file or folder, to run on a server of its own', existingPath)
+    .argument('[path]', 'an agent file or folder, to run on a server of its own', parseExistingPath)
     .option('--server <url>', 'the server (default: HOLDPOINT_URL, the login, or the local `up`)')
     .option('--token <token>', "a member's token (default: HOLDPOINT_TOKEN, or the login's)")
     .option('--agent <name>', 'the agent, where there are several')
     .option(
       '-p, --prompt <text>',
       'print the answer to this message (- reads it from stdin), and exit',
-      filled,
+      parseNonEmpty,
     )
     .option(
       '--model <model>',
       "with a path, a model; otherwise one of the server's backends",
-      filled,
+      parseNonEmpty,
     )
     .option('-c, --continue', 'go on with the latest conversation')
     .addOption(
       new Option('--resume <id>', 'go on with this conversation')
-        .argParser(conversationId)
+        .argParser(parseConversationId)
         .conflicts('continue'),
     )
     .action(async (path: string | undefined, options: ChatOptions, command: Command) => {
@@ -42,17 +42,17 @@ export function register(program: Command): void {
     });
 }
 
-function existingPath(path: string): string {
+function parseExistingPath(path: string): string {
   if (existsSync(path)) return path;
   throw new InvalidArgumentError('It does not exist. To name an agent of a server, use --agent.');
 }
 
-function conversationId(text: string): string {
+function parseConversationId(text: string): string {
   if (UUID.test(text)) return text.toLowerCase();
   throw new InvalidArgumentError('It must be the whole id that a chat prints when it closes.');
 }
 
-function filled(text: string): string {
+function parseNonEmpty(text: string): string {
   if (text.trim()) return text;
   throw new InvalidArgumentError('It is empty.');
 }

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { stderr, stdout } from '../output/channel';
 import type { Line } from '../output/line';
 import { count } from '../output/quantities';
-import { parseJson } from '../remote/option-values';
+import { parseJson } from '../remote/options';
 import { clientCommand, openSession, type ClientOptions } from '../remote/session';
 
 interface EraseOptions extends ClientOptions {

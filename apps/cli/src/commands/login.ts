@@ -1,12 +1,10 @@
-import { HoldpointClient } from '@holdpoint/client';
 import { loadClientSettings } from '@holdpoint/config';
 import type { Command } from 'commander';
 import { stdout } from '../output/channel';
 import { bold } from '../output/line';
-import { lightFetch } from '../remote/light-fetch';
 import { Logins } from '../remote/logins';
 import { readSecretValue } from '../remote/secret-value';
-import { chooseServer, type ClientOptions } from '../remote/session';
+import { chooseServer, createClient, type ClientOptions } from '../remote/session';
 
 const SERVER = 'the server (default: HOLDPOINT_URL, the local `up`, or the latest login)';
 const TOKEN_SHAPE = /^hp_[\w-]{43}$/;
@@ -35,8 +33,7 @@ async function login(options: ClientOptions): Promise<void> {
       'That is not a Holdpoint token, which is hp_ and 43 more characters. Nothing was kept.',
     );
   }
-  const client = new HoldpointClient({ url, token, fetch: lightFetch });
-  const { user, role, organization } = await client.getViewer();
+  const { user, role, organization } = await createClient(url, token).getViewer();
   new Logins(settings.dataDir).keep(url, token);
   stdout.print([
     [

@@ -2,7 +2,7 @@ import { HoldpointError, type Json } from '@holdpoint/client';
 import type { Command } from 'commander';
 import { describeLeftOutTurns, runHeading } from '../output/run-view';
 import { follow, noWaitOption } from '../remote/follow';
-import { parseJsonObject } from '../remote/option-values';
+import { parseJsonObject } from '../remote/options';
 import { clientCommand, openSession, type ClientOptions, type Session } from '../remote/session';
 
 interface RunOptions extends ClientOptions {

@@ -6,8 +6,14 @@ import { describeOutcome } from '../output/outcome-view';
 import { runTable } from '../output/run-table';
 import { describeRun, runHeading } from '../output/run-view';
 import { follow, noWaitOption, printEvents } from '../remote/follow';
-import { parseCount, parseJsonObject, parseStatuses } from '../remote/option-values';
-import { mentionNextPage, withPaging, type PagingOptions } from '../remote/paging';
+import {
+  mentionNextPage,
+  parseCount,
+  parseJsonObject,
+  parseStatuses,
+  withPaging,
+  type PagingOptions,
+} from '../remote/options';
 import { clientCommand, openSession, type ClientOptions } from '../remote/session';
 
 interface ListOptions extends ClientOptions, PagingOptions {

@@ -37,10 +37,10 @@ export function register(program: Command): void {
 
 async function set(name: string, given: string | undefined, options: SecretOptions) {
   const { client } = openSession(options);
-  const key = keyOf(name, options);
+  const key = toKey(name, options);
   const value = given ?? (await readSecretValue(name));
   await client.setSecret({ ...key, value, hosts: options.host });
-  confirm('Set', name, options);
+  report('Set', name, options);
   if (options.user && !options.host) stderr.print([[NO_HOST]]);
 }
 
@@ -48,19 +48,19 @@ async function list(options: ClientOptions): Promise<void> {
   const secrets = await openSession(options).client.listSecrets();
   if (options.json) stdout.printJson(secrets);
   else if (secrets.length === 0) stderr.print([['No secrets.']]);
-  else stdout.print(table([HEADINGS.map(dim), ...secrets.map(rowOf)]));
+  else stdout.print(table([HEADINGS.map(dim), ...secrets.map(toRow)]));
 }
 
-function rowOf({ name, scope, updatedAt, hosts }: Secret): Span[] {
+function toRow({ name, scope, updatedAt, hosts }: Secret): Span[] {
   return [bold(name), scope.toLowerCase(), age(updatedAt), hosts.join(', ')];
 }
 
 async function remove(name: string, options: SecretOptions): Promise<void> {
-  await openSession(options).client.deleteSecret(keyOf(name, options));
-  confirm('Deleted', name, options);
+  await openSession(options).client.deleteSecret(toKey(name, options));
+  report('Deleted', name, options);
 }
 
-function keyOf(name: string, { user }: SecretOptions): SecretKey {
+function toKey(name: string, { user }: SecretOptions): SecretKey {
   const [, scope, bare = ''] = /^(user|org)\.(\w+)$/.exec(name) ?? [];
   if (scope) {
     const meant = scope === 'user' ? `${bare} --user` : bare;
@@ -69,8 +69,8 @@ function keyOf(name: string, { user }: SecretOptions): SecretKey {
   return { scope: user ? 'USER' : 'ORGANIZATION', name };
 }
 
-function confirm(verb: string, name: string, options: SecretOptions): void {
+function report(verb: string, name: string, options: SecretOptions): void {
   const owner = options.user ? 'your' : "the organization's";
-  if (options.json) stdout.printJson(keyOf(name, options));
+  if (options.json) stdout.printJson(toKey(name, options));
   else stdout.print([[`${verb} ${owner} secret `, bold(name), '.']]);
 }

@@ -1,4 +1,10 @@
-import { isAtRest, isFinished, type Run, type RunStatus } from '@holdpoint/client';
+import {
+  isAtRest,
+  isFinished,
+  type HoldpointClient,
+  type Run,
+  type RunStatus,
+} from '@holdpoint/client';
 import { Option } from 'commander';
 import { stderr, stdout } from '../output/channel';
 import { linesOf, type Line } from '../output/line';
@@ -7,7 +13,6 @@ import { describeOutcome, describeStuckChild } from '../output/outcome-view';
 import { Progress } from '../output/progress';
 import { answerOf } from '../output/run-view';
 import type { Session } from './session';
-import { StuckChildren } from './stuck-children';
 
 const EXIT_INTERRUPTED = 130;
 
@@ -38,7 +43,7 @@ export async function follow(
   options: FollowOptions,
 ): Promise<void> {
   const { wait, json } = options;
-  process.once('SIGINT', () => leave(start, session));
+  process.once('SIGINT', () => detach(start, session));
   stderr.print(introduction);
   const answer = wait && !json && stdout.isTerminal ? new LiveAnswer() : undefined;
   const run = wait ? await showProgress(session, start, options, answer) : start;
@@ -56,7 +61,7 @@ export async function follow(
 
 /** Prints each event as a line of JSON until the run has finished. */
 export async function printEvents(session: Session, start: Run, after: number): Promise<void> {
-  process.once('SIGINT', () => leave(start, session));
+  process.once('SIGINT', () => detach(start, session));
   for await (const event of session.client.events(start.id, { after })) stdout.printJson(event, 0);
   process.exitCode = EXIT_CODES[(await session.client.getRun(start.id)).status];
 }
@@ -73,7 +78,7 @@ async function showProgress(
   const progress = new Progress(start, answer);
   const left = new AbortController();
   const { signal } = left;
-  const children = new StuckChildren(client, signal, (child) => {
+  const children = new SubAgentWatcher(client, signal, (child) => {
     if (signal.aborted) return;
     progress.print(describeStuckChild(child, suggest));
     if (!untilFinished) left.abort();
@@ -84,7 +89,7 @@ async function showProgress(
     const onEvent = progress.hear.bind(progress);
     for await (run of client.watchRun(start.id, { until, onEvent, signal })) {
       progress.update(run);
-      children.watchThoseOf(run);
+      children.watchChildren(run);
     }
   } catch (error) {
     if (!signal.aborted) {
@@ -100,11 +105,41 @@ async function showProgress(
   return run;
 }
 
-function leave({ id }: Run, { suggest }: Session): never {
+function detach({ id }: Run, { suggest }: Session): never {
   stderr.print([
     [],
     ['The run goes on. Follow it with ', suggest('runs', 'watch', id)],
     ['Stop it with ', suggest('runs', 'cancel', id)],
   ]);
   process.exit(EXIT_INTERRUPTED);
+}
+
+/** A parent has no event for a sub-agent that gets suspended, so each is watched itself. */
+class SubAgentWatcher {
+  readonly #watched = new Set<string>();
+
+  constructor(
+    private readonly client: HoldpointClient,
+    private readonly signal: AbortSignal,
+    private readonly onStuck: (child: Run) => void,
+  ) {}
+
+  watchChildren({ children }: Run): void {
+    for (const { id, status } of children) {
+      if (status === 'COMPLETED' || status === 'CANCELLED' || this.#watched.has(id)) continue;
+      this.#watched.add(id);
+      // This only adds an explanation. A lost server or token fails the parent's watch too.
+      this.#watch(id).catch(() => undefined);
+    }
+  }
+
+  async #watch(id: string): Promise<void> {
+    let wasStuck = false;
+    for await (const run of this.client.watchRun(id, { until: isFinished, signal: this.signal })) {
+      const isStuck = run.suspension !== null && run.suspension.reason !== 'CHILD_RUN';
+      if (isStuck && !wasStuck) this.onStuck(run);
+      wasStuck = isStuck;
+      this.watchChildren(run);
+    }
+  }
 }

@@ -20,11 +20,11 @@ export class Logins {
   }
 
   tokenFor(url: string): string | undefined {
-    return this.#read().find(({ server }) => server === serverAt(url))?.token;
+    return this.#read().find(({ server }) => server === normalizeUrl(url))?.token;
   }
 
   keep(url: string, token: string): void {
-    this.#write([...this.#allBut(url), { server: serverAt(url), token }]);
+    this.#write([...this.#allBut(url), { server: normalizeUrl(url), token }]);
   }
 
   /** False if there was nothing to forget. */
@@ -35,7 +35,7 @@ export class Logins {
   }
 
   #allBut(url: string): Login[] {
-    return this.#read().filter(({ server }) => server !== serverAt(url));
+    return this.#read().filter(({ server }) => server !== normalizeUrl(url));
   }
 
   #read(): Login[] {
@@ -51,7 +51,7 @@ export class Logins {
 }
 
 /** The path counts, because one host can serve several products. */
-function serverAt(url: string): string {
+function normalizeUrl(url: string): string {
   if (!URL.canParse(url)) return url;
   const { origin, pathname } = new URL(url);
   return origin + pathname.replace(/(\/graphql)?\/?$/, '');

@@ -1,9 +1,10 @@
-import { HoldpointClient, toEndpoint } from '@holdpoint/client';
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { type Fetch, HoldpointClient, toEndpoint } from '@holdpoint/client';
 import { loadClientSettings, type ClientSettings } from '@holdpoint/config';
 import type { Command } from 'commander';
 import { findLocalServer } from '../local';
 import { suggestWith, type Suggest } from '../output/suggestion';
-import { lightFetch } from './light-fetch';
 import { Logins } from './logins';
 
 export interface ClientOptions {
@@ -41,7 +42,7 @@ export function chooseServer({ server }: ClientOptions, { url, dataDir }: Client
       'No server was found. Start `holdpoint up`, or give --server or HOLDPOINT_URL.',
     );
   }
-  // No token is kept for a malformed address, and the token would get the blame.
+  // Throws for a malformed address, which would otherwise be reported as a missing token.
   toEndpoint(chosen);
   return chosen;
 }
@@ -69,7 +70,7 @@ export function openSession(options: ClientOptions): Session {
     ...(options.token === undefined ? [] : ['--token', 'YOUR_TOKEN']),
   ];
   return {
-    client: new HoldpointClient({ url, token, fetch: lightFetch }),
+    client: createClient(url, token),
     suggest: suggestWith(flags),
   };
 }
@@ -77,3 +78,27 @@ export function openSession(options: ClientOptions): Session {
 function isSameOrigin(url: string, other: string): boolean {
   return new URL(url).origin === new URL(other).origin;
 }
+
+export function createClient(url: string, token: string): HoldpointClient {
+  return new HoldpointClient({ url, token, fetch: fetchWithHttp });
+}
+
+/** Node's own fetch first compiles its HTTP parser, which costs more than the rest of a command. */
+const fetchWithHttp: Fetch = async (url, { method, headers, body, signal }) => {
+  const { request } = await (url.protocol === 'https:'
+    ? import('node:https')
+    : import('node:http'));
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    request(url, { method, headers, signal }, resolve).on('error', reject).end(body);
+  });
+  const getReader = () => {
+    const chunks: AsyncIterator<Uint8Array, undefined> = response[Symbol.asyncIterator]();
+    return { read: () => chunks.next() };
+  };
+  return {
+    status: response.statusCode ?? 0,
+    headers: { get: (name) => response.headers[name] },
+    text: () => text(response),
+    body: { getReader },
+  };
+};

@@ -1,7 +1,16 @@
 import type { Command } from 'commander';
 import { findDatabaseUrl } from '../local';
+import { loadApp } from '../local/app-entry';
 
 export function register(program: Command): void {
+  program
+    .command('api')
+    .description('migrate, then serve the API')
+    .action(() => loadApp('api'));
+  program
+    .command('worker')
+    .description('migrate, then execute runs')
+    .action(() => loadApp('worker'));
   program
     .command('migrate')
     .description('bring the database schema up to date')

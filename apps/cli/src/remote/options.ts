@@ -1,9 +1,11 @@
-import { RUN_STATUSES, type Json, type RunStatus } from '@holdpoint/client';
-import { InvalidArgumentError } from 'commander';
+import { RUN_STATUSES, type Json, type Page, type RunStatus } from '@holdpoint/client';
+import { type Command, InvalidArgumentError } from 'commander';
+import { stderr } from '../output/channel';
+import { dim } from '../output/line';
 
 const MAX_PAGE_SIZE = 100;
 
-/** In a box, because commander turns an option's null into an empty string. */
+/** Wrapped in an object, because commander turns an option's null into an empty string. */
 export function parseJson(text: string): { value: Json } {
   try {
     return { value: JSON.parse(text) as Json };
@@ -18,7 +20,22 @@ export function parseJsonObject(text: string): Record<string, Json> {
   throw new InvalidArgumentError(`It must be a JSON object, such as '{"order":7}'.`);
 }
 
-export function parsePageSize(text: string): number {
+export interface PagingOptions {
+  limit: number;
+  after?: string;
+}
+
+export function withPaging(command: Command): Command {
+  return command
+    .option('--limit <n>', 'how many runs to show', parsePageSize, 20)
+    .option('--after <cursor>', 'go on from where an earlier page ended');
+}
+
+export function mentionNextPage({ nextCursor }: Page<unknown>): void {
+  if (nextCursor !== null) stderr.print([[dim(`There are more. Add --after ${nextCursor}`)]]);
+}
+
+function parsePageSize(text: string): number {
   const size = Number(text);
   if (Number.isInteger(size) && size >= 1 && size <= MAX_PAGE_SIZE) return size;
   throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_PAGE_SIZE}.`);

@@ -2,6 +2,7 @@ import {
   HoldpointError,
   type Decision,
   type Hold,
+  type Json,
   type Run,
   type ToolCall,
 } from '@holdpoint/client';
@@ -11,13 +12,15 @@ import { stderr } from '../output/channel';
 import { describeEdit } from '../output/edit-view';
 import { describeOpenHolds, describeSubject, holdName } from '../output/hold-view';
 import { indented, styled, type Line } from '../output/line';
-import { follow, noWaitOption } from './follow';
-import { collect } from './option-values';
-import { clientCommand, openSession, type ClientOptions } from './session';
+import { follow, noWaitOption } from '../remote/follow';
+import { collect, parseJson, parseJsonObject } from '../remote/options';
+import { clientCommand, openSession, type ClientOptions } from '../remote/session';
 
-export interface DecideOptions extends ClientOptions {
+interface DecideOptions extends ClientOptions {
   call?: string[];
   reason?: string;
+  arguments?: Record<string, Json>;
+  result?: { value: Json };
   wait: boolean;
 }
 
@@ -26,16 +29,38 @@ type Verdict = Pick<Decision, 'approved' | 'arguments' | 'result'>;
 const COUNTED = 'Your approval is recorded. Nothing runs until others have approved too.';
 const REPLACED = 'Your change needs more approvals, on a new hold. Earlier ones no longer count.';
 
-/** What `approve` and `deny` have in common. */
-export function decisionCommand(program: Command, name: string): Command {
-  return clientCommand(program, name)
-    .argument('<run>', "the run's id")
-    .option('--call <hold>', 'decide this hold and no other (repeatable)', collect)
-    .option('--reason <text>', 'why; it is recorded, and the model reads that of a denial')
-    .addOption(noWaitOption());
+export function register(program: Command): void {
+  const onHolds = (name: string) =>
+    clientCommand(program, name)
+      .argument('<run>', "the run's id")
+      .option('--call <hold>', 'decide this hold and no other (repeatable)', collect)
+      .option('--reason <text>', 'why; it is recorded, and the model reads that of a denial')
+      .addOption(noWaitOption());
+
+  onHolds('approve')
+    .description("approve a run's held calls, and follow it")
+    .option(
+      '--arguments <json>',
+      'approve with these arguments instead; give all of them',
+      parseJsonObject,
+    )
+    .option('--result <json>', "a question's answer, or what a call in doubt returned", parseJson)
+    .action((runId: string, options: DecideOptions, command: Command) =>
+      decide(
+        command,
+        runId,
+        { approved: true, arguments: options.arguments, result: options.result?.value },
+        options,
+      ),
+    );
+  onHolds('deny')
+    .description("deny a run's held calls, and follow it")
+    .action((runId: string, options: DecideOptions, command: Command) =>
+      decide(command, runId, { approved: false }, options),
+    );
 }
 
-export async function decide(
+async function decide(
   command: Command,
   runId: string,
   verdict: Verdict,
@@ -43,13 +68,13 @@ export async function decide(
 ): Promise<void> {
   const session = openSession(options);
   const run = await session.client.getRun(runId);
-  const holdIds = options.call ?? decidableHolds(run).map(({ toolCallId }) => toolCallId);
+  const holdIds = options.call ?? findDecidableHolds(run).map(({ toolCallId }) => toolCallId);
   const holds = run.pendingApprovals.filter(({ toolCallId }) => holdIds.includes(toolCallId));
 
-  const objection = objectionTo(verdict, run, holds, options);
-  if (objection) {
+  const usageError = findUsageError(verdict, run, holds, options);
+  if (usageError) {
     stderr.print([...describeOpenHolds(run, session.suggest), []]);
-    command.error(`error: ${objection}`, { exitCode: 2 });
+    command.error(`error: ${usageError}`, { exitCode: 2 });
   }
 
   // Whether a named hold is still open is for the server to say: it knows who settled it.
@@ -62,16 +87,16 @@ export async function decide(
   await follow(session, decided, receipt, options);
 }
 
-function decidableHolds({ id, status, pendingApprovals }: Run): Hold[] {
+function findDecidableHolds({ id, status, pendingApprovals }: Run): Hold[] {
   if (pendingApprovals.length === 0) {
     throw new HoldpointError('CONFLICT', `Run ${id} is ${status}, and waits for no decision.`);
   }
   const holds = pendingApprovals.filter(({ viewerCanDecide }) => viewerCanDecide);
-  // With none, the server's refusal says why: a second vote, one's own request, or other approvers.
+  // If the member may decide none, send them all, so that the server's refusal gives the reason.
   return holds.length > 0 ? holds : pendingApprovals;
 }
 
-function objectionTo(
+function findUsageError(
   { approved, arguments: edit, result }: Verdict,
   run: Run,
   holds: Hold[],
@@ -93,12 +118,14 @@ function objectionTo(
 }
 
 function isRepeat(hold: Hold, { toolCalls }: Run): boolean {
-  const isSentAlike = ({ name, arguments: args, status }: ToolCall) =>
+  const isSameAndSent = ({ name, arguments: args, status }: ToolCall) =>
     (status === 'IN_DOUBT' || status === 'SUCCEEDED') &&
     name === hold.toolName &&
     isDeepStrictEqual(args, hold.arguments);
   return (
-    ['IN_DOUBT', 'REPEAT'].includes(hold.kind) || hold.isAfterRestore || toolCalls.some(isSentAlike)
+    ['IN_DOUBT', 'REPEAT'].includes(hold.kind) ||
+    hold.isAfterRestore ||
+    toolCalls.some(isSameAndSent)
   );
 }
 
@@ -115,10 +142,10 @@ function describeReceipt(hold: Hold, verdict: Verdict, { holds }: Run): Line[] {
     ...(record?.outcome === null ? [[styled('yellow', COUNTED)]] : []),
     ...(record?.outcome === 'REPLACED' ? [[styled('yellow', REPLACED)]] : []),
   ];
-  return [verdictHeading(hold, verdict), ...indented(details)];
+  return [describeVerdict(hold, verdict), ...indented(details)];
 }
 
-function verdictHeading(hold: Hold, { approved, result }: Verdict): Line {
+function describeVerdict(hold: Hold, { approved, result }: Verdict): Line {
   if (hold.kind === 'INPUT') {
     return [approved ? styled('green', 'Approved') : styled('red', 'Denied'), ' the message'];
   }
