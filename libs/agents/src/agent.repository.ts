@@ -15,7 +15,7 @@ import { versionOf, withInlineAgents, type AgentVersion } from './agent-version'
 export type AgentRow = Pick<AgentEntity, 'id' | 'name' | 'version'>;
 
 /**
- * A known version is sealed anew, so that it follows a moved folder and a changed secret key.
+ * A version that is already stored is encrypted again, in case its folder or the secret key changed.
  * Versions are locked in order, so processes that start together cannot deadlock.
  */
 const SAVE_AGENT = `

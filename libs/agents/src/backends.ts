@@ -68,7 +68,7 @@ export class Backends implements OnModuleInit {
     return entry?.backend;
   }
 
-  /** Goes by identity, so an uploaded agent cannot earn this by looking the same. */
+  /** Whether it came from `backends.yaml`. By object identity, so an uploaded copy does not pass. */
   isServers(backend: BackendDefinition): boolean {
     return this.servers.has(backend);
   }

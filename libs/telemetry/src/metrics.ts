@@ -1,4 +1,4 @@
-import { collectDefaultMetrics, Counter, Histogram, Registry } from 'prom-client';
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -63,4 +63,26 @@ export function processRegistry(): Registry {
   if (!watchesRuntime) collectDefaultMetrics({ register: registry });
   watchesRuntime = true;
   return registry;
+}
+
+const GAUGES = {
+  backlog: ['holdpoint_backlog_runs', 'Runs that wait for nothing but a worker.'],
+  backlogAgeSeconds: ['holdpoint_backlog_age_seconds', 'How long the oldest of them has been due.'],
+  overLimit: ['holdpoint_runs_over_limit', "Runs that their organization's limit holds back."],
+  openHolds: ['holdpoint_open_holds', 'Holds that wait for a person.'],
+  callsInDoubt: ['holdpoint_calls_in_doubt', 'Open holds on calls whose outcome nobody knows.'],
+  workers: ['holdpoint_workers', 'Workers whose lease stands.'],
+  slots: ['holdpoint_worker_slots', 'Runs that those workers can execute at once.'],
+  activeRuns: ['holdpoint_active_runs', 'Runs that those workers are executing.'],
+} as const;
+
+/** The state of the whole installation, which is the same from every process. */
+export type Fleet = Record<keyof typeof GAUGES, number>;
+
+export function fleetRegistry(fleet: Fleet): Registry {
+  const snapshot = new Registry();
+  for (const [key, [name, help]] of Object.entries(GAUGES)) {
+    new Gauge({ name, help, registers: [snapshot] }).set(fleet[key as keyof Fleet]);
+  }
+  return snapshot;
 }

@@ -6,19 +6,18 @@ import { SecretValues, type SecretOwners } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { Backends } from '../backends';
 import { referencesOfBackend, referencesOfTool, type Reference } from './references';
-import { grantModel, grantTools, secretBehind, type Author, type Grant } from './trust';
-import { whyUnset } from './why-unset';
+import { grantModel, grantTools, secretBehind, whyUnset, type Author, type Grant } from './trust';
 
-interface Reach {
+interface Resources {
   variable: (name: string) => string | undefined;
   network: Network;
 }
 
 /** The two differ where an organization's agent runs on one of the server's backends. */
 interface Access {
-  tools: Reach & { guardedNetwork: Network; whyUnset: (variable: string) => string };
+  tools: Resources & { guardedNetwork: Network; whyUnset: (variable: string) => string };
   /** `key` is the member's or the organization's, and replaces the backend's own. */
-  model: Reach & { key?: string };
+  model: Resources & { key?: string };
   /** For one definition and backend: equal whenever all of the above is. */
   fingerprint: string;
 }
@@ -60,12 +59,12 @@ export class RunAccess {
       : grantTools([], author, stored);
     return {
       tools: {
-        ...this.reachOf(tools),
+        ...this.toResources(tools),
         guardedNetwork: this.guarded,
         whyUnset: (variable) => whyUnset(variable, author, stored),
       },
       model: {
-        ...this.reachOf(model),
+        ...this.toResources(model),
         ...(findTenantInHost(provider?.baseUrl ?? '') && { network: this.guarded }),
         key: model.key,
       },
@@ -82,7 +81,7 @@ export class RunAccess {
     return references;
   }
 
-  private reachOf(grant: Grant): Reach {
+  private toResources(grant: Grant): Resources {
     const variable = (name: string) => {
       if (grant.withheld.includes(name)) return undefined;
       if (!secretBehind(name, grant.author)) return this.settings.variable(name);

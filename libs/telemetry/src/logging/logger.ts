@@ -1,7 +1,6 @@
 import type { Settings } from '@holdpoint/config';
 import type { LoggerService } from '@nestjs/common';
 import { destination, type DestinationStream, type Level, pino, stdTimeFunctions } from 'pino';
-import { summarizeError } from './error-summary';
 
 /** The parts of Nest that narrate its start. */
 const BOOT_CONTEXTS = new Set<unknown>([
@@ -69,4 +68,30 @@ function lossyStderr(): DestinationStream {
 function fieldsOf(part: unknown): object | null {
   if (part instanceof Error) return { err: part };
   return typeof part === 'object' ? part : null;
+}
+
+interface ErrorSummary {
+  name: string;
+  message: string;
+  code?: string | number;
+}
+
+/** Leaves out the stack, which holds host paths, and the rest, where a query's parameters are. */
+export function summarizeError(error: unknown): ErrorSummary {
+  const { name, message, code, errors } = Object(error) as Partial<
+    ErrorSummary & { errors: unknown[] }
+  >;
+  if (typeof message !== 'string') {
+    return { name: 'Error', message: typeof error === 'string' ? error : 'Unknown error' };
+  }
+  // Node reports a host with several addresses as an AggregateError that has no message.
+  if (message === '' && errors?.length) return summarizeError(errors[0]);
+  const [withoutPaths = ''] = message.split(/\n(?:\s+at |Require stack:)/);
+  return { name: name ?? 'Error', message: withoutInput(withoutPaths, code), code };
+}
+
+/** PostgreSQL's data exceptions and `JSON.parse` quote what they could not read. */
+function withoutInput(message: string, code: ErrorSummary['code']): string {
+  const quotesInput = /^22...$/.test(String(code)) || message.endsWith('is not valid JSON');
+  return quotesInput ? message.replace(/".*"/s, '"…"') : message;
 }

@@ -1,7 +1,6 @@
 import { loadSettings, type Settings } from '@holdpoint/config';
 import type { LoggerService } from '@nestjs/common';
-import { summarizeError } from './error-summary';
-import { createLogger } from './logger';
+import { createLogger, summarizeError } from './logger';
 
 /** How long closing connections may take, beyond the drain time. */
 const CLOSE_MS = 5000;
@@ -31,7 +30,7 @@ async function serve(start: Start): Promise<never> {
   });
 
   const ending = endRequested(settings.drainMs + CLOSE_MS);
-  // A start that waits for a server must not outlast a signal. It holds no work yet.
+  // A signal also ends a start that is still waiting for a server: it has no work to drain yet.
   const stop = await Promise.race([start(settings, logger), ending]);
   await ending;
   await stop?.();
