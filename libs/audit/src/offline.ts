@@ -1,3 +1,3 @@
 // The entry for `holdpoint audit verify`. Unlike the index, it loads neither Nest nor TypeORM.
-export { savedLines } from './export/saved-lines';
+export { readLines } from './export/read-lines';
 export { type ExportVerdict, verifyExport } from './export/verify-export';

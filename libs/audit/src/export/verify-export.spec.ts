@@ -17,6 +17,7 @@ import fc from 'fast-check';
 const organizationId = 'org';
 const by = { id: 'u', email: 'approver@example.com', role: 'ADMIN' as const, groups: [] };
 const SEED = 20;
+const utf16 = (text: string) => Buffer.from(text, 'utf16le');
 
 function newSigner() {
   const { publicKey, privateKey } = generateKeyPairSync('ed25519');
@@ -116,11 +117,13 @@ describe('a file that was tampered with', () => {
   test('fails where invalid bytes took the place of a replacement character', async () => {
     const utf8 = Buffer.from(lines.join(''));
     utf8[utf8.indexOf('\ufffd')] = 0xf0;
-    const loneSurrogate = Buffer.from(lines.join('').replace('\ufffd', '\ud800'), 'utf16le');
+    const loneSurrogate = utf16(`\ufeff${lines.join('').replace('\ufffd', '\ud800')}`);
     for (const file of [utf8, loneSurrogate]) {
       expect(await verify(file)).toMatchObject({
         line: 3,
-        message: 'Checkpoint 1 of run a was changed.',
+        message: expect.stringMatching(
+          /^Checkpoint 1 of run a was changed\. It is not valid Unicode/,
+        ),
       });
     }
   });
@@ -194,14 +197,12 @@ describe('a file that was tampered with', () => {
   });
 });
 
-const utf16 = (text: string) => Buffer.from(text, 'utf16le');
 test.each<[string, (text: string) => Buffer]>([
   ['as it came', (text) => Buffer.from(text)],
   ['without its last line break', (text) => Buffer.from(text.trimEnd())],
   ['with CRLF and a BOM', (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}\r\n`)],
   ['as UTF-16LE', (text) => utf16(`\ufeff${text.replaceAll('\n', '\r\n')}`)],
   ['as UTF-16BE', (text) => utf16(`\ufeff${text}`).swap16()],
-  ['as UTF-16 without a BOM', utf16],
 ])('a file saved %s verifies, read byte by byte', async (_, save) => {
   const bytes = [...save(lines.join(''))].map((byte) => Uint8Array.of(byte));
   const key = parsePublicKey(formatPublicKey(server.publicKey));
@@ -215,6 +216,15 @@ test.each<[string, (text: string) => Buffer]>([
   });
 });
 
+test('UTF-16 without a byte order mark is refused, with the cause', async () => {
+  for (const file of [utf16(lines.join('')), utf16(lines.join('')).swap16()]) {
+    expect(await verify(file)).toMatchObject({
+      verified: false,
+      message: expect.stringContaining('UTF-16 without a byte order mark'),
+    });
+  }
+});
+
 test('any edit, in any encoding and any chunks, is a verdict, and verifies only if the records stand', async () => {
   const short = (await exportOf(run('a', [completed]))).join('');
   const records = (text: string) => text.split(/\r?\n|\r$/).filter(Boolean);
@@ -225,7 +235,10 @@ test('any edit, in any encoding and any chunks, is a verdict, and verifies only 
       encodings,
       fc.nat(),
       async (text, encoding, cut) => {
-        const bytes = Buffer.from(text, encoding);
+        const bytes = Buffer.from(
+          encoding === 'utf8' ? text : text.replace(/^\ufeff?/, '\ufeff'),
+          encoding,
+        );
         const at = cut % (bytes.length + 1);
         const verdict = await verifyExport(
           [bytes.subarray(0, at), bytes.subarray(at)],

@@ -11,7 +11,7 @@ import {
   splitSeal,
 } from './export-format';
 import { type Fault, locateFault, nameIn, type OpenedLine } from './locate-fault';
-import { type Chunks, type SavedLine, savedLines } from './saved-lines';
+import { type Chunks, INVALID_TEXT, type Line, readLines } from './read-lines';
 
 export type ExportVerdict =
   | ({ verified: true; header: HeaderRecord; final: boolean } & Findings)
@@ -19,21 +19,30 @@ export type ExportVerdict =
 
 const HEADER = /^\{"line":1,"type":"header","format":(\d+),"id":"([\w-]+)","keyId":"([0-9a-f]{8})"/;
 
-/** Checks an export against keys that came by another way. Nothing is parsed before its seal holds. */
+const WRONG_ENCODING =
+  'It is not valid Unicode text: if the file was saved in another encoding, export it again.';
+
+/** Checks an export against keys that the auditor trusts. Nothing is parsed before its seal holds. */
 export async function verifyExport(file: Chunks, trusted: KeyObject[]): Promise<ExportVerdict> {
   const keys = new TrustedKeys(trusted);
-  const lines = savedLines(file);
+  const lines = readLines(file);
   const { value: first = { place: 1, text: '' } } = await lines.next();
   const [, format, exportId, keyId] = HEADER.exec(first.text) ?? [];
   const fail = (kind: Fault['kind'], message: string) =>
     failed({ kind, line: first.place, message });
+  if (first.text.includes('\0')) {
+    return fail(
+      'changed',
+      'The file is not text, or is UTF-16 without a byte order mark. Save it as UTF-8.',
+    );
+  }
   if (!exportId || !keyId)
     return fail('changed', "The file does not begin with an export's header.");
   if (!keys.has(keyId)) {
     return fail('untrusted', `The header names key ${keyId}, which is not among the keys given.`);
   }
 
-  const open = ({ text }: SavedLine): NumberedRecord | undefined => {
+  const open = ({ text }: Line): NumberedRecord | undefined => {
     const { unsealed = '', seal = '' } = splitSeal(text) ?? {};
     const holds = keys.hasSigned(sealStatement(exportId, unsealed), seal, keyId);
     return holds ? recordIn(unsealed) : undefined;
@@ -53,14 +62,14 @@ export async function verifyExport(file: Chunks, trusted: KeyObject[]): Promise<
 }
 
 async function verifyAfter(
-  { header, ...first }: SavedLine & { header: HeaderRecord },
-  lines: AsyncGenerator<SavedLine & OpenedLine, void>,
+  { header, ...first }: Line & { header: HeaderRecord },
+  lines: AsyncGenerator<Line & OpenedLine, void>,
   chains: ChainVerifier,
 ): Promise<ExportVerdict> {
   const digest = createHash('sha256').update(`${first.text}\n`);
   let [expected, line] = [2, first.place];
   let run: Section | undefined;
-  // Held back, because a fault of the file itself says more than one of the chains in it.
+  // Reported only at the end, because a later fault in the file itself would explain it better.
   let brokenChain: Fault | undefined;
   const note = (message: string | undefined) => {
     if (message) brokenChain ??= { kind: 'unverified', line, message };
@@ -69,7 +78,11 @@ async function verifyAfter(
   for await (const found of lines) {
     const { record } = found;
     line = found.place;
-    if (record?.line !== expected) return failed(await locateFault(expected, found, lines, run));
+    if (record?.line !== expected) {
+      const fault = await locateFault(expected, found, lines, run);
+      if (found.text === INVALID_TEXT) fault.message += ` ${WRONG_ENCODING}`;
+      return failed(fault);
+    }
     if (record.type === 'trailer') {
       note(chains.endRun());
       if (record.sha256 !== digest.digest('hex')) note('The trailer belongs to other lines.');
