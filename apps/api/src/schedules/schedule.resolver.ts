@@ -83,13 +83,13 @@ export class ScheduleResolver {
 
 @Resolver(() => Organization)
 export class OrganizationSchedulesResolver {
-  constructor(private readonly all: Schedules) {}
+  constructor(private readonly service: Schedules) {}
 
   @ResolveField(() => ScheduleConnection, {
     description: 'Those that the caller may see, newest first.',
   })
   async schedules(@Context('actor') actor: Actor, @Args() page: PageArgs) {
-    return new ScheduleConnection(await this.all.page(actor, page));
+    return new ScheduleConnection(await this.service.page(actor, page));
   }
 }
 

@@ -75,18 +75,18 @@ class RevokeInvitationPayload {
 
 @Resolver(() => Organization)
 export class OrganizationInvitationsResolver {
-  constructor(private readonly offers: Invitations) {}
+  constructor(private readonly service: Invitations) {}
 
   @ResolveField(() => InvitationConnection, { description: 'For owners and admins, newest first.' })
   async invitations(@Context('actor') actor: Actor, @Args() page: PageArgs) {
-    return new InvitationConnection(await this.offers.page(actor, page));
+    return new InvitationConnection(await this.service.page(actor, page));
   }
 }
 
 @Resolver(() => Invitation)
 export class InvitationResolver {
   constructor(
-    private readonly offers: Invitations,
+    private readonly service: Invitations,
     private readonly settings: Settings,
   ) {}
 
@@ -103,7 +103,7 @@ export class InvitationResolver {
     @Context('actor') actor: Actor,
     @Input() input: CreateInvitationInput,
   ): Promise<CreateInvitationPayload> {
-    const { invitation, secret } = await this.offers.create(actor, input);
+    const { invitation, secret } = await this.service.create(actor, input);
     return { invitation, url: `${this.settings.publicUrl}/invitation#${secret}` };
   }
 
@@ -113,7 +113,7 @@ export class InvitationResolver {
     @Context('actor') actor: Actor,
     @Input() { invitationId }: RevokeInvitationInput,
   ): Promise<RevokeInvitationPayload> {
-    await this.offers.revoke(actor, invitationId);
+    await this.service.revoke(actor, invitationId);
     return { invitationId };
   }
 }

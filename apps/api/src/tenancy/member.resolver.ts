@@ -66,12 +66,12 @@ export class MemberResolver {
 
 @Resolver(() => Organization)
 export class OrganizationMembersResolver {
-  constructor(private readonly roster: Members) {}
+  constructor(private readonly service: Members) {}
 
   @ResolveField(() => MemberConnection, {
     description: 'Those whom the caller may see, newest first.',
   })
   async members(@Context('actor') actor: Actor, @Args() page: PageArgs) {
-    return new MemberConnection(await this.roster.page(actor, page));
+    return new MemberConnection(await this.service.page(actor, page));
   }
 }

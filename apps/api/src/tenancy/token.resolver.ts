@@ -116,12 +116,12 @@ export class TokenResolver {
 
 @Resolver(() => Organization)
 export class OrganizationTokensResolver {
-  constructor(private readonly issued: Tokens) {}
+  constructor(private readonly service: Tokens) {}
 
   @ResolveField(() => TokenConnection, {
     description: 'Those that the caller may see, newest first.',
   })
   async tokens(@Context('actor') actor: Actor, @Args() page: PageArgs) {
-    return new TokenConnection(await this.issued.page(actor, page));
+    return new TokenConnection(await this.service.page(actor, page));
   }
 }
