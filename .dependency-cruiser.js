@@ -50,6 +50,11 @@ module.exports = {
       },
     ),
     forbid(
+      'requests-and-execution-meet-only-in-the-store',
+      { path: '^libs/(runs|execution|run-store)/' },
+      { path: '^libs/(runs|execution)/', pathNot: '^libs/$1/' },
+    ),
+    forbid(
       'only-queue-imports-redis',
       { pathNot: '^libs/queue/' },
       { path: 'node_modules/(bullmq|ioredis)/' },

@@ -5,6 +5,8 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+const RUN_TABLES = String.raw`/\b(FROM|JOIN|UPDATE|INTO|TABLE|USING)\s+"?(runs|checkpoints)\b/`;
+
 export default defineConfig(
   { ignores: ['**/dist', 'coverage', '**/*.generated.d.ts'] },
   js.configs.recommended,
@@ -44,6 +46,29 @@ export default defineConfig(
       'no-restricted-properties': [
         'error',
         { object: 'process', property: 'env', message: 'Only libs/config reads the environment.' },
+      ],
+    },
+  },
+  {
+    files: ['{apps,libs}/**/*.ts'],
+    ignores: [
+      'libs/run-store/**',
+      // The schema: its migrations, and the mapping of its tables to entities.
+      'libs/database/src/{migrations/**,entities/{run,conversation}.entity.ts}',
+      '**/*.spec.ts',
+    ],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        ...[
+          `TemplateElement[value.raw=${RUN_TABLES}]`,
+          `Literal[value=${RUN_TABLES}]`,
+          'Identifier[name="RunEntity"]:not(TSTypeReference > *, ImportSpecifier > *)',
+          'CallExpression[callee.property.name=/^(from|into|update|getRepository|createQueryBuilder)$|Join/] > Literal[value=/^(runs|checkpoints|RunEntity)$/]',
+        ].map((selector) => ({
+          selector,
+          message: 'Only libs/run-store queries runs and checkpoints. Add a named statement there.',
+        })),
       ],
     },
   },

@@ -1,6 +1,6 @@
 import { runProcess, startTracing, tracing } from '@holdpoint/telemetry';
 import { NestFactory } from '@nestjs/core';
-import { Shift } from './shift';
+import { WorkerLifecycle } from './worker-lifecycle';
 import { WorkerModule } from './worker.module';
 
 runProcess(async (settings, logger) => {
@@ -13,11 +13,11 @@ runProcess(async (settings, logger) => {
     logger.error({ err }, 'A promise was left to reject');
   });
   await startTracing(settings.tracing, 'holdpoint-worker');
-  const shift = app.get(Shift);
-  await shift.begin();
+  const lifecycle = app.get(WorkerLifecycle);
+  await lifecycle.start();
   process.stdout.write('Holdpoint worker ready\n');
   return async () => {
-    await shift.end();
+    await lifecycle.stop();
     await app.close();
     await tracing()?.stop();
   };

@@ -5,7 +5,6 @@ import {
   ClaimedJournals,
   Claims,
   Histories,
-  LastTries,
   ModelGates,
   Policies,
   RunFiles,
@@ -38,7 +37,6 @@ export class RunProcessor {
 
   constructor(
     private readonly claims: Claims,
-    private readonly lastTries: LastTries,
     private readonly histories: Histories,
     private readonly journals: ClaimedJournals,
     private readonly files: RunFiles,
@@ -77,7 +75,7 @@ export class RunProcessor {
     if (claim.crashCount >= LIMITS.crashes) {
       return journal.close({ type: 'failed', failure: CRASH_LOOP }, 'FAILED');
     }
-    if (!(await this.lastTries.admit(claim))) return this.claims.handBack(claim, LAST_TRY_DELAY_MS);
+    if (!(await this.claims.mayTry(claim))) return this.claims.handBack(claim, LAST_TRY_DELAY_MS);
     const earlier = await this.histories.earlier(claim, own.value);
     if (earlier.kind !== 'verified') return this.refuse(claim, earlier, job);
     return traceActivation(claim, journal, () =>

@@ -2,31 +2,43 @@ import { AgentsModule } from '@holdpoint/agents';
 import { Settings } from '@holdpoint/config';
 import { QueueModule } from '@holdpoint/queue';
 import { ExecutionModule } from '@holdpoint/execution';
+import { RunStoreModule } from '@holdpoint/run-store';
 import { SchedulesModule } from '@holdpoint/schedules';
 import { McpConnections } from '@holdpoint/tools';
 import { WebhookDeliveryModule } from '@holdpoint/webhooks';
 import { Module, type DynamicModule } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
 import { Activations } from './activations';
 import { AgentLoader } from './agents/agent-loader';
 import { Resumer } from './agents/resumer';
 import { SubAgents } from './agents/sub-agents';
+import { PeriodicTasks } from './periodic-tasks';
 import { RunProcessor } from './run-processor';
-import { Shift } from './shift';
 import { StatusServer } from './status-server';
-import { WebhookRounds } from './webhook-rounds';
+import { WebhookProcessor } from './webhook-processor';
+import { WorkerLifecycle } from './worker-lifecycle';
 
 @Module({
-  imports: [AgentsModule, QueueModule, ExecutionModule, SchedulesModule, WebhookDeliveryModule],
+  imports: [
+    AgentsModule,
+    DiscoveryModule,
+    ExecutionModule,
+    QueueModule,
+    RunStoreModule,
+    SchedulesModule,
+    WebhookDeliveryModule,
+  ],
   providers: [
     Activations,
     AgentLoader,
     McpConnections,
+    PeriodicTasks,
     Resumer,
     RunProcessor,
-    Shift,
     StatusServer,
     SubAgents,
-    WebhookRounds,
+    WebhookProcessor,
+    WorkerLifecycle,
   ],
 })
 export class WorkerModule {

@@ -6,7 +6,7 @@ const SHORTEST_PAUSE = `interval '0.5 seconds'`;
 const LONGEST_OWN_PAUSE = `interval '1 minute'`;
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
-/** After a pause one call may go, and the number doubles at this rhythm until the ramp ends. */
+/** After a pause one call may go, and the number doubles at this interval until the ramp ends. */
 const DOUBLING_MS = 500;
 const RAMP = `interval '8 seconds'`;
 /** Keeps a long line of runs from all coming back within the ramp, only to wait again. */

@@ -16,25 +16,18 @@ import {
   headOf,
   type NewRun,
   POLICY_READING_MS,
-  runWrite,
+  renewLease,
+  toRunWrite,
 } from '@holdpoint/run-store';
 import { metrics, traceparentForRun } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Claim } from './claims';
 import { GroupCommit, type WorkerWrite } from './group-commit';
-import { LateResults } from './late-results';
 import { Policies } from './policies';
 
 /** A call is sent only with this share of the lease still to run, to leave it time to get out. */
 const LEASE_MARGIN = 0.2;
-
-const RENEW = `
-  WITH renewed AS (
-    UPDATE runs SET updated_at = now() WHERE id = $1 AND epoch = $2 AND status = 'RUNNING'
-    RETURNING id
-  )
-  SELECT FROM renewed`;
 
 /** Connects the core's journal to PostgreSQL, for one claim. */
 @Injectable()
@@ -44,7 +37,6 @@ export class ClaimedJournals {
     private readonly settings: Settings,
     private readonly chain: CheckpointChain,
     private readonly group: GroupCommit,
-    private readonly lateResults: LateResults,
     private readonly policies: Policies,
   ) {}
 
@@ -64,7 +56,7 @@ export class ClaimedJournals {
         const move = { checkpoint, expected, policyVersion, status: 'RUNNING' as const, ...rest };
         const change: WorkerWrite = {
           run: claim,
-          write: runWrite(move, entries, after),
+          write: toRunWrite(move, entries, after),
           children: this.childrenIn(entries, claim, after.start),
           isReported: rest !== undefined || entries.some(({ type }) => type === 'withdrawn'),
           plan,
@@ -80,11 +72,12 @@ export class ClaimedJournals {
         if (version !== undefined) policyReading = { version, at: sentAt };
         return outcome;
       },
-      appendLate: (results) => this.lateResults.append(claim, results),
+      appendLate: (results) => this.group.commitLate(claim, results),
       holdsLease: async () => {
         while (performance.now() - fencedAt > this.settings.leaseMs * (1 - LEASE_MARGIN)) {
           const sentAt = performance.now();
-          if (!(await this.renew(claim))) return false;
+          const renew = () => renewLease(this.database.manager, claim);
+          if (!(await retryWhileDatabaseIsDown(renew))) return false;
           fencedAt = sentAt;
         }
         return true;
@@ -113,13 +106,6 @@ export class ClaimedJournals {
           checkpoint: this.chain.next(child, origin(child), [start]),
         };
       });
-  }
-
-  private async renew({ id, epoch }: Claim): Promise<boolean> {
-    const rows = await retryWhileDatabaseIsDown(() =>
-      this.database.query<unknown[]>(RENEW, [id, epoch]),
-    );
-    return rows.length > 0;
   }
 }
 

@@ -1,12 +1,6 @@
 import { fold, type RunState } from '@holdpoint/core';
 import { retryWhileDatabaseIsDown } from '@holdpoint/database';
-import {
-  CheckpointChain,
-  earlierTurns,
-  loadCheckpoints,
-  TurnReader,
-  type Unverified,
-} from '@holdpoint/run-store';
+import { CheckpointChain, earlierTurns, TurnReader, type Unverified } from '@holdpoint/run-store';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Claim } from './claims';
@@ -26,17 +20,14 @@ export class Histories {
   }
 
   async own(claim: Claim): Promise<History<RunState>> {
-    let { checkpoints } = claim;
     // A claim that waited for a lock sees the run's newest row, but not its newest checkpoints.
-    if ((checkpoints.at(-1)?.number ?? 0) < claim.headNumber) {
-      checkpoints = (
-        await retryWhileDatabaseIsDown(() => loadCheckpoints(this.database.manager, [claim]))
-      )(claim);
-    }
-    const chain = this.chain.verify(claim, checkpoints);
+    const record =
+      (claim.checkpoints.at(-1)?.number ?? 0) < claim.headNumber
+        ? await retryWhileDatabaseIsDown(() => this.chain.load(this.database.manager, claim))
+        : this.chain.verify(claim, claim.checkpoints);
     // Only an edit of its row can have made an erased run due.
-    if (chain.kind === 'erased') return { kind: 'altered', problem: chain.problem };
-    return chain.kind === 'verified' ? { kind: 'verified', value: fold(chain.entries) } : chain;
+    if (record.kind === 'erased') return { kind: 'altered', problem: record.problem };
+    return record.kind === 'verified' ? { kind: 'verified', value: fold(record.entries) } : record;
   }
 
   earlier({ organizationId }: Claim, { start }: RunState): Promise<History<RunState[]>> {

@@ -1,14 +1,8 @@
-export { Backlog } from './backlog';
 export { ClaimedJournals } from './claimed-journals';
 export { type Claim, Claims } from './claims';
-export { DueErasures } from './due-erasures';
 export { ExecutionModule } from './execution.module';
 export { Histories } from './histories';
-export { type LackingGroup, LackingRuns } from './lacking-runs';
-export { LastTries } from './last-tries';
 export { ModelGates } from './model-gates';
-export { OverdueHolds } from './overdue-holds';
-export { PausedRuns } from './paused-runs';
 export { Policies } from './policies';
 export { RunFiles } from './run-files';
 export { Sweeps } from './sweeps';

@@ -7,17 +7,20 @@ import {
   type ModelOutcome,
   type Started,
 } from '@holdpoint/core';
-import { retryWhileDatabaseIsDown } from '@holdpoint/database';
+import { FileEntity, retryWhileDatabaseIsDown } from '@holdpoint/database';
+import { Periodic } from '@holdpoint/queue';
 import { readContent, removeUnused, sha256Of } from '@holdpoint/run-store';
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
-
-const FIND_EXPIRED = 'SELECT id FROM files WHERE expires_at < now() ORDER BY expires_at LIMIT 100';
+import { InjectRepository } from '@nestjs/typeorm';
+import { DataSource, Raw, Repository } from 'typeorm';
 
 /** What workers do with files. */
 @Injectable()
 export class RunFiles {
-  constructor(private readonly database: DataSource) {}
+  constructor(
+    private readonly database: DataSource,
+    @InjectRepository(FileEntity) private readonly files: Repository<FileEntity>,
+  ) {}
 
   /** The model, with the content of each file put into its requests and checked against the record. */
   serve(model: Model, organizationId: string, start: Started): Model {
@@ -40,8 +43,15 @@ export class RunFiles {
   }
 
   /** Removes uploads that no run took in time. */
+  @Periodic({ name: 'sweep of unused uploads' })
   async sweep(): Promise<void> {
-    const ids = (await this.database.query<{ id: string }[]>(FIND_EXPIRED)).map(({ id }) => id);
+    const expired = await this.files.find({
+      select: { id: true },
+      where: { expiresAt: Raw((column) => `${column} < now()`) },
+      order: { expiresAt: 'ASC' },
+      take: 100,
+    });
+    const ids = expired.map(({ id }) => id);
     if (ids.length > 0) await this.database.transaction((manager) => removeUnused(manager, ids));
   }
 }

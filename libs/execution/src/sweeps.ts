@@ -1,71 +1,76 @@
-import { type RunNotice, RunNotices, RunQueue } from '@holdpoint/queue';
-import { IS_ALIVE, isInContact, NOTICE_COLUMNS } from '@holdpoint/run-store';
+import { expireHolds } from '@holdpoint/core';
+import { Periodic, RunQueue } from '@holdpoint/queue';
+import { countClaimable, Eraser, Erasure, findOverdueRuns, RunStore } from '@holdpoint/run-store';
 import { metrics } from '@holdpoint/telemetry';
 import { Injectable, Logger } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { CRASHES_BEFORE_LAST_TRY, isOnLastTry } from './last-tries';
-import { WorkerIdentity } from './worker-identity';
+import { Workers } from './workers';
 
-/**
- * `updated_at` is checked again on the locked row, so a write that lands meanwhile keeps its run.
- * A run that lost a worker before waits a growing random time, which parts a run that kills its
- * workers from its neighbours. The last loss counts only against a run that was on its last try.
- */
-const FREE_ABANDONED = `
-  WITH abandoned AS (
-    SELECT r.id,
-      CASE WHEN r.crash_count < ${CRASHES_BEFORE_LAST_TRY} OR ${isOnLastTry('r')} THEN 1
-        ELSE 0 END AS blame,
-      CASE WHEN r.crash_count = 0 OR ${isOnLastTry('r')} THEN 0
-        ELSE random() * 2 ^ least(r.crash_count + 1, 4) END * interval '1 second' AS delay
-    FROM runs r
-    JOIN workers me ON me.id = $1 AND ${isInContact('me')}
-    LEFT JOIN workers owner ON owner.id = r.worker_id
-    WHERE r.worker_id IS NOT NULL
-      AND greatest(r.updated_at, me.in_contact_since)
-        < now() - coalesce(owner.lease_ms, me.lease_ms) * interval '1 millisecond'
-      AND r.id NOT IN (SELECT unnest(run_ids) FROM workers WHERE ${IS_ALIVE})
-    FOR NO KEY UPDATE OF r SKIP LOCKED
-  ),
-  freed AS (
-    UPDATE runs r SET
-      status = 'PENDING', worker_id = NULL, epoch = epoch + 1, crash_count = crash_count + blame,
-      due_at = now() + delay, updated_at = now()
-    FROM abandoned WHERE r.id = abandoned.id
-    RETURNING ${NOTICE_COLUMNS}
-  ),
-  forgotten AS (
-    DELETE FROM workers WHERE id IN (
-      SELECT id FROM workers WHERE beat_at < now() - interval '1 day' FOR UPDATE SKIP LOCKED
-    )
-  )
-  SELECT * FROM freed`;
-
-/** Repairs what a crash leaves behind. Any number of workers may sweep at once. */
+/** Moves on the runs that no request or job will. Any number of workers may sweep at once. */
 @Injectable()
 export class Sweeps {
   private readonly logger = new Logger(Sweeps.name);
+  private releasing: Promise<void> | undefined;
 
   constructor(
     private readonly database: DataSource,
-    private readonly worker: WorkerIdentity,
+    private readonly store: RunStore,
+    private readonly eraser: Eraser,
+    private readonly workers: Workers,
     private readonly queue: RunQueue,
-    private readonly notices: RunNotices,
   ) {}
 
-  /**
-   * Frees the runs that no beat has named for a lease, and returns their ids. A lease counts only
-   * if this worker reached the database throughout: otherwise the owner may just have been cut off.
-   */
+  /** Takes runs from workers that died, and returns their ids. */
+  @Periodic({ name: 'sweep' })
   async freeAbandoned(): Promise<string[]> {
-    const freed = await this.database.query<RunNotice[]>(FREE_ABANDONED, [this.worker.id]);
+    const freed = await this.store.freeAbandoned(this.workers.id);
     metrics.takeovers.inc(freed.length);
-    for (const run of freed) {
-      const { id: runId, organizationId } = run;
+    for (const { id: runId, organizationId } of freed) {
       this.logger.warn({ runId, organizationId }, 'Freed a run whose worker went away');
-      this.queue.wake();
-      this.notices.changed(run);
     }
     return freed.map(({ id }) => id);
   }
+
+  /** Sends jobs for runs that found the queue full, whose job was lost, or whose delay is over. */
+  @Periodic({ name: 'release of due runs' })
+  enqueueDue(): Promise<void> {
+    return (this.releasing ??= this.queue
+      .refill((most) => countClaimable(this.database.manager, most))
+      .finally(() => (this.releasing = undefined)));
+  }
+
+  @Periodic({ name: 'release of paused runs' })
+  resumePaused(): Promise<void> {
+    return this.store.resumePaused();
+  }
+
+  /** Ends the holds that nobody decided in time. A vote takes the same lock, so only one of them wins. */
+  @Periodic({ name: 'expiry of holds' })
+  async expireOverdueHolds(until: AbortSignal): Promise<void> {
+    await tryEach(await findOverdueRuns(this.database.manager), until, (run) =>
+      this.store.transaction(async (transaction) => {
+        const locked = await transaction.lock(run);
+        if (locked?.run.status !== 'AWAITING_APPROVAL') return;
+        await locked.appendUnlessAltered((state) => expireHolds(state, locked.tree.now));
+      }),
+    );
+  }
+
+  /** Workers that pick the same run meet at its lock, and all but the first find it erased. */
+  @Periodic({ name: 'erasure of old runs' })
+  async eraseDue(until: AbortSignal): Promise<void> {
+    await tryEach(await this.eraser.findDue(), until, ({ cause, ...run }) =>
+      this.eraser.erase(run, new Erasure({ by: null, cause })),
+    );
+  }
+}
+
+/** A run that fails, such as one of a newer format, holds up none behind it. */
+async function tryEach<Run>(runs: Run[], until: AbortSignal, work: (run: Run) => Promise<void>) {
+  const failures: unknown[] = [];
+  for (const run of runs) {
+    if (until.aborted) return;
+    await work(run).catch((error: unknown) => failures.push(error));
+  }
+  if (failures.length > 0) throw failures[0];
 }

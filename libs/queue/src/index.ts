@@ -1,4 +1,5 @@
 export { inspectRedis } from './inspect-redis';
+export { Periodic, type PeriodicOptions } from './periodic';
 export { QueueModule } from './queue.module';
 export { RequestRates } from './request-rates';
 export { NoticeListeners, type RunNotice, RunNotices, type Topic } from './run-notices';

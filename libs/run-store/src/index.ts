@@ -1,45 +1,73 @@
 export { AnnouncedEntries } from './checkpoints/announced-entries';
-export {
-  type Checkpoint,
-  CHECKPOINT_SELECT,
-  groupByRun,
-  loadCheckpoints,
-} from './checkpoints/checkpoint';
+export { type Checkpoint, loadCheckpoints } from './checkpoints/checkpoint';
 export {
   CheckpointChain,
   findFalseSignature,
   headOf,
-  type RunHead,
   type Unverified,
 } from './checkpoints/checkpoint-chain';
-export { retagHeads } from './checkpoints/head-keys';
+export { isWrongKey, retagHeads, WRONG_KEY } from './checkpoints/head-keys';
 export { bodiesOf, contentOf, entriesIn, parseBody } from './checkpoints/packing';
 export { ErasedRecord, UnreadableRecord, UnverifiedRecord } from './checkpoints/record-refusals';
 export { earlierTurns, lockRelatives, TurnReader } from './checkpoints/turn-reader';
-export { Eraser, Erasure, HAS_LIVE_SUB_AGENT } from './erasing/eraser';
-export { LockedRun, SEND_TO_CLAIM } from './locked-run';
-export { narrow, type RunFilter } from './queries/run-filter';
-export { reportWrite } from './run-publisher';
+export { Eraser, Erasure } from './erasing/eraser';
+export { LockedRun } from './locked-run';
+export { type Backlog, countUnfinishedRuns, measureBacklog, surveyFleet } from './queries/backlog';
+export {
+  type CheckpointPage,
+  findChangedRuns,
+  findRunsByKeys,
+  loadCheckpointPages,
+  PAGE_BYTES,
+  type RunKey,
+  type RunVersion,
+} from './queries/feed';
+export {
+  findChildRuns,
+  findNewestRuns,
+  findOverdueRuns,
+  findRun,
+  findRunIdsInPeriod,
+  findRunsByIds,
+  findRunSpan,
+  findRunsToErase,
+  hasRunOfAgent,
+  hasRunWithFile,
+  isAgentAtWork,
+  pageRuns,
+  type RunSpan,
+  SCHEDULE_IS_BUSY,
+} from './queries/find-runs';
+export type { RunFilter } from './queries/run-filter';
+export { summarizeDays } from './queries/statistics';
 export { RunStore } from './run-store';
 export { RunStoreModule } from './run-store.module';
-export { dueRuns, PICK_RUNS, WAITING_ORGANIZATIONS } from './statements/claim';
+export { RunTransaction } from './run-transaction';
+export { type ClaimedRow, type ClaimedRun, countClaimable, Shares } from './statements/claim';
 export { readContent, removeUnused, sha256Of } from './statements/files';
-export { type NewRun, RunInserts } from './statements/insert-runs';
-export { IS_ALIVE, isInContact } from './statements/leases';
-export { ANNOUNCE_ALTERED } from './statements/outbox';
+export type { NewRun } from './statements/insert-runs';
 export {
-  type ClaimedPolicy,
-  IS_PAUSED,
-  POLICY_COLUMNS,
-  POLICY_READING_MS,
-  type Standing,
-} from './statements/policy';
+  beginLastTry,
+  CRASHES_BEFORE_LAST_TRY,
+  LIVING_WORKERS,
+  recordHeartbeat,
+  renewLease,
+} from './statements/leases';
+export { type ClaimedPolicy, POLICY_READING_MS, type Standing } from './statements/policy';
 export {
   findDoubtedRestore,
   findRestoreTimes,
   liftRestore,
   recordRestore,
 } from './statements/restores';
-export { isPartialThisMonth, type Spend, spendThisMonth } from './statements/spend';
-export { NOTICE_COLUMNS } from './statements/status';
-export { runWrite, type RunWrite, runWriter } from './statements/write-runs';
+export type { DependencyGroup } from './statements/resume-runs';
+export { readMonthlySpend, type Spend, spendThisMonth } from './statements/spend';
+export {
+  countErasedTurns,
+  countTurnsOnOtherBackends,
+  findActiveTurn,
+  findLastTurn,
+  findTurns,
+  markFollowed,
+} from './statements/turns';
+export { type RunWrite, toRunWrite } from './statements/write-runs';

@@ -2,6 +2,7 @@ import {
   apply,
   childReport,
   type Entry,
+  type Failure,
   fold,
   type Hold,
   openHolds,
@@ -11,51 +12,39 @@ import {
   statusAfterSettling,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import type { EntityManager } from 'typeorm';
-import { loadCheckpoints } from './checkpoints/checkpoint';
-import { type CheckpointChain, headOf } from './checkpoints/checkpoint-chain';
-import { ErasedRecord, UnverifiedRecord } from './checkpoints/record-refusals';
-import { type RunWrite, runWrite } from './statements/write-runs';
-
-/** Nobody can ever decide, cancel or wake an altered run, so it goes to a claim, which fails it. */
-export const SEND_TO_CLAIM = `
-  UPDATE runs SET status = 'PENDING', suspension = NULL, awaiting = NULL, expires_at = NULL,
-    open_holds = NULL, calls_in_doubt = NULL, due_at = now()
-  WHERE id = $1 AND organization_id = $2 AND status IN ('AWAITING_APPROVAL', 'SUSPENDED')`;
+import type { NewCheckpoint } from './checkpoints/checkpoint';
+import { headOf } from './checkpoints/checkpoint-chain';
+import { ErasedRecord, isAltered, UnverifiedRecord } from './checkpoints/record-refusals';
+import type { RunChange } from './run-publisher';
+import type { LockedTree } from './run-transaction';
+import { ANNOUNCE_ALTERED, FAIL_ALTERED, REQUEUE_ALTERED } from './statements/status';
+import { type RunWrite, toRunWrite } from './statements/write-runs';
 
 /** A child that failed in format 1 may have left its own children at work. */
 const FIND_LIVE_CHILDREN = `
   SELECT id FROM runs WHERE parent_id = $1 AND (finished_at IS NULL OR status = 'FAILED')
   ORDER BY created_at, id`;
 
-/** A transaction that holds the root of one tree of runs, and so may lock any run in it. */
-export interface TreeTransaction {
-  manager: EntityManager;
-  chain: CheckpointChain;
-  /** When the root's lock was granted, in milliseconds on the database's clock. */
-  now: number;
-  lock(runId: string): Promise<LockedRun>;
-  write(write: RunWrite): Promise<RunEntity>;
-}
+const FIND_CHECKPOINT = 'SELECT FROM checkpoints WHERE run_id = $1 AND number = $2 AND hash = $3';
 
 /** A run that no other transaction can change, and the ways to change it. */
 export class LockedRun {
   /** The run's own holds that this transaction has settled. */
-  readonly settledHolds: Hold[] = [];
+  private readonly settledHolds: Hold[] = [];
+  private readonly writes: RunWrite[] = [];
+  private readonly webhookIds: string[] = [];
   private folded: RunState | undefined;
 
   constructor(
     public run: RunEntity,
-    readonly tree: TreeTransaction,
+    readonly tree: LockedTree,
   ) {}
 
   /** Throws rather than let anybody act on, and sign over, a history that does not verify. */
   async entries(): Promise<Entry[]> {
     if (this.run.erasedAt) throw new ErasedRecord();
     // One past the head: under the lock, a checkpoint there can only have been planted.
-    const span = { id: this.run.id, headNumber: this.run.headNumber + 1 };
-    const checkpointsOf = await loadCheckpoints(this.tree.manager, [span]);
-    const record = this.tree.chain.verify(this.run, checkpointsOf(span));
+    const record = await this.tree.chain.load(this.tree.manager, this.run, this.run.headNumber + 1);
     if (record.kind === 'erased') throw new ErasedRecord();
     if (record.kind !== 'verified') throw new UnverifiedRecord(this.run.id, record);
     return record.entries;
@@ -67,9 +56,14 @@ export class LockedRun {
 
   stateUnlessAltered(): Promise<RunState | undefined> {
     return this.state().catch((error: unknown) => {
-      if (error instanceof UnverifiedRecord && error.record.kind === 'altered') return undefined;
+      if (isAltered(error)) return undefined;
       throw error;
     });
+  }
+
+  async hasCheckpoint({ number, hash }: NewCheckpoint): Promise<boolean> {
+    const values = [this.run.id, number, hash];
+    return (await this.tree.manager.query<unknown[]>(FIND_CHECKPOINT, values)).length > 0;
   }
 
   /** Appends a signed checkpoint. Without a status, the run gets the one that its state calls for. */
@@ -80,15 +74,13 @@ export class LockedRun {
     this.settledHolds.push(...wereOpen.filter(({ settlement }) => settlement));
     status ??= statusAfterSettling(this.run.status, state);
     const checkpoint = this.tree.chain.next(this.run, headOf(this.run), entries, status);
-    this.run = await this.tree.write(
-      runWrite({ checkpoint, expected: this.run, status }, entries, state),
-    );
+    await this.store(toRunWrite({ checkpoint, expected: this.run, status }, entries, state));
     await this.reportToParent();
   }
 
   /** Makes a write that the run's worker prepared. */
   async write(write: RunWrite): Promise<void> {
-    this.run = await this.tree.write(write);
+    await this.store(write);
     this.folded = undefined;
   }
 
@@ -119,8 +111,24 @@ export class LockedRun {
     const state = await this.stateUnlessAltered();
     const entries = state ? entriesFor(state) : [];
     if (entries.length > 0) await this.append(entries, status);
-    if (!state)
-      await this.tree.manager.query(SEND_TO_CLAIM, [this.run.id, this.run.organizationId]);
+    if (!state) await this.tree.manager.query(REQUEUE_ALTERED, [this.run.id]);
+  }
+
+  /** Adds no checkpoint, because a worker never signs over altered history. */
+  async failAltered({ code, message }: Failure): Promise<void> {
+    const { manager } = this.tree;
+    const { id, parentId, parentCallId: callId, inputTokens, outputTokens, costUsd } = this.run;
+    await this.cancelDescendants();
+    await manager.query(FAIL_ALTERED, [id, code, message]);
+    const webhooks = await manager.query<{ id: string }[]>(ANNOUNCE_ALTERED, [id]);
+    this.webhookIds.push(...webhooks.map((webhook) => webhook.id));
+    if (parentId === null || callId === null) return;
+    const outcome = { kind: 'failed', error: { code, message } } as const;
+    const usage = { inputTokens, outputTokens, costUsd: costUsd ?? undefined };
+    const parent = await this.tree.lock(parentId);
+    await parent.appendUnlessAltered(() => [
+      { type: 'child_reported', callId, usage, holds: [], outcome },
+    ]);
   }
 
   async reportToParent(): Promise<void> {
@@ -129,5 +137,19 @@ export class LockedRun {
     const parent = await this.tree.lock(parentId);
     const child = { id, callId, state: await this.state() };
     await parent.appendUnlessAltered((state) => [childReport(state, child) ?? []].flat());
+  }
+
+  toChange(): RunChange {
+    const { run, writes, settledHolds, webhookIds } = this;
+    // Also if it was due before, since a claim may have passed over it while it was locked.
+    return { run, isDue: run.dueAt !== null, writes, settledHolds, webhookIds };
+  }
+
+  private async store(write: RunWrite): Promise<void> {
+    const [run] = await this.tree.statements.write(this.tree.manager, [write]);
+    if (!run) throw new Error('A locked run changed');
+    this.run = run;
+    this.writes.push(write);
+    this.webhookIds.push(...run.webhookIds);
   }
 }

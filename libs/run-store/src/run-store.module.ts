@@ -1,17 +1,33 @@
 import { DatabaseModule } from '@holdpoint/database';
-import { KeysModule } from '@holdpoint/keys';
+import { Keyring, KeysModule } from '@holdpoint/keys';
 import { QueueModule } from '@holdpoint/queue';
 import { Module } from '@nestjs/common';
+import { DataSource } from 'typeorm';
 import { AnnouncedEntries } from './checkpoints/announced-entries';
 import { CheckpointChain } from './checkpoints/checkpoint-chain';
+import { isWrongKey, WRONG_KEY } from './checkpoints/head-keys';
 import { Eraser } from './erasing/eraser';
+import { RunPublisher } from './run-publisher';
 import { RunStore } from './run-store';
-import { RunInserts } from './statements/insert-runs';
 
-/** What the API and the workers share, so that both write a run's record in the same way. */
 @Module({
   imports: [DatabaseModule, KeysModule, QueueModule],
-  providers: [AnnouncedEntries, Eraser, CheckpointChain, RunStore, RunInserts],
-  exports: [AnnouncedEntries, Eraser, CheckpointChain, RunStore, RunInserts],
+  providers: [
+    AnnouncedEntries,
+    Eraser,
+    RunPublisher,
+    RunStore,
+    {
+      provide: CheckpointChain,
+      inject: [DataSource, Keyring],
+      async useFactory(database: DataSource, keyring: Keyring) {
+        if (await isWrongKey(database, keyring)) {
+          throw new Error(`${WRONG_KEY.cause} ${WRONG_KEY.fix}`);
+        }
+        return new CheckpointChain(keyring);
+      },
+    },
+  ],
+  exports: [AnnouncedEntries, CheckpointChain, Eraser, RunStore],
 })
 export class RunStoreModule {}

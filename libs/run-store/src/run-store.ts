@@ -1,119 +1,133 @@
-import type { ChainOwner } from '@holdpoint/core';
-import {
-  LOCK_HOLDER_TIMEOUT,
-  prepared,
-  type Prepared,
-  RunEntity,
-  selectList,
-} from '@holdpoint/database';
-import { RunNotices, RunQueue, WebhookQueue } from '@holdpoint/queue';
-import { traceHold } from '@holdpoint/telemetry';
+import { Batcher, type RunEntity } from '@holdpoint/database';
+import type { RunNotice } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import { DataSource } from 'typeorm';
+import { groupByRun } from './checkpoints/checkpoint';
 import { CheckpointChain } from './checkpoints/checkpoint-chain';
-import { LockedRun, type TreeTransaction } from './locked-run';
-import { reportWrite } from './run-publisher';
-import { startNextWaiting } from './statements/turns';
-import { type RunWrite, runWriter } from './statements/write-runs';
+import { isAltered } from './checkpoints/record-refusals';
+import { RunPublisher } from './run-publisher';
+import { prepareRunStatements, type RunStatements, RunTransaction } from './run-transaction';
+import { CLAIM, type ClaimedRow, type Shares } from './statements/claim';
+import type { NewRun } from './statements/insert-runs';
+import { FREE_ABANDONED, HAND_BACK, type Lease } from './statements/leases';
+import {
+  type DependencyGroup,
+  FIND_DEPENDENCY_GROUPS,
+  RESUME_GROUP,
+  RESUME_PAUSED,
+  RESUME_WITHIN_LIMIT,
+  RESUMED_AT_ONCE,
+} from './statements/resume-runs';
+import { REQUEUE_ALTERED } from './statements/status';
+import { type RunWrite, writeGroup } from './statements/write-runs';
 
-const lockStatement = (columns: string, id: string) =>
-  prepared<LockedRow>(`
-  WITH locked AS MATERIALIZED (
-    SELECT ${columns} FROM runs r
-    WHERE r.id = ${id} AND r.organization_id = $2 AND ${LOCK_HOLDER_TIMEOUT} IS NOT NULL
-    FOR NO KEY UPDATE
-  )
-  SELECT *, clock_timestamp() AS "lockedAt" FROM locked`);
-
-type LockedRow = RunEntity & { lockedAt: Date };
-
-interface Woken {
-  hasNextTurn: boolean;
-  webhookIds: string[];
-  writes: [ChainOwner, RunWrite][];
-}
-
+/**
+ * The only way to create a run or to change its status. Each method publishes what it did once that
+ * is committed, so no caller wakes a worker, a reader or a webhook by hand.
+ */
 @Injectable()
 export class RunStore {
-  private readonly lockRoot: Prepared<LockedRow>;
-  private readonly lockOne: Prepared<LockedRow>;
-  private readonly writer: ReturnType<typeof runWriter<RunEntity>>;
+  private readonly statements: RunStatements;
+  private readonly inserts = new Batcher((runs: NewRun[]) =>
+    this.statements.insert(this.database.manager, runs),
+  );
+  private readonly writes = new Batcher((writes: RunWrite[]) =>
+    writeGroup(this.database.manager, writes),
+  );
 
   constructor(
     private readonly database: DataSource,
     private readonly chain: CheckpointChain,
-    private readonly queue: RunQueue,
-    private readonly notices: RunNotices,
-    private readonly webhooks: WebhookQueue,
+    private readonly publisher: RunPublisher,
   ) {
-    const columns = selectList(database, RunEntity, 'r');
-    this.writer = runWriter<RunEntity>(columns);
-    this.lockRoot = lockStatement(
-      columns,
-      '(SELECT coalesce(root_id, id) FROM runs WHERE id = $1)',
-    );
-    this.lockOne = lockStatement(columns, '$1');
+    this.statements = prepareRunStatements(database);
+  }
+
+  async transaction<T>(work: (transaction: RunTransaction) => Promise<T>): Promise<T> {
+    try {
+      const { result, changes } = await this.database.transaction(async (manager) => {
+        const transaction = new RunTransaction(manager, this.statements, this.chain);
+        return { result: await work(transaction), changes: await transaction.finish() };
+      });
+      for (const change of changes) this.publisher.publish(change);
+      return result;
+    } catch (error) {
+      if (isAltered(error)) await this.database.query(REQUEUE_ALTERED, [error.runId]);
+      throw error;
+    }
   }
 
   /**
-   * Runs `work` in a transaction that holds the run, and afterwards wakes a worker for each run that
-   * is pending. The root of the run's tree is locked first, so transactions in one tree cannot
-   * deadlock. Undefined when the organization has no such run.
+   * Shares a commit with the other runs that start just now, unless its files could fail them all.
+   * Undefined when its idempotency key was taken.
    */
-  async with<T>(
-    { id, organizationId }: ChainOwner,
-    work: (locked: LockedRun) => Promise<T>,
-  ): Promise<T | undefined> {
-    const woken: Woken = { hasNextTurn: false, webhookIds: [], writes: [] };
-    const locked = new Map<string, LockedRun>();
-    const result = await this.database.transaction(async (manager) => {
-      const [root] = await this.lockRoot(manager, [id, organizationId]);
-      if (!root) return undefined;
-      const outcome = await work(await this.treeOf(root, manager, locked, woken).lock(id));
-      if (root.isFollowed) woken.hasNextTurn = await startNextWaiting(manager, root.id);
-      return outcome;
-    });
-    if (woken.hasNextTurn) this.queue.wake();
-    this.webhooks.wake(woken.webhookIds);
-    for (const [run, write] of woken.writes) reportWrite(run, write);
-    for (const { run, settledHolds } of locked.values()) {
-      for (const hold of settledHolds) traceHold(run, hold);
-      // Also one that was due before, since a claim may have passed over it while it was locked.
-      if (run.dueAt) this.queue.wake();
-      this.notices.changed(run);
-      if (run.status === 'CANCELLED') this.notices.cancelled(run);
-    }
-    return result;
+  async create(run: NewRun): Promise<RunEntity | undefined> {
+    if (run.start.files) return (await this.transaction((each) => each.insert(run)))[0];
+    const created = await this.inserts.add(run);
+    if (created) this.publisher.publish({ run: created, isDue: true });
+    return created;
   }
 
-  private treeOf(
-    root: LockedRow,
-    manager: EntityManager,
-    locked: Map<string, LockedRun>,
-    woken: Woken,
-  ): TreeTransaction {
-    const tree: TreeTransaction = {
-      manager,
-      chain: this.chain,
-      now: root.lockedAt.getTime(),
-      lock: async (id) => {
-        const known = locked.get(id);
-        if (known) return known;
-        const [run] =
-          id === root.id ? [root] : await this.lockOne(manager, [id, root.organizationId]);
-        if (!run) throw new Error(`The run ${id} is missing from its tree`);
-        const added = new LockedRun(run, tree);
-        locked.set(id, added);
-        return added;
-      },
-      write: async (write) => {
-        const [run] = await this.writer(manager, [write]);
-        if (!run) throw new Error('A locked run changed');
-        woken.writes.push([run, write]);
-        woken.webhookIds.push(...run.webhookIds);
-        return run;
-      },
-    };
-    return tree;
+  /**
+   * Shares a commit with this process's other writes. Undefined when the run was locked or not as
+   * expected: a `transaction` can then find out why.
+   */
+  async writeInGroup(write: RunWrite): Promise<{ policyVersion: number } | undefined> {
+    const run = await this.writes.add(write);
+    if (!run) return undefined;
+    const isDue = write.status === 'PENDING' && write.delayMs === 0;
+    this.publisher.publish({ run, isDue, writes: [write], webhookIds: run.webhookIds });
+    return run;
+  }
+
+  /** Leases up to `count` due runs to a worker. Each comes as one row for each of its checkpoints. */
+  async claim(workerId: string, count: number, shares: Shares): Promise<ClaimedRow[][]> {
+    const rows = await CLAIM(this.database.manager, [count, ...shares.parameters(), workerId]);
+    const claimed = [...groupByRun(rows).values()];
+    const runs = claimed.flatMap(([run]) => run ?? []);
+    shares.add(runs.map(({ organizationId }) => organizationId));
+    for (const run of runs) this.publisher.publish({ run });
+    return claimed;
+  }
+
+  /** Ends a lease without a checkpoint. The sweep of due runs wakes a worker after the delay. */
+  async handBack(lease: Lease & RunNotice, delayMs: number): Promise<void> {
+    await this.database.query(HAND_BACK, [lease.id, lease.epoch, `${delayMs} ms`]);
+    this.publisher.publish({ run: lease });
+  }
+
+  /**
+   * Frees the runs that no heartbeat has named for a lease. That time counts only if the sweeping
+   * worker reached the database throughout: otherwise their owner may just have been cut off.
+   */
+  freeAbandoned(sweeperId: string): Promise<RunNotice[]> {
+    return this.makeDue(FREE_ABANDONED, [sweeperId]);
+  }
+
+  /** Resumes the runs that no pause covers any more. */
+  async resumePaused(): Promise<void> {
+    const resumed = await this.makeDue(RESUME_PAUSED, []);
+    if (resumed.length === RESUMED_AT_ONCE) await this.resumePaused();
+  }
+
+  /** Resumes the runs that a monthly limit stopped, except in the organizations still at theirs. */
+  async resumeWithinLimit(organizationIdsAtLimit: string[]): Promise<void> {
+    await this.makeDue(RESUME_WITHIN_LIMIT, [organizationIdsAtLimit]);
+  }
+
+  /** The runs that are suspended for want of a tool, a hooks module or a secret. */
+  findDependencyGroups(): Promise<DependencyGroup[]> {
+    return this.database.query<DependencyGroup[]>(FIND_DEPENDENCY_GROUPS);
+  }
+
+  async resumeGroup(group: DependencyGroup): Promise<void> {
+    const { agentVersion, backend, organizationId, userId, subAgents } = group;
+    await this.makeDue(RESUME_GROUP, [agentVersion, backend, organizationId, userId, subAgents]);
+  }
+
+  private async makeDue(statement: string, values: unknown[]): Promise<RunNotice[]> {
+    const runs = await this.database.query<RunNotice[]>(statement, values);
+    for (const run of runs) this.publisher.publish({ run, isDue: true });
+    return runs;
   }
 }

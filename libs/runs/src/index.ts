@@ -9,12 +9,10 @@ export { readTurnPage, TurnPages, type TurnRange } from './conversations/turn-pa
 export { RunFeed } from './events/run-feed';
 export { Files } from './files/files';
 export { fileTooLarge, type Upload } from './files/inspect-upload';
-export { FleetSurvey } from './reading/fleet-survey';
 export { countLivingWorkers, LivingWorkers } from './reading/living-workers';
-export { MonthlySpend } from './reading/monthly-spend';
 export { RulePreviews } from './reading/rule-previews';
 export { RunJournals } from './reading/run-journals';
 export { RunListing } from './reading/run-listing';
 export { RunStatistics } from './reading/run-statistics';
 export { RunsModule } from './runs.module';
-export { type PreparedRun, RunStarter } from './starting/run-starter';
+export { RunStarter } from './starting/run-starter';

@@ -1,13 +1,12 @@
 import { AgentsModule } from '@holdpoint/agents';
 import { AuditModule } from '@holdpoint/audit';
-import { DatabaseModule } from '@holdpoint/database';
-import { KeysModule } from '@holdpoint/keys';
+import { DatabaseModule, FileEntity, WorkerEntity } from '@holdpoint/database';
 import { QueueModule } from '@holdpoint/queue';
 import { RunStoreModule } from '@holdpoint/run-store';
 import { TenancyModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
 import { AgentPauses } from './commands/agent-pauses';
-import { RunChanges } from './commands/run-changes';
 import { RunControls } from './commands/run-controls';
 import { RunDecisions } from './commands/run-decisions';
 import { RunErasures } from './commands/run-erasures';
@@ -19,23 +18,18 @@ import { FeedReads } from './events/feed-reads';
 import { RunFeed } from './events/run-feed';
 import { Watches } from './events/watches';
 import { Files } from './files/files';
-import { FleetSurvey } from './reading/fleet-survey';
 import { LivingWorkers } from './reading/living-workers';
-import { MonthlySpend } from './reading/monthly-spend';
 import { RulePreviews } from './reading/rule-previews';
 import { RunJournals } from './reading/run-journals';
 import { RunListing } from './reading/run-listing';
 import { RunStatistics } from './reading/run-statistics';
-import { BacklogLimit } from './starting/backlog-limit';
-import { ForkSources } from './starting/fork-sources';
-import { PriceCheck } from './starting/price-check';
 import { RunStarter } from './starting/run-starter';
+import { StartLimits } from './starting/start-limits';
 
 const forMembers = [
   AgentPauses,
   RunFeed,
   Files,
-  FleetSurvey,
   Conversations,
   TurnPages,
   RunStarter,
@@ -44,7 +38,6 @@ const forMembers = [
   RunErasures,
   RunListing,
   RunStatistics,
-  MonthlySpend,
   RulePreviews,
   RunJournals,
   LeftOutTurns,
@@ -55,23 +48,14 @@ const forMembers = [
 @Module({
   imports: [
     AuditModule,
-    KeysModule,
     DatabaseModule,
     QueueModule,
     AgentsModule,
     RunStoreModule,
     TenancyModule,
+    TypeOrmModule.forFeature([FileEntity, WorkerEntity]),
   ],
-  providers: [
-    ...forMembers,
-    EventCursors,
-    FeedReads,
-    Watches,
-    BacklogLimit,
-    ForkSources,
-    PriceCheck,
-    RunChanges,
-  ],
+  providers: [...forMembers, EventCursors, FeedReads, Watches, StartLimits],
   exports: forMembers,
 })
 export class RunsModule {}

@@ -1,4 +1,3 @@
-export { Scheduler } from './scheduler';
 export { toPlanVersion } from './plan';
 export { Schedules } from './schedules';
 export { SchedulesModule } from './schedules.module';

@@ -1,9 +1,11 @@
 import { type Person, Refusal } from '@holdpoint/core';
 import { LOCK_HOLDER_TIMEOUT, ScheduleEntity, selectList } from '@holdpoint/database';
-import { type PreparedRun, RunStarter } from '@holdpoint/runs';
+import { Periodic } from '@holdpoint/queue';
+import { type NewRun, RunStore, type RunTransaction, SCHEDULE_IS_BUSY } from '@holdpoint/run-store';
+import { RunStarter } from '@holdpoint/runs';
 import { type Actor, can, personIn } from '@holdpoint/tenancy';
 import { Injectable, Logger } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import { DataSource } from 'typeorm';
 import { NIL } from 'uuid';
 import { tickAfter } from './timetable';
 
@@ -27,16 +29,14 @@ const claimStatement = (columns: string) => `
   FROM claimed s`;
 
 const LOCK_CLAIMED = `
-  SELECT now(), EXISTS (
-    SELECT FROM runs WHERE schedule_id = $1 AND finished_at IS NULL
-  ) AS "isBusy"
+  SELECT now(), ${SCHEDULE_IS_BUSY} AS "isBusy"
   FROM schedules WHERE id = $1 AND epoch = $2 AND ${LOCK_HOLDER_TIMEOUT} IS NOT NULL
   FOR NO KEY UPDATE SKIP LOCKED`;
 
 type Claimed = ScheduleEntity & { member: Person | null };
 
 type Verdict =
-  { kind: 'start'; run: PreparedRun } | { kind: 'skip' | 'refuse' | 'stop'; reason: string };
+  { kind: 'start'; run: NewRun } | { kind: 'skip' | 'refuse' | 'stop'; reason: string };
 
 const OUTCOMES = { start: 'STARTED', skip: 'SKIPPED', refuse: 'REFUSED', stop: 'REFUSED' } as const;
 const SKIP: Verdict = { kind: 'skip', reason: 'An earlier run had not finished.' };
@@ -50,10 +50,12 @@ export class Scheduler {
   constructor(
     private readonly database: DataSource,
     private readonly starter: RunStarter,
+    private readonly store: RunStore,
   ) {
     this.claim = claimStatement(selectList(database, ScheduleEntity, 's'));
   }
 
+  @Periodic({ name: 'sweep of schedules' })
   async take(until: AbortSignal): Promise<void> {
     while (!until.aborted) {
       const claimed = await this.database.query<Claimed[]>(this.claim);
@@ -65,8 +67,7 @@ export class Scheduler {
   private async tick(schedule: Claimed): Promise<void> {
     try {
       const verdict = await this.judge(schedule);
-      const run = await this.database.transaction((manager) => settle(manager, schedule, verdict));
-      if (run) this.starter.announce(run);
+      await this.store.transaction((transaction) => settle(transaction, schedule, verdict));
     } catch (err) {
       this.logger.warn({ scheduleId: schedule.id, err }, 'A tick failed, and will be tried again');
     }
@@ -80,7 +81,8 @@ export class Scheduler {
       return { kind: 'stop', reason: "Its member's role no longer allows starting runs." };
     }
     try {
-      return { kind: 'start', run: await this.starter.prepare(actor, schedule, id) };
+      const run = await this.starter.prepare(actor, schedule);
+      return { kind: 'start', run: { ...run, scheduleId: id } };
     } catch (error) {
       if (!(error instanceof Refusal) || error.code === 'UNAVAILABLE') throw error;
       return { kind: 'refuse', reason: error.message };
@@ -92,13 +94,14 @@ export class Scheduler {
  * The run and the move to the next tick are one commit, so a tick starts one run whatever crashes.
  * The next tick is the first after now, which folds all the missed ones into this.
  */
-async function settle(manager: EntityManager, schedule: Claimed, judged: Verdict) {
+async function settle(transaction: RunTransaction, schedule: Claimed, judged: Verdict) {
+  const { manager } = transaction;
   const { id, epoch, overlap } = schedule;
   const [locked] = await manager.query<{ now: Date; isBusy: boolean }[]>(LOCK_CLAIMED, [id, epoch]);
-  if (!locked) return undefined;
+  if (!locked) return;
   const verdict = judged.kind === 'start' && overlap === 'SKIP' && locked.isBusy ? SKIP : judged;
   const nextTickAt = verdict.kind === 'stop' ? null : tickAfter(schedule, locked.now);
-  const run = verdict.kind === 'start' ? await verdict.run.insert(manager) : undefined;
+  const [run] = verdict.kind === 'start' ? await transaction.insert(verdict.run) : [];
   await manager.update(ScheduleEntity, id, {
     status: nextTickAt ? 'ACTIVE' : 'STOPPED',
     nextTickAt,
@@ -108,5 +111,4 @@ async function settle(manager: EntityManager, schedule: Claimed, judged: Verdict
     lastReason: verdict.kind === 'start' ? null : verdict.reason,
     lastRunId: run?.id ?? schedule.lastRunId,
   });
-  return run;
 }

@@ -1,4 +1,5 @@
 import { DatabaseModule, ScheduleEntity } from '@holdpoint/database';
+import { RunStoreModule } from '@holdpoint/run-store';
 import { RunsModule } from '@holdpoint/runs';
 import { TenancyModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
@@ -7,8 +8,14 @@ import { Scheduler } from './scheduler';
 import { Schedules } from './schedules';
 
 @Module({
-  imports: [DatabaseModule, RunsModule, TenancyModule, TypeOrmModule.forFeature([ScheduleEntity])],
+  imports: [
+    DatabaseModule,
+    RunsModule,
+    RunStoreModule,
+    TenancyModule,
+    TypeOrmModule.forFeature([ScheduleEntity]),
+  ],
   providers: [Scheduler, Schedules],
-  exports: [Scheduler, Schedules],
+  exports: [Schedules],
 })
 export class SchedulesModule {}

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { Settings } from '@holdpoint/config';
 import { RunConsumer, RunQueue } from '@holdpoint/queue';
-import { Backlog, Claims } from '@holdpoint/execution';
-import { Shares } from '../../../libs/execution/src/shares';
-import { PICK_RUNS } from '../../../libs/run-store/src/statements/claim';
+import { Claims } from '@holdpoint/execution';
+import { Backlog } from '@holdpoint/run-store';
+import { PICK_RUNS, Shares } from '../../../libs/run-store/src/statements/claim';
 import { waitFor } from '../../support/wait-for';
 import { openWorkbench } from './workbench';
 
@@ -30,7 +30,7 @@ const CLAIM = `WITH RECURSIVE ${PICK_RUNS}
 let bench, claims, queue, consumer, held;
 
 const query = (text, values?) => bench.database.query(text, values);
-const release = () => bench.app.get(Backlog).release();
+const release = () => bench.app.get(Sweeps).enqueueDue();
 const jobsSent = async () => {
   await queue.sending;
   return (await queue.queue.getWaiting()).map(({ data }) => data);

@@ -1,4 +1,4 @@
-import { LackingRuns } from '@holdpoint/execution';
+import { RunStore } from '@holdpoint/run-store';
 import { Resumer } from '../../../apps/worker/src/agents/resumer';
 import { waitFor } from '../../support/wait-for';
 import { openWorkbench } from './workbench';
@@ -20,9 +20,9 @@ test('a suspended run resumes only when the sub-agents that it recorded are read
   const load = async ({ subAgents }) => ({
     kind: subAgents?.helper === 'broken' ? 'missing' : 'ready',
   });
-  const runs = bench.app.get(LackingRuns);
+  const runs = bench.app.get(RunStore);
   await new Resumer(runs, { load }).lookAgain();
 
-  await waitFor(async () => (await runs.groups()).length <= 1);
-  expect(await runs.groups()).toMatchObject([{ subAgents: { helper: 'broken' } }]);
+  await waitFor(async () => (await runs.findDependencyGroups()).length <= 1);
+  expect(await runs.findDependencyGroups()).toMatchObject([{ subAgents: { helper: 'broken' } }]);
 });

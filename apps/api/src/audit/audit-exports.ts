@@ -10,17 +10,12 @@ import {
 import { type CheckpointBody, Refusal } from '@holdpoint/core';
 import { ConversationEntity, type RunEntity } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
+import { findRunIdsInPeriod } from '@holdpoint/run-store';
 import { RunFeed } from '@holdpoint/runs';
 import { type Actor, authorize, turnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { NIL } from 'uuid';
 import { RunEvidence } from './run-evidence';
-
-const RUNS_OF_PERIOD = `
-  SELECT id, created_at AS "createdAt" FROM runs
-  WHERE organization_id = $1 AND (created_at, id) > ($2, $3) AND created_at < $4 AND parent_id IS NULL
-  ORDER BY created_at, id LIMIT 100`;
 
 /** Signed exports, line by line. Whatever is refused is refused before the first line. */
 @Injectable()
@@ -85,7 +80,7 @@ export class AuditExports {
 
   private async *contentOf(organizationId: string, period: Period): AsyncGenerator<ContentRecord> {
     const versions = new Set<string>();
-    for await (const id of this.runIds(organizationId, period)) {
+    for await (const id of findRunIdsInPeriod(this.database.manager, organizationId, period)) {
       yield* this.evidence.ofTree(organizationId, id, versions);
     }
     for (const version of versions) {
@@ -97,19 +92,6 @@ export class AuditExports {
       };
     }
     yield* this.log.export(this.database.manager, organizationId, period);
-  }
-
-  private async *runIds(organizationId: string, { since, until }: Period): AsyncGenerator<string> {
-    let last: { id: string; createdAt: Date } | undefined = { id: NIL, createdAt: since };
-    while (last) {
-      const parameters: unknown[] = [organizationId, last.createdAt, last.id, until];
-      const page = await this.database.query<{ id: string; createdAt: Date }[]>(
-        RUNS_OF_PERIOD,
-        parameters,
-      );
-      for (const { id } of page) yield id;
-      last = page.at(-1);
-    }
   }
 }
 

@@ -1,12 +1,12 @@
 import type { CheckpointRecord, ContentRecord } from '@holdpoint/audit';
-import { RunEntity } from '@holdpoint/database';
 import { Keyring, trustedKeys } from '@holdpoint/keys';
 import {
   type Checkpoint,
   CheckpointChain,
   contentOf,
+  findChildRuns,
   findFalseSignature,
-  loadCheckpoints,
+  findRun,
   parseBody,
 } from '@holdpoint/run-store';
 import { Injectable } from '@nestjs/common';
@@ -49,19 +49,16 @@ export class RunEvidence {
   /** In one snapshot, so that an erasure is seen whole or not at all. */
   private read(organizationId: string, id: string): Promise<Evidence> {
     return this.database.transaction('REPEATABLE READ', async (manager) => {
-      const run = await manager.findOneBy(RunEntity, { organizationId, id });
+      const run = await findRun(manager, { organizationId, id });
       if (!run) return { problem: 'it was deleted' };
-      const checkpoints = (await loadCheckpoints(manager, [run]))(run);
-      const chain = this.chain.verify(run, checkpoints);
+      const chain = await this.chain.load(manager, run);
+      const { checkpoints } = chain;
       if (chain.kind === 'altered' || chain.kind === 'unreadable') return chain;
       const forged = findFalseSignature(run, checkpoints, await trustedKeys(manager, this.keyring));
       if (forged) return { problem: `checkpoint ${forged.number} has a false signature` };
 
       // The record names a child whose row is gone, and the rows name those of an erased run.
-      const children = await manager.find(RunEntity, {
-        select: { id: true },
-        where: { organizationId, parentId: id },
-      });
+      const children = await findChildRuns(manager, { organizationId }, [id]);
       const entries = chain.kind === 'verified' ? chain.entries : [];
       const delegated = entries.flatMap((entry) =>
         entry.type === 'delegated' ? [entry.childId] : [],

@@ -1,4 +1,4 @@
-import { MonthlySpend } from '@holdpoint/runs';
+import { RunStatistics } from '@holdpoint/runs';
 import { type Actor, Organizations } from '@holdpoint/tenancy';
 import {
   Context,
@@ -55,7 +55,7 @@ class SetOrganizationLimitsPayload {
 export class LimitsResolver {
   constructor(
     private readonly organizations: Organizations,
-    private readonly spend: MonthlySpend,
+    private readonly statistics: RunStatistics,
   ) {}
 
   @ResolveField(() => OrganizationLimits)
@@ -67,14 +67,14 @@ export class LimitsResolver {
     description: 'What its model calls have cost in this calendar month, in UTC.',
   })
   async monthlyCostUsd(@Context('actor') actor: Actor): Promise<number> {
-    return (await this.spend.of(actor)).costUsd;
+    return (await this.statistics.monthlySpend(actor)).costUsd;
   }
 
   @ResolveField(() => Boolean, {
     description: 'Whether `monthlyCostUsd` leaves out calls on a backend with no price.',
   })
   async isMonthlyCostPartial(@Context('actor') actor: Actor): Promise<boolean> {
-    return (await this.spend.of(actor)).isPartial;
+    return (await this.statistics.monthlySpend(actor)).isPartial;
   }
 
   @Mutation(() => SetOrganizationLimitsPayload, {

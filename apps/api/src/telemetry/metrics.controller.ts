@@ -1,4 +1,4 @@
-import { FleetSurvey } from '@holdpoint/runs';
+import { LivingWorkers } from '@holdpoint/runs';
 import { fleetRegistry, METRICS_CONTENT_TYPE, processRegistry } from '@holdpoint/telemetry';
 import { Controller, Get, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
@@ -6,12 +6,12 @@ import { Requires } from '../access/requires';
 
 @Controller()
 export class MetricsController {
-  constructor(private readonly survey: FleetSurvey) {}
+  constructor(private readonly workers: LivingWorkers) {}
 
   @Get('metrics')
   @Requires('queue:manage', { acceptsMetricsToken: true })
   async metrics(@Res() reply: FastifyReply): Promise<void> {
-    const fleet = fleetRegistry(await this.survey.take());
+    const fleet = fleetRegistry(await this.workers.survey());
     const texts = await Promise.all([fleet.metrics(), processRegistry().metrics()]);
     await reply.type(METRICS_CONTENT_TYPE).send(texts.join('\n'));
   }

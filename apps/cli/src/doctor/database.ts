@@ -1,6 +1,6 @@
 import { ForeignDatabase, pendingMigrations, refuseForeignDatabase } from '@holdpoint/database';
-import { isWrongKey, type Keyring, WRONG_KEY } from '@holdpoint/keys';
-import { findDoubtedRestore } from '@holdpoint/run-store';
+import { type Keyring } from '@holdpoint/keys';
+import { findDoubtedRestore, isWrongKey, WRONG_KEY } from '@holdpoint/run-store';
 import { countLivingWorkers } from '@holdpoint/runs';
 import type { DataSource } from 'typeorm';
 import { withDatabase } from '../local/with-database';

@@ -1,5 +1,6 @@
 import { pause } from '@holdpoint/core';
-import { type LackingGroup, LackingRuns } from '@holdpoint/execution';
+import { Periodic } from '@holdpoint/queue';
+import { type DependencyGroup, RunStore } from '@holdpoint/run-store';
 import { Injectable, Logger } from '@nestjs/common';
 import { AgentLoader } from './agent-loader';
 
@@ -19,13 +20,14 @@ export class Resumer {
   private looks = new Map<string, Looks>();
 
   constructor(
-    private readonly runs: LackingRuns,
+    private readonly store: RunStore,
     private readonly agents: AgentLoader,
   ) {}
 
   /** Looks go one after another, but a slow one is left to finish by itself. */
+  @Periodic({ name: 'look for missing tools' })
   async lookAgain(): Promise<void> {
-    const groups = await this.runs.groups();
+    const groups = await this.store.findDependencyGroups();
     const before = this.looks;
     this.looks = new Map();
     for (const group of groups) {
@@ -38,7 +40,7 @@ export class Resumer {
   }
 
   /** A look may start an MCP server, so what has long been missing is looked for less often. */
-  private async look(group: LackingGroup, looks: Looks): Promise<void> {
+  private async look(group: DependencyGroup, looks: Looks): Promise<void> {
     const { agentVersion: version, organizationId, userId } = group;
     const backend = group.backend ?? undefined;
     const subAgents = group.subAgents ?? undefined;
@@ -51,7 +53,7 @@ export class Resumer {
         userId,
         subAgents,
       });
-      if (loaded?.kind === 'ready') await this.runs.resume(group);
+      if (loaded?.kind === 'ready') await this.store.resumeGroup(group);
     } catch (err) {
       this.logger.warn({ version, err }, 'Could not look for what suspended runs lack');
     }

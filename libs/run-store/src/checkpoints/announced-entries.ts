@@ -2,7 +2,6 @@ import { type ChainOwner, type Entry, fold, type RunState } from '@holdpoint/cor
 import { RunEntity } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource, IsNull } from 'typeorm';
-import { loadCheckpoints } from './checkpoint';
 import { CheckpointChain, type ErasedChain, type Unverified } from './checkpoint-chain';
 import { entriesIn } from './packing';
 
@@ -23,10 +22,9 @@ export class AnnouncedEntries {
 
   /** An entry, and the state just after it. Verified, because a webhook signs what it tells. */
   async read(run: RunEntity, place: { checkpoint: number; entry: number }): Promise<Announced> {
-    const checkpoints = (await loadCheckpoints(this.database.manager, [run]))(run);
-    const record = this.chain.verify(run, checkpoints);
+    const record = await this.chain.load(this.database.manager, run);
     if (record.kind !== 'verified') return record;
-    const fromThere = entriesIn(checkpoints.slice(place.checkpoint - 1));
+    const fromThere = entriesIn(record.checkpoints.slice(place.checkpoint - 1));
     const index = record.entries.length - fromThere.length + place.entry;
     const entry = record.entries[index];
     if (!entry) return { kind: 'altered', problem: `checkpoint ${place.checkpoint} is missing` };

@@ -18,7 +18,8 @@ import type { RunEntity } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
-import type { Checkpoint, NewCheckpoint } from './checkpoint';
+import type { EntityManager } from 'typeorm';
+import { type Checkpoint, loadCheckpoints, type NewCheckpoint } from './checkpoint';
 import { contentOf, pack, parseBody } from './packing';
 
 export type RunHead = Pick<
@@ -37,6 +38,8 @@ export interface ErasedChain {
   problem: string;
   erasure: Erased;
 }
+
+export type CheckedRecord = { kind: 'verified'; entries: Entry[] } | ErasedChain | Unverified;
 
 export function headOf(run: RunHead): Head {
   return { number: run.headNumber, hash: run.headHash };
@@ -70,11 +73,19 @@ export class CheckpointChain {
     };
   }
 
-  /** The run's entries, if its checkpoints are exactly those that its head vouches for. */
-  verify(
+  /** Loads a run's checkpoints and verifies them. Whatever acts on a run's history starts here. */
+  async load(
+    manager: EntityManager,
     run: RunHead,
-    checkpoints: Checkpoint[],
-  ): { kind: 'verified'; entries: Entry[] } | ErasedChain | Unverified {
+    through = run.headNumber,
+  ): Promise<CheckedRecord & { checkpoints: Checkpoint[] }> {
+    const span = { id: run.id, headNumber: through };
+    const checkpoints = (await loadCheckpoints(manager, [span]))(span);
+    return { ...this.verify(run, checkpoints), checkpoints };
+  }
+
+  /** The run's entries, if its checkpoints are exactly those that its head vouches for. */
+  verify(run: RunHead, checkpoints: Checkpoint[]): CheckedRecord {
     const tag = this.keyring.checkTag(headStatement(run, headOf(run)), run.headTag);
     if (tag === 'forged') return altered('its head was changed');
     if (tag === 'unknown_key') {

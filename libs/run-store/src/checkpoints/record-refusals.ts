@@ -21,3 +21,7 @@ export class UnreadableRecord extends Refusal {
     super('CONFLICT', "The run's record does not verify, so its events cannot be read.");
   }
 }
+
+export function isAltered(error: unknown): error is UnverifiedRecord {
+  return error instanceof UnverifiedRecord && error.record.kind === 'altered';
+}

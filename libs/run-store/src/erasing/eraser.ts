@@ -1,5 +1,6 @@
 import { type ChainOwner, type Erased, isFinished, type RunState } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
+import { Keyring } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { LockedRun } from '../locked-run';
@@ -21,7 +22,7 @@ const MARK_COPIES = `
 const MARK = 'UPDATE runs SET is_to_be_erased = true WHERE id = $1';
 
 /** A sub-agent is decided and cancelled through the runs above it, so it needs their records. */
-export const HAS_LIVE_SUB_AGENT = `EXISTS (
+const HAS_LIVE_SUB_AGENT = `EXISTS (
   SELECT FROM runs live
   WHERE live.root_id = coalesce(runs.root_id, runs.id) AND live.finished_at IS NULL)`;
 
@@ -30,6 +31,26 @@ const FIND_COPIES = `
   FROM runs WHERE id IN (${COPIES})`;
 
 const IS_NEEDED_BY_SUB_AGENT = `SELECT FROM runs WHERE id = $1 AND ${HAS_LIVE_SUB_AGENT}`;
+
+const BATCH = 100;
+
+/** A run under a key that this worker lacks is left to another, and must not fill the batch. */
+const IS_READABLE = `encode(substring(head_tag FOR 4), 'hex') = ANY($1)`;
+
+const CAN_BE_ERASED = `${IS_READABLE} AND NOT ${HAS_LIVE_SUB_AGENT}`;
+
+/** Both halves read partial indexes. Each organization has its own batch, so none waits for another. */
+const FIND_DUE = `
+  (SELECT id, organization_id AS "organizationId", 'deferred' AS cause FROM runs
+    WHERE is_to_be_erased AND finished_at IS NOT NULL AND ${CAN_BE_ERASED} LIMIT ${BATCH})
+  UNION ALL
+  SELECT old.id, o.id, 'retention' FROM organizations o, LATERAL (
+    SELECT id FROM runs
+    WHERE organization_id = o.id AND erased_at IS NULL AND parent_id IS NULL
+      AND finished_at < now() - o.retention_days * interval '24 hours' AND ${CAN_BE_ERASED}
+    ORDER BY finished_at LIMIT ${BATCH}
+  ) old
+  WHERE o.retention_days IS NOT NULL`;
 
 type Grounds = Pick<Erased, 'by' | 'cause'>;
 type Target = ChainOwner & Partial<Pick<RunEntity, 'forkedFrom'>>;
@@ -60,8 +81,14 @@ export class Erasure {
 export class Eraser {
   constructor(
     private readonly database: DataSource,
-    private readonly locks: RunStore,
+    private readonly keyring: Keyring,
+    private readonly store: RunStore,
   ) {}
+
+  /** Runs past their retention period, and those that an erasure put off. */
+  findDue(): Promise<(ChainOwner & Pick<Erased, 'cause'>)[]> {
+    return this.database.query(FIND_DUE, [this.keyring.keyIds]);
+  }
 
   /**
    * Erases a run with its children and forks, one transaction for each. The copies go first, so an
@@ -78,7 +105,10 @@ export class Eraser {
       if (copy.finishedAt) await this.erase(copy, erasure);
       else if (!erasure.has(copy)) erasure.count(copy, 'deferred');
     }
-    const outcome = await this.locks.with(run, (locked) => eraseOne(locked, erasure));
+    const outcome = await this.store.transaction(async (transaction) => {
+      const locked = await transaction.lock(run);
+      return locked && eraseOne(locked, erasure);
+    });
     if (outcome) erasure.count(run, outcome);
   }
 }

@@ -1,15 +1,15 @@
 import {
-  toIdentities,
   isStorable,
   type JsonObject,
   LIMITS,
+  type Person,
   principalsOf,
   Refusal,
   refuseLargerThan,
   type RunStatus,
+  toIdentities,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import type { Actor } from '@holdpoint/tenancy';
 import { In, type SelectQueryBuilder } from 'typeorm';
 
 export interface RunFilter {
@@ -34,7 +34,7 @@ const AWAITS = `run.status = 'AWAITING_APPROVAL' AND EXISTS (
 /** Follows from `AWAITS`, in a form that an index can answer. */
 const MENTIONS = 'run.awaiting @> ANY(CAST(:mentions AS jsonb[]))';
 
-export function narrow(runs: Runs, actor: Actor, filter: RunFilter): void {
+export function applyFilter(runs: Runs, viewer: Person, filter: RunFilter): void {
   const { status, agentName, conversationId, context, createdAfter, createdBefore } = filter;
   if (!isStorable([agentName ?? null, context ?? null])) {
     throw new Refusal('INVALID', 'A filter cannot contain NUL or half of a surrogate pair.');
@@ -46,7 +46,7 @@ export function narrow(runs: Runs, actor: Actor, filter: RunFilter): void {
   if (createdAfter) runs.andWhere('run.createdAt > :createdAfter', { createdAfter });
   if (createdBefore) runs.andWhere('run.createdAt < :createdBefore', { createdBefore });
   if (context) narrowToContext(runs, context);
-  if (filter.awaitingMe) narrowToDecidable(runs, actor);
+  if (filter.awaitingMe) narrowToDecidable(runs, viewer);
 }
 
 function narrowToContext(runs: Runs, values: JsonObject): void {
@@ -55,7 +55,7 @@ function narrowToContext(runs: Runs, values: JsonObject): void {
   if (Object.keys(values).length > 0) runs.andWhere('run.context @> :context', { context });
 }
 
-function narrowToDecidable(runs: Runs, { user }: Actor): void {
+function narrowToDecidable(runs: Runs, user: Person): void {
   const principals = principalsOf(user);
   const mentions = principals.map((name) => JSON.stringify([{ principals: [name] }]));
   runs

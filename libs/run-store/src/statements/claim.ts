@@ -1,8 +1,19 @@
+import type { Rule } from '@holdpoint/core';
+import { prepared } from '@holdpoint/database';
+import type { RunNotice } from '@holdpoint/queue';
+import type { EntityManager } from 'typeorm';
+import { NIL } from 'uuid';
+import { type Checkpoint, CHECKPOINT_SELECT } from '../checkpoints/checkpoint';
+import type { RunHead } from '../checkpoints/checkpoint-chain';
+import type { Lease } from './leases';
+import { type ClaimedPolicy, POLICY_COLUMNS } from './policy';
+import { changeStatus, NOTICE_COLUMNS } from './status';
+
 /**
  * Each organization that has a due run, in the order of their ids, with its limit and the time of
  * its oldest. It steps through the index from one to the next, so a backlog's size costs nothing.
  */
-export const WAITING_ORGANIZATIONS = `
+const WAITING_ORGANIZATIONS = `
   heads AS (
     (SELECT organization_id, due_at FROM runs WHERE due_at IS NOT NULL
       ORDER BY organization_id, due_at LIMIT 1)
@@ -20,7 +31,7 @@ export const WAITING_ORGANIZATIONS = `
   )`;
 
 /** The due runs of the row `o` of `waiting`, oldest first. */
-export const dueRuns = (condition = 'true') => `
+const dueRuns = (condition = 'true') => `
   SELECT id, due_at FROM runs
   WHERE organization_id = o.id AND due_at BETWEEN o.since AND now() AND ${condition}
   ORDER BY due_at`;
@@ -60,3 +71,74 @@ export const PICK_RUNS = `
     ) run
   ),
   picked AS (SELECT id FROM fair UNION ALL SELECT id FROM spare LIMIT $1)`;
+
+export interface ClaimedRun extends RunHead, RunNotice, ClaimedPolicy, Lease {
+  crashCount: number;
+  traceparent: string | null;
+  /** Whether its organization has a limit on concurrent runs. */
+  isLimited: boolean;
+  organizationRules: Rule[] | null;
+}
+
+export type ClaimedRow = ClaimedRun & { claimedAt: Date } & Checkpoint;
+
+const LEASE_PICKED = changeStatus({
+  from: ['PENDING'],
+  to: 'RUNNING',
+  set: 'epoch = epoch + 1, worker_id = $5, due_at = NULL, started_at = coalesce(started_at, now())',
+  where: 'r.id = ANY(ARRAY(SELECT id FROM picked))',
+  returning: `${NOTICE_COLUMNS}, epoch, crash_count AS "crashCount", traceparent,
+    head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag", ${POLICY_COLUMNS},
+    organization_id IN (SELECT id FROM waiting WHERE max_runs IS NOT NULL) AS "isLimited"`,
+});
+
+/** One row for each checkpoint of each run that was claimed. */
+export const CLAIM = prepared<ClaimedRow>(`
+  WITH RECURSIVE ${PICK_RUNS},
+  claimed AS (${LEASE_PICKED})
+  SELECT claimed.*, ${CHECKPOINT_SELECT}, claimed.id AS "runId", now() AS "claimedAt",
+    (SELECT rules FROM organizations WHERE id = claimed."organizationId" AND c.number = 1)
+      AS "organizationRules"
+  FROM claimed LEFT JOIN checkpoints c ON c.run_id = claimed.id`);
+
+/** Counts no further than $1, and leaves out what an organization's limit holds back. */
+const COUNT_CLAIMABLE = `
+  WITH RECURSIVE ${WAITING_ORGANIZATIONS}
+  SELECT count(*)::integer FROM (
+    SELECT FROM waiting o, LATERAL (
+      SELECT FROM (${dueRuns()} LIMIT $1) due
+      LIMIT CASE WHEN max_runs IS NOT NULL THEN free_slots(o.id, max_runs) END
+    ) claimable
+    LIMIT $1
+  ) counted`;
+
+export async function countClaimable(manager: EntityManager, most: number): Promise<number> {
+  const [{ count }] = await manager.query<[{ count: number }]>(COUNT_CLAIMABLE, [most]);
+  return count;
+}
+
+/** How one worker's slots are shared among organizations, and whose turn came last. */
+export class Shares {
+  private readonly held = new Map<string, number>();
+  private lastServed: string = NIL;
+
+  /** As `PICK_RUNS` takes them. */
+  parameters(): [organizationIds: string[], held: number[], lastServed: string] {
+    return [[...this.held.keys()], [...this.held.values()], this.lastServed];
+  }
+
+  /** Takes the organization of each run of one claim. */
+  add(organizationIds: string[]): void {
+    for (const id of organizationIds) this.held.set(id, (this.held.get(id) ?? 0) + 1);
+    // Turns go up the ids, and then start again from the lowest.
+    const sorted = organizationIds.toSorted();
+    const last = sorted.findLast((id) => id <= this.lastServed) ?? sorted.at(-1);
+    this.lastServed = last ?? this.lastServed;
+  }
+
+  remove(organizationId: string): void {
+    const left = (this.held.get(organizationId) ?? 0) - 1;
+    if (left > 0) this.held.set(organizationId, left);
+    else this.held.delete(organizationId);
+  }
+}

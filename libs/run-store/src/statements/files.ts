@@ -1,4 +1,5 @@
 import { type Attachment, attachmentsOf, Refusal, type Started } from '@holdpoint/core';
+import { FileContentEntity } from '@holdpoint/database';
 import { createHash } from 'node:crypto';
 import type { DataSource, EntityManager } from 'typeorm';
 
@@ -61,11 +62,7 @@ export async function readContent(
   organizationId: string,
   { sha256 }: Attachment,
 ): Promise<Buffer | undefined> {
-  const [row] = await database.query<{ bytes: Buffer }[]>(
-    'SELECT bytes FROM file_contents WHERE organization_id = $1 AND sha256 = $2',
-    [organizationId, sha256],
-  );
-  return row?.bytes;
+  return (await database.manager.findOneBy(FileContentEntity, { organizationId, sha256 }))?.bytes;
 }
 
 export function sha256Of(bytes: Buffer): string {

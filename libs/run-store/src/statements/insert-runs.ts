@@ -1,14 +1,6 @@
 import type { Started } from '@holdpoint/core';
-import {
-  Batcher,
-  type Prepared,
-  prepared,
-  rowSet,
-  RunEntity,
-  selectList,
-} from '@holdpoint/database';
-import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import { prepared, rowSet, type RunEntity } from '@holdpoint/database';
+import type { EntityManager } from 'typeorm';
 import {
   CHECKPOINT_INSERT,
   NEW_CHECKPOINT_COLUMNS,
@@ -77,33 +69,15 @@ const insertStatement = (returning: string) => `
   )
   SELECT ${returning} FROM r`;
 
-/** Creates runs. The answer is undefined for one whose idempotency key was taken. */
-@Injectable()
-export class RunInserts {
-  private readonly statement: Prepared<RunEntity>;
-  private readonly batcher: Batcher<NewRun, RunEntity | undefined>;
-
-  constructor(private readonly database: DataSource) {
-    this.statement = prepared(insertStatement(selectList(database, RunEntity, 'r')));
-    this.batcher = new Batcher((runs) => this.insert(database.manager, runs));
-  }
-
-  /** In one commit with the other runs that start just now, unless its files could fail them all. */
-  async inGroup(run: NewRun): Promise<RunEntity | undefined> {
-    if (!run.start.files) return this.batcher.add(run);
-    return this.database.transaction((manager) => this.insertOne(manager, run));
-  }
-
-  async insertOne(manager: EntityManager, run: NewRun): Promise<RunEntity | undefined> {
-    return (await this.insert(manager, [run]))[0];
-  }
-
-  async insert(manager: EntityManager, runs: NewRun[]): Promise<(RunEntity | undefined)[]> {
-    const rows = await this.statement(manager, NEW_RUNS.parameters(runs));
+/** The one statement that creates runs. It answers undefined for one whose idempotency key was taken. */
+export function runInserter(returning: string) {
+  const insert = prepared<RunEntity>(insertStatement(returning));
+  return async (manager: EntityManager, runs: NewRun[]): Promise<(RunEntity | undefined)[]> => {
+    const rows = await insert(manager, NEW_RUNS.parameters(runs));
     const byId = new Map(rows.map((row) => [row.id, row]));
     for (const { checkpoint, start } of runs) {
       if (byId.has(checkpoint.runId)) await linkFiles(manager, checkpoint.runId, start);
     }
     return runs.map(({ checkpoint }) => byId.get(checkpoint.runId));
-  }
+  };
 }

@@ -1,5 +1,121 @@
+import { LIMITS } from '@holdpoint/core';
+import type { RunEntity, WorkerEntity } from '@holdpoint/database';
+import { type EntityManager, type FindOptionsWhere, Raw } from 'typeorm';
+import { requeue } from './status';
+
+/** A worker's right to one run. It ends when the run's epoch rises. */
+export type Lease = Pick<RunEntity, 'id' | 'epoch'>;
+
 export const IS_ALIVE = `beat_at > now() - lease_ms * interval '1 millisecond'`;
 
+export const LIVING_WORKERS: FindOptionsWhere<WorkerEntity> = { lastBeatAt: Raw(() => IS_ALIVE) };
+
 /** Silent for too short a time for an outage to have cost any other worker its lease. */
-export const isInContact = (worker: string) =>
+const isInContact = (worker: string) =>
   `${worker}.beat_at > now() - ${worker}.lease_ms * interval '0.6 millisecond'`;
+
+/** Answers with the places, from 1, of the named claims that no longer stand. */
+const BEAT = `
+  WITH beat AS (
+    INSERT INTO workers (id, lease_ms, beat_at, in_contact_since, run_ids, lacking_versions, capacity)
+    VALUES ($1, $2, now(), now(), $3, $5, $6)
+    ON CONFLICT (id) DO UPDATE SET
+      beat_at = now(), run_ids = $3, lacking_versions = $5,
+      in_contact_since =
+        CASE WHEN ${isInContact('workers')} THEN workers.in_contact_since ELSE now() END
+  )
+  SELECT held.place::integer
+  FROM unnest($3::uuid[], $4::integer[]) WITH ORDINALITY AS held (id, epoch, place)
+  WHERE NOT EXISTS (SELECT FROM runs r WHERE r.id = held.id AND r.epoch = held.epoch)`;
+
+const RENEW = `
+  WITH renewed AS (
+    UPDATE runs SET updated_at = now() WHERE id = $1 AND epoch = $2 AND status = 'RUNNING'
+    RETURNING id
+  )
+  SELECT FROM renewed`;
+
+export const HAND_BACK = requeue({
+  from: ['RUNNING'],
+  set: 'due_at = now() + $3::interval',
+  where: 'id = $1 AND epoch = $2',
+});
+
+/** After this many lost workers, a run has one try left. */
+export const CRASHES_BEFORE_LAST_TRY = LIMITS.crashes - 1;
+
+/** A try ends with its claim, or when a finished step or call clears the count. */
+const isOnLastTry = (run: string) =>
+  `${run}.last_try_epoch = ${run}.epoch AND ${run}.crash_count = ${CRASHES_BEFORE_LAST_TRY}`;
+
+const BEGIN_LAST_TRY = `
+  WITH begun AS (
+    UPDATE runs r SET last_try_epoch = epoch
+    WHERE id = $1 AND epoch = $2 AND NOT EXISTS (
+      SELECT FROM runs other
+      WHERE other.worker_id = r.worker_id AND other.id <> r.id AND ${isOnLastTry('other')}
+    )
+    RETURNING id
+  )
+  SELECT FROM begun`;
+
+/**
+ * `updated_at` is checked again on the locked row, so a write that lands meanwhile keeps its run.
+ * A run that lost a worker before waits a growing random time, which parts a run that kills its
+ * workers from its neighbours. The last loss counts only against a run that was on its last try.
+ */
+export const FREE_ABANDONED = `
+  WITH abandoned AS (
+    SELECT r.id,
+      CASE WHEN r.crash_count < ${CRASHES_BEFORE_LAST_TRY} OR ${isOnLastTry('r')} THEN 1
+        ELSE 0 END AS blame,
+      CASE WHEN r.crash_count = 0 OR ${isOnLastTry('r')} THEN 0
+        ELSE random() * 2 ^ least(r.crash_count + 1, 4) END * interval '1 second' AS delay
+    FROM runs r
+    JOIN workers me ON me.id = $1 AND ${isInContact('me')}
+    LEFT JOIN workers owner ON owner.id = r.worker_id
+    WHERE r.worker_id IS NOT NULL
+      AND greatest(r.updated_at, me.in_contact_since)
+        < now() - coalesce(owner.lease_ms, me.lease_ms) * interval '1 millisecond'
+      AND r.id NOT IN (SELECT unnest(run_ids) FROM workers WHERE ${IS_ALIVE})
+    FOR NO KEY UPDATE OF r SKIP LOCKED
+  ),
+  freed AS (${requeue({
+    from: ['RUNNING'],
+    set: 'epoch = epoch + 1, crash_count = crash_count + blame, due_at = now() + delay',
+    using: 'abandoned',
+    where: 'r.id = abandoned.id',
+  })}),
+  forgotten AS (
+    DELETE FROM workers WHERE id IN (
+      SELECT id FROM workers WHERE beat_at < now() - interval '1 day' FOR UPDATE SKIP LOCKED
+    )
+  )
+  SELECT * FROM freed`;
+
+/** Records that a worker is alive and holds these leases. Returns those that it has lost. */
+export async function recordHeartbeat<Held extends Lease>(
+  manager: EntityManager,
+  worker: { id: string; leaseMs: number; capacity: number; lackingVersions: string[] },
+  leases: Held[],
+): Promise<Held[]> {
+  const lost = await manager.query<{ place: number }[]>(BEAT, [
+    worker.id,
+    worker.leaseMs,
+    leases.map(({ id }) => id),
+    leases.map(({ epoch }) => epoch),
+    worker.lackingVersions,
+    worker.capacity,
+  ]);
+  return lost.flatMap(({ place }) => leases[place - 1] ?? []);
+}
+
+/** False if the lease was lost. */
+export async function renewLease(manager: EntityManager, { id, epoch }: Lease): Promise<boolean> {
+  return (await manager.query<unknown[]>(RENEW, [id, epoch])).length > 0;
+}
+
+/** False while another run of the same worker is on its last try. */
+export async function beginLastTry(manager: EntityManager, { id, epoch }: Lease): Promise<boolean> {
+  return (await manager.query<unknown[]>(BEGIN_LAST_TRY, [id, epoch])).length > 0;
+}

@@ -1,5 +1,6 @@
 import { anyLength, prepared } from '@holdpoint/database';
 import type { DataSource, EntityManager } from 'typeorm';
+import { requeue } from './status';
 
 const FIND_RESTORED = prepared<{ id: string; restoredAt: Date | null }>(`
   SELECT r.id, restored_at(r.id) AS "restoredAt" FROM runs r
@@ -19,10 +20,10 @@ const LIFT = `
   SELECT noticed_at AS "noticedAt" FROM lifted`;
 
 /** A worker withdraws the holds that asked about the restore alone, and leaves any others open. */
-const SEND_DOUBTS_TO_CLAIM = `
-  UPDATE runs SET status = 'PENDING', awaiting = NULL, expires_at = NULL,
-    open_holds = NULL, calls_in_doubt = NULL, due_at = now()
-  WHERE status = 'AWAITING_APPROVAL' AND calls_in_doubt > 0`;
+const REQUEUE_DOUBTS = requeue({
+  from: ['AWAITING_APPROVAL'],
+  where: `status = 'AWAITING_APPROVAL' AND calls_in_doubt > 0`,
+});
 
 /** By run, in milliseconds since 1970. Only the runs that a restore affects are listed. */
 export async function findRestoreTimes(manager: EntityManager, runIds: string[]) {
@@ -48,6 +49,6 @@ export async function liftRestore(database: DataSource): Promise<Date | undefine
   await database.query('SELECT notice_restore()');
   const [lifted] = await database.query<{ noticedAt: Date }[]>(LIFT);
   // In a transaction of its own, so that it sees every hold that was made before the lift.
-  await database.query(SEND_DOUBTS_TO_CLAIM);
+  await database.query(REQUEUE_DOUBTS);
   return lifted?.noticedAt;
 }

@@ -1,4 +1,5 @@
 import { type Entry, isUnpriced } from '@holdpoint/core';
+import type { EntityManager } from 'typeorm';
 
 /** A price is any number that an agent's author wrote, and a sum must stay finite. */
 const DEAREST_WRITE_USD = 1e9;
@@ -29,11 +30,16 @@ export const RECORD_SPEND = `
 export const spendThisMonth = (organizationId: string) =>
   ofThisMonth('coalesce(sum(cost_usd), 0)::float8', organizationId);
 
-export const isPartialThisMonth = (organizationId: string) =>
-  ofThisMonth('coalesce(bool_or(is_partial), false)', organizationId);
-
 const ofThisMonth = (figure: string, organizationId: string) => `(
   SELECT ${figure}
   FROM (TABLE monthly_spend UNION ALL TABLE new_spend) spend
   WHERE spend.organization_id = ${organizationId} AND spend.month = ${THIS_MONTH}
 )`;
+
+const READ_SPEND = `
+  SELECT ${spendThisMonth('$1')} AS "costUsd",
+    ${ofThisMonth('coalesce(bool_or(is_partial), false)', '$1')} AS "isPartial"`;
+
+export async function readMonthlySpend(manager: EntityManager, organizationId: string) {
+  return (await manager.query<[Spend]>(READ_SPEND, [organizationId]))[0];
+}

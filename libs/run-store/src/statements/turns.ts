@@ -1,4 +1,8 @@
-import type { EntityManager } from 'typeorm';
+import { LOCK_HOLDER_TIMEOUT, RunEntity } from '@holdpoint/database';
+import type { RunNotice } from '@holdpoint/queue';
+import { type EntityManager, IsNull } from 'typeorm';
+import type { RunScope } from '../queries/find-runs';
+import { NOTICE_COLUMNS } from './status';
 
 /** A message that is being cancelled is waited for, and then passed over for the one behind it. */
 const START_NEXT = `
@@ -18,11 +22,79 @@ const START_NEXT = `
         SELECT FROM runs later WHERE later.conversation_id = r.conversation_id AND later.turn > r.turn
       )
     FROM next WHERE r.id = next.id
-    RETURNING r.id
+    RETURNING ${NOTICE_COLUMNS}
   )
   SELECT * FROM started`;
 
-/** If this locked run has just finished, makes the first message that waits behind it due, and says so. */
-export async function startNextWaiting(manager: EntityManager, runId: string): Promise<boolean> {
-  return (await manager.query<unknown[]>(START_NEXT, [runId])).length > 0;
+const FIND_ACTIVE = `
+  SELECT id, status, (
+    SELECT count(*)::integer FROM runs WHERE conversation_id = $1 AND is_waiting AND finished_at IS NULL
+  ) AS waiting
+  FROM runs
+  WHERE conversation_id = $1 AND finished_at IS NULL AND parent_id IS NULL AND NOT is_waiting`;
+
+const FOLLOW = `
+  WITH followed AS (
+    UPDATE runs SET is_followed = true
+    WHERE id = $1 AND finished_at IS NULL AND ${LOCK_HOLDER_TIMEOUT} IS NOT NULL
+    RETURNING id
+  )
+  SELECT FROM followed`;
+
+const LOCK_TURNS = `
+  SELECT erased_at FROM runs WHERE conversation_id = $1 AND turn <= $2 ORDER BY turn FOR SHARE`;
+
+const COUNT_ON_OTHER_BACKENDS = `
+  SELECT r.id, count(*)::integer AS count
+  FROM runs r
+  JOIN runs earlier ON earlier.conversation_id = r.conversation_id AND earlier.turn < r.turn
+  WHERE r.id = ANY($1) AND r.organization_id = $2 AND earlier.backend IS DISTINCT FROM r.backend
+  GROUP BY r.id`;
+
+/** If this locked run has just finished, makes the first message that waits behind it due. */
+export function startNextTurn(manager: EntityManager, runId: string): Promise<RunNotice[]> {
+  return manager.query(START_NEXT, [runId]);
+}
+
+/** The run that is under way in a conversation, and how many messages wait behind it. */
+export async function findActiveTurn(manager: EntityManager, conversationId: string) {
+  type Active = Pick<RunEntity, 'id' | 'status'> & { waiting: number };
+  return (await manager.query<Active[]>(FIND_ACTIVE, [conversationId]))[0];
+}
+
+/** Locks a run, and notes that a message waits behind it. False if it has finished meanwhile. */
+export async function markFollowed(manager: EntityManager, runId: string): Promise<boolean> {
+  return (await manager.query<unknown[]>(FOLLOW, [runId])).length > 0;
+}
+
+/** Of the turns up to this one. No other can be erased until the transaction ends. */
+export async function countErasedTurns(
+  manager: EntityManager,
+  { conversationId, turn }: Pick<RunEntity, 'conversationId' | 'turn'>,
+): Promise<number> {
+  const turns = await manager.query<{ erased_at: Date | null }[]>(LOCK_TURNS, [
+    conversationId,
+    turn,
+  ]);
+  return turns.filter((each) => each.erased_at).length;
+}
+
+/** For each of the runs that has any: its earlier turns that ran on another backend. */
+export function countTurnsOnOtherBackends(
+  manager: EntityManager,
+  organizationId: string,
+  runIds: string[],
+): Promise<{ id: string; count: number }[]> {
+  return manager.query(COUNT_ON_OTHER_BACKENDS, [runIds, organizationId]);
+}
+
+/** In order. A turn matches if it is within any of the scopes. */
+export function findTurns(manager: EntityManager, scopes: RunScope[]): Promise<RunEntity[]> {
+  const where = scopes.map((scope) => ({ ...scope, parentId: IsNull() }));
+  return manager.find(RunEntity, { where, order: { turn: 'ASC' } });
+}
+
+export function findLastTurn(manager: EntityManager, scope: RunScope): Promise<RunEntity | null> {
+  const where = { ...scope, parentId: IsNull() };
+  return manager.findOne(RunEntity, { where, order: { turn: 'DESC' } });
 }

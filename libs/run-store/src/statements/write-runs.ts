@@ -1,7 +1,6 @@
 import {
   type Announcement,
   announcementsIn,
-  canTransition,
   type Entry,
   type Failure,
   type HoldSummary,
@@ -15,14 +14,15 @@ import {
   type Usage,
 } from '@holdpoint/core';
 import { anyLength, prepared, rowSet } from '@holdpoint/database';
+import type { RunNotice } from '@holdpoint/queue';
 import type { EntityManager } from 'typeorm';
 import {
   CHECKPOINT_INSERT,
   NEW_CHECKPOINT_COLUMNS,
   type NewCheckpoint,
 } from '../checkpoints/checkpoint';
-import { ANNOUNCE_WRITES } from './outbox';
 import { RECORD_SPEND, type Spend, spendIn } from './spend';
+import { checkTransition, NOTICE_COLUMNS } from './status';
 
 /** One checkpoint, and what it makes of the run's row. */
 export interface RunWrite {
@@ -48,7 +48,7 @@ export interface RunWrite {
 
 const CLEARS_CRASHES = new Set<Entry['type']>(['step', 'result', 'retried']);
 
-export function runWrite(
+export function toRunWrite(
   change: Pick<RunWrite, 'checkpoint' | 'expected' | 'status'> &
     Partial<Pick<RunWrite, 'delayMs' | 'policyVersion'>>,
   entries: Entry[],
@@ -57,9 +57,7 @@ export function runWrite(
   const { steps, usage, ending } = state;
   const holds = holdSummary(state);
   const { checkpoint, expected, policyVersion, status, delayMs = 0 } = change;
-  if (status !== expected.status && !canTransition(expected.status, status)) {
-    throw new Error(`A run cannot go from ${expected.status} to ${status}`);
-  }
+  if (status !== expected.status) checkTransition(expected.status, status);
   return {
     checkpoint,
     expected,
@@ -105,6 +103,16 @@ const WRITES = rowSet<RunWrite>('writes', {
   announcements: ['jsonb', ({ announcements }) => JSON.stringify(announcements)],
   clears_crashes: ['boolean', ({ clearsCrashes }) => clearsCrashes],
 });
+
+/** Part of the write statement: a delivery for each announcement and webhook that wants it. */
+const ANNOUNCE_WRITES = `
+  INSERT INTO webhook_deliveries (webhook_id, run_id, checkpoint, entry, event)
+  SELECT h.id, w.run_id, w.number, a.entry, a.event
+  FROM moved
+  JOIN w ON w.hash = moved."headHash"
+  JOIN webhooks h ON h.organization_id = moved."organizationId"
+  JOIN jsonb_to_recordset(w.announcements) AS a (entry integer, event text) ON a.event = ANY(h.events)
+  RETURNING run_id, webhook_id`;
 
 /** Skips a run that another transaction has locked, so that it holds up nobody else's write. */
 const writeStatement = (returning: string, condition: string) => `
@@ -161,3 +169,12 @@ export function runWriter<Row extends { id: string; organizationId: string; head
     });
   };
 }
+
+/** For the group commit, which locks no tree and so passes over any write that needs such a lock. */
+export const writeGroup = runWriter<RunNotice & { headHash: Buffer; policyVersion: number }>(
+  `${NOTICE_COLUMNS}, r.head_hash AS "headHash", policy_version(r.organization_id) AS "policyVersion"`,
+  // A followed run ends under its lock, in the transaction that starts the message behind it.
+  `NOT (w.finishes AND r.is_followed)
+    AND (w.policy_version IS NULL
+      OR try_lock_policy(r.organization_id, w.policy_version, r.conversation_id))`,
+);

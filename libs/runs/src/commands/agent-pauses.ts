@@ -1,8 +1,8 @@
 import { AgentCatalogue } from '@holdpoint/agents';
 import { AuditLog, type Change } from '@holdpoint/audit';
 import { isStorable, Refusal } from '@holdpoint/core';
-import { AgentEntity, AgentPauseEntity, RunEntity } from '@holdpoint/database';
-import { POLICY_READING_MS } from '@holdpoint/run-store';
+import { AgentEntity, AgentPauseEntity } from '@holdpoint/database';
+import { isAgentAtWork, POLICY_READING_MS } from '@holdpoint/run-store';
 import { type Actor, authorize, OrganizationEditor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -105,17 +105,13 @@ export class AgentPauses {
   private async isKnown(organizationId: string | null, agentName: string): Promise<boolean> {
     if (!isStorable(agentName)) return false;
     const { manager } = this.database;
-    const unfinished = { ...(organizationId && { organizationId }), finishedAt: IsNull() };
     const isOffered = organizationId
       ? (await this.catalogue.findForRun(organizationId, agentName)) !== undefined
       : await manager.existsBy(AgentEntity, { name: agentName });
     return (
       isOffered ||
       (await manager.existsBy(AgentPauseEntity, toWhere({ organizationId, agentName }))) ||
-      manager.existsBy(RunEntity, [
-        { ...unfinished, agentName },
-        { ...unfinished, rootAgentName: agentName },
-      ])
+      isAgentAtWork(manager, organizationId, agentName)
     );
   }
 }

@@ -9,38 +9,46 @@ import {
   type Person,
   Refusal,
   type RunTree,
-  type Started,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import type { LockedRun } from '@holdpoint/run-store';
+import { type LockedRun, RunStore, type RunTransaction } from '@holdpoint/run-store';
 import type { Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { lockConversation } from '../starting/lock-conversation';
-import { PriceCheck } from '../starting/price-check';
-import { RunChanges } from './run-changes';
+import { lockConversation } from '../starting/next-turn';
+import { StartLimits } from '../starting/start-limits';
+import { lockForActor } from './run-decisions';
 
 @Injectable()
 export class RunControls {
   constructor(
-    private readonly changes: RunChanges,
-    private readonly prices: PriceCheck,
+    private readonly store: RunStore,
+    private readonly limits: StartLimits,
   ) {}
 
   /** Raises the epoch, so a worker that holds the run can write nothing more but a late result. */
   cancel(actor: Actor, runId: string): Promise<RunEntity> {
-    return this.changes.make(actor, 'agent:run:cancel', runId, async (locked) => {
+    return this.store.transaction(async (transaction) => {
+      const { locked } = await lockForActor(transaction, actor, 'agent:run:cancel', runId);
       if (isFinished(locked.run.status)) {
         throw new Refusal('CONFLICT', `The run is ${locked.run.status}: it has already finished.`);
       }
       const withdrawn = locked.run.isWaiting || undefined;
       await locked.cancel({ type: 'cancelled', by: actor.user, withdrawn });
+      return locked.run;
     });
   }
 
   async retry(actor: Actor, runId: string, newBudget?: unknown): Promise<RunEntity> {
     const budget = parseBudget(newBudget);
-    if (budget?.usd !== undefined) await this.prices.admitBudget(await this.startOf(actor, runId));
-    return this.changes.make(actor, 'agent:run:retry', runId, async (locked) => {
+    const lock = (transaction: RunTransaction) =>
+      lockForActor(transaction, actor, 'agent:run:retry', runId);
+    if (budget?.usd !== undefined) {
+      // In a transaction of its own: looking up prices under the lock would take a second connection.
+      const { state } = await this.store.transaction(lock);
+      await this.limits.checkBudgetPrices(state.start);
+    }
+    return this.store.transaction(async (transaction) => {
+      const { locked } = await lock(transaction);
       const { status } = locked.run;
       if (status === 'FAILED') await refuseIfSuperseded(actor, locked);
       else if (status !== 'SUSPENDED') {
@@ -52,17 +60,8 @@ export class RunControls {
       if (budget) await checkNewBudget(locked, budget);
       await locked.append([{ type: 'retried', by: actor.user, budget }], 'PENDING');
       await shareBudget(locked, actor.user);
+      return locked.run;
     });
-  }
-
-  /** In a transaction of its own: looking up prices under the run's lock would take a second connection. */
-  private async startOf(actor: Actor, runId: string): Promise<Started> {
-    let start!: Started;
-    await this.changes.make(actor, 'agent:run:retry', runId, (_locked, state) => {
-      start = state.start;
-      return Promise.resolve();
-    });
-    return start;
   }
 }
 
@@ -80,7 +79,7 @@ async function refuseIfSuperseded(actor: Actor, { run, tree }: LockedRun): Promi
   if (!conversation) {
     throw new Refusal('CONFLICT', 'The conversation is being changed just now. Try again.');
   }
-  if (conversation.latest?.turn !== run.turn) {
+  if (conversation.lastTurn !== run.turn) {
     throw new Refusal('CONFLICT', 'The conversation has gone on: only its latest run is retried.');
   }
 }

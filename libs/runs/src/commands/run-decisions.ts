@@ -8,19 +8,19 @@ import {
   type Submission,
 } from '@holdpoint/core';
 import { OrganizationEntity, type RunEntity } from '@holdpoint/database';
-import type { LockedRun } from '@holdpoint/run-store';
-import type { Actor } from '@holdpoint/tenancy';
+import { type LockedRun, RunStore, type RunTransaction } from '@holdpoint/run-store';
+import { type Action, type Actor, authorize, forbidden } from '@holdpoint/tenancy';
 import { argumentParser } from '@holdpoint/tools';
 import { Injectable } from '@nestjs/common';
-import { RunChanges } from './run-changes';
 
 @Injectable()
 export class RunDecisions {
-  constructor(private readonly changes: RunChanges) {}
+  constructor(private readonly store: RunStore) {}
 
   /** Of any number of racing approvers one gets the lock first; the rest find the holds settled. */
   submit(actor: Actor, runId: string, submission: Submission): Promise<RunEntity> {
-    return this.changes.make(actor, 'agent:run:approve', runId, async (locked, state) => {
+    return this.store.transaction(async (transaction) => {
+      const { locked, state } = await lockForActor(transaction, actor, 'agent:run:approve', runId);
       const { tree, run } = locked;
       const admitted = admitSubmission(
         { status: run.status, state },
@@ -45,6 +45,7 @@ export class RunDecisions {
         entriesByOwner.set(owner, [...(entriesByOwner.get(owner) ?? []), ...entries]);
       }
       for (const [owner, entries] of entriesByOwner) await owner.append(entries);
+      return locked.run;
     });
   }
 }
@@ -52,6 +53,19 @@ export class RunDecisions {
 /** Whether `submit` would hear the actor on this hold, of a run that they may see. */
 export function mayDecide(actor: Actor, hold: Hold, { start }: RunState): boolean {
   return canDecideNow(hold, actor.user, start.user, Date.now());
+}
+
+/** How every change by a person begins: the run's lock, their permission, and its verified state. */
+export async function lockForActor(
+  transaction: RunTransaction,
+  actor: Actor,
+  action: Action,
+  id: string,
+): Promise<{ locked: LockedRun; state: RunState }> {
+  const locked = await transaction.lock({ id, organizationId: actor.organizationId });
+  if (!locked) throw forbidden(action);
+  authorize(actor, action, locked.run);
+  return { locked, state: await locked.state() };
 }
 
 async function rulesOfOrganization({ tree, run }: LockedRun) {

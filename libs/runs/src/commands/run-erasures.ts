@@ -1,16 +1,27 @@
-import { Refusal } from '@holdpoint/core';
-import { RunEntity } from '@holdpoint/database';
-import { Eraser, Erasure, narrow, UnverifiedRecord } from '@holdpoint/run-store';
+import { isFinished, type Json, Refusal, RUN_STATUSES } from '@holdpoint/core';
+import {
+  Eraser,
+  Erasure,
+  findRunsByIds,
+  findRunSpan,
+  findRunsToErase,
+  type RunFilter,
+  type RunSpan,
+  UnverifiedRecord,
+} from '@holdpoint/run-store';
 import { type Actor, authorize } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, In } from 'typeorm';
-import { NIL } from 'uuid';
-import { checkErasure, type ErasureRequest, type RunSpan } from './erasure-request';
 
-const BATCH = 200;
+/** A bound this close to the present is "now", as from a period of zero days. */
+const JUST_NOW_MS = 60_000;
 
-const SPAN =
-  'SELECT min(created_at) AS first, max(created_at) AS last FROM runs WHERE organization_id = $1';
+interface ErasureRequest {
+  filter?: RunFilter | null;
+  agentRunIds?: string[] | null;
+  all?: boolean | null;
+  dryRun?: boolean | null;
+}
 
 @Injectable()
 export class RunErasures {
@@ -22,14 +33,17 @@ export class RunErasures {
   /** Erases the finished runs that a list with this filter shows. Children and forks count too. */
   async erase(actor: Actor, organizationId: string, request: ErasureRequest) {
     authorize(actor, 'organization:write', { organizationId });
-    const [span] = await this.database.query<[RunSpan]>(SPAN, [organizationId]);
-    checkErasure(request, span, Date.now());
-    if (request.agentRunIds) await this.checkIds(organizationId, request.agentRunIds);
+    const { manager } = this.database;
+    const { agentRunIds, filter } = request;
+    checkErasure(request, await findRunSpan(manager, organizationId), Date.now());
+    if (agentRunIds) await this.checkIds(organizationId, agentRunIds);
+    const scope = { organizationId, ...(agentRunIds && { id: In(agentRunIds) }) };
+    const runs = findRunsToErase(manager, { scope, viewer: actor.user, filter: filter ?? {} });
 
     const erasure = new Erasure({ by: actor.user }, request.dryRun ?? false);
     let skippedUnfinished = 0;
     const problems: string[] = [];
-    for await (const run of this.matching(actor, request)) {
+    for await (const run of runs) {
       try {
         if (run.finishedAt) await this.eraser.erase(run, erasure);
         else skippedUnfinished++;
@@ -49,10 +63,7 @@ export class RunErasures {
 
   /** An id that is passed over in silence would look like an erased run. */
   private async checkIds(organizationId: string, ids: string[]): Promise<void> {
-    const runs = await this.database.manager.find(RunEntity, {
-      select: { id: true, rootId: true },
-      where: { organizationId, id: In(ids) },
-    });
+    const runs = await findRunsByIds(this.database.manager, { organizationId }, ids);
     const rootIds = new Map(runs.map(({ id, rootId }) => [id, rootId]));
     for (const id of ids) {
       const rootId = rootIds.get(id);
@@ -67,24 +78,54 @@ export class RunErasures {
       }
     }
   }
+}
 
-  private async *matching(
-    actor: Actor,
-    { filter, agentRunIds }: ErasureRequest,
-  ): AsyncGenerator<RunEntity> {
-    let after: string | undefined = NIL;
-    while (after) {
-      const query = this.database
-        .createQueryBuilder(RunEntity, 'run')
-        .select(['run.id', 'run.organizationId', 'run.forkedFrom', 'run.finishedAt'])
-        .where({ organizationId: actor.organizationId })
-        .andWhere('run.erasedAt IS NULL AND run.parentId IS NULL')
-        .andWhere('run.id > :after', { after });
-      if (agentRunIds) query.andWhere({ id: In(agentRunIds) });
-      narrow(query, actor, filter ?? {});
-      const runs: RunEntity[] = await query.orderBy('run.id').limit(BATCH).getMany();
-      yield* runs;
-      after = runs[BATCH - 1]?.id;
-    }
+/**
+ * A list ignores a null or an empty condition. Here it is usually a failed look-up or an unset
+ * variable, and ignoring it would erase far more than was meant.
+ */
+function checkErasure(request: ErasureRequest, span: RunSpan, now: number): void {
+  const { agentRunIds, all } = request;
+  const filter = request.filter ?? {};
+  const [unset] = Object.entries(filter).find(([, value]) => value === null) ?? [];
+  if (unset) throw invalid(`filter.${unset} is null, so nothing was erased.`);
+  if (agentRunIds === null || agentRunIds?.length === 0) {
+    throw invalid('agentRunIds is empty, so nothing was erased.');
   }
+  if (all) return;
+
+  const { status, agentName, context } = filter;
+  for (const [key, value] of Object.entries({ status, agentName, context })) {
+    const empty = value === undefined ? undefined : findEmpty(value, `filter.${key}`);
+    if (empty) throw invalid(`${empty} is empty, so nothing was erased.`);
+  }
+  if (!agentRunIds && !isNarrowing(filter, span, now)) {
+    throw invalid('The filter narrows nothing. To erase every finished run, set `all`.');
+  }
+}
+
+/** The path of the first value that says nothing, at any depth. */
+function findEmpty(value: Json, path: string): string | undefined {
+  if (value === null) return path;
+  if (typeof value === 'string') return value.trim() === '' ? path : undefined;
+  if (typeof value !== 'object') return undefined;
+  const inner = Object.entries(value).map(([key, each]) => findEmpty(each, `${path}.${key}`));
+  return inner.length === 0 ? path : inner.find((found) => found !== undefined);
+}
+
+function isNarrowing(filter: RunFilter, { first, last }: RunSpan, now: number): boolean {
+  const { status, createdAfter, createdBefore } = filter;
+  return [
+    filter.agentName,
+    filter.conversationId,
+    filter.context,
+    filter.awaitingMe,
+    status && RUN_STATUSES.some((each) => isFinished(each) && !status.includes(each)),
+    createdAfter && first && createdAfter >= first,
+    createdBefore && createdBefore.getTime() <= Math.max(now - JUST_NOW_MS, last?.getTime() ?? 0),
+  ].some(Boolean);
+}
+
+function invalid(message: string): Refusal {
+  return new Refusal('INVALID', `${message} Nothing was erased.`);
 }

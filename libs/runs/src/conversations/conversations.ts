@@ -5,14 +5,14 @@ import {
   type Page,
   type PageRequest,
   readPage,
-  RunEntity,
+  type RunEntity,
 } from '@holdpoint/database';
+import { findLastTurn, findRun, findTurns } from '@holdpoint/run-store';
 import { type Actor, authorize, ownTurnsWithinReach, turnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource, In, IsNull } from 'typeorm';
+import { DataSource, type EntityManager, In, IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import { checkLabel } from '../check-label';
-import { ownConversation } from './own-conversation';
 
 interface ConversationFilter {
   agentName?: string | null;
@@ -121,23 +121,19 @@ export class Conversations {
 
   /** Its turns in order, the waiting ones included. */
   runsOf(actor: Actor, id: string): Promise<RunEntity[]> {
-    return this.database.manager.find(RunEntity, {
-      where: turnsOf(actor, id),
-      order: { turn: 'ASC' },
-    });
+    return findTurns(this.database.manager, [turnsOf(actor, id)]);
   }
 
   /** For each conversation, its active run, or else its last that was not withdrawn. */
   async currentRuns(actor: Actor, conversations: ConversationEntity[]) {
     if (conversations.length === 0) return [];
-    const runs = await this.database.manager.findBy(
-      RunEntity,
+    const runs = await findTurns(
+      this.database.manager,
       conversations.flatMap(({ id, turnCount }) => [
         { ...turnsOf(actor, id), finishedAt: IsNull(), isWaiting: false },
         { ...turnsOf(actor, id), turn: turnCount },
       ]),
     );
-    runs.sort((a, b) => (a.turn ?? 0) - (b.turn ?? 0));
     return Promise.all(
       conversations.map(async ({ id }) => {
         const run = runs.find(({ conversationId }) => conversationId === id);
@@ -152,7 +148,7 @@ export class Conversations {
    */
   async runToInterrupt(actor: Actor, id: string, idempotencyKey?: string): Promise<string | null> {
     const where = { ...turnsOf(actor, id), finishedAt: IsNull(), isWaiting: false };
-    const activeId = (await this.database.manager.findOneBy(RunEntity, where))?.id ?? null;
+    const activeId = (await findRun(this.database.manager, where))?.id ?? null;
     if (idempotencyKey === undefined) return activeId;
     checkLabel('idempotencyKey', idempotencyKey);
     const values = [id, actor.user.id, idempotencyKey, activeId];
@@ -161,11 +157,25 @@ export class Conversations {
   }
 
   private lastBegun(actor: Actor, id: string): Promise<RunEntity | null> {
-    const where = { ...turnsOf(actor, id), isWaiting: false };
-    return this.database.manager.findOne(RunEntity, { where, order: { turn: 'DESC' } });
+    return findLastTurn(this.database.manager, { ...turnsOf(actor, id), isWaiting: false });
   }
 }
 
 function turnsOf(actor: Actor, conversationId: string) {
   return { ...turnsWithinReach(actor, 'agent:run:get'), conversationId, parentId: IsNull() };
+}
+
+/** Another member's conversation, or one beyond the token's limits, is refused exactly as an unknown one. */
+export async function ownConversation(
+  manager: EntityManager,
+  actor: Actor,
+  id: string,
+): Promise<ConversationEntity> {
+  const own = await manager.findOneBy(ConversationEntity, { ...ownTurnsWithinReach(actor), id });
+  if (own) return own;
+  const limits = actor.limits ? ', with a token that reaches all its turns' : '';
+  throw new Refusal(
+    'FORBIDDEN',
+    `Only the member who began a conversation can add to it${limits}.`,
+  );
 }

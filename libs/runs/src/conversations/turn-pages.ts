@@ -1,10 +1,6 @@
 import { type TranscriptMessage, transcriptOf } from '@holdpoint/core';
-import {
-  type ConversationEntity,
-  type Page,
-  type PageRequest,
-  RunEntity,
-} from '@holdpoint/database';
+import type { ConversationEntity, Page, PageRequest, RunEntity } from '@holdpoint/database';
+import { findTurns } from '@holdpoint/run-store';
 import { type Actor, turnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { Between, DataSource } from 'typeorm';
@@ -29,14 +25,14 @@ export class TurnPages {
 
   async runs(actor: Actor, ranges: TurnRange[]): Promise<Placed<RunEntity>[][]> {
     const reach = turnsWithinReach(actor, 'agent:run:get');
-    const runs = await this.database.manager.find(RunEntity, {
-      where: ranges.map(({ conversationId, firstTurn, lastTurn }) => ({
+    const runs = await findTurns(
+      this.database.manager,
+      ranges.map(({ conversationId, firstTurn, lastTurn }) => ({
         ...reach,
         conversationId,
         turn: Between(firstTurn, lastTurn),
       })),
-      order: { turn: 'ASC' },
-    });
+    );
     const placed = runs.map((run) => ({ turn: run.turn ?? 0, index: 0, node: run }));
     return ranges.map(({ conversationId, firstTurn, lastTurn }) =>
       placed.filter(

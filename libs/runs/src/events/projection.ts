@@ -8,8 +8,14 @@ import {
   type RunEvent,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { type CheckpointChain, contentOf, parseBody, UnreadableRecord } from '@holdpoint/run-store';
-import { type FeedReads, PAGE_BYTES } from './feed-reads';
+import {
+  type CheckpointChain,
+  contentOf,
+  PAGE_BYTES,
+  parseBody,
+  UnreadableRecord,
+} from '@holdpoint/run-store';
+import type { FeedReads } from './feed-reads';
 
 /** One run's events, made once for any number of readers, and only as far as the first has got. */
 export class Projection {

@@ -1,6 +1,6 @@
 import { isFinished, Refusal, type RunEvent } from '@holdpoint/core';
-import { ConversationEntity, RunEntity } from '@holdpoint/database';
-import { UnreadableRecord } from '@holdpoint/run-store';
+import { ConversationEntity, type RunEntity } from '@holdpoint/database';
+import { findChangedRuns, type RunVersion, UnreadableRecord } from '@holdpoint/run-store';
 import { type Actor, authorize, can, runsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -11,7 +11,6 @@ import { Watches } from './watches';
 
 /** Covers a commit that took its time, and a clock that differs from the database's. */
 const CATCH_UP_MARGIN_MS = 30_000;
-const MAX_CAUGHT_UP = 1000;
 
 interface EventPage {
   actor: Actor;
@@ -109,7 +108,8 @@ export class RunFeed {
         const since = new Date(Math.max(caughtUpAt - CATCH_UP_MARGIN_MS, openedAt));
         caughtUpAt = Date.now();
         sent.forgetBefore(since);
-        missed = sent.unsentIds(await this.changedSince(current, since));
+        const reach = runsWithinReach(current, 'agent:run:list');
+        missed = sent.unsentIds(await findChangedRuns(this.database.manager, reach, since));
       }
       const ids = [...new Set([...missed, ...runIds])];
       for (const run of await Promise.all(ids.map((id) => this.reads.run(current, id)))) {
@@ -118,20 +118,6 @@ export class RunFeed {
         yield { actor: current, run };
       }
     }
-  }
-
-  private async changedSince(actor: Actor, since: Date): Promise<RunVersion[]> {
-    const runs = await this.database
-      .createQueryBuilder(RunEntity, 'run')
-      .select(['run.id', 'run.updatedAt', 'run.headNumber'])
-      .where(runsWithinReach(actor, 'agent:run:list'))
-      .andWhere('run.updatedAt >= :since', { since })
-      // Follows from the line above, in a form that indexes can answer.
-      .andWhere(`(run.status = 'RUNNING' OR run.resting_since >= :since)`)
-      .orderBy('run.updatedAt', 'DESC')
-      .limit(MAX_CAUGHT_UP)
-      .getMany();
-    return runs.reverse();
   }
 
   private async pageOf(run: RunEntity, after: number, first: number): Promise<RunEvent[]> {
@@ -150,8 +136,6 @@ export class RunFeed {
     return events.slice(0, first);
   }
 }
-
-type RunVersion = Pick<RunEntity, 'id' | 'updatedAt' | 'headNumber'>;
 
 /** What one reader was sent lately, so that catching up does not repeat it. */
 class SentRuns {

@@ -1,17 +1,12 @@
 import { type Attachment, canonicalJson, formatBytes, LIMITS, Refusal } from '@holdpoint/core';
-import { RunEntity } from '@holdpoint/database';
-import { readContent, sha256Of } from '@holdpoint/run-store';
+import { FileEntity } from '@holdpoint/database';
+import { hasRunWithFile, readContent, sha256Of } from '@holdpoint/run-store';
 import { type Actor, authorize, runsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { InjectRepository } from '@nestjs/typeorm';
+import { DataSource, In, IsNull, Not, Repository } from 'typeorm';
 import { v7 as uuid, validate as isUuid } from 'uuid';
 import { inspectUpload, type Upload } from './inspect-upload';
-
-const ATTACHMENT = 'id, name, media_type AS "mediaType", size, sha256';
-
-const COUNT_UNATTACHED = `
-  SELECT count(*)::integer AS count FROM files
-  WHERE organization_id = $1 AND user_id = $2 AND expires_at IS NOT NULL`;
 
 /** The conflict locks known content against removal, and mends it if it was damaged. */
 const STORE_CONTENT = `
@@ -27,17 +22,13 @@ const STORE_FILE = `
     pins = ARRAY(SELECT DISTINCT unnest(known.pins || excluded.pins))
   RETURNING id`;
 
-const FIND = `
-  SELECT ${ATTACHMENT}, user_id = $3 AND pins @> $4 AS "isOwn"
-  FROM files WHERE organization_id = $1 AND id = $2`;
-
-const FIND_OWN = `
-  SELECT ${ATTACHMENT} FROM files WHERE organization_id = $1 AND user_id = $2 AND id = ANY($3)`;
-
 /** Files as members see them. One beyond their reach is absent, exactly as an unknown one. */
 @Injectable()
 export class Files {
-  constructor(private readonly database: DataSource) {}
+  constructor(
+    private readonly database: DataSource,
+    @InjectRepository(FileEntity) private readonly files: Repository<FileEntity>,
+  ) {}
 
   /** The same member, name and content give the same id, so an upload is safe to repeat. */
   async store(actor: Actor, upload: Upload): Promise<Attachment> {
@@ -57,12 +48,13 @@ export class Files {
   /** The actor's own uploads, in the order given, as a run records them. */
   async attachable(actor: Actor, fileIds: string[] | undefined): Promise<Attachment[] | undefined> {
     if (!fileIds) return undefined;
-    const asked = [actor.organizationId, actor.user.id, await this.withinPins(actor, fileIds)];
-    const own = await this.database.query<Attachment[]>(FIND_OWN, asked);
+    const { organizationId, user } = actor;
+    const ids = await this.withinPins(actor, fileIds);
+    const own = await this.files.findBy({ organizationId, userId: user.id, id: In(ids) });
     const files = fileIds.map((id, at) => {
       const file = own.find((each) => each.id === id);
       if (!file) throw new Refusal('NOT_FOUND', `fileIds[${at}] is not a file that you uploaded.`);
-      return file;
+      return toAttachment(file);
     });
     if (files.reduce((sum, { size }) => sum + size, 0) > LIMITS.attachedBytes) {
       const limit = formatBytes(LIMITS.attachedBytes);
@@ -79,7 +71,7 @@ export class Files {
     if (sha256Of(content) !== file.sha256) {
       throw new Refusal('CONFLICT', 'The stored file no longer matches its hash.');
     }
-    return { ...file, content };
+    return { ...toAttachment(file), content };
   }
 
   private async withinPins(actor: Actor, fileIds: string[]): Promise<string[]> {
@@ -89,33 +81,28 @@ export class Files {
     return files.flatMap((file) => file?.id ?? []);
   }
 
-  private async findVisible(actor: Actor, id: string): Promise<Attachment | undefined> {
-    const [file] = await this.database.query<(Attachment & { isOwn: boolean })[]>(FIND, [
-      actor.organizationId,
-      id,
-      actor.user.id,
-      pinsOf(actor),
-    ]);
-    if (!file || file.isOwn) return file;
-    const isInVisibleRun = await this.database
-      .createQueryBuilder(RunEntity, 'run')
-      .where(runsWithinReach(actor, 'agent:run:get'))
-      .andWhere('run.id IN (SELECT run_id FROM run_files WHERE file_id = :fileId)', { fileId: id })
-      .getExists();
-    return isInVisibleRun ? file : undefined;
+  private async findVisible(actor: Actor, id: string): Promise<FileEntity | undefined> {
+    const file = await this.files.findOneBy({ organizationId: actor.organizationId, id });
+    if (!file) return undefined;
+    const isPinnedAlike = pinsOf(actor).every((pin) => file.pins.includes(pin));
+    if (file.userId === actor.user.id && isPinnedAlike) return file;
+    const reach = runsWithinReach(actor, 'agent:run:get');
+    return (await hasRunWithFile(this.database.manager, reach, id)) ? file : undefined;
   }
 
   private async refuseHoarding({ organizationId, user }: Actor): Promise<void> {
-    const [{ count }] = await this.database.query<[{ count: number }]>(COUNT_UNATTACHED, [
-      organizationId,
-      user.id,
-    ]);
+    const unattached = { organizationId, userId: user.id, expiresAt: Not(IsNull()) };
+    const count = await this.files.countBy(unattached);
     if (count < LIMITS.unattachedFiles) return;
     throw new Refusal(
       'CONFLICT',
       `You have ${count} uploads that no run uses. Attach some, or wait a day for them to expire.`,
     );
   }
+}
+
+function toAttachment({ id, name, mediaType, size, sha256 }: FileEntity): Attachment {
+  return { id, name, mediaType, size, sha256 };
 }
 
 /** An upload is a pinned token's own only if it was made under the same context. */

@@ -1,46 +1,33 @@
-import { IS_ALIVE } from '@holdpoint/run-store';
+import { WorkerEntity } from '@holdpoint/database';
+import { type Backlog, LIVING_WORKERS, measureBacklog, surveyFleet } from '@holdpoint/run-store';
+import type { Fleet } from '@holdpoint/telemetry';
 import { type Actor, authorize } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { InjectRepository } from '@nestjs/typeorm';
+import { LRUCache } from 'lru-cache';
+import { DataSource, Repository } from 'typeorm';
 
-const FIND_ONE = `SELECT FROM workers WHERE ${IS_ALIVE} LIMIT 1`;
+/** However many scrape a process, it asks the database no more often than this. */
+const SURVEY_FRESH_MS = 1000;
 
 const FIND_FULL = `SELECT FROM organizations WHERE id = $1 AND max_concurrent_runs IS NOT NULL
   AND free_slots(id, max_concurrent_runs) = 0`;
 
-const LIST = `
-  SELECT id, beat_at AS "lastBeatAt", in_contact_since AS "inContactSince",
-    cardinality(run_ids) AS "activeRuns", capacity,
-    cardinality(lacking_versions) AS "lackingAgentVersions"
-  FROM workers WHERE ${IS_ALIVE} ORDER BY id`;
-
-const MEASURE_BACKLOG = `
-  SELECT count(*) FILTER (WHERE due_at <= now())::integer AS due,
-    count(*) FILTER (WHERE due_at > now())::integer AS delayed,
-    min(due_at) FILTER (WHERE due_at <= now()) AS "oldestDueAt"
-  FROM runs WHERE due_at IS NOT NULL`;
-
-interface LivingWorker {
-  id: string;
-  lastBeatAt: Date;
-  inContactSince: Date;
-  activeRuns: number;
-  capacity: number;
-  lackingAgentVersions: number;
-}
-
-interface Backlog {
-  due: number;
-  delayed: number;
-  oldestDueAt: Date | null;
-}
-
 @Injectable()
 export class LivingWorkers {
-  constructor(private readonly database: DataSource) {}
+  private readonly surveys = new LRUCache<string, Fleet>({
+    max: 1,
+    ttl: SURVEY_FRESH_MS,
+    fetchMethod: () => surveyFleet(this.database.manager),
+  });
 
-  async exist(): Promise<boolean> {
-    return (await this.database.query<unknown[]>(FIND_ONE)).length > 0;
+  constructor(
+    private readonly database: DataSource,
+    @InjectRepository(WorkerEntity) private readonly workers: Repository<WorkerEntity>,
+  ) {}
+
+  exist(): Promise<boolean> {
+    return this.workers.existsBy(LIVING_WORKERS);
   }
 
   /** Whether they hold as many of the organization's runs as its limit allows. */
@@ -49,18 +36,30 @@ export class LivingWorkers {
   }
 
   /** Workers serve every organization, so this and the backlog are for operators. */
-  list(actor: Actor): Promise<LivingWorker[]> {
+  async list(actor: Actor) {
     authorize(actor, 'queue:manage');
-    return this.database.query<LivingWorker[]>(LIST);
+    const workers = await this.workers.find({ where: LIVING_WORKERS, order: { id: 'ASC' } });
+    return workers.map(({ id, lastBeatAt, inContactSince, capacity, runIds, lackingVersions }) => ({
+      id,
+      lastBeatAt,
+      inContactSince,
+      capacity,
+      activeRuns: runIds.length,
+      lackingAgentVersions: lackingVersions.length,
+    }));
   }
 
   async backlog(actor: Actor): Promise<Backlog> {
     authorize(actor, 'queue:manage');
-    const [backlog] = await this.database.query<[Backlog]>(MEASURE_BACKLOG);
-    return backlog;
+    return measureBacklog(this.database.manager);
+  }
+
+  /** Counts across all organizations, so only `/metrics` shows it. */
+  survey(): Promise<Fleet> {
+    return this.surveys.forceFetch('fleet');
   }
 }
 
-export async function countLivingWorkers(database: DataSource): Promise<number> {
-  return (await database.query<unknown[]>(`SELECT FROM workers WHERE ${IS_ALIVE}`)).length;
+export function countLivingWorkers(database: DataSource): Promise<number> {
+  return database.manager.countBy(WorkerEntity, LIVING_WORKERS);
 }

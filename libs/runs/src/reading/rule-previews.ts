@@ -8,8 +8,9 @@ import {
   runUserOf,
   verdictOn,
 } from '@holdpoint/core';
-import { RunEntity } from '@holdpoint/database';
+import type { RunEntity } from '@holdpoint/database';
 import { isAgentName, parseOrganizationRules } from '@holdpoint/definitions';
+import { findNewestRuns, hasRunOfAgent } from '@holdpoint/run-store';
 import { type Actor, authorize } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { setImmediate } from 'node:timers/promises';
@@ -57,11 +58,8 @@ export class RulePreviews {
     authorize(actor, 'organization:write', { organizationId });
     const rules = parseOrganizationRules(request.rules);
     if (agentName != null) await this.refuseUnknown(organizationId, agentName);
-    const runs = await this.database.manager.find(RunEntity, {
-      where: { organizationId, erasedAt: IsNull(), ...(agentName != null && { agentName }) },
-      order: { createdAt: 'DESC', id: 'DESC' },
-      take: MOST.runs + 1,
-    });
+    const scope = { organizationId, erasedAt: IsNull(), ...(agentName != null && { agentName }) };
+    const runs = await findNewestRuns(this.database.manager, scope, MOST.runs + 1);
 
     const deadline = Date.now() + MOST.milliseconds;
     const matches: Match[] = [];
@@ -96,8 +94,8 @@ export class RulePreviews {
   /** An agent that was deleted is still known by its runs. */
   private async refuseUnknown(organizationId: string, agentName: string): Promise<void> {
     if (await this.catalogue.findForRun(organizationId, agentName)) return;
-    const where = { organizationId, agentName };
-    if (isAgentName(agentName) && (await this.database.manager.existsBy(RunEntity, where))) return;
+    const { manager } = this.database;
+    if (isAgentName(agentName) && (await hasRunOfAgent(manager, organizationId, agentName))) return;
     throw new Refusal('NOT_FOUND', `There is no agent ${JSON.stringify(agentName)}.`);
   }
 

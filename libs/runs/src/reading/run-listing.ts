@@ -1,5 +1,5 @@
-import { type Page, type PageRequest, readPage, RunEntity } from '@holdpoint/database';
-import { narrow, type RunFilter } from '@holdpoint/run-store';
+import type { Page, PageRequest, RunEntity } from '@holdpoint/database';
+import { findChildRuns, findRunsByIds, pageRuns, type RunFilter } from '@holdpoint/run-store';
 import { type Actor, runsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -10,30 +10,16 @@ export class RunListing {
   constructor(private readonly database: DataSource) {}
 
   find(actor: Actor, ids: readonly string[]): Promise<RunEntity[]> {
-    return this.database
-      .createQueryBuilder(RunEntity, 'run')
-      .where(runsWithinReach(actor, 'agent:run:get'))
-      .andWhere('run.id = ANY(:ids)', { ids })
-      .getMany();
+    return findRunsByIds(this.database.manager, runsWithinReach(actor, 'agent:run:get'), ids);
   }
 
   /** Oldest first. */
   childrenOf(actor: Actor, parentIds: readonly string[]): Promise<RunEntity[]> {
-    return this.database
-      .createQueryBuilder(RunEntity, 'run')
-      .where(runsWithinReach(actor, 'agent:run:get'))
-      .andWhere('run.parentId = ANY(:parentIds)', { parentIds })
-      .orderBy('run.createdAt')
-      .addOrderBy('run.id')
-      .getMany();
+    return findChildRuns(this.database.manager, runsWithinReach(actor, 'agent:run:get'), parentIds);
   }
 
   async page(actor: Actor, filter: RunFilter, request: PageRequest): Promise<Page<RunEntity>> {
-    const runs = this.database
-      .createQueryBuilder(RunEntity, 'run')
-      .where(runsWithinReach(actor, 'agent:run:list'))
-      .andWhere('run.parentId IS NULL');
-    narrow(runs, actor, filter);
-    return readPage(runs, request);
+    const reach = runsWithinReach(actor, 'agent:run:list');
+    return pageRuns(this.database.manager, { reach, viewer: actor.user, filter }, request);
   }
 }

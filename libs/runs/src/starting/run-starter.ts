@@ -1,20 +1,23 @@
 import { AgentCatalogue, Backends } from '@holdpoint/agents';
 import { forkOf, origin, Refusal, type Started } from '@holdpoint/core';
-import { RunEntity } from '@holdpoint/database';
-import { RunNotices, RunQueue } from '@holdpoint/queue';
-import { CheckpointChain, type NewRun, RunInserts } from '@holdpoint/run-store';
+import type { RunEntity } from '@holdpoint/database';
+import {
+  CheckpointChain,
+  findLastTurn,
+  findRun,
+  type NewRun,
+  RunStore,
+} from '@holdpoint/run-store';
 import { traceparentForRun } from '@holdpoint/telemetry';
 import { type Actor, authorize, ownTurnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager, IsNull } from 'typeorm';
+import { DataSource } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { ownConversation } from '../conversations/own-conversation';
+import { ownConversation } from '../conversations/conversations';
 import { Files } from '../files/files';
-import { BacklogLimit } from './backlog-limit';
-import { ForkSources } from './fork-sources';
-import { nextPlace, type Place, type WhenBusy } from './next-place';
-import { narrowConversation, withPinnedContext } from './pinned-context';
-import { PriceCheck } from './price-check';
+import { lockForkSource, readForkSource } from './fork-source';
+import { narrowConversation, nextPlace, type Place, type WhenBusy } from './next-turn';
+import { StartLimits } from './start-limits';
 import {
   checkMessage,
   idempotencyOf,
@@ -22,6 +25,7 @@ import {
   parseStartRequest,
   type StartInput,
   type StartRequest,
+  withPinnedContext,
 } from './start-request';
 
 interface SendInput {
@@ -39,10 +43,6 @@ interface ForkInput {
   idempotencyKey?: string | null;
 }
 
-export interface PreparedRun {
-  insert(manager: EntityManager): Promise<RunEntity | undefined>;
-}
-
 type Idempotency = StartRequest['idempotency'];
 /** A start that has no place in a conversation yet. */
 type Opening = Omit<Started, 'conversationId' | 'turn'>;
@@ -53,14 +53,10 @@ export class RunStarter {
     private readonly database: DataSource,
     private readonly backends: Backends,
     private readonly catalogue: AgentCatalogue,
-    private readonly backlog: BacklogLimit,
-    private readonly prices: PriceCheck,
-    private readonly chain: CheckpointChain,
-    private readonly inserts: RunInserts,
-    private readonly forkSources: ForkSources,
+    private readonly limits: StartLimits,
     private readonly files: Files,
-    private readonly queue: RunQueue,
-    private readonly notices: RunNotices,
+    private readonly chain: CheckpointChain,
+    private readonly store: RunStore,
   ) {}
 
   /** Begins a conversation, or adds a turn to one that is idle. */
@@ -69,7 +65,8 @@ export class RunStarter {
     const { conversationId, idempotency, ...request } = parseStartRequest(input);
     return this.once(actor, idempotency, async () => {
       const opening = await this.open(actor, request);
-      if (!conversationId) return this.begin(actor, opening, idempotency);
+      if (!conversationId)
+        return this.store.create({ ...this.newRun(actor, opening), idempotency });
       const { agentName } = await ownConversation(this.database.manager, actor, conversationId);
       if (agentName !== opening.agent.name) {
         throw new Refusal('INVALID', `That conversation is with the agent "${agentName}".`);
@@ -88,10 +85,8 @@ export class RunStarter {
     return this.once(actor, idempotency, async () => {
       const { manager } = this.database;
       const { agentName } = await ownConversation(manager, actor, conversationId);
-      const last = await manager.findOne(RunEntity, {
-        where: { conversationId, organizationId: actor.organizationId, parentId: IsNull() },
-        order: { turn: 'DESC' },
-      });
+      const { organizationId } = actor;
+      const last = await findLastTurn(manager, { conversationId, organizationId });
       const kept = { backend: last?.backend ?? undefined, context: last?.context ?? undefined };
       const opening = await this.open(actor, { agentName, message, fileIds, ...kept });
       return this.add(actor, conversationId, 'wait', opening, idempotency);
@@ -108,7 +103,7 @@ export class RunStarter {
     const request = { agentRunId, afterStep, message, backend };
     const idempotency = idempotencyOf(input.idempotencyKey, request);
     return this.once(actor, idempotency, async () => {
-      const source = await this.forkSources.read(actor, agentRunId);
+      const source = await readForkSource(this.database.manager, this.chain, actor, agentRunId);
       const { start } = source.state;
       const opening = await this.open(actor, {
         agentName: start.agent.name,
@@ -117,29 +112,21 @@ export class RunStarter {
         backend: backend ?? start.backend,
       });
       const fork = forkOf(source, { afterStep, hasMessage: message !== undefined, to: opening });
-      const place = { conversationId: uuid(), turn: 1 };
       const files = message === undefined ? start.files : undefined;
-      const run = { ...this.newRun(actor, { ...opening, files, fork }, place), idempotency };
-      return this.forkSources.whileIntact(source, async (manager) => {
-        const inserted = await this.inserts.insertOne(manager, run);
-        if (inserted) await narrowConversation(manager, inserted, source.conversation);
+      const run = { ...this.newRun(actor, { ...opening, files, fork }), idempotency };
+      return this.store.transaction(async (transaction) => {
+        await lockForkSource(transaction.manager, source);
+        const [inserted] = await transaction.insert(run);
+        if (inserted) await narrowConversation(transaction.manager, inserted, source.conversation);
         return inserted;
       });
     });
   }
 
-  /** A start for the caller to insert in its own transaction, and to announce after the commit. */
-  async prepare(actor: Actor, input: StartInput, scheduleId?: string): Promise<PreparedRun> {
+  /** A checked start, for the caller to insert in a transaction of its own. */
+  async prepare(actor: Actor, input: StartInput): Promise<NewRun> {
     authorize(actor, 'agent:run:create');
-    const opening = await this.open(actor, parseStartRequest(input));
-    const run = { ...this.newRun(actor, opening, { conversationId: uuid(), turn: 1 }), scheduleId };
-    return { insert: (manager) => this.inserts.insertOne(manager, run) };
-  }
-
-  announce(run: RunEntity): void {
-    // A waiting message locked the run before it, which a claim may then have passed over.
-    this.queue.wake();
-    this.notices.changed(run);
+    return this.newRun(actor, await this.open(actor, parseStartRequest(input)));
   }
 
   private async open(actor: Actor, request: StartRequest): Promise<Opening> {
@@ -149,15 +136,10 @@ export class RunStarter {
     const agent = await this.catalogue.require(actor, agentName);
     const choice = await this.backends.choose(agent, request.backend);
     const subAgents = await this.catalogue.subAgentVersions(organizationId, agent.definition);
-    await this.prices.admitStart(organizationId, { ...choice, subAgents });
+    await this.limits.checkPrices(organizationId, { ...choice, subAgents });
     const files = await this.files.attachable(actor, request.fileIds);
-    await this.backlog.admit(organizationId);
+    await this.limits.admitToBacklog(organizationId);
     return { type: 'started', user, ...choice, subAgents, message, files, context };
-  }
-
-  private begin(actor: Actor, opening: Opening, idempotency: Idempotency) {
-    const place = { conversationId: uuid(), turn: 1 };
-    return this.inserts.inGroup({ ...this.newRun(actor, opening, place), idempotency });
   }
 
   private add(
@@ -167,12 +149,13 @@ export class RunStarter {
     opening: Opening,
     idempotency: Idempotency,
   ) {
-    return this.database.transaction(async (manager) => {
+    return this.store.transaction(async (transaction) => {
+      const { manager } = transaction;
       const place = await nextPlace(manager, actor, conversationId, whenBusy);
       // Read again under the lock, since a turn of another context may just have been added.
       const conversation = await ownConversation(manager, actor, conversationId);
       const run = { ...this.newRun(actor, opening, place), idempotency };
-      const inserted = await this.inserts.insertOne(manager, run);
+      const [inserted] = await transaction.insert(run);
       if (inserted && place.turn > 1) await narrowConversation(manager, inserted, conversation);
       return inserted;
     });
@@ -181,7 +164,7 @@ export class RunStarter {
   private newRun(
     { organizationId }: Actor,
     opening: Opening,
-    { isWaiting, ...place }: Place,
+    { isWaiting, ...place }: Place = { conversationId: uuid(), turn: 1 },
   ): NewRun {
     const run = { id: uuid(), organizationId };
     const start = { ...opening, ...place };
@@ -198,7 +181,6 @@ export class RunStarter {
     try {
       const run = await create();
       if (!run) throw new Refusal('CONFLICT', 'That idempotency key is in use.');
-      this.announce(run);
       return run;
     } catch (error) {
       // A repeat gets its first run, whatever would be refused now, such as a busy conversation.
@@ -213,7 +195,7 @@ export class RunStarter {
     idempotency: Idempotency,
   ): Promise<RunEntity | null> {
     if (!idempotency) return null;
-    const first = await this.database.manager.findOneBy(RunEntity, {
+    const first = await findRun(this.database.manager, {
       ...ownTurnsWithinReach(actor),
       idempotencyKey: idempotency.key,
     });

@@ -1,11 +1,12 @@
 import {
   canonicalJson,
+  type JsonObject,
   LIMITS,
   parseContext,
   Refusal,
   refuseLargerThan,
-  type JsonObject,
 } from '@holdpoint/core';
+import type { Actor } from '@holdpoint/tenancy';
 import { createHash } from 'node:crypto';
 import { checkLabel } from '../check-label';
 
@@ -63,4 +64,9 @@ export function idempotencyOf(
   if (key === null || key === undefined) return undefined;
   checkLabel('idempotencyKey', key);
   return { key, digest: createHash('sha256').update(canonicalJson(request)).digest() };
+}
+
+/** A key that the token pins replaces the request's whole value for it. */
+export function withPinnedContext({ limits }: Actor, context?: JsonObject): JsonObject | undefined {
+  return limits?.context ? parseContext({ ...context, ...limits.context }) : context;
 }

@@ -6,7 +6,7 @@ import {
   WebhookDeliveryEntity,
   WebhookEntity,
 } from '@holdpoint/database';
-import { WebhookQueue } from '@holdpoint/queue';
+import { Periodic, WebhookQueue } from '@holdpoint/queue';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { TIMEOUT_SECONDS } from './post';
@@ -105,6 +105,7 @@ export class Outbox {
   }
 
   /** Wakes workers for retries and for jobs that Redis lost, and forgets old deliveries. */
+  @Periodic({ name: 'sweep of webhooks', everyMs: 1000 })
   async sweep(): Promise<void> {
     const due = await this.database.query<{ id: string }[]>(FIND_DUE);
     this.queue.wake(due.map(({ id }) => id));

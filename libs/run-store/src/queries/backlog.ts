@@ -1,11 +1,6 @@
-import { IS_ALIVE } from '@holdpoint/run-store';
 import type { Fleet } from '@holdpoint/telemetry';
-import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
-import { DataSource } from 'typeorm';
-
-/** However many scrape a process, it asks the database no more often than this. */
-const FRESH_MS = 1000;
+import type { EntityManager } from 'typeorm';
+import { IS_ALIVE } from '../statements/leases';
 
 /** More workers would not help a run that its organization's limit holds back. */
 const DUE_BY_ORGANIZATION = `
@@ -38,17 +33,38 @@ const SURVEY = `
       FROM workers WHERE ${IS_ALIVE}
     ) living`;
 
-/** Counts across all organizations, so only `/metrics` shows it. */
-@Injectable()
-export class FleetSurvey {
-  private readonly latest: LRUCache<string, Fleet>;
+const MEASURE_BACKLOG = `
+  SELECT count(*) FILTER (WHERE due_at <= now())::integer AS due,
+    count(*) FILTER (WHERE due_at > now())::integer AS delayed,
+    min(due_at) FILTER (WHERE due_at <= now()) AS "oldestDueAt"
+  FROM runs WHERE due_at IS NOT NULL`;
 
-  constructor(database: DataSource) {
-    const fetchMethod = async () => (await database.query<[Fleet]>(SURVEY))[0];
-    this.latest = new LRUCache<string, Fleet>({ max: 1, ttl: FRESH_MS, fetchMethod });
-  }
+const COUNT_UNFINISHED = `
+  SELECT (
+    SELECT count(*)::integer FROM runs
+    WHERE organization_id = o.id
+      AND status IN ('PENDING', 'RUNNING', 'SUSPENDED', 'AWAITING_APPROVAL')
+  ) AS count, o.id
+  FROM unnest($1::uuid[]) AS o (id)`;
 
-  take(): Promise<Fleet> {
-    return this.latest.forceFetch('fleet');
-  }
+export interface Backlog {
+  due: number;
+  delayed: number;
+  oldestDueAt: Date | null;
+}
+
+export async function surveyFleet(manager: EntityManager): Promise<Fleet> {
+  return (await manager.query<[Fleet]>(SURVEY))[0];
+}
+
+export async function measureBacklog(manager: EntityManager): Promise<Backlog> {
+  return (await manager.query<[Backlog]>(MEASURE_BACKLOG))[0];
+}
+
+/** One count for each id, in order. */
+export async function countUnfinishedRuns(manager: EntityManager, organizationIds: string[]) {
+  const rows = await manager.query<{ id: string; count: number }[]>(COUNT_UNFINISHED, [
+    [...new Set(organizationIds)],
+  ]);
+  return organizationIds.map((id) => rows.find((row) => row.id === id)?.count ?? 0);
 }

@@ -3,17 +3,15 @@ import { pause } from '@holdpoint/core';
 import { WebhookConsumer, WebhookQueue } from '@holdpoint/queue';
 import { WebhookSender, Outbox, type ClaimedDelivery } from '@holdpoint/webhooks';
 import { Injectable, Logger } from '@nestjs/common';
-import { repeat } from './repeat';
 
-const SWEEP_EVERY_MS = 1000;
 /** How long a stopping worker waits for receivers. */
 const GRACE_MS = 2000;
 
 /** Delivers webhooks. A job ends with its claim, so a slow receiver holds no slot of the queue. */
 @Injectable()
-export class WebhookRounds {
-  private readonly logger = new Logger(WebhookRounds.name);
-  private readonly ended = new AbortController();
+export class WebhookProcessor {
+  private readonly logger = new Logger(WebhookProcessor.name);
+  private isStopping = false;
   private readonly inFlight = new Map<Promise<void>, AbortController>();
 
   constructor(
@@ -24,22 +22,20 @@ export class WebhookRounds {
     private readonly settings: Settings,
   ) {}
 
-  async begin(): Promise<void> {
-    const rhythm = { everyMs: SWEEP_EVERY_MS, until: this.ended.signal };
-    void repeat('sweep of webhooks', rhythm, () => this.outbox.sweep());
+  async start(): Promise<void> {
     await this.consumer.start(({ webhookId }) => this.claim(webhookId));
   }
 
-  async end(): Promise<void> {
+  async stop(): Promise<void> {
     this.consumer.stop();
-    this.ended.abort();
+    this.isStopping = true;
     await this.settledWithin(Math.min(GRACE_MS, this.settings.drainMs));
     for (const stop of this.inFlight.values()) stop.abort();
     await this.settledWithin(GRACE_MS);
   }
 
   private async claim(webhookId: string): Promise<void> {
-    if (this.ended.signal.aborted) return;
+    if (this.isStopping) return;
     try {
       for (const claimed of await this.outbox.claim(webhookId)) {
         const stop = new AbortController();

@@ -1,0 +1,63 @@
+import { NoticeListeners, Periodic, RunConsumer } from '@holdpoint/queue';
+import { Sweeps, Workers } from '@holdpoint/execution';
+import { McpConnections } from '@holdpoint/tools';
+import { Injectable, Logger } from '@nestjs/common';
+import { Activations } from './activations';
+import { AgentLoader } from './agents/agent-loader';
+import { PeriodicTasks } from './periodic-tasks';
+import { RunProcessor } from './run-processor';
+import { WebhookProcessor } from './webhook-processor';
+
+/** Starts a worker's periodic tasks and queue consumers, and at shutdown hands its runs back. */
+@Injectable()
+export class WorkerLifecycle {
+  private readonly logger = new Logger(WorkerLifecycle.name);
+
+  constructor(
+    private readonly workers: Workers,
+    private readonly sweeps: Sweeps,
+    private readonly periodic: PeriodicTasks,
+    private readonly consumer: RunConsumer,
+    private readonly processor: RunProcessor,
+    private readonly activations: Activations,
+    private readonly agents: AgentLoader,
+    private readonly connections: McpConnections,
+    private readonly notices: NoticeListeners,
+    private readonly webhooks: WebhookProcessor,
+  ) {}
+
+  async start(): Promise<void> {
+    await this.periodic.start(this.workers.beatIntervalMs);
+    this.notices.listen('cancels', (runId) => this.hearCancel(runId));
+    await this.webhooks.start();
+    await this.consumer.start((job) => {
+      // Safe to ignore: the periodic sweep enqueues due runs again within a second.
+      if (job.refills) this.sweeps.enqueueDue().catch(() => undefined);
+      return this.processor.process(job);
+    });
+  }
+
+  /** Beats go on during the drain, so that a call that is still running keeps its run. */
+  async stop(): Promise<void> {
+    this.consumer.stop();
+    await Promise.all([this.activations.drain(), this.webhooks.stop()]);
+    this.periodic.stop();
+    await this.workers.leave().catch((err: unknown) => {
+      this.logger.warn({ err }, 'Could not sign off; the lease will run out instead');
+    });
+    await this.connections.close();
+  }
+
+  /** A claim is safe only once this worker's lease is on record. */
+  @Periodic({ name: 'beat', beforeFirstJob: true })
+  private async beat(): Promise<void> {
+    const lost = await this.workers.beat(this.activations.claims(), this.agents.lackingVersions());
+    this.activations.abandon(lost);
+  }
+
+  /** A notice is only a hint, so an early beat asks the database. If it fails, the next one does. */
+  private hearCancel(runId: string | undefined): void {
+    if (this.activations.claims().some(({ id }) => id === runId))
+      this.beat().catch(() => undefined);
+  }
+}

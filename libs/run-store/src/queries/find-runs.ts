@@ -1,0 +1,146 @@
+import type { ChainOwner, Person } from '@holdpoint/core';
+import { type Page, type PageRequest, readPage, RunEntity } from '@holdpoint/database';
+import { type Brackets, type EntityManager, type FindOptionsWhere, IsNull } from 'typeorm';
+import { NIL } from 'uuid';
+import { applyFilter, type RunFilter } from './run-filter';
+
+/** Conditions on a run's columns, which never reach beyond one organization. */
+export type RunScope = FindOptionsWhere<RunEntity> & { organizationId: string };
+
+const ID_BATCH = 200;
+
+/** In random order, so that runs which keep failing cannot fill every batch. */
+const FIND_OVERDUE = `
+  SELECT id, organization_id AS "organizationId" FROM runs
+  WHERE expires_at <= now() ORDER BY random() LIMIT 200`;
+
+const SPAN =
+  'SELECT min(created_at) AS first, max(created_at) AS last FROM runs WHERE organization_id = $1';
+
+/** For a statement on `schedules`: whether a run of the schedule $1 is still going. */
+export const SCHEDULE_IS_BUSY =
+  'EXISTS (SELECT FROM runs WHERE schedule_id = $1 AND finished_at IS NULL)';
+
+/** @param reach What the reader may see, as `runsWithinReach` gives it. */
+export function selectRuns(manager: EntityManager, reach: Brackets | RunScope) {
+  return manager.createQueryBuilder(RunEntity, 'run').where(reach);
+}
+
+export function findRun(manager: EntityManager, scope: RunScope): Promise<RunEntity | null> {
+  return manager.findOneBy(RunEntity, scope);
+}
+
+export function findRunsByIds(
+  manager: EntityManager,
+  reach: Brackets | RunScope,
+  ids: readonly string[],
+): Promise<RunEntity[]> {
+  return selectRuns(manager, reach).andWhere('run.id = ANY(:ids)', { ids }).getMany();
+}
+
+/** Oldest first. */
+export function findChildRuns(
+  manager: EntityManager,
+  reach: Brackets | RunScope,
+  parentIds: readonly string[],
+): Promise<RunEntity[]> {
+  return selectRuns(manager, reach)
+    .andWhere('run.parentId = ANY(:parentIds)', { parentIds })
+    .orderBy('run.createdAt')
+    .addOrderBy('run.id')
+    .getMany();
+}
+
+export function findNewestRuns(manager: EntityManager, scope: RunScope, take: number) {
+  return manager.find(RunEntity, { where: scope, order: { createdAt: 'DESC', id: 'DESC' }, take });
+}
+
+/** Sub-agents' runs are not listed. */
+export function pageRuns(
+  manager: EntityManager,
+  { reach, viewer, filter }: { reach: Brackets; viewer: Person; filter: RunFilter },
+  request: PageRequest,
+): Promise<Page<RunEntity>> {
+  const runs = selectRuns(manager, reach).andWhere('run.parentId IS NULL');
+  applyFilter(runs, viewer, filter);
+  return readPage(runs, request);
+}
+
+/** The runs that a list with this filter shows and that still have content, read in batches. */
+export async function* findRunsToErase(
+  manager: EntityManager,
+  { scope, viewer, filter }: { scope: RunScope; viewer: Person; filter: RunFilter },
+): AsyncGenerator<Pick<RunEntity, 'id' | 'organizationId' | 'forkedFrom' | 'finishedAt'>> {
+  let after: string | undefined = NIL;
+  while (after) {
+    const query = selectRuns(manager, scope)
+      .select(['run.id', 'run.organizationId', 'run.forkedFrom', 'run.finishedAt'])
+      .andWhere('run.erasedAt IS NULL AND run.parentId IS NULL')
+      .andWhere('run.id > :after', { after });
+    applyFilter(query, viewer, filter);
+    const runs: RunEntity[] = await query.orderBy('run.id').limit(ID_BATCH).getMany();
+    yield* runs;
+    after = runs[ID_BATCH - 1]?.id;
+  }
+}
+
+/** When the organization's first and latest runs were created. Null if it has none. */
+export interface RunSpan {
+  first: Date | null;
+  last: Date | null;
+}
+
+export async function findRunSpan(
+  manager: EntityManager,
+  organizationId: string,
+): Promise<RunSpan> {
+  return (await manager.query<[RunSpan]>(SPAN, [organizationId]))[0];
+}
+
+/** Runs of any organization with a hold whose time is up. */
+export function findOverdueRuns(manager: EntityManager): Promise<ChainOwner[]> {
+  return manager.query(FIND_OVERDUE);
+}
+
+export function hasRunOfAgent(manager: EntityManager, organizationId: string, agentName: string) {
+  return manager.existsBy(RunEntity, { organizationId, agentName });
+}
+
+/** Its sub-agents' runs count too. Without an organization, it looks in all. */
+export function isAgentAtWork(
+  manager: EntityManager,
+  organizationId: string | null,
+  agentName: string,
+): Promise<boolean> {
+  const unfinished = { ...(organizationId && { organizationId }), finishedAt: IsNull() };
+  return manager.existsBy(RunEntity, [
+    { ...unfinished, agentName },
+    { ...unfinished, rootAgentName: agentName },
+  ]);
+}
+
+export function hasRunWithFile(manager: EntityManager, reach: Brackets, fileId: string) {
+  return selectRuns(manager, reach)
+    .andWhere('run.id IN (SELECT run_id FROM run_files WHERE file_id = :fileId)', { fileId })
+    .getExists();
+}
+
+const RUNS_OF_PERIOD = `
+  SELECT id, created_at AS "createdAt" FROM runs
+  WHERE organization_id = $1 AND (created_at, id) > ($2, $3) AND created_at < $4 AND parent_id IS NULL
+  ORDER BY created_at, id LIMIT 100`;
+
+/** Oldest first, without sub-agents' runs, from `since` up to but not including `until`. */
+export async function* findRunIdsInPeriod(
+  manager: EntityManager,
+  organizationId: string,
+  { since, until }: { since: Date; until: Date },
+): AsyncGenerator<string> {
+  let last: Pick<RunEntity, 'id' | 'createdAt'> | undefined = { id: NIL, createdAt: since };
+  while (last) {
+    const values: unknown[] = [organizationId, last.createdAt, last.id, until];
+    const page = await manager.query<Pick<RunEntity, 'id' | 'createdAt'>[]>(RUNS_OF_PERIOD, values);
+    for (const { id } of page) yield id;
+    last = page.at(-1);
+  }
+}
