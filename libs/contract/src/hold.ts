@@ -14,3 +14,28 @@ export const HOLD_OUTCOMES = [
   'WITHDRAWN',
 ] as const;
 export type HoldOutcome = (typeof HOLD_OUTCOMES)[number];
+
+/** What a person can do about a hold. Each is sent as a decision. */
+export const HOLD_ACTIONS = [
+  'APPROVE',
+  /** Approve with other `arguments`. */
+  'EDIT',
+  'DENY',
+  /** Approve, with the answer to a question as the `result`. */
+  'ANSWER',
+  /** Deny, which leaves a question unanswered. */
+  'DECLINE',
+  /** Approve a call that is known to have succeeded before. */
+  'REPEAT',
+  /** Approve a call whose work an earlier call may have done. */
+  'SEND',
+  /** Approve another attempt at a call in doubt. */
+  'RESEND',
+  /** Approve, with what a call in doubt returned as the `result`. Nothing is sent. */
+  'RECORD_RESULT',
+  /** Approve the result that another approver recorded, or give another. Nothing is sent. */
+  'CONFIRM_RESULT',
+  /** Deny, which tells the model that nobody knows whether the call took effect. */
+  'LEAVE_UNKNOWN',
+] as const;
+export type HoldAction = (typeof HOLD_ACTIONS)[number];

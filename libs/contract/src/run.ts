@@ -11,6 +11,10 @@ export const RUN_STATUSES = [
 ] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
+/** What a person can do with a run, apart from deciding its holds. */
+export const RUN_ACTIONS = ['RETRY', 'FORK', 'CANCEL'] as const;
+export type RunAction = (typeof RUN_ACTIONS)[number];
+
 export const TOOL_CALL_STATUSES = [
   'HELD',
   'RUNNING',

@@ -78,7 +78,7 @@ export class Transcript<Call extends { id: string } = ToolCall, Time = string> {
       case 'tool_call_started':
       case 'tool_call_completed':
       case 'tool_call_failed': {
-        const part = this.calls.get(event.payload.toolCallId);
+        const part = event.toolCall && this.calls.get(event.toolCall.id);
         if (!part) break;
         part.started ??= position;
         part.childRunId = event.payload.childRunId;
@@ -132,4 +132,10 @@ export class Transcript<Call extends { id: string } = ToolCall, Time = string> {
       if (part.kind === 'text' || part.kind === 'reasoning') part.isVoid = true;
     }
   }
+}
+
+export function toParts(events: readonly RunEvent[]): Part[] {
+  const transcript = new Transcript();
+  for (const event of events) transcript.push(event);
+  return transcript.parts;
 }

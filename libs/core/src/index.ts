@@ -18,6 +18,7 @@ export * from './status';
 export { CREDENTIAL_NAME, Redactor } from './agent/redaction';
 export { FREE, isUnpriced } from './agent/usage';
 export { placeInUrl, secretsInVariable, type VariablePlace } from './agent/variable-secrets';
+export * from './holds/actions';
 export { canDecideNow, couldBeMet, isConfirmation, principalsOf } from './holds/approvers';
 export { faultInCondition, readsOfCondition } from './holds/condition';
 export { decide } from './holds/decide';

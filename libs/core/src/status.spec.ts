@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { canTransition, isFinished, RUN_STATUSES } from './status';
+import { canTransition, isFinished, listRunActions, RUN_STATUSES } from './status';
 
 const successors = (from) => RUN_STATUSES.filter((to) => canTransition(from, to));
 
@@ -39,4 +39,16 @@ test.each(RUN_STATUSES.filter((status) => !isFinished(status)))('%s can still co
   const reachable = new Set([from]);
   for (const status of reachable) successors(status).forEach((next) => reachable.add(next));
   expect(reachable).toContain('COMPLETED');
+});
+
+test.each([
+  [{ status: 'RUNNING' }, 'FORK CANCEL'],
+  [{ status: 'PENDING', isWaiting: true }, 'CANCEL'],
+  [{ status: 'SUSPENDED', suspendedFor: 'BUDGET' }, 'RETRY FORK CANCEL'],
+  [{ status: 'SUSPENDED', suspendedFor: 'PAUSED' }, 'FORK CANCEL'],
+  [{ status: 'FAILED' }, 'RETRY FORK'],
+  [{ status: 'FAILED', isSubAgent: true }, ''],
+  [{ status: 'FAILED', isErased: true }, ''],
+])('a run like %j offers "%s"', (run, actions) => {
+  expect(listRunActions(run).join(' ')).toBe(actions);
 });

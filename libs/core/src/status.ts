@@ -1,4 +1,4 @@
-import type { RunStatus } from '@holdpoint/contract';
+import { RUN_ACTIONS, type RunAction, type RunStatus } from '@holdpoint/contract';
 
 export { RUN_STATUSES, type RunStatus } from '@holdpoint/contract';
 
@@ -19,4 +19,28 @@ export function canTransition(from: RunStatus, to: RunStatus): boolean {
 /** A finished run can no longer be cancelled, and frees its conversation for the next turn. */
 export function isFinished(status: RunStatus): boolean {
   return !canTransition(status, 'CANCELLED');
+}
+
+interface RunFacts {
+  status: RunStatus;
+  /** The reason, for a run that is suspended. */
+  suspendedFor?: string;
+  isSubAgent: boolean;
+  isWaiting: boolean;
+  isErased: boolean;
+}
+
+/** A retry cannot shorten these suspensions. */
+const SELF_ENDING = ['CHILD_RUN', 'PAUSED'];
+
+const ACTIONS: Record<RunAction, (run: RunFacts) => boolean> = {
+  RETRY: ({ status, suspendedFor, isSubAgent, isErased }) =>
+    suspendedFor ? !SELF_ENDING.includes(suspendedFor) : status === 'FAILED' && !isSubAgent && !isErased,
+  FORK: ({ isSubAgent, isWaiting, isErased }) => !isSubAgent && !isWaiting && !isErased,
+  CANCEL: ({ status }) => !isFinished(status),
+};
+
+/** What a run's state allows, whoever asks. */
+export function listRunActions(run: RunFacts): RunAction[] {
+  return RUN_ACTIONS.filter((action) => ACTIONS[action](run));
 }

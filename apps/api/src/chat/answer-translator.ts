@@ -114,14 +114,15 @@ export class AnswerTranslator {
   private ask(holds: ChatHold[]): void {
     const asked = holds.flatMap(({ callId, holdId }) => [callId, standInId(holdId)]);
     if (this.parts.unsettledInStep().some((id) => !asked.includes(id))) this.parts.startStep();
-    for (const { holdId, kind, child, callId = holdId, toolName = '', arguments: input } of holds) {
+    for (const hold of holds) {
+      const { holdId, child, callId = holdId, toolName = '', arguments: input } = hold;
       const isOutOfReach = this.parts.has(callId) && !this.parts.isInStep(callId);
       const isStandIn = child !== undefined || isOutOfReach;
       const part = isStandIn
         ? ({ toolCallId: standInId(holdId), dynamic: true } as const)
         : { toolCallId: callId };
-      this.parts.call({ ...part, toolName, input, providerExecuted: kind !== 'QUESTION' });
-      if (isApproval({ kind })) this.parts.requestApproval(part.toolCallId, holdId);
+      this.parts.call({ ...part, toolName, input, providerExecuted: isApproval(hold) });
+      if (isApproval(hold)) this.parts.requestApproval(part.toolCallId, holdId);
     }
   }
 

@@ -1,5 +1,6 @@
 import {
   type Decision,
+  hasAction,
   type Hold,
   holdView,
   openHolds,
@@ -21,13 +22,13 @@ export function chatHoldsOf(state: RunState, reader: Actor): ChatHold[] {
   return openHolds(state).map((hold) => ({
     ...hold,
     approvalsNeeded: hold.votes.length + approvalsMissing(hold, requester),
-    isYours: (isApproval(hold) || hold.kind === 'QUESTION') && mayDecide(reader, hold, state),
+    isYours: (isApproval(hold) || hasAction(hold, 'ANSWER')) && mayDecide(reader, hold, state),
   }));
 }
 
 /** Whether a plain yes or no settles it, as the AI SDK's approval of a call does. */
-export function isApproval({ kind }: Pick<Hold, 'kind'>): boolean {
-  return kind === 'TOOL_CALL' || kind === 'REPEAT';
+export function isApproval(hold: Hold): boolean {
+  return hold.callId !== undefined && hasAction(hold, 'APPROVE', 'REPEAT');
 }
 
 /** An approval may count for one rule only, so the largest quorum can be reached too early. */
@@ -53,7 +54,7 @@ export function decisionsIn({ parts }: ShownAnswer, state: RunState, by: Person)
     .filter(({ votes }) => !votes.some(({ id }) => id === by.id))
     .flatMap((hold) => {
       if (isApproval(hold)) return approvalOf(hold, parts);
-      return hold.kind === 'QUESTION' ? answerTo(hold, parts) : [];
+      return hasAction(hold, 'ANSWER') ? answerTo(hold, parts) : [];
     });
 }
 

@@ -1,8 +1,11 @@
+import { RUN_ACTIONS, type RunAction } from '@holdpoint/contract';
 import {
   holdView,
   isRetryable,
   type Json,
   latestText,
+  listHoldActions,
+  listRunActions,
   openHolds,
   outputOf,
   Refusal,
@@ -13,6 +16,7 @@ import type { RunEntity } from '@holdpoint/database';
 import { LeftOutTurns, mayDecide, RunJournals, RunListing } from '@holdpoint/runs';
 import { can, isAction } from '@holdpoint/tenancy';
 import { Args, Context, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { enumOf } from '../graphql/enum-of';
 import { loaderById, type RequestContext, RequestLoader } from '../graphql/request-loader';
 import { JsonScalar } from '../graphql/scalars';
 import { Organization } from '../tenancy/organization.types';
@@ -21,6 +25,8 @@ import { AgentRun, AttachedFile, Suspension, Usage, usageOf } from './agent-run.
 import { Hold, PendingApproval } from './hold.types';
 import type { OpenHold } from './pending-approval.resolver';
 import { ToolCall } from './tool-call.type';
+
+const RunActionEnum = enumOf('AgentRunAction', RUN_ACTIONS);
 
 /** A journal is read up to the head that the row names, so all of a run's fields show one moment. */
 @Resolver(() => AgentRun)
@@ -131,12 +137,11 @@ export class AgentRunResolver {
     if (run.status !== 'AWAITING_APPROVAL') return [];
     const state = await this.states.load(context, run);
     const requester = state.start.user;
-    return openHolds(state).map((hold) => ({
-      ...holdView(hold, requester),
-      viewerCanDecide: mayDecide(context.actor, hold, state),
-      hold,
-      requester,
-    }));
+    return openHolds(state).map((hold) => {
+      const viewerCanDecide = mayDecide(context.actor, hold, state);
+      const viewerActions = viewerCanDecide ? listHoldActions(hold) : [];
+      return { ...holdView(hold, requester), viewerCanDecide, viewerActions, hold, requester };
+    });
   }
 
   @ResolveField(() => [Hold], { description: "Oldest first, its sub-agents' included." })
@@ -151,6 +156,25 @@ export class AgentRunResolver {
     @Parent() run: RunEntity,
   ): Promise<ToolCall[]> {
     return toolCallsOf(await this.states.load(context, run));
+  }
+
+  @ResolveField(() => [RunActionEnum], {
+    description: "What the caller can do with it now. A retry is still refused once its conversation has gone on.",
+  })
+  async viewerActions(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<RunAction[]> {
+    const { actor } = context;
+    const isPermitted: Record<RunAction, boolean> = {
+      RETRY: can(actor, 'agent:run:retry', run),
+      FORK: can(actor, 'agent:run:create', run) && run.userId === actor.user.id,
+      CANCEL: can(actor, 'agent:run:cancel', run),
+    };
+    return listRunActions({
+      status: run.status,
+      suspendedFor: (await this.suspension(context, run))?.reason,
+      isSubAgent: run.parentId !== null,
+      isWaiting: run.isWaiting,
+      isErased: run.erasedAt !== null,
+    }).filter((action) => isPermitted[action]);
   }
 
   @ResolveField(() => Boolean, {

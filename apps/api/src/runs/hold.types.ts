@@ -1,9 +1,10 @@
-import { HOLD_KINDS, HOLD_OUTCOMES, type Json } from '@holdpoint/contract';
+import { HOLD_ACTIONS, HOLD_KINDS, type HoldAction, HOLD_OUTCOMES, type Json } from '@holdpoint/contract';
 import { Field, Int, InterfaceType, ObjectType } from '@nestjs/graphql';
 import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
 import { User } from '../tenancy/user';
 
 const PendingApprovalKind = enumOf('PendingApprovalKind', HOLD_KINDS);
+const HoldActionEnum = enumOf('HoldAction', HOLD_ACTIONS);
 export const HoldRuleSource = enumOf('HoldRuleSource', ['AGENT', 'ORGANIZATION']);
 const HoldOutcome = enumOf('HoldOutcome', HOLD_OUTCOMES);
 
@@ -134,6 +135,12 @@ export class PendingApproval extends HoldTerms {
 
   @Field()
   viewerCanDecide!: boolean;
+
+  @Field(() => [HoldActionEnum], {
+    description:
+      'What the caller can do about it, in the order to offer. DENY, DECLINE and LEAVE_UNKNOWN are sent as approved: false, and the rest as approved: true. EDIT goes with arguments, ANSWER and RECORD_RESULT with a result.',
+  })
+  viewerActions!: HoldAction[];
 }
 
 @ObjectType({

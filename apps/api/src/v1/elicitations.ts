@@ -1,22 +1,14 @@
-import {
-  type Decision,
-  type Hold,
-  type HoldKind,
-  type JsonObject,
-  type HoldView,
-  Refusal,
-} from '@holdpoint/core';
+import type { RequestedHold } from '@holdpoint/contract';
+import { type Decision, hasAction, type Hold, type JsonObject, Refusal } from '@holdpoint/core';
 import type { Elicitation } from './responses';
 import { elicitationId } from './ids';
 import type { Resolution } from './requests';
-
-export type ShownHold = Pick<HoldView, 'toolCallId' | 'kind' | 'toolName' | 'arguments' | 'reason'>;
 
 const IN_DOUBT_CHOICES =
   'Accept with content {"resend": true} to send it again, or with {"result": …} to record what it ' +
   'returned. Decline to tell the model that the outcome is unknown.';
 
-export function elicitationOf(runId: string, hold: ShownHold): Elicitation {
+export function elicitationOf(runId: string, hold: RequestedHold): Elicitation {
   const { phase, message, form } = promptFor(hold);
   return {
     type: 'response.elicitation_request',
@@ -32,7 +24,7 @@ export function elicitationOf(runId: string, hold: ShownHold): Elicitation {
   };
 }
 
-function promptFor({ kind, toolName, arguments: args }: ShownHold) {
+function promptFor({ kind, toolName, arguments: args }: RequestedHold) {
   switch (kind) {
     case 'TOOL_CALL':
       return { phase: 'tool_call', message: `Allow the call of ${toolName}?` } as const;
@@ -58,14 +50,13 @@ function promptFor({ kind, toolName, arguments: args }: ShownHold) {
 }
 
 export function decisionFor(
-  { holdId: toolCallId, kind, result: proposed }: Hold,
-  { action, content }: Resolution,
-): Decision {
+hold: Hold, { action, content }: Resolution): Decision {
+  const { holdId: toolCallId, result: proposed } = hold;
   if (action !== 'accept') {
     const reason = typeof content?.reason === 'string' ? content.reason : undefined;
     return { toolCallId, approved: false, reason };
   }
-  const result = resultIn((content ?? {}) as JsonObject, kind);
+  const result = resultIn((content ?? {}) as JsonObject, hold);
   // A bare approval of such a hold would agree with that result, which is not what "resend" says.
   if (result === undefined && proposed !== undefined) {
     const said = `An approver says that the call returned ${JSON.stringify(proposed)}`;
@@ -74,22 +65,15 @@ export function decisionFor(
   return { toolCallId, approved: true, result };
 }
 
-function resultIn(content: JsonObject, kind: HoldKind): Decision['result'] {
-  switch (kind) {
-    case 'TOOL_CALL':
-    case 'REPEAT':
-    case 'INPUT':
-      return undefined;
-    case 'QUESTION': {
-      const fields = Object.keys(content);
-      if (fields.length === 0) throw new Refusal('INVALID', 'Give the answer in content.answer.');
-      return fields.length === 1 && 'answer' in content ? content.answer : content;
-    }
-    case 'IN_DOUBT': {
-      // A client that accepts everything, or a person who does so by habit, must not pay twice.
-      const resends = content.resend === true;
-      if (resends === (content.result === undefined)) return content.result;
-      throw new Refusal('INVALID', `The call may already have taken effect. ${IN_DOUBT_CHOICES}`);
-    }
+function resultIn(content: JsonObject, hold: Hold): Decision['result'] {
+  if (hasAction(hold, 'ANSWER')) {
+    const fields = Object.keys(content);
+    if (fields.length === 0) throw new Refusal('INVALID', 'Give the answer in content.answer.');
+    return fields.length === 1 && 'answer' in content ? content.answer : content;
   }
+  if (!hasAction(hold, 'RECORD_RESULT', 'CONFIRM_RESULT')) return undefined;
+  // A client that accepts everything, or a person who does so by habit, must not pay twice.
+  const resends = content.resend === true;
+  if (resends === (content.result === undefined)) return content.result;
+  throw new Refusal('INVALID', `The call may already have taken effect. ${IN_DOUBT_CHOICES}`);
 }

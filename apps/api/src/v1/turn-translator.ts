@@ -3,11 +3,12 @@ import {
   type EventPayloads,
   type Position,
   type ProsePart,
+  type RequestedHold,
   Transcript,
 } from '@holdpoint/contract';
 import type { RunEvent, ToolCallView } from '@holdpoint/core';
 import { type Elicitation, type Item, secondsOf, type Session } from './responses';
-import { elicitationOf, type ShownHold } from './elicitations';
+import { elicitationOf } from './elicitations';
 import { elicitationId, placeId } from './ids';
 
 export interface SessionEvent {
@@ -99,7 +100,7 @@ export class TurnTranslator {
     }
   }
 
-  private ask(hold: ShownHold): SessionEvent[] {
+  private ask(hold: RequestedHold): SessionEvent[] {
     const request = elicitationOf(this.turn.id, hold);
     this.elicitations.set(request.elicitation_id, request);
     return this.elicitations.size > 1 ? [request] : [statusEvent(this.turn, 'waiting'), request];

@@ -3,6 +3,13 @@ import { PassThrough } from 'node:stream';
 import { askDecision } from './ask-decision';
 import { PipedInput } from './input/piped-input';
 
+const ACTIONS = {
+  TOOL_CALL: ['APPROVE', 'EDIT', 'DENY'],
+  INPUT: ['APPROVE', 'DENY'],
+  QUESTION: ['ANSWER', 'DECLINE'],
+  IN_DOUBT: ['RECORD_RESULT', 'RESEND', 'LEAVE_UNKNOWN'],
+};
+
 test.each([
   ['TOOL_CALL', ['', 'your order', 'Y'], { approved: true }],
   ['TOOL_CALL', ['your order'], undefined],
@@ -17,13 +24,13 @@ test.each([
 ])('a %s hold answered with %j gives %j', async (kind, typed, verdict) => {
   const read = async () => typed.shift();
   const input = { readChoice: read, readReply: read };
-  expect(await askDecision({ kind }, input, new AbortController().signal)).toEqual(verdict);
+  expect(await askDecision({ viewerActions: ACTIONS[kind] }, input, new AbortController().signal)).toEqual(verdict);
 });
 
 test('a pipe can send a choice and its reason together, but not before the question', async () => {
   const source = new PassThrough();
   const input = new PipedInput(source);
-  const ask = () => askDecision({ kind: 'TOOL_CALL' }, input, new AbortController().signal);
+  const ask = () => askDecision({ viewerActions: ACTIONS.TOOL_CALL }, input, new AbortController().signal);
   const verdict = ask();
   source.write('r\nToo much\n');
   expect(await verdict).toEqual({ approved: false, reason: 'Too much' });

@@ -27,22 +27,22 @@ const DOUBT: Line = [
 
 /** Asks until the answer is one of the choices. Undefined if none comes. */
 export async function askDecision(
-  { kind, result: proposed }: Pick<Hold, 'kind'> & Partial<Pick<Hold, 'result'>>,
+  { viewerActions }: Pick<Hold, 'viewerActions'>,
   input: Asking,
   signal: AbortSignal,
 ): Promise<Verdict | undefined> {
+  const isQuestion = viewerActions.includes('ANSWER');
   const reply = async (prompt: string, toVerdict: (text: string) => Verdict) => {
-    const text = await input.readReply(prompt, signal, kind !== 'QUESTION');
+    const text = await input.readReply(prompt, signal, !isQuestion);
     return text === undefined ? undefined : toVerdict(text.trim());
   };
-  if (kind === 'QUESTION') {
+  if (isQuestion) {
     return reply('Your answer (empty to decline):', (result) =>
       result ? { approved: true, result } : { approved: false },
     );
   }
 
-  // Once somebody has said what the call returned, an approval agrees with them and sends nothing.
-  const isOpenDoubt = kind === 'IN_DOUBT' && proposed == null;
+  const isOpenDoubt = viewerActions.includes('RECORD_RESULT');
   for (let isFollowUp = false; ; isFollowUp = true) {
     const typed = await input.readChoice(isOpenDoubt ? DOUBT : APPROVAL, signal, isFollowUp);
     if (typed === undefined) return undefined;

@@ -8,11 +8,11 @@ import type { Input } from './input/input';
 import { PipedInput } from './input/piped-input';
 import { TerminalInput } from './input/terminal-input';
 import type { ChatOptions } from './options';
-import { Transcript } from './view/transcript';
+import { TranscriptPrinter } from './view/transcript-printer';
 
 export interface Stage {
   input: Input;
-  transcript: Transcript;
+  transcript: TranscriptPrinter;
   controls: Controls;
 }
 
@@ -22,16 +22,16 @@ export function setStage({ prompt }: ChatOptions): Stage {
   controls.listenToProcess();
   if (prompt !== undefined) {
     const nobody = new PipedInput(Readable.from([]));
-    return { controls, input: nobody, transcript: new Transcript({ notes: stderr }) };
+    return { controls, input: nobody, transcript: new TranscriptPrinter({ notes: stderr }) };
   }
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
-    const transcript = new Transcript({ answer: stdout, notes: stderr });
+    const transcript = new TranscriptPrinter({ answer: stdout, notes: stderr });
     return { controls, input: new PipedInput(process.stdin), transcript };
   }
   const history = new History(join(loadClientSettings().dataDir, 'chat-history.json'));
   return {
     controls,
     input: new TerminalInput(controls, history, loadMachine().variables.TERM === 'dumb'),
-    transcript: new Transcript({ answer: stdout, reasoning: stdout, notes: stdout }),
+    transcript: new TranscriptPrinter({ answer: stdout, reasoning: stdout, notes: stdout }),
   };
 }

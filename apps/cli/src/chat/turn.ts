@@ -1,4 +1,5 @@
 import { HoldpointError, isAtRest, type HoldpointClient, type RunEvent } from '@holdpoint/client';
+import { Transcript } from '@holdpoint/contract';
 import { describeError } from '../output/error-view';
 import { describeHold } from '../output/hold-view';
 import { dim } from '../output/line';
@@ -22,7 +23,7 @@ const ENDINGS: Partial<Record<RunEvent['type'], Outcome>> = {
 /** Shows one run from its first event, and asks about its holds whenever it rests on some. */
 export class Turn {
   readonly #events = new Inbox<RunEvent>();
-  readonly #openHolds = new Set<string>();
+  readonly #transcript = new Transcript();
   readonly #leaving = new AbortController();
   /** Aborted by any event, since the question on the screen may then be stale. */
   #asking = new AbortController();
@@ -52,7 +53,7 @@ export class Turn {
   }
 
   get #mayRest(): boolean {
-    return this.#isResting || this.#openHolds.size > 0 || this.#latest?.type === 'run_suspended';
+    return this.#isResting || this.#transcript.openHolds.size > 0 || this.#latest?.type === 'run_suspended';
   }
 
   async #receive(signal: AbortSignal): Promise<Error | undefined> {
@@ -83,10 +84,8 @@ export class Turn {
       }
       this.#isResting = false;
       this.#latest = event;
-      if (event.type === 'approval_requested') this.#openHolds.add(event.payload.toolCallId);
-      if (event.type === 'approval_decided' && event.payload.outcome !== 'counted')
-        this.#openHolds.delete(event.payload.toolCallId);
-      this.stage.transcript.show(event);
+      this.#transcript.push(event);
+      this.stage.transcript.show(event, this.#transcript);
       withinMs = this.#mayRest ? SETTLE_MS : RECHECK_MS;
     }
   }

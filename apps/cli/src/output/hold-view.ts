@@ -1,4 +1,5 @@
 import type { Hold, HoldRule, WaitingRun } from '@holdpoint/client';
+import type { HoldAction } from '@holdpoint/contract';
 import {
   bold,
   dim,
@@ -21,6 +22,20 @@ const HEADINGS: Record<Hold['kind'], string> = {
   REPEAT: 'needs approval, as it repeats an earlier call',
   QUESTION: 'asks a question',
   INPUT: 'needs approval before the model reads it',
+};
+
+/** Each action's label, command and options. An edit is left to `approve --help`. */
+const COMMANDS: Record<Exclude<HoldAction, 'EDIT'>, [string, 'approve' | 'deny', ...string[]]> = {
+  APPROVE: ['Approve', 'approve'],
+  REPEAT: ['Approve', 'approve'],
+  DENY: ['Deny', 'deny'],
+  ANSWER: ['Answer', 'approve', '--result', '"your answer"'],
+  DECLINE: ['Decline', 'deny'],
+  SEND: ['Send it', 'approve'],
+  RESEND: ['Send it again', 'approve'],
+  RECORD_RESULT: ['It took effect', 'approve', '--result', '{}'],
+  CONFIRM_RESULT: ['Agree with that result', 'approve'],
+  LEAVE_UNKNOWN: ['Leave it unknown', 'deny'],
 };
 
 const TOO_FEW =
@@ -80,7 +95,7 @@ export function describeOpenHolds(run: WaitingRun, suggest: Suggest): Line[] {
     [],
     ...indented(
       hold.viewerCanDecide
-        ? table(choices(run, hold, suggest))
+        ? table(listCommands(run, hold, suggest))
         : [[dim('It waits for someone else to decide.')]],
     ),
   ]);
@@ -91,26 +106,11 @@ function waitingHeading(hold: Hold): Line {
   return [styled('yellow', mark), holdName(hold), ` ${HEADINGS[hold.kind]}`];
 }
 
-function choices({ id }: WaitingRun, hold: Hold, suggest: Suggest): Span[][] {
-  const approve = ['approve', id, '--call', hold.toolCallId];
-  const deny = suggest('deny', id, '--call', hold.toolCallId);
-  if (hold.result !== null) {
-    return [
-      ['Agree with that result', suggest(...approve)],
-      ['Leave it unknown', deny],
-    ];
-  }
-  if (hold.kind === 'IN_DOUBT') {
-    return [
-      ['It took effect', suggest(...approve, '--result', '{}')],
-      [hold.sentAt ? 'Send it again' : 'Send it', suggest(...approve)],
-      [hold.sentAt ? 'Leave it unknown' : 'Deny', deny],
-    ];
-  }
-  return [
-    hold.kind === 'QUESTION'
-      ? ['Answer', suggest(...approve, '--result', '"your answer"')]
-      : ['Approve', suggest(...approve)],
-    [hold.kind === 'QUESTION' ? 'Decline' : 'Deny', deny],
-  ];
+function listCommands({ id }: WaitingRun, hold: Hold, suggest: Suggest): Span[][] {
+  return hold.viewerActions
+    .filter((action) => action !== 'EDIT')
+    .map((action) => {
+      const [label, command, ...options] = COMMANDS[action];
+      return [label, suggest(command, id, '--call', hold.toolCallId, ...options)];
+    });
 }

@@ -1,4 +1,5 @@
 import type { Run, RunEvent, ToolCall } from '@holdpoint/client';
+import { Transcript } from '@holdpoint/contract';
 import { describeCall } from './call-view';
 import { stderr } from './channel';
 import { dim, type Line } from './line';
@@ -11,7 +12,7 @@ const OPEN: ToolCall['status'][] = ['HELD', 'RUNNING', 'IN_DOUBT'];
 export class Progress {
   readonly #reported: Set<string>;
   readonly #spinner = new Spinner(stderr);
-  #stepText = '';
+  readonly #transcript = new Transcript();
 
   /** @param answer Where the model's text goes as it arrives. Without it, none is shown. */
   constructor(
@@ -27,19 +28,17 @@ export class Progress {
   }
 
   hear(event: RunEvent): void {
-    if (event.type === 'reasoning_delta') return;
-    if (event.type === 'text_delta') {
-      this.#stepText += event.payload.text;
+    const { extended } = this.#transcript.push(event);
+    if (extended?.kind === 'text') {
       // Events come from the run's beginning, and its earlier steps are not told again.
       if (!this.answer || event.createdAt <= this.start.updatedAt) return;
       this.#spinner.hide();
-      this.answer.show(this.#stepText);
+      this.answer.show(extended.text);
       return;
     }
     if (event.type === 'step_restarted' && this.answer?.isOpen) {
       this.print([[dim('That text was dropped, and the model begins the step again.')]]);
     }
-    this.#stepText = '';
     if (!event.toolCall) return;
     this.answer?.close();
     this.report([event.toolCall]);

@@ -23,7 +23,7 @@ export const TurnFragment = graphql(
       erasedAt
       errorMessage
       retryable
-      mayRetry: permission(action: "agent:run:retry")
+      viewerActions
       startedBy {
         email
       }

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef } from 'react';
+import { useEffect, useRef } from 'react';
 import { Link } from 'react-router';
 import { graphql } from '../api/graphql';
 import { useChange } from '../api/use-graphql';
@@ -8,8 +8,7 @@ import { Button } from '../ui/button';
 import { FileLinks } from '../ui/file-links';
 import { ErrorNotice, Loading, Notice } from '../ui/states';
 import { Value } from '../ui/value';
-import { AnswerPart } from './answer-part';
-import { partsOf } from './answer-parts';
+import { AnswerParts } from './answer-parts';
 import type { TurnRun } from './turn-run';
 import styles from './turn.module.css';
 
@@ -51,14 +50,11 @@ export function Turn({ run, isLatest }: { run: TurnRun; isLatest: boolean }) {
 
 function Answer({ run }: { run: TurnRun }) {
   const { events, hasEnded, error } = useRunEvents(run.id, run.updatedAt);
-  const parts = useMemo(() => partsOf(events), [events]);
   const holds = run.pendingApprovals;
   const answer = useFocusAfterHolds(holds.length);
   return (
     <div ref={answer} className={styles.answer} tabIndex={-1}>
-      {parts.map((part, index) => (
-        <AnswerPart key={index} part={part} />
-      ))}
+      <AnswerParts events={events} />
       {run.finishedAt && events.length === 0 && !hasEnded && !error && <Loading />}
       <ErrorNotice error={error} />
       {holds.map((hold) => (
@@ -89,7 +85,7 @@ function Failure({ run, isLatest }: { run: TurnRun; isLatest: boolean }) {
         <Value value={run.errorMessage ?? 'The agent could not answer.'} />
       </Notice>
       <ErrorNotice error={retry.error} />
-      {isLatest && run.retryable && run.mayRetry && (
+      {isLatest && run.retryable && run.viewerActions.includes('RETRY') && (
         <div>
           <Button isBusy={retry.isPending} onClick={() => retry.mutate({ id: run.id })}>
             Try again

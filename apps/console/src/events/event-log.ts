@@ -1,8 +1,8 @@
 import { print } from '@0no-co/graphql.web';
+import type { RunEvent } from '@holdpoint/contract';
 import { ApiError } from '../api/api-error';
 import { graphql, type ResultOf } from '../api/graphql';
 import { socket } from '../api/socket';
-import type { RunEvent } from './run-event';
 
 /** Events that arrive within this time of each other are rendered together. */
 const BATCH_MS = 40;

@@ -1,4 +1,5 @@
-import { isUnsentDoubt, type OpenHold } from './hold';
+import type { HoldAction } from '@holdpoint/contract';
+import type { OpenHold } from './hold';
 import type { Vote } from './use-vote';
 
 /** A second step, which says what the choice does and may ask for a few words. */
@@ -57,7 +58,7 @@ const DECLINE: Choice = {
   action: 'Decline to answer',
 };
 
-const HAPPENED = {
+const RECORD_RESULT = {
   kind: 'confirm',
   label: 'It happened',
   key: 'h',
@@ -68,14 +69,14 @@ const HAPPENED = {
   vote: (found) => ({ approved: true, result: found || {} }),
 } satisfies Choice;
 
-const AGREE: Choice = {
-  ...HAPPENED,
+const CONFIRM_RESULT: Choice = {
+  ...RECORD_RESULT,
   field: undefined,
   action: 'Agree that it happened',
   vote: () => ({ approved: true }),
 };
 
-const TRY_AGAIN: Choice = {
+const RESEND: Choice = {
   kind: 'confirm',
   label: 'Try again',
   key: 't',
@@ -110,20 +111,9 @@ const REPEAT: Choice = {
   action: 'Send it again',
 };
 
-export function choicesFor(hold: OpenHold): Choice[] {
-  const { kind, parameters, result } = hold;
-  if (isUnsentDoubt(hold)) return result === null ? [HAPPENED, SEND, DENY] : [AGREE, DENY];
-  switch (kind) {
-    case 'TOOL_CALL':
-      return parameters === null ? [APPROVE, DENY] : [APPROVE, EDIT, DENY];
-    case 'REPEAT':
-      return parameters === null ? [REPEAT, DENY] : [REPEAT, EDIT, DENY];
-    case 'INPUT':
-      return [APPROVE, DENY_MESSAGE];
-    case 'QUESTION':
-      return [ANSWER, DECLINE];
-    case 'IN_DOUBT':
-      // Once a result is reported, an approval agrees with it and can no longer mean "send it again".
-      return result === null ? [HAPPENED, TRY_AGAIN, LEAVE_UNKNOWN] : [AGREE, LEAVE_UNKNOWN];
-  }
+const CHOICES: Record<HoldAction, Choice> = { APPROVE, EDIT, DENY, ANSWER, DECLINE, REPEAT, SEND, RESEND, RECORD_RESULT, CONFIRM_RESULT, LEAVE_UNKNOWN };
+
+export function listChoices({ viewerActions, callId }: OpenHold): Choice[] {
+  const choices = callId === null ? { ...CHOICES, DENY: DENY_MESSAGE } : CHOICES;
+  return viewerActions.map((action) => choices[action]);
 }

@@ -4,7 +4,7 @@ import { useViewer } from '../shell/viewer';
 import { Button, Key } from '../ui/button';
 import { ErrorNotice, Notice } from '../ui/states';
 import { Visible } from '../ui/visible';
-import { type Choice, choicesFor } from './choices';
+import { type Choice, listChoices } from './choices';
 import { ConfirmForm } from './confirm-form';
 import { EditForm } from './edit-form';
 import type { HeldRun, OpenHold } from './hold';
@@ -37,7 +37,7 @@ export function Decision({ run, hold, outcome, hasShortcuts }: DecisionProps) {
               run.
             </Notice>
           )}
-          {hold.viewerCanDecide ? (
+          {hold.viewerActions.length > 0 ? (
             <Choices
               hold={hold}
               voting={voting}
@@ -74,7 +74,7 @@ interface ChoicesProps extends Pick<DecisionProps, 'hold' | 'hasShortcuts'> {
 function Choices({ hold, voting, isSettling, hasShortcuts }: ChoicesProps) {
   const buttons = useRef(new Map<string, HTMLElement | null>());
   const [chosen, setChosen] = useState<Choice>();
-  const choices = choicesFor(hold);
+  const choices = listChoices(hold);
   const focus = ({ key }: Choice) => buttons.current.get(key)?.focus();
 
   function open(choice: Choice) {

@@ -37,7 +37,7 @@ export const HoldFragment = graphql(
     fragment OpenHold on PendingApproval {
       ...Terms
       parameters
-      viewerCanDecide
+      viewerActions
       tooFewApprovers
     }
   `,

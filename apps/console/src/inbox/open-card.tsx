@@ -8,7 +8,7 @@ import { Outcome } from './outcome';
 import { type InboxRun, useHeldRun } from './use-held-run';
 import type { Place } from './use-waiting';
 
-const CLOSED = { parameters: null, viewerCanDecide: false, tooFewApprovers: false };
+const CLOSED = { parameters: null, viewerActions: [], tooFewApprovers: false };
 
 /** One hold, which stays on the screen after it has been decided. */
 export function OpenCard({ place: { runId, holdId }, next }: { place: Place; next?: To }) {

@@ -4,10 +4,10 @@ import { outcomeInWords } from '../inbox/outcome-words';
 import { useViewer } from '../shell/viewer';
 import { Notice } from '../ui/states';
 import { Visible } from '../ui/visible';
-import type { Course, Run } from './use-run';
+import type { RunTimeline, Run } from './use-run';
 
 /** A card keeps its place once it is decided, so that the next one never slides under the pointer. */
-export function OpenHolds({ run, holds }: { run: Run; holds: Course['holds'] }) {
+export function OpenHolds({ run, holds }: { run: Run; holds: RunTimeline['holds'] }) {
   const open = run.pendingApprovals;
   const [seen, setSeen] = useState(open);
   const arrivals = open.filter(({ toolCallId }) => !holdIn(seen, toolCallId));
@@ -29,7 +29,7 @@ export function OpenHolds({ run, holds }: { run: Run; holds: Course['holds'] }) 
   });
 }
 
-function Outcome({ hold }: { hold: Course['holds'][number] | undefined }) {
+function Outcome({ hold }: { hold: RunTimeline['holds'][number] | undefined }) {
   const { user } = useViewer();
   const words = hold && outcomeInWords(hold, user.id);
   return (

@@ -15,7 +15,7 @@ import { OpenHolds } from './open-holds';
 import styles from './run.module.css';
 import { Standing } from './standing';
 import { Timeline } from './timeline/timeline';
-import { type Run, useCourse, useRun } from './use-run';
+import { type Run, useTimeline, useRun } from './use-run';
 import { Waterfall } from './waterfall/waterfall';
 
 const BACK = <BackLink to="/runs">Runs</BackLink>;
@@ -37,7 +37,7 @@ export function RunPage() {
 }
 
 function Inspector({ run }: { run: Run }) {
-  const { steps, spans, holds } = useCourse(run.id);
+  const { steps, spans, holds } = useTimeline(run.id);
   const origin = (
     <div className={styles.origin}>
       <RunStatusBadge status={run.status} />

@@ -61,9 +61,7 @@ const RunQuery = graphql(
           pendingApprovals {
             ...OpenHold
           }
-          canCancel: permission(action: "agent:run:cancel")
-          canRetry: permission(action: "agent:run:retry")
-          canFork: permission(action: "agent:run:create")
+          viewerActions
         }
       }
     }
@@ -72,9 +70,9 @@ const RunQuery = graphql(
 );
 
 /** Apart from the run, so that a record that cannot be read does not take the whole page with it. */
-const CourseQuery = graphql(
+const TimelineQuery = graphql(
   `
-    query RunCourse($id: ID!) {
+    query RunTimeline($id: ID!) {
       node(id: $id) {
         __typename
         ... on AgentRun {
@@ -115,17 +113,17 @@ const CourseQuery = graphql(
 type RunIn<Data extends { node: unknown }> = Extract<Data['node'], { __typename: 'AgentRun' }>;
 
 export type Run = RunIn<ResultOf<typeof RunQuery>>;
-export type Course = Omit<RunIn<ResultOf<typeof CourseQuery>>, '__typename'>;
-export type Step = Course['steps'][number];
-export type Span = Course['spans'][number];
+export type RunTimeline = Omit<RunIn<ResultOf<typeof TimelineQuery>>, '__typename'>;
+export type Step = RunTimeline['steps'][number];
+export type Span = RunTimeline['spans'][number];
 
-const NO_COURSE: Course = { steps: [], spans: [], holds: [] };
+const NO_TIMELINE: RunTimeline = { steps: [], spans: [], holds: [] };
 
 export function useRun(id: string) {
   return useGraphql(RunQuery, { id }, { live: (changed) => changed.id === id });
 }
 
-export function useCourse(id: string): Course {
-  const node = useGraphql(CourseQuery, { id }, { live: (changed) => changed.id === id }).data?.node;
-  return node?.__typename === 'AgentRun' ? node : NO_COURSE;
+export function useTimeline(id: string): RunTimeline {
+  const node = useGraphql(TimelineQuery, { id }, { live: (changed) => changed.id === id }).data?.node;
+  return node?.__typename === 'AgentRun' ? node : NO_TIMELINE;
 }

@@ -8,6 +8,7 @@ import { type Person, runUserOf } from '../person';
 import { Refusal } from '../refusal';
 import { holdId } from '../state/ids';
 import type { RunState } from '../state/run-state';
+import { hasAction } from './actions';
 import { isApproverOf, isMet } from './approvers';
 import { expiryOf } from './expiry';
 import { rulesFor, unionOf, verdictOn } from './rules';
@@ -61,7 +62,7 @@ export function decide(
 function editIn(decision: Decision, hold: Hold, deciding: DecisionContext): Proposal | undefined {
   if (isSame(decision.arguments ?? hold.arguments, hold.arguments)) return undefined;
   const { editing } = hold;
-  if (!decision.approved || !editing) {
+  if (!decision.approved || !editing || !hasAction(hold, 'EDIT')) {
     throw invalid(hold, 'arguments go only with the approval of a call that has not been sent');
   }
   const parsed = deciding.argumentParser(editing.parameters)(JSON.stringify(decision.arguments));
@@ -86,17 +87,19 @@ function editIn(decision: Decision, hold: Hold, deciding: DecisionContext): Prop
 }
 
 function resultIn({ approved, result }: Decision, hold: Hold): Proposal | undefined {
+  const needsAnswer = hasAction(hold, 'ANSWER');
+  const takesResult = hasAction(hold, 'RECORD_RESULT', 'CONFIRM_RESULT');
   // Clients send null for "none" as well as for "it returned nothing", and one of them pays twice.
-  if (result === null && approved && hold.kind === 'IN_DOUBT') {
+  if (result === null && approved && takesResult) {
     const advice =
       'Leave it out to send the call again, or give {} for a call that returned nothing';
     throw invalid(hold, `a result of null is ambiguous. ${advice}`);
   }
   if (result === undefined || result === null) {
-    if (!approved || hold.kind !== 'QUESTION') return undefined;
+    if (!approved || !needsAnswer) return undefined;
     throw invalid(hold, 'it is a question, so give its answer as the result');
   }
-  if (!approved || (hold.kind !== 'IN_DOUBT' && hold.kind !== 'QUESTION')) {
+  if (!approved || !(takesResult || needsAnswer)) {
     throw invalid(hold, 'only the approval of a question or of a call in doubt has a result');
   }
   refuseLargerThan(LIMITS.toolResultBytes, 'result', JSON.stringify(result));

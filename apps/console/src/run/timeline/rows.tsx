@@ -6,7 +6,7 @@ import { Markdown } from '../../ui/markdown';
 import { Fields, Labelled, Value } from '../../ui/value';
 import { Visible } from '../../ui/visible';
 import type { Step } from '../use-run';
-import { type Entry, entryOf } from './entry';
+import { type RowContent, toRowContent } from './row-content';
 import type { Item } from './items';
 import styles from './timeline.module.css';
 
@@ -23,8 +23,8 @@ export const Row = memo(function Row({ item, isOpen, onToggle }: RowProps) {
   if (item.kind === 'step') return <StepRow step={item.step} />;
   return (
     <EntryRow
-      entry={entryOf(item)}
-      at={item.at}
+      entry={toRowContent(item)}
+      at={item.createdAt}
       isOpen={isOpen}
       onToggle={() => onToggle(item.key)}
     />
@@ -46,7 +46,7 @@ function StepRow({ step: { number, usage } }: { step: Step }) {
 }
 
 interface EntryRowProps {
-  entry: Entry;
+  entry: RowContent;
   at: string;
   isOpen: boolean;
   onToggle: () => void;
@@ -90,7 +90,7 @@ function EntryRow({ entry, at, isOpen, onToggle }: EntryRowProps) {
   );
 }
 
-function Body({ entry: { markdown, text, fields = {}, isFolded } }: { entry: Entry }) {
+function Body({ entry: { markdown, text, fields = {}, isFolded } }: { entry: RowContent }) {
   const given = Object.entries(fields).filter(([, value]) => value !== null && value !== undefined);
   return (
     <div className={styles.body} data-boxed={isFolded}>

@@ -3,7 +3,7 @@ import { useCallback, useMemo, useState } from 'react';
 import { useRunEvents } from '../../events/use-run-events';
 import { ErrorNotice, Loading } from '../../ui/states';
 import type { Run, Step } from '../use-run';
-import { type Item, itemsOf } from './items';
+import { type Item, toItems } from './items';
 import { Row } from './rows';
 import styles from './timeline.module.css';
 import { usePlaceInPage } from './use-place-in-page';
@@ -14,7 +14,7 @@ const SPARE_ROWS = 20;
 
 export function Timeline({ run, steps }: { run: Run; steps: Step[] }) {
   const { events, error } = useRunEvents(run.id, run.updatedAt);
-  const items = useMemo(() => itemsOf(events, steps), [events, steps]);
+  const items = useMemo(() => toItems(events, steps), [events, steps]);
   return (
     <>
       <ErrorNotice error={error} />

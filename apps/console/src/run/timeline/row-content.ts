@@ -1,3 +1,4 @@
+import type { CallPart, EventPayloads, HoldKind, MilestonePart, Part, ProsePart } from '@holdpoint/contract';
 import {
   Ban,
   Bot,
@@ -14,13 +15,11 @@ import {
   Wrench,
   X,
 } from 'lucide-react';
-import type { EventOf } from '../../events/run-event';
 import type { Tone } from '../../ui/badge';
 import { formatDuration } from '../../ui/format';
-import type { Call, Item, Moment, Prose } from './items';
 
 /** What a row of the timeline shows. */
-export interface Entry {
+export interface RowContent {
   Icon: LucideIcon;
   title: string;
   tone?: Tone;
@@ -45,7 +44,7 @@ const CALL_STATUSES = {
 
 const UNSURE = ['Failed, but may have taken effect', 'warning'] as const;
 
-const HOLDS = {
+const HOLDS: Record<HoldKind, string> = {
   TOOL_CALL: 'Held for approval',
   IN_DOUBT: 'In doubt',
   REPEAT: 'Held as a repeat',
@@ -67,12 +66,12 @@ const OUTCOMES = {
 
 const REPLIES = { ...OUTCOMES, approved: 'Answered', denied: 'Declined' };
 
-export function entryOf(item: Exclude<Item, { kind: 'step' }>): Entry {
-  if (item.kind === 'milestone') return milestoneEntry(item);
-  return item.kind === 'call' ? callEntry(item) : proseEntry(item);
+export function toRowContent(item: Part): RowContent {
+  if (item.kind === 'milestone') return describeMilestone(item);
+  return item.kind === 'call' ? describeCall(item) : describeProse(item);
 }
 
-function proseEntry({ kind, text, isVoid }: Prose): Entry {
+function describeProse({ kind, text, isVoid }: ProsePart): RowContent {
   const isReasoning = kind === 'reasoning';
   return {
     Icon: isReasoning ? Brain : MessageSquare,
@@ -83,7 +82,7 @@ function proseEntry({ kind, text, isVoid }: Prose): Entry {
   };
 }
 
-function callEntry({ call, childRunId }: Call): Entry {
+function describeCall({ call, childRunId }: CallPart): RowContent {
   const [status, tone] = call.isUnsure ? UNSURE : CALL_STATUSES[call.status];
   return {
     Icon: childRunId ? Bot : Wrench,
@@ -96,7 +95,7 @@ function callEntry({ call, childRunId }: Call): Entry {
   };
 }
 
-function milestoneEntry({ event, isReply }: Moment): Entry {
+function describeMilestone({ event, hold }: MilestonePart): RowContent {
   switch (event.type) {
     case 'user_message':
       return { Icon: User, title: 'Message', text: event.payload.text };
@@ -113,7 +112,7 @@ function milestoneEntry({ event, isReply }: Moment): Entry {
       };
     }
     case 'approval_decided':
-      return decisionEntry(event, isReply ? REPLIES : OUTCOMES);
+      return describeDecision(event.payload, hold?.kind === 'QUESTION' ? REPLIES : OUTCOMES);
     case 'step_restarted':
       return { Icon: RotateCw, title: 'The model was asked again' };
     case 'run_suspended': {
@@ -151,7 +150,7 @@ function milestoneEntry({ event, isReply }: Moment): Entry {
   }
 }
 
-function decisionEntry({ payload }: EventOf<'approval_decided'>, words: typeof OUTCOMES): Entry {
+function describeDecision(payload: EventPayloads['approval_decided'], words: typeof OUTCOMES): RowContent {
   const { outcome, approved, by, toolName, reason } = payload;
   return {
     Icon: approved ? Check : Hand,

@@ -1,5 +1,6 @@
+import { Transcript } from '@holdpoint/contract';
 import { Channel } from '../../output/channel';
-import { Transcript } from './transcript';
+import { TranscriptPrinter } from './transcript-printer';
 
 const text = (piece) => ({ type: 'text_delta', payload: { text: piece } });
 const completed = { type: 'response_completed', payload: {} };
@@ -9,8 +10,8 @@ function shown(events, { colours = false } = {}) {
   const write = (piece) => writes.push(Buffer.from(piece));
   const terminal = { isTTY: true, columns: 80, rows: 24, hasColors: () => colours, write };
   const channel = new Channel(terminal);
-  const transcript = new Transcript({ answer: channel, reasoning: channel, notes: channel });
-  for (const event of [...events, completed]) transcript.show(event);
+  const printer = new TranscriptPrinter({ answer: channel, reasoning: channel, notes: channel });
+  for (const event of [...events, completed]) printer.show(event, new Transcript());
   return Buffer.concat(writes).toString();
 }
 

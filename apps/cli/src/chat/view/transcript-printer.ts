@@ -1,4 +1,4 @@
-import type { RunEvent } from '@holdpoint/client';
+import type { EventPayloads, RunEvent, Transcript } from '@holdpoint/contract';
 import { describeCall } from '../../output/call-view';
 import type { Channel } from '../../output/channel';
 import {
@@ -18,9 +18,8 @@ import { StreamedText, type Voice } from './streamed-text';
 export type Outlets = Partial<Record<Voice, Channel>> & { notes: Channel };
 
 /** Shows a conversation's events as they come. */
-export class Transcript {
+export class TranscriptPrinter {
   readonly #spinner: Spinner;
-  readonly #running = new Map<string, string>();
   /** What the model has said since anything else was printed. */
   #step: StreamedText[] = [];
 
@@ -28,7 +27,8 @@ export class Transcript {
     this.#spinner = new Spinner(outlets.notes);
   }
 
-  show(event: RunEvent): void {
+  /** @param transcript The event's run, up to and including the event. */
+  show(event: RunEvent, transcript: Transcript): void {
     switch (event.type) {
       case 'text_delta':
         this.#stream('answer', event.payload.text);
@@ -37,14 +37,14 @@ export class Transcript {
         this.#stream('reasoning', event.payload.text);
         return;
       case 'response_completed':
-        this.#end([]);
+        this.print([]);
         return;
       case 'response_cancelled':
-        this.#end([[dim('Cancelled.')]]);
+        this.print([[dim('Cancelled.')]]);
         return;
       case 'response_failed': {
         const { code, message } = event.payload;
-        this.#end([[styled('red', 'Failed: '), code], ...quoted(message)]);
+        this.print([[styled('red', 'Failed: '), code], ...quoted(message)]);
         return;
       }
       case 'step_restarted':
@@ -53,8 +53,9 @@ export class Transcript {
       default:
         this.print(this.#describe(event));
     }
-    const calls = [...this.#running.values()].join(', ');
-    this.wait(calls ? `Calling ${calls}` : 'Waiting for the model');
+    const running = [...transcript.calls.values()].filter(({ started, call }) => started && call.status === 'RUNNING');
+    const names = running.map(({ call }) => call.name).join(', ');
+    this.wait(names ? `Calling ${names}` : 'Waiting for the model');
   }
 
   /** A message that was sent before this chat was opened. */
@@ -73,11 +74,6 @@ export class Transcript {
     this.#step.at(-1)?.end();
     this.#step = [];
     this.outlets.notes.print(lines);
-  }
-
-  #end(lines: Line[]): void {
-    this.#running.clear();
-    this.print(lines);
   }
 
   #stream(voice: Voice, piece: string): void {
@@ -105,16 +101,11 @@ export class Transcript {
   #describe(event: RunEvent): Line[] {
     const call = event.toolCall;
     switch (event.type) {
-      case 'tool_call_started':
-        if (call) this.#running.set(call.id, call.name);
-        return [];
       case 'tool_call_completed':
       case 'tool_call_failed':
-        if (!call) return [];
-        this.#running.delete(call.id);
-        return [describeCall(call, this.outlets.notes.columns)];
+        return call ? [describeCall(call, this.outlets.notes.columns)] : [];
       case 'approval_decided':
-        return describeDecided(event);
+        return describeDecided(event.payload);
       case 'run_suspended': {
         const { reason, missing } = event.payload;
         if (reason === 'CHILD_RUN') return [];
@@ -130,7 +121,7 @@ export class Transcript {
   }
 }
 
-function describeDecided({ payload }: Extract<RunEvent, { type: 'approval_decided' }>): Line[] {
+function describeDecided(payload: EventPayloads['approval_decided']): Line[] {
   const { toolName = 'The message', outcome, by, reason, arguments: edit } = payload;
   if (outcome === 'expired') return [[dim(`${toolName} was not approved in time`)]];
   if (!by || outcome === 'cancelled') return [];

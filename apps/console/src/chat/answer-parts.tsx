@@ -1,12 +1,14 @@
+import { type EventPayloads, type Part, type RunEvent, type ToolCall, toParts } from '@holdpoint/contract';
 import { Brain, ChevronRight, CircleCheck, CircleSlash, Wrench } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { useViewer } from '../shell/viewer';
 import { Badge } from '../ui/badge';
 import { Markdown } from '../ui/markdown';
 import { Value } from '../ui/value';
 import { Visible } from '../ui/visible';
-import type { Call, Decided, Part } from './answer-parts';
 import styles from './turn.module.css';
+
+type Decided = EventPayloads['approval_decided'];
 
 const CALL_STATUSES = {
   RUNNING: ['Running', 'accent'],
@@ -30,7 +32,24 @@ const OUTCOMES = {
   child_ended: 'The agent that asked has ended',
 } satisfies Record<Decided['outcome'], string>;
 
-export function AnswerPart({ part }: { part: Part }) {
+/** What an agent said and did in one turn, in order. */
+export function AnswerParts({ events }: { events: readonly RunEvent[] }) {
+  const parts = useMemo(() => toParts(events), [events]);
+  const shown = parts.filter((part) =>
+    part.kind === 'milestone' ? part.event.type === 'approval_decided' : part.kind === 'call' || !part.isVoid,
+  );
+  // The final text replaces what was streamed: not every backend streams all of it.
+  const ending = events.findLast((event) => event.type === 'response_completed');
+  if (ending) {
+    const streamed = shown.findLastIndex(({ kind }) => kind !== 'reasoning');
+    if (shown[streamed]?.kind === 'text') shown.splice(streamed, 1);
+    const { sequence, createdAt, payload } = ending;
+    if (payload.text) shown.push({ kind: 'text', text: payload.text, isVoid: false, sequence, createdAt });
+  }
+  return shown.map((part, index) => <AnswerPart key={index} part={part} />);
+}
+
+function AnswerPart({ part }: { part: Part }) {
   switch (part.kind) {
     case 'text':
       return <Markdown>{part.text}</Markdown>;
@@ -49,12 +68,12 @@ export function AnswerPart({ part }: { part: Part }) {
       );
     case 'call':
       return <ToolUse call={part.call} />;
-    case 'decision':
-      return <Decision decided={part.decided} />;
+    case 'milestone':
+      return part.event.type === 'approval_decided' && <Decision decided={part.event.payload} />;
   }
 }
 
-function ToolUse({ call }: { call: Call }) {
+function ToolUse({ call }: { call: ToolCall }) {
   const [label, tone] = CALL_STATUSES[call.status];
   return (
     <Fold
