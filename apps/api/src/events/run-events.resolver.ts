@@ -1,21 +1,42 @@
 import { LIMITS, Refusal } from '@holdpoint/core';
 import { pageSize, type RunEntity } from '@holdpoint/database';
 import { RunFeed } from '@holdpoint/runs';
-import { forbidden, type Actor } from '@holdpoint/tenancy';
+import { type Actor, forbidden } from '@holdpoint/tenancy';
 import {
   Args,
   Context,
+  Field,
   ID,
   Int,
+  ObjectType,
   Parent,
   ResolveField,
   Resolver,
   Subscription,
 } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
+import { Datetime, JsonScalar } from '../graphql/scalars';
 import { AgentRun } from '../runs/agent-run.type';
-import { AgentRunEvent } from './agent-run-event.type';
+import { ToolCall } from '../runs/tool-call.type';
 import type { SourceEvent, SubscriptionContext } from './subscribe';
+
+@ObjectType()
+class AgentRunEvent {
+  @Field(() => Int, { description: 'From 1 in each run, with no gaps.' })
+  sequence!: number;
+
+  @Field()
+  type!: string;
+
+  @Field(() => JsonScalar)
+  payload!: object;
+
+  @Field(() => ToolCall, { nullable: true, description: 'The call as it stood at this event.' })
+  toolCall!: ToolCall | null;
+
+  @Field(() => Datetime)
+  createdAt!: Date;
+}
 
 const AFTER = { type: () => Int, nullable: true, defaultValue: 0 };
 

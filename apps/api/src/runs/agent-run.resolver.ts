@@ -16,9 +16,8 @@ import type { RunEntity } from '@holdpoint/database';
 import { LeftOutTurns, mayDecide, RunJournals, RunListing } from '@holdpoint/runs';
 import { can, isAction } from '@holdpoint/tenancy';
 import { Args, Context, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
-import { enumOf } from '../graphql/enum-of';
 import { loaderById, type RequestContext, RequestLoader } from '../graphql/request-loader';
-import { JsonScalar } from '../graphql/scalars';
+import { enumOf, JsonScalar } from '../graphql/scalars';
 import { Organization } from '../tenancy/organization.types';
 import { User, UserLoader } from '../tenancy/user';
 import { AgentRun, AttachedFile, Suspension, Usage, usageOf } from './agent-run.type';
@@ -159,9 +158,13 @@ export class AgentRunResolver {
   }
 
   @ResolveField(() => [RunActionEnum], {
-    description: "What the caller can do with it now. A retry is still refused once its conversation has gone on.",
+    description:
+      'What the caller can do with it now. A retry is still refused once its conversation has gone on.',
   })
-  async viewerActions(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<RunAction[]> {
+  async viewerActions(
+    @Context() context: RequestContext,
+    @Parent() run: RunEntity,
+  ): Promise<RunAction[]> {
     const { actor } = context;
     const isPermitted: Record<RunAction, boolean> = {
       RETRY: can(actor, 'agent:run:retry', run),

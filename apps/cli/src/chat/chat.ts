@@ -8,9 +8,9 @@ import { suggestWith } from '../output/suggestion';
 import type { Conversation } from './conversation';
 import { openConversation } from './open-conversation';
 import type { ChatOptions, Refuse } from './options';
-import { setStage, type Stage } from './stage';
+import { openChatIo, type ChatIo } from './chat-io';
 import type { Outcome } from './turn';
-import { remoteVenue, type Venue } from './venue';
+import { connectToServer, type ServerConnection } from './server-connection';
 
 const EXIT_CODES: Record<Outcome, number> = {
   completed: 0,
@@ -26,46 +26,45 @@ const PASSING: ErrorCode[] = ['INVALID', 'CONFLICT', 'RATE_LIMITED', 'UNAVAILABL
 
 /** Resolves to the exit code, once everything that it started has stopped. */
 export async function chat(options: ChatOptions, refuse: Refuse): Promise<number> {
-  const stage = setStage(options);
-  const { input, transcript, controls } = stage;
-  let venue: Venue | undefined;
+  const io = openChatIo(options);
+  const { input, transcript, controls } = io;
+  let connection: ServerConnection | undefined;
   let conversation: Conversation | undefined;
   try {
-    venue = await enter(options, stage);
-    venue.client.catch((error: unknown) => controls.fail(error));
-    conversation = await openConversation(venue, stage, options, refuse);
-    const outcome = conversation && (await talk(conversation, stage, options));
+    connection = await enter(options, io);
+    connection.client.catch((error: unknown) => controls.fail(error));
+    conversation = await openConversation(connection, io, options, refuse);
+    const outcome = conversation && (await talk(conversation, io, options));
     if (controls.failure) throw controls.failure;
-    if (outcome === 'waiting' || outcome === 'running') reportUnread(stage);
+    if (outcome === 'waiting' || outcome === 'running') reportUnread(io);
     return outcome ? EXIT_CODES[outcome] : 0;
   } catch (error) {
     if (controls.failure || !controls.closed.aborted) throw controls.failure ?? error;
     return input.isAttended ? 0 : EXIT_CODES.cancelled;
   } finally {
     controls.close();
-    transcript.print(venue && conversation?.id ? [wayBack(venue, conversation.id)] : []);
+    transcript.print(connection && conversation?.id ? [wayBack(connection, conversation.id)] : []);
     input.close();
     transcript.wait('Stopping the server. Calls under way may finish first.');
-    await venue?.leave?.();
+    await connection?.leave?.();
     transcript.print([]);
   }
 }
 
-async function enter(options: ChatOptions, { input }: Stage): Promise<Venue> {
-  if (options.path === undefined) return remoteVenue(options);
-  const { localVenue } = await import('./local/local-venue.js');
-  return localVenue(options.path, options, (progress) => input.announce([dim(progress)]));
+async function enter(options: ChatOptions, { input }: ChatIo): Promise<ServerConnection> {
+  if (options.path === undefined) return connectToServer(options);
+  const { connectLocally } = await import('./local/local-connection.js');
+  return connectLocally(options.path, options, (progress) => input.announce([dim(progress)]));
 }
 
-async function talk(conversation: Conversation, stage: Stage, { prompt }: ChatOptions) {
-  if (stage.input.isAttended)
-    stage.transcript.print([[bold(conversation.agentName), dim(`  ${KEYS}`)]]);
+async function talk(conversation: Conversation, io: ChatIo, { prompt }: ChatOptions) {
+  if (io.input.isAttended) io.transcript.print([[bold(conversation.agentName), dim(`  ${KEYS}`)]]);
   const earlier = conversation.id === undefined ? undefined : await conversation.catchUp();
   if (earlier === 'waiting' || earlier === 'running') {
-    if (prompt !== undefined) stage.transcript.print([['Your message was not sent.']]);
+    if (prompt !== undefined) io.transcript.print([['Your message was not sent.']]);
     return earlier;
   }
-  return prompt === undefined ? converse(conversation, stage) : answerOnce(conversation, prompt);
+  return prompt === undefined ? converse(conversation, io) : answerOnce(conversation, prompt);
 }
 
 async function answerOnce(conversation: Conversation, message: string): Promise<Outcome> {
@@ -75,8 +74,8 @@ async function answerOnce(conversation: Conversation, message: string): Promise<
 }
 
 /** A person has seen each failure. A script learns of one from the exit code. */
-async function converse(conversation: Conversation, stage: Stage): Promise<Outcome> {
-  const { input, transcript, controls } = stage;
+async function converse(conversation: Conversation, io: ChatIo): Promise<Outcome> {
+  const { input, transcript, controls } = io;
   let overall: Outcome = 'completed';
   while (!controls.closed.aborted) {
     if (input.isAttended) transcript.print([[]]);
@@ -95,11 +94,11 @@ async function converse(conversation: Conversation, stage: Stage): Promise<Outco
   return overall;
 }
 
-function reportUnread({ input, transcript }: Stage): void {
+function reportUnread({ input, transcript }: ChatIo): void {
   const unread = input.dropUnread?.();
   if (unread) transcript.print([[`Stopped with ${count(unread, 'line')} of input left unread.`]]);
 }
 
-function wayBack({ address }: Venue, id: string): Line {
+function wayBack({ address }: ServerConnection, id: string): Line {
   return [dim('Go on with '), suggestWith([])('chat', ...address, '--resume', id)];
 }

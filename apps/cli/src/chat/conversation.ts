@@ -3,9 +3,9 @@ import { describeError } from '../output/error-view';
 import { dim } from '../output/line';
 import { count } from '../output/quantities';
 import { describeLeftOutTurns } from '../output/run-view';
-import type { Stage } from './stage';
+import type { ChatIo } from './chat-io';
 import { Turn, type Outcome } from './turn';
-import type { Venue } from './venue';
+import type { ServerConnection } from './server-connection';
 
 const RECALLED_TURNS = 5;
 
@@ -15,15 +15,15 @@ export class Conversation {
   #hasToldOfSwitch = false;
 
   constructor(
-    private readonly venue: Venue,
-    private readonly stage: Stage,
+    private readonly connection: ServerConnection,
+    private readonly io: ChatIo,
     readonly agentName: string,
     public id?: string,
   ) {}
 
   /** Shows a person the latest turns again, and follows one that is unfinished. */
   async catchUp(): Promise<Outcome | undefined> {
-    const { input, transcript, controls } = this.stage;
+    const { input, transcript, controls } = this.io;
     transcript.wait('Reading the earlier turns');
     const { latest, hasEarlier } = await this.#latestTurns();
     const runs = latest.filter(({ finishedAt }) => input.isAttended || !finishedAt).reverse();
@@ -42,27 +42,27 @@ export class Conversation {
   }
 
   async send(message: string): Promise<Outcome> {
-    const { transcript, controls } = this.stage;
+    const { transcript, controls } = this.io;
     transcript.wait('Starting the server');
-    const client = await controls.unlessClosed(this.venue.client);
+    const client = await controls.unlessClosed(this.connection.client);
     transcript.wait('Sending');
-    const { agentName, id: conversationId, venue } = this;
+    const { agentName, id: conversationId, connection } = this;
     const starting = client.startRun({
       agentName,
       message,
       conversationId,
-      backend: venue.backend,
+      backend: connection.backend,
     });
     return this.#follow(starting.then((run) => this.#adopt(run)));
   }
 
   async latestRun(): Promise<Run> {
-    return (await this.venue.client).getRun(this.#latestRunId ?? '');
+    return (await this.connection.client).getRun(this.#latestRunId ?? '');
   }
 
   /** Newest first, and back past all waiting messages to the turn that they are behind. */
   async #latestTurns() {
-    const client = await this.venue.client;
+    const client = await this.connection.client;
     const filter = { conversationId: this.id };
     let page = await client.listRuns(filter, { first: RECALLED_TURNS });
     const latest = [...page.items];
@@ -75,21 +75,21 @@ export class Conversation {
 
   #adopt(run: Run): Run {
     this.id = run.conversationId;
-    this.venue.remember?.(run.conversationId);
-    if (!this.#hasToldOfSwitch) this.stage.transcript.print(describeLeftOutTurns(run));
+    this.connection.remember?.(run.conversationId);
+    if (!this.#hasToldOfSwitch) this.io.transcript.print(describeLeftOutTurns(run));
     this.#hasToldOfSwitch ||= run.turnsLeftOut > 0;
     return run;
   }
 
   /** Takes a run that is still starting, so that an early Ctrl-C cancels it too. */
   #follow(starting: Promise<{ id: string }>): Promise<Outcome> {
-    const { controls } = this.stage;
+    const { controls } = this.io;
     return controls.duringTurn(
       () => void this.#cancel(starting),
       async () => {
         const { id } = await controls.unlessClosed(starting);
         this.#latestRunId = id;
-        return new Turn(await this.venue.client, id, this.stage).follow();
+        return new Turn(await this.connection.client, id, this.io).follow();
       },
     );
   }
@@ -97,10 +97,10 @@ export class Conversation {
   async #cancel(starting: Promise<{ id: string }>): Promise<void> {
     const run = await starting.catch(() => undefined);
     try {
-      if (run) await (await this.venue.client).cancelRun(run.id);
+      if (run) await (await this.connection.client).cancelRun(run.id);
     } catch (error) {
       const hadEnded = error instanceof HoldpointError && error.code === 'CONFLICT';
-      if (!hadEnded) this.stage.transcript.print(describeError(error));
+      if (!hadEnded) this.io.transcript.print(describeError(error));
     }
   }
 }

@@ -5,7 +5,7 @@ import { describeHold } from '../output/hold-view';
 import { dim } from '../output/line';
 import { askDecision } from './ask-decision';
 import { Inbox } from './input/inbox';
-import type { Stage } from './stage';
+import type { ChatIo } from './chat-io';
 
 /** The events of one checkpoint come together, and a question should follow them all. */
 const SETTLE_MS = 30;
@@ -34,18 +34,18 @@ export class Turn {
   constructor(
     private readonly client: HoldpointClient,
     private readonly runId: string,
-    private readonly stage: Stage,
+    private readonly io: ChatIo,
   ) {}
 
   /** Resolves when the run ends, when it waits and nobody is there, or when the chat closes. */
   async follow(): Promise<Outcome> {
-    const signal = AbortSignal.any([this.#leaving.signal, this.stage.controls.closed]);
+    const signal = AbortSignal.any([this.#leaving.signal, this.io.controls.closed]);
     const receiving = this.#receive(signal);
     try {
       await this.#present(signal);
     } finally {
       this.#leaving.abort();
-      this.stage.transcript.print([]);
+      this.io.transcript.print([]);
     }
     const failure = await receiving;
     if (failure) throw failure;
@@ -53,7 +53,11 @@ export class Turn {
   }
 
   get #mayRest(): boolean {
-    return this.#isResting || this.#transcript.openHolds.size > 0 || this.#latest?.type === 'run_suspended';
+    return (
+      this.#isResting ||
+      this.#transcript.openHolds.size > 0 ||
+      this.#latest?.type === 'run_suspended'
+    );
   }
 
   async #receive(signal: AbortSignal): Promise<Error | undefined> {
@@ -85,14 +89,14 @@ export class Turn {
       this.#isResting = false;
       this.#latest = event;
       this.#transcript.push(event);
-      this.stage.transcript.show(event, this.#transcript);
+      this.io.transcript.show(event, this.#transcript);
       withinMs = this.#mayRest ? SETTLE_MS : RECHECK_MS;
     }
   }
 
   /** Deals with one thing that the run waits for. */
   async #attend(signal: AbortSignal): Promise<'leave' | 'wait' | 'look again'> {
-    const { input, transcript } = this.stage;
+    const { input, transcript } = this.io;
     // The event stream sits out an outage, and reports a failure that lasts.
     const run = await this.client.getRun(this.runId).catch(() => undefined);
     if (!run || this.#asking.signal.aborted || !isAtRest(run) || run.finishedAt) return 'wait';

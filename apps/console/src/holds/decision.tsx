@@ -2,10 +2,10 @@ import { type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { useViewer } from '../shell/viewer';
 import { Button, Key } from '../ui/button';
+import { Field, Input, Textarea } from '../ui/form';
 import { ErrorNotice, Notice } from '../ui/states';
 import { Visible } from '../ui/visible';
-import { type Choice, listChoices } from './choices';
-import { ConfirmForm } from './confirm-form';
+import { type Choice, type Confirmation, listChoices } from './choices';
 import { EditForm } from './edit-form';
 import type { HeldRun, OpenHold } from './hold';
 import styles from './hold-card.module.css';
@@ -13,6 +13,7 @@ import { awaitedApprovers } from './hold-words';
 import { useDeliberatePresses } from './use-deliberate-presses';
 import { useShortcuts } from './use-shortcuts';
 import { useVote, type Voting } from './use-vote';
+import { VoteForm } from './vote-form';
 
 interface DecisionProps {
   run: HeldRun;
@@ -118,5 +119,36 @@ function Choices({ hold, voting, isSettling, hasShortcuts }: ChoicesProps) {
       </div>
       <ErrorNotice error={voting.refusal} />
     </>
+  );
+}
+
+interface ConfirmFormProps {
+  choice: Choice & Confirmation;
+  voting: Voting;
+  onClose: () => void;
+}
+
+function ConfirmForm({ choice, ...form }: ConfirmFormProps) {
+  const { consequence, field, action, variant } = choice;
+  const [text, setText] = useState('');
+  const Control = field?.isLong ? Textarea : Input;
+  const vote = field?.isRequired && !text.trim() ? undefined : choice.vote(text.trim());
+  return (
+    <VoteForm action={action} variant={variant} vote={vote} {...form}>
+      {field ? (
+        <Field
+          label={field.isRequired ? field.label : `${field.label} (optional)`}
+          hint={consequence}
+        >
+          <Control
+            value={text}
+            autoComplete="off"
+            onChange={({ target }) => setText(target.value)}
+          />
+        </Field>
+      ) : (
+        <p role="status">{consequence}</p>
+      )}
+    </VoteForm>
   );
 }

@@ -1,4 +1,6 @@
 import { ArrowLeft } from 'lucide-react';
+import { useState } from 'react';
+import { type To, useNavigate, useSearchParams } from 'react-router';
 import { useShortcuts } from '../holds/use-shortcuts';
 import { Button, ButtonLink, Key } from '../ui/button';
 import { formatCount } from '../ui/format';
@@ -6,9 +8,7 @@ import { EmptyInbox } from './empty-inbox';
 import styles from './inbox.module.css';
 import { OpenCard } from './open-card';
 import { Row } from './row';
-import { useSelection } from './use-selection';
-import { useSteadyList } from './use-steady-list';
-import { keyOf, type Scope, type Waiting } from './use-waiting';
+import { type Item, keyOf, type Place, type Scope, type Waiting } from './use-waiting';
 
 /** The list, and beside it one card. A phone shows one of the two at a time. */
 export function Queue({ items: waiting, runsBehind, scope }: Waiting & { scope: Scope }) {
@@ -68,4 +68,37 @@ export function Queue({ items: waiting, runsBehind, scope }: Waiting & { scope: 
       </div>
     </div>
   );
+}
+
+/** The open card is named in the address, so a reload or a phone's back button keeps its place. */
+function useSelection() {
+  const [search] = useSearchParams();
+  const navigate = useNavigate();
+  const [runId, holdId, scope] = [search.get('run'), search.get('hold'), search.get('for')];
+
+  function linkTo(place: Place | undefined): To {
+    const query = new URLSearchParams({
+      ...(scope && { for: scope }),
+      ...(place && { run: place.runId, hold: place.holdId }),
+    });
+    return { search: query.toString() };
+  }
+
+  return {
+    chosen: runId && holdId ? { runId, holdId } : undefined,
+    linkTo,
+    select: (place: Place | undefined) => void navigate(linkTo(place), { replace: true }),
+  };
+}
+
+/** Every item keeps its place after it has stopped waiting, and new ones join at the end. */
+function useSteadyList(waiting: Item[]) {
+  const [items, setItems] = useState(waiting);
+  const known = new Set(items.map(({ key }) => key));
+  const arrivals = waiting.filter(({ key }) => !known.has(key));
+  if (arrivals.length > 0) setItems([...items, ...arrivals]);
+
+  const waitingKeys = new Set(waiting.map(({ key }) => key));
+  const isWaiting = ({ key }: Item) => waitingKeys.has(key);
+  return { items, isWaiting, dropDecided: () => setItems(items.filter(isWaiting)) };
 }

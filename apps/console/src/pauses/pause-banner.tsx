@@ -1,14 +1,45 @@
 import { CirclePause } from 'lucide-react';
 import { useState } from 'react';
-import { graphql } from '../api/graphql';
-import { useChange } from '../api/use-graphql';
+import { graphql, type ResultOf } from '../api/graphql';
+import { useChange, useGraphql } from '../api/use-graphql';
 import { isAdmin, useViewer } from '../shell/viewer';
 import { Button } from '../ui/button';
 import { Confirm } from '../ui/dialog';
 import { Time } from '../ui/time';
 import { Visible } from '../ui/visible';
 import styles from './pauses.module.css';
-import { nameScope, type Pause, usePauses } from './use-pauses';
+
+/** A pause changes no run while none is at work, so no notice tells of it. */
+const POLL_MS = 5000;
+
+const PausesQuery = graphql(`
+  query Pauses {
+    viewer {
+      organization {
+        pauses {
+          agentName
+          reason
+          isEverywhere
+          pausedAt
+          pausedBy {
+            email
+          }
+        }
+      }
+    }
+  }
+`);
+
+type Pause = ResultOf<typeof PausesQuery>['viewer']['organization']['pauses'][number];
+
+function usePauses(): Pause[] {
+  const { data } = useGraphql(PausesQuery, {}, { refetchInterval: POLL_MS });
+  return data?.viewer.organization.pauses ?? [];
+}
+
+function nameScope({ agentName, isEverywhere }: Pause): string {
+  return `${agentName ?? 'all agents'}${isEverywhere ? ' in every organization' : ''}`;
+}
 
 const Resume = graphql(`
   mutation ResumeAgents($input: ResumeAgentsInput!) {

@@ -1,5 +1,6 @@
 import { WifiOff } from 'lucide-react';
-import { Outlet } from 'react-router';
+import { useLayoutEffect, useRef } from 'react';
+import { Outlet, useLocation } from 'react-router';
 import { useRunChanges } from '../api/run-changes';
 import { useIsReconnecting } from '../api/socket';
 import { useGraphql } from '../api/use-graphql';
@@ -10,7 +11,6 @@ import { TitleCount } from '../ui/title-count';
 import { AccountMenu } from './account-menu';
 import { Navigation } from './navigation';
 import styles from './shell.module.css';
-import { useStartAtTop } from './use-start-at-top';
 import { useViewer, ViewerContext, ViewerQuery } from './viewer';
 
 export function Shell() {
@@ -56,4 +56,14 @@ function Frame() {
       </div>
     </div>
   );
+}
+
+/** For an element that scrolls and outlives a navigation, and so would keep the last page's position. */
+function useStartAtTop() {
+  const scroller = useRef<HTMLElement>(null);
+  const { pathname, search } = useLocation();
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo(0, 0);
+  }, [pathname, search]);
+  return scroller;
 }

@@ -5,7 +5,6 @@ import { Field, Form, Input } from '../ui/form';
 import { ErrorNotice, Notice } from '../ui/states';
 import { Panel } from './panel';
 import { ProviderButton } from './provider-button';
-import { returnPath } from './return-path';
 import { useSession, useSessionChange } from './session';
 
 /** The address carries only a code, so that no link can put its own words on this page. */
@@ -55,4 +54,12 @@ export function SignInPage() {
       <ProviderButton next={next} />
     </Panel>
   );
+}
+
+/** Anybody can write `next` into a link, so it leads only to this site. */
+function returnPath(next: string | null): string {
+  const url = URL.canParse(next ?? '/', location.origin) && new URL(next ?? '/', location.origin);
+  // A path that starts with two slashes would be read as another host.
+  if (!url || url.origin !== location.origin || !/^\/(?!\/)/.test(url.pathname)) return '/';
+  return url.pathname + url.search + url.hash;
 }

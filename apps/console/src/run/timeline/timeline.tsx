@@ -6,7 +6,6 @@ import type { Run, Step } from '../use-run';
 import { type Item, toItems } from './items';
 import { Row } from './rows';
 import styles from './timeline.module.css';
-import { usePlaceInPage } from './use-place-in-page';
 
 const USUAL_ROW_PX = 38;
 /** Enough that the Tab key always finds a next row, and a short run is drawn whole. */
@@ -66,4 +65,20 @@ function VisibleRows({ items }: { items: Item[] }) {
       })}
     </ol>
   );
+}
+
+/** The element that scrolls the page, and how far down in it a list begins. */
+function usePlaceInPage() {
+  const [scroller, setScroller] = useState<HTMLElement | null>(null);
+  const [top, setTop] = useState(0);
+  const ref = useCallback((list: HTMLElement | null) => {
+    if (!list) return;
+    const main = list.closest('main');
+    setScroller(main);
+    // Cards and notices above the list come and go, and each changes the height of the page.
+    const observer = new ResizeObserver(() => setTop(list.offsetTop));
+    for (const page of main?.children ?? []) observer.observe(page);
+    return () => observer.disconnect();
+  }, []);
+  return { ref, scroller, top };
 }

@@ -4,8 +4,40 @@ import { formatDuration } from '../../ui/format';
 import { Section } from '../../ui/page';
 import { useClock } from '../../ui/time';
 import type { Span } from '../use-run';
-import { type Bar, barsOf, groupBars, lengthOf } from './bars';
 import styles from './waterfall.module.css';
+
+interface Bar {
+  kind: Span['kind'];
+  step: number;
+  /** The length of all the bars before it. */
+  offsetMs: number;
+  ms: number;
+}
+
+/** Lays spans end to end, so that leaving some out closes their gaps. */
+function barsOf(spans: Span[], now: number): Bar[] {
+  let offsetMs = 0;
+  return spans.map(({ kind, step, startedAt, endedAt }) => {
+    const ms = Math.max(0, (endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt));
+    const bar = { kind, step, offsetMs, ms };
+    offsetMs += ms;
+    return bar;
+  });
+}
+
+function lengthOf(bars: Bar[]): number {
+  return bars.reduce((sum, { ms }) => sum + ms, 0);
+}
+
+function groupBars<Key>(bars: Bar[], keyOf: (bar: Bar) => Key): [Key, Bar[]][] {
+  const groups = new Map<Key, Bar[]>();
+  for (const bar of bars) {
+    const group = groups.get(keyOf(bar)) ?? [];
+    group.push(bar);
+    groups.set(keyOf(bar), group);
+  }
+  return [...groups];
+}
 
 /** A longer run has several steps in each row. */
 const MOST_ROWS = 12;

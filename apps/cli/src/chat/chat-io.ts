@@ -10,14 +10,14 @@ import { TerminalInput } from './input/terminal-input';
 import type { ChatOptions } from './options';
 import { TranscriptPrinter } from './view/transcript-printer';
 
-export interface Stage {
+export interface ChatIo {
   input: Input;
   transcript: TranscriptPrinter;
   controls: Controls;
 }
 
 /** A terminal shows everything. For a pipe and for `-p`, stdout holds only answers. */
-export function setStage({ prompt }: ChatOptions): Stage {
+export function openChatIo({ prompt }: ChatOptions): ChatIo {
   const controls = new Controls();
   controls.listenToProcess();
   if (prompt !== undefined) {

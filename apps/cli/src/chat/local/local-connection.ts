@@ -7,18 +7,18 @@ import type { DataFolder } from '../../local/up/data-folder';
 import { Lifetime } from '../../local/up/lifetime';
 import { openSession } from '../../remote/session';
 import type { ChatOptions } from '../options';
-import type { Venue } from '../venue';
+import type { ServerConnection } from '../server-connection';
 import { ChatFolders, lockIfFree, recordUse } from './chat-folders';
 import { OWN_SERVER, startChatServer } from './chat-server';
 
 const LOOK_AGAIN_MS = 100;
 
 /** Returns at once, while the server starts. A mistake in the files stops it before that. */
-export function localVenue(
+export function connectLocally(
   path: string,
   { model, resume, continue: continues }: ChatOptions,
   announce: (progress: string) => void,
-): Venue {
+): ServerConnection {
   const settings = loadLocalSettings({
     ...OWN_SERVER,
     HOLDPOINT_AGENTS: resolve(path),

@@ -3,7 +3,7 @@ import { openSession } from '../remote/session';
 import type { ChatOptions } from './options';
 
 /** The server that a chat talks to. */
-export interface Venue {
+export interface ServerConnection {
   /** Pending while the server starts. */
   client: Promise<HoldpointClient>;
   /** What each run is asked to run on. */
@@ -16,7 +16,7 @@ export interface Venue {
   leave?(): Promise<void>;
 }
 
-export function remoteVenue(options: ChatOptions): Venue {
+export function connectToServer(options: ChatOptions): ServerConnection {
   const { client } = openSession(options);
   return {
     client: Promise.resolve(client),
