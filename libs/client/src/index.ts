@@ -1,5 +1,5 @@
 export { RUN_STATUSES } from '@holdpoint/contract';
-export type { Json, RunEvent, RunStatus, ToolCall } from '@holdpoint/contract';
+export type { HoldAction, Json, RunEvent, RunStatus, ToolCall } from '@holdpoint/contract';
 export { HoldpointClient, type ClientOptions } from './client';
 export type * from './conversation';
 export { HoldpointError, type ErrorCode } from './error';

@@ -12,7 +12,7 @@ const WaitingRun = gql(
       toolCallId callId kind toolName subAgentName arguments result reason
       rules { name source when by quorum notRequester approvals }
       approvalsNeeded approvedBy { email } expiresAt sentAt isAfterRestore
-      viewerCanDecide tooFewApprovers
+      viewerCanDecide viewerActions tooFewApprovers
     }
   }`,
   [RunSummary],

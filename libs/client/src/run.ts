@@ -1,4 +1,11 @@
-import type { HoldKind, HoldOutcome, Json, RunStatus, ToolCall } from '@holdpoint/contract';
+import type {
+  HoldAction,
+  HoldKind,
+  HoldOutcome,
+  Json,
+  RunStatus,
+  ToolCall,
+} from '@holdpoint/contract';
 
 export interface RunSummary {
   id: string;
@@ -81,6 +88,8 @@ export interface Hold {
   /** It was open before a restore, which may have forgotten that the call was made. */
   isAfterRestore: boolean;
   viewerCanDecide: boolean;
+  /** What the caller can do about it, in the order to offer. Empty if they cannot decide. */
+  viewerActions: HoldAction[];
   /** The present members could not meet its rules even if all approved. */
   tooFewApprovers: boolean;
 }
