@@ -4,7 +4,6 @@ import {
   type Claim,
   ClaimedJournals,
   Claims,
-  Histories,
   ModelGates,
   Policies,
   RunFiles,
@@ -37,7 +36,6 @@ export class RunProcessor {
 
   constructor(
     private readonly claims: Claims,
-    private readonly histories: Histories,
     private readonly journals: ClaimedJournals,
     private readonly files: RunFiles,
     private readonly gates: ModelGates,
@@ -66,7 +64,7 @@ export class RunProcessor {
   }
 
   private async work(claim: Claim, activation: Activation, job: RunJob): Promise<void> {
-    const own = await this.histories.own(claim);
+    const own = await this.journals.verify(claim);
     const agent = own.kind === 'verified' ? own.value.start.agent.name : undefined;
     job.label({ ...idsOf(claim), agent });
     if (own.kind !== 'verified') return this.refuse(claim, own, job);
@@ -76,7 +74,7 @@ export class RunProcessor {
       return journal.close({ type: 'failed', failure: CRASH_LOOP }, 'FAILED');
     }
     if (!(await this.claims.mayTry(claim))) return this.claims.handBack(claim, LAST_TRY_DELAY_MS);
-    const earlier = await this.histories.earlier(claim, own.value);
+    const earlier = await this.journals.verifyEarlierTurns(claim, own.value);
     if (earlier.kind !== 'verified') return this.refuse(claim, earlier, job);
     return traceActivation(claim, journal, () =>
       this.runAgent(claim, journal, earlier.value, activation.stop),

@@ -2,6 +2,7 @@ import { Settings } from '@holdpoint/config';
 import {
   childStart,
   type Entry,
+  fold,
   hasChildAtWork,
   isRuling,
   Journal,
@@ -18,6 +19,8 @@ import {
   POLICY_READING_MS,
   renewLease,
   toRunWrite,
+  TurnReader,
+  type Unverified,
 } from '@holdpoint/run-store';
 import { metrics, traceparentForRun } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
@@ -29,16 +32,34 @@ import { Policies } from './policies';
 /** A call is sent only with this share of the lease still to run, to leave it time to get out. */
 const LEASE_MARGIN = 0.2;
 
-/** Connects the core's journal to PostgreSQL, for one claim. */
+/** Verifies the history of a claimed run, and connects the core's journal to the store. */
 @Injectable()
 export class ClaimedJournals {
   constructor(
     private readonly database: DataSource,
     private readonly settings: Settings,
     private readonly chain: CheckpointChain,
+    private readonly turns: TurnReader,
     private readonly group: GroupCommit,
     private readonly policies: Policies,
   ) {}
+
+  async verify(claim: Claim): Promise<{ kind: 'verified'; value: RunState } | Unverified> {
+    // A claim that waited for a lock sees the run's newest row, but not its newest checkpoints.
+    const record =
+      (claim.checkpoints.at(-1)?.number ?? 0) < claim.headNumber
+        ? await retryWhileDatabaseIsDown(() => this.chain.load(this.database.manager, claim))
+        : this.chain.verify(claim, claim.checkpoints);
+    // Only an edit of its row can have made an erased run due.
+    if (record.kind === 'erased') return { kind: 'altered', problem: record.problem };
+    return record.kind === 'verified' ? { kind: 'verified', value: fold(record.entries) } : record;
+  }
+
+  verifyEarlierTurns({ organizationId }: Claim, { start }: RunState) {
+    return retryWhileDatabaseIsDown(() =>
+      this.turns.readEarlier(this.database.manager, organizationId, start),
+    );
+  }
 
   open(claim: Claim, state: RunState): Journal {
     const expected = { epoch: claim.epoch, status: 'RUNNING' } as const;

@@ -1,29 +1,19 @@
 import { DatabaseModule, FileEntity, WorkerEntity } from '@holdpoint/database';
 import { QueueModule } from '@holdpoint/queue';
-import { RunStoreModule } from '@holdpoint/run-store';
+import { CheckpointChain, RunStoreModule, TurnReader } from '@holdpoint/run-store';
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { BackendPauses } from './backend-pauses';
 import { ClaimedJournals } from './claimed-journals';
 import { Claims } from './claims';
 import { GroupCommit } from './group-commit';
-import { Histories } from './histories';
 import { ModelGates } from './model-gates';
 import { Policies } from './policies';
 import { RunFiles } from './run-files';
 import { Sweeps } from './sweeps';
 import { Workers } from './workers';
 
-const exported = [
-  ClaimedJournals,
-  Claims,
-  Histories,
-  ModelGates,
-  Policies,
-  RunFiles,
-  Sweeps,
-  Workers,
-];
+const exported = [ClaimedJournals, Claims, ModelGates, Policies, RunFiles, Sweeps, Workers];
 
 /** What workers do with runs, across all organizations. It serves no request. */
 @Module({
@@ -33,7 +23,16 @@ const exported = [
     RunStoreModule,
     TypeOrmModule.forFeature([FileEntity, WorkerEntity]),
   ],
-  providers: [...exported, BackendPauses, GroupCommit],
+  providers: [
+    ...exported,
+    BackendPauses,
+    GroupCommit,
+    {
+      provide: TurnReader,
+      inject: [CheckpointChain],
+      useFactory: (chain: CheckpointChain) => TurnReader.withCache(chain),
+    },
+  ],
   exports: exported,
 })
 export class ExecutionModule {}

@@ -3,13 +3,12 @@ import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import {
   headOf,
   type LockedRun,
-  lockRelatives,
   type NewRun,
   RunStore,
   type RunWrite,
+  TurnReader,
 } from '@holdpoint/run-store';
 import { Injectable } from '@nestjs/common';
-import { Histories } from './histories';
 import { Policies } from './policies';
 
 type Committed =
@@ -33,7 +32,7 @@ export class GroupCommit {
   constructor(
     private readonly store: RunStore,
     private readonly policies: Policies,
-    private readonly histories: Histories,
+    private readonly turns: TurnReader,
   ) {}
 
   commit(change: WorkerWrite): Promise<Committed> {
@@ -96,7 +95,7 @@ export class GroupCommit {
     const policyVersion = await this.policies.lockVersion(manager, run.organizationId);
     if (policyVersion !== write.policyVersion) return planAgain('outdated');
     if (!plan) return undefined;
-    const relatives = await lockRelatives(manager, this.histories.turns, run, plan.listMarks());
+    const relatives = await this.turns.lockRelatives(manager, run, plan.listMarks());
     return plan.learn(relatives) === 'holds' ? undefined : planAgain('behind');
   }
 }

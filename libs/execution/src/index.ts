@@ -1,7 +1,6 @@
 export { ClaimedJournals } from './claimed-journals';
 export { type Claim, Claims } from './claims';
 export { ExecutionModule } from './execution.module';
-export { Histories } from './histories';
 export { ModelGates } from './model-gates';
 export { Policies } from './policies';
 export { RunFiles } from './run-files';

@@ -13,8 +13,7 @@ import {
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import type { NewCheckpoint } from './checkpoints/checkpoint';
-import { headOf } from './checkpoints/checkpoint-chain';
-import { ErasedRecord, isAltered, UnverifiedRecord } from './checkpoints/record-refusals';
+import { ErasedRecord, headOf, isAltered } from './checkpoints/checkpoint-chain';
 import type { RunChange } from './run-publisher';
 import type { LockedTree } from './run-transaction';
 import { ANNOUNCE_ALTERED, FAIL_ALTERED, REQUEUE_ALTERED } from './statements/status';
@@ -44,10 +43,7 @@ export class LockedRun {
   async entries(): Promise<Entry[]> {
     if (this.run.erasedAt) throw new ErasedRecord();
     // One past the head: under the lock, a checkpoint there can only have been planted.
-    const record = await this.tree.chain.load(this.tree.manager, this.run, this.run.headNumber + 1);
-    if (record.kind === 'erased') throw new ErasedRecord();
-    if (record.kind !== 'verified') throw new UnverifiedRecord(this.run.id, record);
-    return record.entries;
+    return this.tree.chain.loadEntries(this.tree.manager, this.run, this.run.headNumber + 1);
   }
 
   async state(): Promise<RunState> {

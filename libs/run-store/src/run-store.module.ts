@@ -3,17 +3,15 @@ import { Keyring, KeysModule } from '@holdpoint/keys';
 import { QueueModule } from '@holdpoint/queue';
 import { Module } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { AnnouncedEntries } from './checkpoints/announced-entries';
 import { CheckpointChain } from './checkpoints/checkpoint-chain';
 import { isWrongKey, WRONG_KEY } from './checkpoints/head-keys';
-import { Eraser } from './erasing/eraser';
+import { Eraser } from './eraser';
 import { RunPublisher } from './run-publisher';
 import { RunStore } from './run-store';
 
 @Module({
   imports: [DatabaseModule, KeysModule, QueueModule],
   providers: [
-    AnnouncedEntries,
     Eraser,
     RunPublisher,
     RunStore,
@@ -28,6 +26,6 @@ import { RunStore } from './run-store';
       },
     },
   ],
-  exports: [AnnouncedEntries, CheckpointChain, Eraser, RunStore],
+  exports: [CheckpointChain, Eraser, RunStore],
 })
 export class RunStoreModule {}

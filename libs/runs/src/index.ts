@@ -1,10 +1,8 @@
-export { checkLabel } from './check-label';
 export { AgentPauses } from './commands/agent-pauses';
 export { RunControls } from './commands/run-controls';
 export { mayDecide, RunDecisions } from './commands/run-decisions';
 export { RunErasures } from './commands/run-erasures';
 export { Conversations } from './conversations/conversations';
-export { LeftOutTurns } from './conversations/left-out-turns';
 export { readTurnPage, TurnPages, type TurnRange } from './conversations/turn-pages';
 export { RunFeed } from './events/run-feed';
 export { Files } from './files/files';
@@ -16,3 +14,4 @@ export { RunListing } from './reading/run-listing';
 export { RunStatistics } from './reading/run-statistics';
 export { RunsModule } from './runs.module';
 export { RunStarter } from './starting/run-starter';
+export { checkLabel } from './starting/start-request';

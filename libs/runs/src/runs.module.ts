@@ -11,9 +11,7 @@ import { RunControls } from './commands/run-controls';
 import { RunDecisions } from './commands/run-decisions';
 import { RunErasures } from './commands/run-erasures';
 import { Conversations } from './conversations/conversations';
-import { LeftOutTurns } from './conversations/left-out-turns';
 import { TurnPages } from './conversations/turn-pages';
-import { EventCursors } from './events/event-cursor';
 import { FeedReads } from './events/feed-reads';
 import { RunFeed } from './events/run-feed';
 import { Watches } from './events/watches';
@@ -40,7 +38,6 @@ const forMembers = [
   RunStatistics,
   RulePreviews,
   RunJournals,
-  LeftOutTurns,
   LivingWorkers,
 ];
 
@@ -55,7 +52,7 @@ const forMembers = [
     TenancyModule,
     TypeOrmModule.forFeature([FileEntity, WorkerEntity]),
   ],
-  providers: [...forMembers, EventCursors, FeedReads, Watches, StartLimits],
+  providers: [...forMembers, FeedReads, Watches, StartLimits],
   exports: forMembers,
 })
 export class RunsModule {}

@@ -13,7 +13,7 @@ import {
   toolCallsOf,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { LeftOutTurns, mayDecide, RunJournals, RunListing } from '@holdpoint/runs';
+import { Conversations, mayDecide, RunJournals, RunListing } from '@holdpoint/runs';
 import { can, isAction } from '@holdpoint/tenancy';
 import { Args, Context, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { loaderById, type RequestContext, RequestLoader } from '../graphql/request-loader';
@@ -44,11 +44,11 @@ export class AgentRunResolver {
     return ids.map((id) => runs.filter(({ parentId }) => parentId === id));
   });
   private readonly leftOutCounts = new RequestLoader((actor, runs: RunEntity[]) =>
-    this.leftOut.count(actor, runs),
+    this.conversations.countLeftOutTurns(actor, runs),
   );
 
   constructor(
-    private readonly leftOut: LeftOutTurns,
+    private readonly conversations: Conversations,
     private readonly listing: RunListing,
     private readonly journals: RunJournals,
     private readonly users: UserLoader,

@@ -9,6 +9,7 @@ import {
   headStatement,
   needsSignature,
   origin,
+  Refusal,
   type RunStatus,
   SALT_BYTES,
   signedStatement,
@@ -40,6 +41,31 @@ export interface ErasedChain {
 }
 
 export type CheckedRecord = { kind: 'verified'; entries: Entry[] } | ErasedChain | Unverified;
+
+export class ErasedRecord extends Refusal {
+  constructor() {
+    super('CONFLICT', 'The run was erased, so nothing can go on from it.');
+  }
+}
+
+export class UnverifiedRecord extends Refusal {
+  constructor(
+    readonly runId: string,
+    readonly record: Unverified,
+  ) {
+    super('CONFLICT', `The run's record does not verify: ${record.problem}.`);
+  }
+}
+
+export class UnreadableRecord extends Refusal {
+  constructor() {
+    super('CONFLICT', "The run's record does not verify, so its events cannot be read.");
+  }
+}
+
+export function isAltered(error: unknown): error is UnverifiedRecord {
+  return error instanceof UnverifiedRecord && error.record.kind === 'altered';
+}
 
 export function headOf(run: RunHead): Head {
   return { number: run.headNumber, hash: run.headHash };
@@ -82,6 +108,14 @@ export class CheckpointChain {
     const span = { id: run.id, headNumber: through };
     const checkpoints = (await loadCheckpoints(manager, [span]))(span);
     return { ...this.verify(run, checkpoints), checkpoints };
+  }
+
+  /** The same for a caller that refuses a run that is erased or does not verify. */
+  async loadEntries(manager: EntityManager, run: RunHead, through?: number): Promise<Entry[]> {
+    const record = await this.load(manager, run, through);
+    if (record.kind === 'erased') throw new ErasedRecord();
+    if (record.kind !== 'verified') throw new UnverifiedRecord(run.id, record);
+    return record.entries;
   }
 
   /** The run's entries, if its checkpoints are exactly those that its head vouches for. */

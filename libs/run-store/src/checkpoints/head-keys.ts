@@ -2,17 +2,13 @@ import { headStatement } from '@holdpoint/core';
 import type { Keyring, RotationResult } from '@holdpoint/keys';
 import type { DataSource } from 'typeorm';
 import { NIL } from 'uuid';
-import { loadCheckpoints } from './checkpoint';
 import { CheckpointChain, headOf, type RunHead } from './checkpoint-chain';
-
-/** Small, because every checkpoint of a batch is in memory at once. */
-const BATCH = 20;
 
 const FIND_BEHIND = `
   SELECT id, organization_id AS "organizationId", erased_at IS NOT NULL AS "isErased",
     head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag"
   FROM runs WHERE id > $1 AND substring(head_tag FOR 4) <> decode($2, 'hex')
-  ORDER BY id LIMIT ${BATCH}`;
+  ORDER BY id LIMIT 100`;
 
 /** A run that was written to meanwhile keeps the tag of that write. */
 const RETAG = 'UPDATE runs SET head_tag = $3 WHERE id = $1 AND head_tag = $2';
@@ -27,13 +23,12 @@ export async function retagHeads(database: DataSource, keyring: Keyring): Promis
       after,
       keyring.keyId,
     ]);
-    const checkpointsOf = await loadCheckpoints(database.manager, runs);
     for (const run of runs) {
-      const checkpoints = checkpointsOf(run);
-      const record = chain.verify(run, checkpoints);
+      const record = await chain.load(database.manager, run);
       if (record.kind === 'altered' || record.kind === 'unreadable') {
         // Once its key is dropped, only the lack of a signed erasure shows that a run was altered.
-        const isAltered = record.kind === 'altered' || checkpoints.every(({ body }) => !body);
+        const isAltered =
+          record.kind === 'altered' || record.checkpoints.every(({ body }) => !body);
         outcome.left.push({
           id: run.id,
           problem: record.problem,
@@ -41,11 +36,8 @@ export async function retagHeads(database: DataSource, keyring: Keyring): Promis
         });
         continue;
       }
-      await database.query(RETAG, [
-        run.id,
-        run.headTag,
-        keyring.tag(headStatement(run, headOf(run))),
-      ]);
+      const tag = keyring.tag(headStatement(run, headOf(run)));
+      await database.query(RETAG, [run.id, run.headTag, tag]);
       outcome.count++;
     }
     after = runs.at(-1)?.id;

@@ -5,57 +5,13 @@ import type { EntityManager } from 'typeorm';
 import { type Checkpoint, loadCheckpoints } from './checkpoint';
 import type { CheckpointChain, ErasedChain, RunHead, Unverified } from './checkpoint-chain';
 
-const KEPT_CHARACTERS = 32 * 1024 * 1024;
+const CACHED_CHARACTERS = 32 * 1024 * 1024;
 /** Also how long an erased turn can stay, unused, in this process's memory. */
-const KEPT_MS = 10 * 60_000;
+const CACHED_MS = 10 * 60_000;
 
 export type TurnHead = RunHead & { isErased: boolean };
 
 type Chain = { kind: 'verified'; state: RunState } | ErasedChain | Unverified;
-
-/** Verifies the turns of a conversation. */
-export class TurnReader {
-  /**
-   * One that keeps them for the conversation's next turn. A head's hash covers all that came
-   * before it, so a kept turn is right for as long as its row has that head.
-   */
-  static keeping(chain: CheckpointChain): TurnReader {
-    const limits = { maxSize: KEPT_CHARACTERS, ttl: KEPT_MS, ttlAutopurge: true };
-    return new TurnReader(chain, new LRUCache(limits));
-  }
-
-  constructor(
-    private readonly chain: CheckpointChain,
-    private readonly kept?: LRUCache<string, RunState>,
-  ) {}
-
-  /** The states are shared between runs, and must not be changed. */
-  async load(manager: EntityManager, turns: TurnHead[]): Promise<(turn: TurnHead) => Chain> {
-    const known = new Map(turns.map((turn) => [turn, this.kept?.get(keyOf(turn))]));
-    const checkpointsOf = await loadCheckpoints(
-      manager,
-      turns.filter((turn) => !known.get(turn)),
-    );
-    return (turn) => {
-      const state = known.get(turn);
-      return state ? { kind: 'verified', state } : this.verify(turn, checkpointsOf(turn));
-    };
-  }
-
-  private verify(turn: TurnHead, checkpoints: Checkpoint[]): Chain {
-    const record = this.chain.verify(turn, checkpoints);
-    if (record.kind !== 'verified') return record;
-    const state = fold(record.entries);
-    this.kept?.set(keyOf(turn), state, { size: JSON.stringify(record.entries).length });
-    return { kind: 'verified', state };
-  }
-}
-
-/** Erasing a run that no longer verifies leaves its head as it was. */
-function keyOf({ organizationId, id, headNumber, headHash, headTag, isErased }: TurnHead): string {
-  const head = `${headNumber} ${headHash.toString('base64')} ${headTag.toString('base64')}`;
-  return `${organizationId} ${id} ${head} ${isErased}`;
-}
 
 const OUT_OF_PLACE: Unverified = {
   kind: 'altered',
@@ -67,51 +23,6 @@ const FIND_HEADS = `
     head_number AS "headNumber", head_hash AS "headHash", head_tag AS "headTag",
     erased_at IS NOT NULL AS "isErased"
   FROM runs WHERE organization_id = $1 AND conversation_id = $2 AND turn < $3 ORDER BY turn`;
-
-/**
- * The verified turns before a run, oldest first and without the erased ones.
- * In a fork they begin with those that it copied.
- */
-export async function earlierTurns(
-  manager: EntityManager,
-  reader: TurnReader,
-  organizationId: string,
-  start: Started,
-): Promise<{ kind: 'verified'; value: RunState[] } | Unverified> {
-  const { conversationId, turn } = start;
-  if (turn === 1) return { kind: 'verified', value: inheritedTurns(start) };
-  const runs = await manager.query<(TurnHead & { createdAt: Date })[]>(FIND_HEADS, [
-    organizationId,
-    conversationId,
-    turn,
-  ]);
-  const chainOf = await reader.load(manager, runs);
-
-  const states: RunState[] = [];
-  let lastErasure = -Infinity;
-  for (const [index, run] of runs.entries()) {
-    const record = chainOf(run);
-    if (record.kind === 'altered' || record.kind === 'unreadable') {
-      return { kind: record.kind, problem: `in turn ${index + 1}, ${record.problem}` };
-    }
-    const isInPlace = (place: Pick<Started, 'conversationId' | 'turn'>) =>
-      place.conversationId === conversationId && place.turn === index + 1;
-    if (record.kind === 'erased') {
-      if (!isInPlace(record.erasure)) return OUT_OF_PLACE;
-      lastErasure = Math.max(lastErasure, record.erasure.at);
-      continue;
-    }
-    const { state } = record;
-    if (!isInPlace(state.start)) return OUT_OF_PLACE;
-    // Its summary may tell of a turn that has been erased since.
-    const isStale = run.createdAt.getTime() <= lastErasure;
-    states.push(
-      ...inheritedTurns(state.start),
-      isStale ? { ...state, compaction: undefined } : state,
-    );
-  }
-  return runs.length === turn - 1 ? { kind: 'verified', value: states } : OUT_OF_PLACE;
-}
 
 const LOCK_FAMILY = prepared<{ rootId: string }>(`
   SELECT root_id AS "rootId", pg_advisory_xact_lock(hashtextextended('forks ' || root_id, 0))
@@ -127,22 +38,112 @@ const FIND_RELATIVES = prepared<TurnHead>(`
     AND (write_marks IS NULL OR write_marks && $3::text[])
   ORDER BY r.created_at, r.id`);
 
-/**
- * The other runs of a conversation, its sub-agents and its forks that may have made one of these
- * calls. None of them can commit an attempt at a write until this transaction has ended.
- */
-export async function lockRelatives(
-  manager: EntityManager,
-  reader: TurnReader,
-  run: Pick<RunEntity, 'id' | 'conversationId'>,
-  marks: string[],
-): Promise<Relative[]> {
-  const [family] = await LOCK_FAMILY(manager, [run.conversationId]);
-  const heads = await FIND_RELATIVES(manager, [family?.rootId, run.id, marks]);
-  const chainOf = await reader.load(manager, heads);
-  return heads.flatMap((head): Relative | [] => {
-    const record = chainOf(head);
-    if (record.kind === 'erased') return [];
-    return { id: head.id, state: record.kind === 'verified' ? record.state : undefined };
-  });
+/** Reads and verifies the other runs of a conversation. */
+export class TurnReader {
+  /**
+   * Caches turns for the conversation's next one. A head's hash covers all that came before it,
+   * so a cached turn is right for as long as its row has that head.
+   */
+  static withCache(chain: CheckpointChain): TurnReader {
+    const limits = { maxSize: CACHED_CHARACTERS, ttl: CACHED_MS, ttlAutopurge: true };
+    return new TurnReader(chain, new LRUCache(limits));
+  }
+
+  constructor(
+    private readonly chain: CheckpointChain,
+    private readonly cache?: LRUCache<string, RunState>,
+  ) {}
+
+  /**
+   * The verified turns before a run, oldest first and without the erased ones.
+   * In a fork they begin with those that it copied.
+   */
+  async readEarlier(
+    manager: EntityManager,
+    organizationId: string,
+    start: Started,
+  ): Promise<{ kind: 'verified'; value: RunState[] } | Unverified> {
+    const { conversationId, turn } = start;
+    if (turn === 1) return { kind: 'verified', value: inheritedTurns(start) };
+    const runs = await manager.query<(TurnHead & { createdAt: Date })[]>(FIND_HEADS, [
+      organizationId,
+      conversationId,
+      turn,
+    ]);
+    const chainOf = await this.load(manager, runs);
+
+    const states: RunState[] = [];
+    let lastErasure = -Infinity;
+    for (const [index, run] of runs.entries()) {
+      const record = chainOf(run);
+      if (record.kind === 'altered' || record.kind === 'unreadable') {
+        return { kind: record.kind, problem: `in turn ${index + 1}, ${record.problem}` };
+      }
+      const isInPlace = (place: Pick<Started, 'conversationId' | 'turn'>) =>
+        place.conversationId === conversationId && place.turn === index + 1;
+      if (record.kind === 'erased') {
+        if (!isInPlace(record.erasure)) return OUT_OF_PLACE;
+        lastErasure = Math.max(lastErasure, record.erasure.at);
+        continue;
+      }
+      const { state } = record;
+      if (!isInPlace(state.start)) return OUT_OF_PLACE;
+      // Its summary may tell of a turn that has been erased since.
+      const isStale = run.createdAt.getTime() <= lastErasure;
+      states.push(
+        ...inheritedTurns(state.start),
+        isStale ? { ...state, compaction: undefined } : state,
+      );
+    }
+    return runs.length === turn - 1 ? { kind: 'verified', value: states } : OUT_OF_PLACE;
+  }
+
+  /**
+   * The other runs of a conversation, its sub-agents and its forks that may have made one of these
+   * calls. None of them can commit an attempt at a write until this transaction has ended.
+   */
+  async lockRelatives(
+    manager: EntityManager,
+    run: Pick<RunEntity, 'id' | 'conversationId'>,
+    marks: string[],
+  ): Promise<Relative[]> {
+    const [family] = await LOCK_FAMILY(manager, [run.conversationId]);
+    const heads = await FIND_RELATIVES(manager, [family?.rootId, run.id, marks]);
+    const chainOf = await this.load(manager, heads);
+    return heads.flatMap((head): Relative | [] => {
+      const record = chainOf(head);
+      if (record.kind === 'erased') return [];
+      return { id: head.id, state: record.kind === 'verified' ? record.state : undefined };
+    });
+  }
+
+  /** The states are shared between runs, and must not be changed. */
+  private async load(
+    manager: EntityManager,
+    turns: TurnHead[],
+  ): Promise<(turn: TurnHead) => Chain> {
+    const known = new Map(turns.map((turn) => [turn, this.cache?.get(keyOf(turn))]));
+    const checkpointsOf = await loadCheckpoints(
+      manager,
+      turns.filter((turn) => !known.get(turn)),
+    );
+    return (turn) => {
+      const state = known.get(turn);
+      return state ? { kind: 'verified', state } : this.verify(turn, checkpointsOf(turn));
+    };
+  }
+
+  private verify(turn: TurnHead, checkpoints: Checkpoint[]): Chain {
+    const record = this.chain.verify(turn, checkpoints);
+    if (record.kind !== 'verified') return record;
+    const state = fold(record.entries);
+    this.cache?.set(keyOf(turn), state, { size: JSON.stringify(record.entries).length });
+    return { kind: 'verified', state };
+  }
+}
+
+/** Erasing a run that no longer verifies leaves its head as it was. */
+function keyOf({ organizationId, id, headNumber, headHash, headTag, isErased }: TurnHead): string {
+  const head = `${headNumber} ${headHash.toString('base64')} ${headTag.toString('base64')}`;
+  return `${organizationId} ${id} ${head} ${isErased}`;
 }

@@ -7,12 +7,12 @@ import {
   readPage,
   type RunEntity,
 } from '@holdpoint/database';
-import { findLastTurn, findRun, findTurns } from '@holdpoint/run-store';
+import { countTurnsOnOtherBackends, findLastTurn, findRun, findTurns } from '@holdpoint/run-store';
 import { type Actor, authorize, ownTurnsWithinReach, turnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager, In, IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { checkLabel } from '../check-label';
+import { checkLabel } from '../starting/start-request';
 
 interface ConversationFilter {
   agentName?: string | null;
@@ -154,6 +154,20 @@ export class Conversations {
     const values = [id, actor.user.id, idempotencyKey, activeId];
     const [first] = await this.database.query<{ runId: string | null }[]>(BIND_INTERRUPT, values);
     return first?.runId ?? null;
+  }
+
+  /** For each run, the earlier turns that `history: own` keeps from its model. */
+  async countLeftOutTurns(actor: Actor, runs: RunEntity[]): Promise<number[]> {
+    for (const run of runs) authorize(actor, 'agent:run:get', run);
+    const ids = runs.map(({ id }) => id);
+    const rows = await countTurnsOnOtherBackends(this.database.manager, actor.organizationId, ids);
+    return Promise.all(
+      runs.map(async ({ id, agentVersion }) => {
+        const row = rows.find((each) => each.id === id);
+        const agent = row && (await this.catalogue.version(agentVersion));
+        return row && agent?.definition.history === 'own' ? row.count : 0;
+      }),
+    );
   }
 
   private lastBegun(actor: Actor, id: string): Promise<RunEntity | null> {

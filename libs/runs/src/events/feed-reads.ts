@@ -1,6 +1,7 @@
 import { Batcher, type RunEntity } from '@holdpoint/database';
 import {
   type Checkpoint,
+  CheckpointChain,
   type CheckpointPage,
   findRunsByKeys,
   loadCheckpointPages,
@@ -10,6 +11,7 @@ import { type Actor, can } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { validate as isUuid } from 'uuid';
+import { EventCursor, Projection } from './projection';
 
 /** The reads of all of a process's streams, gathered into shared statements. */
 @Injectable()
@@ -18,8 +20,27 @@ export class FeedReads {
   private readonly pages = new Batcher((pages: CheckpointPage[]) =>
     loadCheckpointPages(this.database.manager, pages),
   );
+  private readonly byRun = new Map<string, { projection: Projection; readers: number }>();
 
-  constructor(private readonly database: DataSource) {}
+  constructor(
+    private readonly database: DataSource,
+    private readonly chain: CheckpointChain,
+  ) {}
+
+  /** The readers of a run share one projection, which goes when the last one closes. */
+  openCursor(run: RunEntity): EventCursor {
+    const { id } = run;
+    const known = this.byRun.get(id);
+    // A record that failed to verify may have been restored since.
+    const shared = known?.projection.isSound
+      ? known
+      : { projection: new Projection(run, this, this.chain), readers: 0 };
+    this.byRun.set(id, shared);
+    shared.readers++;
+    return new EventCursor(shared.projection, () => {
+      if (--shared.readers === 0 && this.byRun.get(id) === shared) this.byRun.delete(id);
+    });
+  }
 
   /** A run beyond the actor's reach is absent, exactly as an unknown one. */
   async run(actor: Actor, id: string): Promise<RunEntity | undefined> {

@@ -5,8 +5,8 @@ import { type Actor, authorize, can, runsWithinReach } from '@holdpoint/tenancy'
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { validate as isUuid } from 'uuid';
-import { type EventCursor, EventCursors } from './event-cursor';
 import { FeedReads } from './feed-reads';
+import type { EventCursor } from './projection';
 import { Watches } from './watches';
 
 /** Covers a commit that took its time, and a clock that differs from the database's. */
@@ -30,7 +30,6 @@ export class RunFeed {
     private readonly database: DataSource,
     private readonly reads: FeedReads,
     private readonly watches: Watches,
-    private readonly cursors: EventCursors,
   ) {}
 
   /** Refuses as `follow` would, for a caller that must know before its stream begins. */
@@ -57,7 +56,7 @@ export class RunFeed {
     try {
       for await (const wakeUp of this.watches.open(actor, `run ${runId}`, signal)) {
         const run = await this.find(wakeUp.actor, runId);
-        cursor ??= this.cursors.open(run);
+        cursor ??= this.reads.openCursor(run);
         const events = await cursor.read(run);
         const isLatest = cursor.hasReached(run);
         yield { actor: wakeUp.actor, run, events, isLatest };
@@ -121,7 +120,7 @@ export class RunFeed {
   }
 
   private async pageOf(run: RunEntity, after: number, first: number): Promise<RunEvent[]> {
-    const cursor = this.cursors.open(run);
+    const cursor = this.reads.openCursor(run);
     const events: RunEvent[] = [];
     try {
       while (events.length < first && !cursor.hasReached(run)) {

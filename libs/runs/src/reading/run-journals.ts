@@ -54,7 +54,10 @@ export class RunJournals {
   async timelines(actor: Actor, runs: RunEntity[]): Promise<Timeline[]> {
     for (const run of runs) authorize(actor, 'agent:run:get', run);
     const checkpointsOf = await loadCheckpoints(this.database.manager, runs);
-    return runs.map((run) => readTimeline(run, checkpointsOf(run)));
+    return runs.map((run) => {
+      const read = () => buildTimeline(bodiesOf(checkpointsOf(run)), run.startedAt?.getTime());
+      return readUnlessDamaged(run, read) ?? { steps: [], spans: [] };
+    });
   }
 
   /** What an approver is shown is verified, or a change could be undone just before they decide. */
@@ -66,21 +69,14 @@ export class RunJournals {
 }
 
 function stateOf(run: RunEntity, entries: () => Entry[]): RunState {
-  if (run.erasedAt) return blankState(run);
-  try {
-    return fold(entries());
-  } catch {
-    return blankState(run);
-  }
+  return readUnlessDamaged(run, () => fold(entries())) ?? blankState(run);
 }
 
-function readTimeline(run: RunEntity, checkpoints: Checkpoint[]): Timeline {
-  const blank = { steps: [], spans: [] };
-  if (run.erasedAt) return blank;
+function readUnlessDamaged<T>(run: RunEntity, read: () => T): T | undefined {
   try {
-    return buildTimeline(bodiesOf(checkpoints), run.startedAt?.getTime());
+    return run.erasedAt ? undefined : read();
   } catch {
-    return blank;
+    return undefined;
   }
 }
 

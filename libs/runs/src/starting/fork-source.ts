@@ -3,7 +3,6 @@ import { ConversationEntity } from '@holdpoint/database';
 import {
   type CheckpointChain,
   countErasedTurns,
-  earlierTurns,
   ErasedRecord,
   findRun,
   TurnReader,
@@ -51,12 +50,8 @@ export async function readForkSource(
     throw new Refusal('INVALID', 'A run whose turn has not come cannot be forked.');
 
   const erasedTurns = await countErasedTurns(manager, run);
-  const own = await chain.load(manager, run);
-  if (own.kind === 'erased') throw new ErasedRecord();
-  if (own.kind !== 'verified') throw new UnverifiedRecord(id, own);
-  const state = fold(own.entries);
-  const reader = new TurnReader(chain);
-  const earlier = await earlierTurns(manager, reader, organizationId, state.start);
+  const state = fold(await chain.loadEntries(manager, run));
+  const earlier = await new TurnReader(chain).readEarlier(manager, organizationId, state.start);
   if (earlier.kind !== 'verified') throw new UnverifiedRecord(id, earlier);
   return { runId: run.id, conversation, state, earlier: earlier.value, erasedTurns };
 }

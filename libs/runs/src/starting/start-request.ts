@@ -1,5 +1,6 @@
 import {
   canonicalJson,
+  isStorable,
   type JsonObject,
   LIMITS,
   parseContext,
@@ -8,7 +9,6 @@ import {
 } from '@holdpoint/core';
 import type { Actor } from '@holdpoint/tenancy';
 import { createHash } from 'node:crypto';
-import { checkLabel } from '../check-label';
 
 export interface StartInput {
   agentName: string;
@@ -69,4 +69,12 @@ export function idempotencyOf(
 /** A key that the token pins replaces the request's whole value for it. */
 export function withPinnedContext({ limits }: Actor, context?: JsonObject): JsonObject | undefined {
   return limits?.context ? parseContext({ ...context, ...limits.context }) : context;
+}
+
+const LABEL_CHARACTERS = 255;
+
+export function checkLabel(name: string, text: string): void {
+  if (text === '' || text.length > LABEL_CHARACTERS || !isStorable(text)) {
+    throw new Refusal('INVALID', `${name} must be text of 1 to ${LABEL_CHARACTERS} characters.`);
+  }
 }

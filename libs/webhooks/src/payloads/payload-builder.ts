@@ -1,8 +1,9 @@
 import { Settings } from '@holdpoint/config';
-import type { JsonObject } from '@holdpoint/core';
+import { fold, type JsonObject } from '@holdpoint/core';
 import type { RunEntity, WebhookDeliveryEntity } from '@holdpoint/database';
-import { AnnouncedEntries, type Unverified } from '@holdpoint/run-store';
+import { CheckpointChain, entriesIn, findRun, type Unverified } from '@holdpoint/run-store';
 import { Injectable } from '@nestjs/common';
+import { DataSource, IsNull } from 'typeorm';
 import { toEventPayload, type Payload, type RunPart } from './payload';
 
 type Built = { kind: 'built'; payload: Payload } | { kind: 'erased' } | Unverified;
@@ -18,14 +19,17 @@ const ALTERED = {
 @Injectable()
 export class PayloadBuilder {
   constructor(
-    private readonly record: AnnouncedEntries,
+    private readonly database: DataSource,
+    private readonly chain: CheckpointChain,
     private readonly settings: Settings,
   ) {}
 
   async build(organizationId: string, delivery: WebhookDeliveryEntity): Promise<Built> {
     const { runId, checkpoint, entry } = delivery;
-    const run = await this.record.findRun({ id: runId, organizationId });
-    const root = run?.rootId ? await this.record.findRun({ id: run.rootId, organizationId }) : run;
+    const find = (id: string) =>
+      findRun(this.database.manager, { id, organizationId, erasedAt: IsNull() });
+    const run = await find(runId);
+    const root = run?.rootId ? await find(run.rootId) : run;
     if (!run || !root) return { kind: 'erased' };
     const timestamp = delivery.createdAt.toISOString();
     if (checkpoint === null || entry === null) {
@@ -35,9 +39,9 @@ export class PayloadBuilder {
       return { kind: 'built', payload: { type: 'run.failed', timestamp, data } };
     }
 
-    const own = await this.record.read(run, { checkpoint, entry });
+    const own = await this.readEntry(run, { checkpoint, entry });
     if (own.kind !== 'verified') return own;
-    const top = root === run ? own : await this.record.read(root, START);
+    const top = root === run ? own : await this.readEntry(root, START);
     if (top.kind !== 'verified') return top;
     const event = toEventPayload(own.entry, own.state);
     if (!event) return NO_EVENT;
@@ -47,6 +51,18 @@ export class PayloadBuilder {
       ...(root !== run && { subAgent: { runId, agent: own.state.start.agent.name } }),
     });
     return { kind: 'built', payload: Object.assign(event, { timestamp, data }) };
+  }
+
+  /** An entry, and the state just after it. Verified, because a webhook signs what it tells. */
+  private async readEntry(run: RunEntity, place: typeof START) {
+    const record = await this.chain.load(this.database.manager, run);
+    if (record.kind !== 'verified') return record;
+    const fromThere = entriesIn(record.checkpoints.slice(place.checkpoint - 1));
+    const index = record.entries.length - fromThere.length + place.entry;
+    const entry = record.entries[index];
+    const problem = `checkpoint ${place.checkpoint} is missing`;
+    if (!entry) return { kind: 'altered', problem } as const;
+    return { kind: 'verified', entry, state: fold(record.entries.slice(0, index + 1)) } as const;
   }
 
   private runPart({ id }: RunEntity, agent: string, context: JsonObject = {}): RunPart {
