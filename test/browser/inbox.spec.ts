@@ -1,6 +1,6 @@
 /// <reference lib="dom" />
 import type { Page } from 'playwright-core';
-import { call, inOrder, startStage } from '../e2e/runs/stage';
+import { call, inOrder, startSharedStage } from '../e2e/runs/stage';
 import { runsOf } from '../support/runs';
 import type { Member } from '../support/stack';
 import { breakConnection, reply, type ToolHandler } from '../support/tool-server';
@@ -35,13 +35,13 @@ const AGENTS = {
   board: { tools: { refund: { ...refund, approval: { ...refund.approval, quorum: 2 } } } },
 };
 
-let stage: Awaited<ReturnType<typeof startStage>>;
+let stage: Awaited<ReturnType<typeof startSharedStage>>;
 let owner: Member;
 let admin: Member;
 let started: string[] = [];
 
 beforeAll(async () => {
-  stage = await startStage(AGENTS);
+  stage = await startSharedStage(AGENTS);
   owner = await stage.stack.addMember({ email: 'owner@example.com' });
   admin = await stage.stack.addMember({ email: 'admin@example.com', role: 'ADMIN' });
 });

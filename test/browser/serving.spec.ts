@@ -2,18 +2,19 @@
 import { readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { type Member, type Stack, startStack } from '../support/stack';
+import { joinSharedStack, type SharedStack } from '../support/shared-stack';
+import type { Member } from '../support/stack';
 import { waitFor } from '../support/wait-for';
 import { takeFaults } from './support/browser';
 import { expectAccessible, openConsole } from './support/console';
 
 const BUILT = join(__dirname, '../../dist/apps/console');
 
-let stack: Stack;
+let stack: SharedStack;
 let owner: Member;
 
 beforeAll(async () => {
-  stack = await startStack({ workers: 0 });
+  stack = await joinSharedStack();
   owner = await stack.addMember();
 });
 afterAll(() => stack.stop());

@@ -1,13 +1,14 @@
 import { HoldpointClient } from '@holdpoint/client';
 import { serveOnLoopback, type LoopbackServer } from '../support/loopback-server';
 import { startModelServer, type ModelServer } from '../support/model-server';
-import { startStack, type Member, type Stack } from '../support/stack';
+import { joinSharedStack, type SharedStack } from '../support/shared-stack';
+import type { Member } from '../support/stack';
 import { waitFor } from '../support/wait-for';
 
 type Fault = 'lose the answer' | 'unavailable';
 
 let model: ModelServer;
-let stack: Stack;
+let stack: SharedStack;
 let member: Member;
 let proxy: LoopbackServer;
 let client: HoldpointClient;
@@ -26,7 +27,7 @@ beforeAll(async () => {
   }));
   const auth = { type: 'api_key', api_key: 'test-model-key', base_url: model.baseUrl };
   const agent = { name: 'echo', prompt: 'Echo.', executor: { model: 'test', auth } };
-  stack = await startStack({ agents: { 'echo.json': JSON.stringify(agent) } });
+  stack = await joinSharedStack({ agents: { 'echo.json': JSON.stringify(agent) } });
   member = await stack.addMember();
 
   proxy = await serveOnLoopback(async (request, body, response) => {

@@ -6,15 +6,15 @@ import { unpack } from '../../libs/run-store/src/checkpoints/packing';
 import { runsOf } from '../support/runs';
 import type { Member } from '../support/stack';
 import { waitFor } from '../support/wait-for';
-import { call, inOrder, startStage } from './runs/stage';
+import { call, inOrder, startSharedStage } from './runs/stage';
 
 const MiB = 1024 * 1024;
 
-let stage: Awaited<ReturnType<typeof startStage>>;
+let stage: Awaited<ReturnType<typeof startSharedStage>>;
 let owner: Member;
 
 beforeAll(async () => {
-  stage = await startStage({ desk: { tools: { look: { effect: 'read' } } } });
+  stage = await startSharedStage({ desk: { tools: { look: { effect: 'read' } } } });
   owner = await stage.stack.addMember();
 });
 afterAll(() => stage?.stop());

@@ -3,11 +3,12 @@ import { agentFile } from '../support/agent-file';
 import { ChatPage } from '../support/chat-page';
 import { type ModelReply, type ModelServer, startModelServer } from '../support/model-server';
 import { runsOf } from '../support/runs';
-import { type Member, type Stack, startStack } from '../support/stack';
+import { joinSharedStack, type SharedStack } from '../support/shared-stack';
+import type { Member } from '../support/stack';
 import { breakConnection, startToolServer, type ToolServer } from '../support/tool-server';
 import { waitFor } from '../support/wait-for';
 
-let stack: Stack;
+let stack: SharedStack;
 let model: ModelServer;
 let tools: ToolServer;
 let customer: Member;
@@ -43,7 +44,7 @@ beforeAll(async () => {
     'shop.yaml': agentFile('shop', { model, tools }, TOOLS, { rules: RULES }),
     'clerk.yaml': agentFile('clerk', { model, tools }, { refund: TOOLS.refund }),
   };
-  stack = await startStack({ agents });
+  stack = await joinSharedStack({ agents });
   await stack.addMember();
   customer = await stack.addMember({ role: 'MEMBER' });
   finance = await stack.addMember({ role: 'MEMBER', groups: ['finance'] });

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sql } from './database';
 import { provideRedis, startTestPostgres } from './servers';
+import { offerSharedStack } from './shared-stack';
 
 /** One PostgreSQL serves the whole run. Each stack makes a database of its own in it. */
 export default async function globalSetup(): Promise<void> {
@@ -14,8 +15,10 @@ export default async function globalSetup(): Promise<void> {
   const moduleCache = mkdtempSync(join(tmpdir(), 'holdpoint-modules-'));
   process.env.HOLDPOINT_TEST_POSTGRES = postgres.url;
   process.env.TEST_MODULE_CACHE = moduleCache;
+  const sharedStack = await offerSharedStack();
 
   async function tearDown() {
+    await sharedStack.stop();
     await postgres.remove();
     rmSync(moduleCache, { recursive: true, force: true });
   }

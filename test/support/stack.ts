@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { DataSource } from 'typeorm';
 import { builtLib } from './built-lib';
 import { createDatabase, sql } from './database';
 import { type Env, type Holdpoint, type Launch, spawnHoldpoint, urlIn } from './processes';
 import { startTestPostgres, startTestRedis } from './servers';
 
-const { connect, migrate } = builtLib<typeof import('@holdpoint/database')>('database');
-const { Provisioning, SignInLinks } = builtLib<typeof import('@holdpoint/tenancy')>('tenancy');
+const databaseLib = () => builtLib<typeof import('@holdpoint/database')>('database');
 
 export interface StackOptions {
   /** Files for the agents folder, by relative path. */
@@ -24,7 +24,7 @@ export interface StackOptions {
   dump?: string;
 }
 
-interface MemberOptions {
+export interface MemberOptions {
   org?: string;
   email?: string;
   role?: 'OWNER' | 'ADMIN' | 'MEMBER' | 'VIEWER';
@@ -33,9 +33,12 @@ interface MemberOptions {
 }
 
 export type Stack = Awaited<ReturnType<typeof startStack>>;
-export type Member = Awaited<ReturnType<Stack['addMember']>>;
+export type Member = Awaited<ReturnType<typeof addMember>>;
 
-/** A fresh database, a Redis of its own, and real API and worker processes from dist/. */
+/**
+ * A fresh database, a Redis of its own, and real API and worker processes from dist/. That takes
+ * seconds, so prefer `joinSharedStack` where it serves.
+ */
 export async function startStack(options: StackOptions = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'holdpoint-stack-'));
   const agentsDir = join(folder, 'agents');
@@ -47,8 +50,8 @@ export async function startStack(options: StackOptions = {}) {
     startTestRedis(),
   ]);
   if (options.dump) await sql(databaseUrl, options.dump);
-  const database = await connect(databaseUrl, { poolSize: 2 });
-  await migrate(database);
+  const database = await connectTo(databaseUrl);
+  await databaseLib().migrate(database);
 
   const env: Env = {
     DATABASE_URL: databaseUrl,
@@ -100,27 +103,7 @@ export async function startStack(options: StackOptions = {}) {
       return listWhileAlive(workers, worker);
     },
 
-    async addMember(member: MemberOptions = {}) {
-      const email = member.email ?? `member-${randomBytes(4).toString('hex')}@example.com`;
-      const added = await new Provisioning(database).addMember({
-        organizationName: member.org ?? 'Example',
-        email,
-        role: member.role ?? 'OWNER',
-        groups: member.groups ?? [],
-        operator: member.operator ?? false,
-      });
-      /** Resolves to the whole answer: `{ data, errors }`. */
-      const graphql = (query: string, variables?: object) =>
-        postGraphql(stack.url, added.token, query, variables);
-      /** A new one-time link that signs a browser in as this member. */
-      const signInLink = () =>
-        new SignInLinks(database).issue({
-          url: stack.url,
-          email,
-          organizationName: added.organizationName,
-        });
-      return { ...added, email, graphql, signInLink };
-    },
+    addMember: (member?: MemberOptions): Promise<Member> => addMember(database, stack, member),
 
     async stop() {
       for (const child of spawned) child.kill('SIGKILL');
@@ -140,6 +123,37 @@ export async function startStack(options: StackOptions = {}) {
     throw error;
   }
   return stack;
+}
+
+export function connectTo(databaseUrl: string) {
+  return databaseLib().connect(databaseUrl, { poolSize: 2 });
+}
+
+export async function addMember(
+  database: DataSource,
+  stack: { url: string },
+  member: MemberOptions = {},
+) {
+  const { Provisioning, SignInLinks } = builtLib<typeof import('@holdpoint/tenancy')>('tenancy');
+  const email = member.email ?? `member-${randomBytes(4).toString('hex')}@example.com`;
+  const added = await new Provisioning(database).addMember({
+    organizationName: member.org ?? 'Example',
+    email,
+    role: member.role ?? 'OWNER',
+    groups: member.groups ?? [],
+    operator: member.operator ?? false,
+  });
+  /** Resolves to the whole answer: `{ data, errors }`. */
+  const graphql = (query: string, variables?: object) =>
+    postGraphql(stack.url, added.token, query, variables);
+  /** A new one-time link that signs a browser in as this member. */
+  const signInLink = () =>
+    new SignInLinks(database).issue({
+      url: stack.url,
+      email,
+      organizationName: added.organizationName,
+    });
+  return { ...added, email, graphql, signInLink };
 }
 
 export async function postGraphql(url: string, token: string, query: string, variables?: object) {

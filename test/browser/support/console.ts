@@ -9,7 +9,7 @@ export { PHONE } from './browser';
 
 /** The console at `path`, in a browser of its own. With no member, nobody is signed in. */
 export async function openConsole(
-  stack: Stack,
+  stack: Pick<Stack, 'url'>,
   member: Member | undefined,
   { path = '/', ...options }: PageOptions & { path?: string } = {},
 ): Promise<Page> {

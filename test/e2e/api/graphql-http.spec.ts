@@ -1,8 +1,8 @@
 import { auditServer } from 'graphql-http';
-import { startStack } from '../../support/stack';
+import { joinSharedStack } from '../../support/shared-stack';
 
 test('the API passes every required check of the GraphQL over HTTP audit', async () => {
-  const stack = await startStack({ workers: 0 });
+  const stack = await joinSharedStack();
   try {
     const { token } = await stack.addMember();
     const results = await auditServer({

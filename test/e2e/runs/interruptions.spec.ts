@@ -1,6 +1,6 @@
 import { breakConnection, hang, reply } from '../../support/tool-server';
 import { waitFor } from '../../support/wait-for';
-import { call, gate, inOrder, startStage } from './stage';
+import { call, gate, inOrder, startSharedStage } from './stage';
 
 const UNKNOWN = expect.stringContaining('outcome of this call is unknown');
 const crash = () => reply(500, 'Oops');
@@ -20,7 +20,7 @@ beforeAll(async () => {
     read: { effect: 'read' },
     idempotent: { effect: 'idempotent' },
   };
-  stage = await startStage({ desk: { tools } });
+  stage = await startSharedStage({ desk: { tools } });
 });
 
 afterAll(() => stage?.stop());

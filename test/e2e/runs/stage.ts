@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { agentFile } from '../../support/agent-file';
 import { type ModelReply, type ModelScript, startModelServer } from '../../support/model-server';
 import { runsOf } from '../../support/runs';
+import { joinSharedStack, type SharedStack } from '../../support/shared-stack';
 import { type StackOptions, startStack } from '../../support/stack';
 import { startToolServer, type ToolHandler } from '../../support/tool-server';
 
@@ -39,11 +40,30 @@ export async function race<T>(count: number, request: (index: number) => Promise
   };
 }
 
+/** A stage with a stack of its own, whose agents are the server's files. */
+export function startStage(agents: Record<string, AgentKeys>, options: StackOptions = {}) {
+  return buildStage(agents, (files, executor) => {
+    const backends = JSON.stringify({ other: executor });
+    return startStack({
+      ...options,
+      agents: { ...files, 'backends.yaml': backends, ...options.agents },
+    });
+  });
+}
+
+/** A stage on the stack that test files share. */
+export function startSharedStage(agents: Record<string, AgentKeys>) {
+  return buildStage(agents, (files) => joinSharedStack({ agents: files }));
+}
+
 /**
  * One stack on which many tests play at once. Each scene has a member of its own, whose address
  * tells the model and tool servers which scene a request belongs to.
  */
-export async function startStage(agents: Record<string, AgentKeys>, options: StackOptions = {}) {
+async function buildStage<AnyStack extends SharedStack>(
+  agents: Record<string, AgentKeys>,
+  provideStack: (files: Record<string, string>, executor: object) => Promise<AnyStack>,
+) {
   const scenes = new Map<string, { script: ModelScript; tool: ToolHandler }>();
   const sceneOf = (text: unknown) => {
     const scene = scenes.get(emailIn(text));
@@ -70,11 +90,7 @@ export async function startStage(agents: Record<string, AgentKeys>, options: Sta
   };
   const files = Object.entries(agents).map(([name, keys]) => [`${name}.json`, fileOf(name, keys)]);
   const { executor } = JSON.parse(agentFile('other', { model }));
-  const backends = JSON.stringify({ other: executor });
-  const stack = await startStack({
-    ...options,
-    agents: { ...Object.fromEntries(files), 'backends.yaml': backends, ...options.agents },
-  });
+  const stack = await provideStack(Object.fromEntries(files), executor);
 
   async function scene(script: ModelScript, tool: ToolHandler = () => 'ok', standing = {}) {
     const email = `member-${randomUUID()}@example.com`;
@@ -105,6 +121,9 @@ export async function startStage(agents: Record<string, AgentKeys>, options: Sta
     stack,
     scene,
     toolsUrl: `${tools.url}/tools`,
-    stop: () => Promise.all([stack.stop(), model.close(), tools.close()]),
+    async stop() {
+      await stack.stop();
+      await Promise.all([model.close(), tools.close()]);
+    },
   };
 }

@@ -1,5 +1,5 @@
 import { runsOf } from '../../support/runs';
-import { call, inOrder, race, startStage } from './stage';
+import { call, inOrder, race, startSharedStage } from './stage';
 
 const holding = () => ({ calls: [call('refund')] });
 
@@ -7,7 +7,7 @@ let stage;
 
 beforeAll(async () => {
   const note = { headers: { 'x-shop': '{{context.shop.name}}' } };
-  stage = await startStage({
+  stage = await startSharedStage({
     desk: {
       prompt: 'Shop: {{context.shop.name}}',
       tools: { note, look: {}, refund: { approval: true } },

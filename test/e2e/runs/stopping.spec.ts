@@ -3,13 +3,13 @@ import { Client } from 'pg';
 import { runsOf } from '../../support/runs';
 import { waitFor } from '../../support/wait-for';
 import { change } from '../api/desk';
-import { call, gate, startStage } from './stage';
+import { call, gate, startSharedStage } from './stage';
 
 let stage;
 
 beforeAll(async () => {
   const helper = { type: 'agent', agent: 'desk', description: 'Hands work down' };
-  stage = await startStage({
+  stage = await startSharedStage({
     desk: {
       tools: { pay: {}, look: { effect: 'read' }, refund: { approval: { by: ['group:finance'] } } },
     },
