@@ -20,11 +20,11 @@ const LOCK_POLICY = prepared<{ version: number }>('SELECT lock_policy($1) AS ver
  */
 @Injectable()
 export class Policies {
-  private readonly versions: Batcher<string, { version: number }>;
+  private readonly versions = new Batcher((ids: string[]) =>
+    READ_VERSIONS(this.database.manager, [ids]),
+  );
 
-  constructor(private readonly database: DataSource) {
-    this.versions = new Batcher((ids: string[]) => READ_VERSIONS(database.manager, [ids]));
-  }
+  constructor(private readonly database: DataSource) {}
 
   async load(claim: ClaimedPolicy & { organizationId: string }, state: RunState): Promise<Policy> {
     const { organizationId, isPaused, restoredAt, requester } = claim;

@@ -8,7 +8,7 @@ import {
 import { LIVING_WORKERS, recordHeartbeat } from '@holdpoint/run-store';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import { ArrayContains, DataSource, Not, Repository } from 'typeorm';
+import { ArrayContains, type DataSource, Not, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
 import type { Claim } from './claims';
 
@@ -20,15 +20,12 @@ export class Workers implements OnModuleInit, OnApplicationShutdown {
   /** New at each start, so a restarted worker inherits no lease. */
   readonly id = uuid();
   /** Beats have a connection of their own, so that a busy pool costs no lease. */
-  private beats: DataSource;
+  private beats!: DataSource;
 
   constructor(
-    database: DataSource,
     @InjectRepository(WorkerEntity) private readonly workers: Repository<WorkerEntity>,
     private readonly settings: Settings,
-  ) {
-    this.beats = database;
-  }
+  ) {}
 
   get beatIntervalMs(): number {
     return Math.min(1000, this.settings.leaseMs / BEATS_IN_A_LEASE);

@@ -8,7 +8,6 @@ export { LockedRun } from './locked-run';
 export * from './queries/backlog';
 export * from './queries/feed';
 export * from './queries/find-runs';
-export type { RunFilter } from './queries/run-filter';
 export * from './queries/statistics';
 export { RunStore } from './run-store';
 export { RunStoreModule } from './run-store.module';

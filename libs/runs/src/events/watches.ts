@@ -22,7 +22,7 @@ interface Watch {
   actor: Actor;
   wake: () => void;
   /** Wakes the reader as if a notice had been lost. */
-  doubt: () => void;
+  markIncomplete: () => void;
 }
 
 /** A reader that has fallen this far behind is told only that something changed. */
@@ -54,7 +54,7 @@ export class Watches {
       else due.runIds.add(runId);
       wake();
     };
-    const watch = { actor, wake, doubt: () => hear() };
+    const watch = { actor, wake, markIncomplete: () => hear() };
     const stopListening = this.listeners.listen(topic, hear);
     signal.addEventListener('abort', wake);
     this.watches.add(watch);
@@ -85,7 +85,7 @@ export class Watches {
 
   private async tick(): Promise<void> {
     if (++this.ticks % TICKS_BETWEEN_READS === 0) {
-      for (const { doubt } of this.watches) doubt();
+      for (const { markIncomplete } of this.watches) markIncomplete();
     } else if (!this.listeners.isConnected) {
       for (const { wake } of this.watches) wake();
     } else {

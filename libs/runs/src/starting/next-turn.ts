@@ -5,7 +5,7 @@ import type { Actor } from '@holdpoint/tenancy';
 import { isDeepStrictEqual } from 'node:util';
 import type { EntityManager } from 'typeorm';
 
-export interface Place {
+export interface TurnPosition {
   conversationId: string;
   turn: number;
   isWaiting?: boolean;
@@ -20,12 +20,12 @@ const SET_CONTEXT =
  * The place of a conversation's next turn, kept until the transaction ends. Behind an active run
  * it also holds that run's lock, so the run cannot finish without seeing the message.
  */
-export async function nextPlace(
+export async function reserveNextTurn(
   manager: EntityManager,
   actor: Actor,
   conversationId: string,
   whenBusy: WhenBusy,
-): Promise<Place> {
+): Promise<TurnPosition> {
   const conversation = await lockConversation(manager, actor, conversationId);
   const place = { conversationId, turn: (conversation?.lastTurn ?? 0) + 1 };
   // The active run may finish between the two statements, and another then takes its place.

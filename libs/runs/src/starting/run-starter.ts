@@ -16,7 +16,7 @@ import { v7 as uuid } from 'uuid';
 import { ownConversation } from '../conversations/conversations';
 import { Files } from '../files/files';
 import { lockForkSource, readForkSource } from './fork-source';
-import { narrowConversation, nextPlace, type Place, type WhenBusy } from './next-turn';
+import { narrowConversation, reserveNextTurn, type TurnPosition, type WhenBusy } from './next-turn';
 import { StartLimits } from './start-limits';
 import {
   checkMessage,
@@ -63,15 +63,15 @@ export class RunStarter {
   async start(actor: Actor, input: StartInput): Promise<RunEntity> {
     authorize(actor, 'agent:run:create');
     const { conversationId, idempotency, ...request } = parseStartRequest(input);
-    return this.once(actor, idempotency, async () => {
-      const opening = await this.open(actor, request);
+    return this.createOnce(actor, idempotency, async () => {
+      const opening = await this.resolve(actor, request);
       if (!conversationId)
         return this.store.create({ ...this.newRun(actor, opening), idempotency });
       const { agentName } = await ownConversation(this.database.manager, actor, conversationId);
       if (agentName !== opening.agent.name) {
         throw new Refusal('INVALID', `That conversation is with the agent "${agentName}".`);
       }
-      return this.add(actor, conversationId, 'refuse', opening, idempotency);
+      return this.addTurn(actor, conversationId, 'refuse', opening, idempotency);
     });
   }
 
@@ -82,14 +82,14 @@ export class RunStarter {
     checkMessage(message);
     const fileIds = parseFileIds(input.fileIds);
     const idempotency = idempotencyOf(input.idempotencyKey, { conversationId, message, fileIds });
-    return this.once(actor, idempotency, async () => {
+    return this.createOnce(actor, idempotency, async () => {
       const { manager } = this.database;
       const { agentName } = await ownConversation(manager, actor, conversationId);
       const { organizationId } = actor;
       const last = await findLastTurn(manager, { conversationId, organizationId });
       const kept = { backend: last?.backend ?? undefined, context: last?.context ?? undefined };
-      const opening = await this.open(actor, { agentName, message, fileIds, ...kept });
-      return this.add(actor, conversationId, 'wait', opening, idempotency);
+      const opening = await this.resolve(actor, { agentName, message, fileIds, ...kept });
+      return this.addTurn(actor, conversationId, 'wait', opening, idempotency);
     });
   }
 
@@ -102,10 +102,10 @@ export class RunStarter {
     if (message !== undefined) checkMessage(message);
     const request = { agentRunId, afterStep, message, backend };
     const idempotency = idempotencyOf(input.idempotencyKey, request);
-    return this.once(actor, idempotency, async () => {
+    return this.createOnce(actor, idempotency, async () => {
       const source = await readForkSource(this.database.manager, this.chain, actor, agentRunId);
       const { start } = source.state;
-      const opening = await this.open(actor, {
+      const opening = await this.resolve(actor, {
         agentName: start.agent.name,
         message: message ?? start.message,
         context: start.context,
@@ -126,10 +126,10 @@ export class RunStarter {
   /** A checked start, for the caller to insert in a transaction of its own. */
   async prepare(actor: Actor, input: StartInput): Promise<NewRun> {
     authorize(actor, 'agent:run:create');
-    return this.newRun(actor, await this.open(actor, parseStartRequest(input)));
+    return this.newRun(actor, await this.resolve(actor, parseStartRequest(input)));
   }
 
-  private async open(actor: Actor, request: StartRequest): Promise<Opening> {
+  private async resolve(actor: Actor, request: StartRequest): Promise<Opening> {
     const { organizationId, user } = actor;
     const { agentName, message } = request;
     const context = withPinnedContext(actor, request.context);
@@ -142,7 +142,7 @@ export class RunStarter {
     return { type: 'started', user, ...choice, subAgents, message, files, context };
   }
 
-  private add(
+  private addTurn(
     actor: Actor,
     conversationId: string,
     whenBusy: WhenBusy,
@@ -151,7 +151,7 @@ export class RunStarter {
   ) {
     return this.store.transaction(async (transaction) => {
       const { manager } = transaction;
-      const place = await nextPlace(manager, actor, conversationId, whenBusy);
+      const place = await reserveNextTurn(manager, actor, conversationId, whenBusy);
       // Read again under the lock, since a turn of another context may just have been added.
       const conversation = await ownConversation(manager, actor, conversationId);
       const run = { ...this.newRun(actor, opening, place), idempotency };
@@ -164,7 +164,7 @@ export class RunStarter {
   private newRun(
     { organizationId }: Actor,
     opening: Opening,
-    { isWaiting, ...place }: Place = { conversationId: uuid(), turn: 1 },
+    { isWaiting, ...place }: TurnPosition = { conversationId: uuid(), turn: 1 },
   ): NewRun {
     const run = { id: uuid(), organizationId };
     const start = { ...opening, ...place };
@@ -173,7 +173,7 @@ export class RunStarter {
   }
 
   /** `create` answers with nothing where the idempotency key was taken. */
-  private async once(
+  private async createOnce(
     actor: Actor,
     idempotency: Idempotency,
     create: () => Promise<RunEntity | undefined>,
