@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { Settings } from '@holdpoint/config';
 import { RunConsumer, RunQueue } from '@holdpoint/queue';
 import { Claims, Sweeps } from '@holdpoint/execution';
-import { Backlog } from '@holdpoint/run-store';
 import { PICK_RUNS, Shares } from '../../../libs/run-store/src/statements/claim';
 import { waitFor } from '../../support/wait-for';
 import { openWorkbench } from './workbench';
