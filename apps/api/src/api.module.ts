@@ -16,7 +16,7 @@ import { ResolverGuard } from './access/guards';
 import { RequestAuthenticator } from './access/request-authenticator';
 import { AuditExports } from './audit/audit-exports';
 import { AuditController } from './audit/audit.controller';
-import { RunEvidence } from './audit/run-evidence';
+import { RunExporter } from './audit/run-exporter';
 import { ChatModule } from './chat/chat.module';
 import { ProblemFilter } from './errors/send-problem';
 import { RunEventsController } from './events/run-events.controller';
@@ -51,7 +51,7 @@ import { V1Module } from './v1/v1.module';
     { provide: APP_GUARD, useClass: ResolverGuard },
     { provide: APP_FILTER, useClass: ProblemFilter },
     AuditExports,
-    RunEvidence,
+    RunExporter,
     RequestAuthenticator,
     RequestRates,
     UserLoader,

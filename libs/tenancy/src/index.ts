@@ -21,7 +21,7 @@ export { SecretsModule } from './secrets/secrets.module';
 export { SECRET_PREFIX } from './token-secret';
 export { SEALED_SECRETS } from './secrets/seal-purpose';
 export { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
-export { type OrganizationEdit, OrganizationEditor } from './organization-editor';
+export { OrganizationEditor } from './organization-editor';
 export { InvitationAcceptor } from './sign-in/invitation-acceptor';
 export type { AttemptSource, Device } from './sign-in/sign-in-throttle';
 export { Invitations, toInvitationVersion } from './sign-in/invitations';

@@ -15,30 +15,30 @@ import { RunFeed } from '@holdpoint/runs';
 import { type Actor, authorize, turnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { RunEvidence } from './run-evidence';
+import { RunExporter } from './run-exporter';
 
-/** Signed exports, line by line. Whatever is refused is refused before the first line. */
+/** Signed exports, line by line. A refusal is thrown before the first line is sent. */
 @Injectable()
 export class AuditExports {
   constructor(
     private readonly database: DataSource,
     private readonly keyring: Keyring,
     private readonly feed: RunFeed,
-    private readonly evidence: RunEvidence,
+    private readonly runs: RunExporter,
     private readonly catalogue: AgentCatalogue,
     private readonly log: AuditLog,
   ) {}
 
   async ofRun(actor: Actor, id: string): Promise<AsyncIterable<string>> {
     const { id: runId, organizationId, conversationId, userId } = await this.feed.find(actor, id);
-    const records = this.evidence.ofTree(organizationId, runId, new Set());
+    const records = this.runs.exportTree(organizationId, runId, new Set());
     const { value: first } = await records.next();
     if (first?.type === 'unverified') {
       throw new Refusal('CONFLICT', `The run's record does not verify: ${first.problem}.`);
     }
     const { value: opening } = await records.next();
     if (opening && hasCopiedTurns(opening)) {
-      // Neither a hold that names the actor nor the fork's own context opens the turns that it carries.
+      // A fork carries earlier turns. Being allowed to see the fork does not allow reading those.
       const conversation = { ...turnsWithinReach(actor, 'agent:run:get'), id: conversationId };
       const isOwn =
         userId === actor.user.id &&
@@ -56,7 +56,7 @@ export class AuditExports {
   /** Checks what an export of the run would hold. Resolves to the first fault, if there is one. */
   async faultIn(actor: Actor, run: RunEntity): Promise<string | undefined> {
     authorize(actor, 'agent:run:get', run);
-    for await (const record of this.evidence.ofTree(run.organizationId, run.id, new Set())) {
+    for await (const record of this.runs.exportTree(run.organizationId, run.id, new Set())) {
       if (record.type === 'unverified') return `In ${record.record}, ${record.problem}.`;
     }
     return undefined;
@@ -81,7 +81,7 @@ export class AuditExports {
   private async *contentOf(organizationId: string, period: Period): AsyncGenerator<ContentRecord> {
     const versions = new Set<string>();
     for await (const id of findRunIdsInPeriod(this.database.manager, organizationId, period)) {
-      yield* this.evidence.ofTree(organizationId, id, versions);
+      yield* this.runs.exportTree(organizationId, id, versions);
     }
     for (const version of versions) {
       const stored = await this.catalogue.version(version);

@@ -225,6 +225,13 @@ test('UTF-16 without a byte order mark is refused, with the cause', async () => 
   }
 });
 
+test('lines that end with CR alone are refused, with the cause', async () => {
+  expect(await verify(lines.map((line) => line.replace('\n', '\r')))).toMatchObject({
+    verified: false,
+    message: expect.stringContaining('CR alone'),
+  });
+});
+
 test('any edit, in any encoding and any chunks, is a verdict, and verifies only if the records stand', async () => {
   const short = (await exportOf(run('a', [completed]))).join('');
   const records = (text: string) => text.split(/\r?\n|\r$/).filter(Boolean);

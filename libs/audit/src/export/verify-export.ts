@@ -36,6 +36,9 @@ export async function verifyExport(file: Chunks, trusted: KeyObject[]): Promise<
       'The file is not text, or is UTF-16 without a byte order mark. Save it as UTF-8.',
     );
   }
+  if (first.text.includes('\r{')) {
+    return fail('changed', 'The lines end with CR alone. Save the file with LF or CRLF.');
+  }
   if (!exportId || !keyId)
     return fail('changed', "The file does not begin with an export's header.");
   if (!keys.has(keyId)) {

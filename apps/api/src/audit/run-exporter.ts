@@ -12,13 +12,13 @@ import {
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 
-type Evidence =
+type VerifiedRun =
   | { checkpoints: Checkpoint[]; childIds: Set<string>; agentVersions: string[] }
   | { problem: string };
 
 /** Turns runs into an export's records. It holds one run at a time, and verifies it first. */
 @Injectable()
-export class RunEvidence {
+export class RunExporter {
   constructor(
     private readonly database: DataSource,
     private readonly chain: CheckpointChain,
@@ -26,7 +26,7 @@ export class RunEvidence {
   ) {}
 
   /** The run and then its descendants. Adds the agent versions that they used to the set. */
-  async *ofTree(
+  async *exportTree(
     organizationId: string,
     id: string,
     versions: Set<string>,
@@ -34,20 +34,20 @@ export class RunEvidence {
     // A set grows while it is walked, and takes no run twice.
     const tree = new Set([id]);
     for (const runId of tree) {
-      const evidence = await this.read(organizationId, runId);
-      if ('problem' in evidence) {
-        yield { type: 'unverified', record: `run ${runId}`, problem: evidence.problem };
+      const run = await this.read(organizationId, runId);
+      if ('problem' in run) {
+        yield { type: 'unverified', record: `run ${runId}`, problem: run.problem };
         continue;
       }
-      yield { type: 'run', id: runId, checkpoints: evidence.checkpoints.length };
-      for (const checkpoint of evidence.checkpoints) yield recordOf(checkpoint);
-      for (const version of evidence.agentVersions) versions.add(version);
-      for (const childId of evidence.childIds) tree.add(childId);
+      yield { type: 'run', id: runId, checkpoints: run.checkpoints.length };
+      for (const checkpoint of run.checkpoints) yield toRecord(checkpoint);
+      for (const version of run.agentVersions) versions.add(version);
+      for (const childId of run.childIds) tree.add(childId);
     }
   }
 
   /** In one snapshot, so that an erasure is seen whole or not at all. */
-  private read(organizationId: string, id: string): Promise<Evidence> {
+  private read(organizationId: string, id: string): Promise<VerifiedRun> {
     return this.database.transaction('REPEATABLE READ', async (manager) => {
       const run = await findRun(manager, { organizationId, id });
       if (!run) return { problem: 'it was deleted' };
@@ -57,7 +57,7 @@ export class RunEvidence {
       const forged = findFalseSignature(run, checkpoints, await trustedKeys(manager, this.keyring));
       if (forged) return { problem: `checkpoint ${forged.number} has a false signature` };
 
-      // The record names a child whose row is gone, and the rows name those of an erased run.
+      // Both sources are needed: a deleted child is only in the entries, and an erased run has none.
       const children = await findChildRuns(manager, { organizationId }, [id]);
       const entries = chain.kind === 'verified' ? chain.entries : [];
       const delegated = entries.flatMap((entry) =>
@@ -74,7 +74,7 @@ export class RunEvidence {
   }
 }
 
-function recordOf(checkpoint: Checkpoint): CheckpointRecord {
+function toRecord(checkpoint: Checkpoint): CheckpointRecord {
   const { number, format, signedStatus: status, keyId, signature } = checkpoint;
   const link = {
     format,
