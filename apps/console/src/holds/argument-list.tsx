@@ -3,14 +3,8 @@ import { Visible } from '../ui/visible';
 import { argumentFields } from './argument-fields';
 import { isUnsentDoubt, type OpenHold } from './hold';
 import styles from './hold-card.module.css';
+import { HOLD_WORDS } from './hold-words';
 
-const CAPTIONS = {
-  TOOL_CALL: 'The call',
-  IN_DOUBT: 'What was sent',
-  REPEAT: 'The call',
-  QUESTION: 'The question',
-  INPUT: 'The message',
-};
 /** With more arguments than this, `Value` folds the rest away and counts them. */
 const MOST_DESCRIBED = 30;
 
@@ -22,7 +16,7 @@ export function ArgumentList({ hold }: { hold: OpenHold }) {
   return (
     <div className={styles.arguments}>
       <div className={styles.caption}>
-        <h3>{CAPTIONS[isUnsentDoubt(hold) ? 'TOOL_CALL' : hold.kind]}</h3>
+        <h3>{HOLD_WORDS[isUnsentDoubt(hold) ? 'TOOL_CALL' : hold.kind].caption}</h3>
         {hold.toolName && (
           <code>
             <Visible>{hold.toolName}</Visible>

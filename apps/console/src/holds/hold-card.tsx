@@ -8,7 +8,7 @@ import { Decision } from './decision';
 import type { HeldRun, OpenHold } from './hold';
 import styles from './hold-card.module.css';
 import { HoldFacts } from './hold-facts';
-import { headlineOf, HOLD_KINDS } from './hold-words';
+import { headlineOf, HOLD_WORDS } from './hold-words';
 
 /** A reason can quote arguments. A long one must not push them off the screen. */
 const LONGEST_HEADLINE = 200;
@@ -32,7 +32,7 @@ export function HoldCard({
   hasShortcuts = false,
 }: HoldCardProps) {
   const headingId = useId();
-  const { label, tone, Icon } = HOLD_KINDS[hold.kind];
+  const { label, tone, Icon } = HOLD_WORDS[hold.kind];
   const [first = '', ...rest] = headlineOf(hold, run.agentName).split('\n');
   const isLong = first.length > LONGEST_HEADLINE;
   const more = (isLong ? [first, ...rest] : rest).join('\n');

@@ -1,14 +1,63 @@
-import { Hand, MessageCircleQuestion, MessageSquare, Repeat, TriangleAlert } from 'lucide-react';
+import type { HoldKind } from '@holdpoint/contract';
+import {
+  Hand,
+  type LucideIcon,
+  MessageCircleQuestion,
+  MessageSquare,
+  Repeat,
+  TriangleAlert,
+} from 'lucide-react';
+import type { Tone } from '../ui/badge';
 import { formatEither } from '../ui/format';
 import type { Terms } from './hold';
 
-export const HOLD_KINDS = {
-  TOOL_CALL: { label: 'Approval', tone: 'accent', Icon: Hand },
-  IN_DOUBT: { label: 'In doubt', tone: 'warning', Icon: TriangleAlert },
-  REPEAT: { label: 'Repeat', tone: 'warning', Icon: Repeat },
-  QUESTION: { label: 'Question', tone: 'accent', Icon: MessageCircleQuestion },
-  INPUT: { label: 'Message', tone: 'accent', Icon: MessageSquare },
-} as const satisfies Record<Terms['kind'], object>;
+interface HoldWords {
+  label: string;
+  tone: Tone;
+  Icon: LucideIcon;
+  /** Above its arguments. */
+  caption: string;
+  /** For its row in a run's timeline. */
+  event: string;
+}
+
+export const HOLD_WORDS: Record<HoldKind, HoldWords> = {
+  TOOL_CALL: {
+    label: 'Approval',
+    tone: 'accent',
+    Icon: Hand,
+    caption: 'The call',
+    event: 'Held for approval',
+  },
+  IN_DOUBT: {
+    label: 'In doubt',
+    tone: 'warning',
+    Icon: TriangleAlert,
+    caption: 'What was sent',
+    event: 'In doubt',
+  },
+  REPEAT: {
+    label: 'Repeat',
+    tone: 'warning',
+    Icon: Repeat,
+    caption: 'The call',
+    event: 'Held as a repeat',
+  },
+  QUESTION: {
+    label: 'Question',
+    tone: 'accent',
+    Icon: MessageCircleQuestion,
+    caption: 'The question',
+    event: 'Asked a question',
+  },
+  INPUT: {
+    label: 'Message',
+    tone: 'accent',
+    Icon: MessageSquare,
+    caption: 'The message',
+    event: 'Message held for approval',
+  },
+};
 
 export function headlineOf(
   {

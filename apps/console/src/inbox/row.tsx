@@ -1,7 +1,7 @@
 import { CircleDashed } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { Link, type To } from 'react-router';
-import { headlineOf, HOLD_KINDS } from '../holds/hold-words';
+import { headlineOf, HOLD_WORDS } from '../holds/hold-words';
 import { Time } from '../ui/time';
 import { Visible } from '../ui/visible';
 import styles from './inbox.module.css';
@@ -23,7 +23,7 @@ export function Row({ item: { run, hold }, to, isCurrent, isWaiting }: RowProps)
     if (isCurrent) link.current?.scrollIntoView({ block: 'nearest' });
   }, [isCurrent]);
 
-  const { Icon, tone, label } = HOLD_KINDS[hold.kind];
+  const { Icon, tone, label } = HOLD_WORDS[hold.kind];
   return (
     <li>
       <Link

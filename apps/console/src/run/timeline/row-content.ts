@@ -1,4 +1,4 @@
-import type { CallPart, EventPayloads, HoldKind, MilestonePart, Part, ProsePart } from '@holdpoint/contract';
+import type { CallPart, EventPayloads, MilestonePart, Part, ProsePart } from '@holdpoint/contract';
 import {
   Ban,
   Bot,
@@ -15,6 +15,7 @@ import {
   Wrench,
   X,
 } from 'lucide-react';
+import { HOLD_WORDS } from '../../holds/hold-words';
 import type { Tone } from '../../ui/badge';
 import { formatDuration } from '../../ui/format';
 
@@ -43,14 +44,6 @@ const CALL_STATUSES = {
 } as const;
 
 const UNSURE = ['Failed, but may have taken effect', 'warning'] as const;
-
-const HOLDS: Record<HoldKind, string> = {
-  TOOL_CALL: 'Held for approval',
-  IN_DOUBT: 'In doubt',
-  REPEAT: 'Held as a repeat',
-  QUESTION: 'Asked a question',
-  INPUT: 'Message held for approval',
-};
 
 const OUTCOMES = {
   approved: 'Approved',
@@ -105,7 +98,7 @@ function describeMilestone({ event, hold }: MilestonePart): RowContent {
       return {
         Icon: Hand,
         tone: 'warning',
-        title: HOLDS[kind],
+        title: HOLD_WORDS[kind].event,
         note: toolName,
         isFolded: true,
         fields,
@@ -150,7 +143,10 @@ function describeMilestone({ event, hold }: MilestonePart): RowContent {
   }
 }
 
-function describeDecision(payload: EventPayloads['approval_decided'], words: typeof OUTCOMES): RowContent {
+function describeDecision(
+  payload: EventPayloads['approval_decided'],
+  words: typeof OUTCOMES,
+): RowContent {
   const { outcome, approved, by, toolName, reason } = payload;
   return {
     Icon: approved ? Check : Hand,
