@@ -16,7 +16,7 @@ export class Controls {
   }
 
   interrupt(): void {
-    // Impatience with a slow stop. Every child stops by itself once this process is gone.
+    // An interrupt while closing exits at once. Child processes stop when this one is gone.
     if (this.closed.aborted) process.exit(1);
     const cancel = this.#cancelTurn ?? (() => this.close());
     // A cancel that hangs must not trap its user, so the next interrupt closes.

@@ -97,7 +97,7 @@ export class Turn {
   /** Deals with one thing that the run waits for. */
   async #attend(signal: AbortSignal): Promise<'leave' | 'wait' | 'look again'> {
     const { input, transcript } = this.io;
-    // The event stream sits out an outage, and reports a failure that lasts.
+    // Safe to ignore: the event stream retries through an outage, and reports a lasting one.
     const run = await this.client.getRun(this.runId).catch(() => undefined);
     if (!run || this.#asking.signal.aborted || !isAtRest(run) || run.finishedAt) return 'wait';
     const wasResting = this.#isResting;

@@ -36,7 +36,7 @@ export function pastMessages({ summary, turns }: Past, { start }: RunState): Mes
   ];
 }
 
-/** A message that was stopped at the door must not reach the model as history either. */
+/** A message that a rule or an approver denied must not reach the model as history either. */
 function wasAdmitted(
   { admission, steps, ending, wasAnswered }: RunState,
   guardsInput: boolean,

@@ -96,12 +96,12 @@ export function toDoubtTerms(checked: CheckedCall<Tool | undefined>, cause: stri
   };
 }
 
-/** What the gate takes from other runs. While this stays the same, so does its answer. */
+/** The ids of the earlier writes and denials that `admitCall` depends on for this call. */
 export function listInfluences(checked: CheckedCall): string[] {
   return [...findWriteConcerns(checked), ...findDenials(checked)].map(({ id }) => id).sort();
 }
 
-/** A rule that names a tool shows that its author fears it, whether or not the rule matches. */
+/** A tool that any rule names is treated as risky, even where the rule's condition is false. */
 export function isGuarded(checked: Pick<CheckedCall<Tool | undefined>, 'turn' | 'call' | 'tool'>) {
   return rulesFor(toRuledTool(checked), checked.turn.agent.rules).length > 0;
 }
@@ -125,7 +125,7 @@ function toRuledTool({
   return { name: call.request.name, aliases: tool?.aliases, effect };
 }
 
-/** Otherwise a model that is denied 190 would be paid 94 and 96. */
+/** A denial holds later calls too, or a model could split a denied payment into smaller ones. */
 function findDenials({ known, call }: CheckedCall<Tool | undefined>): KnownWrite[] {
   return known
     .of(call.request.name)

@@ -38,7 +38,7 @@ export async function askModel(turn: Turn, journal: Journal, stop: AbortControll
 
   if (outcome.kind === 'answered') {
     const step = stepOf(turn, journal.state, outcome.answer);
-    // A word's ending that was streamed may have turned out to begin a secret.
+    // Redaction can change text that was already streamed, if it was the start of a secret.
     if (step.text !== outcome.answer.text && !step.text.startsWith(journal.state.partial.text)) {
       journal.stage({ type: 'step_restarted' });
     }

@@ -22,9 +22,12 @@ export type Appended =
   /** The run was cancelled or taken over. Nothing was written. */
   | { kind: 'lost' };
 
-/** For entries that another run's write could overturn. The store asks under the lock that they share. */
+/**
+ * Checks at commit that no related run (a sub-agent, a fork) has made a call that changes the plan.
+ * The store calls it under the lock that those runs share.
+ */
 export interface PlanCheck {
-  /** Only the relatives with one of these marks, or with none at all, need be shown. */
+  /** Call fingerprints. The store may skip a related run that has marks, but none of these. */
   listMarks(): string[];
   learn(relatives: Relative[]): 'holds' | 'overturned';
 }

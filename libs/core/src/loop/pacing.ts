@@ -5,7 +5,7 @@ const SLICE_MS = 20;
 /** A decision in pieces. Schemas and rules can make each of a thousand calls costly to plan. */
 export type Incremental<Decision> = Generator<void, Decision, void>;
 
-/** Of all runs together, since they share the event loop with the worker's beats. */
+/** Summed over all runs, because they share the event loop with the worker's heartbeats. */
 let spentMs = 0;
 let pause: Promise<void> | undefined;
 

@@ -36,7 +36,7 @@ interface Planning {
   known: KnownWrites;
 }
 
-/** Calls that need nobody run first. Holds come last, in the checkpoint with which the run rests. */
+/** Calls that need no approval run first. Holds open last, in the checkpoint that parks the run. */
 export function* planCalls(turn: Turn, state: RunState): Incremental<Action | undefined> {
   const calls = latestCalls(state);
   const records: Entry[] = [];

@@ -68,7 +68,7 @@ export class Planner {
     };
   }
 
-  /** A read repeats nothing, but another run's denial binds it if a rule names it. */
+  /** Reads are safe to repeat, so another run matters to one only if it was denied that tool. */
   private findExposedCall(entry: Attempt | Delegated | Held, state: RunState): Call | [] {
     if (entry.callId === undefined) return [];
     const { turn } = this;

@@ -31,7 +31,7 @@ export function awaitedChildIds(state: RunState): string[] {
   return awaitedChildren(state).flatMap(({ id }) => id ?? []);
 }
 
-/** Shares what is neither used nor promised among the children that have stopped for want of it. */
+/** Shares the unspent, unallocated budget among the children that have run out of theirs. */
 export function newAllowances(tree: RunTree): { childId: string; allowance: Budget }[] {
   const limit = budgetOf(tree.state);
   const shareIn = (unit: Unit) => leftOf(limit[unit], committed(tree, unit)) / tree.children.length;

@@ -40,7 +40,7 @@ function findDoubt(
   reviews: Review[],
 ): Concern | undefined {
   const reviewers = reviews.filter(({ acknowledged }) => acknowledged.includes(write.id));
-  // Who approved another call in spite of this one has not said that this one may be made again.
+  // Approving a different call despite this doubt does not approve a retry of the doubtful call.
   const isRetry =
     isRepeatOf(intended, write) && !reviewers.some((later) => areIdentical(later, write));
   // The calls of one step were asked for together, so none stands in for another.
@@ -70,7 +70,7 @@ function findRepeat(intended: IntendedWrite, write: KnownWrite): Concern | undef
   if (!isWatched || !isRepeatOf(intended, write)) return undefined;
   const deed = write.outcome === 'sent' ? 'has just been sent' : 'has already succeeded';
   const reason = `${describe(write, !write.isDelegated)} ${deed}. This one would do it again.`;
-  // Not the id of a doubt about it: who approved while it was unknown has not approved a repeat.
+  // A new id, so that an approval given while the outcome was unknown does not cover a repeat.
   return { id: `${write.id} repeat`, kind: 'REPEAT', reason };
 }
 

@@ -10,8 +10,8 @@ const FORGOTTEN =
   'The database was restored, and may have forgotten that this call was already made.';
 
 /**
- * A restored database has forgotten how far its runs had got. That lasts until a person finds a
- * write that had not been made, and has it sent: from there on the run is on new ground.
+ * A restored database may have lost a run's latest calls, so its writes are in doubt. That ends once
+ * a person approves sending one: the run is then past the point that it had reached before.
  */
 export function findRestoreConcern(turn: Turn, state: RunState, call: Call): Concern | undefined {
   const restoredAt = turn.policy?.restoredAt;

@@ -44,8 +44,8 @@ function outcomeOf(call: Call): Write['outcome'] | undefined {
 }
 
 /**
- * What a run in a tree keeps beside its record, so that a sub-agent among a thousand reads only
- * the records that share a mark with `listWantedMarks`. Any other run has none, and is always read.
+ * Fingerprints of a run's writes, stored as an index so that a sub-agent with many siblings loads
+ * only those that match `listWantedMarks`. Forks and runs outside a tree have none and always load.
  */
 export function listMarks({ start, calls }: RunState): string[] | undefined {
   const own = [...calls.values()];
