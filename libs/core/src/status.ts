@@ -35,7 +35,9 @@ const SELF_ENDING = ['CHILD_RUN', 'PAUSED'];
 
 const ACTIONS: Record<RunAction, (run: RunFacts) => boolean> = {
   RETRY: ({ status, suspendedFor, isSubAgent, isErased }) =>
-    suspendedFor ? !SELF_ENDING.includes(suspendedFor) : status === 'FAILED' && !isSubAgent && !isErased,
+    suspendedFor
+      ? !SELF_ENDING.includes(suspendedFor)
+      : status === 'FAILED' && !isSubAgent && !isErased,
   FORK: ({ isSubAgent, isWaiting, isErased }) => !isSubAgent && !isWaiting && !isErased,
   CANCEL: ({ status }) => !isFinished(status),
 };

@@ -1,4 +1,10 @@
-import { HOLD_ACTIONS, HOLD_KINDS, type HoldAction, HOLD_OUTCOMES, type Json } from '@holdpoint/contract';
+import {
+  HOLD_ACTIONS,
+  HOLD_KINDS,
+  type HoldAction,
+  HOLD_OUTCOMES,
+  type Json,
+} from '@holdpoint/contract';
 import { Field, Int, InterfaceType, ObjectType } from '@nestjs/graphql';
 import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
 import { User } from '../tenancy/user';

@@ -49,8 +49,7 @@ function promptFor({ kind, toolName, arguments: args }: RequestedHold) {
   }
 }
 
-export function decisionFor(
-hold: Hold, { action, content }: Resolution): Decision {
+export function decisionFor(hold: Hold, { action, content }: Resolution): Decision {
   const { holdId: toolCallId, result: proposed } = hold;
   if (action !== 'accept') {
     const reason = typeof content?.reason === 'string' ? content.reason : undefined;

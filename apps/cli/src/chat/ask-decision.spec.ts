@@ -24,13 +24,16 @@ test.each([
 ])('a %s hold answered with %j gives %j', async (kind, typed, verdict) => {
   const read = async () => typed.shift();
   const input = { readChoice: read, readReply: read };
-  expect(await askDecision({ viewerActions: ACTIONS[kind] }, input, new AbortController().signal)).toEqual(verdict);
+  expect(
+    await askDecision({ viewerActions: ACTIONS[kind] }, input, new AbortController().signal),
+  ).toEqual(verdict);
 });
 
 test('a pipe can send a choice and its reason together, but not before the question', async () => {
   const source = new PassThrough();
   const input = new PipedInput(source);
-  const ask = () => askDecision({ viewerActions: ACTIONS.TOOL_CALL }, input, new AbortController().signal);
+  const ask = () =>
+    askDecision({ viewerActions: ACTIONS.TOOL_CALL }, input, new AbortController().signal);
   const verdict = ask();
   source.write('r\nToo much\n');
   expect(await verdict).toEqual({ approved: false, reason: 'Too much' });

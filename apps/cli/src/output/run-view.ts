@@ -1,8 +1,8 @@
-import type { Delay, Run, RunSummary } from '@holdpoint/client';
+import type { Delay, HoldRecord, Run, RunSummary } from '@holdpoint/client';
 import { describeCall } from './call-view';
-import { describeDecisions } from './decision-view';
-import { bold, dim, indented, quoted, styled, table } from './line';
-import type { Line, Span } from './line';
+import { describeEdit } from './edit-view';
+import { holdName } from './hold-view';
+import { bold, dim, indented, type Line, quoted, type Span, styled, table } from './line';
 import { describeObstacle } from './outcome-view';
 import { printableJson } from './printable';
 import { count } from './quantities';
@@ -79,4 +79,41 @@ export function describeRun(
 
 function section(title: string, lines: Line[]): Line[] {
   return lines.length === 0 ? [] : [[], [bold(title)], ...lines];
+}
+
+type Vote = HoldRecord['decisions'][number];
+
+const OUTCOMES: Record<NonNullable<HoldRecord['outcome']>, Span> = {
+  APPROVED: styled('green', 'approved'),
+  DENIED: styled('red', 'denied'),
+  REPLACED: styled('yellow', 'changed, and held anew'),
+  EXPIRED: styled('red', 'expired'),
+  CANCELLED: dim('cancelled'),
+  WITHDRAWN: dim('withdrawn, as the database had lost nothing'),
+  LATE_RESULT: dim('settled by its late result'),
+  CHILD_ENDED: dim('closed when its sub-agent ended'),
+};
+
+/** Who decided what, on each hold that was voted on or has ended. */
+function describeDecisions(holds: HoldRecord[]): Line[] {
+  return holds
+    .filter(({ outcome, decisions }) => outcome !== null || decisions.length > 0)
+    .flatMap((hold) => [
+      [
+        holdName(hold),
+        ' ',
+        hold.outcome ? OUTCOMES[hold.outcome] : styled('yellow', 'not settled'),
+        dim(` ${hold.toolCallId}`),
+      ],
+      ...indented(hold.decisions.flatMap((vote) => describeVote(vote, hold))),
+    ]);
+}
+
+function describeVote(vote: Vote, hold: HoldRecord): Line[] {
+  const details: Line[] = [
+    ...(vote.arguments === null ? [] : describeEdit(hold.arguments, vote.arguments)),
+    ...(vote.result === null ? [] : [[`result: ${printableJson(vote.result)}`]]),
+    ...(vote.reason ? quoted(vote.reason) : []),
+  ];
+  return [[`${vote.approved ? 'Approved' : 'Denied'} by ${vote.by.email}`], ...indented(details)];
 }

@@ -1,4 +1,10 @@
-import { type EventPayloads, type Part, type RunEvent, type ToolCall, toParts } from '@holdpoint/contract';
+import {
+  type EventPayloads,
+  type Part,
+  type RunEvent,
+  type ToolCall,
+  toParts,
+} from '@holdpoint/contract';
 import { Brain, ChevronRight, CircleCheck, CircleSlash, Wrench } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { useViewer } from '../shell/viewer';
@@ -36,7 +42,9 @@ const OUTCOMES = {
 export function AnswerParts({ events }: { events: readonly RunEvent[] }) {
   const parts = useMemo(() => toParts(events), [events]);
   const shown = parts.filter((part) =>
-    part.kind === 'milestone' ? part.event.type === 'approval_decided' : part.kind === 'call' || !part.isVoid,
+    part.kind === 'milestone'
+      ? part.event.type === 'approval_decided'
+      : part.kind === 'call' || !part.isVoid,
   );
   // The final text replaces what was streamed: not every backend streams all of it.
   const ending = events.findLast((event) => event.type === 'response_completed');
@@ -44,7 +52,8 @@ export function AnswerParts({ events }: { events: readonly RunEvent[] }) {
     const streamed = shown.findLastIndex(({ kind }) => kind !== 'reasoning');
     if (shown[streamed]?.kind === 'text') shown.splice(streamed, 1);
     const { sequence, createdAt, payload } = ending;
-    if (payload.text) shown.push({ kind: 'text', text: payload.text, isVoid: false, sequence, createdAt });
+    if (payload.text)
+      shown.push({ kind: 'text', text: payload.text, isVoid: false, sequence, createdAt });
   }
   return shown.map((part, index) => <AnswerPart key={index} part={part} />);
 }

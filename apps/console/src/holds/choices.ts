@@ -111,7 +111,19 @@ const REPEAT: Choice = {
   action: 'Send it again',
 };
 
-const CHOICES: Record<HoldAction, Choice> = { APPROVE, EDIT, DENY, ANSWER, DECLINE, REPEAT, SEND, RESEND, RECORD_RESULT, CONFIRM_RESULT, LEAVE_UNKNOWN };
+const CHOICES: Record<HoldAction, Choice> = {
+  APPROVE,
+  EDIT,
+  DENY,
+  ANSWER,
+  DECLINE,
+  REPEAT,
+  SEND,
+  RESEND,
+  RECORD_RESULT,
+  CONFIRM_RESULT,
+  LEAVE_UNKNOWN,
+};
 
 export function listChoices({ viewerActions, callId }: OpenHold): Choice[] {
   const choices = callId === null ? { ...CHOICES, DENY: DENY_MESSAGE } : CHOICES;

@@ -1,15 +1,14 @@
 import { ChartColumn } from 'lucide-react';
-import { useSearchParams } from 'react-router';
+import { Link, useSearchParams } from 'react-router';
 import { useGraphql } from '../api/use-graphql';
 import { useViewer } from '../shell/viewer';
 import { ButtonLink } from '../ui/button';
 import { Select } from '../ui/form';
 import { formatCount, formatDuration, formatUsd } from '../ui/format';
-import { Page } from '../ui/page';
+import { Card, Page } from '../ui/page';
 import { Empty, Loaded, Notice } from '../ui/states';
 import { Stat, Stats } from '../ui/stats';
 import { DailyChart, type Series } from './daily-chart';
-import { Failures } from './failures';
 import { type Overview, OverviewQuery } from './overview-query';
 import styles from './overview.module.css';
 
@@ -151,5 +150,36 @@ function Totals(total: Overview['total']) {
         }
       />
     </Stats>
+  );
+}
+
+function Failures({ failures }: Pick<Overview['total'], 'failures'>) {
+  const [most] = failures;
+  return (
+    <Card>
+      <div className={styles.heading}>
+        <h2>Why runs failed</h2>
+        {most && <Link to="/runs?status=FAILED">See failed runs</Link>}
+      </div>
+      {most ? (
+        <table className={styles.failures} aria-label="Failures by cause">
+          <tbody>
+            {failures.map(({ code, count }) => (
+              <tr key={code}>
+                <th scope="row">
+                  <code>{code}</code>
+                </th>
+                <td aria-hidden>
+                  <div style={{ width: `${(100 * count) / most.count}%` }} />
+                </td>
+                <td>{formatCount(count)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      ) : (
+        <p className={styles.nothing}>No run failed in this period.</p>
+      )}
+    </Card>
   );
 }

@@ -1,21 +1,24 @@
 import { SearchX } from 'lucide-react';
+import { useState } from 'react';
 import { useParams } from 'react-router';
 import { hasCode } from '../api/api-error';
+import { HoldCard } from '../holds/hold-card';
+import { outcomeInWords } from '../inbox/outcome-words';
+import { useViewer } from '../shell/viewer';
 import { BackLink } from '../ui/back-link';
 import { ButtonLink } from '../ui/button';
 import { Page, Section } from '../ui/page';
 import { RunStatusBadge } from '../ui/run-status';
-import { Empty, Loaded } from '../ui/states';
+import { Empty, Loaded, Notice } from '../ui/states';
 import { Time } from '../ui/time';
 import { Visible } from '../ui/visible';
 import { RunActions } from './actions/run-actions';
 import { Details } from './details';
 import { Figures } from './figures';
-import { OpenHolds } from './open-holds';
 import styles from './run.module.css';
 import { Standing } from './standing';
 import { Timeline } from './timeline/timeline';
-import { type Run, useTimeline, useRun } from './use-run';
+import { type Run, type RunTimeline, useRun, useTimeline } from './use-run';
 import { Waterfall } from './waterfall/waterfall';
 
 const BACK = <BackLink to="/runs">Runs</BackLink>;
@@ -81,4 +84,41 @@ function NoSuchRun() {
       It may belong to another organization, or you may not be allowed to see it.
     </Empty>
   );
+}
+
+/** A card keeps its place once it is decided, so that the next one never slides under the pointer. */
+function OpenHolds({ run, holds }: { run: Run; holds: RunTimeline['holds'] }) {
+  const open = run.pendingApprovals;
+  const [seen, setSeen] = useState(open);
+  const arrivals = open.filter(({ toolCallId }) => !holdIn(seen, toolCallId));
+  if (arrivals.length > 0) setSeen([...seen, ...arrivals]);
+
+  return seen.map((hold) => {
+    const current = holdIn(open, hold.toolCallId);
+    const past = holdIn(holds, hold.toolCallId);
+    const outcome = current ? undefined : <Outcome hold={past} />;
+    return (
+      <HoldCard
+        key={hold.toolCallId}
+        run={run}
+        hold={current ?? { ...hold, ...past }}
+        outcome={outcome}
+        hasShortcuts={seen.length === 1}
+      />
+    );
+  });
+}
+
+function Outcome({ hold }: { hold: RunTimeline['holds'][number] | undefined }) {
+  const { user } = useViewer();
+  const words = hold && outcomeInWords(hold, user.id);
+  return (
+    <Notice tone={words?.tone}>
+      <Visible>{words?.sentence ?? 'This no longer waits for a decision.'}</Visible>
+    </Notice>
+  );
+}
+
+function holdIn<Hold extends { toolCallId: string }>(holds: Hold[], id: string) {
+  return holds.find(({ toolCallId }) => toolCallId === id);
 }

@@ -124,6 +124,7 @@ export function useRun(id: string) {
 }
 
 export function useTimeline(id: string): RunTimeline {
-  const node = useGraphql(TimelineQuery, { id }, { live: (changed) => changed.id === id }).data?.node;
+  const node = useGraphql(TimelineQuery, { id }, { live: (changed) => changed.id === id }).data
+    ?.node;
   return node?.__typename === 'AgentRun' ? node : NO_TIMELINE;
 }

@@ -1,4 +1,4 @@
-import type { ToolCallStatus } from '@holdpoint/contract';
+import type { ToolCall, ToolCallStatus } from '@holdpoint/contract';
 import type { CallError } from '../agent/tool';
 import type { Call } from '../journal/progress';
 import { isNestedDeeperThan, type Json } from '../json';
@@ -16,18 +16,13 @@ const STATES: Record<ToolCallStatus, string> = {
   CANCELLED: 'output-error',
 };
 
-export interface ToolCallView {
-  id: string;
-  name: string;
-  arguments: Json;
-  status: ToolCallStatus;
+/** Absent where a client gets null. */
+export interface ToolCallView extends Omit<ToolCall, 'result' | 'error' | 'durationMs'> {
   state: string;
   result?: Json;
   error?: CallError;
-  isUnsure: boolean;
   durationMs?: number;
   workspaceLabel?: string;
-  receiptRefs: string[];
 }
 
 export function latestText({ ending, partial, steps }: RunState): string {

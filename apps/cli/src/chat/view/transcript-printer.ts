@@ -53,7 +53,9 @@ export class TranscriptPrinter {
       default:
         this.print(this.#describe(event));
     }
-    const running = [...transcript.calls.values()].filter(({ started, call }) => started && call.status === 'RUNNING');
+    const running = [...transcript.calls.values()].filter(
+      ({ started, call }) => started && call.status === 'RUNNING',
+    );
     const names = running.map(({ call }) => call.name).join(', ');
     this.wait(names ? `Calling ${names}` : 'Waiting for the model');
   }
