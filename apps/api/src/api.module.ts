@@ -7,7 +7,7 @@ import { QueueModule, RequestRates } from '@holdpoint/queue';
 import { RunStoreModule } from '@holdpoint/run-store';
 import { RunsModule } from '@holdpoint/runs';
 import { SchedulesModule } from '@holdpoint/schedules';
-import { SecretsModule, TenancyModule } from '@holdpoint/tenancy';
+import { TenancyModule } from '@holdpoint/tenancy';
 import { WebhooksModule } from '@holdpoint/webhooks';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD } from '@nestjs/core';
@@ -16,17 +16,16 @@ import { ResolverGuard } from './access/guards';
 import { RequestAuthenticator } from './access/request-authenticator';
 import { AuditExports } from './audit/audit-exports';
 import { AuditController } from './audit/audit.controller';
-import { RunExporter } from './audit/run-exporter';
 import { ChatModule } from './chat/chat.module';
 import { ProblemFilter } from './errors/send-problem';
 import { RunEventsController } from './events/run-events.controller';
 import { apolloOptions } from './graphql/apollo-options';
 import { HealthController } from './health/health.controller';
-import { resolvers } from './resolvers';
 import { SignInModule } from './sign-in/sign-in.module';
 import { MetricsController } from './telemetry/metrics.controller';
 import { UserLoader } from './tenancy/user';
 import { V1Module } from './v1/v1.module';
+import * as resolvers from './resolvers';
 
 @Module({
   imports: [
@@ -38,7 +37,6 @@ import { V1Module } from './v1/v1.module';
     RunStoreModule,
     RunsModule,
     SchedulesModule,
-    SecretsModule,
     SignInModule,
     TenancyModule,
     V1Module,
@@ -51,11 +49,10 @@ import { V1Module } from './v1/v1.module';
     { provide: APP_GUARD, useClass: ResolverGuard },
     { provide: APP_FILTER, useClass: ProblemFilter },
     AuditExports,
-    RunExporter,
     RequestAuthenticator,
     RequestRates,
     UserLoader,
-    ...resolvers,
+    ...Object.values(resolvers),
   ],
 })
 export class ApiModule {

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { NestFactory } from '@nestjs/core';
 import { GraphQLSchemaBuilderModule, GraphQLSchemaFactory } from '@nestjs/graphql';
 import { lexicographicSortSchema, printSchema } from 'graphql';
-import { resolvers } from './resolvers';
+import * as resolvers from './resolvers';
 
 const HEADER = '# Generated from the resolvers by `npm run schema`.\n\n';
 
@@ -11,7 +11,7 @@ async function writeSchema(path: string): Promise<void> {
   const app = await NestFactory.createApplicationContext(GraphQLSchemaBuilderModule, {
     logger: ['error'],
   });
-  const schema = await app.get(GraphQLSchemaFactory).create(resolvers);
+  const schema = await app.get(GraphQLSchemaFactory).create(Object.values(resolvers));
   await writeFile(path, `${HEADER}${printSchema(lexicographicSortSchema(schema))}\n`);
   await app.close();
 }

@@ -1,7 +1,7 @@
 import { Settings } from '@holdpoint/config';
 import { DatabaseModule } from '@holdpoint/database';
 import { KeysModule } from '@holdpoint/keys';
-import { SecretsModule, TenancyModule } from '@holdpoint/tenancy';
+import { TenancyModule } from '@holdpoint/tenancy';
 import { Module } from '@nestjs/common';
 import { RunAccess } from './access/run-access';
 import { AgentCatalogue } from './agent-catalogue';
@@ -15,7 +15,7 @@ import { OrganizationRules } from './organization-rules';
 import { Prices } from './prices';
 
 @Module({
-  imports: [DatabaseModule, KeysModule, SecretsModule, TenancyModule],
+  imports: [DatabaseModule, KeysModule, TenancyModule],
   providers: [
     AgentInspector,
     AgentPublisher,

@@ -17,9 +17,8 @@ export {
 export { listsHostOf } from './secrets/hosts';
 export { type OpenSecrets, type SecretOwners, SecretValues } from './secrets/secret-values';
 export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './secrets/secrets';
-export { SecretsModule } from './secrets/secrets.module';
 export { SECRET_PREFIX } from './token-secret';
-export { SEALED_SECRETS } from './secrets/seal-purpose';
+export { SEALED_SECRETS } from './secrets/secret-values';
 export { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
 export { OrganizationEditor } from './organization-editor';
 export { InvitationAcceptor } from './sign-in/invitation-acceptor';

@@ -4,10 +4,12 @@ import {
   InvitationEntity,
   MemberEntity,
   OrganizationEntity,
+  SecretEntity,
   SignInAttemptEntity,
   TokenEntity,
   UserEntity,
 } from '@holdpoint/database';
+import { KeysModule } from '@holdpoint/keys';
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { Authenticator } from './authenticator';
@@ -15,6 +17,8 @@ import { MemberTokens } from './member-tokens';
 import { Members } from './members';
 import { OrganizationEditor } from './organization-editor';
 import { Organizations } from './organizations';
+import { SecretValues } from './secrets/secret-values';
+import { Secrets } from './secrets/secrets';
 import { InvitationAcceptor } from './sign-in/invitation-acceptor';
 import { Invitations } from './sign-in/invitations';
 import { Passwords } from './sign-in/passwords';
@@ -32,6 +36,8 @@ const services = [
   OrganizationEditor,
   Organizations,
   Passwords,
+  Secrets,
+  SecretValues,
   Sessions,
   SignInLinks,
   Tokens,
@@ -41,10 +47,12 @@ const services = [
   imports: [
     AuditModule,
     DatabaseModule,
+    KeysModule,
     TypeOrmModule.forFeature([
       InvitationEntity,
       MemberEntity,
       OrganizationEntity,
+      SecretEntity,
       SignInAttemptEntity,
       TokenEntity,
       UserEntity,

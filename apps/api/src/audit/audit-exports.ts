@@ -1,6 +1,7 @@
 import { AgentCatalogue } from '@holdpoint/agents';
 import {
   AuditLog,
+  type CheckpointRecord,
   type ContentRecord,
   type ExportScope,
   type Period,
@@ -9,13 +10,25 @@ import {
 } from '@holdpoint/audit';
 import { type CheckpointBody, Refusal } from '@holdpoint/core';
 import { ConversationEntity, type RunEntity } from '@holdpoint/database';
-import { Keyring } from '@holdpoint/keys';
-import { findRunIdsInPeriod } from '@holdpoint/run-store';
+import { Keyring, trustedKeys } from '@holdpoint/keys';
+import {
+  type Checkpoint,
+  CheckpointChain,
+  contentOf,
+  findChildRuns,
+  findFalseSignature,
+  findRun,
+  findRunIdsInPeriod,
+  parseBody,
+} from '@holdpoint/run-store';
 import { RunFeed } from '@holdpoint/runs';
 import { type Actor, authorize, turnsWithinReach } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { RunExporter } from './run-exporter';
+
+type VerifiedRun =
+  | { checkpoints: Checkpoint[]; childIds: Set<string>; agentVersions: string[] }
+  | { problem: string };
 
 /** Signed exports, line by line. A refusal is thrown before the first line is sent. */
 @Injectable()
@@ -24,14 +37,14 @@ export class AuditExports {
     private readonly database: DataSource,
     private readonly keyring: Keyring,
     private readonly feed: RunFeed,
-    private readonly runs: RunExporter,
+    private readonly chain: CheckpointChain,
     private readonly catalogue: AgentCatalogue,
     private readonly log: AuditLog,
   ) {}
 
   async ofRun(actor: Actor, id: string): Promise<AsyncIterable<string>> {
     const { id: runId, organizationId, conversationId, userId } = await this.feed.find(actor, id);
-    const records = this.runs.exportTree(organizationId, runId, new Set());
+    const records = this.exportTree(organizationId, runId, new Set());
     const { value: first } = await records.next();
     if (first?.type === 'unverified') {
       throw new Refusal('CONFLICT', `The run's record does not verify: ${first.problem}.`);
@@ -56,7 +69,7 @@ export class AuditExports {
   /** Checks what an export of the run would hold. Resolves to the first fault, if there is one. */
   async faultIn(actor: Actor, run: RunEntity): Promise<string | undefined> {
     authorize(actor, 'agent:run:get', run);
-    for await (const record of this.runs.exportTree(run.organizationId, run.id, new Set())) {
+    for await (const record of this.exportTree(run.organizationId, run.id, new Set())) {
       if (record.type === 'unverified') return `In ${record.record}, ${record.problem}.`;
     }
     return undefined;
@@ -81,7 +94,7 @@ export class AuditExports {
   private async *contentOf(organizationId: string, period: Period): AsyncGenerator<ContentRecord> {
     const versions = new Set<string>();
     for await (const id of findRunIdsInPeriod(this.database.manager, organizationId, period)) {
-      yield* this.runs.exportTree(organizationId, id, versions);
+      yield* this.exportTree(organizationId, id, versions);
     }
     for (const version of versions) {
       const stored = await this.catalogue.version(version);
@@ -93,6 +106,54 @@ export class AuditExports {
     }
     yield* this.log.export(this.database.manager, organizationId, period);
   }
+
+  /** The run and then its descendants, each verified first. Adds their agent versions to the set. */
+  private async *exportTree(
+    organizationId: string,
+    id: string,
+    versions: Set<string>,
+  ): AsyncGenerator<ContentRecord, undefined> {
+    // A set grows while it is walked, and takes no run twice.
+    const tree = new Set([id]);
+    for (const runId of tree) {
+      const run = await this.read(organizationId, runId);
+      if ('problem' in run) {
+        yield { type: 'unverified', record: `run ${runId}`, problem: run.problem };
+        continue;
+      }
+      yield { type: 'run', id: runId, checkpoints: run.checkpoints.length };
+      for (const checkpoint of run.checkpoints) yield toRecord(checkpoint);
+      for (const version of run.agentVersions) versions.add(version);
+      for (const childId of run.childIds) tree.add(childId);
+    }
+  }
+
+  /** In one snapshot, so that an erasure is seen whole or not at all. */
+  private read(organizationId: string, id: string): Promise<VerifiedRun> {
+    return this.database.transaction('REPEATABLE READ', async (manager) => {
+      const run = await findRun(manager, { organizationId, id });
+      if (!run) return { problem: 'it was deleted' };
+      const chain = await this.chain.load(manager, run);
+      const { checkpoints } = chain;
+      if (chain.kind === 'altered' || chain.kind === 'unreadable') return chain;
+      const forged = findFalseSignature(run, checkpoints, await trustedKeys(manager, this.keyring));
+      if (forged) return { problem: `checkpoint ${forged.number} has a false signature` };
+
+      // Both sources are needed: a deleted child is only in the entries, and an erased run has none.
+      const children = await findChildRuns(manager, { organizationId }, [id]);
+      const entries = chain.kind === 'verified' ? chain.entries : [];
+      const delegated = entries.flatMap((entry) =>
+        entry.type === 'delegated' ? [entry.childId] : [],
+      );
+      return {
+        checkpoints,
+        childIds: new Set([...delegated, ...children.map((child) => child.id)]),
+        agentVersions: entries.flatMap((entry) =>
+          entry.type === 'started' ? [entry.agent.version] : [],
+        ),
+      };
+    });
+  }
 }
 
 function hasCopiedTurns(record: ContentRecord): boolean {
@@ -100,4 +161,28 @@ function hasCopiedTurns(record: ContentRecord): boolean {
   return (JSON.parse(record.body) as CheckpointBody).entries.some(
     (entry) => entry.type === 'started' && (entry.fork?.earlier.length ?? 0) > 0,
   );
+}
+
+function toRecord(checkpoint: Checkpoint): CheckpointRecord {
+  const { number, format, signedStatus: status, keyId, signature } = checkpoint;
+  const link = {
+    format,
+    hash: checkpoint.hash.toString('hex'),
+    ...(status &&
+      keyId &&
+      signature && { signed: { status, keyId, signature: signature.toString('hex') } }),
+  };
+  const content = contentOf(checkpoint);
+  if ('digest' in content) {
+    return {
+      type: 'checkpoint',
+      number,
+      erased: true,
+      ...link,
+      digest: content.digest.toString('hex'),
+    };
+  }
+  const body = content.json.toString();
+  const time = new Date(parseBody(content.json).at).toISOString();
+  return { type: 'checkpoint', number, time, ...link, salt: content.salt.toString('hex'), body };
 }

@@ -1,27 +1,172 @@
-import type { RunEntity, ScheduleEntity } from '@holdpoint/database';
+import type { JsonObject } from '@holdpoint/core';
+import {
+  type Overlap,
+  OVERLAPS,
+  type RunEntity,
+  SCHEDULE_STATUSES,
+  type ScheduleEntity,
+  type ScheduleStatus,
+  TICK_OUTCOMES,
+  type TickOutcome,
+} from '@holdpoint/database';
 import { RunListing } from '@holdpoint/runs';
 import { Schedules, ticksAfter, toPlanVersion } from '@holdpoint/schedules';
 import { type Actor, can } from '@holdpoint/tenancy';
-import { Args, Context, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { Requires } from '../access/requires';
-import { PageArgs } from '../graphql/connection';
-import { loaderById, type RequestContext } from '../graphql/request-loader';
-import { Datetime } from '../graphql/scalars';
-import { Input } from '../graphql/validation';
-import { VERSION } from '../graphql/version-fields';
-import { AgentRun } from '../runs/agent-run.type';
-import { Organization } from '../tenancy/organization.types';
-import { User, UserLoader } from '../tenancy/user';
 import {
-  CreateScheduleInput,
-  DeleteSchedulePayload,
-  Schedule,
-  ScheduleConnection,
-  ScheduleInput,
-  SchedulePayload,
-  ScheduleTick,
-  UpdateScheduleInput,
-} from './schedule.types';
+  Args,
+  Context,
+  Field,
+  ID,
+  InputType,
+  Mutation,
+  ObjectType,
+  Parent,
+  Query,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { Requires } from '../access/requires';
+import { connectionOf, PageArgs } from '../graphql/connection';
+import { loaderById, type RequestContext } from '../graphql/request-loader';
+import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
+import { Input, IsId } from '../graphql/validation';
+import { ExpectedVersion, VERSION } from '../graphql/version-fields';
+import { AgentRun } from '../runs/agent-run.type';
+import { Organization, OrganizationInput } from '../tenancy/organization.types';
+import { User, UserLoader } from '../tenancy/user';
+
+const StatusEnum = enumOf('ScheduleStatus', SCHEDULE_STATUSES);
+const OverlapEnum = enumOf('ScheduleOverlap', OVERLAPS);
+const OutcomeEnum = enumOf('ScheduleTickOutcome', TICK_OUTCOMES);
+
+@ObjectType()
+class ScheduleTick {
+  @Field(() => Datetime, { description: 'When a worker took it.' })
+  at!: Date;
+
+  @Field(() => OutcomeEnum)
+  outcome!: TickOutcome;
+
+  @Field(() => String, { nullable: true, description: 'Why it started no run.' })
+  reason!: string | null;
+}
+
+@ObjectType()
+class Schedule {
+  @Field(() => ID)
+  id!: string;
+
+  @Field()
+  name!: string;
+
+  @Field()
+  cron!: string;
+
+  @Field()
+  timeZone!: string;
+
+  @Field(() => OverlapEnum, { description: 'What a tick does while an earlier run is unfinished.' })
+  overlap!: Overlap;
+
+  @Field()
+  agentName!: string;
+
+  @Field()
+  message!: string;
+
+  @Field(() => JsonScalar, { nullable: true })
+  context!: object | null;
+
+  @Field(() => String, { nullable: true })
+  backend!: string | null;
+
+  @Field(() => StatusEnum, { description: 'STOPPED once its member may not run it: see lastTick.' })
+  status!: ScheduleStatus;
+
+  @Field(() => Datetime, { nullable: true, description: 'Null unless it is ACTIVE.' })
+  nextTickAt!: Date | null;
+
+  @Field(() => Datetime)
+  createdAt!: Date;
+}
+
+const ScheduleConnection = connectionOf('Schedule', () => Schedule);
+
+@InputType()
+class CreateScheduleInput extends OrganizationInput {
+  @Field()
+  name!: string;
+
+  @Field({ description: 'Minute, hour, day, month and weekday, as in "0 9 * * MON-FRI".' })
+  cron!: string;
+
+  @Field(() => String, { nullable: true, description: 'Such as Europe/Berlin. UTC, unless given.' })
+  timeZone?: string | null;
+
+  @Field(() => OverlapEnum, { nullable: true, description: 'SKIP, unless given.' })
+  overlap?: Overlap | null;
+
+  @Field()
+  agentName!: string;
+
+  @Field()
+  message!: string;
+
+  @Field(() => JsonScalar, { nullable: true })
+  context?: JsonObject | null;
+
+  @Field(() => String, { nullable: true })
+  backend?: string | null;
+}
+
+@InputType()
+class ScheduleInput {
+  @Field(() => ID)
+  @IsId()
+  scheduleId!: string;
+
+  @ExpectedVersion()
+  expectedVersion?: string | null;
+}
+
+@InputType({ description: 'What is left out stays as it is. Null clears context and backend.' })
+class UpdateScheduleInput extends ScheduleInput {
+  @Field(() => String, { nullable: true })
+  name?: string | null;
+
+  @Field(() => String, { nullable: true })
+  cron?: string | null;
+
+  @Field(() => String, { nullable: true })
+  timeZone?: string | null;
+
+  @Field(() => OverlapEnum, { nullable: true })
+  overlap?: Overlap | null;
+
+  @Field(() => String, { nullable: true })
+  agentName?: string | null;
+
+  @Field(() => String, { nullable: true })
+  message?: string | null;
+
+  @Field(() => JsonScalar, { nullable: true })
+  context?: JsonObject | null;
+
+  @Field(() => String, { nullable: true })
+  backend?: string | null;
+}
+
+@ObjectType()
+class SchedulePayload {
+  @Field()
+  schedule!: Schedule;
+}
+
+@ObjectType()
+class DeleteSchedulePayload {
+  @Field(() => ID)
+  scheduleId!: string;
+}
 
 const PREVIEWED_TICKS = 5;
 /** Searching a calendar takes milliseconds of the API's own time. */
@@ -91,6 +236,52 @@ export class OrganizationSchedulesResolver {
   async schedules(@Context('actor') actor: Actor, @Args() page: PageArgs) {
     return new ScheduleConnection(await this.service.page(actor, page));
   }
+
+  @Mutation(() => SchedulePayload, { description: 'Its runs are started as the caller.' })
+  @Requires('schedule:write')
+  async createSchedule(
+    @Context('actor') actor: Actor,
+    @Input() input: CreateScheduleInput,
+  ): Promise<SchedulePayload> {
+    return { schedule: await this.service.create(actor, input) };
+  }
+
+  @Mutation(() => SchedulePayload, { description: 'Only for the member as whom it runs.' })
+  @Requires('schedule:write')
+  async updateSchedule(
+    @Context('actor') actor: Actor,
+    @Input() input: UpdateScheduleInput,
+  ): Promise<SchedulePayload> {
+    return { schedule: await this.service.update(actor, input) };
+  }
+
+  @Mutation(() => SchedulePayload)
+  @Requires('schedule:stop')
+  async pauseSchedule(
+    @Context('actor') actor: Actor,
+    @Input() input: ScheduleInput,
+  ): Promise<SchedulePayload> {
+    return { schedule: await this.service.pause(actor, input) };
+  }
+
+  @Mutation(() => SchedulePayload, { description: 'Only for the member as whom it runs.' })
+  @Requires('schedule:write')
+  async resumeSchedule(
+    @Context('actor') actor: Actor,
+    @Input() input: ScheduleInput,
+  ): Promise<SchedulePayload> {
+    return { schedule: await this.service.resume(actor, input) };
+  }
+
+  @Mutation(() => DeleteSchedulePayload, { description: 'Its runs stay, and go on.' })
+  @Requires('schedule:stop')
+  async deleteSchedule(
+    @Context('actor') actor: Actor,
+    @Input() input: ScheduleInput,
+  ): Promise<DeleteSchedulePayload> {
+    await this.service.delete(actor, input);
+    return { scheduleId: input.scheduleId };
+  }
 }
 
 @Resolver(() => AgentRun)
@@ -105,56 +296,5 @@ export class RunScheduleResolver {
   })
   schedule(@Context() context: RequestContext, @Parent() { scheduleId }: RunEntity) {
     return scheduleId && this.byId.load(context, scheduleId);
-  }
-}
-
-@Resolver()
-export class ScheduleMutationsResolver {
-  constructor(private readonly schedules: Schedules) {}
-
-  @Mutation(() => SchedulePayload, { description: 'Its runs are started as the caller.' })
-  @Requires('schedule:write')
-  async createSchedule(
-    @Context('actor') actor: Actor,
-    @Input() input: CreateScheduleInput,
-  ): Promise<SchedulePayload> {
-    return { schedule: await this.schedules.create(actor, input) };
-  }
-
-  @Mutation(() => SchedulePayload, { description: 'Only for the member as whom it runs.' })
-  @Requires('schedule:write')
-  async updateSchedule(
-    @Context('actor') actor: Actor,
-    @Input() input: UpdateScheduleInput,
-  ): Promise<SchedulePayload> {
-    return { schedule: await this.schedules.update(actor, input) };
-  }
-
-  @Mutation(() => SchedulePayload)
-  @Requires('schedule:stop')
-  async pauseSchedule(
-    @Context('actor') actor: Actor,
-    @Input() input: ScheduleInput,
-  ): Promise<SchedulePayload> {
-    return { schedule: await this.schedules.pause(actor, input) };
-  }
-
-  @Mutation(() => SchedulePayload, { description: 'Only for the member as whom it runs.' })
-  @Requires('schedule:write')
-  async resumeSchedule(
-    @Context('actor') actor: Actor,
-    @Input() input: ScheduleInput,
-  ): Promise<SchedulePayload> {
-    return { schedule: await this.schedules.resume(actor, input) };
-  }
-
-  @Mutation(() => DeleteSchedulePayload, { description: 'Its runs stay, and go on.' })
-  @Requires('schedule:stop')
-  async deleteSchedule(
-    @Context('actor') actor: Actor,
-    @Input() input: ScheduleInput,
-  ): Promise<DeleteSchedulePayload> {
-    await this.schedules.delete(actor, input);
-    return { scheduleId: input.scheduleId };
   }
 }

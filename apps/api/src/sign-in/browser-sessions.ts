@@ -6,30 +6,47 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Cookie } from '../access/cookie';
 import ipaddr from 'ipaddr.js';
 
-const PURPOSE = 'device';
-const LIFETIME_MS = 365 * 86_400_000;
+const DEVICE = 'device';
+const DEVICE_LIFETIME_MS = 365 * 86_400_000;
 
-/** Tells a browser that has signed in before from a stranger's. Its cookie opens nothing. */
+/** Puts a session into the browser that asked, or takes it out. */
 @Injectable()
-export class KnownDevices {
-  private readonly cookie: Cookie;
+export class BrowserSessions {
+  private readonly sessionCookie: Cookie;
+  /** Tells a browser that has signed in before from a stranger's. It opens nothing. */
+  private readonly deviceCookie: Cookie;
 
   constructor(
+    private readonly sessions: Sessions,
     private readonly keyring: Keyring,
     { publicUrl }: Settings,
   ) {
-    this.cookie = new Cookie('device', publicUrl);
+    this.sessionCookie = new Cookie('session', publicUrl);
+    this.deviceCookie = new Cookie(DEVICE, publicUrl);
   }
 
-  remember(reply: FastifyReply, device: Device): void {
-    const sealed = this.keyring.seal(JSON.stringify(device), PURPOSE);
-    this.cookie.set(reply, sealed.toString('base64url'), new Date(Date.now() + LIFETIME_MS));
+  async begin(reply: FastifyReply, { secret, expiresAt, device }: OpenedSession): Promise<void> {
+    await this.endPresent(reply);
+    this.sessionCookie.set(reply, secret, expiresAt);
+    if (!device) return;
+    const sealed = this.keyring.seal(JSON.stringify(device), DEVICE).toString('base64url');
+    this.deviceCookie.set(reply, sealed, new Date(Date.now() + DEVICE_LIFETIME_MS));
+  }
+
+  async end(reply: FastifyReply): Promise<void> {
+    await this.endPresent(reply);
+    this.sessionCookie.clear(reply);
   }
 
   identify({ headers, ip }: FastifyRequest): AttemptSource {
-    const sealed = Buffer.from(this.cookie.read(headers) ?? '', 'base64url');
-    const text = this.keyring.open(sealed, PURPOSE);
+    const sealed = Buffer.from(this.deviceCookie.read(headers) ?? '', 'base64url');
+    const text = this.keyring.open(sealed, DEVICE);
     return { client: toClient(ip), device: text ? (JSON.parse(text) as Device) : undefined };
+  }
+
+  private async endPresent({ request }: FastifyReply): Promise<void> {
+    const secret = this.sessionCookie.read(request.headers);
+    if (secret) await this.sessions.end(secret);
   }
 }
 
@@ -37,34 +54,4 @@ export class KnownDevices {
 function toClient(ip: string): string {
   if (!ipaddr.isValid(ip)) return 'unknown';
   return ipaddr.process(ip).toByteArray().slice(0, 8).join('.');
-}
-
-/** Puts a session into the browser that asked, or takes it out. */
-@Injectable()
-export class BrowserSessions {
-  private readonly cookie: Cookie;
-
-  constructor(
-    private readonly sessions: Sessions,
-    private readonly devices: KnownDevices,
-    { publicUrl }: Settings,
-  ) {
-    this.cookie = new Cookie('session', publicUrl);
-  }
-
-  async begin(reply: FastifyReply, { secret, expiresAt, device }: OpenedSession): Promise<void> {
-    await this.endPresent(reply);
-    this.cookie.set(reply, secret, expiresAt);
-    if (device) this.devices.remember(reply, device);
-  }
-
-  async end(reply: FastifyReply): Promise<void> {
-    await this.endPresent(reply);
-    this.cookie.clear(reply);
-  }
-
-  private async endPresent({ request }: FastifyReply): Promise<void> {
-    const secret = this.cookie.read(request.headers);
-    if (secret) await this.sessions.end(secret);
-  }
 }

@@ -1,4 +1,4 @@
-import { Sessions, SignInLinks } from '@holdpoint/tenancy';
+import { InvitationAcceptor, Passwords, Sessions, SignInLinks } from '@holdpoint/tenancy';
 import { Body, Controller, Get, HttpCode, Post, Req, Res, UseGuards } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
@@ -9,6 +9,9 @@ import { OwnPageGuard } from './own-page.guard';
 
 const Link = z.object({ secret: z.string() });
 const Switch = z.object({ organizationId: z.guid() });
+const SignIn = z.object({ email: z.string(), password: z.string() });
+const NewPassword = z.object({ password: z.string(), current: z.string().optional() });
+const Acceptance = Link.extend({ password: z.string() });
 
 @Controller('auth')
 @UseGuards(OwnPageGuard)
@@ -17,6 +20,8 @@ export class SessionController {
     private readonly browser: BrowserSessions,
     private readonly sessions: Sessions,
     private readonly links: SignInLinks,
+    private readonly passwords: Passwords,
+    private readonly acceptor: InvitationAcceptor,
   ) {}
 
   @Get('session')
@@ -47,5 +52,38 @@ export class SessionController {
   @Requires('nothing')
   signOut(@Res({ passthrough: true }) reply: FastifyReply) {
     return this.browser.end(reply);
+  }
+
+  @Post('password')
+  @HttpCode(204)
+  @Requires('nothing')
+  async signIn(@Body() body: unknown, @Res({ passthrough: true }) reply: FastifyReply) {
+    const { email, password } = parseRequest(SignIn, body);
+    const caller = this.browser.identify(reply.request);
+    await this.browser.begin(reply, await this.passwords.signIn(email, password, caller));
+  }
+
+  @Post('password/set')
+  @HttpCode(204)
+  @Requires('organization:get')
+  setPassword(@Body() body: unknown, @Req() { actor }: FastifyRequest) {
+    const { password, current } = parseRequest(NewPassword, body);
+    return this.passwords.set(actor, password, current);
+  }
+
+  /** A POST, so that the secret is in no URL. */
+  @Post('invitation')
+  @HttpCode(200)
+  @Requires('nothing')
+  describeInvitation(@Body() body: unknown) {
+    return this.acceptor.describe(parseRequest(Link, body).secret);
+  }
+
+  @Post('invitation/accept')
+  @HttpCode(204)
+  @Requires('nothing')
+  async acceptInvitation(@Body() body: unknown, @Res({ passthrough: true }) reply: FastifyReply) {
+    const { secret, password } = parseRequest(Acceptance, body);
+    await this.browser.begin(reply, await this.acceptor.accept(secret, password));
   }
 }

@@ -1,8 +1,19 @@
-import { type Actor, Organizations } from '@holdpoint/tenancy';
-import { Context, Mutation, ResolveField, Resolver } from '@nestjs/graphql';
+import type { Role } from '@holdpoint/core';
+import { type Actor, Organizations, Sessions } from '@holdpoint/tenancy';
+import {
+  Context,
+  Field,
+  ID,
+  Mutation,
+  ObjectType,
+  Query,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import { type RequestContext, sharedLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
+import { RoleEnum } from './member.types';
 import {
   CreateOrganizationInput,
   CreateOrganizationPayload,
@@ -10,6 +21,7 @@ import {
   OrganizationPayload,
   RenameOrganizationInput,
 } from './organization.types';
+import { User } from './user';
 
 @Resolver(() => Organization)
 export class OrganizationResolver {
@@ -41,5 +53,51 @@ export class OrganizationResolver {
   ): Promise<OrganizationPayload> {
     await this.organizations.rename(actor, organizationId, name);
     return { organization: { id: organizationId } };
+  }
+}
+
+@ObjectType({ description: 'The member whose token made the request.' })
+class Viewer {
+  @Field()
+  user!: User;
+
+  @Field()
+  organization!: Organization;
+
+  @Field(() => RoleEnum)
+  role!: Role;
+
+  @Field(() => [String])
+  groups!: string[];
+
+  @Field()
+  isOperator!: boolean;
+}
+
+@ObjectType()
+class OrganizationChoice {
+  @Field(() => ID)
+  id!: string;
+
+  @Field()
+  name!: string;
+}
+
+@Resolver(() => Viewer)
+export class ViewerResolver {
+  constructor(private readonly sessions: Sessions) {}
+
+  @ResolveField(() => [OrganizationChoice], {
+    description: 'Those that this session can switch between. An API token has only its own.',
+  })
+  organizations(@Context('actor') actor: Actor): Promise<OrganizationChoice[]> {
+    return this.sessions.organizations(actor);
+  }
+
+  @Query(() => Viewer)
+  @Requires('organization:get')
+  viewer(@Context('actor') { user, organizationId, isOperator }: Actor): Viewer {
+    const { role, groups } = user;
+    return { user, organization: { id: organizationId }, role, groups, isOperator };
   }
 }

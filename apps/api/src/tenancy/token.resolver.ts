@@ -1,5 +1,6 @@
+import type { Json, Role } from '@holdpoint/core';
 import type { TokenEntity } from '@holdpoint/database';
-import { type Actor, Tokens } from '@holdpoint/tenancy';
+import { type Actor, MemberTokens, Tokens } from '@holdpoint/tenancy';
 import {
   Args,
   Context,
@@ -17,11 +18,51 @@ import { IsOptional, Min } from 'class-validator';
 import { Requires } from '../access/requires';
 import { connectionOf, PageArgs } from '../graphql/connection';
 import { type RequestContext, RequestLoader } from '../graphql/request-loader';
-import { Datetime } from '../graphql/scalars';
+import { Datetime, JsonScalar } from '../graphql/scalars';
 import { Input, IsId } from '../graphql/validation';
 import { Node } from '../node/node.type';
+import { RoleEnum } from './member.types';
 import { Organization, OrganizationInput } from './organization.types';
 import { User, UserLoader } from './user';
+
+@InputType()
+class CreateMemberTokenInput {
+  @Field()
+  organizationExternalId!: string;
+
+  @Field()
+  userExternalId!: string;
+
+  @Field({ description: 'Shown to people. It identifies nobody.' })
+  email!: string;
+
+  @Field(() => RoleEnum, { defaultValue: 'MEMBER' })
+  role!: Role;
+
+  @Field(() => [String], { nullable: true, description: 'Left out, a member keeps theirs.' })
+  groups?: string[] | null;
+
+  @Field(() => [String], { nullable: true, description: 'Left out, all that the member may use.' })
+  agents?: string[] | null;
+
+  @Field(() => JsonScalar, { nullable: true, description: "Its keys replace a request's own." })
+  context?: Json;
+
+  @Field(() => Int, { defaultValue: 3600, description: 'At most a day.' })
+  expiresInSeconds!: number;
+}
+
+@ObjectType()
+class CreateMemberTokenPayload {
+  @Field()
+  token!: string;
+
+  @Field(() => ID)
+  organizationId!: string;
+
+  @Field(() => ID)
+  userId!: string;
+}
 
 @ObjectType({ implements: Node })
 class Token extends Node {
@@ -81,6 +122,7 @@ export class TokenResolver {
 
   constructor(
     private readonly tokens: Tokens,
+    private readonly memberTokens: MemberTokens,
     private readonly users: UserLoader,
   ) {}
 
@@ -111,6 +153,18 @@ export class TokenResolver {
   ): Promise<RevokeTokenPayload> {
     await this.tokens.revoke(actor, tokenId);
     return { tokenId };
+  }
+
+  @Mutation(() => CreateMemberTokenPayload, {
+    description:
+      "Operators only: a short-lived token for a user of the operator's own product. Creates what is missing.",
+  })
+  @Requires('member:token')
+  createMemberToken(
+    @Context('actor') actor: Actor,
+    @Input() input: CreateMemberTokenInput,
+  ): Promise<CreateMemberTokenPayload> {
+    return this.memberTokens.create(actor, input);
   }
 }
 

@@ -1,8 +1,22 @@
-import { Batcher, rowSet } from '@holdpoint/database';
-import { Keyring } from '@holdpoint/keys';
+import { Batcher, rowSet, type SecretEntity } from '@holdpoint/database';
+import { Keyring, type SealedColumn } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { purposeOf, type SecretIdentity } from './seal-purpose';
+
+export type SecretIdentity = Pick<SecretEntity, 'organizationId' | 'userId' | 'name' | 'hosts'>;
+
+/** A value that is copied to another row, or whose hosts are edited in the database, stays shut. */
+export function purposeOf({ organizationId, userId, name, hosts }: SecretIdentity): string {
+  return JSON.stringify(['secret', organizationId, userId, name, hosts]);
+}
+
+export const SEALED_SECRETS: SealedColumn<SecretIdentity> = {
+  table: 'secrets',
+  key: 'id',
+  column: 'sealed',
+  select: 'organization_id AS "organizationId", user_id AS "userId", name, hosts',
+  purposeOf,
+};
 
 export interface SecretOwners {
   organizationId: string;

@@ -10,7 +10,7 @@ import { OrganizationEditor } from '../organization-editor';
 import { authorize, can } from '../permissions';
 import { checkVersion, toVersion, type VersionedWrite } from '../versions/versions';
 import { parseHosts } from './hosts';
-import { purposeOf } from './seal-purpose';
+import { purposeOf } from './secret-values';
 
 export const SECRET_SCOPES = ['ORGANIZATION', 'USER'] as const;
 export type SecretScope = (typeof SECRET_SCOPES)[number];
