@@ -20,6 +20,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 const CONSOLE = 'apps/console';
 const SOURCE = /(?<!\.spec|\.generated\.d)\.(ts|tsx|mts|css|html|svg|json|graphql)$/;
+/** The console, the libs that it may import, and the schema. */
 const CONSOLE_INPUT = /^(apps\/console|libs\/(client|contract|core))\/|\.graphql$/;
 const COMPILED = /\.(js|d\.ts)(\.map)?$/;
 const BUILD_CONFIGURATION = [
