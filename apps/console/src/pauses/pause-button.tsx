@@ -5,9 +5,8 @@ import { graphql } from '../api/graphql';
 import { useChange } from '../api/use-graphql';
 import { isAdmin, useViewer } from '../shell/viewer';
 import { Button } from '../ui/button';
-import { Dialog } from '../ui/dialog';
-import { Checkbox, Field, Form, Input, Select, textIn } from '../ui/form';
-import { FormEnding } from '../ui/form-ending';
+import { FormDialog } from '../ui/dialog';
+import { Checkbox, Field, Input, Select, textIn } from '../ui/form';
 
 const PauseAgents = graphql(`
   mutation PauseAgents($input: PauseAgentsInput!) {
@@ -53,34 +52,34 @@ function PauseDialog({ onClose }: { onClose: () => void }) {
     else here.mutate({ input: { ...input, organizationId } }, { onSuccess: onClose });
   };
   return (
-    <Dialog
+    <FormDialog
       title="Pause agents"
       description="No new call or model step starts, in their sub-agents either. Calls that are under way finish. Runs wait, and lose nothing."
+      action="Pause"
+      change={isEverywhere ? everywhere : here}
       onClose={onClose}
+      onSubmit={pause}
     >
-      <Form onSubmit={pause}>
-        <Field label="Agent">
-          <Select name="agent">
-            <option value="">All agents</option>
-            {agents.map(({ name }) => (
-              <option key={name}>{name}</option>
-            ))}
-          </Select>
-        </Field>
-        <Field label="Reason" hint="Optional. Every member sees it.">
-          <Input name="reason" maxLength={1000} autoComplete="off" />
-        </Field>
-        {viewer.isOperator && (
-          <Checkbox
-            checked={isEverywhere}
-            disabled={!isAdmin(viewer)}
-            onChange={({ target }) => setIsEverywhere(target.checked)}
-          >
-            In every organization
-          </Checkbox>
-        )}
-        <FormEnding action="Pause" change={isEverywhere ? everywhere : here} onClose={onClose} />
-      </Form>
-    </Dialog>
+      <Field label="Agent">
+        <Select name="agent">
+          <option value="">All agents</option>
+          {agents.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      </Field>
+      <Field label="Reason" hint="Optional. Every member sees it.">
+        <Input name="reason" maxLength={1000} autoComplete="off" />
+      </Field>
+      {viewer.isOperator && (
+        <Checkbox
+          checked={isEverywhere}
+          disabled={!isAdmin(viewer)}
+          onChange={({ target }) => setIsEverywhere(target.checked)}
+        >
+          In every organization
+        </Checkbox>
+      )}
+    </FormDialog>
   );
 }

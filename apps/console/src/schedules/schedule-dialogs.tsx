@@ -3,9 +3,7 @@ import { graphql } from '../api/graphql';
 import { useChange } from '../api/use-graphql';
 import { useVersionedChange } from '../api/use-versioned-change';
 import { useViewer } from '../shell/viewer';
-import { Confirm, Dialog } from '../ui/dialog';
-import { Form } from '../ui/form';
-import { FormEnding } from '../ui/form-ending';
+import { Confirm, FormDialog } from '../ui/dialog';
 import { Visible } from '../ui/visible';
 import type { Schedule } from './schedule';
 import { choicesIn, ScheduleFields } from './schedule-fields';
@@ -47,12 +45,16 @@ export function NewSchedule({ onClose }: Pick<DialogProps, 'onClose'>) {
   const submit = (data: FormData) =>
     create.mutate({ input: { organizationId, ...choicesIn(data) } }, { onSuccess: onClose });
   return (
-    <Dialog title="New schedule" description={AS_YOU} onClose={onClose}>
-      <Form onSubmit={submit}>
-        <ScheduleFields />
-        <FormEnding action="Create schedule" change={create} onClose={onClose} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="New schedule"
+      description={AS_YOU}
+      action="Create schedule"
+      change={create}
+      onClose={onClose}
+      onSubmit={submit}
+    >
+      <ScheduleFields />
+    </FormDialog>
   );
 }
 
@@ -65,12 +67,16 @@ export function EditSchedule({ schedule: latest, onClose }: DialogProps) {
       { onSuccess: onClose },
     );
   return (
-    <Dialog title="Edit schedule" description={AS_YOU} onClose={onClose}>
-      <Form onSubmit={submit}>
-        <ScheduleFields schedule={schedule} />
-        <FormEnding action="Save schedule" change={update} onClose={onClose} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Edit schedule"
+      description={AS_YOU}
+      action="Save schedule"
+      change={update}
+      onClose={onClose}
+      onSubmit={submit}
+    >
+      <ScheduleFields schedule={schedule} />
+    </FormDialog>
   );
 }
 

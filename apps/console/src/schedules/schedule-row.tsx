@@ -4,9 +4,9 @@ import { graphql } from '../api/graphql';
 import { useChange } from '../api/use-graphql';
 import lists from '../settings/lists.module.css';
 import { Badge } from '../ui/badge';
-import { Button } from '../ui/button';
 import { RunStatusBadge } from '../ui/run-status';
 import { ErrorNotice } from '../ui/states';
+import { RowButton } from '../ui/table';
 import { Time } from '../ui/time';
 import { Visible } from '../ui/visible';
 import { cronInWords, type Schedule } from './schedule';
@@ -121,15 +121,10 @@ function RowActions({ schedule }: Props) {
   return (
     <>
       <div className={lists.buttons}>
-        {viewerCanEdit && (
-          <Button variant="ghost" size="small" onClick={() => setDialog('edit')}>
-            Edit
-          </Button>
-        )}
+        {viewerCanEdit && <RowButton action="Edit" onClick={() => setDialog('edit')} />}
         {(isActive ? viewerCanStop : viewerCanEdit) && (
-          <Button
-            variant="ghost"
-            size="small"
+          <RowButton
+            action={isActive ? 'Pause' : 'Resume'}
             isBusy={toggle.isPending}
             // A stop is never refused for being stale.
             onClick={() =>
@@ -137,15 +132,9 @@ function RowActions({ schedule }: Props) {
                 input: { scheduleId: id, expectedVersion: isActive ? null : schedule.version },
               })
             }
-          >
-            {isActive ? 'Pause' : 'Resume'}
-          </Button>
+          />
         )}
-        {viewerCanStop && (
-          <Button variant="ghost" size="small" onClick={() => setDialog('delete')}>
-            Delete
-          </Button>
-        )}
+        {viewerCanStop && <RowButton action="Delete" onClick={() => setDialog('delete')} />}
       </div>
       <ErrorNotice error={toggle.error} />
       {dialog === 'edit' && <EditSchedule {...props} />}

@@ -1,13 +1,11 @@
-import { CalendarClock, Plus } from 'lucide-react';
-import { useState } from 'react';
+import { CalendarClock } from 'lucide-react';
 import { graphql } from '../api/graphql';
-import { useGraphql } from '../api/use-graphql';
 import { useViewer } from '../shell/viewer';
-import { Button } from '../ui/button';
-import { Card, Page } from '../ui/page';
-import { NextPage, Pager, usePages } from '../ui/pager';
-import { Empty, Loaded } from '../ui/states';
-import { ActionsHeading, Table } from '../ui/table';
+import { AddButton } from '../ui/dialog';
+import { Page } from '../ui/page';
+import { NextPage, Paged } from '../ui/pager';
+import { Empty } from '../ui/states';
+import { ListTable } from '../ui/table';
 import { ScheduleFragment } from './schedule';
 import { NewSchedule } from './schedule-dialogs';
 import { ScheduleRow } from './schedule-row';
@@ -17,7 +15,7 @@ const Schedules = graphql(
     query Schedules($after: CursorKey) {
       viewer {
         organization {
-          schedules(first: 25, after: $after) {
+          page: schedules(first: 25, after: $after) {
             edges {
               node {
                 ...ScheduleSummary
@@ -35,68 +33,32 @@ const Schedules = graphql(
 );
 
 export function SchedulesPage() {
-  const pages = usePages();
-  // A tick that starts no run announces nothing, so the list is polled.
-  const query = useGraphql(
-    Schedules,
-    { after: pages.after },
-    { keepsPrevious: true, refetchInterval: 3000 },
-  );
-  const [isCreating, setCreating] = useState(false);
   const canCreate = useViewer().role !== 'VIEWER';
   return (
     <Page
       title="Schedules"
       description="Runs that start by themselves, as the member who scheduled them."
-      actions={
-        canCreate && (
-          <Button variant="primary" onClick={() => setCreating(true)}>
-            <Plus /> New schedule
-          </Button>
-        )
-      }
+      actions={canCreate && <AddButton label="New schedule" dialog={NewSchedule} />}
     >
-      <Loaded query={query}>
-        {({ viewer }) => {
-          const { edges, pageInfo } = viewer.organization.schedules;
-          return (
-            <>
-              {edges.length === 0 ? (
-                <NoSchedules />
-              ) : (
-                <Table label="Schedules">
-                  <thead>
-                    <tr>
-                      <th>Schedule</th>
-                      <th data-wide>When</th>
-                      <th data-wide>Next run</th>
-                      <th data-wide>Last time</th>
-                      <ActionsHeading />
-                    </tr>
-                  </thead>
-                  <tbody>
-                    {edges.map(({ node }) => (
-                      <ScheduleRow key={node.id} schedule={node} />
-                    ))}
-                  </tbody>
-                </Table>
-              )}
-              <Pager pages={pages} pageInfo={pageInfo} />
-            </>
-          );
-        }}
-      </Loaded>
-      {isCreating && <NewSchedule onClose={() => setCreating(false)} />}
+      {/* A tick that starts no run announces nothing, so the list is polled. */}
+      <Paged query={Schedules} refetchInterval={3000}>
+        {(schedules) => (
+          <ListTable
+            label="Schedules"
+            columns={['Schedule', { wide: 'When' }, { wide: 'Next run' }, { wide: 'Last time' }]}
+            hasActions
+            empty={
+              <Empty icon={CalendarClock} title="No schedules">
+                A schedule starts an agent at set times. Its held calls still wait in the inbox.
+              </Empty>
+            }
+          >
+            {schedules.map((schedule) => (
+              <ScheduleRow key={schedule.id} schedule={schedule} />
+            ))}
+          </ListTable>
+        )}
+      </Paged>
     </Page>
-  );
-}
-
-function NoSchedules() {
-  return (
-    <Card>
-      <Empty icon={CalendarClock} title="No schedules">
-        A schedule starts an agent at set times. Its held calls still wait in the inbox.
-      </Empty>
-    </Card>
   );
 }

@@ -1,10 +1,11 @@
-import { X } from 'lucide-react';
+import { Plus, X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { type ReactNode, useState } from 'react';
+import { type ComponentType, type ReactNode, useState } from 'react';
 import type { Conflict } from '../api/use-versioned-change';
 import { Button } from './button';
 import { ConflictNotice } from './conflict-notice';
 import styles from './dialog.module.css';
+import { Form } from './form';
 import { ErrorNotice } from './states';
 
 interface DialogProps {
@@ -44,12 +45,39 @@ export function DialogActions({ children }: { children: ReactNode }) {
   return <div className={styles.actions}>{children}</div>;
 }
 
-interface ConfirmProps extends Omit<DialogProps, 'children'> {
+interface ChangeDialogProps extends DialogProps {
   /** The words on the button that goes ahead. */
   action: string;
   change: { isPending: boolean; error: Error | null; conflict?: Conflict };
-  onConfirm: () => void;
 }
+
+interface FormDialogProps extends ChangeDialogProps {
+  /** The words on the button that leaves. */
+  leave?: string;
+  onSubmit: (data: FormData) => void;
+}
+
+/** A form's fields, followed by the refusal, if any, and the buttons. */
+export function FormDialog(props: FormDialogProps) {
+  const { action, leave = 'Cancel', change, onSubmit, children, ...dialog } = props;
+  return (
+    <Dialog {...dialog}>
+      <Form onSubmit={onSubmit}>
+        {children}
+        <ConflictNotice conflict={change.conflict} />
+        <ErrorNotice error={change.error} />
+        <DialogActions>
+          <Button onClick={dialog.onClose}>{leave}</Button>
+          <Button type="submit" variant="primary" isBusy={change.isPending}>
+            {action}
+          </Button>
+        </DialogActions>
+      </Form>
+    </Dialog>
+  );
+}
+
+type ConfirmProps = Omit<ChangeDialogProps, 'children'> & { onConfirm: () => void };
 
 export function Confirm({ action, change, onConfirm, ...dialog }: ConfirmProps) {
   return (
@@ -63,5 +91,21 @@ export function Confirm({ action, change, onConfirm, ...dialog }: ConfirmProps) 
         </Button>
       </DialogActions>
     </Dialog>
+  );
+}
+
+/** A list's main button, which opens the dialog that adds to the list. */
+export function AddButton(props: {
+  label: string;
+  dialog: ComponentType<{ onClose: () => void }>;
+}) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button variant="primary" onClick={() => setOpen(true)}>
+        <Plus /> {props.label}
+      </Button>
+      {isOpen && <props.dialog onClose={() => setOpen(false)} />}
+    </>
   );
 }

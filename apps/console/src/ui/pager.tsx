@@ -1,7 +1,9 @@
-import { useState } from 'react';
-import { graphql, type ResultOf } from '../api/graphql';
+import { type ReactNode, useState } from 'react';
+import { graphql, type Operation, type ResultOf } from '../api/graphql';
+import { useGraphql } from '../api/use-graphql';
 import { Button } from './button';
 import { Actions } from './page';
+import { Loaded } from './states';
 
 export const NextPage = graphql(`
   fragment NextPage on PageInfo {
@@ -39,5 +41,35 @@ export function Pager({ pages: { after, trail, setTrail }, pageInfo }: PagerProp
         Older
       </Button>
     </Actions>
+  );
+}
+
+interface PagedProps<Node> {
+  /** Gives its connection the alias `page`. */
+  query: Operation<
+    { viewer: { organization: { page: Connection<Node> } } },
+    { after?: string | null }
+  >;
+  refetchInterval?: number;
+  children: (nodes: Node[]) => ReactNode;
+}
+
+interface Connection<Node> {
+  edges: { node: Node }[];
+  pageInfo: ResultOf<typeof NextPage>;
+}
+
+/** One of the organization's lists, a page at a time. */
+export function Paged<Node>({ query, children, ...options }: PagedProps<Node>) {
+  const pages = usePages();
+  return (
+    <Loaded query={useGraphql(query, { after: pages.after }, { ...options, keepsPrevious: true })}>
+      {({ viewer: { organization } }) => (
+        <>
+          {children(organization.page.edges.map(({ node }) => node))}
+          <Pager pages={pages} pageInfo={organization.page.pageInfo} />
+        </>
+      )}
+    </Loaded>
   );
 }

@@ -8,7 +8,7 @@ import { formatCount } from '../ui/format';
 import { Page } from '../ui/page';
 import { Empty, ErrorNotice, Loaded, Notice } from '../ui/states';
 import { Stat, Stats } from '../ui/stats';
-import { Table } from '../ui/table';
+import { ListTable } from '../ui/table';
 import { Time } from '../ui/time';
 import styles from './workers.module.css';
 
@@ -114,41 +114,31 @@ function WorkerTable({ workers }: Fleet) {
     );
   }
   return (
-    <Table label="Workers">
-      <thead>
-        <tr>
-          <th>Worker</th>
-          <th>Load</th>
-          <th data-wide>Connected</th>
-          <th>Last beat</th>
+    <ListTable label="Workers" columns={['Worker', 'Load', { wide: 'Connected' }, 'Last beat']}>
+      {workers.map(({ id, activeRuns, capacity, lackingAgentVersions, ...worker }) => (
+        <tr key={id}>
+          <th scope="row">
+            <code title={id}>…{id.slice(-8)}</code>{' '}
+            {lackingAgentVersions > 0 && (
+              <Badge tone="warning">
+                Cannot run {formatCount(lackingAgentVersions, 'agent version')}
+              </Badge>
+            )}
+          </th>
+          <td>
+            <div className={styles.load}>
+              <progress value={activeRuns} max={capacity} aria-hidden data-wide />
+              {formatCount(activeRuns)} of {formatCount(capacity)}
+            </div>
+          </td>
+          <td data-wide>
+            <Time at={worker.inContactSince} />
+          </td>
+          <td>
+            <Time at={worker.lastBeatAt} />
+          </td>
         </tr>
-      </thead>
-      <tbody>
-        {workers.map(({ id, activeRuns, capacity, lackingAgentVersions, ...worker }) => (
-          <tr key={id}>
-            <th scope="row">
-              <code title={id}>…{id.slice(-8)}</code>{' '}
-              {lackingAgentVersions > 0 && (
-                <Badge tone="warning">
-                  Cannot run {formatCount(lackingAgentVersions, 'agent version')}
-                </Badge>
-              )}
-            </th>
-            <td>
-              <div className={styles.load}>
-                <progress value={activeRuns} max={capacity} aria-hidden data-wide />
-                {formatCount(activeRuns)} of {formatCount(capacity)}
-              </div>
-            </td>
-            <td data-wide>
-              <Time at={worker.inContactSince} />
-            </td>
-            <td>
-              <Time at={worker.lastBeatAt} />
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </Table>
+      ))}
+    </ListTable>
   );
 }

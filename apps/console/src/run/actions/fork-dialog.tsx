@@ -2,9 +2,8 @@ import { useNavigate } from 'react-router';
 import { graphql } from '../../api/graphql';
 import { useChange, useGraphql } from '../../api/use-graphql';
 import { useIdempotencyKey } from '../../api/use-idempotency-key';
-import { Dialog } from '../../ui/dialog';
-import { Field, Form, Select, Textarea, textIn } from '../../ui/form';
-import { FormEnding } from '../../ui/form-ending';
+import { FormDialog } from '../../ui/dialog';
+import { Field, Select, Textarea, textIn } from '../../ui/form';
 import type { Run, Step } from '../use-run';
 
 const Fork = graphql(`
@@ -59,42 +58,43 @@ export function ForkDialog({
   }
 
   return (
-    <Dialog
+    <FormDialog
       title="Fork this run"
       description="A new run goes on from a copy of this one, which stays as it is."
+      action="Fork"
+      leave="Go back"
+      change={fork}
       onClose={onClose}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        <Field
-          label="Copy up to"
-          hint="Copied calls do not run again. The fork knows nothing of later steps, so it may repeat their calls."
-        >
-          <Select name="afterStep" defaultValue={settled.at(-1)}>
-            <option value={0}>The message</option>
-            {settled.map((number) => (
-              <option key={number} value={number}>
-                Step {number}
+      <Field
+        label="Copy up to"
+        hint="Copied calls do not run again. The fork knows nothing of later steps, so it may repeat their calls."
+      >
+        <Select name="afterStep" defaultValue={settled.at(-1)}>
+          <option value={0}>The message</option>
+          {settled.map((number) => (
+            <option key={number} value={number}>
+              Step {number}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <Field label="New message" hint="Optional. Without one, the model goes on from the copy.">
+        <Textarea name="message" rows={3} />
+      </Field>
+      {backends.length > 0 && (
+        <Field label="Model">
+          <Select name="backend">
+            <option value="">The same</option>
+            {backends.map(({ name, label }) => (
+              <option key={name} value={name}>
+                {label ?? name}
               </option>
             ))}
           </Select>
         </Field>
-        <Field label="New message" hint="Optional. Without one, the model goes on from the copy.">
-          <Textarea name="message" rows={3} />
-        </Field>
-        {backends.length > 0 && (
-          <Field label="Model">
-            <Select name="backend">
-              <option value="">The same</option>
-              {backends.map(({ name, label }) => (
-                <option key={name} value={name}>
-                  {label ?? name}
-                </option>
-              ))}
-            </Select>
-          </Field>
-        )}
-        <FormEnding action="Fork" leave="Go back" change={fork} onClose={onClose} />
-      </Form>
-    </Dialog>
+      )}
+    </FormDialog>
   );
 }

@@ -1,8 +1,7 @@
 import { graphql } from '../../api/graphql';
 import { useChange } from '../../api/use-graphql';
-import { Dialog } from '../../ui/dialog';
-import { Field, Form, Input, textIn } from '../../ui/form';
-import { FormEnding } from '../../ui/form-ending';
+import { FormDialog } from '../../ui/dialog';
+import { Field, Input, textIn } from '../../ui/form';
 import { formatCount, formatUsd } from '../../ui/format';
 import type { Run } from '../use-run';
 
@@ -19,22 +18,21 @@ const Retry = graphql(`
 export function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
   const retry = useChange(Retry);
   return (
-    <Dialog
+    <FormDialog
       title="Retry this run"
       description="It goes on from where it stopped. Calls that have finished are not sent again."
+      action="Retry"
+      leave="Go back"
+      change={retry}
       onClose={onClose}
+      onSubmit={(data) =>
+        retry.mutate({ id: run.id, budget: budgetIn(data) }, { onSuccess: onClose })
+      }
     >
-      <Form
-        onSubmit={(data) =>
-          retry.mutate({ id: run.id, budget: budgetIn(data) }, { onSuccess: onClose })
-        }
-      >
-        {run.suspension?.reason === 'BUDGET' && (
-          <Limits usage={run.usage} exhausted={run.suspension.missing} />
-        )}
-        <FormEnding action="Retry" leave="Go back" change={retry} onClose={onClose} />
-      </Form>
-    </Dialog>
+      {run.suspension?.reason === 'BUDGET' && (
+        <Limits usage={run.usage} exhausted={run.suspension.missing} />
+      )}
+    </FormDialog>
   );
 }
 

@@ -1,12 +1,11 @@
 import { MailPlus } from 'lucide-react';
 import { graphql, type ResultOf } from '../../api/graphql';
-import { useChange, useGraphql } from '../../api/use-graphql';
+import { useChange } from '../../api/use-graphql';
 import { Badge } from '../../ui/badge';
-import { Button } from '../../ui/button';
-import { Card, Section } from '../../ui/page';
-import { NextPage, Pager, usePages } from '../../ui/pager';
-import { Empty, ErrorNotice, Loaded } from '../../ui/states';
-import { ActionsHeading, Table } from '../../ui/table';
+import { Section } from '../../ui/page';
+import { NextPage, Paged } from '../../ui/pager';
+import { Empty, ErrorNotice } from '../../ui/states';
+import { ListTable, RowButton } from '../../ui/table';
 import { Time, useClock } from '../../ui/time';
 import { Visible } from '../../ui/visible';
 import styles from '../lists.module.css';
@@ -27,7 +26,7 @@ const Invitations = graphql(
     query Invitations($after: CursorKey) {
       viewer {
         organization {
-          invitations(first: 20, after: $after) {
+          page: invitations(first: 20, after: $after) {
             edges {
               node {
                 ...ListedInvitation
@@ -55,49 +54,23 @@ const Revoke = graphql(`
 type Invitation = ResultOf<typeof ListedInvitation>;
 
 export function InvitationList() {
-  const pages = usePages();
-  const query = useGraphql(Invitations, { after: pages.after }, { keepsPrevious: true });
   return (
     <Section title="Invitations" description="To replace a lost link, invite the address again.">
-      <Loaded query={query}>
-        {({ viewer }) => {
-          const { edges, pageInfo } = viewer.organization.invitations;
-          return (
-            <>
-              <InvitationTable invitations={edges.map(({ node }) => node)} />
-              <Pager pages={pages} pageInfo={pageInfo} />
-            </>
-          );
-        }}
-      </Loaded>
+      <Paged query={Invitations}>
+        {(invitations) => (
+          <ListTable
+            label="Invitations"
+            columns={['Email', 'Role', { wide: 'Expires' }]}
+            hasActions
+            empty={<Empty icon={MailPlus} title="No open invitations" />}
+          >
+            {invitations.map((invitation) => (
+              <InvitationRow key={invitation.id} {...invitation} />
+            ))}
+          </ListTable>
+        )}
+      </Paged>
     </Section>
-  );
-}
-
-function InvitationTable({ invitations }: { invitations: Invitation[] }) {
-  if (invitations.length === 0) {
-    return (
-      <Card>
-        <Empty icon={MailPlus} title="No open invitations" />
-      </Card>
-    );
-  }
-  return (
-    <Table label="Invitations">
-      <thead>
-        <tr>
-          <th>Email</th>
-          <th>Role</th>
-          <th data-wide>Expires</th>
-          <ActionsHeading />
-        </tr>
-      </thead>
-      <tbody>
-        {invitations.map((invitation) => (
-          <InvitationRow key={invitation.id} {...invitation} />
-        ))}
-      </tbody>
-    </Table>
   );
 }
 
@@ -116,15 +89,12 @@ function InvitationRow({ id, email, expiresAt, ...standing }: Invitation) {
       </td>
       <td>
         <div className={styles.buttons}>
-          <Button
-            variant="ghost"
-            size="small"
-            aria-label={`Revoke ${email}`}
+          <RowButton
+            action="Revoke"
+            subject={email}
             isBusy={revoke.isPending}
             onClick={() => revoke.mutate({ input: { invitationId: id } })}
-          >
-            Revoke
-          </Button>
+          />
         </div>
       </td>
     </tr>

@@ -1,9 +1,8 @@
 import { graphql } from '../../api/graphql';
 import { NO_VERSION, useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
-import { Dialog } from '../../ui/dialog';
-import { Field, Form, Input, textIn } from '../../ui/form';
-import { FormEnding } from '../../ui/form-ending';
+import { FormDialog } from '../../ui/dialog';
+import { Field, Input, textIn } from '../../ui/form';
 import { formatDate } from '../../ui/format';
 import { ShownOnce } from '../shown-once';
 import { StandingFields, standingIn } from './standing';
@@ -40,14 +39,18 @@ export function Invite({ onClose }: { onClose: () => void }) {
     create.mutate({ input: { organizationId, email: textIn(data, 'email'), ...standingIn(data) } });
 
   return (
-    <Dialog title="Invite someone" description="You get a link to send them." onClose={onClose}>
-      <Form onSubmit={submit}>
-        <Field label="Email">
-          <Input name="email" type="email" required autoComplete="off" />
-        </Field>
-        <StandingFields role="MEMBER" groups={[]} />
-        <FormEnding action="Create link" change={create} onClose={onClose} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Invite someone"
+      description="You get a link to send them."
+      action="Create link"
+      change={create}
+      onClose={onClose}
+      onSubmit={submit}
+    >
+      <Field label="Email">
+        <Input name="email" type="email" required autoComplete="off" />
+      </Field>
+      <StandingFields role="MEMBER" groups={[]} />
+    </FormDialog>
   );
 }

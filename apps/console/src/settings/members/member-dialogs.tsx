@@ -2,9 +2,7 @@ import { useState } from 'react';
 import { graphql } from '../../api/graphql';
 import { useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
-import { Confirm, Dialog } from '../../ui/dialog';
-import { Form } from '../../ui/form';
-import { FormEnding } from '../../ui/form-ending';
+import { Confirm, FormDialog } from '../../ui/dialog';
 import { Visible } from '../../ui/visible';
 import type { Member } from './member';
 import { StandingFields, standingIn } from './standing';
@@ -40,16 +38,16 @@ export function EditMember({ member: latest, onClose }: Props) {
       { onSuccess: onClose },
     );
   return (
-    <Dialog
+    <FormDialog
       title="Edit member"
       description={<Visible>{member.user.email}</Visible>}
+      action="Save"
+      change={update}
       onClose={onClose}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        <StandingFields {...member} />
-        <FormEnding action="Save" change={update} onClose={onClose} />
-      </Form>
-    </Dialog>
+      <StandingFields {...member} />
+    </FormDialog>
   );
 }
 

@@ -1,14 +1,11 @@
-import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import { graphql } from '../../api/graphql';
-import { useGraphql } from '../../api/use-graphql';
 import { isAdmin, useViewer } from '../../shell/viewer';
 import { Badge } from '../../ui/badge';
-import { Button } from '../../ui/button';
+import { AddButton } from '../../ui/dialog';
 import { Section } from '../../ui/page';
-import { NextPage, Pager, usePages } from '../../ui/pager';
-import { Loaded } from '../../ui/states';
-import { ActionsHeading, Table } from '../../ui/table';
+import { NextPage, Paged } from '../../ui/pager';
+import { ListTable, RowButton } from '../../ui/table';
 import { Time } from '../../ui/time';
 import { Visible } from '../../ui/visible';
 import styles from '../lists.module.css';
@@ -22,7 +19,7 @@ const Members = graphql(
     query Members($after: CursorKey) {
       viewer {
         organization {
-          members(first: 20, after: $after) {
+          page: members(first: 20, after: $after) {
             edges {
               node {
                 ...ListedMember
@@ -41,9 +38,6 @@ const Members = graphql(
 
 export function MemberList() {
   const viewer = useViewer();
-  const pages = usePages();
-  const query = useGraphql(Members, { after: pages.after }, { keepsPrevious: true });
-  const [isInviting, setInviting] = useState(false);
   return (
     <Section
       title="Members"
@@ -52,37 +46,17 @@ export function MemberList() {
           ? 'Your role shows you only your own membership.'
           : 'A role says what someone may do. Groups say which approvals are theirs.'
       }
-      actions={
-        isAdmin(viewer) && (
-          <Button variant="primary" onClick={() => setInviting(true)}>
-            <Plus /> Invite
-          </Button>
-        )
-      }
+      actions={isAdmin(viewer) && <AddButton label="Invite" dialog={Invite} />}
     >
-      <Loaded query={query}>
-        {({ viewer: { organization } }) => (
-          <>
-            <Table label="Members">
-              <thead>
-                <tr>
-                  <th>Email</th>
-                  <th>Role</th>
-                  <th data-wide>Joined</th>
-                  <ActionsHeading />
-                </tr>
-              </thead>
-              <tbody>
-                {organization.members.edges.map(({ node }) => (
-                  <MemberRow key={node.user.id} member={node} />
-                ))}
-              </tbody>
-            </Table>
-            <Pager pages={pages} pageInfo={organization.members.pageInfo} />
-          </>
+      <Paged query={Members}>
+        {(members) => (
+          <ListTable label="Members" columns={['Email', 'Role', { wide: 'Joined' }]} hasActions>
+            {members.map((member) => (
+              <MemberRow key={member.user.id} member={member} />
+            ))}
+          </ListTable>
         )}
-      </Loaded>
-      {isInviting && <Invite onClose={() => setInviting(false)} />}
+      </Paged>
     </Section>
   );
 }
@@ -106,15 +80,12 @@ function MemberRow({ member }: { member: Member }) {
         {mayEdit && (
           <div className={styles.buttons}>
             {(['Edit', 'Remove'] as const).map((action) => (
-              <Button
+              <RowButton
                 key={action}
-                variant="ghost"
-                size="small"
-                aria-label={`${action} ${email}`}
+                action={action}
+                subject={email}
                 onClick={() => setOpen(action)}
-              >
-                {action}
-              </Button>
+              />
             ))}
           </div>
         )}

@@ -1,9 +1,8 @@
 import { graphql, type ResultOf } from '../../api/graphql';
 import { NO_VERSION, useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
-import { Confirm, Dialog } from '../../ui/dialog';
-import { Field, Form, Input, textIn } from '../../ui/form';
-import { FormEnding } from '../../ui/form-ending';
+import { Confirm, FormDialog } from '../../ui/dialog';
+import { Field, Input, textIn } from '../../ui/form';
 import { entriesOf } from '../entries';
 
 export const SecretFragment = graphql(`
@@ -58,42 +57,38 @@ export function SecretForm({ scope, secret, onClose }: SecretFormProps) {
   }
 
   return (
-    <Dialog
+    <FormDialog
       title={secret ? `Replace ${secret.name}` : 'New secret'}
       description={
         secret
           ? 'The old value is lost. Changing the hosts takes the value too.'
           : 'Once it is saved, its value is never shown.'
       }
+      action={secret ? 'Replace secret' : 'Save secret'}
+      change={set}
       onClose={onClose}
+      onSubmit={submit}
     >
-      <Form onSubmit={submit}>
-        {!secret && (
-          <Field label="Name" hint="Letters, digits and underscores, such as SHOP_TOKEN.">
-            <Input name="name" required autoComplete="off" spellCheck={false} />
-          </Field>
-        )}
-        <Field label="Value">
-          <Input name="value" type="password" required autoComplete="new-password" />
+      {!secret && (
+        <Field label="Name" hint="Letters, digits and underscores, such as SHOP_TOKEN.">
+          <Input name="name" required autoComplete="off" spellCheck={false} />
         </Field>
-        <Field
-          label="Hosts"
-          hint={`Where it may be sent, with commas between. ${WITH_NO_HOST[scope]}`}
-        >
-          <Input
-            name="hosts"
-            placeholder="shop.example"
-            spellCheck={false}
-            defaultValue={secret?.hosts.join(', ')}
-          />
-        </Field>
-        <FormEnding
-          action={secret ? 'Replace secret' : 'Save secret'}
-          change={set}
-          onClose={onClose}
+      )}
+      <Field label="Value">
+        <Input name="value" type="password" required autoComplete="new-password" />
+      </Field>
+      <Field
+        label="Hosts"
+        hint={`Where it may be sent, with commas between. ${WITH_NO_HOST[scope]}`}
+      >
+        <Input
+          name="hosts"
+          placeholder="shop.example"
+          spellCheck={false}
+          defaultValue={secret?.hosts.join(', ')}
         />
-      </Form>
-    </Dialog>
+      </Field>
+    </FormDialog>
   );
 }
 

@@ -5,9 +5,9 @@ import { useGraphql } from '../../api/use-graphql';
 import { isAdmin, useViewer } from '../../shell/viewer';
 import { Badge } from '../../ui/badge';
 import { Button } from '../../ui/button';
-import { Card, Section } from '../../ui/page';
+import { Section } from '../../ui/page';
 import { Loaded } from '../../ui/states';
-import { ActionsHeading, Table } from '../../ui/table';
+import { ListTable, RowButton } from '../../ui/table';
 import { Time } from '../../ui/time';
 import styles from '../lists.module.css';
 import { DeleteSecret, type Secret, SecretForm, SecretFragment } from './secret-dialogs';
@@ -78,53 +78,38 @@ function SecretList({ scope, secrets }: { scope: Secret['scope']; secrets: Secre
         </Button>
       }
     >
-      {secrets.length === 0 ? (
-        <Card>{empty}</Card>
-      ) : (
-        <Table label={title}>
-          <thead>
-            <tr>
-              <th>Name</th>
-              <th>May be sent to</th>
-              <th data-wide>Last set</th>
-              <ActionsHeading />
-            </tr>
-          </thead>
-          <tbody>
-            {secrets.map((secret) => (
-              <tr key={secret.name}>
-                <th scope="row" className={styles.name}>
-                  <code>{secret.name}</code>
-                </th>
-                <td className={styles.name}>{secret.hosts.join(', ') || noHost}</td>
-                <td data-wide>
-                  <Time at={secret.updatedAt} />
-                </td>
-                <td>
-                  <div className={styles.buttons}>
-                    <Button
-                      variant="ghost"
-                      size="small"
-                      aria-label={`Replace ${secret.name}`}
-                      onClick={() => setEditing({ secret })}
-                    >
-                      Replace
-                    </Button>
-                    <Button
-                      variant="ghost"
-                      size="small"
-                      aria-label={`Delete ${secret.name}`}
-                      onClick={() => setDeleting(secret)}
-                    >
-                      Delete
-                    </Button>
-                  </div>
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </Table>
-      )}
+      <ListTable
+        label={title}
+        columns={['Name', 'May be sent to', { wide: 'Last set' }]}
+        hasActions
+        empty={empty}
+      >
+        {secrets.map((secret) => (
+          <tr key={secret.name}>
+            <th scope="row" className={styles.name}>
+              <code>{secret.name}</code>
+            </th>
+            <td className={styles.name}>{secret.hosts.join(', ') || noHost}</td>
+            <td data-wide>
+              <Time at={secret.updatedAt} />
+            </td>
+            <td>
+              <div className={styles.buttons}>
+                <RowButton
+                  action="Replace"
+                  subject={secret.name}
+                  onClick={() => setEditing({ secret })}
+                />
+                <RowButton
+                  action="Delete"
+                  subject={secret.name}
+                  onClick={() => setDeleting(secret)}
+                />
+              </div>
+            </td>
+          </tr>
+        ))}
+      </ListTable>
       {editing && (
         <SecretForm scope={scope} secret={editing.secret} onClose={() => setEditing(undefined)} />
       )}

@@ -1,9 +1,8 @@
 import { graphql } from '../../api/graphql';
 import { useChange } from '../../api/use-graphql';
 import { useViewer } from '../../shell/viewer';
-import { Dialog } from '../../ui/dialog';
-import { Field, Form, Input, Select, textIn } from '../../ui/form';
-import { FormEnding } from '../../ui/form-ending';
+import { FormDialog } from '../../ui/dialog';
+import { Field, Input, Select, textIn } from '../../ui/form';
 import { formatCount, formatDate } from '../../ui/format';
 import { ShownOnce } from '../shown-once';
 
@@ -38,23 +37,27 @@ export function NewToken({ onClose }: { onClose: () => void }) {
   }
 
   return (
-    <Dialog title="New token" description="It can do all that you can." onClose={onClose}>
-      <Form onSubmit={submit}>
-        <Field label="Name" hint="Say where it is used, so that you know what revoking it stops.">
-          <Input name="name" required maxLength={100} autoComplete="off" />
-        </Field>
-        <Field label="Expires">
-          <Select name="days" defaultValue={90}>
-            {LIFETIME_DAYS.map((days) => (
-              <option key={days} value={days}>
-                In {formatCount(days, 'day')}
-              </option>
-            ))}
-            <option value="">Never</option>
-          </Select>
-        </Field>
-        <FormEnding action="Create token" change={create} onClose={onClose} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="New token"
+      description="It can do all that you can."
+      action="Create token"
+      change={create}
+      onClose={onClose}
+      onSubmit={submit}
+    >
+      <Field label="Name" hint="Say where it is used, so that you know what revoking it stops.">
+        <Input name="name" required maxLength={100} autoComplete="off" />
+      </Field>
+      <Field label="Expires">
+        <Select name="days" defaultValue={90}>
+          {LIFETIME_DAYS.map((days) => (
+            <option key={days} value={days}>
+              In {formatCount(days, 'day')}
+            </option>
+          ))}
+          <option value="">Never</option>
+        </Select>
+      </Field>
+    </FormDialog>
   );
 }

@@ -1,15 +1,14 @@
-import { KeyRound, Plus } from 'lucide-react';
+import { KeyRound } from 'lucide-react';
 import { useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
-import { useChange, useGraphql } from '../../api/use-graphql';
+import { useChange } from '../../api/use-graphql';
 import { isAdmin, useViewer } from '../../shell/viewer';
 import { Badge } from '../../ui/badge';
-import { Button } from '../../ui/button';
-import { Confirm } from '../../ui/dialog';
-import { Card, Section } from '../../ui/page';
-import { NextPage, Pager, usePages } from '../../ui/pager';
-import { Empty, Loaded } from '../../ui/states';
-import { ActionsHeading, Table } from '../../ui/table';
+import { AddButton, Confirm } from '../../ui/dialog';
+import { Section } from '../../ui/page';
+import { NextPage, Paged } from '../../ui/pager';
+import { Empty } from '../../ui/states';
+import { ListTable, RowButton } from '../../ui/table';
 import { Time, useClock } from '../../ui/time';
 import { Visible } from '../../ui/visible';
 import styles from '../lists.module.css';
@@ -20,7 +19,7 @@ const Tokens = graphql(
     query Tokens($after: CursorKey) {
       viewer {
         organization {
-          tokens(first: 20, after: $after) {
+          page: tokens(first: 20, after: $after) {
             edges {
               node {
                 id
@@ -52,90 +51,57 @@ const Revoke = graphql(`
   }
 `);
 
-type Token = ResultOf<typeof Tokens>['viewer']['organization']['tokens']['edges'][number]['node'];
+type Token = ResultOf<typeof Tokens>['viewer']['organization']['page']['edges'][number]['node'];
 
 export function TokensTab() {
-  const pages = usePages();
-  const query = useGraphql(Tokens, { after: pages.after }, { keepsPrevious: true });
-  const [isCreating, setCreating] = useState(false);
   const [revoking, setRevoking] = useState<Token>();
   const whose = isAdmin(useViewer()) ? "These are everyone's." : 'These are your own.';
   return (
     <Section
       title="Tokens"
       description={`A token lets a program or the command line act as the member who made it. ${whose}`}
-      actions={
-        <Button variant="primary" onClick={() => setCreating(true)}>
-          <Plus /> New token
-        </Button>
-      }
+      actions={<AddButton label="New token" dialog={NewToken} />}
     >
-      <Loaded query={query}>
-        {({ viewer }) => {
-          const { edges, pageInfo } = viewer.organization.tokens;
-          return (
-            <>
-              <TokenTable tokens={edges.map(({ node }) => node)} onRevoke={setRevoking} />
-              <Pager pages={pages} pageInfo={pageInfo} />
-            </>
-          );
-        }}
-      </Loaded>
-      {isCreating && <NewToken onClose={() => setCreating(false)} />}
+      <Paged query={Tokens}>
+        {(tokens) => <TokenTable tokens={tokens} onRevoke={setRevoking} />}
+      </Paged>
       {revoking && <RevokeToken token={revoking} onClose={() => setRevoking(undefined)} />}
     </Section>
   );
 }
 
 function TokenTable({ tokens, onRevoke }: { tokens: Token[]; onRevoke: (token: Token) => void }) {
-  if (tokens.length === 0) {
-    return (
-      <Card>
+  return (
+    <ListTable
+      label="Tokens"
+      columns={['Name', { wide: 'Created' }, 'Expires']}
+      hasActions
+      empty={
         <Empty icon={KeyRound} title="No tokens">
           Make one to use the API or the holdpoint command.
         </Empty>
-      </Card>
-    );
-  }
-  return (
-    <Table label="Tokens">
-      <thead>
-        <tr>
-          <th>Name</th>
-          <th data-wide>Created</th>
-          <th>Expires</th>
-          <ActionsHeading />
+      }
+    >
+      {tokens.map((token) => (
+        <tr key={token.id}>
+          <th scope="row">
+            <Visible>{token.name}</Visible>
+            <div className={styles.note}>{token.user.email}</div>
+          </th>
+          <td data-wide>
+            <Time at={token.createdAt} />
+          </td>
+          <td>{token.expiresAt ? <Expiry at={token.expiresAt} /> : 'Never'}</td>
+          <td>
+            {token.viewerCanRevoke && (
+              <div className={styles.buttons}>
+                <RowButton action="Revoke" subject={token.name} onClick={() => onRevoke(token)} />
+              </div>
+            )}
+          </td>
         </tr>
-      </thead>
-      <tbody>
-        {tokens.map((token) => (
-          <tr key={token.id}>
-            <th scope="row">
-              <Visible>{token.name}</Visible>
-              <div className={styles.note}>{token.user.email}</div>
-            </th>
-            <td data-wide>
-              <Time at={token.createdAt} />
-            </td>
-            <td>{token.expiresAt ? <Expiry at={token.expiresAt} /> : 'Never'}</td>
-            <td>
-              {token.viewerCanRevoke && (
-                <div className={styles.buttons}>
-                  <Button
-                    variant="ghost"
-                    size="small"
-                    aria-label={`Revoke ${token.name}`}
-                    onClick={() => onRevoke(token)}
-                  >
-                    Revoke
-                  </Button>
-                </div>
-              )}
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </Table>
+      ))}
+    </ListTable>
   );
 }
 

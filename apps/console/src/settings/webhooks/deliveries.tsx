@@ -3,9 +3,8 @@ import { Link } from 'react-router';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { Badge } from '../../ui/badge';
 import { formatCount, formatDate, formatDuration } from '../../ui/format';
-import { Card } from '../../ui/page';
 import { Empty } from '../../ui/states';
-import { Table } from '../../ui/table';
+import { ListTable } from '../../ui/table';
 import { Time } from '../../ui/time';
 import { Visible } from '../../ui/visible';
 import lists from '../lists.module.css';
@@ -49,48 +48,38 @@ export function DeliveryStatus({ delivery: { status, attempts } }: { delivery: D
 }
 
 export function Deliveries({ deliveries }: { deliveries: Delivery[] }) {
-  if (deliveries.length === 0) {
-    return (
-      <Card>
+  return (
+    <ListTable
+      label="Deliveries"
+      columns={['Event', 'Status', 'Attempts']}
+      empty={
         <Empty icon={Send} title="No deliveries">
           Each event is listed here for 7 days, with every attempt to send it.
         </Empty>
-      </Card>
-    );
-  }
-  return (
-    <Table label="Deliveries">
-      <thead>
-        <tr>
-          <th>Event</th>
-          <th>Status</th>
-          <th>Attempts</th>
-        </tr>
-      </thead>
-      <tbody>
-        {deliveries.map((delivery) => (
-          <tr key={delivery.id} className={styles.delivery}>
-            <th scope="row">
-              <Link to={`/runs/${delivery.runId}`}>{EVENTS[delivery.event]}</Link>
+      }
+    >
+      {deliveries.map((delivery) => (
+        <tr key={delivery.id} className={styles.delivery}>
+          <th scope="row">
+            <Link to={`/runs/${delivery.runId}`}>{EVENTS[delivery.event]}</Link>
+            <div className={lists.note}>
+              <Time at={delivery.createdAt} />
+            </div>
+          </th>
+          <td>
+            <DeliveryStatus delivery={delivery} />
+            {delivery.dueAt && delivery.attempts.length > 0 && (
               <div className={lists.note}>
-                <Time at={delivery.createdAt} />
+                Next try <Time at={delivery.dueAt} />
               </div>
-            </th>
-            <td>
-              <DeliveryStatus delivery={delivery} />
-              {delivery.dueAt && delivery.attempts.length > 0 && (
-                <div className={lists.note}>
-                  Next try <Time at={delivery.dueAt} />
-                </div>
-              )}
-            </td>
-            <td className={styles.attempts}>
-              <Attempts delivery={delivery} />
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </Table>
+            )}
+          </td>
+          <td className={styles.attempts}>
+            <Attempts delivery={delivery} />
+          </td>
+        </tr>
+      ))}
+    </ListTable>
   );
 }
 

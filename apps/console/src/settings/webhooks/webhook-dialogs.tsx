@@ -4,9 +4,7 @@ import { graphql } from '../../api/graphql';
 import { useChange } from '../../api/use-graphql';
 import { useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
-import { Confirm, Dialog } from '../../ui/dialog';
-import { Form } from '../../ui/form';
-import { FormEnding } from '../../ui/form-ending';
+import { Confirm, FormDialog } from '../../ui/dialog';
 import { ShownOnce } from '../shown-once';
 import type { Webhook } from './webhook';
 import { choicesIn, WebhookFields } from './webhook-fields';
@@ -60,16 +58,16 @@ export function NewWebhook({ onClose }: Pick<DialogProps, 'onClose'>) {
   if (create.data)
     return <ShownOnce {...SECRET} secret={create.data.createWebhook.secret} onClose={onClose} />;
   return (
-    <Dialog
+    <FormDialog
       title="New webhook"
       description="Holdpoint posts each event that you choose to this address."
+      action="Create webhook"
+      change={create}
       onClose={onClose}
+      onSubmit={(data) => create.mutate({ input: { organizationId, ...choicesIn(data) } })}
     >
-      <Form onSubmit={(data) => create.mutate({ input: { organizationId, ...choicesIn(data) } })}>
-        <WebhookFields />
-        <FormEnding action="Create webhook" change={create} onClose={onClose} />
-      </Form>
-    </Dialog>
+      <WebhookFields />
+    </FormDialog>
   );
 }
 
@@ -84,12 +82,16 @@ export function EditWebhook({ webhook: latest, onClose }: DialogProps) {
   }
 
   return (
-    <Dialog title="Edit webhook" description={webhook.origin} onClose={onClose}>
-      <Form onSubmit={submit}>
-        <WebhookFields webhook={webhook} />
-        <FormEnding action="Save webhook" change={update} onClose={onClose} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Edit webhook"
+      description={webhook.origin}
+      action="Save webhook"
+      change={update}
+      onClose={onClose}
+      onSubmit={submit}
+    >
+      <WebhookFields webhook={webhook} />
+    </FormDialog>
   );
 }
 
