@@ -1,9 +1,8 @@
 import type { Json } from '@holdpoint/core';
-import { Field, InputType, Int, ObjectType } from '@nestjs/graphql';
+import { Field, InputType, Int, ObjectType, PickType } from '@nestjs/graphql';
 import { JsonScalar } from '../graphql/scalars';
-import { ExpectedVersion } from '../graphql/version-fields';
 import { Node } from '../node/node.type';
-import { OrganizationInput } from '../tenancy/organization.types';
+import { VersionedInput } from '../tenancy/organization.types';
 
 @ObjectType({ implements: Node })
 export class Agent extends Node {
@@ -27,7 +26,7 @@ export class Backend {
 }
 
 @InputType()
-export class PublishAgentInput extends OrganizationInput {
+export class PublishAgentInput extends VersionedInput {
   @Field({ description: 'The agent file, in YAML or JSON.' })
   source!: string;
 
@@ -36,9 +35,6 @@ export class PublishAgentInput extends OrganizationInput {
     description: "The text of the other files in the agent's folder, by relative path.",
   })
   files?: Json;
-
-  @ExpectedVersion()
-  expectedVersion?: string | null;
 }
 
 @ObjectType()
@@ -78,16 +74,10 @@ export class AgentCheck {
 }
 
 @InputType()
-export class DeleteAgentInput extends OrganizationInput {
+export class DeleteAgentInput extends VersionedInput {
   @Field()
   name!: string;
-
-  @ExpectedVersion()
-  expectedVersion?: string | null;
 }
 
 @ObjectType()
-export class DeleteAgentPayload {
-  @Field()
-  name!: string;
-}
+export class DeleteAgentPayload extends PickType(DeleteAgentInput, ['name'], ObjectType) {}

@@ -18,12 +18,13 @@ import { type GraphQLResolveInfo, visit } from 'graphql';
 import { Requires } from '../access/requires';
 import { type RequestContext, sharedLoader } from '../graphql/request-loader';
 import { Input, IsId, validated } from '../graphql/validation';
-import { ExpectedVersion, VERSION } from '../graphql/version-fields';
+import { VERSION } from '../graphql/version-fields';
 import { AgentRunFilter } from '../runs/organization-runs.resolver';
 import {
   Organization,
   OrganizationInput,
   OrganizationPayload,
+  VersionedInput,
 } from '../tenancy/organization.types';
 
 const A_HUNDRED_YEARS = 36_500;
@@ -62,15 +63,12 @@ class EraseAgentRunsPayload {
 }
 
 @InputType()
-class SetRetentionInput extends OrganizationInput {
+class SetRetentionInput extends VersionedInput {
   @Field(() => Int, { nullable: true, description: 'Null keeps runs for ever.' })
   @IsOptional()
   @Min(1)
   @Max(A_HUNDRED_YEARS)
   days?: number | null;
-
-  @ExpectedVersion()
-  expectedVersion?: string | null;
 }
 
 @Resolver(() => Organization)

@@ -14,8 +14,8 @@ import {
 import { IsOptional, Min } from 'class-validator';
 import { Requires } from '../access/requires';
 import { Input } from '../graphql/validation';
-import { ExpectedVersion, VERSION } from '../graphql/version-fields';
-import { Organization, OrganizationInput } from '../tenancy/organization.types';
+import { VERSION } from '../graphql/version-fields';
+import { Organization, VersionedInput } from '../tenancy/organization.types';
 
 @ObjectType({ description: 'Null is no limit.' })
 class OrganizationLimits {
@@ -30,7 +30,7 @@ class OrganizationLimits {
 }
 
 @InputType({ description: 'A limit that is left out stays as it is. Null removes it.' })
-class SetOrganizationLimitsInput extends OrganizationInput {
+class SetOrganizationLimitsInput extends VersionedInput {
   @Field(() => Int, { nullable: true })
   @IsOptional()
   @Min(1)
@@ -40,9 +40,6 @@ class SetOrganizationLimitsInput extends OrganizationInput {
   @IsOptional()
   @Min(0)
   maxMonthlyCostUsd?: number | null;
-
-  @ExpectedVersion()
-  expectedVersion?: string | null;
 }
 
 @ObjectType()

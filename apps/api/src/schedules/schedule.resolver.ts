@@ -21,6 +21,7 @@ import {
   Mutation,
   ObjectType,
   Parent,
+  PickType,
   Query,
   ResolveField,
   Resolver,
@@ -163,10 +164,7 @@ class SchedulePayload {
 }
 
 @ObjectType()
-class DeleteSchedulePayload {
-  @Field(() => ID)
-  scheduleId!: string;
-}
+class DeleteSchedulePayload extends PickType(ScheduleInput, ['scheduleId'], ObjectType) {}
 
 const PREVIEWED_TICKS = 5;
 /** Searching a calendar takes milliseconds of the API's own time. */

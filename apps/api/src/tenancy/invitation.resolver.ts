@@ -1,5 +1,4 @@
 import { Settings } from '@holdpoint/config';
-import type { Role } from '@holdpoint/core';
 import type { InvitationEntity } from '@holdpoint/database';
 import { type Actor, Invitations, toInvitationVersion } from '@holdpoint/tenancy';
 import {
@@ -11,6 +10,7 @@ import {
   Mutation,
   ObjectType,
   Parent,
+  PickType,
   ResolveField,
   Resolver,
 } from '@nestjs/graphql';
@@ -19,25 +19,16 @@ import { connectionOf, PageArgs } from '../graphql/connection';
 import { Datetime } from '../graphql/scalars';
 import { Input, IsId } from '../graphql/validation';
 import { ExpectedVersion, VERSION } from '../graphql/version-fields';
-import { AddMemberInput, RoleEnum } from './member.types';
+import { AddMemberInput, Member } from './member.types';
 import { Organization } from './organization.types';
 
 @ObjectType({ description: 'An offer of membership that has not been accepted.' })
-class Invitation {
+class Invitation extends PickType(Member, ['role', 'groups', 'createdAt']) {
   @Field(() => ID)
   id!: string;
 
   @Field()
   email!: string;
-
-  @Field(() => RoleEnum)
-  role!: Role;
-
-  @Field(() => [String])
-  groups!: string[];
-
-  @Field(() => Datetime)
-  createdAt!: Date;
 
   @Field(() => Datetime)
   expiresAt!: Date;
@@ -68,10 +59,11 @@ class RevokeInvitationInput {
 }
 
 @ObjectType()
-class RevokeInvitationPayload {
-  @Field(() => ID)
-  invitationId!: string;
-}
+class RevokeInvitationPayload extends PickType(
+  RevokeInvitationInput,
+  ['invitationId'],
+  ObjectType,
+) {}
 
 @Resolver(() => Organization)
 export class OrganizationInvitationsResolver {

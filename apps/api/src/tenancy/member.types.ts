@@ -1,11 +1,10 @@
 import { type Role, ROLES } from '@holdpoint/core';
-import { Field, ID, InputType, ObjectType } from '@nestjs/graphql';
+import { Field, ID, InputType, ObjectType, PickType } from '@nestjs/graphql';
 import { connectionOf } from '../graphql/connection';
 import { Datetime, enumOf } from '../graphql/scalars';
 import { IsId } from '../graphql/validation';
-import { ExpectedVersion } from '../graphql/version-fields';
 import { Node } from '../node/node.type';
-import { OrganizationInput } from './organization.types';
+import { OrganizationInput, VersionedInput } from './organization.types';
 
 export const RoleEnum = enumOf('Role', ROLES);
 
@@ -36,13 +35,10 @@ export class AddMemberInput extends OrganizationInput {
 }
 
 @InputType()
-export class MemberInput extends OrganizationInput {
+export class MemberInput extends VersionedInput {
   @Field(() => ID)
   @IsId()
   userId!: string;
-
-  @ExpectedVersion()
-  expectedVersion?: string | null;
 }
 
 @InputType({ description: 'What is left out stays as it is.' })
@@ -61,7 +57,4 @@ export class MemberPayload {
 }
 
 @ObjectType()
-export class RemoveMemberPayload {
-  @Field(() => ID)
-  userId!: string;
-}
+export class RemoveMemberPayload extends PickType(MemberInput, ['userId'], ObjectType) {}

@@ -11,6 +11,7 @@ import {
   InputType,
   Mutation,
   ObjectType,
+  PickType,
   ResolveField,
   Resolver,
 } from '@nestjs/graphql';
@@ -18,8 +19,8 @@ import { Requires } from '../access/requires';
 import { type RequestContext, sharedLoader } from '../graphql/request-loader';
 import { Datetime, enumOf } from '../graphql/scalars';
 import { Input } from '../graphql/validation';
-import { ExpectedVersion, VERSION } from '../graphql/version-fields';
-import { Organization, OrganizationInput } from './organization.types';
+import { VERSION } from '../graphql/version-fields';
+import { Organization, VersionedInput } from './organization.types';
 
 const ScopeEnum = enumOf('SecretScope', SECRET_SCOPES);
 
@@ -42,15 +43,12 @@ class Secret {
 }
 
 @InputType()
-class DeleteSecretInput extends OrganizationInput {
+class DeleteSecretInput extends VersionedInput {
   @Field(() => ScopeEnum)
   scope!: SecretScope;
 
   @Field()
   name!: string;
-
-  @ExpectedVersion()
-  expectedVersion?: string | null;
 }
 
 @InputType()
@@ -67,16 +65,10 @@ class SetSecretInput extends DeleteSecretInput {
 }
 
 @ObjectType()
-class SetSecretPayload {
-  @Field()
-  name!: string;
-}
+class SetSecretPayload extends PickType(Secret, ['name'], ObjectType) {}
 
 @ObjectType()
-class DeleteSecretPayload {
-  @Field()
-  name!: string;
-}
+class DeleteSecretPayload extends PickType(Secret, ['name'], ObjectType) {}
 
 @Resolver(() => Organization)
 export class SecretResolver {

@@ -11,6 +11,7 @@ import {
   Mutation,
   ObjectType,
   Parent,
+  PickType,
   ResolveField,
   Resolver,
 } from '@nestjs/graphql';
@@ -109,10 +110,7 @@ class RevokeTokenInput {
 }
 
 @ObjectType()
-class RevokeTokenPayload {
-  @Field(() => ID)
-  tokenId!: string;
-}
+class RevokeTokenPayload extends PickType(RevokeTokenInput, ['tokenId'], ObjectType) {}
 
 @Resolver(() => Token)
 export class TokenResolver {

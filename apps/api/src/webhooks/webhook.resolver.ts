@@ -18,6 +18,7 @@ import {
   Mutation,
   ObjectType,
   Parent,
+  PickType,
   ResolveField,
   Resolver,
 } from '@nestjs/graphql';
@@ -148,10 +149,7 @@ class CreateWebhookPayload extends UpdateWebhookPayload {
 class RotateWebhookSecretPayload extends CreateWebhookPayload {}
 
 @ObjectType()
-class DeleteWebhookPayload {
-  @Field(() => ID)
-  webhookId!: string;
-}
+class DeleteWebhookPayload extends PickType(WebhookInput, ['webhookId'], ObjectType) {}
 
 @Resolver(() => Webhook)
 export class WebhookResolver {
