@@ -1,6 +1,6 @@
 // Everything exported here is registered as a resolver.
 export * from './agents/agent-definition.resolver';
-export * from './agents/agent.resolver';
+export { AgentResolver, OrganizationAgentsResolver } from './agents/agent.resolver';
 export * from './conversations/conversation.resolver';
 export * from './erasure/erasure.resolver';
 export * from './events/run-events.resolver';
@@ -8,7 +8,7 @@ export * from './limits/limits.resolver';
 export * from './node/node.resolver';
 export * from './overview/overview.resolver';
 export * from './pauses/pause.resolver';
-export * from './rules/rules.resolver';
+export { RulesResolver } from './rules/rules.resolver';
 export * from './runs/agent-run.resolver';
 export { OrganizationRunsResolver } from './runs/organization-runs.resolver';
 export * from './runs/pending-approval.resolver';
@@ -16,7 +16,7 @@ export * from './runs/run-inspection.resolver';
 export * from './runs/run-mutations.resolver';
 export * from './schedules/schedule.resolver';
 export * from './tenancy/invitation.resolver';
-export * from './tenancy/member.resolver';
+export { MemberResolver, OrganizationMembersResolver } from './tenancy/member.resolver';
 export * from './tenancy/organization.resolver';
 export * from './tenancy/secret.resolver';
 export * from './tenancy/token.resolver';

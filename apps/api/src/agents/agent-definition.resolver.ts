@@ -14,9 +14,9 @@ import {
   Resolver,
 } from '@nestjs/graphql';
 import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
-import { ActionEnum } from '../rules/rules.types';
+import { ActionEnum } from '../rules/rules.resolver';
 import { HoldRuleSource } from '../runs/hold.types';
-import { Agent } from './agent.types';
+import { Agent } from './agent.resolver';
 
 const ToolType = enumOf(
   'ToolType',

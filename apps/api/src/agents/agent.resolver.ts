@@ -5,21 +5,105 @@ import {
   type BackendSummary,
   type CatalogueAgent,
 } from '@holdpoint/agents';
+import type { Json } from '@holdpoint/core';
 import { type Actor, authorize, can } from '@holdpoint/tenancy';
-import { Context, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import {
+  Context,
+  Field,
+  InputType,
+  Int,
+  Mutation,
+  ObjectType,
+  Parent,
+  PickType,
+  Query,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import { type RequestContext, sharedLoader } from '../graphql/request-loader';
+import { JsonScalar } from '../graphql/scalars';
 import { Input } from '../graphql/validation';
-import { Organization } from '../tenancy/organization.types';
-import {
-  Agent,
-  AgentCheck,
-  Backend,
-  DeleteAgentInput,
-  DeleteAgentPayload,
-  PublishAgentInput,
-  PublishAgentPayload,
-} from './agent.types';
+import { Node } from '../node/node.type';
+import { Organization, VersionedInput } from '../tenancy/organization.types';
+
+@ObjectType({ implements: Node })
+export class Agent extends Node {
+  @Field()
+  name!: string;
+
+  @Field({ description: 'Changes whenever the definition does. To give as `expectedVersion`.' })
+  version!: string;
+}
+
+@ObjectType({ description: "An entry of the server's backends.yaml." })
+class Backend {
+  @Field()
+  name!: string;
+
+  @Field(() => String, { nullable: true })
+  label?: string;
+
+  @Field()
+  model!: string;
+}
+
+@InputType()
+class PublishAgentInput extends VersionedInput {
+  @Field({ description: 'The agent file, in YAML or JSON.' })
+  source!: string;
+
+  @Field(() => JsonScalar, {
+    nullable: true,
+    description: "The text of the other files in the agent's folder, by relative path.",
+  })
+  files?: Json;
+}
+
+@ObjectType()
+class PublishAgentPayload {
+  @Field()
+  agent!: Agent;
+
+  @Field(() => String, { nullable: true, description: 'Null if the name was new.' })
+  replacedVersion?: string;
+
+  @Field(() => [String])
+  warnings!: string[];
+}
+
+@ObjectType()
+class FileProblem {
+  @Field({ description: 'The source is config.yaml.' })
+  file!: string;
+
+  @Field(() => Int)
+  line!: number;
+
+  @Field()
+  message!: string;
+}
+
+@ObjectType()
+class AgentCheck {
+  @Field(() => String, { nullable: true, description: 'Null if there is an error.' })
+  name?: string;
+
+  @Field(() => [FileProblem])
+  errors!: FileProblem[];
+
+  @Field(() => [FileProblem])
+  warnings!: FileProblem[];
+}
+
+@InputType()
+class DeleteAgentInput extends VersionedInput {
+  @Field()
+  name!: string;
+}
+
+@ObjectType()
+class DeleteAgentPayload extends PickType(DeleteAgentInput, ['name'], ObjectType) {}
 
 /** More than half of what an operation may cost. */
 const ONCE_PER_OPERATION = 12_000;

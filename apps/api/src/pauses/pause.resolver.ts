@@ -5,6 +5,7 @@ import {
   Context,
   Field,
   InputType,
+  IntersectionType,
   Mutation,
   ObjectType,
   Parent,
@@ -17,9 +18,6 @@ import { Datetime } from '../graphql/scalars';
 import { Input } from '../graphql/validation';
 import { Organization, OrganizationInput } from '../tenancy/organization.types';
 import { User, UserLoader } from '../tenancy/user';
-
-const AGENT_NAME = { nullable: true, description: 'Without it, all agents.' };
-const REASON = { nullable: true, description: 'Every member who is affected can read it.' };
 
 @ObjectType()
 class AgentPause {
@@ -40,28 +38,22 @@ class PausePayload {
 }
 
 @InputType()
-class ResumeAgentsInput extends OrganizationInput {
-  @Field(() => String, AGENT_NAME)
-  agentName?: string | null;
-}
-
-@InputType()
-class PauseAgentsInput extends ResumeAgentsInput {
-  @Field(() => String, REASON)
-  reason?: string | null;
-}
-
-@InputType()
 class ResumeAgentsEverywhereInput {
-  @Field(() => String, AGENT_NAME)
+  @Field(() => String, { nullable: true, description: 'Without it, all agents.' })
   agentName?: string | null;
 }
 
 @InputType()
 class PauseAgentsEverywhereInput extends ResumeAgentsEverywhereInput {
-  @Field(() => String, REASON)
+  @Field(() => String, { nullable: true, description: 'Every member who is affected can read it.' })
   reason?: string | null;
 }
+
+@InputType()
+class ResumeAgentsInput extends IntersectionType(OrganizationInput, ResumeAgentsEverywhereInput) {}
+
+@InputType()
+class PauseAgentsInput extends IntersectionType(OrganizationInput, PauseAgentsEverywhereInput) {}
 
 @Resolver(() => AgentPause)
 export class PauseResolver {

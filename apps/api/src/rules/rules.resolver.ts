@@ -1,19 +1,98 @@
 import { OrganizationRules } from '@holdpoint/agents';
+import type { Json, JsonObject } from '@holdpoint/core';
 import { RulePreviews } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
-import { Context, Mutation, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import {
+  Context,
+  Field,
+  ID,
+  InputType,
+  Int,
+  Mutation,
+  ObjectType,
+  Query,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import { type RequestContext, sharedLoader } from '../graphql/request-loader';
-import { JsonScalar } from '../graphql/scalars';
+import { enumOf, JsonScalar } from '../graphql/scalars';
 import { Input } from '../graphql/validation';
-import { VERSION } from '../graphql/version-fields';
-import { Organization } from '../tenancy/organization.types';
-import {
-  PreviewRulesInput,
-  RulesPreview,
-  SetOrganizationRulesInput,
-  SetOrganizationRulesPayload,
-} from './rules.types';
+import { ExpectedVersion, VERSION } from '../graphql/version-fields';
+import { Organization, OrganizationInput } from '../tenancy/organization.types';
+
+export const ActionEnum = enumOf('RuleAction', ['ASK', 'DENY']);
+
+@InputType({ isAbstract: true })
+class RulesInput extends OrganizationInput {
+  @Field(() => JsonScalar, { description: "A list, as under `rules` in an agent's file." })
+  rules!: Json;
+}
+
+@InputType()
+class SetOrganizationRulesInput extends RulesInput {
+  @ExpectedVersion()
+  expectedVersion?: string | null;
+}
+
+@ObjectType()
+class SetOrganizationRulesPayload {
+  @Field(() => JsonScalar)
+  rules!: object[];
+
+  @Field(VERSION)
+  rulesVersion!: string;
+}
+
+@InputType()
+class PreviewRulesInput extends RulesInput {
+  @Field(() => String, { nullable: true, description: "Only this agent's runs." })
+  agentName?: string | null;
+}
+
+@ObjectType({ description: 'A past call or message that the rules would have held or denied.' })
+class RuleMatch {
+  @Field(() => ID)
+  runId!: string;
+
+  @Field()
+  agentName!: string;
+
+  @Field(() => String, { nullable: true, description: 'Null for a message.' })
+  toolCallId?: string;
+
+  @Field(() => String, { nullable: true })
+  toolName?: string;
+
+  @Field(() => JsonScalar)
+  arguments!: JsonObject;
+
+  @Field(() => ActionEnum)
+  action!: 'ASK' | 'DENY';
+
+  @Field(() => [String])
+  ruleNames!: string[];
+
+  @Field(() => [String], {
+    description: 'Those of them that match only because their condition could not be evaluated.',
+  })
+  unevaluatedRuleNames!: string[];
+
+  @Field(() => String, { nullable: true })
+  reason?: string;
+}
+
+@ObjectType()
+class RulesPreview {
+  @Field(() => Int, { description: 'How many calls and messages the rules were tried on.' })
+  examined!: number;
+
+  @Field(() => [RuleMatch], { description: 'Newest first.' })
+  matches!: RuleMatch[];
+
+  @Field({ description: 'False if a limit was reached before the oldest run.' })
+  isComplete!: boolean;
+}
 
 /** An operation can afford only one. */
 const PREVIEW_COST = 10_000;

@@ -19,7 +19,7 @@ import { connectionOf, PageArgs } from '../graphql/connection';
 import { Datetime } from '../graphql/scalars';
 import { Input, IsId } from '../graphql/validation';
 import { ExpectedVersion, VERSION } from '../graphql/version-fields';
-import { AddMemberInput, Member } from './member.types';
+import { AddMemberInput, Member } from './member.resolver';
 import { Organization } from './organization.types';
 
 @ObjectType({ description: 'An offer of membership that has not been accepted.' })

@@ -1,22 +1,81 @@
+import { type Role, ROLES } from '@holdpoint/core';
 import type { MemberEntity } from '@holdpoint/database';
 import { type Actor, Members, toMemberVersion } from '@holdpoint/tenancy';
-import { Args, Context, Mutation, Parent, ResolveField, Resolver } from '@nestjs/graphql';
-import { Requires } from '../access/requires';
-import { PageArgs } from '../graphql/connection';
-import type { RequestContext } from '../graphql/request-loader';
-import { Input } from '../graphql/validation';
-import { VERSION } from '../graphql/version-fields';
 import {
-  AddMemberInput,
-  Member,
-  MemberConnection,
-  MemberInput,
-  MemberPayload,
-  RemoveMemberPayload,
-  UpdateMemberInput,
-} from './member.types';
-import { Organization } from './organization.types';
+  Args,
+  Context,
+  Field,
+  ID,
+  InputType,
+  Mutation,
+  ObjectType,
+  Parent,
+  PickType,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
+import { Requires } from '../access/requires';
+import { connectionOf, PageArgs } from '../graphql/connection';
+import type { RequestContext } from '../graphql/request-loader';
+import { Datetime, enumOf } from '../graphql/scalars';
+import { Input, IsId } from '../graphql/validation';
+import { VERSION } from '../graphql/version-fields';
+import { Node } from '../node/node.type';
+import { Organization, OrganizationInput, VersionedInput } from './organization.types';
 import { User, UserLoader } from './user';
+
+export const RoleEnum = enumOf('Role', ROLES);
+
+@ObjectType({ implements: Node, description: "A user's role and groups in one organization." })
+export class Member extends Node {
+  @Field(() => RoleEnum)
+  role!: Role;
+
+  @Field(() => [String])
+  groups!: string[];
+
+  @Field(() => Datetime)
+  createdAt!: Date;
+}
+
+const MemberConnection = connectionOf('Member', () => Member);
+
+@InputType()
+export class AddMemberInput extends OrganizationInput {
+  @Field()
+  email!: string;
+
+  @Field(() => RoleEnum)
+  role!: Role;
+
+  @Field(() => [String], { nullable: true })
+  groups?: string[] | null;
+}
+
+@InputType()
+class MemberInput extends VersionedInput {
+  @Field(() => ID)
+  @IsId()
+  userId!: string;
+}
+
+@InputType({ description: 'What is left out stays as it is.' })
+class UpdateMemberInput extends MemberInput {
+  @Field(() => RoleEnum, { nullable: true })
+  role?: Role | null;
+
+  @Field(() => [String], { nullable: true })
+  groups?: string[] | null;
+}
+
+@ObjectType()
+class MemberPayload {
+  @Field()
+  member!: Member;
+}
+
+@ObjectType()
+class RemoveMemberPayload extends PickType(MemberInput, ['userId'], ObjectType) {}
 
 @Resolver(() => Member)
 export class MemberResolver {

@@ -4,6 +4,7 @@ import {
   Context,
   Field,
   ID,
+  InputType,
   Mutation,
   ObjectType,
   Query,
@@ -13,15 +14,30 @@ import {
 import { Requires } from '../access/requires';
 import { type RequestContext, sharedLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
-import { RoleEnum } from './member.types';
-import {
-  CreateOrganizationInput,
-  CreateOrganizationPayload,
-  Organization,
-  OrganizationPayload,
-  RenameOrganizationInput,
-} from './organization.types';
+import { RoleEnum } from './member.resolver';
+import { Organization, OrganizationInput, OrganizationPayload } from './organization.types';
 import { User } from './user';
+
+@InputType()
+class CreateOrganizationInput {
+  @Field()
+  name!: string;
+}
+
+@ObjectType()
+class CreateOrganizationPayload {
+  @Field(() => ID)
+  organizationId!: string;
+
+  @Field({ description: "The caller's token for the new organization. It is shown only here." })
+  secret!: string;
+}
+
+@InputType()
+class RenameOrganizationInput extends OrganizationInput {
+  @Field()
+  name!: string;
+}
 
 @Resolver(() => Organization)
 export class OrganizationResolver {

@@ -21,27 +21,6 @@ export class VersionedInput extends OrganizationInput {
   expectedVersion?: string | null;
 }
 
-@InputType()
-export class CreateOrganizationInput {
-  @Field()
-  name!: string;
-}
-
-@ObjectType()
-export class CreateOrganizationPayload {
-  @Field(() => ID)
-  organizationId!: string;
-
-  @Field({ description: "The caller's token for the new organization. It is shown only here." })
-  secret!: string;
-}
-
-@InputType()
-export class RenameOrganizationInput extends OrganizationInput {
-  @Field()
-  name!: string;
-}
-
 @ObjectType()
 export class OrganizationPayload {
   @Field()

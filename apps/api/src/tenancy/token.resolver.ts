@@ -22,7 +22,7 @@ import { type RequestContext, RequestLoader } from '../graphql/request-loader';
 import { Datetime, JsonScalar } from '../graphql/scalars';
 import { Input, IsId } from '../graphql/validation';
 import { Node } from '../node/node.type';
-import { RoleEnum } from './member.types';
+import { RoleEnum } from './member.resolver';
 import { Organization, OrganizationInput } from './organization.types';
 import { User, UserLoader } from './user';
 

@@ -5,10 +5,8 @@ import { Button } from '../ui/button';
 import { Field, Form, Input, textIn } from '../ui/form';
 import { ErrorNotice, Loading } from '../ui/states';
 import { Visible } from '../ui/visible';
-import { DeadLink } from './dead-link';
 import { NewPasswordField } from './new-password-field';
-import { Panel } from './panel';
-import { ProviderButton } from './provider-button';
+import { DeadLink, Panel, ProviderButton } from './panel';
 import { useSessionChange } from './session';
 
 type Offer = Record<'email' | 'role' | 'organizationName' | 'inviterEmail', string>;

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Navigate, useLocation } from 'react-router';
 import { requestJson } from '../api/request';
 import { Loading } from '../ui/states';
-import { DeadLink } from './dead-link';
+import { DeadLink } from './panel';
 
 export function LinkPage() {
   const secret = useLocation().hash.slice(1);

@@ -1,6 +1,10 @@
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { requestJson } from '../api/request';
 import logo from '../shell/logo.svg';
+import { ButtonLink } from '../ui/button';
 import { TabTitle } from '../ui/page';
+import { ErrorNotice } from '../ui/states';
 import styles from './panel.module.css';
 
 interface PanelProps {
@@ -23,5 +27,31 @@ export function Panel({ title, description, footnote, children }: PanelProps) {
       <div className={styles.panel}>{children}</div>
       {footnote && <p className={styles.footnote}>{footnote}</p>}
     </main>
+  );
+}
+
+export function DeadLink({ error }: { error: Error }) {
+  return (
+    <Panel title="This link did not work">
+      <ErrorNotice error={error} />
+      <ButtonLink to="/sign-in">Go to sign-in</ButtonLink>
+    </Panel>
+  );
+}
+
+/** Shows only on a server that has an identity provider. */
+export function ProviderButton({ next }: { next: string }) {
+  const { data } = useQuery({
+    queryKey: ['sign-in methods'],
+    queryFn: () => requestJson<{ hasProvider: boolean }>('/auth/methods'),
+  });
+  if (!data?.hasProvider) return null;
+  return (
+    <>
+      <div className={styles.or}>or</div>
+      <ButtonLink reloadDocument to={`/auth/oidc/start?next=${encodeURIComponent(next)}`}>
+        Continue with single sign-on
+      </ButtonLink>
+    </>
   );
 }

@@ -3,8 +3,7 @@ import { useSearchParams } from 'react-router';
 import { Button } from '../ui/button';
 import { Field, Form, Input } from '../ui/form';
 import { ErrorNotice, Notice } from '../ui/states';
-import { Panel } from './panel';
-import { ProviderButton } from './provider-button';
+import { Panel, ProviderButton } from './panel';
 import { useSession, useSessionChange } from './session';
 
 /** The address carries only a code, so that no link can put its own words on this page. */

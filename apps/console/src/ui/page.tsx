@@ -1,6 +1,19 @@
-import { type ReactNode, use } from 'react';
-import { TitleCount } from './title-count';
+import { ChevronLeft } from 'lucide-react';
+import { createContext, type ReactNode, use } from 'react';
+import { Link } from 'react-router';
 import styles from './page.module.css';
+
+export function BackLink({ to, children }: { to: string; children: string }) {
+  return (
+    <Link to={to}>
+      <ChevronLeft />
+      {children}
+    </Link>
+  );
+}
+
+/** How much waits for the viewer. Every screen's tab title leads with it. */
+export const TitleCount = createContext(0);
 
 interface PageProps {
   title: string;

@@ -44,19 +44,17 @@ export function Pager({ pages: { after, trail, setTrail }, pageInfo }: PagerProp
   );
 }
 
-interface PagedProps<Node> {
-  /** Gives its connection the alias `page`. */
-  query: Operation<
-    { viewer: { organization: { page: Connection<Node> } } },
-    { after?: string | null }
-  >;
-  refetchInterval?: number;
-  children: (nodes: Node[]) => ReactNode;
+/** The answer to a query that gives its connection the alias `page`. */
+interface PageResult<Node> {
+  viewer: { organization: { page: { edges: { node: Node }[]; pageInfo: PagerProps['pageInfo'] } } };
 }
 
-interface Connection<Node> {
-  edges: { node: Node }[];
-  pageInfo: ResultOf<typeof NextPage>;
+export type PagedNode<Query> = ResultOf<Query> extends PageResult<infer Node> ? Node : never;
+
+interface PagedProps<Node> {
+  query: Operation<PageResult<Node>, { after?: string | null }>;
+  refetchInterval?: number;
+  children: (nodes: Node[]) => ReactNode;
 }
 
 /** One of the organization's lists, a page at a time. */

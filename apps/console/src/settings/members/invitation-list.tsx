@@ -1,25 +1,15 @@
 import { MailPlus } from 'lucide-react';
-import { graphql, type ResultOf } from '../../api/graphql';
+import { graphql } from '../../api/graphql';
 import { useChange } from '../../api/use-graphql';
 import { Badge } from '../../ui/badge';
 import { Section } from '../../ui/page';
-import { NextPage, Paged } from '../../ui/pager';
+import { NextPage, Paged, type PagedNode } from '../../ui/pager';
 import { Empty, ErrorNotice } from '../../ui/states';
 import { ListTable, RowButton } from '../../ui/table';
 import { Time, useClock } from '../../ui/time';
 import { Visible } from '../../ui/visible';
 import styles from '../lists.module.css';
 import { StandingCell } from './standing';
-
-const ListedInvitation = graphql(`
-  fragment ListedInvitation on Invitation {
-    id
-    email
-    role
-    groups
-    expiresAt
-  }
-`);
 
 const Invitations = graphql(
   `
@@ -29,7 +19,11 @@ const Invitations = graphql(
           page: invitations(first: 20, after: $after) {
             edges {
               node {
-                ...ListedInvitation
+                id
+                email
+                role
+                groups
+                expiresAt
               }
             }
             pageInfo {
@@ -40,7 +34,7 @@ const Invitations = graphql(
       }
     }
   `,
-  [ListedInvitation, NextPage],
+  [NextPage],
 );
 
 const Revoke = graphql(`
@@ -51,7 +45,7 @@ const Revoke = graphql(`
   }
 `);
 
-type Invitation = ResultOf<typeof ListedInvitation>;
+type Invitation = PagedNode<typeof Invitations>;
 
 export function InvitationList() {
   return (

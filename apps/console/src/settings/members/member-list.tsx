@@ -9,9 +9,7 @@ import { ListTable, RowButton } from '../../ui/table';
 import { Time } from '../../ui/time';
 import { Visible } from '../../ui/visible';
 import styles from '../lists.module.css';
-import { Invite } from './invite';
-import { ListedMember, type Member } from './member';
-import { EditMember, RemoveMember } from './member-dialogs';
+import { EditMember, Invite, ListedMember, type Member, RemoveMember } from './member-dialogs';
 import { StandingCell } from './standing';
 
 const Members = graphql(

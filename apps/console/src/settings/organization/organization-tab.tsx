@@ -3,11 +3,11 @@ import { useChange, useGraphql } from '../../api/use-graphql';
 import { isAdmin, useViewer } from '../../shell/viewer';
 import { Button } from '../../ui/button';
 import { Field, Form, Input, textIn } from '../../ui/form';
+import { formatCount, formatUsd } from '../../ui/format';
 import { Actions, Card, Section } from '../../ui/page';
 import { Loaded, Notice } from '../../ui/states';
 import { Fields, Labelled } from '../../ui/value';
 import { Visible } from '../../ui/visible';
-import { LimitsSection } from './limits-section';
 import styles from './organization-tab.module.css';
 import { RetentionForm, retentionInWords } from './retention-form';
 
@@ -92,5 +92,58 @@ function RenameForm() {
         </Button>
       </Actions>
     </Form>
+  );
+}
+
+const Limits = graphql(`
+  query Limits {
+    viewer {
+      organization {
+        monthlyCostUsd
+        isMonthlyCostPartial
+        limits {
+          maxConcurrentRuns
+          maxMonthlyCostUsd
+        }
+      }
+    }
+  }
+`);
+
+function LimitsSection() {
+  const query = useGraphql(Limits, {});
+  return (
+    <Section
+      title="Limits"
+      description="Whoever operates this server sets them. A month is a calendar month in UTC."
+    >
+      <Loaded query={query}>
+        {({ viewer: { organization } }) => {
+          const { maxConcurrentRuns: runs, maxMonthlyCostUsd: usd } = organization.limits;
+          return (
+            <Card>
+              <Fields>
+                <Labelled label="Runs at once">
+                  {runs === null ? 'No limit' : formatCount(runs)}
+                </Labelled>
+                <Labelled label="Monthly limit">
+                  {usd === null ? 'No limit' : formatUsd(usd)}
+                </Labelled>
+                <Labelled label="Spent this month">
+                  {formatUsd(organization.monthlyCostUsd)}
+                  {organization.isMonthlyCostPartial && ', plus calls that had no price'}
+                </Labelled>
+              </Fields>
+              {usd !== null && organization.monthlyCostUsd >= usd && (
+                <Notice tone="warning">
+                  The monthly limit is spent. Runs are suspended until it is raised or the month
+                  ends.
+                </Notice>
+              )}
+            </Card>
+          );
+        }}
+      </Loaded>
+    </Section>
   );
 }

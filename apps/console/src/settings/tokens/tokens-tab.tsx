@@ -1,18 +1,20 @@
 import { KeyRound } from 'lucide-react';
 import { useState } from 'react';
-import { graphql, type ResultOf } from '../../api/graphql';
+import { graphql } from '../../api/graphql';
 import { useChange } from '../../api/use-graphql';
 import { isAdmin, useViewer } from '../../shell/viewer';
 import { Badge } from '../../ui/badge';
-import { AddButton, Confirm } from '../../ui/dialog';
+import { AddButton, Confirm, FormDialog } from '../../ui/dialog';
+import { Field, Input, Select, textIn } from '../../ui/form';
+import { formatCount, formatDate } from '../../ui/format';
 import { Section } from '../../ui/page';
-import { NextPage, Paged } from '../../ui/pager';
+import { NextPage, Paged, type PagedNode } from '../../ui/pager';
 import { Empty } from '../../ui/states';
 import { ListTable, RowButton } from '../../ui/table';
 import { Time, useClock } from '../../ui/time';
 import { Visible } from '../../ui/visible';
 import styles from '../lists.module.css';
-import { NewToken } from './new-token';
+import { ShownOnce } from '../shown-once';
 
 const Tokens = graphql(
   `
@@ -51,7 +53,7 @@ const Revoke = graphql(`
   }
 `);
 
-type Token = ResultOf<typeof Tokens>['viewer']['organization']['page']['edges'][number]['node'];
+type Token = PagedNode<typeof Tokens>;
 
 export function TokensTab() {
   const [revoking, setRevoking] = useState<Token>();
@@ -120,5 +122,61 @@ function RevokeToken({ token, onClose }: { token: Token; onClose: () => void }) 
       onConfirm={() => revoke.mutate({ input: { tokenId: token.id } }, { onSuccess: onClose })}
       onClose={onClose}
     />
+  );
+}
+
+const DAY_SECONDS = 86_400;
+const LIFETIME_DAYS = [1, 7, 30, 90, 365];
+
+const CreateToken = graphql(`
+  mutation CreateToken($input: CreateTokenInput!) {
+    createToken(input: $input) {
+      secret
+      token {
+        expiresAt
+      }
+    }
+  }
+`);
+
+function NewToken({ onClose }: { onClose: () => void }) {
+  const organizationId = useViewer().organization.id;
+  const create = useChange(CreateToken);
+
+  if (create.data) {
+    const { secret, token } = create.data.createToken;
+    const end = token.expiresAt ? `expires on ${formatDate(token.expiresAt)}` : 'never expires';
+    const description = `Send it as a bearer token, or set it as HOLDPOINT_TOKEN. It ${end}.`;
+    return <ShownOnce label="Token" description={description} secret={secret} onClose={onClose} />;
+  }
+
+  function submit(data: FormData) {
+    const expiresInSeconds = Number(textIn(data, 'days')) * DAY_SECONDS || null;
+    create.mutate({ input: { organizationId, name: textIn(data, 'name'), expiresInSeconds } });
+  }
+
+  return (
+    <FormDialog
+      title="New token"
+      description="It can do all that you can."
+      action="Create token"
+      change={create}
+      onClose={onClose}
+      onSubmit={submit}
+    >
+      <Field label="Name" hint="Say where it is used, so that you know what revoking it stops.">
+        <Input name="name" required maxLength={100} autoComplete="off" />
+      </Field>
+      <Field label="Expires">
+        <Select name="days" defaultValue={90}>
+          {LIFETIME_DAYS.map((days) => (
+            <option key={days} value={days}>
+              In {formatCount(days, 'day')}
+            </option>
+          ))}
+          <option value="">Never</option>
+        </Select>
+      </Field>
+    </FormDialog>
   );
 }

@@ -5,9 +5,10 @@ import { useChange } from '../../api/use-graphql';
 import { useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
 import { Confirm, FormDialog } from '../../ui/dialog';
+import { Checkbox, Field, Input, Select, textIn } from '../../ui/form';
 import { ShownOnce } from '../shown-once';
-import type { Webhook } from './webhook';
-import { choicesIn, WebhookFields } from './webhook-fields';
+import { EVENTS, FORMATS, type Webhook, type WebhookEvent } from './webhook';
+import styles from './webhooks.module.css';
 
 const Create = graphql(`
   mutation CreateWebhook($input: CreateWebhookInput!) {
@@ -127,4 +128,53 @@ export function DeleteWebhook({ webhook, onClose }: DialogProps) {
       onClose={onClose}
     />
   );
+}
+
+function WebhookFields({ webhook }: { webhook?: Webhook }) {
+  const hint = webhook
+    ? 'Leave it empty to keep the present one.'
+    : 'Only its host is shown later, since the rest may be a credential.';
+  return (
+    <>
+      <Field label="Address" hint={hint}>
+        <Input
+          name="url"
+          type="url"
+          required={!webhook}
+          autoComplete="off"
+          placeholder={`${webhook?.origin ?? 'https://example.com'}/…`}
+        />
+      </Field>
+      <Field label="Format">
+        <Select name="format" defaultValue={webhook?.format}>
+          {Object.entries(FORMATS).map(([format, label]) => (
+            <option key={format} value={format}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <fieldset className={styles.events}>
+        <legend>Events</legend>
+        {Object.entries(EVENTS).map(([event, label]) => (
+          <Checkbox
+            key={event}
+            name="events"
+            value={event}
+            defaultChecked={webhook?.events.includes(event as WebhookEvent) ?? true}
+          >
+            {label}
+          </Checkbox>
+        ))}
+      </fieldset>
+    </>
+  );
+}
+
+function choicesIn(data: FormData) {
+  return {
+    url: textIn(data, 'url'),
+    format: textIn(data, 'format') as Webhook['format'],
+    events: data.getAll('events') as WebhookEvent[],
+  };
 }
