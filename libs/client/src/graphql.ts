@@ -1,6 +1,6 @@
 import type { Json } from '@holdpoint/contract';
 import type { initGraphQLTada } from 'gql.tada';
-// The build generates this file from apps/api/schema.graphql.
+// `npm run build` generates this file from apps/api/schema.graphql.
 import type { introspection } from './schema.generated';
 
 type Tada = typeof initGraphQLTada<{
