@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { HoldpointClient } from '@holdpoint/client';
-import { announceServer } from '../../apps/cli/src/local/server-file';
+import { writeServerFile } from '../../apps/cli/src/local/server-file';
 import { serveOnLoopback } from '../support/loopback-server';
 import { startModelServer, type ModelScript, type ModelServer } from '../support/model-server';
 import { startStack, type Member, type Stack } from '../support/stack';
@@ -252,7 +252,7 @@ it("finds the local server, and sends the local owner's token to no other", asyn
   const local = { url: stack.url, token: owner.token, databaseUrl: stack.databaseUrl };
   const dataDir = String(stack.env.HOLDPOINT_DATA_DIR);
   mkdirSync(dataDir);
-  const withdraw = announceServer(dataDir, local);
+  const withdraw = writeServerFile(dataDir, local);
   try {
     expect((await stack.cli(['runs', 'list'])).code).toBe(0);
     const byFlag = await stack.cli(['runs', 'list', '--server', other.url]);

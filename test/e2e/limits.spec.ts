@@ -324,7 +324,7 @@ describe("a token's rate", () => {
       await waitFor(() => others.every(({ redis }) => redis.status === 'ready'));
       // Counts last a second, so the API's slow first request must come before them.
       await ask((await stack.addMember()).token);
-      for (const other of others) await other.admit(id);
+      for (const other of others) await other.enforceLimit(id);
       await waitFor(async () => Number((await ask(token)).headers.get('retry-after')) > 20);
     } finally {
       for (const other of others) other.onApplicationShutdown();

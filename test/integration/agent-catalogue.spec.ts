@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { AgentCatalogue, AgentsModule, Backends, versionOf } from '@holdpoint/agents';
+import { AgentCatalogue, AgentsModule, Backends, computeVersion } from '@holdpoint/agents';
 import { Settings } from '@holdpoint/config';
 import type { Actor } from '@holdpoint/tenancy';
 import type { INestApplicationContext } from '@nestjs/common';
@@ -93,11 +93,11 @@ test("an edit keeps the id, and leaves the old version to be run with this proce
   const withoutFiles = await boot();
 
   expect(after.id).toBe(before.id);
-  expect(await edited.version(before.version)).toMatchObject({
+  expect(await edited.findVersion(before.version)).toMatchObject({
     definition: { prompt: 'old' },
     folder: newFolder,
   });
-  expect(await withoutFiles.version(before.version)).toMatchObject({ folder: oldFolder });
+  expect(await withoutFiles.findVersion(before.version)).toMatchObject({ folder: oldFolder });
   expect(await agentIn(withoutFiles)).toEqual(after);
   expect(await withoutFiles.findById(MEMBER, after.id)).toEqual(after);
 });
@@ -112,8 +112,8 @@ test('a process with files offers only those, and starts one with no query', asy
 
   const { id, version, definition } = await agentIn(catalogue);
   expect(await catalogue.findById(MEMBER, id)).toMatchObject({ name: 'a' });
-  expect(await catalogue.subAgentVersions(ORGANIZATION, definition)).toBeUndefined();
-  expect(await catalogue.version(version)).toMatchObject({ definition: { name: 'a' } });
+  expect(await catalogue.resolveSubAgentVersions(ORGANIZATION, definition)).toBeUndefined();
+  expect(await catalogue.findVersion(version)).toMatchObject({ definition: { name: 'a' } });
 });
 
 test('access hides an agent by name, by id and from the list', async () => {
@@ -164,9 +164,12 @@ test('sub-agents are followed through inline ones and round a cycle', async () =
   const [a, b] = [await agentIn(catalogue), await agentIn(catalogue, 'b')];
   const { agent: inline } = a.definition.tools[0] as { agent: typeof a.definition };
 
-  const versions = await catalogue.subAgentVersions(ORGANIZATION, a.definition);
+  const versions = await catalogue.resolveSubAgentVersions(ORGANIZATION, a.definition);
   expect(versions).toEqual({ a: a.version, b: b.version });
-  expect(await catalogue.version(versionOf(inline))).toEqual({ definition: inline, folder });
+  expect(await catalogue.findVersion(computeVersion(inline))).toEqual({
+    definition: inline,
+    folder,
+  });
 });
 
 test('the same inline sub-agent in two folders runs with the modules of each', async () => {
@@ -176,9 +179,9 @@ test('the same inline sub-agent in two folders runs with the modules of each', a
   const catalogue = await boot(undefined, { agentPaths: folders });
 
   const inline = (await catalogue.list(MEMBER)).flatMap(({ definition }) =>
-    definition.tools.map((tool) => versionOf((tool as { agent: typeof definition }).agent)),
+    definition.tools.map((tool) => computeVersion((tool as { agent: typeof definition }).agent)),
   );
-  const stored = await Promise.all(inline.map((version) => catalogue.version(version)));
+  const stored = await Promise.all(inline.map((version) => catalogue.findVersion(version)));
   expect(stored.map((each) => each?.folder)).toEqual(folders);
 });
 
@@ -243,12 +246,12 @@ test('a version opens only with the key that sealed it, current or previous', as
   const stranger = await boot(undefined, { secretKey: SECOND_KEY });
   const rotated = await boot(undefined, { secretKey: SECOND_KEY, previousSecretKeys: [FIRST_KEY] });
 
-  expect(await rotated.version(version)).toBeDefined();
-  expect(await stranger.version(version)).toBeUndefined();
+  expect(await rotated.findVersion(version)).toBeDefined();
+  expect(await stranger.findVersion(version)).toBeUndefined();
   await expect(stranger.find(MEMBER, 'a')).rejects.toThrow('HOLDPOINT_SECRET_KEY');
 
   await boot(folder, { secretKey: SECOND_KEY });
-  expect(await stranger.version(version)).toBeDefined();
+  expect(await stranger.findVersion(version)).toBeDefined();
 });
 
 test('an unguarded version cannot be passed off as a guarded one', async () => {
@@ -262,5 +265,5 @@ test('an unguarded version cannot be passed off as a guarded one', async () => {
     [open.version],
   );
 
-  expect(await (await boot()).version(guarded.version)).toBeUndefined();
+  expect(await (await boot()).findVersion(guarded.version)).toBeUndefined();
 });

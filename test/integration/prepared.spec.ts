@@ -1,9 +1,9 @@
-import { anyLength, connect, prepared } from '@holdpoint/database';
+import { toOpaqueArraySql, connect, prepareStatement } from '@holdpoint/database';
 import type { DataSource } from 'typeorm';
 import { createDatabase } from '../support/database';
 
-const findItems = prepared<{ id: number }>(
-  `SELECT id FROM items WHERE id = ANY(${anyLength('$1', 'integer')})`,
+const findItems = prepareStatement<{ id: number }>(
+  `SELECT id FROM items WHERE id = ANY(${toOpaqueArraySql('$1', 'integer')})`,
 );
 
 let url: string;

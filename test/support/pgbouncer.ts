@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { findProgram } from '../../apps/cli/src/local/programs/find-program';
 import type { ProgramRequirement } from '../../apps/cli/src/local/programs/program';
 import { freePort } from '../../apps/cli/src/local/servers/free-port';
-import { wantedPostgres } from '../../apps/cli/src/local/servers/postgres-program';
+import { getPostgresRequirement } from '../../apps/cli/src/local/servers/postgres-program';
 import { startServerProcess } from '../../apps/cli/src/local/servers/server-process';
 import { search } from './servers';
 
@@ -18,7 +18,7 @@ const wanted: ProgramRequirement = {
   companions: [],
   minMajor: 1,
   // Like PostgreSQL, it refuses to run as root.
-  account: wantedPostgres(undefined).account,
+  account: getPostgresRequirement(undefined).account,
   usualFolders: (root) => [join(root, 'usr/sbin')],
   packages: { apt: PACKAGE, brew: PACKAGE, dnf: PACKAGE, apk: PACKAGE, pacman: PACKAGE },
 };

@@ -41,7 +41,7 @@ async function record(stack: Stack, shop: Shop): Promise<Record<string, string>>
   const runs = runsOf(requester);
   const facts: Facts = {
     secretKey: SECRET_KEY,
-    publicKey: String(new Keyring(SECRET_KEY).publicKeys()[0]?.key),
+    publicKey: String(new Keyring(SECRET_KEY).listPublicKeys()[0]?.key),
     organizationId: requester.organizationId,
     tokens: { requester: requester.token, approver: approver.token },
     webhook,

@@ -1,6 +1,6 @@
 import { fastifyCookie } from '@fastify/cookie';
 import type { Settings } from '@holdpoint/config';
-import { excessIn, LIMITS, Refusal } from '@holdpoint/core';
+import { findExceededLimit, LIMITS, Refusal } from '@holdpoint/core';
 import { RunQueue, WebhookQueue } from '@holdpoint/queue';
 import { Files } from '@holdpoint/runs';
 import type { LoggerService } from '@nestjs/common';
@@ -79,7 +79,7 @@ function limitBodies(fastify: FastifyInstance): void {
     'application/json',
     { parseAs: 'string' },
     (request, text, done) => {
-      const fault = faultIn(request, text);
+      const fault = findBodyFault(request, text);
       if (fault) done(new Refusal('INVALID', `The request body ${fault}.`));
       else void parse(request, text, done);
     },
@@ -89,7 +89,7 @@ function limitBodies(fastify: FastifyInstance): void {
   });
 }
 
-function faultIn({ headers }: FastifyRequest, text: string): string | undefined {
+function findBodyFault({ headers }: FastifyRequest, text: string): string | undefined {
   const { 'content-encoding': encoding = 'identity' } = headers;
-  return encoding === 'identity' ? excessIn(text) : 'is compressed. Send it as it is';
+  return encoding === 'identity' ? findExceededLimit(text) : 'is compressed. Send it as it is';
 }

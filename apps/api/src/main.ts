@@ -1,6 +1,6 @@
 import './heap-growth';
 import type { AddressInfo } from 'node:net';
-import { runProcess, startTracing, tracing } from '@holdpoint/telemetry';
+import { runProcess, startTracing, getTracing } from '@holdpoint/telemetry';
 import { createApi } from './create-api';
 
 runProcess(async (settings, logger) => {
@@ -13,6 +13,6 @@ runProcess(async (settings, logger) => {
   process.stdout.write(`Holdpoint API ready at http://${host}:${port}\n`);
   return async () => {
     await app.close();
-    await tracing()?.stop();
+    await getTracing()?.stop();
   };
 });

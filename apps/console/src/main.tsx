@@ -8,9 +8,9 @@ import { createRoot } from 'react-dom/client';
 import { createBrowserRouter, RouterProvider } from 'react-router';
 import { queryClient } from './api/query-client';
 import { routes } from './routes';
-import { applyTheme, savedTheme } from './shell/theme';
+import { applyTheme, readSavedTheme } from './shell/theme';
 
-applyTheme(savedTheme());
+applyTheme(readSavedTheme());
 // A dialog locks scrolling with a style element, which the content policy takes only with this.
 setNonce(document.querySelector<HTMLElement>('meta[property=csp-nonce]')?.nonce ?? '');
 

@@ -6,54 +6,75 @@ import { Shell } from './shell/shell';
 import { Loading } from './ui/states';
 
 /** A screen whose code is fetched when it is first opened. The router shows no error if that fails. */
-function screen(path: string, load: () => Promise<ComponentType>) {
+function createLazyRoute(path: string, load: () => Promise<ComponentType>) {
   return { path, lazy: { Component: () => load().catch(() => ScreenUnavailable) } };
 }
 
 const settingsTabs: RouteObject[] = [
-  screen(
+  createLazyRoute(
     '',
     async () => (await import('./settings/organization/organization-tab')).OrganizationTab,
   ),
-  screen('members', async () => (await import('./settings/members/members-tab')).MembersTab),
-  screen('tokens', async () => (await import('./settings/tokens/tokens-tab')).TokensTab),
-  screen('secrets', async () => (await import('./settings/secrets/secrets-tab')).SecretsTab),
-  screen('rules', async () => (await import('./settings/rules/rules-tab')).RulesTab),
-  screen('webhooks', async () => (await import('./settings/webhooks/webhooks-tab')).WebhooksTab),
-  screen(
+  createLazyRoute(
+    'members',
+    async () => (await import('./settings/members/members-tab')).MembersTab,
+  ),
+  createLazyRoute('tokens', async () => (await import('./settings/tokens/tokens-tab')).TokensTab),
+  createLazyRoute(
+    'secrets',
+    async () => (await import('./settings/secrets/secrets-tab')).SecretsTab,
+  ),
+  createLazyRoute('rules', async () => (await import('./settings/rules/rules-tab')).RulesTab),
+  createLazyRoute(
+    'webhooks',
+    async () => (await import('./settings/webhooks/webhooks-tab')).WebhooksTab,
+  ),
+  createLazyRoute(
     'webhooks/:webhookId',
     async () => (await import('./settings/webhooks/webhook-page')).WebhookPage,
   ),
 ];
 
 const signedOut: RouteObject[] = [
-  screen('sign-in', async () => (await import('./sign-in/sign-in-page')).SignInPage),
-  screen('sign-in/link', async () => (await import('./sign-in/link-page')).LinkPage),
-  screen('invitation', async () => (await import('./sign-in/invitation-page')).InvitationPage),
+  createLazyRoute('sign-in', async () => (await import('./sign-in/sign-in-page')).SignInPage),
+  createLazyRoute('sign-in/link', async () => (await import('./sign-in/link-page')).LinkPage),
+  createLazyRoute(
+    'invitation',
+    async () => (await import('./sign-in/invitation-page')).InvitationPage,
+  ),
 ];
 
 const signedIn: RouteObject[] = [
   { index: true, Component: InboxPage },
 
-  screen('runs', async () => (await import('./runs/runs-page')).RunsPage),
-  screen('runs/:runId', async () => (await import('./run/run-page')).RunPage),
+  createLazyRoute('runs', async () => (await import('./runs/runs-page')).RunsPage),
+  createLazyRoute('runs/:runId', async () => (await import('./run/run-page')).RunPage),
 
-  screen('chat/:conversationId?', async () => (await import('./chat/chat-page')).ChatPage),
-  screen('agents', async () => (await import('./agents/agents-page')).AgentsPage),
-  screen('agents/_new', async () => (await import('./agents/publish-page')).NewAgentPage),
-  screen('agents/:name', async () => (await import('./agents/agent-page')).AgentPage),
-  screen('agents/:name/edit', async () => (await import('./agents/publish-page')).EditAgentPage),
+  createLazyRoute('chat/:conversationId?', async () => (await import('./chat/chat-page')).ChatPage),
+  createLazyRoute('agents', async () => (await import('./agents/agents-page')).AgentsPage),
+  createLazyRoute('agents/_new', async () => (await import('./agents/publish-page')).NewAgentPage),
+  createLazyRoute('agents/:name', async () => (await import('./agents/agent-page')).AgentPage),
+  createLazyRoute(
+    'agents/:name/edit',
+    async () => (await import('./agents/publish-page')).EditAgentPage,
+  ),
 
-  screen('schedules', async () => (await import('./schedules/schedules-page')).SchedulesPage),
-  screen('overview', async () => (await import('./overview/overview-page')).OverviewPage),
-  screen('workers', async () => (await import('./workers/workers-page')).WorkersPage),
+  createLazyRoute(
+    'schedules',
+    async () => (await import('./schedules/schedules-page')).SchedulesPage,
+  ),
+  createLazyRoute('overview', async () => (await import('./overview/overview-page')).OverviewPage),
+  createLazyRoute('workers', async () => (await import('./workers/workers-page')).WorkersPage),
 
   {
-    ...screen('settings', async () => (await import('./settings/settings-page')).SettingsPage),
+    ...createLazyRoute(
+      'settings',
+      async () => (await import('./settings/settings-page')).SettingsPage,
+    ),
     children: settingsTabs,
   },
 
-  screen('account', async () => (await import('./sign-in/password-page')).PasswordPage),
+  createLazyRoute('account', async () => (await import('./sign-in/password-page')).PasswordPage),
 
   { path: '*', Component: NoSuchPage },
 ];

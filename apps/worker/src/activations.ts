@@ -19,7 +19,7 @@ export class Activations {
 
   constructor(private readonly settings: Settings) {}
 
-  async hold(
+  async track(
     claiming: () => Promise<Claim | undefined>,
     work: (claim: Claim, activation: Activation) => Promise<void>,
   ): Promise<void> {
@@ -36,7 +36,7 @@ export class Activations {
     await done.finally(() => this.unfinished.delete(done));
   }
 
-  claims(): Claim[] {
+  listClaims(): Claim[] {
     return [...this.held.keys()];
   }
 
@@ -51,13 +51,13 @@ export class Activations {
   async drain(): Promise<void> {
     this.isDraining = true;
     for (const { stop } of this.held.values()) stop.abort();
-    await Promise.race([this.allFinished(), pause(this.settings.drainMs)]);
+    await Promise.race([this.waitForAll(), pause(this.settings.drainMs)]);
     await Promise.allSettled(
-      [...this.held.values()].map(async ({ journal }) => journal?.handBack()),
+      [...this.held.values()].map(async ({ journal }) => journal?.releaseLease()),
     );
   }
 
-  private async allFinished(): Promise<void> {
+  private async waitForAll(): Promise<void> {
     while (this.unfinished.size > 0) await Promise.allSettled(this.unfinished);
   }
 }

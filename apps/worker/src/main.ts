@@ -1,4 +1,4 @@
-import { runProcess, startTracing, tracing } from '@holdpoint/telemetry';
+import { runProcess, startTracing, getTracing } from '@holdpoint/telemetry';
 import { NestFactory } from '@nestjs/core';
 import { WorkerLifecycle } from './worker-lifecycle';
 import { WorkerModule } from './worker.module';
@@ -19,6 +19,6 @@ runProcess(async (settings, logger) => {
   return async () => {
     await lifecycle.stop();
     await app.close();
-    await tracing()?.stop();
+    await getTracing()?.stop();
   };
 });

@@ -27,7 +27,7 @@ const CRASH_LOOP = {
     'Look for a tool that crashes or blocks the process, then retry the run.',
 } as const;
 
-const idsOf = ({ id, organizationId }: Claim) => ({ runId: id, organizationId });
+const getLogIds = ({ id, organizationId }: Claim) => ({ runId: id, organizationId });
 
 /** Turns a job into an activation: claims a run, gets its agent ready, and runs the loop. */
 @Injectable()
@@ -46,13 +46,13 @@ export class RunProcessor {
   ) {}
 
   async process(job: RunJob): Promise<void> {
-    let ids: ReturnType<typeof idsOf> | undefined;
+    let ids: ReturnType<typeof getLogIds> | undefined;
     try {
-      await this.activations.hold(
+      await this.activations.track(
         () => this.claims.claim(),
         async (claim, activation) => {
-          ids = idsOf(claim);
-          await this.work(claim, activation, job).finally(() => this.claims.end(claim));
+          ids = getLogIds(claim);
+          await this.executeRun(claim, activation, job).finally(() => this.claims.end(claim));
           const ending = activation.journal?.state.ending;
           if (ending?.status === 'FAILED') job.fail(ending.failure.code);
         },
@@ -63,17 +63,18 @@ export class RunProcessor {
     }
   }
 
-  private async work(claim: Claim, activation: Activation, job: RunJob): Promise<void> {
+  private async executeRun(claim: Claim, activation: Activation, job: RunJob): Promise<void> {
     const own = await this.journals.verify(claim);
     const agent = own.kind === 'verified' ? own.value.start.agent.name : undefined;
-    job.label({ ...idsOf(claim), agent });
+    job.label({ ...getLogIds(claim), agent });
     if (own.kind !== 'verified') return this.refuse(claim, own, job);
     const journal = (activation.journal = this.journals.open(claim, own.value));
     // Before anything more is loaded, since that may be what kills the workers.
     if (claim.crashCount >= LIMITS.crashes) {
       return journal.close({ type: 'failed', failure: CRASH_LOOP }, 'FAILED');
     }
-    if (!(await this.claims.mayTry(claim))) return this.claims.handBack(claim, LAST_TRY_DELAY_MS);
+    if (!(await this.claims.canAttempt(claim)))
+      return this.claims.releaseLease(claim, LAST_TRY_DELAY_MS);
     const earlier = await this.journals.verifyEarlierTurns(claim, own.value);
     if (earlier.kind !== 'verified') return this.refuse(claim, earlier, job);
     return traceActivation(claim, journal, () =>
@@ -82,8 +83,8 @@ export class RunProcessor {
   }
 
   private refuse(claim: Claim, { kind, problem }: Unverified, job: RunJob): Promise<void> {
-    if (kind === 'unreadable') return this.leaveToOthers(claim, problem);
-    this.logger.error(idsOf(claim), `A run's record was altered: ${problem}`);
+    if (kind === 'unreadable') return this.releaseToOtherWorkers(claim, problem);
+    this.logger.error(getLogIds(claim), `A run's record was altered: ${problem}`);
     job.fail('record_altered');
     return this.claims.failAltered(claim, problem);
   }
@@ -103,12 +104,12 @@ export class RunProcessor {
       userId: user.id,
       subAgents,
     });
-    if (!loaded) return this.leaveToOthers(claim, "its agent's version cannot be opened");
+    if (!loaded) return this.releaseToOtherWorkers(claim, "its agent's version cannot be opened");
     if (loaded.kind === 'ready') {
       const run = { id: claim.id, organizationId, user: runUserOf(user), context };
       const rules = [...loaded.agent.rules, ...(claim.organizationRules ?? [])];
       const model = this.files.serve(loaded.agent.model, organizationId, journal.state.start);
-      const gate = this.gates.for(organizationId, loaded.agent.model.account);
+      const gate = this.gates.getGate(organizationId, loaded.agent.model.account);
       const policy = await this.policies.load(claim, journal.state);
       return activate(
         { run, agent: { ...loaded.agent, rules, model }, earlier, policy, gate, now: claim.now },
@@ -116,14 +117,14 @@ export class RunProcessor {
         stop,
       );
     }
-    if (loaded.isLocal && (await this.workers.anotherMayRun(agent.version))) {
-      return this.claims.handBack(claim, LACKING_DELAY_MS);
+    if (loaded.isLocal && (await this.workers.canAnotherRun(agent.version))) {
+      return this.claims.releaseLease(claim, LACKING_DELAY_MS);
     }
     return journal.close({ type: 'suspended', suspension: loaded.suspension }, 'SUSPENDED');
   }
 
-  private leaveToOthers(claim: Claim, problem: string): Promise<void> {
-    this.logger.error(idsOf(claim), `Handed a run back, because ${problem}`);
-    return this.claims.handBack(claim, UNREADABLE_DELAY_MS);
+  private releaseToOtherWorkers(claim: Claim, problem: string): Promise<void> {
+    this.logger.error(getLogIds(claim), `Handed a run back, because ${problem}`);
+    return this.claims.releaseLease(claim, UNREADABLE_DELAY_MS);
   }
 }

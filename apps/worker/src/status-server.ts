@@ -17,7 +17,7 @@ export class StatusServer implements OnModuleInit, OnApplicationShutdown {
     const path = request.url?.split('?')[0];
     if (path === '/health') sendJson(response, 200, { status: 'ok' });
     else if (path !== '/metrics') sendJson(response, 404, { error: NOT_FOUND });
-    else if (this.mayScrape(request)) sendMetrics(response).catch(() => response.destroy());
+    else if (this.canScrape(request)) sendMetrics(response).catch(() => response.destroy());
     else sendJson(response, 401, { error: UNAUTHENTICATED });
   });
 
@@ -32,7 +32,7 @@ export class StatusServer implements OnModuleInit, OnApplicationShutdown {
     this.server.close().closeAllConnections();
   }
 
-  private mayScrape({ headers }: IncomingMessage): boolean {
+  private canScrape({ headers }: IncomingMessage): boolean {
     const { settings } = this;
     return settings.metricsToken === undefined || isMetricsToken(headers.authorization, settings);
   }

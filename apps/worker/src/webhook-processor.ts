@@ -29,9 +29,9 @@ export class WebhookProcessor {
   async stop(): Promise<void> {
     this.consumer.stop();
     this.isStopping = true;
-    await this.settledWithin(Math.min(GRACE_MS, this.settings.drainMs));
+    await this.waitForInFlight(Math.min(GRACE_MS, this.settings.drainMs));
     for (const stop of this.inFlight.values()) stop.abort();
-    await this.settledWithin(GRACE_MS);
+    await this.waitForInFlight(GRACE_MS);
   }
 
   private async claim(webhookId: string): Promise<void> {
@@ -60,7 +60,7 @@ export class WebhookProcessor {
     }
   }
 
-  private async settledWithin(ms: number): Promise<void> {
+  private async waitForInFlight(ms: number): Promise<void> {
     await Promise.race([Promise.all(this.inFlight.keys()), pause(ms)]);
   }
 }

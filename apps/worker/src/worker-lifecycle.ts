@@ -28,7 +28,7 @@ export class WorkerLifecycle {
 
   async start(): Promise<void> {
     await this.periodic.start(this.workers.beatIntervalMs);
-    this.notices.listen('cancels', (runId) => this.hearCancel(runId));
+    this.notices.listen('cancels', (runId) => this.handleCancelNotice(runId));
     await this.webhooks.start();
     await this.consumer.start((job) => {
       // Safe to ignore: the periodic sweep enqueues due runs again within a second.
@@ -42,7 +42,7 @@ export class WorkerLifecycle {
     this.consumer.stop();
     await Promise.all([this.activations.drain(), this.webhooks.stop()]);
     this.periodic.stop();
-    await this.workers.leave().catch((err: unknown) => {
+    await this.workers.deregister().catch((err: unknown) => {
       this.logger.warn({ err }, 'Could not sign off; the lease will run out instead');
     });
     await this.connections.close();
@@ -51,13 +51,16 @@ export class WorkerLifecycle {
   /** A claim is safe only once this worker's lease is on record. */
   @Periodic({ name: 'beat', beforeFirstJob: true })
   private async beat(): Promise<void> {
-    const lost = await this.workers.beat(this.activations.claims(), this.agents.lackingVersions());
+    const lost = await this.workers.sendHeartbeat(
+      this.activations.listClaims(),
+      this.agents.listUnrunnableVersions(),
+    );
     this.activations.abandon(lost);
   }
 
   /** A notice is only a hint, so an early beat asks the database. If it fails, the next one does. */
-  private hearCancel(runId: string | undefined): void {
-    if (this.activations.claims().some(({ id }) => id === runId))
+  private handleCancelNotice(runId: string | undefined): void {
+    if (this.activations.listClaims().some(({ id }) => id === runId))
       this.beat().catch(() => undefined);
   }
 }

@@ -1,9 +1,14 @@
 import { isAgentName } from '@holdpoint/definitions';
 import { Refusal, type AgentDefinition } from '@holdpoint/core';
-import { type Actor, can, mayUseAgent } from '@holdpoint/tenancy';
+import { type Actor, can, canUseAgent } from '@holdpoint/tenancy';
 import { LRUCache } from 'lru-cache';
 import { validate as isUuid } from 'uuid';
-import { namesCalledBy, versionOf, withInlineAgents, type AgentVersion } from './agent-version';
+import {
+  listCalledAgentNames,
+  computeVersion,
+  flattenInlineAgents,
+  type AgentVersion,
+} from './agent-version';
 import type { AgentRepository, AgentRow } from './agent.repository';
 
 const CACHED_VERSIONS = 200;
@@ -44,7 +49,7 @@ export class AgentCatalogue {
 
   async find(actor: Actor, name: string): Promise<CatalogueAgent | undefined> {
     const agent = await this.findForRun(actor.organizationId, name);
-    return agent && admitsMember(agent, actor) ? agent : undefined;
+    return agent && isAvailableToMember(agent, actor) ? agent : undefined;
   }
 
   /** One that the actor may neither use nor manage is refused exactly as an unknown one. */
@@ -52,7 +57,7 @@ export class AgentCatalogue {
     const agent = await this.find(actor, name);
     if (agent) return agent;
     const quoted = JSON.stringify(name);
-    const isManaged = isAgentName(name) && (await this.managedBy(actor, { name })).length > 0;
+    const isManaged = isAgentName(name) && (await this.findManagedBy(actor, { name })).length > 0;
     throw new Refusal(
       'NOT_FOUND',
       isManaged
@@ -65,54 +70,56 @@ export class AgentCatalogue {
     if (!isUuid(id)) return undefined;
     const named =
       [...this.ownByName.values()].find((agent) => agent.id === id) ??
-      (await this.storedRows(actor.organizationId, { id }))[0];
+      (await this.findStoredRows(actor.organizationId, { id }))[0];
     const agent = named && (await this.find(actor, named.name));
     return agent?.id === id ? agent : undefined;
   }
 
   /** One that the actor may use or manage. */
   async findVisible(actor: Actor, id: string): Promise<CatalogueAgent | undefined> {
-    return (await this.findById(actor, id)) ?? (await this.managedBy(actor, { id }))[0];
+    return (await this.findById(actor, id)) ?? (await this.findManagedBy(actor, { id }))[0];
   }
 
   /** Those that the actor may use or manage, by name. Of two with one name, the usable is first. */
   async listVisible(actor: Actor): Promise<CatalogueAgent[]> {
-    const [usable, managed] = await Promise.all([this.list(actor), this.managedBy(actor, {})]);
+    const [usable, managed] = await Promise.all([this.list(actor), this.findManagedBy(actor, {})]);
     const byId = new Map([...usable, ...managed].map((agent) => [agent.id, agent]));
     return [...byId.values()].sort(compareNames);
   }
 
   /** Those that the actor may use, by name. */
   async list(actor: Actor): Promise<CatalogueAgent[]> {
-    const rows = await this.storedRows(actor.organizationId, {});
-    const stored = await Promise.all(rows.map((row) => this.withDefinition(row)));
+    const rows = await this.findStoredRows(actor.organizationId, {});
+    const stored = await Promise.all(rows.map((row) => this.attachDefinition(row)));
     const agents = [...this.ownByName.values(), ...stored].filter((agent) => agent !== undefined);
     const admitted = await Promise.all(
-      agents.map((each) => this.admits(each, actor.organizationId)),
+      agents.map((each) => this.isAvailableToOrganization(each, actor.organizationId)),
     );
     const byName = new Map<string, CatalogueAgent>();
     for (const [index, agent] of agents.entries()) {
       if (admitted[index] && !byName.has(agent.name)) byName.set(agent.name, agent);
     }
-    return [...byName.values()].filter((agent) => admitsMember(agent, actor)).sort(compareNames);
+    return [...byName.values()]
+      .filter((agent) => isAvailableToMember(agent, actor))
+      .sort(compareNames);
   }
 
   /** What the name means in this organization, whichever member's run asks. */
   async findForRun(organizationId: string, name: string): Promise<CatalogueAgent | undefined> {
     const own = this.ownByName.get(name);
-    if (own && (await this.admits(own, organizationId))) return own;
+    if (own && (await this.isAvailableToOrganization(own, organizationId))) return own;
     if (!isAgentName(name)) return undefined;
-    for (const row of await this.storedRows(organizationId, { name })) {
-      const agent = await this.withDefinition(row);
-      if (!agent) throw unreadable(name);
-      if (await this.admits(agent, organizationId)) return agent;
+    for (const row of await this.findStoredRows(organizationId, { name })) {
+      const agent = await this.attachDefinition(row);
+      if (!agent) throw createUnreadableRefusal(name);
+      if (await this.isAvailableToOrganization(agent, organizationId)) return agent;
     }
     return undefined;
   }
 
   /** The present version of every agent that a run of this one can come to call by name. */
-  async subAgentVersions(organizationId: string, definition: AgentDefinition) {
-    const names = new Set(namesCalledBy(definition));
+  async resolveSubAgentVersions(organizationId: string, definition: AgentDefinition) {
+    const names = new Set(listCalledAgentNames(definition));
     if (names.size === 0) return undefined;
     const versions = new Map<string, string>();
     // A set also visits what is added on the way, and each name once, so a cycle ends.
@@ -120,13 +127,13 @@ export class AgentCatalogue {
       const agent = await this.findForRun(organizationId, name);
       if (!agent) continue;
       versions.set(name, agent.version);
-      for (const called of namesCalledBy(agent.definition)) names.add(called);
+      for (const called of listCalledAgentNames(agent.definition)) names.add(called);
     }
     return Object.fromEntries(versions);
   }
 
   /** Undefined when there is no such version, or this process's keys cannot open it. */
-  async version(version: string): Promise<AgentVersion | undefined> {
+  async findVersion(version: string): Promise<AgentVersion | undefined> {
     return this.ownByVersion.get(version) ?? this.storedVersions.fetch(version);
   }
 
@@ -134,14 +141,17 @@ export class AgentCatalogue {
   async isVisible(actor: Actor, agent: CatalogueAgent): Promise<boolean> {
     const { organizationId } = agent.definition;
     if (organizationId && can(actor, 'agent:write', { organizationId })) return true;
-    return admitsMember(agent, actor) && this.admits(agent, actor.organizationId);
+    return (
+      isAvailableToMember(agent, actor) &&
+      this.isAvailableToOrganization(agent, actor.organizationId)
+    );
   }
 
   /** Whoever may replace the organization's agents sees them all, whatever their `access` says. */
-  private async managedBy(actor: Actor, match: { id?: string; name?: string }) {
+  private async findManagedBy(actor: Actor, match: { id?: string; name?: string }) {
     if (!can(actor, 'agent:write')) return [];
-    const rows = await this.repository.ownedBy([actor.organizationId], match);
-    const agents = await Promise.all(rows.map((row) => this.withDefinition(row)));
+    const rows = await this.repository.listOwnedBy([actor.organizationId], match);
+    const agents = await Promise.all(rows.map((row) => this.attachDefinition(row)));
     return agents.filter((agent) => agent !== undefined);
   }
 
@@ -149,25 +159,28 @@ export class AgentCatalogue {
     const row = await this.repository.save({ definition, folder });
     this.ownByName.set(row.name, { ...row, definition });
     this.ownFolders.set(row.name, folder);
-    for (const each of withInlineAgents(definition)) {
-      this.ownByVersion.set(versionOf(each), { definition: each, folder });
+    for (const each of flattenInlineAgents(definition)) {
+      this.ownByVersion.set(computeVersion(each), { definition: each, folder });
     }
   }
 
-  private async admits({ definition }: CatalogueAgent, organizationId: string): Promise<boolean> {
+  private async isAvailableToOrganization(
+    { definition }: CatalogueAgent,
+    organizationId: string,
+  ): Promise<boolean> {
     const listed = definition.access?.organizations;
     if (!listed || listed.includes(organizationId)) return true;
-    const name = await this.repository.organizationName(organizationId);
+    const name = await this.repository.findOrganizationName(organizationId);
     return name !== undefined && listed.includes(name);
   }
 
-  private storedRows(organizationId: string, match: { id?: string; name?: string }) {
+  private findStoredRows(organizationId: string, match: { id?: string; name?: string }) {
     const owners = this.hasFiles ? [organizationId] : [null, organizationId];
-    return this.repository.ownedBy(owners, match);
+    return this.repository.listOwnedBy(owners, match);
   }
 
-  private async withDefinition({ id, name, version }: AgentRow) {
-    const stored = await this.version(version);
+  private async attachDefinition({ id, name, version }: AgentRow) {
+    const stored = await this.findVersion(version);
     return stored && { id, name, version, definition: stored.definition };
   }
 
@@ -180,8 +193,8 @@ export class AgentCatalogue {
   }
 }
 
-function admitsMember({ name, definition }: CatalogueAgent, actor: Actor): boolean {
-  if (!mayUseAgent(actor, name)) return false;
+function isAvailableToMember({ name, definition }: CatalogueAgent, actor: Actor): boolean {
+  if (!canUseAgent(actor, name)) return false;
   return definition.access?.groups?.some((group) => actor.user.groups.includes(group)) ?? true;
 }
 
@@ -189,7 +202,7 @@ function compareNames(a: CatalogueAgent, b: CatalogueAgent): number {
   return Number(a.name > b.name) - Number(a.name < b.name);
 }
 
-function unreadable(name: string): Refusal {
+function createUnreadableRefusal(name: string): Refusal {
   return new Refusal(
     'UNAVAILABLE',
     `Agent "${name}" cannot be opened with this server's HOLDPOINT_SECRET_KEY. Give every process the same key.`,

@@ -1,7 +1,7 @@
 import { can, type Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { AgentCatalogue, type CatalogueAgent } from './agent-catalogue';
-import { outlineOf } from './agent-outline';
+import { toOutline } from './agent-outline';
 import { AgentRepository, type PastVersion } from './agent.repository';
 import { OrganizationRules } from './organization-rules';
 
@@ -14,32 +14,32 @@ export class AgentInspector {
     private readonly rules: OrganizationRules,
   ) {}
 
-  versions(agent: CatalogueAgent): Promise<PastVersion[]> {
-    return this.repository.history(agent.id);
+  listVersions(agent: CatalogueAgent): Promise<PastVersion[]> {
+    return this.repository.listVersions(agent.id);
   }
 
   /** For those who could read the same in an audit export. */
-  async outline(actor: Actor, agent: CatalogueAgent, version = agent.version) {
+  async getOutline(actor: Actor, agent: CatalogueAgent, version = agent.version) {
     if (!can(actor, 'audit:export')) return undefined;
-    const definition = await this.definition(actor, agent, version);
+    const definition = await this.getDefinition(actor, agent, version);
     if (!definition) return undefined;
-    const rules = await this.rules.inForce(actor, actor.organizationId);
-    return { version, ...outlineOf(definition, rules) };
+    const rules = await this.rules.listEffective(actor, actor.organizationId);
+    return { version, ...toOutline(definition, rules) };
   }
 
   async upload(actor: Actor, agent: CatalogueAgent, version = agent.version) {
-    if (!can(actor, 'agent:write') || !(await this.definition(actor, agent, version))) {
+    if (!can(actor, 'agent:write') || !(await this.getDefinition(actor, agent, version))) {
       return undefined;
     }
     return (await this.repository.openVersion(version))?.upload;
   }
 
   /** An earlier version may have been for other organizations or groups than the present one. */
-  private async definition(actor: Actor, agent: CatalogueAgent, version: string) {
+  private async getDefinition(actor: Actor, agent: CatalogueAgent, version: string) {
     if (version === agent.version) return agent.definition;
-    const history = await this.versions(agent);
+    const history = await this.listVersions(agent);
     if (!history.some((each) => each.version === version)) return undefined;
-    const definition = (await this.catalogue.version(version))?.definition;
+    const definition = (await this.catalogue.findVersion(version))?.definition;
     const isVisible =
       definition && (await this.catalogue.isVisible(actor, { ...agent, definition }));
     return isVisible ? definition : undefined;

@@ -1,13 +1,13 @@
 import {
   matchesGlob,
-  mayMatchToolOf,
+  canMatchServerTool,
   type AgentDefinition,
   type Rule,
   type ToolDefinition,
 } from '@holdpoint/core';
 
 /** What people are shown of an agent. Each field is named, so no address, header or key comes along. */
-export function outlineOf(definition: AgentDefinition, organizationRules: Rule[]) {
+export function toOutline(definition: AgentDefinition, organizationRules: Rule[]) {
   const { description, prompt, backend, backendName, skills, maxSteps } = definition;
   const rules = [...definition.rules, ...organizationRules];
   return {
@@ -22,7 +22,7 @@ export function outlineOf(definition: AgentDefinition, organizationRules: Rule[]
       type: tool.type.toUpperCase(),
       description: tool.description,
       effect: 'effect' in tool ? tool.effect?.toUpperCase() : undefined,
-      isGuarded: rules.some((rule) => rule.tools.some((glob) => mayCover(glob, tool))),
+      isGuarded: rules.some((rule) => rule.tools.some((glob) => canCoverTool(glob, tool))),
     })),
     rules: rules.map((rule) => ({
       name: rule.name,
@@ -40,8 +40,8 @@ export function outlineOf(definition: AgentDefinition, organizationRules: Rule[]
 }
 
 /** Only an MCP server knows its tools, so it is enough that a pattern fits the server's name. */
-function mayCover(glob: string, tool: ToolDefinition): boolean {
+function canCoverTool(glob: string, tool: ToolDefinition): boolean {
   if (tool.type !== 'mcp') return matchesGlob(glob, tool.name);
-  if (!tool.allowed) return mayMatchToolOf(glob, tool.name);
+  if (!tool.allowed) return canMatchServerTool(glob, tool.name);
   return tool.allowed.some((name) => matchesGlob(glob, `${tool.name}__${name}`));
 }

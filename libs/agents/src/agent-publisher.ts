@@ -5,7 +5,7 @@ import {
   isAgentName,
   loadUploadedAgent,
   toUploadData,
-  withoutCredentials,
+  redactCredentials,
 } from '@holdpoint/definitions';
 import {
   type Actor,
@@ -17,7 +17,7 @@ import {
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { AgentCatalogue, type CatalogueAgent } from './agent-catalogue';
-import { withInlineAgents } from './agent-version';
+import { flattenInlineAgents } from './agent-version';
 import { AgentRepository } from './agent.repository';
 import { Backends } from './backends';
 
@@ -59,13 +59,13 @@ export class AgentPublisher {
       throw new Refusal('INVALID', errors.map(formatProblem).join('\n'), { problems });
     }
     // A definition without this mark would run with the operator's trust.
-    if (withInlineAgents(definition).some((each) => each.organizationId !== organizationId)) {
+    if (flattenInlineAgents(definition).some((each) => each.organizationId !== organizationId)) {
       throw new Error('An uploaded agent is not marked with its organization.');
     }
     await this.checkRoom(organizationId, definition.name);
     // The loader has checked that `files` maps paths to text.
     const files = (upload.files ?? {}) as Record<string, string>;
-    const kept = withoutCredentials({ source: upload.source, files });
+    const kept = redactCredentials({ source: upload.source, files });
     const key = { organizationId, name: definition.name, expectedVersion };
     return this.organization.edit(actor, 'agent:write', async ({ manager, record }) => {
       const replacedVersion = await this.checkPresent(manager, key, kept);

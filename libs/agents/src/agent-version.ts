@@ -1,4 +1,4 @@
-import { canonicalJson, type AgentDefinition } from '@holdpoint/core';
+import { toCanonicalJson, type AgentDefinition } from '@holdpoint/core';
 import { createHash } from 'node:crypto';
 
 export interface AgentVersion {
@@ -7,23 +7,23 @@ export interface AgentVersion {
   folder: string;
 }
 
-export function versionOf(definition: AgentDefinition): string {
-  return createHash('sha256').update(canonicalJson(definition)).digest('hex').slice(0, 32);
+export function computeVersion(definition: AgentDefinition): string {
+  return createHash('sha256').update(toCanonicalJson(definition)).digest('hex').slice(0, 32);
 }
 
 /** The definition itself, and every sub-agent that is written inside it. */
-export function withInlineAgents(definition: AgentDefinition): AgentDefinition[] {
-  const inline = subAgentsIn(definition).filter((agent) => typeof agent !== 'string');
-  return [definition, ...inline.flatMap(withInlineAgents)];
+export function flattenInlineAgents(definition: AgentDefinition): AgentDefinition[] {
+  const inline = listSubAgents(definition).filter((agent) => typeof agent !== 'string');
+  return [definition, ...inline.flatMap(flattenInlineAgents)];
 }
 
 /** The agents that it, or a sub-agent written inside it, calls by name. */
-export function namesCalledBy(definition: AgentDefinition): string[] {
-  return withInlineAgents(definition)
-    .flatMap(subAgentsIn)
+export function listCalledAgentNames(definition: AgentDefinition): string[] {
+  return flattenInlineAgents(definition)
+    .flatMap(listSubAgents)
     .filter((agent) => typeof agent === 'string');
 }
 
-function subAgentsIn({ tools }: AgentDefinition): (string | AgentDefinition)[] {
+function listSubAgents({ tools }: AgentDefinition): (string | AgentDefinition)[] {
   return tools.flatMap((tool) => (tool.type === 'agent' ? [tool.agent] : []));
 }

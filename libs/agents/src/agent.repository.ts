@@ -10,7 +10,7 @@ import { Keyring, type SealedColumn } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { DataSource, In, IsNull, Not, type EntityManager } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { versionOf, withInlineAgents, type AgentVersion } from './agent-version';
+import { computeVersion, flattenInlineAgents, type AgentVersion } from './agent-version';
 
 export type AgentRow = Pick<AgentEntity, 'id' | 'name' | 'version'>;
 
@@ -46,7 +46,7 @@ export const SEALED_VERSIONS: SealedColumn<{ version: string }> = {
   key: 'version',
   column: 'sealed',
   select: 'version',
-  purposeOf: ({ version }) => purposeOf(version),
+  purposeOf: ({ version }) => toSealPurpose(version),
 };
 
 @Injectable()
@@ -67,12 +67,12 @@ export class AgentRepository {
     manager = this.database.manager,
   ): Promise<AgentRow> {
     const boxes = new Map<string, Buffer>();
-    for (const definition of withInlineAgents(root)) {
-      const version = versionOf(definition);
+    for (const definition of flattenInlineAgents(root)) {
+      const version = computeVersion(definition);
       const stored: StoredVersion = { definition, folder, ...(definition === root && { upload }) };
-      boxes.set(version, this.keyring.seal(JSON.stringify(stored), purposeOf(version)));
+      boxes.set(version, this.keyring.seal(JSON.stringify(stored), toSealPurpose(version)));
     }
-    const agent = [uuid(), root.organizationId ?? null, root.name, versionOf(root)];
+    const agent = [uuid(), root.organizationId ?? null, root.name, computeVersion(root)];
     const parameters = [...agent, [...boxes.keys()], [...boxes.values()]];
     const [row] = await manager.query<[AgentRow]>(SAVE_AGENT, parameters);
     return row;
@@ -96,7 +96,10 @@ export class AgentRepository {
   }
 
   /** The agents of these owners, where null is the operator, whose agents come first. */
-  ownedBy(owners: (string | null)[], match: { id?: string; name?: string }): Promise<AgentRow[]> {
+  listOwnedBy(
+    owners: (string | null)[],
+    match: { id?: string; name?: string },
+  ): Promise<AgentRow[]> {
     return this.database.manager.find(AgentEntity, {
       select: { id: true, name: true, version: true },
       where: owners.map((owner) => ({ ...match, organizationId: owner ?? IsNull() })),
@@ -104,12 +107,12 @@ export class AgentRepository {
     });
   }
 
-  organizationName(organizationId: string): Promise<string | undefined> {
+  findOrganizationName(organizationId: string): Promise<string | undefined> {
     return this.organizationNames.add(organizationId);
   }
 
   /** Newest first. A version that came back has the time of its return. */
-  history(agentId: string): Promise<PastVersion[]> {
+  listVersions(agentId: string): Promise<PastVersion[]> {
     return this.database.manager.find(AgentHistoryEntity, {
       where: { agentId },
       order: { publishedAt: 'DESC' },
@@ -122,13 +125,13 @@ export class AgentRepository {
     manager = this.database.manager,
   ): Promise<StoredVersion | undefined> {
     const row = await manager.findOneBy(AgentVersionEntity, { version });
-    const text = row && this.keyring.open(row.sealed, purposeOf(version));
+    const text = row && this.keyring.open(row.sealed, toSealPurpose(version));
     if (!text) return undefined;
     const stored = JSON.parse(text) as StoredVersion;
-    return versionOf(stored.definition) === version ? stored : undefined;
+    return computeVersion(stored.definition) === version ? stored : undefined;
   }
 }
 
-function purposeOf(version: string): string {
+function toSealPurpose(version: string): string {
   return `agent-version:${version}`;
 }

@@ -1,6 +1,6 @@
 import { Settings } from '@holdpoint/config';
 import {
-  canonicalJson,
+  toCanonicalJson,
   Refusal,
   type AgentChoice,
   type AgentDefinition,
@@ -37,7 +37,7 @@ export class Backends implements OnModuleInit {
 
   /** The default comes first. */
   async list(): Promise<BackendSummary[]> {
-    const entries = await this.entries();
+    const entries = await this.listEntries();
     return entries.map(({ name, backend: { label, model } }) => ({ name, label, model }));
   }
 
@@ -46,7 +46,7 @@ export class Backends implements OnModuleInit {
     { name, version, definition }: Omit<CatalogueAgent, 'id'>,
     requested: string | undefined,
   ): Promise<AgentChoice> {
-    const chosen = requested ?? (await this.defaultName(definition));
+    const chosen = requested ?? (await this.findDefaultName(definition));
     const backend = await this.resolve(definition, chosen);
     if (chosen !== undefined && !backend) {
       throw new Refusal('INVALID', await this.explainUnknown(definition, chosen));
@@ -73,21 +73,21 @@ export class Backends implements OnModuleInit {
     return this.servers.has(backend);
   }
 
-  private async entries(): Promise<NamedBackend[]> {
+  private async listEntries(): Promise<NamedBackend[]> {
     return this.files.backends ?? this.repository.read();
   }
 
   /** The backend of a run that asks for none. Undefined for the agent's own. */
-  async defaultName({ backend, backendName, demoScript }: AgentDefinition) {
+  async findDefaultName({ backend, backendName, demoScript }: AgentDefinition) {
     if (backend?.api === DEMO || (this.settings.backend === DEMO && demoScript)) return DEMO;
-    return backend ? undefined : (backendName ?? (await this.entries())[0]?.name);
+    return backend ? undefined : (backendName ?? (await this.listEntries())[0]?.name);
   }
 
   private async explainUnknown(definition: AgentDefinition, name: string): Promise<string> {
     if (name === DEMO) {
       return `Agent "${definition.name}" has no demo script, so it cannot run on the demo backend.`;
     }
-    const known = (await this.entries()).map((entry) => entry.name);
+    const known = (await this.listEntries()).map((entry) => entry.name);
     if (definition.demoScript) known.push(DEMO);
     const hint =
       known.length > 0
@@ -98,13 +98,13 @@ export class Backends implements OnModuleInit {
 }
 
 /** An inline agent with its parent's executor follows the parent's run to another backend. */
-export function backendOfInline(
+export function resolveInlineBackend(
   agent: AgentDefinition,
   parent: { definition: AgentDefinition; backendName: string | undefined },
 ): string | undefined {
-  return executorOf(agent) === executorOf(parent.definition) ? parent.backendName : undefined;
+  return toExecutorKey(agent) === toExecutorKey(parent.definition) ? parent.backendName : undefined;
 }
 
-function executorOf({ backend, backendName }: AgentDefinition): string {
-  return canonicalJson({ backend, backendName });
+function toExecutorKey({ backend, backendName }: AgentDefinition): string {
+  return toCanonicalJson({ backend, backendName });
 }

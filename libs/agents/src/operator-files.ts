@@ -3,12 +3,12 @@ import {
   diskFiles,
   formatProblem,
   loadAgents,
-  withModel,
+  overrideModel,
   type NamedBackend,
 } from '@holdpoint/definitions';
 import { Refusal } from '@holdpoint/core';
 import { Logger } from '@nestjs/common';
-import { withInlineAgents, type AgentVersion } from './agent-version';
+import { flattenInlineAgents, type AgentVersion } from './agent-version';
 
 /** Empty for a process that was given no paths, and so serves what the others have stored. */
 export abstract class OperatorFiles {
@@ -23,10 +23,10 @@ export function readOperatorFiles({ agentPaths: paths, model, variable }: Settin
   if (errors.length > 0) throw new Refusal('INVALID', errors.map(formatProblem).join('\n'));
   for (const warning of warnings) Logger.warn(formatProblem(warning), 'Agents');
   for (const agent of agents) {
-    if (model) agent.definition = withModel(agent.definition, model, { backends, variable });
+    if (model) agent.definition = overrideModel(agent.definition, model, { backends, variable });
     const { definition } = agent;
     // Two folders may hold the same inline agent, with other code behind the same paths.
-    for (const inline of withInlineAgents(definition).slice(1)) inline.partOf = definition.name;
+    for (const inline of flattenInlineAgents(definition).slice(1)) inline.partOf = definition.name;
   }
   return { agents, backends };
 }

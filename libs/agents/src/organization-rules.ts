@@ -1,6 +1,6 @@
 import type { Json, Rule } from '@holdpoint/core';
 import { OrganizationEntity } from '@holdpoint/database';
-import { parseOrganizationRules, writtenRules } from '@holdpoint/definitions';
+import { parseOrganizationRules, serializeRules } from '@holdpoint/definitions';
 import {
   type Actor,
   authorize,
@@ -31,10 +31,10 @@ export class OrganizationRules {
   ) {}
 
   async list(actor: Actor, organizationId: string): Promise<WrittenRules> {
-    return toWritten(await this.inForce(actor, organizationId));
+    return toWritten(await this.listEffective(actor, organizationId));
   }
 
-  async inForce(actor: Actor, organizationId: string): Promise<Rule[]> {
+  async listEffective(actor: Actor, organizationId: string): Promise<Rule[]> {
     authorize(actor, 'organization:get', { organizationId });
     const { manager } = this.database;
     const { rules } = await manager.findOneByOrFail(OrganizationEntity, { id: organizationId });
@@ -65,6 +65,6 @@ export class OrganizationRules {
 }
 
 function toWritten(inForce: Rule[]): WrittenRules {
-  const rules = writtenRules(inForce);
+  const rules = serializeRules(inForce);
   return { rules, rulesVersion: toVersion(rules) };
 }

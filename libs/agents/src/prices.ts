@@ -1,7 +1,7 @@
 import { type AgentChoice, type AgentDefinition } from '@holdpoint/core';
 import { Injectable } from '@nestjs/common';
 import { AgentCatalogue } from './agent-catalogue';
-import { Backends, backendOfInline } from './backends';
+import { Backends, resolveInlineBackend } from './backends';
 
 /** An agent that a run can come to call, on a backend with no price. */
 export interface Unpriced {
@@ -42,25 +42,30 @@ export class Prices {
         found.push({ agentName: definition.name, backend: name ?? resolved.model, hasBudget });
       }
       const enter = async (child: AgentDefinition, chosen?: string) =>
-        visit(child, chosen ?? (await this.backends.defaultName(child)), hasBudget);
+        visit(child, chosen ?? (await this.backends.findDefaultName(child)), hasBudget);
       for (const tool of definition.tools) {
         if (tool.type !== 'agent') continue;
         if (typeof tool.agent !== 'string') {
-          await enter(tool.agent, backendOfInline(tool.agent, { definition, backendName: name }));
+          await enter(
+            tool.agent,
+            resolveInlineBackend(tool.agent, { definition, backendName: name }),
+          );
         } else if (!seen.has(`${hasBudget} ${tool.agent}`)) {
           seen.add(`${hasBudget} ${tool.agent}`);
-          const child = await this.definitionOf(versions.get(tool.agent));
+          const child = await this.findDefinition(versions.get(tool.agent));
           if (child) await enter(child);
         }
       }
     };
 
-    const top = await this.definitionOf(agent.version);
+    const top = await this.findDefinition(agent.version);
     if (top) await visit(top, backend, false);
     return found;
   }
 
-  private async definitionOf(version: string | undefined): Promise<AgentDefinition | undefined> {
-    return version === undefined ? undefined : (await this.catalogue.version(version))?.definition;
+  private async findDefinition(version: string | undefined): Promise<AgentDefinition | undefined> {
+    return version === undefined
+      ? undefined
+      : (await this.catalogue.findVersion(version))?.definition;
   }
 }

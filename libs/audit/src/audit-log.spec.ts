@@ -19,7 +19,8 @@ async function verify(change) {
   const keeper = { upsert: (_, key) => kept.push(key) };
   await keepPastKeys(keeper as never, new Keyring(CURRENT, [PAST]));
   const manager = { find: (entity) => (entity === PastKeyEntity ? kept : [change]) };
-  return (await new AuditLog(new Keyring(CURRENT)).verified(manager as never, 'org').next()).value;
+  return (await new AuditLog(new Keyring(CURRENT)).readVerified(manager as never, 'org').next())
+    .value;
 }
 
 test.each([

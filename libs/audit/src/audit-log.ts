@@ -1,6 +1,6 @@
 import { type Head, type Person, Refusal, type TrustedKeys } from '@holdpoint/core';
 import { AuditChangeEntity, OrganizationEntity } from '@holdpoint/database';
-import { Keyring, trustedKeys } from '@holdpoint/keys';
+import { Keyring, loadTrustedKeys } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { type DataSource, type EntityManager, IsNull, MoreThan, Not } from 'typeorm';
 import {
@@ -33,7 +33,7 @@ export class AuditLog {
     // The last signature vouches for all before it, so only the log's end needs checking.
     const start = await findBeforeLastSigned(manager, organizationId);
     let last: AuditChangeEntity | null = null;
-    for await (const stored of this.verified(manager, organizationId, start)) last = stored;
+    for await (const stored of this.readVerified(manager, organizationId, start)) last = stored;
     const next = await buildNext(manager, organizationId, last, { by: user, change });
     const { keyId } = this.keyring;
     const signature = this.keyring.sign(changeStatement(organizationId, next, keyId));
@@ -67,7 +67,7 @@ export class AuditLog {
   ): AsyncGenerator<ContentRecord> {
     let previous = changeOrigin(organizationId).hash;
     try {
-      for await (const stored of this.verified(manager, organizationId)) {
+      for await (const stored of this.readVerified(manager, organizationId)) {
         const { number, hash, keyId, signature, body } = stored;
         const time = new Date((JSON.parse(body) as ChangeBody).at);
         if (since <= time && time < until) {
@@ -90,12 +90,12 @@ export class AuditLog {
   }
 
   /** The changes in order. Throws an `AlteredLog` at the first that does not verify. */
-  async *verified(
+  async *readVerified(
     manager: EntityManager,
     organizationId: string,
     after: Head = changeOrigin(organizationId),
   ): AsyncGenerator<AuditChangeEntity> {
-    const keys = await trustedKeys(manager, this.keyring);
+    const keys = await loadTrustedKeys(manager, this.keyring);
     let head = after;
     for (;;) {
       const page = await manager.find(AuditChangeEntity, {

@@ -6,7 +6,7 @@ import type {
   Message,
 } from './conversation';
 import { HoldpointError } from './error';
-import { refuseDroppedValues, toFilterInput, toExportPath, withIdempotencyKey } from './inputs';
+import { refuseDroppedValues, toFilterInput, toExportPath, ensureIdempotencyKey } from './inputs';
 import { operations } from './operations';
 import type {
   Agent,
@@ -86,20 +86,20 @@ export class HoldpointClient {
 
   /** Starts one run, however often the request has to be sent. */
   async startRun(request: RunRequest): Promise<Run> {
-    const input = await this.#withOrganization(withIdempotencyKey(request));
+    const input = await this.#withOrganization(ensureIdempotencyKey(request));
     return (await this.#requests.mutate(operations.startRun, input, BUSY_OR_UNREACHABLE)).agentRun;
   }
 
   /** Adds a turn to a conversation. Its run waits for the unfinished ones before it. */
   async send(request: MessageRequest): Promise<Run> {
-    const input = withIdempotencyKey(request);
+    const input = ensureIdempotencyKey(request);
     return (await this.#requests.mutate(operations.sendMessage, input, BUSY_OR_UNREACHABLE))
       .agentRun;
   }
 
   /** Begins a conversation from a settled step of a run. No call runs again. */
   async fork(request: ForkRequest): Promise<Run> {
-    const input = withIdempotencyKey(request);
+    const input = ensureIdempotencyKey(request);
     return (await this.#requests.mutate(operations.forkRun, input, BUSY_OR_UNREACHABLE)).agentRun;
   }
 
@@ -116,7 +116,7 @@ export class HoldpointClient {
   /** With all its messages. */
   async getConversation(id: string): Promise<Conversation> {
     const { node } = await this.#requests.query(operations.getConversation, { id });
-    if (!node || !('id' in node)) throw notFound('conversation', id);
+    if (!node || !('id' in node)) throw createNotFoundError('conversation', id);
     const { runs, ...summary } = node;
     const latestRun = runs.edges[0]?.node ?? null;
     return { ...summary, latestRun, messages: await this.#listMessages(id) };
@@ -131,7 +131,7 @@ export class HoldpointClient {
   async getDelay(id: string): Promise<Delay | null> {
     const { node } = await this.#requests.query(operations.getDelay, { id });
     if (node && 'delay' in node) return node.delay;
-    throw notFound('run', id);
+    throw createNotFoundError('run', id);
   }
 
   /** Newest first. */
@@ -159,7 +159,7 @@ export class HoldpointClient {
     const path = `v1/runs/${encodeURIComponent(id)}/events`;
     const isFinished = async () =>
       (await this.#readRun(id, BUSY_OR_UNREACHABLE, signal)).finishedAt !== null;
-    return this.#requests.events(path, isFinished, { after, signal });
+    return this.#requests.streamEvents(path, isFinished, { after, signal });
   }
 
   /** Yields the run as it is, then after events other than deltas. It outlasts a restart of the server. */
@@ -285,12 +285,12 @@ export class HoldpointClient {
     const { node } = await this.#requests.query(operations.getRun, { id }, retryOn, signal);
     // The id of another type, such as a user's, gives an empty node.
     if (node && 'id' in node) return node;
-    throw notFound('run', id);
+    throw createNotFoundError('run', id);
   }
 
   async #listMessages(id: string, after?: string): Promise<Message[]> {
     const { node } = await this.#requests.query(operations.listMessages, { id, after });
-    if (!node || !('messages' in node)) throw notFound('conversation', id);
+    if (!node || !('messages' in node)) throw createNotFoundError('conversation', id);
     const { items, nextCursor } = toPage(node.messages);
     return nextCursor === null ? items : [...items, ...(await this.#listMessages(id, nextCursor))];
   }
@@ -308,6 +308,6 @@ function toPage<Item>({ edges, pageInfo }: Connection<Item>): Page<Item> {
   };
 }
 
-function notFound(kind: string, id: string): HoldpointError {
+function createNotFoundError(kind: string, id: string): HoldpointError {
   return new HoldpointError('NOT_FOUND', `There is no ${kind} ${id}, or you may not see it.`);
 }

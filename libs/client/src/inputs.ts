@@ -11,7 +11,7 @@ export function toFilterInput(filter: RunFilter): FilterInput {
   return filter as FilterInput;
 }
 
-export function withIdempotencyKey<Request extends { idempotencyKey?: string }>(
+export function ensureIdempotencyKey<Request extends { idempotencyKey?: string }>(
   request: Request,
 ): Request {
   return { ...request, idempotencyKey: request.idempotencyKey ?? generateKey() };

@@ -47,7 +47,7 @@ export class Requests {
     return this.transport.stream(path, { accept: '*/*', silenceMs: this.silenceMs });
   }
 
-  events(
+  streamEvents(
     path: string,
     isFinished: () => Promise<boolean>,
     { after = 0, signal }: EventOptions,

@@ -156,7 +156,7 @@ export class Transport {
   }
 
   #unreachable(cause: unknown): HoldpointError {
-    const message = `No answer from ${this.#endpoint.origin}: ${rootCause(cause)}`;
+    const message = `No answer from ${this.#endpoint.origin}: ${describeRootCause(cause)}`;
     return new HoldpointError('UNREACHABLE', message, { cause });
   }
 }
@@ -213,8 +213,8 @@ function parseJson(body: string): unknown {
 }
 
 /** Node's fetch says only "fetch failed", and keeps the reason further down. */
-function rootCause(error: unknown): string {
-  if (error instanceof AggregateError) return rootCause(error.errors[0]);
+function describeRootCause(error: unknown): string {
+  if (error instanceof AggregateError) return describeRootCause(error.errors[0]);
   if (!(error instanceof Error)) return String(error);
-  return error.cause ? rootCause(error.cause) : error.message;
+  return error.cause ? describeRootCause(error.cause) : error.message;
 }

@@ -28,7 +28,7 @@ export async function* watch(
 
   const left = new AbortController();
   const events = source.events(signal ? AbortSignal.any([signal, left.signal]) : left.signal);
-  let change = latch();
+  let change = createLatch();
   const stream = { hasStopped: false };
   const listening = (async () => {
     // From the first event on, so that a change just after the first read is not missed.
@@ -49,7 +49,7 @@ export async function* watch(
       const timer = setTimeout(wake, RECHECK_MS);
       await change.opened;
       clearTimeout(timer);
-      change = latch();
+      change = createLatch();
       const isLast = stream.hasStopped;
       if (isLast) await listening;
       const before = JSON.stringify(run);
@@ -65,7 +65,7 @@ export async function* watch(
   return run.finishedAt === null ? yield* watch(source, { until, signal }) : run;
 }
 
-function latch(): { opened: Promise<void>; open: () => void } {
+function createLatch(): { opened: Promise<void>; open: () => void } {
   let open = (): void => undefined;
   const opened = new Promise<void>((resolve) => (open = resolve));
   return { opened, open };

@@ -25,8 +25,8 @@ export interface LocalSettings extends GivenSettings {
 
 export function loadClientSettings(environment = Environment.load()): ClientSettings {
   return {
-    url: environment.url('HOLDPOINT_URL', ['http', 'https']),
-    token: environment.text('HOLDPOINT_TOKEN'),
+    url: environment.readUrl('HOLDPOINT_URL', ['http', 'https']),
+    token: environment.readText('HOLDPOINT_TOKEN'),
     dataDir: readDataDir(environment),
   };
 }
@@ -45,7 +45,7 @@ export function loadMachine(environment = new Environment(process.env)): Machine
 
 /** The settings of `holdpoint up`. `flags` are variables that its command line overrides. */
 export function loadLocalSettings(flags: Record<string, string>): LocalSettings {
-  const environment = Environment.load().with(flags);
+  const environment = Environment.load().withOverrides(flags);
   return {
     ...readGivenSettings(environment),
     dataDir: readDataDir(environment),
@@ -56,17 +56,17 @@ export function loadLocalSettings(flags: Record<string, string>): LocalSettings 
 const isMac = process.platform === 'darwin';
 
 function readDataDir(environment: Environment): string {
-  const chosen = environment.path('HOLDPOINT_DATA_DIR');
+  const chosen = environment.readPath('HOLDPOINT_DATA_DIR');
   if (chosen) return chosen;
   const usual = join(homedir(), isMac ? 'Library/Application Support' : '.local/share');
-  return resolve(environment.path('XDG_DATA_HOME') ?? usual, 'holdpoint');
+  return resolve(environment.readPath('XDG_DATA_HOME') ?? usual, 'holdpoint');
 }
 
 function readCacheDir(environment: Environment): string {
-  const chosen = environment.path('HOLDPOINT_CACHE_DIR');
+  const chosen = environment.readPath('HOLDPOINT_CACHE_DIR');
   if (chosen) return chosen;
   // Root runs PostgreSQL as another user, who cannot reach programs in root's home.
   if (process.getuid?.() === 0) return '/var/cache/holdpoint';
   const usual = join(homedir(), isMac ? 'Library/Caches' : '.cache');
-  return resolve(environment.path('XDG_CACHE_HOME') ?? usual, 'holdpoint');
+  return resolve(environment.readPath('XDG_CACHE_HOME') ?? usual, 'holdpoint');
 }

@@ -15,7 +15,7 @@ export {
   isMetricsToken,
   loadSecretKeys,
   loadSettings,
-  secretsIn,
+  listSecrets,
   Settings,
   type TracingSettings,
 } from './settings';

@@ -5,16 +5,16 @@ const SHORTEST_MISSPELT = 5;
 
 /** The name itself, in any letter case and with any separators, or with one key missed or swapped. */
 export function isTypoOf(name: string, typed: string): boolean {
-  const [meant, found] = [bare(name), bare(typed)];
+  const [meant, found] = [normalizeName(name), normalizeName(typed)];
   if (meant.length < SHORTEST_MISSPELT) return meant === found;
   const edits = distance(meant, found);
-  return edits <= 1 || (edits === 2 && sorted(meant) === sorted(found));
+  return edits <= 1 || (edits === 2 && sortLetters(meant) === sortLetters(found));
 }
 
-function bare(name: string): string {
+function normalizeName(name: string): string {
   return name.toLowerCase().replace(/[\s_.-]/g, '');
 }
 
-function sorted(name: string): string {
+function sortLetters(name: string): string {
   return name.split('').sort().join('');
 }

@@ -78,10 +78,12 @@ export function loadSettings(environment = Environment.load()): Settings {
   const given = readGivenSettings(environment);
   return {
     ...given,
-    databaseUrl: given.databaseUrl ?? missing('DATABASE_URL', 'the URL of a PostgreSQL database'),
-    redisUrl: given.redisUrl ?? missing('REDIS_URL', 'the URL of a Redis server'),
+    databaseUrl:
+      given.databaseUrl ?? throwMissing('DATABASE_URL', 'the URL of a PostgreSQL database'),
+    redisUrl: given.redisUrl ?? throwMissing('REDIS_URL', 'the URL of a Redis server'),
     secretKey:
-      given.secretKey ?? missing('HOLDPOINT_SECRET_KEY', 'the output of `openssl rand -hex 32`'),
+      given.secretKey ??
+      throwMissing('HOLDPOINT_SECRET_KEY', 'the output of `openssl rand -hex 32`'),
   };
 }
 
@@ -96,17 +98,17 @@ export function loadSecretKeys(
 }
 
 export function readGivenSettings(environment: Environment): GivenSettings {
-  const secretKey = environment.text('HOLDPOINT_SECRET_KEY');
+  const secretKey = environment.readText('HOLDPOINT_SECRET_KEY');
   const host = checkHost(
-    environment.text(environment.ownName('HOST'))?.toLowerCase() ?? '127.0.0.1',
+    environment.readText(environment.resolveName('HOST'))?.toLowerCase() ?? '127.0.0.1',
   );
-  const port = environment.integer(environment.ownName('PORT'), 0, MAX_PORT) ?? 4000;
-  const noAuthToken = environment.text('HOLDPOINT_NO_AUTH_TOKEN');
+  const port = environment.readInteger(environment.resolveName('PORT'), 0, MAX_PORT) ?? 4000;
+  const noAuthToken = environment.readText('HOLDPOINT_NO_AUTH_TOKEN');
   if (noAuthToken) requireLoopback(host, 'HOLDPOINT_NO_AUTH_TOKEN');
   return {
     ...readDatabase(environment),
-    heartbeatDatabaseUrl: environment.url('HOLDPOINT_HEARTBEAT_DATABASE_URL', DATABASE_SCHEMES),
-    redisUrl: environment.url(environment.ownName('REDIS_URL'), ['redis', 'rediss']),
+    heartbeatDatabaseUrl: environment.readUrl('HOLDPOINT_HEARTBEAT_DATABASE_URL', DATABASE_SCHEMES),
+    redisUrl: environment.readUrl(environment.resolveName('REDIS_URL'), ['redis', 'rediss']),
     host,
     noAuthToken,
     metricsToken: readMetricsToken(environment),
@@ -115,36 +117,36 @@ export function readGivenSettings(environment: Environment): GivenSettings {
     publicUrl: readPublicUrl(environment) ?? `http://localhost:${port}`,
     corsOrigins: environment.list('HOLDPOINT_CORS_ORIGINS', ',').map(parseOrigin),
     oidc: readOidcSettings(environment),
-    workerPort: environment.integer('HOLDPOINT_WORKER_PORT', 0, MAX_PORT),
-    agentPaths: environment.existingPaths('HOLDPOINT_AGENTS'),
-    backend: environment.choice('HOLDPOINT_BACKEND', ['demo']),
-    model: environment.text('HOLDPOINT_MODEL'),
+    workerPort: environment.readInteger('HOLDPOINT_WORKER_PORT', 0, MAX_PORT),
+    agentPaths: environment.readExistingPaths('HOLDPOINT_AGENTS'),
+    backend: environment.readChoice('HOLDPOINT_BACKEND', ['demo']),
+    model: environment.readText('HOLDPOINT_MODEL'),
     allowHosts: environment.list('HOLDPOINT_ALLOW_HOSTS', ',').map(checkAllowedHost),
     secretKey: secretKey && checkKey('HOLDPOINT_SECRET_KEY', secretKey),
     previousSecretKeys: environment
       .list('HOLDPOINT_PREVIOUS_SECRET_KEYS', UNESCAPED_COMMA)
       .map((key) => key.replaceAll('\\,', ','))
       .map((key) => checkKey('Each key in HOLDPOINT_PREVIOUS_SECRET_KEYS', key)),
-    concurrency: environment.integer('HOLDPOINT_CONCURRENCY', 1, 100_000) ?? 200,
-    rateLimit: environment.integer('HOLDPOINT_RATE_LIMIT', 0, 1_000_000) ?? 500,
-    leaseMs: environment.integer('HOLDPOINT_LEASE_MS', 100, HOUR_MS) ?? 5000,
-    drainMs: environment.integer('HOLDPOINT_DRAIN_MS', 0, HOUR_MS) ?? 25_000,
-    logLevel: environment.choice('HOLDPOINT_LOG_LEVEL', LOG_LEVELS) ?? 'info',
+    concurrency: environment.readInteger('HOLDPOINT_CONCURRENCY', 1, 100_000) ?? 200,
+    rateLimit: environment.readInteger('HOLDPOINT_RATE_LIMIT', 0, 1_000_000) ?? 500,
+    leaseMs: environment.readInteger('HOLDPOINT_LEASE_MS', 100, HOUR_MS) ?? 5000,
+    drainMs: environment.readInteger('HOLDPOINT_DRAIN_MS', 0, HOUR_MS) ?? 25_000,
+    logLevel: environment.readChoice('HOLDPOINT_LOG_LEVEL', LOG_LEVELS) ?? 'info',
     tracing: readTracingSettings(environment),
-    variable: (name) => environment.verbatim(name),
+    variable: (name) => environment.readRaw(name),
   };
 }
 
 export function readDatabase(
   environment: Environment,
 ): Pick<GivenSettings, 'databaseUrl' | 'mayShareDatabase'> {
-  const name = environment.ownName('DATABASE_URL');
-  const databaseUrl = environment.url(name, DATABASE_SCHEMES);
+  const name = environment.resolveName('DATABASE_URL');
+  const databaseUrl = environment.readUrl(name, DATABASE_SCHEMES);
   return { databaseUrl, mayShareDatabase: name !== 'DATABASE_URL' };
 }
 
 function readMetricsToken(environment: Environment): string | undefined {
-  const token = environment.text('HOLDPOINT_METRICS_TOKEN');
+  const token = environment.readText('HOLDPOINT_METRICS_TOKEN');
   if (token === undefined || /^[!-~]+$/.test(token)) return token;
   throw new SettingsError(
     'HOLDPOINT_METRICS_TOKEN must be ASCII with no spaces, such as the output of `openssl rand -hex 32`.',
@@ -165,7 +167,7 @@ function readTrustedProxies(environment: Environment): string[] {
 }
 
 function readPublicUrl(environment: Environment): string | undefined {
-  const text = environment.text('HOLDPOINT_PUBLIC_URL');
+  const text = environment.readText('HOLDPOINT_PUBLIC_URL');
   if (text === undefined) return undefined;
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname) {
@@ -201,12 +203,12 @@ function checkKey(subject: string, key: string): string {
   throw new SettingsError(`${subject} must have at least ${MIN_KEY_LENGTH} characters.`);
 }
 
-function missing(name: string, advice: string): never {
+function throwMissing(name: string, advice: string): never {
   throw new SettingsError(`${name} is not set. Set it to ${advice}, or use \`holdpoint up\`.`);
 }
 
 /** What must never show in a run's record. */
-export function secretsIn(settings: Settings): string[] {
+export function listSecrets(settings: Settings): string[] {
   const { secretKey, previousSecretKeys, databaseUrl, heartbeatDatabaseUrl, redisUrl } = settings;
   const urls = [databaseUrl, heartbeatDatabaseUrl ?? [], redisUrl].flat();
   const passwords = urls.map((url) => URL.parse(url)?.password ?? '');
@@ -218,7 +220,7 @@ export function secretsIn(settings: Settings): string[] {
 
 function readOidcSettings(environment: Environment): OidcSettings | undefined {
   const [issuer, clientId, clientSecret] = ['ISSUER', 'CLIENT_ID', 'CLIENT_SECRET'].map((name) =>
-    environment.text(`HOLDPOINT_OIDC_${name}`),
+    environment.readText(`HOLDPOINT_OIDC_${name}`),
   );
   if (issuer && clientId && clientSecret) {
     return { issuer: checkIssuer(issuer), clientId, clientSecret };
@@ -241,16 +243,16 @@ function checkIssuer(issuer: string): string {
 
 /** Undefined unless an endpoint or the exporter is named. */
 function readTracingSettings(environment: Environment): TracingSettings | undefined {
-  if (environment.choice('OTEL_SDK_DISABLED', ['true', 'false']) === 'true') return undefined;
-  const exporter = environment.choice('OTEL_TRACES_EXPORTER', ['otlp', 'none']);
+  if (environment.readChoice('OTEL_SDK_DISABLED', ['true', 'false']) === 'true') return undefined;
+  const exporter = environment.readChoice('OTEL_TRACES_EXPORTER', ['otlp', 'none']);
   if (exporter === 'none') return undefined;
   const endpoint =
-    environment.url('OTEL_EXPORTER_OTLP_TRACES_ENDPOINT', ['http', 'https']) ??
-    environment.url('OTEL_EXPORTER_OTLP_ENDPOINT', ['http', 'https']);
+    environment.readUrl('OTEL_EXPORTER_OTLP_TRACES_ENDPOINT', ['http', 'https']) ??
+    environment.readUrl('OTEL_EXPORTER_OTLP_ENDPOINT', ['http', 'https']);
   if (!exporter && !endpoint) return undefined;
   const protocol =
-    environment.choice('OTEL_EXPORTER_OTLP_TRACES_PROTOCOL', PROTOCOLS) ??
-    environment.choice('OTEL_EXPORTER_OTLP_PROTOCOL', PROTOCOLS);
+    environment.readChoice('OTEL_EXPORTER_OTLP_TRACES_PROTOCOL', PROTOCOLS) ??
+    environment.readChoice('OTEL_EXPORTER_OTLP_PROTOCOL', PROTOCOLS);
   return { protocol: protocol ?? 'http/protobuf' };
 }
 
@@ -261,10 +263,10 @@ export function isMetricsToken(
 ): boolean {
   const [, sent] = /^bearer +(\S+)$/i.exec(authorization ?? '') ?? [];
   if (sent === undefined || metricsToken === undefined) return false;
-  return timingSafeEqual(digest(sent), digest(metricsToken));
+  return timingSafeEqual(computeDigest(sent), computeDigest(metricsToken));
 }
 
 /** `timingSafeEqual` needs inputs of equal length. */
-function digest(text: string): Buffer {
+function computeDigest(text: string): Buffer {
   return createHash('sha256').update(text).digest();
 }

@@ -115,7 +115,7 @@ export class Transcript<Call extends { id: string } = ToolCall, Time = string> {
 
   private addMilestone(milestone: MilestonePart<Call, Time>): void {
     const event: EventBody = milestone.event;
-    if (event.type === 'step_restarted') this.voidStep();
+    if (event.type === 'step_restarted') this.discardStep();
     if (event.type === 'approval_requested')
       this.openHolds.set(event.payload.toolCallId, event.payload);
     if (event.type === 'approval_decided') {
@@ -126,7 +126,7 @@ export class Transcript<Call extends { id: string } = ToolCall, Time = string> {
   }
 
   /** Not only the open prose: a retried run restarts the step that it failed in. */
-  private voidStep(): void {
+  private discardStep(): void {
     const stepStart = this.parts.findLastIndex(({ kind }) => kind === 'call') + 1;
     for (const part of this.parts.slice(stepStart)) {
       if (part.kind === 'text' || part.kind === 'reasoning') part.isVoid = true;

@@ -40,7 +40,7 @@ export function isRetryable(code: string): boolean {
 }
 
 /** The message within its limit, and as text that any column and terminal can hold. */
-export function presentable({ code, message }: Failure): Failure {
+export function sanitizeFailure({ code, message }: Failure): Failure {
   const limit = LIMITS.errorMessageCharacters;
   const cut = message.length > limit ? `${message.slice(0, limit - 1)}…` : message;
   return { code, message: cut.toWellFormed().replace(/\p{Cc}/gu, ' ') };

@@ -17,13 +17,13 @@ export * from './refusal';
 export * from './status';
 export { CREDENTIAL_NAME, Redactor } from './agent/redaction';
 export { FREE, isUnpriced } from './agent/usage';
-export { placeInUrl, secretsInVariable, type VariablePlace } from './agent/variable-secrets';
+export { getPlaceInUrl, listVariableSecrets, type VariablePlace } from './agent/variable-secrets';
 export * from './holds/actions';
-export { canDecideNow, couldBeMet, isConfirmation, principalsOf } from './holds/approvers';
-export { faultInCondition, readsOfCondition } from './holds/condition';
+export { canDecideNow, canBeMet, isConfirmation, listPrincipals } from './holds/approvers';
+export { findConditionFault, listConditionReads } from './holds/condition';
 export { decide } from './holds/decide';
 export { expireHolds } from './holds/expiry';
-export { holdSummary, type HoldSummary } from './holds/hold-summary';
+export { summarizeHolds, type HoldSummary } from './holds/hold-summary';
 export * from './holds/hold-view';
 export * from './holds/submission';
 export * from './journal/chain';
@@ -40,19 +40,19 @@ export { apply, fold } from './state/fold';
 export { hasChildAtWork, listApprovers, openHolds, type RunState } from './state/run-state';
 export * from './state/views';
 export { SEARCH_TOOL } from './context/offered-tools';
-export { matchesGlob, mayMatchToolOf, verdictOn } from './holds/rules';
+export { matchesGlob, canMatchServerTool, evaluateRules } from './holds/rules';
 export * from './agent/hook-module';
 export * from './state/resting-status';
 export * from './tree/child-run';
 export { EventProjector, type RunEvent } from './events/event-projector';
-export { attachmentsOf, forkOf, inheritedTurns } from './forks/fork';
-export { transcriptOf, type TranscriptMessage } from './events/transcript';
+export { listAttachments, forkOf, listInheritedTurns } from './forks/fork';
+export { toTranscript, type TranscriptMessage } from './events/transcript';
 export { ACTIVITIES, buildTimeline, type Timeline } from './events/timeline';
 export { type Budget, parseBudget } from './agent/budget';
 export {
-  awaitedChildIds,
-  newAllowances,
-  overcommittedUnits,
+  listAwaitedChildIds,
+  computeNewAllowances,
+  listOvercommittedUnits,
   type RunTree,
 } from './tree/allowances';
 export * from './events/announcements';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { fuzzing } from '../../../test/support/fuzz';
 import { isNestedDeeperThan } from './json';
-import { countValues, excessIn, JsonGauge } from './json-gauge';
+import { countValues, findExceededLimit, JsonGauge } from './json-gauge';
 
 const valuesIn = (value) =>
   typeof value === 'object' && value !== null
@@ -31,7 +31,7 @@ test('an open quote ends with its line', () => {
 test('text at a limit passes, and text past it is told which', () => {
   const nested = (levels) => '['.repeat(levels) + ']'.repeat(levels);
   const flat = (values) => JSON.stringify(Array(values - 1).fill(0));
-  expect([nested(100), flat(250_000)].map(excessIn)).toEqual([undefined, undefined]);
-  expect(excessIn(nested(101))).toBe('is nested more than 100 levels deep');
-  expect(excessIn(flat(250_001))).toBe('has more than 250,000 values');
+  expect([nested(100), flat(250_000)].map(findExceededLimit)).toEqual([undefined, undefined]);
+  expect(findExceededLimit(nested(101))).toBe('is nested more than 100 levels deep');
+  expect(findExceededLimit(flat(250_001))).toBe('has more than 250,000 values');
 });

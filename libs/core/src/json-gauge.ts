@@ -53,7 +53,7 @@ export function countValues(json: string): number {
 }
 
 /** Why this text should not be parsed, as the rest of a sentence. */
-export function excessIn(json: string): string | undefined {
+export function findExceededLimit(json: string): string | undefined {
   const gauge = new JsonGauge().add(json);
   if (gauge.deepest > LIMITS.nesting) return `is nested more than ${LIMITS.nesting} levels deep`;
   return gauge.hasTooManyValues ? `has ${TOO_MANY_VALUES}` : undefined;

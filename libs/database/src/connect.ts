@@ -1,6 +1,6 @@
 import { Client, type ClientConfig } from 'pg';
 import { DataSource, MigrationExecutor } from 'typeorm';
-import { appliedMigrations, ForeignDatabase } from './ownership';
+import { listAppliedMigrations, ForeignDatabase } from './ownership';
 import { entities, migrations } from './schema';
 
 const MIGRATION_LOCK = 0x686f6c64;
@@ -52,7 +52,7 @@ export async function migrate(database: DataSource): Promise<string[]> {
   }
 }
 
-export async function pendingMigrations(database: DataSource): Promise<string[]> {
-  const applied = (await appliedMigrations(database)) ?? [];
+export async function listPendingMigrations(database: DataSource): Promise<string[]> {
+  const applied = (await listAppliedMigrations(database)) ?? [];
   return migrations.map(({ name }) => name).filter((name) => !applied.includes(name));
 }

@@ -1,9 +1,15 @@
 export { Batcher } from './batcher';
-export { connect, migrate, pendingMigrations } from './connect';
+export { connect, migrate, listPendingMigrations } from './connect';
 export { encodeCursor } from './cursor';
 export { DatabaseModule } from './database.module';
 export * from './entities';
-export { DEFAULT_PAGE_SIZE, type Page, type PageRequest, pageSize, readPage } from './keyset-page';
+export {
+  DEFAULT_PAGE_SIZE,
+  type Page,
+  type PageRequest,
+  getPageSize,
+  readPage,
+} from './keyset-page';
 export {
   dropSilentConnections,
   isDatabaseAway,
@@ -11,5 +17,5 @@ export {
   retryWhileDatabaseIsDown,
 } from './outages';
 export { ForeignDatabase, refuseForeignDatabase } from './ownership';
-export { prepared, type Prepared } from './prepared';
-export { anyLength, LOCK_HOLDER_TIMEOUT, rowSet, selectList, violates } from './sql';
+export { prepareStatement, type Prepared } from './prepared';
+export { toOpaqueArraySql, LOCK_HOLDER_TIMEOUT, defineRowSet, selectList, violates } from './sql';

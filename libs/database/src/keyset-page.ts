@@ -26,7 +26,7 @@ export async function readPage<Row extends Position>(
   scope: SelectQueryBuilder<Row>,
   request: PageRequest,
 ): Promise<Page<Row>> {
-  const size = pageSize(request);
+  const size = getPageSize(request);
   const after = request.after == null ? undefined : decodeCursor(request.after, 'after');
   const before = request.before == null ? undefined : decodeCursor(request.before, 'before');
   const ascending = request.direction === 'ASC';
@@ -56,7 +56,7 @@ export async function readPage<Row extends Position>(
   };
 }
 
-export function pageSize({ first, last }: PageRequest): number {
+export function getPageSize({ first, last }: PageRequest): number {
   if (first != null && last != null) throw new Refusal('INVALID', 'Give first or last, not both.');
   const size = first ?? last ?? DEFAULT_PAGE_SIZE;
   if (size < 0 || size > LIMITS.pageSize) {

@@ -34,7 +34,7 @@ export async function refuseForeignDatabase(
 ): Promise<void> {
   // The tables come first: if another process is just creating them, its migrations show too.
   const tables = await database.query<{ name: string }[]>(TABLES);
-  const applied = await appliedMigrations(database);
+  const applied = await listAppliedMigrations(database);
   if (migrations.some(({ name }) => applied?.includes(name))) return;
   if (tables.length > 0 && !mayShareDatabase) {
     const names = tables.map(({ name }) => name).join(', ');
@@ -51,7 +51,7 @@ export async function refuseForeignDatabase(
 }
 
 /** Undefined where there is no such table. Unlike TypeORM's own listing, this creates none. */
-export async function appliedMigrations(database: DataSource): Promise<string[] | undefined> {
+export async function listAppliedMigrations(database: DataSource): Promise<string[] | undefined> {
   if ((await database.query<unknown[]>(HAS_MIGRATIONS)).length === 0) return undefined;
   return (await database.query<{ name: string }[]>(APPLIED)).map(({ name }) => name);
 }

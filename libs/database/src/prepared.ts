@@ -19,12 +19,12 @@ export type Prepared<Row> = (manager: EntityManager, values: unknown[]) => Promi
  * A statement that every run needs, and that takes longer to parse and plan than to execute.
  * PostgreSQL keeps it for each connection. Behind a pooler it is sent whole each time.
  */
-export function prepared<Row>(text: string): Prepared<Row> {
+export function prepareStatement<Row>(text: string): Prepared<Row> {
   const name = createHash('sha256').update(text).digest('base64url');
   return async (manager, values) => {
     const runner = manager.queryRunner ?? manager.dataSource.createQueryRunner();
     try {
-      const client = await clientOf(runner);
+      const client = await getClient(runner);
       const session = sessions.get(client) ?? (await openSession(client));
       if (session.isOwn && ++session.uses % USES_BETWEEN_PLANS === 0) {
         await client.query('DISCARD PLANS');
@@ -37,7 +37,7 @@ export function prepared<Row>(text: string): Prepared<Row> {
   };
 }
 
-function clientOf(runner: QueryRunner): Promise<ClientBase> {
+function getClient(runner: QueryRunner): Promise<ClientBase> {
   if (runner.isReleased) throw new QueryRunnerAlreadyReleasedError();
   return runner.connect() as Promise<ClientBase>;
 }

@@ -7,7 +7,7 @@ export const LOCK_HOLDER_TIMEOUT = `set_config('idle_in_transaction_session_time
  * An array parameter whose length the planner cannot see. Where it can, it finds a plan for one
  * element cheaper than the plan that it has kept, and so plans anew each time.
  */
-export function anyLength(parameter: string, type: string): string {
+export function toOpaqueArraySql(parameter: string, type: string): string {
   return `(SELECT ${parameter}::${type}[])::${type}[]`;
 }
 
@@ -17,11 +17,11 @@ type Columns<Row> = Record<string, readonly [type: string, read: (row: Row) => u
  * Many rows as one table in a statement, with one array parameter for each column. The statement's
  * text is then the same for any number of rows.
  */
-export function rowSet<Row>(alias: string, columns: Columns<Row>) {
+export function defineRowSet<Row>(alias: string, columns: Columns<Row>) {
   const entries = Object.entries(columns);
   // The planner expects as many rows as the longest array has, so it is enough to hide one.
   const arrays = entries.map(([, [type]], index) =>
-    index === 0 ? anyLength('$1', type) : `$${index + 1}::${type}[]`,
+    index === 0 ? toOpaqueArraySql('$1', type) : `$${index + 1}::${type}[]`,
   );
   return {
     sql: `unnest(${arrays.join(', ')}) AS ${alias} (${Object.keys(columns).join(', ')})`,

@@ -1,7 +1,14 @@
 import { basename } from 'node:path';
 import { DATA_FILE } from './folder/folder-index';
-import { keysOf, partOf, placeIn, readYaml, type LoadContext, type Source } from './loading';
-import { problemWith, type Place, type Problems } from './problems';
+import {
+  listKeys,
+  getSourcePart,
+  getPlace,
+  readYaml,
+  type LoadContext,
+  type Source,
+} from './loading';
+import { createFileProblem, type Place, type Problems } from './problems';
 import type { AgentKeys } from './schema/agent';
 import { check } from './schema/check';
 import { mcpFileSchema } from './schema/mcp-server';
@@ -15,17 +22,17 @@ export interface DeclaredTool {
   source: Source;
 }
 
-export function toolsInConfig(
+export function listConfigTools(
   agent: AgentKeys,
   config: Source,
   { errors }: Problems,
 ): DeclaredTool[] {
   return Object.entries(agent.tools ?? {}).flatMap(([name, keys]) => {
-    const source = partOf(config, 'tools', name);
+    const source = getSourcePart(config, 'tools', name);
     if (!Array.isArray(keys)) return [{ name, keys, source }];
     if (name !== 'builtins' && name !== 'agents') {
       errors.push({
-        ...placeIn(source),
+        ...getPlace(source),
         message: `tools.${name}: must be a mapping with a "type", not a list`,
       });
     }
@@ -33,42 +40,44 @@ export function toolsInConfig(
   });
 }
 
-export function toolsInMcpFiles(files: string[], loading: LoadContext): DeclaredTool[] {
+export function listMcpFileTools(files: string[], loading: LoadContext): DeclaredTool[] {
   return files.flatMap((file) => {
     const source = readYaml(file, loading);
     const keys = source && check(mcpFileSchema, source, loading);
     if (!source || !keys) return [];
-    const name = keys.name ?? toolNameOf(file, loading);
+    const name = keys.name ?? deriveToolName(file, loading);
     return name === undefined ? [] : [{ name, keys, source }];
   });
 }
 
 /** Omnigent's `tools.agents` narrows the folders to those that it lists. */
-export function offeredSubAgents(
+export function listOfferedSubAgents(
   folders: string[],
   config: Source,
   { errors, warnings }: Problems,
 ): string[] {
-  const list = partOf(config, 'tools', 'agents');
+  const list = getSourcePart(config, 'tools', 'agents');
   const listed = list.root.value;
   if (!Array.isArray(listed)) return folders;
-  for (const at of keysOf(list)) {
+  for (const at of listKeys(list)) {
     if (folders.some((folder) => basename(folder) === listed[Number(at)])) continue;
-    errors.push({ ...placeIn(list, at), message: 'tools.agents: names no folder in "agents"' });
+    errors.push({ ...getPlace(list, at), message: 'tools.agents: names no folder in "agents"' });
   }
   return folders.filter((folder) => {
     const isListed = listed.includes(basename(folder));
     if (!isListed)
-      warnings.push(problemWith(folder, 'is ignored, because "tools.agents" does not list it'));
+      warnings.push(
+        createFileProblem(folder, 'is ignored, because "tools.agents" does not list it'),
+      );
     return isListed;
   });
 }
 
 /** For a tool that is named after its file or folder. */
-export function toolNameOf(path: string, { errors }: Problems): string | undefined {
+export function deriveToolName(path: string, { errors }: Problems): string | undefined {
   const { data, error } = toolName.safeParse(basename(path).replace(DATA_FILE, ''));
   for (const { message } of error?.issues ?? [])
-    errors.push(problemWith(path, `gives its name to a tool, but ${message}`));
+    errors.push(createFileProblem(path, `gives its name to a tool, but ${message}`));
   return data;
 }
 

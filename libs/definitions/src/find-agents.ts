@@ -1,10 +1,10 @@
 import { basename, dirname, join } from 'node:path';
 import { AGENT_MODULE } from './code/evaluate';
-import { agentFolder, type AgentFiles } from './folder/agent-folder';
+import { readAgentFolder, type AgentFiles } from './folder/agent-folder';
 import { DATA_FILE, FolderIndex } from './folder/folder-index';
 import { checkConfigName, checkEndings } from './folder/misnamed-files';
 import type { LoadContext } from './loading';
-import { problemWith } from './problems';
+import { createFileProblem } from './problems';
 import { MODULE_REFUSAL } from './upload/refusals';
 
 const CONFIG = /^config\.(ya?ml|json)$/i;
@@ -21,15 +21,19 @@ export class AgentFinder {
     this.index = new FolderIndex(loading);
   }
 
-  at(path: string): AgentFiles[] {
+  findAt(path: string): AgentFiles[] {
     const { files, errors } = this.loading;
     const kind = files.kind(path);
     if (kind === undefined) return this.refuse(path, 'no such file or folder');
     if (kind === 'file') {
-      return CONFIG.test(basename(path)) ? this.inAgentFolder(dirname(path)) : this.inFile(path);
+      return CONFIG.test(basename(path))
+        ? this.findInAgentFolder(dirname(path))
+        : this.findInFile(path);
     }
     const knownErrors = errors.length;
-    const found = this.isAgentFolder(path) ? this.inAgentFolder(path) : this.inCollection(path);
+    const found = this.isAgentFolder(path)
+      ? this.findInAgentFolder(path)
+      : this.findInCollection(path);
     if (found.length === 0 && errors.length === knownErrors) {
       this.warn(
         path,
@@ -40,35 +44,35 @@ export class AgentFinder {
   }
 
   /** The `backends.yaml` in a folder, or beside a file. */
-  backendsFileAt(path: string): string | undefined {
+  findBackendsFile(path: string): string | undefined {
     const kind = this.loading.files.kind(path);
-    return kind && this.index.dataFile(kind === 'file' ? dirname(path) : path, 'backends');
+    return kind && this.index.findDataFile(kind === 'file' ? dirname(path) : path, 'backends');
   }
 
-  private inCollection(folder: string): AgentFiles[] {
-    checkEndings(this.index.pathsBelow(folder), this.loading);
-    return this.index.namesIn(folder).flatMap((name) => {
+  private findInCollection(folder: string): AgentFiles[] {
+    checkEndings(this.index.listPathsBelow(folder), this.loading);
+    return this.index.listNames(folder).flatMap((name) => {
       const path = join(folder, name);
       if (this.loading.files.kind(path) !== 'folder') {
         const isCandidate = DATA_FILE.test(name) || AGENT_MODULE.test(name);
-        return isCandidate && !PROJECT_FILE.test(name) ? this.inFile(path) : [];
+        return isCandidate && !PROJECT_FILE.test(name) ? this.findInFile(path) : [];
       }
       if (!this.isAgentFolder(path)) {
         checkConfigName(path, this.index, this.loading);
         return [];
       }
-      const backends = this.backendsFileAt(path);
+      const backends = this.findBackendsFile(path);
       if (backends) this.warn(backends, 'is ignored: it belongs at the top of the agents path');
-      return this.inAgentFolder(path);
+      return this.findInAgentFolder(path);
     });
   }
 
-  private inFile(file: string): AgentFiles[] {
+  private findInFile(file: string): AgentFiles[] {
     const name = basename(file);
     if (BACKENDS.test(name)) return [];
     if (SCRIPT.test(name)) return this.skipScript(file);
     const stem = name.replace(AGENT_MODULE, '').replace(DATA_FILE, '');
-    const script = this.index.dataFile(dirname(file), `${stem}.demo`);
+    const script = this.index.findDataFile(dirname(file), `${stem}.demo`);
     return [{ config: file, script, scriptName: `${stem}.demo.yaml` }];
   }
 
@@ -76,32 +80,32 @@ export class AgentFinder {
   private skipScript(file: string): [] {
     const stem = basename(file).replace(SCRIPT, '');
     const isOfModule = this.index
-      .namesIn(dirname(file))
+      .listNames(dirname(file))
       .some((name) => name.replace(AGENT_MODULE, '/') === `${stem}/`);
-    if (!isOfModule && this.index.dataFile(dirname(file), stem || 'config') === undefined) {
+    if (!isOfModule && this.index.findDataFile(dirname(file), stem || 'config') === undefined) {
       this.warn(file, 'is named like a demo script, but no agent beside it has a matching name');
     }
     return [];
   }
 
-  private inAgentFolder(folder: string): AgentFiles[] {
-    for (const name of this.index.namesIn(folder).filter((name) => AGENT_MODULE.test(name))) {
+  private findInAgentFolder(folder: string): AgentFiles[] {
+    for (const name of this.index.listNames(folder).filter((name) => AGENT_MODULE.test(name))) {
       this.refuse(join(folder, name), this.loading.upload ? MODULE_REFUSAL : RIVAL);
     }
-    const found = agentFolder(folder, this.index, this.loading);
+    const found = readAgentFolder(folder, this.index, this.loading);
     return found ? [found] : [];
   }
 
   private isAgentFolder(folder: string): boolean {
-    return this.index.namesIn(folder).some((name) => CONFIG.test(name));
+    return this.index.listNames(folder).some((name) => CONFIG.test(name));
   }
 
   private refuse(path: string, message: string): [] {
-    this.loading.errors.push(problemWith(path, message));
+    this.loading.errors.push(createFileProblem(path, message));
     return [];
   }
 
   private warn(path: string, message: string): void {
-    this.loading.warnings.push(problemWith(path, message));
+    this.loading.warnings.push(createFileProblem(path, message));
   }
 }

@@ -9,26 +9,32 @@ import {
   toToolTarget,
   USER_AND_PASSWORD,
 } from '@holdpoint/core';
-import { placeIn, type Source } from './loading';
+import { getPlace, type Source } from './loading';
 import type { Place, Problem } from './problems';
 
 /** What an operator's backend would send to a host that a tenant chose, and is not that tenant's. */
-export function backendLeaks(
+export function findBackendLeaks(
   { baseUrl = '', apiKey = '' }: ProviderBackend,
   entry: Source,
 ): Problem[] {
   const tenant = findTenantInHost(baseUrl);
   if (tenant === undefined) return [];
-  const inUrl = othersVariables(baseUrl, tenant).map((variable) => `${variable} in "base_url"`);
+  const inUrl = listForeignVariables(baseUrl, tenant).map(
+    (variable) => `${variable} in "base_url"`,
+  );
   const hasText = parseTemplate(apiKey).some(({ kind }) => kind === 'text');
   return [
-    ...leaks(inUrl, tenant, placeIn(entry, 'auth', 'base_url')),
-    ...leaks(hasText ? ['a typed "api_key"'] : [], tenant, placeIn(entry, 'auth', 'api_key')),
+    ...toLeakProblems(inUrl, tenant, getPlace(entry, 'auth', 'base_url')),
+    ...toLeakProblems(
+      hasText ? ['a typed "api_key"'] : [],
+      tenant,
+      getPlace(entry, 'auth', 'api_key'),
+    ),
   ];
 }
 
 /** What an operator's tool would send to a host that a tenant chose, and is not that tenant's. */
-export function toolLeaks(tool: ToolDefinition, source: Source): Problem[] {
+export function findToolLeaks(tool: ToolDefinition, source: Source): Problem[] {
   const tenant = findTenantInToolHost(tool);
   if (tenant === undefined) return [];
   const target = toToolTarget(tool);
@@ -47,18 +53,20 @@ function findRequestLeaks(
   tenant: string,
   source: Source,
 ): Problem[] {
-  const inUrl = othersVariables(url, tenant).map((variable) => `${variable} in "url"`);
+  const inUrl = listForeignVariables(url, tenant).map((variable) => `${variable} in "url"`);
   const password = USER_AND_PASSWORD.exec(url)?.[1]?.split(':').at(-1);
   if (isTyped(password)) inUrl.push('a typed password in "url"');
   const inHeaders = Object.entries(headers).flatMap(([name, value]) => {
-    const sent = othersVariables(value, tenant).map((each) => `${each} in the header "${name}"`);
+    const sent = listForeignVariables(value, tenant).map(
+      (each) => `${each} in the header "${name}"`,
+    );
     if (CREDENTIAL_NAME.test(name) && isTyped(value)) sent.push(`a typed header "${name}"`);
-    return leaks(sent, tenant, placeIn(source, 'headers', name));
+    return toLeakProblems(sent, tenant, getPlace(source, 'headers', name));
   });
-  return [...leaks(inUrl, tenant, placeIn(source, 'url')), ...inHeaders];
+  return [...toLeakProblems(inUrl, tenant, getPlace(source, 'url')), ...inHeaders];
 }
 
-function othersVariables(template: string, tenant: string): string[] {
+function listForeignVariables(template: string, tenant: string): string[] {
   return parseTemplate(template).flatMap((part) =>
     part.kind === 'variable' && !part.name.startsWith(`${tenant}.`) ? `\${${part.name}}` : [],
   );
@@ -68,7 +76,7 @@ function isTyped(template = ''): boolean {
   return template !== '' && parseTemplate(template).every(({ kind }) => kind === 'text');
 }
 
-function leaks(sent: string[], tenant: string, place: Place): Problem[] {
+function toLeakProblems(sent: string[], tenant: string, place: Place): Problem[] {
   return sent.map((what) => ({
     ...place,
     message: `${what} would be sent to a host that a tenant chose. Use \${${tenant}.NAME}`,

@@ -6,7 +6,7 @@ import { type AgentModule, readAgentModule, toAgentModule } from './code/agent-m
 import { AGENT_MODULE } from './code/evaluate';
 import type { AgentFiles } from './folder/agent-folder';
 import { FolderIndex } from './folder/folder-index';
-import { type LoadContext, placeIn, readYaml, type Source } from './loading';
+import { type LoadContext, getPlace, readYaml, type Source } from './loading';
 import type { Place } from './problems';
 import { diskFiles } from './reading/file-source';
 
@@ -51,7 +51,7 @@ export function buildAgent(
   return {
     definition,
     folder: assembly.folder,
-    namedAt: placeIn(config, 'name'),
+    namedAt: getPlace(config, 'name'),
     mentions: assembly.mentions,
     ...(module && { codeFiles: module.files }),
   };

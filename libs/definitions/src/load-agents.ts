@@ -5,7 +5,7 @@ import { loadBackends, type NamedBackend } from './load-backends';
 import type { LoadContext } from './loading';
 import type { Problem, Problems } from './problems';
 import type { FileSource } from './reading/file-source';
-import { unknownAgents, unknownBackends } from './unknown-names';
+import { findUnknownAgents, findUnknownBackends } from './unknown-names';
 
 /**
  * Loads the agents at these paths, and runs no code but `*.agent.ts`. One with an error is left out.
@@ -19,12 +19,12 @@ export function loadAgents(
   const problems: Problems = { errors: [], warnings: [] };
   const loading: LoadContext = { ...problems, files };
   const finder = new AgentFinder(loading);
-  const found = distinct(
-    paths.flatMap((path) => finder.at(path)),
+  const found = dedupeByPath(
+    paths.flatMap((path) => finder.findAt(path)),
     ({ config }) => config,
   );
-  const backendsFiles = distinct(
-    paths.flatMap((path) => finder.backendsFileAt(path) ?? []),
+  const backendsFiles = dedupeByPath(
+    paths.flatMap((path) => finder.findBackendsFile(path) ?? []),
     String,
   );
   const backends = loadBackends(backendsFiles, loading);
@@ -36,14 +36,14 @@ export function loadAgents(
     const { name } = agent.definition;
     const earlier = byName.get(name);
     const unknown = backends
-      ? unknownBackends(
+      ? findUnknownBackends(
           agent,
           backends.map(({ name }) => name),
         )
       : [];
     const errors: Problem[] = [];
     (mayBePushed && backendsFiles.length === 0 ? problems.warnings : errors).push(...unknown);
-    errors.push(...unpricedBackends(agent, backends ?? []));
+    errors.push(...findUnpricedBackends(agent, backends ?? []));
     if (earlier) {
       const message = `duplicate agent name "${name}": ${earlier.namedAt.file} already has it`;
       errors.push({ ...agent.namedAt, message });
@@ -52,11 +52,13 @@ export function loadAgents(
     if (errors.length === 0) byName.set(name, agent);
   }
   const agents = [...byName.values()];
-  problems.warnings.push(...agents.flatMap((agent) => unknownAgents(agent, [...byName.keys()])));
+  problems.warnings.push(
+    ...agents.flatMap((agent) => findUnknownAgents(agent, [...byName.keys()])),
+  );
   return { agents, backends: backends ?? [], ...problems };
 }
 
-function unpricedBackends({ mentions }: LoadedAgent, backends: NamedBackend[]): Problem[] {
+function findUnpricedBackends({ mentions }: LoadedAgent, backends: NamedBackend[]): Problem[] {
   const unpriced = backends.filter(({ backend }) => !backend.price).map(({ name }) => name);
   return mentions
     .filter(({ kind, name }) => kind === 'priced backend' && unpriced.includes(name))
@@ -68,6 +70,6 @@ function unpricedBackends({ mentions }: LoadedAgent, backends: NamedBackend[]): 
 }
 
 /** Paths may overlap, and a file that is reached twice still counts once. */
-function distinct<T>(found: T[], pathOf: (one: T) => string): T[] {
+function dedupeByPath<T>(found: T[], pathOf: (one: T) => string): T[] {
   return [...new Map(found.map((one) => [resolve(pathOf(one)), one])).values()];
 }

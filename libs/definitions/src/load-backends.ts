@@ -1,6 +1,6 @@
 import type { ProviderBackend } from '@holdpoint/core';
-import { backendLeaks } from './leaks-to-tenant';
-import { keysOf, partOf, placeIn, readYaml, type LoadContext } from './loading';
+import { findBackendLeaks } from './leaks-to-tenant';
+import { listKeys, getSourcePart, getPlace, readYaml, type LoadContext } from './loading';
 import { check } from './schema/check';
 import { backendsSchema } from './schema/executor';
 
@@ -18,14 +18,14 @@ export function loadBackends(files: string[], loading: LoadContext): NamedBacken
     const source = readYaml(file, loading);
     const entries = source && check(backendsSchema, source, loading);
     if (!source || !entries) continue;
-    for (const name of keysOf(source)) {
+    for (const name of listKeys(source)) {
       const earlier = fileOf.get(name);
       const backend = entries[name];
       if (earlier !== undefined) {
         const message = `duplicate backend name "${name}": ${earlier} already has it`;
-        loading.errors.push({ ...placeIn(source, name), message });
+        loading.errors.push({ ...getPlace(source, name), message });
       } else if (backend) {
-        loading.errors.push(...backendLeaks(backend, partOf(source, name)));
+        loading.errors.push(...findBackendLeaks(backend, getSourcePart(source, name)));
         fileOf.set(name, file);
         backends.push({ name, backend });
       }

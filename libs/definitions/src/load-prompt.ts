@@ -1,10 +1,10 @@
 import { dirname, join } from 'node:path';
 import { parseTemplate } from '@holdpoint/core';
-import { placeIn, type LoadContext, type Source } from './loading';
-import { problemWith, reporting } from './problems';
+import { getPlace, type LoadContext, type Source } from './loading';
+import { createFileProblem, readOrReport } from './problems';
 import { readText } from './reading/file-source';
 import type { AgentKeys } from './schema/agent';
-import { faultInPrompt } from './schema/references';
+import { findPromptFault } from './schema/references';
 
 const FILE_NAME = /^\S+\.(md|txt)$/i;
 const CLIMBING_OR_HIDDEN = /^\/|(^|\/)\.[^/]/;
@@ -20,7 +20,7 @@ export function loadPrompt(
   const prompt = findPrompt(agent, source, standby, loading);
   if (parseTemplate(prompt).filter(({ kind }) => kind === 'value').length > MOST_REFERENCES) {
     const message = `prompt: can have at most ${MOST_REFERENCES} {{…}} references`;
-    loading.errors.push({ ...placeIn(source, 'prompt'), message });
+    loading.errors.push({ ...getPlace(source, 'prompt'), message });
   }
   return prompt;
 }
@@ -34,7 +34,7 @@ function findPrompt(
 ): string {
   const key = agent.instructions === undefined ? 'prompt' : 'instructions';
   const refuse = (message: string) => {
-    loading.errors.push({ ...placeIn(source, key), message: `${key}: ${message}` });
+    loading.errors.push({ ...getPlace(source, key), message: `${key}: ${message}` });
     return '';
   };
   if (key === 'instructions' && agent.prompt !== undefined) {
@@ -47,7 +47,7 @@ function findPrompt(
   const file = FILE_NAME.test(path) ? join(dirname(source.file), path) : undefined;
   if (standby !== undefined && standby.toLowerCase() !== file?.toLowerCase()) {
     loading.warnings.push(
-      problemWith(standby, 'is not used, because the agent has its own prompt'),
+      createFileProblem(standby, 'is not used, because the agent has its own prompt'),
     );
   }
   if (file === undefined) return text;
@@ -58,9 +58,9 @@ function findPrompt(
 }
 
 function readPrompt(file: string, loading: LoadContext): string {
-  const text = reporting(loading, file, () => readText(loading.files, file)) ?? '';
+  const text = readOrReport(loading, file, () => readText(loading.files, file)) ?? '';
   for (const [index, line] of text.split('\n').entries()) {
-    const fault = faultInPrompt(line);
+    const fault = findPromptFault(line);
     if (fault) loading.errors.push({ file, line: index + 1, message: `prompt: ${fault}` });
   }
   return text.trim();

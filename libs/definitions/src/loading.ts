@@ -1,5 +1,5 @@
-import { reporting, type Place, type Problems } from './problems';
-import { lineOf, type ExpansionAllowance, type LocatedValue } from './reading/expansion';
+import { readOrReport, type Place, type Problems } from './problems';
+import { findLine, type ExpansionAllowance, type LocatedValue } from './reading/expansion';
 import { type FileSource, readText } from './reading/file-source';
 import { parseYaml } from './reading/parse-yaml';
 
@@ -15,7 +15,7 @@ export interface Upload {
   /** Shared by all its files. */
   allowance: ExpansionAllowance;
   /** What in an agent's data would cost too much to compile or to run. */
-  screen(agent: Source): Problems['errors'];
+  validateUpload(agent: Source): Problems['errors'];
 }
 
 /** What every step of one load works with. */
@@ -25,27 +25,27 @@ export interface LoadContext extends Problems {
 }
 
 export function readYaml(file: string, loading: LoadContext): Source | undefined {
-  return reporting(loading, file, () => ({
+  return readOrReport(loading, file, () => ({
     file,
     root: parseYaml(readText(loading.files, file), loading.upload?.allowance),
   }));
 }
 
-export function placeIn({ file, root }: Source, ...path: PropertyKey[]): Place {
-  return { file, line: lineOf(root, path) };
+export function getPlace({ file, root }: Source, ...path: PropertyKey[]): Place {
+  return { file, line: findLine(root, path) };
 }
 
-export function partOf({ file, root }: Source, ...path: string[]): Source {
+export function getSourcePart({ file, root }: Source, ...path: string[]): Source {
   const part = path.reduce<LocatedValue | undefined>((node, key) => node?.children?.get(key), root);
-  return { file, root: part ?? { value: null, line: lineOf(root, path) } };
+  return { file, root: part ?? { value: null, line: findLine(root, path) } };
 }
 
 /** The keys of a mapping in the file's order, which an object does not keep for numbers. */
-export function keysOf({ root }: Source): string[] {
+export function listKeys({ root }: Source): string[] {
   return [...(root.children?.keys() ?? [])];
 }
 
-export function without(source: Source, keys: string[]): Source {
+export function omitKeys(source: Source, keys: string[]): Source {
   const kept = [...(source.root.children ?? [])].filter(([key]) => !keys.includes(key));
   const value = Object.fromEntries(kept.map(([key, child]) => [key, child.value]));
   return { file: source.file, root: { value, line: source.root.line, children: new Map(kept) } };

@@ -1,4 +1,4 @@
-import { partOf, without, type Source } from './loading';
+import { getSourcePart, omitKeys, type Source } from './loading';
 import { FIXED_ACTION } from './omnigent/policy-schema';
 import type { Problem } from './problems';
 import type { LocatedValue } from './reading/expansion';
@@ -36,32 +36,34 @@ const SAMPLES = ['examples', 'example', 'default', 'const', 'enum'];
  * Indented too far, `approval: required` becomes a header, a property or a line of a description.
  * All of those are valid, and would leave the tool unguarded.
  */
-export function guardsMisplacedInTool(tool: Source): Problem[] {
+export function findGuardsMisplacedInTool(tool: Source): Problem[] {
   const absent = SEARCHES.filter(({ key }) => !tool.root.children?.has(key));
   return [
-    ...absent.flatMap(({ key, inTool }) => problemsAt(inTool, tool, adviceOnTool(key))),
-    ...swallowedGuards(tool),
+    ...absent.flatMap(({ key, inTool }) => listGuardProblems(inTool, tool, formatToolAdvice(key))),
+    ...findSwallowedGuards(tool),
   ];
 }
 
 /** The same for a prompt, a model's settings, and the keys of Omnigent's that are ignored. */
-export function guardsOutsideTools(agent: Source): Problem[] {
+export function findGuardsOutsideTools(agent: Source): Problem[] {
   const parts = [
-    without(agent, ['tools', 'policies', 'guardrails']),
-    without(partOf(agent, 'guardrails'), ['policies']),
+    omitKeys(agent, ['tools', 'policies', 'guardrails']),
+    omitKeys(getSourcePart(agent, 'guardrails'), ['policies']),
   ];
   return parts.flatMap((part) => [
-    ...SEARCHES.flatMap(({ key, elsewhere }) => problemsAt(elsewhere, part, adviceOnTool(key))),
-    ...swallowedGuards(part),
+    ...SEARCHES.flatMap(({ key, elsewhere }) =>
+      listGuardProblems(elsewhere, part, formatToolAdvice(key)),
+    ),
+    ...findSwallowedGuards(part),
   ]);
 }
 
-function swallowedGuards({ file, root }: Source): Problem[] {
+function findSwallowedGuards({ file, root }: Source): Problem[] {
   // The source's own keys are where they belong, so only their values are searched.
   return [...(root.children?.values() ?? [])].flatMap((value) => {
     const where = value.children ? 'here' : 'inside this text';
     return OPENINGS.flatMap(({ guard, opening }) =>
-      problemsAt(
+      listGuardProblems(
         opening,
         { file, root: value },
         `${guard} has no effect ${where}. Check its indentation`,
@@ -70,22 +72,27 @@ function swallowedGuards({ file, root }: Source): Problem[] {
   });
 }
 
-function adviceOnTool(key: string): string {
+function formatToolAdvice(key: string): string {
   return `"${key}" has no effect here. Line it up with its tool's "type"`;
 }
 
-function problemsAt(guard: RegExp, { file, root }: Source, message: string): Problem[] {
-  return linesWith(guard, '', root).map((line) => ({ file, line, message }));
+function listGuardProblems(guard: RegExp, { file, root }: Source, message: string): Problem[] {
+  return findGuardLines(guard, '', root).map((line) => ({ file, line, message }));
 }
 
-function linesWith(guard: RegExp, key: string, node: LocatedValue, isSample = false): number[] {
+function findGuardLines(
+  guard: RegExp,
+  key: string,
+  node: LocatedValue,
+  isSample = false,
+): number[] {
   const { line, children } = node;
   if (!children) {
     const text = startOf(node);
     return guard.test(`${key}: ${text}`) || guard.test(text) ? [line] : [];
   }
   const inner = [...children].flatMap(([name, child]) =>
-    linesWith(guard, name, child, isSample || SAMPLES.includes(name)),
+    findGuardLines(guard, name, child, isSample || SAMPLES.includes(name)),
   );
   if (inner.length > 0 || isSample) return inner;
   return guard.test(`${key}: ${startOf(node)}`) ? [line] : [];

@@ -14,7 +14,7 @@ export interface Problems {
 }
 
 /** A problem with a file or folder as a whole. */
-export function problemWith(file: string, message: string): Problem {
+export function createFileProblem(file: string, message: string): Problem {
   return { file, line: 1, message };
 }
 
@@ -46,7 +46,7 @@ export class UnreadableFileError extends Error {
 }
 
 /** Runs `read`, and turns an `UnreadableFileError` into an error on that file. */
-export function reporting<T>(problems: Problems, file: string, read: () => T): T | undefined {
+export function readOrReport<T>(problems: Problems, file: string, read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {

@@ -1,4 +1,4 @@
-import { verdictOn, type AgentDefinition } from '@holdpoint/core';
+import { evaluateRules, type AgentDefinition } from '@holdpoint/core';
 import fc from 'fast-check';
 import { fuzzing, junkLike, SAVED_FORMS } from '../../../test/support/fuzz';
 import { memoryFiles } from '../../../test/support/memory-files';
@@ -106,7 +106,7 @@ function expectExplained({ errors }: ReturnType<typeof load>) {
 function guardsOf({ tools, rules, access, budget, hooks, maxSteps }: AgentDefinition): string[] {
   const run = { user: { id: '', email: '', role: 'MEMBER', groups: [] }, context: {} };
   const guardsOn = (label: string, tool, args) => {
-    const verdict = verdictOn({ tool, args, input: 'sk-1' }, rules, run);
+    const verdict = evaluateRules({ tool, args, input: 'sk-1' }, rules, run);
     return verdict.rules.map(({ action, by, quorum, notRequester, expiresMs, onExpiry }) =>
       [label, action, new Set(by).size, quorum, notRequester, expiresMs, onExpiry].join(),
     );

@@ -46,14 +46,21 @@ export function toToolDefinition(
     }
     case 'mcp': {
       const choices = { ...(tool.tools && { allowed: tool.tools }), ...(effect && { effect }) };
-      return { name, description, ...attempted, type: 'mcp', server: serverOf(tool), ...choices };
+      return {
+        name,
+        description,
+        ...attempted,
+        type: 'mcp',
+        server: toMcpServer(tool),
+        ...choices,
+      };
     }
     case 'human':
       return { ...offered, type: 'human' };
   }
 }
 
-function serverOf(tool: Extract<ToolKeys, { type: 'mcp' }>): McpToolDefinition['server'] {
+function toMcpServer(tool: Extract<ToolKeys, { type: 'mcp' }>): McpToolDefinition['server'] {
   const { url, headers = {}, command = '', args = [], env = {} } = tool;
   return url === undefined
     ? { transport: 'stdio', command, args, env }

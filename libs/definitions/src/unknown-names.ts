@@ -3,12 +3,12 @@ import type { LoadedAgent } from './load-agent';
 import type { Problem } from './problems';
 import { DEMO } from './schema/executor';
 
-export function unknownBackends(agent: LoadedAgent, known: string[]): Problem[] {
+export function findUnknownBackends(agent: LoadedAgent, known: string[]): Problem[] {
   const advice =
     known.length > 0
       ? `Use one of ${[...known, DEMO].join(', ')}`
       : 'There is no backends.yaml at the top of the agents path';
-  return unknown(agent, 'backend', known).map(({ file, line }) => ({
+  return findUnknownNames(agent, 'backend', known).map(({ file, line }) => ({
     file,
     line,
     message: `executor.backend: unknown backend. ${advice}`,
@@ -16,9 +16,9 @@ export function unknownBackends(agent: LoadedAgent, known: string[]): Problem[] 
 }
 
 /** Not an error, since an organization may publish an agent of that name. */
-export function unknownAgents(agent: LoadedAgent, known: string[]): Problem[] {
+export function findUnknownAgents(agent: LoadedAgent, known: string[]): Problem[] {
   const others = known.filter((name) => name !== agent.definition.name);
-  return unknown(agent, 'agent', known).map(({ file, line, name }) => {
+  return findUnknownNames(agent, 'agent', known).map(({ file, line, name }) => {
     const advice =
       others.length > 0
         ? `The nearest name is "${closest(name.slice(0, 64), others)}"`
@@ -27,6 +27,6 @@ export function unknownAgents(agent: LoadedAgent, known: string[]): Problem[] {
   });
 }
 
-function unknown({ mentions }: LoadedAgent, kind: 'backend' | 'agent', known: string[]) {
+function findUnknownNames({ mentions }: LoadedAgent, kind: 'backend' | 'agent', known: string[]) {
   return mentions.filter((mention) => mention.kind === kind && !known.includes(mention.name));
 }

@@ -2,7 +2,7 @@ import { MODEL_PROVIDERS } from '@holdpoint/core';
 import { Refusal, type AgentDefinition, type ProviderBackend } from '@holdpoint/core';
 import type { NamedBackend } from './load-backends';
 import { DEMO, executorSchema } from './schema/executor';
-import { inferApi, withoutPrefix } from './schema/provider';
+import { inferApi, stripPrefix } from './schema/provider';
 
 interface ModelSources {
   backends: NamedBackend[];
@@ -10,7 +10,7 @@ interface ModelSources {
 }
 
 /** The agent on another model. It keeps its connection, unless that is to another provider. */
-export function withModel(
+export function overrideModel(
   { backendName, ...definition }: AgentDefinition,
   model: string,
   { backends, variable }: ModelSources,
@@ -18,13 +18,13 @@ export function withModel(
   const named = backends.find(({ name }) => name === (backendName ?? name))?.backend;
   const usual = definition.backend ?? named;
   const backend =
-    usual && usual.api !== DEMO && serves(usual, model)
+    usual && usual.api !== DEMO && canServe(usual, model)
       ? onSameConnection(usual, model)
-      : fromName(model, variable('OPENAI_BASE_URL'));
+      : inferBackend(model, variable('OPENAI_BASE_URL'));
   return { ...definition, backend };
 }
 
-function serves({ api, baseUrl }: ProviderBackend, model: string): boolean {
+function canServe({ api, baseUrl }: ProviderBackend, model: string): boolean {
   return (
     baseUrl !== undefined ||
     MODEL_PROVIDERS[inferApi(model) ?? api].keyVariable === MODEL_PROVIDERS[api].keyVariable
@@ -37,9 +37,7 @@ function onSameConnection(usual: ProviderBackend, model: string): ProviderBacken
   return {
     api,
     // A gateway whose names have a prefix needs it.
-    model: usual.model.includes('/')
-      ? model.replace(/^openrouter\//, '')
-      : withoutPrefix(model, api),
+    model: usual.model.includes('/') ? model.replace(/^openrouter\//, '') : stripPrefix(model, api),
     ...(apiKey !== undefined && { apiKey }),
     ...(keyName !== undefined && { keyName }),
     ...(baseUrl !== undefined && { baseUrl }),
@@ -48,7 +46,7 @@ function onSameConnection(usual: ProviderBackend, model: string): ProviderBacken
   };
 }
 
-function fromName(model: string, gateway: string | undefined): ProviderBackend {
+function inferBackend(model: string, gateway: string | undefined): ProviderBackend {
   const api = inferApi(model, '', gateway);
   const backend = executorSchema.safeParse({ model, api }).data?.backend;
   if (backend) return backend;

@@ -1,20 +1,20 @@
 import { Settings } from '@holdpoint/config';
 import {
-  childStart,
+  buildChildStart,
   type Entry,
   fold,
   hasChildAtWork,
   isRuling,
   Journal,
   type JournalStore,
-  origin,
+  createGenesisHead,
   type RunState,
   type Started,
 } from '@holdpoint/core';
 import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import {
   CheckpointChain,
-  headOf,
+  getHead,
   type NewRun,
   POLICY_READING_MS,
   renewLease,
@@ -22,7 +22,7 @@ import {
   TurnReader,
   type Unverified,
 } from '@holdpoint/run-store';
-import { metrics, traceparentForRun } from '@holdpoint/telemetry';
+import { metrics, createRunTraceparent } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Claim } from './claims';
@@ -63,7 +63,7 @@ export class ClaimedJournals {
 
   open(claim: Claim, state: RunState): Journal {
     const expected = { epoch: claim.epoch, status: 'RUNNING' } as const;
-    let head = headOf(claim);
+    let head = getHead(claim);
     // The sweep spares a run for one lease after any fenced write. Counting from before the write
     // was sent, on a monotonic clock, errs on the safe side.
     let fencedAt = -Infinity;
@@ -78,11 +78,11 @@ export class ClaimedJournals {
         const change: WorkerWrite = {
           run: claim,
           write: toRunWrite(move, entries, after),
-          children: this.childrenIn(entries, claim, after.start),
+          children: this.buildChildRuns(entries, claim, after.start),
           isReported: rest !== undefined || entries.some(({ type }) => type === 'withdrawn'),
           plan,
         };
-        const outcome = await (concernsTree(change, after)
+        const outcome = await (isTreeAffected(change, after)
           ? this.group.commitInTree(change)
           : this.group.commit(change));
         metrics.commitSeconds.observe((performance.now() - sentAt) / 1000);
@@ -114,24 +114,28 @@ export class ClaimedJournals {
     return new Journal(state, store);
   }
 
-  private childrenIn(entries: Entry[], { id, organizationId }: Claim, parent: Started): NewRun[] {
+  private buildChildRuns(
+    entries: Entry[],
+    { id, organizationId }: Claim,
+    parent: Started,
+  ): NewRun[] {
     return entries
       .filter((entry) => entry.type === 'delegated')
       .map((call) => {
         const child = { id: call.childId, organizationId };
-        const start = childStart({ id, start: parent }, call);
+        const start = buildChildStart({ id, start: parent }, call);
         return {
           organizationId,
           start,
-          traceparent: traceparentForRun(child.id),
-          checkpoint: this.chain.next(child, origin(child), [start]),
+          traceparent: createRunTraceparent(child.id),
+          checkpoint: this.chain.next(child, createGenesisHead(child), [start]),
         };
       });
   }
 }
 
 /** The group commit sees one run at a time, and so cannot serve these. */
-function concernsTree({ write, plan, isReported }: WorkerWrite, state: RunState): boolean {
+function isTreeAffected({ write, plan, isReported }: WorkerWrite, state: RunState): boolean {
   if (state.start.parent && (plan || isReported)) return true;
   return (plan !== undefined || write.status === 'FAILED') && hasChildAtWork(state);
 }

@@ -1,4 +1,4 @@
-import { presentable } from '@holdpoint/core';
+import { sanitizeFailure } from '@holdpoint/core';
 import { Batcher, retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { RunQueue } from '@holdpoint/queue';
 import {
@@ -61,7 +61,7 @@ export class Claims {
    * kills its worker takes its slow neighbours with it, so a worker gives last tries one at a time,
    * and only the run that was having one is blamed for the last loss.
    */
-  async mayTry(claim: Claim): Promise<boolean> {
+  async canAttempt(claim: Claim): Promise<boolean> {
     if (claim.crashCount < CRASHES_BEFORE_LAST_TRY) return true;
     // Two statements at once would not see each other.
     if (this.isBeginningLastTry) return false;
@@ -74,12 +74,12 @@ export class Claims {
   }
 
   /** Leaves the run, untouched, for a worker that has what this one lacks. */
-  handBack(claim: Claim, delayMs: number): Promise<void> {
-    return retryWhileDatabaseIsDown(() => this.store.handBack(claim, delayMs));
+  releaseLease(claim: Claim, delayMs: number): Promise<void> {
+    return retryWhileDatabaseIsDown(() => this.store.releaseLease(claim, delayMs));
   }
 
   async failAltered(claim: Claim, problem: string): Promise<void> {
-    const failure = presentable({
+    const failure = sanitizeFailure({
       code: 'record_altered',
       message: `The record was altered in the database, so the run was stopped: ${problem}.`,
     });

@@ -1,7 +1,7 @@
 import type { Appended, ChainOwner, Entry, Head, PlanCheck, Result } from '@holdpoint/core';
 import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import {
-  headOf,
+  getHead,
   type LockedRun,
   type NewRun,
   RunStore,
@@ -67,9 +67,9 @@ export class GroupCommit {
       this.store.transaction(async (transaction) => {
         const locked = await transaction.lock(run);
         if (!locked || locked.run.erasedAt) return;
-        const entries = await locked.entries();
+        const entries = await locked.readEntries();
         const late = results
-          .filter((result) => !entries.some((entry) => answersSameAttempt(entry, result)))
+          .filter((result) => !entries.some((entry) => isForSameAttempt(entry, result)))
           .map((result): Result => ({ ...result, late: true }));
         if (late.length > 0) await locked.append(late);
       }),
@@ -84,7 +84,7 @@ export class GroupCommit {
     const { run } = locked;
     const { manager } = locked.tree;
     const planAgain = async (kind: 'behind' | 'outdated') =>
-      ({ kind, head: headOf(run), entries: await locked.entries() }) as const;
+      ({ kind, head: getHead(run), entries: await locked.readEntries() }) as const;
 
     // An earlier try may have committed, and only its answer been lost.
     if (await locked.hasCheckpoint(write.checkpoint)) return { kind: 'committed' };
@@ -100,6 +100,6 @@ export class GroupCommit {
   }
 }
 
-function answersSameAttempt(entry: Entry, { callId, attempt }: Result): boolean {
+function isForSameAttempt(entry: Entry, { callId, attempt }: Result): boolean {
   return entry.type === 'result' && entry.callId === callId && entry.attempt === attempt;
 }

@@ -40,7 +40,7 @@ export class ModelGates {
     private readonly pauses: BackendPauses,
   ) {}
 
-  for(organizationId: string, account: string | undefined): ModelGate {
+  getGate(organizationId: string, account: string | undefined): ModelGate {
     return {
       hasMonthlyLimit: async () =>
         this.limited.has(organizationId) && (await this.confirm(organizationId)) !== undefined,

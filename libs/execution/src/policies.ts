@@ -1,18 +1,23 @@
 import { listApprovers, type Policy, type RunState } from '@holdpoint/core';
-import { anyLength, Batcher, prepared, retryWhileDatabaseIsDown } from '@holdpoint/database';
+import {
+  toOpaqueArraySql,
+  Batcher,
+  prepareStatement,
+  retryWhileDatabaseIsDown,
+} from '@holdpoint/database';
 import type { ClaimedPolicy, Standing } from '@holdpoint/run-store';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 
-const FIND_MEMBERS = prepared<Standing & { id: string }>(`
+const FIND_MEMBERS = prepareStatement<Standing & { id: string }>(`
   SELECT user_id AS id, role, groups FROM members
-  WHERE organization_id = $1 AND user_id = ANY(${anyLength('$2', 'uuid')})`);
+  WHERE organization_id = $1 AND user_id = ANY(${toOpaqueArraySql('$2', 'uuid')})`);
 
-const READ_VERSIONS = prepared<{ version: number }>(`
+const READ_VERSIONS = prepareStatement<{ version: number }>(`
   SELECT policy_version(id) AS version
-  FROM unnest(${anyLength('$1', 'uuid')}) WITH ORDINALITY AS organization (id, place) ORDER BY place`);
+  FROM unnest(${toOpaqueArraySql('$1', 'uuid')}) WITH ORDINALITY AS organization (id, place) ORDER BY place`);
 
-const LOCK_POLICY = prepared<{ version: number }>('SELECT lock_policy($1) AS version');
+const LOCK_POLICY = prepareStatement<{ version: number }>('SELECT lock_policy($1) AS version');
 
 /**
  * An organization's rules, members, secrets and pauses have one version number, which triggers

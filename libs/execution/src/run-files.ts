@@ -1,6 +1,6 @@
 import {
   type Attachment,
-  attachmentsOf,
+  listAttachments,
   LIMITS,
   type Message,
   type Model,
@@ -9,7 +9,7 @@ import {
 } from '@holdpoint/core';
 import { FileEntity, retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { Periodic } from '@holdpoint/queue';
-import { readContent, removeUnused, sha256Of } from '@holdpoint/run-store';
+import { readContent, removeUnused, computeSha256 } from '@holdpoint/run-store';
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { DataSource, Raw, Repository } from 'typeorm';
@@ -28,15 +28,15 @@ export class RunFiles {
       retries: model.retries,
       answer: async (request, stream) => {
         const contents = new Map<Attachment, Buffer | undefined>();
-        for (const file of newestThatFit(request.messages)) {
+        for (const file of selectNewestThatFit(request.messages)) {
           const content = await retryWhileDatabaseIsDown(() =>
             readContent(this.database, organizationId, file),
           );
-          if (!isAsRecorded(file, content, start)) return altered(file);
+          if (!isAsRecorded(file, content, start)) return toAlteredFileOutcome(file);
           contents.set(file, content);
         }
         if (contents.size === 0) return model.answer(request, stream);
-        const messages = request.messages.map((message) => filled(message, contents));
+        const messages = request.messages.map((message) => attachContents(message, contents));
         return model.answer({ ...request, messages }, stream);
       },
     };
@@ -57,7 +57,7 @@ export class RunFiles {
 }
 
 /** A long conversation would otherwise outgrow the worker's memory and the provider's limit. */
-function newestThatFit(messages: Message[]): Attachment[] {
+function selectNewestThatFit(messages: Message[]): Attachment[] {
   let bytes = 0;
   return messages
     .flatMap((message) => (message.role === 'user' ? (message.files ?? []) : []))
@@ -67,17 +67,17 @@ function newestThatFit(messages: Message[]): Attachment[] {
 
 /** An earlier turn's file may be gone, since that turn can be erased while this one runs. */
 function isAsRecorded(file: Attachment, content: Buffer | undefined, start: Started): boolean {
-  if (content) return sha256Of(content) === file.sha256;
-  return !attachmentsOf(start).some(({ id }) => id === file.id);
+  if (content) return computeSha256(content) === file.sha256;
+  return !listAttachments(start).some(({ id }) => id === file.id);
 }
 
-function filled(message: Message, contents: Map<Attachment, Buffer | undefined>): Message {
+function attachContents(message: Message, contents: Map<Attachment, Buffer | undefined>): Message {
   if (message.role !== 'user' || !message.files) return message;
   const files = message.files.map((file) => ({ ...file, content: contents.get(file) }));
   return { ...message, files };
 }
 
-function altered({ id }: Attachment): ModelOutcome {
+function toAlteredFileOutcome({ id }: Attachment): ModelOutcome {
   const message = `The stored file ${id} does not match the hash in the run's record.`;
   return { kind: 'failed', failure: { code: 'file_altered', message } };
 }

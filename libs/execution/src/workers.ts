@@ -42,20 +42,20 @@ export class Workers implements OnModuleInit, OnApplicationShutdown {
   }
 
   /** Keeps the claims from being freed, and returns those that were lost. */
-  beat(claims: Claim[], lackingVersions: string[]): Promise<Claim[]> {
+  sendHeartbeat(claims: Claim[], lackingVersions: string[]): Promise<Claim[]> {
     const { leaseMs, concurrency: capacity } = this.settings;
     const worker = { id: this.id, leaseMs, capacity, lackingVersions };
     return recordHeartbeat(this.beats.manager, worker, claims);
   }
 
   /** Whether a living worker has not yet found that it cannot run this version of an agent. */
-  anotherMayRun(agentVersion: string): Promise<boolean> {
+  canAnotherRun(agentVersion: string): Promise<boolean> {
     const lackingVersions = Not(ArrayContains([agentVersion]));
     const others = { ...LIVING_WORKERS, id: Not(this.id), lackingVersions };
     return retryWhileDatabaseIsDown(() => this.workers.existsBy(others));
   }
 
-  async leave(): Promise<void> {
+  async deregister(): Promise<void> {
     await this.beats.manager.delete(WorkerEntity, this.id);
   }
 }

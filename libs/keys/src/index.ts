@@ -1,4 +1,4 @@
 export { Keyring } from './keyring';
 export { KeysModule } from './keys.module';
 export { type RotationResult, reseal, type SealedColumn } from './reseal';
-export { allPublicKeys, keepPastKeys, SEALED_PAST_KEYS, trustedKeys } from './past-keys';
+export { listAllPublicKeys, keepPastKeys, SEALED_PAST_KEYS, loadTrustedKeys } from './past-keys';

@@ -18,11 +18,11 @@ test('after a rotation, what the previous key made still opens and verifies', ()
   expect(rotated.open(old.seal('a secret', 'here'), 'here')).toBe('a secret');
   expect(rotated.hasSigned('it', old.sign('it'), old.keyId)).toBe(true);
   expect(rotated.hasSigned('other', old.sign('it'), old.keyId)).toBe(false);
-  expect(rotated.checkTag('it', old.tag('it'))).toBe('valid');
+  expect(rotated.checkTag('it', old.computeTag('it'))).toBe('valid');
 });
 
 test('a forged tag is told from one by an unknown key', () => {
-  const tag = new Keyring(OLD).tag('it');
+  const tag = new Keyring(OLD).computeTag('it');
   expect(new Keyring(OLD).checkTag('other', tag)).toBe('forged');
   expect(new Keyring(NEW).checkTag('it', tag)).toBe('unknown_key');
 });

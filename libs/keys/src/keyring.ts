@@ -11,7 +11,7 @@ import {
   verify,
   type KeyObject,
 } from 'node:crypto';
-import { formatPublicKey, keyIdOf } from '@holdpoint/core';
+import { formatPublicKey, computeKeyId } from '@holdpoint/core';
 
 const KEY_ID_BYTES = 4;
 const NONCE_BYTES = 12;
@@ -46,7 +46,7 @@ export class Keyring {
   }
 
   /** What an auditor needs to check signatures. The current key comes first. */
-  publicKeys(): { id: string; key: string; current: boolean }[] {
+  listPublicKeys(): { id: string; key: string; current: boolean }[] {
     return this.all.map(({ id, verifying }) => {
       return { id, key: formatPublicKey(verifying), current: id === this.keyId };
     });
@@ -92,15 +92,15 @@ export class Keyring {
   }
 
   /** Far cheaper than a signature, but only a holder of the secret key can check it. */
-  tag(statement: string): Buffer {
-    return tagWith(this.current, statement);
+  computeTag(statement: string): Buffer {
+    return computeTagWith(this.current, statement);
   }
 
   /** Tells a forgery from a tag made with a secret key that this process was not given. */
   checkTag(statement: string, tag: Buffer): 'valid' | 'forged' | 'unknown_key' {
     const keys = this.find(tag.toString('hex', 0, KEY_ID_BYTES));
     if (!keys) return 'unknown_key';
-    const expected = tagWith(keys, statement);
+    const expected = computeTagWith(keys, statement);
     return tag.length === expected.length && timingSafeEqual(expected, tag) ? 'valid' : 'forged';
   }
 
@@ -117,11 +117,11 @@ function derive(secretKey: string): DerivedKeys {
     type: 'pkcs8',
   });
   const verifying = createPublicKey(signing);
-  const id = keyIdOf(verifying);
+  const id = computeKeyId(verifying);
   return { id, sealing: keyFor('sealing'), tagging: keyFor('tagging'), signing, verifying };
 }
 
-function tagWith(keys: DerivedKeys, statement: string): Buffer {
+function computeTagWith(keys: DerivedKeys, statement: string): Buffer {
   const mac = createHmac('sha256', keys.tagging).update(statement).digest();
   return Buffer.concat([Buffer.from(keys.id, 'hex'), mac.subarray(0, TAG_BYTES)]);
 }

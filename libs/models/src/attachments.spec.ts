@@ -1,8 +1,8 @@
 import type { ModelRequest, ProviderBackend } from '@holdpoint/core';
-import { messagesRequest } from './anthropic/request';
-import { contentRequest } from './google/request';
-import { chatRequest } from './openai-chat/request';
-import { responsesRequest } from './openai-responses/request';
+import { buildMessagesRequest } from './anthropic/request';
+import { buildContentRequest } from './google/request';
+import { buildChatRequest } from './openai-chat/request';
+import { buildResponsesRequest } from './openai-responses/request';
 
 const backend = { model: 'test', settings: {} } as ProviderBackend;
 const content = Buffer.from('abc');
@@ -43,14 +43,14 @@ const around = (type: string, image: object, pdf: object) => [
 ];
 
 test('chat completions get image_url and file parts', () => {
-  expect(chatRequest(backend, request, new URL('https://example.com')).messages).toEqual(
+  expect(buildChatRequest(backend, request, new URL('https://example.com')).messages).toEqual(
     around('text', { type: 'image_url', image_url: { url: GIF } }, { type: 'file', file: PDF }),
   );
 });
 
 test('the Responses API gets input_image and input_file parts', () => {
   const image = { type: 'input_image', image_url: GIF, detail: 'auto' };
-  expect(responsesRequest(backend, request)).toHaveProperty(
+  expect(buildResponsesRequest(backend, request)).toHaveProperty(
     'input',
     around('input_text', image, { type: 'input_file', ...PDF }),
   );
@@ -61,14 +61,14 @@ test('Anthropic gets image and document blocks', () => {
     type,
     source: { type: 'base64', media_type: mediaType, data: 'YWJj' },
   });
-  expect(messagesRequest(backend, request)).toHaveProperty(
+  expect(buildMessagesRequest(backend, request)).toHaveProperty(
     'messages',
     around('text', block('image', 'image/gif'), block('document', 'application/pdf')),
   );
 });
 
 test('Google gets inline data, and is told of an image type that it does not read', () => {
-  expect(contentRequest(backend, request)).toHaveProperty('contents.0.parts', [
+  expect(buildContentRequest(backend, request)).toHaveProperty('contents.0.parts', [
     { text: '[The attached file "a.gif" was left out: this model does not read image/gif.]' },
     { text: 'The attached file "scan":' },
     { inlineData: { mimeType: 'application/pdf', data: 'YWJj' } },

@@ -10,20 +10,20 @@ export interface FilePart {
 export type UserPart = { kind: 'text'; text: string } | FilePart;
 
 /** Each file under its name, and then the words. The model is told of a file that it cannot get. */
-export function userParts(imageTypes: RegExp, { text, files = [] }: UserMessage): UserPart[] {
+export function toUserParts(imageTypes: RegExp, { text, files = [] }: UserMessage): UserPart[] {
   const shown = files.flatMap(({ name, mediaType, content }): UserPart[] => {
     const file = `The attached file ${JSON.stringify(name)}`;
-    if (!content) return [words(`[${file} is no longer available.]`)];
-    if (mediaType === 'text/plain') return [words(`${file}:\n\n${content.toString()}`)];
+    if (!content) return [toTextPart(`[${file} is no longer available.]`)];
+    if (mediaType === 'text/plain') return [toTextPart(`${file}:\n\n${content.toString()}`)];
     const kind = mediaType === 'application/pdf' ? 'pdf' : 'image';
     if (kind === 'image' && !imageTypes.test(mediaType)) {
-      return [words(`[${file} was left out: this model does not read ${mediaType}.]`)];
+      return [toTextPart(`[${file} was left out: this model does not read ${mediaType}.]`)];
     }
-    return [words(`${file}:`), { kind, name, mediaType, base64: content.toString('base64') }];
+    return [toTextPart(`${file}:`), { kind, name, mediaType, base64: content.toString('base64') }];
   });
-  return [...shown, words(text)];
+  return [...shown, toTextPart(text)];
 }
 
-function words(text: string): UserPart {
+function toTextPart(text: string): UserPart {
   return { kind: 'text', text };
 }

@@ -1,5 +1,5 @@
 import { LLMock } from '@copilotkit/aimock';
-import { guardedNetwork } from '@holdpoint/tools';
+import { createGuardedNetwork } from '@holdpoint/tools';
 import { KEY, modelUnderTest, REFUND, stepOf, user } from '../../../test/support/ask-model';
 import { MODEL_APIS } from '../../../test/support/model-server';
 import { waitFor } from '../../../test/support/wait-for';
@@ -131,7 +131,7 @@ describe.each(MODEL_APIS)('%s', (api) => {
 
     it('is not reached at a private address that the network refuses', async () => {
       const { failure, requests } = await ask(OK, {
-        dependencies: { network: guardedNetwork([]) },
+        dependencies: { network: createGuardedNetwork([]) },
       });
       expect(requests).toEqual([]);
       expect(failure.code).toBe('provider_not_configured');

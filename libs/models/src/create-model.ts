@@ -3,20 +3,20 @@ import {
   type Model,
   type ModelApi,
   type ModelOutcome,
-  presentable,
+  sanitizeFailure,
   type ProviderBackend,
 } from '@holdpoint/core';
 import type { Network } from '@holdpoint/tools';
 import { anthropic } from './anthropic/protocol';
-import { demoModel } from './demo/demo-model';
+import { createDemoModel } from './demo/demo-model';
 import { type Credentials, resolveEndpoint } from './endpoint';
 import { STREAM_LIMITS, type StreamLimits } from './event-stream';
 import { google } from './google/protocol';
-import { failedOutcome, ModelFault } from './model-fault';
+import { toFailedOutcome, ModelFault } from './model-fault';
 import { openAiChat } from './openai-chat/protocol';
 import { openAiResponses } from './openai-responses/protocol';
 import type { Protocol } from './protocol';
-import { streamedModel } from './streamed-model';
+import { createStreamedModel } from './streamed-model';
 
 const PROTOCOLS: Record<ModelApi, Protocol> = {
   'openai-chat': openAiChat,
@@ -30,7 +30,7 @@ interface ModelDependencies extends Credentials {
   limits?: StreamLimits;
 }
 
-const NO_BACKEND = presentable({
+const NO_BACKEND = sanitizeFailure({
   code: 'provider_not_configured',
   message:
     'This agent has no model. Add an "executor" with a "model" to its file, and give the worker ' +
@@ -45,20 +45,23 @@ export function createModel(
   backend: BackendDefinition | undefined,
   { network, limits = STREAM_LIMITS, ...credentials }: ModelDependencies,
 ): { model: Model; secrets: string[] } {
-  if (!backend) return unusable({ kind: 'failed', failure: NO_BACKEND });
-  if (backend.api === 'demo') return { model: demoModel(backend.script), secrets: [] };
+  if (!backend) return createFailingModel({ kind: 'failed', failure: NO_BACKEND });
+  if (backend.api === 'demo') return { model: createDemoModel(backend.script), secrets: [] };
   try {
     const endpoint = resolveEndpoint(backend, credentials);
-    const model = streamedModel(backend, PROTOCOLS[backend.api], endpoint, { network, limits });
+    const model = createStreamedModel(backend, PROTOCOLS[backend.api], endpoint, {
+      network,
+      limits,
+    });
     return { model, secrets: endpoint.secrets };
   } catch (error) {
-    if (error instanceof ModelFault) return unusable(failedOutcome(error, backend, []));
+    if (error instanceof ModelFault) return createFailingModel(toFailedOutcome(error, backend, []));
     throw error;
   }
 }
 
 /** Why the backend cannot work with these credentials, as far as it shows without a request. */
-export function faultInBackend(
+export function findBackendFault(
   backend: ProviderBackend,
   { variable }: Credentials,
 ): string | undefined {
@@ -71,6 +74,6 @@ export function faultInBackend(
   }
 }
 
-function unusable(outcome: ModelOutcome): { model: Model; secrets: string[] } {
+function createFailingModel(outcome: ModelOutcome): { model: Model; secrets: string[] } {
   return { model: { retries: 0, answer: () => Promise.resolve(outcome) }, secrets: [] };
 }

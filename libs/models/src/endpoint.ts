@@ -2,9 +2,9 @@ import {
   type FailureCode,
   MODEL_PROVIDERS,
   parseTemplate,
-  placeInUrl,
+  getPlaceInUrl,
   type ProviderBackend,
-  secretsInVariable,
+  listVariableSecrets,
 } from '@holdpoint/core';
 import { ModelFault } from './model-fault';
 
@@ -34,7 +34,7 @@ export function resolveEndpoint(
   const inUrl: string[] = [];
   const readIntoUrl = (name: string, before: string) => {
     const value = read(name);
-    if (value) inUrl.push(...secretsInVariable(name, value, placeInUrl(before)));
+    if (value) inUrl.push(...listVariableSecrets(name, value, getPlaceInUrl(before)));
     return value;
   };
   const ownUrl = backend.baseUrl && fill(backend.baseUrl, readIntoUrl, 'provider_not_configured');

@@ -4,7 +4,7 @@ import { formatBytes } from '@holdpoint/core';
 import { createParser } from 'eventsource-parser';
 import type { Dispatcher } from 'undici';
 import { ModelFault } from './model-fault';
-import { refusalFault } from './provider-error';
+import { toRefusalFault } from './provider-error';
 
 export interface StreamLimits {
   /** Long, because a reasoning model may think for minutes before its first byte. */
@@ -81,7 +81,7 @@ class EventReader implements Dispatcher.DispatchHandler {
   ) {
     const { signal, limits } = request;
     this.timer = setTimeout(() => {
-      this.fail(interrupted(`The answer did not end within ${limits.totalMs / 1000} s`));
+      this.fail(createInterruptedFault(`The answer did not end within ${limits.totalMs / 1000} s`));
     }, limits.totalMs);
     if (signal.aborted) this.abandon();
     else signal.addEventListener('abort', this.abandon);
@@ -99,7 +99,7 @@ class EventReader implements Dispatcher.DispatchHandler {
   onResponseData(_: unknown, chunk: Buffer): void {
     const { bytes } = this.request.limits;
     this.bytes += chunk.length;
-    this.guard(() => {
+    this.runGuarded(() => {
       if (this.bytes > bytes) {
         throw new ModelFault('invalid_response', `The stream passed ${formatBytes(bytes)}`);
       }
@@ -112,7 +112,7 @@ class EventReader implements Dispatcher.DispatchHandler {
   }
 
   onResponseEnd(): void {
-    this.guard(() => {
+    this.runGuarded(() => {
       this.throwIfRefused();
       // Some servers leave out the blank line after their last event.
       if (this.isEventStream) this.parser.feed('\n\n');
@@ -123,14 +123,16 @@ class EventReader implements Dispatcher.DispatchHandler {
   }
 
   onResponseError(_: unknown, error: Error & { code?: string }): void {
-    this.guard(() => {
+    this.runGuarded(() => {
       this.throwIfRefused();
       const { code = error.name } = error;
-      if (code === 'EBLOCKED') throw blocked();
+      if (code === 'EBLOCKED') throw createBlockedFault();
       const cause = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/.test(code)
         ? `It sent nothing for ${this.request.limits.silenceMs / 1000} s`
         : `The connection failed (${code})`;
-      throw this.response ? interrupted(cause) : new ModelFault('provider_unavailable', cause);
+      throw this.response
+        ? createInterruptedFault(cause)
+        : new ModelFault('provider_unavailable', cause);
     });
   }
 
@@ -165,10 +167,10 @@ class EventReader implements Dispatcher.DispatchHandler {
     if (!this.refusal) return;
     const { status, headers } = this.refusal;
     // The path alone, since the query may hold a key.
-    throw refusalFault(status, headers, this.text, this.request.url.pathname);
+    throw toRefusalFault(status, headers, this.text, this.request.url.pathname);
   }
 
-  private guard(work: () => void): void {
+  private runGuarded(work: () => void): void {
     try {
       if (!this.fault) work();
     } catch (error) {
@@ -176,7 +178,7 @@ class EventReader implements Dispatcher.DispatchHandler {
     }
   }
 
-  private readonly abandon = () => this.fail(interrupted('The request was abandoned'));
+  private readonly abandon = () => this.fail(createInterruptedFault('The request was abandoned'));
 
   private fail(fault: Error): void {
     this.fault = fault;
@@ -191,12 +193,12 @@ class EventReader implements Dispatcher.DispatchHandler {
   }
 }
 
-function blocked(): ModelFault {
+function createBlockedFault(): ModelFault {
   return new ModelFault('provider_not_configured', 'The base URL leads to a private address', {
     advice: 'Use a public address, or ask the operator to add the host to HOLDPOINT_ALLOW_HOSTS.',
   });
 }
 
-function interrupted(cause: string): ModelFault {
+function createInterruptedFault(cause: string): ModelFault {
   return new ModelFault('stream_interrupted', cause);
 }

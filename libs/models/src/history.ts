@@ -12,12 +12,12 @@ import {
 export const NO_TEXT = '(empty)';
 
 /** Such an answer may still hold reasoning, which providers refuse when nothing follows it. */
-export function saysNothing(message: Message): boolean {
+export function isEmptyAnswer(message: Message): boolean {
   return message.role === 'assistant' && message.calls.length === 0 && !message.text.trim();
 }
 
 /** The provider's own output, for the APIs that keep it as a list. */
-export function ownOutput(
+export function findNativeOutput(
   { native }: AssistantMessage,
   api: ProviderBackend['api'],
 ): JsonObject[] | undefined {
@@ -26,7 +26,7 @@ export function ownOutput(
 }
 
 /** Arguments that are no object were already answered with an error, so nothing is lost. */
-export function argumentsObject(text: string): JsonObject | undefined {
+export function parseArgumentsObject(text: string): JsonObject | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return isJsonObject(value) ? value : undefined;
@@ -36,7 +36,7 @@ export function argumentsObject(text: string): JsonObject | undefined {
 }
 
 /** A result with only the images that the API takes. Its text tells the model of the others. */
-export function withImagesOf(
+export function filterImages(
   mediaTypes: RegExp,
   { content, images = [] }: ToolMessage,
 ): Required<Pick<ToolMessage, 'content' | 'images'>> {
@@ -49,7 +49,7 @@ export function withImagesOf(
  * Replaces each call id that does not fit the pattern or was used in an earlier turn. A new id
  * depends only on what comes before it, so it is the same in every request.
  */
-export function withCallIds(pattern: RegExp, messages: Message[]): Message[] {
+export function normalizeCallIds(pattern: RegExp, messages: Message[]): Message[] {
   const used = new Set<string>();
   const latest = new Map<string, string>();
   function assign(original: string): string {

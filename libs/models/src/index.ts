@@ -1,1 +1,1 @@
-export { createModel, faultInBackend } from './create-model';
+export { createModel, findBackendFault } from './create-model';

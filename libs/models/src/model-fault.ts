@@ -2,7 +2,7 @@ import {
   type FailureCode,
   LIMITS,
   type ModelOutcome,
-  presentable,
+  sanitizeFailure,
   type ProviderBackend,
 } from '@holdpoint/core';
 
@@ -36,7 +36,7 @@ export class ModelFault extends Error {
 }
 
 /** Only the provider's words are shortened, so the backend's name and the advice always fit. */
-export function failedOutcome(
+export function toFailedOutcome(
   { code, message, details }: ModelFault,
   { label, model }: ProviderBackend,
   secrets: string[],
@@ -50,6 +50,6 @@ export function failedOutcome(
     .replace(/\s+/g, ' ')
     .trim();
   const cause = words.length > room ? `${words.slice(0, room)}…` : words.replace(/[.!?]?$/, '.');
-  const failure = presentable({ code, message: `${name}: ${cause} ${advice}` });
+  const failure = sanitizeFailure({ code, message: `${name}: ${cause} ${advice}` });
   return { kind: 'failed', failure, retryAfterMs: details.retryAfterMs };
 }

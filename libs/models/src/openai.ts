@@ -1,25 +1,25 @@
 import { createHash } from 'node:crypto';
 import type { Image, ModelRequest } from '@holdpoint/core';
-import { withPath } from './protocol';
+import { changePath } from './protocol';
 
 export const OPENAI_IMAGES = /^image\/(png|jpeg|gif|webp)$/;
 
-export const dataUrl = ({ mediaType, base64 }: Image) => `data:${mediaType};base64,${base64}`;
+export const toDataUrl = ({ mediaType, base64 }: Image) => `data:${mediaType};base64,${base64}`;
 
 /** A PDF may have been uploaded under any name, and a provider may go by the extension. */
-export const pdfName = (name: string) => `${name.replace(/\.pdf$/i, '')}.pdf`;
+export const toPdfName = (name: string) => `${name.replace(/\.pdf$/i, '')}.pdf`;
 
-export const bearer = (apiKey: string | undefined) => ({
+export const toBearerHeader = (apiKey: string | undefined) => ({
   authorization: apiKey && `Bearer ${apiKey}`,
 });
 
 /** Only a bare host gets `/v1`: a gateway's own path may have no version. */
 export function openAiUrl(baseUrl: URL, route: string): URL {
-  return withPath(baseUrl, (path) => (path.endsWith(route) ? path : (path || '/v1') + route));
+  return changePath(baseUrl, (path) => (path.endsWith(route) ? path : (path || '/v1') + route));
 }
 
 /** The same for all steps and turns of a conversation, so that they reach the same cache. */
-export function promptCacheKey({ instructions, messages: [first] }: ModelRequest): string {
+export function computePromptCacheKey({ instructions, messages: [first] }: ModelRequest): string {
   const opening = first?.role === 'user' ? first.text : '';
   return createHash('sha256').update(instructions).update(opening).digest('hex').slice(0, 32);
 }

@@ -19,14 +19,14 @@ export interface AnswerReader {
   finish(): Answer;
 }
 
-export function withPath(url: URL, change: (path: string) => string): URL {
+export function changePath(url: URL, change: (path: string) => string): URL {
   const changed = new URL(url);
   changed.pathname = change(url.pathname.replace(/\/+$/, ''));
   return changed;
 }
 
 /** A null setting takes the field out, for servers that refuse one they do not know. */
-export function settingsOf({ settings }: ProviderBackend): Record<string, unknown> {
+export function getSettings({ settings }: ProviderBackend): Record<string, unknown> {
   return Object.fromEntries(
     Object.entries(settings).map(([key, value]) => [key, value ?? undefined]),
   );

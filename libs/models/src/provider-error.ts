@@ -19,16 +19,16 @@ const STATUS_OF_KIND: [RegExp, number][] = [
 ];
 
 /** An answer with an error status. */
-export function refusalFault(
+export function toRefusalFault(
   status: number,
   headers: IncomingHttpHeaders,
   body: string,
   path: string,
 ): ModelFault {
   const source = status === 404 ? ` from ${path}` : '';
-  const { message, kind, waitMs } = describe(errorIn(body));
+  const { message, kind, waitMs } = describe(extractError(body));
   return new ModelFault(
-    codeOf(status, kind, message),
+    toFailureCode(status, kind, message),
     `HTTP ${status}${source}${message && `: ${message}`}`,
     {
       retryAfterMs: retryAfterMs(headers) ?? waitMs,
@@ -37,16 +37,16 @@ export function refusalFault(
 }
 
 /** An error that came after a 200, in place of the answer or in the middle of it. */
-export function embeddedFault(error: Json): ModelFault {
+export function toEmbeddedFault(error: Json): ModelFault {
   const { message, kind, waitMs } = describe(error);
   const stated = Number(/\b[45]\d\d\b/.exec(kind)?.[0]);
   const status = stated || (STATUS_OF_KIND.find(([pattern]) => pattern.test(kind))?.[1] ?? 500);
-  return new ModelFault(codeOf(status, kind, message), message || 'It reported an error', {
+  return new ModelFault(toFailureCode(status, kind, message), message || 'It reported an error', {
     retryAfterMs: waitMs,
   });
 }
 
-function codeOf(status: number, kind: string, message: string): FailureCode {
+function toFailureCode(status: number, kind: string, message: string): FailureCode {
   const description = `${kind} ${message.slice(0, DESCRIPTION_CHARACTERS)}`;
   if (status === 503 || status === 529) return 'service_unavailable';
   if (status === 502 || status === 504 || status === 408) return 'provider_unavailable';
@@ -59,7 +59,7 @@ function codeOf(status: number, kind: string, message: string): FailureCode {
   return 'invalid_request';
 }
 
-function errorIn(body: string): Json {
+function extractError(body: string): Json {
   try {
     const parsed = JSON.parse(body) as Json;
     // Google's compatible endpoint wraps its error in a list.

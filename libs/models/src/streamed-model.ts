@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import {
-  excessIn,
+  findExceededLimit,
   formatBytes,
   isNestedDeeperThan,
   LIMITS,
@@ -10,9 +10,9 @@ import {
 import type { Network } from '@holdpoint/tools';
 import type { Endpoint } from './endpoint';
 import { postForEvents, type StreamLimits } from './event-stream';
-import { failedOutcome, ModelFault } from './model-fault';
+import { toFailedOutcome, ModelFault } from './model-fault';
 import type { Protocol } from './protocol';
-import { usageOrEstimate } from './token-count';
+import { getOrEstimateUsage } from './token-count';
 
 /** Every step is sent again with the next, so this also bounds what a run can grow to. */
 const REQUEST_BYTES = 64 * 1024 * 1024;
@@ -23,7 +23,7 @@ const HEADERS = {
   'user-agent': 'holdpoint',
 };
 
-export function streamedModel(
+export function createStreamedModel(
   backend: ProviderBackend,
   protocol: Protocol,
   { baseUrl, apiKey, secrets }: Endpoint,
@@ -46,7 +46,7 @@ export function streamedModel(
     account: hash('sha256', JSON.stringify([baseUrl, backend.model, apiKey])),
     async answer(request, { signal, onDelta }) {
       try {
-        const body = requestJson(protocol.body(backend, request, url));
+        const body = serializeRequest(protocol.body(backend, request, url));
         if (body.length > REQUEST_BYTES) {
           throw new ModelFault(
             'context_too_long',
@@ -57,23 +57,26 @@ export function streamedModel(
         await postForEvents(
           { ...target, body, signal },
           // Gateways end any API's stream as chat completions do.
-          (data) => data.startsWith('[DONE]') || reader.add(affordable(data)),
+          (data) => data.startsWith('[DONE]') || reader.add(enforceJsonLimits(data)),
         );
         const answer = reader.finish();
         if (isNestedDeeperThan(answer.native, LIMITS.nesting)) {
           throw new ModelFault('invalid_response', 'The answer is nested too deeply');
         }
-        return { kind: 'answered', answer: { ...answer, usage: usageOrEstimate(request, answer) } };
+        return {
+          kind: 'answered',
+          answer: { ...answer, usage: getOrEstimateUsage(request, answer) },
+        };
       } catch (error) {
-        return failedOutcome(explain(error), backend, secrets);
+        return toFailedOutcome(explain(error), backend, secrets);
       }
     },
   };
 }
 
 /** Only a long event can have too many values, and nearly all are short. */
-function affordable(data: string): string {
-  const excess = data.length > LIMITS.jsonValues && excessIn(data);
+function enforceJsonLimits(data: string): string {
+  const excess = data.length > LIMITS.jsonValues && findExceededLimit(data);
   if (excess) throw new ModelFault('invalid_response', `An event ${excess}`);
   return data;
 }
@@ -82,7 +85,7 @@ function affordable(data: string): string {
  * JSON that providers accept. `JSON.stringify` escapes a lone surrogate, which they refuse, so it
  * becomes U+FFFD. Escaped backslashes are matched too, so that the text `\ud800` stays as it is.
  */
-function requestJson(body: object): string {
+function serializeRequest(body: object): string {
   const json = JSON.stringify(body);
   if (!json.includes('\\ud')) return json;
   return json.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (found) =>

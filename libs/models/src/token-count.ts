@@ -3,7 +3,7 @@ import type { Answer, ModelRequest } from '@holdpoint/core';
 const CHARACTERS_IN_A_TOKEN = 4;
 
 /** The sum of a provider's counts, of which any may be missing or nonsense. */
-export function tokenCount(...counts: unknown[]): number {
+export function sumTokenCounts(...counts: unknown[]): number {
   const sum = counts.reduce<number>(
     (total, count) => (typeof count === 'number' && count > 0 ? total + count : total),
     0,
@@ -12,7 +12,7 @@ export function tokenCount(...counts: unknown[]): number {
 }
 
 /** Some servers count nothing. Taken as zero, their answers would pass every budget. */
-export function usageOrEstimate(
+export function getOrEstimateUsage(
   { instructions, tools, messages }: ModelRequest,
   { usage, text, reasoning, calls }: Answer,
 ): Answer['usage'] {

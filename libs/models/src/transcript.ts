@@ -11,7 +11,7 @@ export class Transcript {
 
   constructor(private readonly onDelta: (delta: Delta) => void) {}
 
-  say(kind: Delta['kind'], text: unknown): void {
+  emitText(kind: Delta['kind'], text: unknown): void {
     if (!text) return;
     if (typeof text !== 'string') {
       throw new ModelFault('invalid_response', `The answer's ${kind} is not a string`);

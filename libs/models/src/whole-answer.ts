@@ -30,14 +30,14 @@ export function assertWhole(reason: string | undefined, endings: FinishReasons):
   }
 }
 
-export function wholeCalls(
+export function validateCalls(
   calls: { id?: unknown; name?: unknown; arguments?: unknown }[],
   { announced = false } = {},
 ): RequestedCall[] {
   if (announced && calls.length === 0) {
     throw new ModelFault('invalid_response', 'The answer announces tool calls and has none');
   }
-  if (calls.length > MAX_CALLS) throw tooManyCalls();
+  if (calls.length > MAX_CALLS) throw createTooManyCallsFault();
   const whole = calls.map(({ id, name, arguments: args }) => {
     if (!name || typeof name !== 'string') {
       throw new ModelFault('invalid_response', 'A tool call has no name');
@@ -47,17 +47,17 @@ export function wholeCalls(
   });
   // vLLM reports a cut-off call as a finished one. Alone, it is a bad call that the model corrects;
   // after others, those would start as if they were the whole plan.
-  if (whole.length > 1 && breaksOff(whole.at(-1)?.arguments ?? '')) {
+  if (whole.length > 1 && isTruncatedJson(whole.at(-1)?.arguments ?? '')) {
     throw new ModelFault('invalid_response', 'The last tool call was cut off');
   }
   return whole;
 }
 
-export function tooManyCalls(): ModelFault {
+export function createTooManyCallsFault(): ModelFault {
   return new ModelFault('invalid_response', `The answer has more than ${MAX_CALLS} tool calls`);
 }
 
-function breaksOff(json: string): boolean {
+function isTruncatedJson(json: string): boolean {
   let depth = 0;
   let inString = false;
   for (let at = 0; at < json.length; at += 1) {

@@ -26,7 +26,7 @@ export abstract class QueueConsumer<Data> implements OnApplicationShutdown {
   /** Resolves once Redis answers. */
   protected async consume(handle: (job: Job<Data>) => Promise<void>): Promise<void> {
     this.redis = connectRedis(this.redisUrl);
-    this.worker = new Worker<Data>(this.name, (job) => this.inSlot(() => handle(job)), {
+    this.worker = new Worker<Data>(this.name, (job) => this.runInSlot(() => handle(job)), {
       connection: this.redis,
       concurrency: this.concurrency,
       runRetryDelay: 500,
@@ -52,7 +52,7 @@ export abstract class QueueConsumer<Data> implements OnApplicationShutdown {
     return Math.min(this.running + MOST_FETCHED_AHEAD, this.slots);
   }
 
-  private async inSlot(work: () => Promise<void>): Promise<void> {
+  private async runInSlot(work: () => Promise<void>): Promise<void> {
     this.countRunning(1);
     try {
       await work();

@@ -43,7 +43,7 @@ export class QueueProducer<Data> implements OnApplicationShutdown {
     return Promise.race([asking, setTimeout(TIMEOUT_MS, false, { ref: false })]);
   }
 
-  boardAdapter(): BullMQAdapter {
+  createBoardAdapter(): BullMQAdapter {
     return new BullMQAdapter(this.queue);
   }
 

@@ -33,7 +33,7 @@ export class RequestRates implements OnApplicationShutdown {
   }
 
   /** Counts one request, or refuses it. */
-  async admit(tokenId: string): Promise<void> {
+  async enforceLimit(tokenId: string): Promise<void> {
     if (this.perSecond === 0) return;
     const { consumedPoints } = await this.own.consume(tokenId).catch((over: unknown) => {
       throw this.toRefusal(over as RateLimiterRes);

@@ -35,12 +35,12 @@ export class RunNotices implements OnApplicationShutdown {
   }
 
   /** Never waits and never fails: a listener that misses a notice is only late. */
-  changed(run: RunNotice): void {
+  publishChanged(run: RunNotice): void {
     void this.changes.add(run);
   }
 
   /** Has a channel of its own, so that workers need not listen to every change. */
-  cancelled(run: RunNotice): void {
+  publishCancelled(run: RunNotice): void {
     void this.cancels.add(run);
   }
 
@@ -139,4 +139,3 @@ function decodeNotices(message: string): RunNotice[] {
     return { id, organizationId, conversationId };
   });
 }
-

@@ -63,7 +63,7 @@ export class RunQueue extends QueueProducer<RunJobData> {
     for (let place = length; place < runs; place++) this.wake();
   }
 
-  override boardAdapter(): BullMQAdapter {
+  override createBoardAdapter(): BullMQAdapter {
     return new BullMQAdapter(this.queue, {
       description: 'A job takes whichever run is next. To retry a failed run, follow its link.',
       // A retried job would look for any due run, and leave its failed one as it is.

@@ -1,10 +1,16 @@
-import { type ChainOwner, digestOf, type Erased, isFinished, type RunState } from '@holdpoint/core';
-import { rowSet, type RunEntity } from '@holdpoint/database';
+import {
+  type ChainOwner,
+  computeDigest,
+  type Erased,
+  isFinished,
+  type RunState,
+} from '@holdpoint/core';
+import { defineRowSet, type RunEntity } from '@holdpoint/database';
 import { Keyring } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { type Checkpoint, loadCheckpoints } from './checkpoints/checkpoint';
-import { contentOf } from './checkpoints/packing';
+import { getHashedContent } from './checkpoints/packing';
 import type { LockedRun } from './locked-run';
 import { RunStore } from './run-store';
 import { removeUnused } from './statements/files';
@@ -56,10 +62,10 @@ const FIND_DUE = `
 
 const LARGEST_NUMBER = 2 ** 31 - 1;
 
-const DIGESTS = rowSet<Checkpoint>('digests', {
+const DIGESTS = defineRowSet<Checkpoint>('digests', {
   run_id: ['uuid', ({ runId }) => runId],
   number: ['integer', ({ number }) => number],
-  digest: ['bytea', digestIn],
+  digest: ['bytea', getDigest],
 });
 
 const BLANK_CHECKPOINTS = `
@@ -158,7 +164,7 @@ async function eraseOne(
     if (!isDryRun) await tree.manager.query(MARK, [run.id]);
     return 'deferred';
   }
-  const state = await locked.stateUnlessAltered();
+  const state = await locked.readStateUnlessAltered();
   if (isDryRun) return 'erased';
   // Those that are left are unfinished or brand new. A worker erases each when it has finished.
   await tree.manager.query(MARK_COPIES, [run.id]);
@@ -203,7 +209,7 @@ async function eraseContent(
   await removeUnused(manager, fileIds);
 }
 
-function digestIn(checkpoint: Checkpoint): Buffer {
-  const content = contentOf(checkpoint);
-  return 'json' in content ? digestOf(content) : content.digest;
+function getDigest(checkpoint: Checkpoint): Buffer {
+  const content = getHashedContent(checkpoint);
+  return 'json' in content ? computeDigest(content) : content.digest;
 }

@@ -1,7 +1,7 @@
 export { type Checkpoint, loadCheckpoints } from './checkpoints/checkpoint';
 export * from './checkpoints/checkpoint-chain';
 export { isWrongKey, retagHeads, WRONG_KEY } from './checkpoints/head-keys';
-export { bodiesOf, contentOf, entriesIn, parseBody } from './checkpoints/packing';
+export { unpackBodies, getHashedContent, unpackEntries, parseBody } from './checkpoints/packing';
 export { TurnReader } from './checkpoints/turn-reader';
 export { Eraser, Erasure } from './eraser';
 export { LockedRun } from './locked-run';
@@ -13,7 +13,7 @@ export { RunStore } from './run-store';
 export { RunStoreModule } from './run-store.module';
 export { RunTransaction } from './run-transaction';
 export { type ClaimedRow, type ClaimedRun, countClaimable, Shares } from './statements/claim';
-export { readContent, removeUnused, sha256Of } from './statements/files';
+export { readContent, removeUnused, computeSha256 } from './statements/files';
 export type { NewRun } from './statements/insert-runs';
 export {
   beginLastTry,

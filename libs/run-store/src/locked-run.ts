@@ -1,6 +1,6 @@
 import {
   apply,
-  childReport,
+  buildChildReport,
   type Entry,
   type Failure,
   fold,
@@ -9,11 +9,11 @@ import {
   type Person,
   type RunState,
   type RunStatus,
-  statusAfterSettling,
+  getStatusAfterSettling,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import type { NewCheckpoint } from './checkpoints/checkpoint';
-import { ErasedRecord, headOf, isAltered } from './checkpoints/checkpoint-chain';
+import { ErasedRecord, getHead, isAltered } from './checkpoints/checkpoint-chain';
 import type { RunChange } from './run-publisher';
 import type { LockedTree } from './run-transaction';
 import { ANNOUNCE_ALTERED, FAIL_ALTERED, REQUEUE_ALTERED } from './statements/status';
@@ -40,18 +40,18 @@ export class LockedRun {
   ) {}
 
   /** Throws rather than let anybody act on, and sign over, a history that does not verify. */
-  async entries(): Promise<Entry[]> {
+  async readEntries(): Promise<Entry[]> {
     if (this.run.erasedAt) throw new ErasedRecord();
     // One past the head: under the lock, a checkpoint there can only have been planted.
     return this.tree.chain.loadEntries(this.tree.manager, this.run, this.run.headNumber + 1);
   }
 
-  async state(): Promise<RunState> {
-    return (this.folded ??= fold(await this.entries()));
+  async readState(): Promise<RunState> {
+    return (this.folded ??= fold(await this.readEntries()));
   }
 
-  stateUnlessAltered(): Promise<RunState | undefined> {
-    return this.state().catch((error: unknown) => {
+  readStateUnlessAltered(): Promise<RunState | undefined> {
+    return this.readState().catch((error: unknown) => {
       if (isAltered(error)) return undefined;
       throw error;
     });
@@ -64,12 +64,12 @@ export class LockedRun {
 
   /** Appends a signed checkpoint. Without a status, the run gets the one that its state calls for. */
   async append(entries: Entry[], status?: RunStatus): Promise<void> {
-    const state = await this.state();
+    const state = await this.readState();
     const wereOpen = openHolds(state).filter(({ child }) => !child);
     for (const entry of entries) apply(state, entry);
     this.settledHolds.push(...wereOpen.filter(({ settlement }) => settlement));
-    status ??= statusAfterSettling(this.run.status, state);
-    const checkpoint = this.tree.chain.next(this.run, headOf(this.run), entries, status);
+    status ??= getStatusAfterSettling(this.run.status, state);
+    const checkpoint = this.tree.chain.next(this.run, getHead(this.run), entries, status);
     await this.store(toRunWrite({ checkpoint, expected: this.run, status }, entries, state));
     await this.reportToParent();
   }
@@ -104,7 +104,7 @@ export class LockedRun {
     status?: RunStatus,
   ): Promise<void> {
     if (this.run.erasedAt) return;
-    const state = await this.stateUnlessAltered();
+    const state = await this.readStateUnlessAltered();
     const entries = state ? entriesFor(state) : [];
     if (entries.length > 0) await this.append(entries, status);
     if (!state) await this.tree.manager.query(REQUEUE_ALTERED, [this.run.id]);
@@ -131,8 +131,8 @@ export class LockedRun {
     const { id, parentId, parentCallId: callId } = this.run;
     if (parentId === null || callId === null) return;
     const parent = await this.tree.lock(parentId);
-    const child = { id, callId, state: await this.state() };
-    await parent.appendUnlessAltered((state) => [childReport(state, child) ?? []].flat());
+    const child = { id, callId, state: await this.readState() };
+    await parent.appendUnlessAltered((state) => [buildChildReport(state, child) ?? []].flat());
   }
 
   toChange(): RunChange {

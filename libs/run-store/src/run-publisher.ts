@@ -32,8 +32,8 @@ export class RunPublisher {
 
   publish({ run, isDue, writes = [], settledHolds = [], webhookIds = [] }: RunChange): void {
     if (isDue) this.queue.wake();
-    this.notices.changed(run);
-    if (run.status === 'CANCELLED') this.notices.cancelled(run);
+    this.notices.publishChanged(run);
+    if (run.status === 'CANCELLED') this.notices.publishCancelled(run);
     this.webhooks.wake(webhookIds);
     for (const write of writes) this.report(run, write);
     for (const hold of settledHolds) traceHold({ traceparent: null, ...run }, hold);

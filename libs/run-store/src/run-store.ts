@@ -81,7 +81,7 @@ export class RunStore {
 
   /** Leases up to `count` due runs to a worker. Each comes as one row for each of its checkpoints. */
   async claim(workerId: string, count: number, shares: Shares): Promise<ClaimedRow[][]> {
-    const rows = await CLAIM(this.database.manager, [count, ...shares.parameters(), workerId]);
+    const rows = await CLAIM(this.database.manager, [count, ...shares.toParameters(), workerId]);
     const claimed = [...groupByRun(rows).values()];
     const runs = claimed.flatMap(([run]) => run ?? []);
     shares.add(runs.map(({ organizationId }) => organizationId));
@@ -90,7 +90,7 @@ export class RunStore {
   }
 
   /** Ends a lease without a checkpoint. The sweep of due runs wakes a worker after the delay. */
-  async handBack(lease: Lease & RunNotice, delayMs: number): Promise<void> {
+  async releaseLease(lease: Lease & RunNotice, delayMs: number): Promise<void> {
     await this.database.query(HAND_BACK, [lease.id, lease.epoch, `${delayMs} ms`]);
     this.publisher.publish({ run: lease });
   }

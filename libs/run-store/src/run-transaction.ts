@@ -1,5 +1,5 @@
 import type { ChainOwner } from '@holdpoint/core';
-import { LOCK_HOLDER_TIMEOUT, prepared, RunEntity, selectList } from '@holdpoint/database';
+import { LOCK_HOLDER_TIMEOUT, prepareStatement, RunEntity, selectList } from '@holdpoint/database';
 import type { DataSource, EntityManager } from 'typeorm';
 import type { CheckpointChain } from './checkpoints/checkpoint-chain';
 import { LockedRun } from './locked-run';
@@ -9,7 +9,7 @@ import { startNextTurn } from './statements/turns';
 import { runWriter } from './statements/write-runs';
 
 const lockStatement = (columns: string, id: string) =>
-  prepared<LockedRow>(`
+  prepareStatement<LockedRow>(`
   WITH locked AS MATERIALIZED (
     SELECT ${columns} FROM runs r
     WHERE r.id = ${id} AND r.organization_id = $2 AND ${LOCK_HOLDER_TIMEOUT} IS NOT NULL

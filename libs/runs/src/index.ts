@@ -1,12 +1,12 @@
 export { AgentPauses } from './commands/agent-pauses';
 export { RunControls } from './commands/run-controls';
-export { mayDecide, RunDecisions } from './commands/run-decisions';
+export { canDecide, RunDecisions } from './commands/run-decisions';
 export { RunErasures } from './commands/run-erasures';
 export { Conversations } from './conversations/conversations';
 export { readTurnPage, TurnPages, type TurnRange } from './conversations/turn-pages';
 export { RunFeed } from './events/run-feed';
 export { Files } from './files/files';
-export { fileTooLarge, type Upload } from './files/inspect-upload';
+export { createFileTooLargeRefusal, type Upload } from './files/inspect-upload';
 export { countLivingWorkers, LivingWorkers } from './reading/living-workers';
 export { RulePreviews } from './reading/rule-previews';
 export { RunJournals } from './reading/run-journals';

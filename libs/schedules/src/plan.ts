@@ -19,7 +19,7 @@ export const DEFAULT_PLAN = {
 } as const;
 
 /** What is left out stays. Null clears `context` and `backend`, which a plan can do without. */
-export function changed(plan: Plan, changes: PlanChanges): Plan {
+export function applyChanges(plan: Plan, changes: PlanChanges): Plan {
   const next = {
     name: (changes.name ?? plan.name).trim(),
     cron: (changes.cron ?? plan.cron).trim(),

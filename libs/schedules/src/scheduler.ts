@@ -3,11 +3,11 @@ import { LOCK_HOLDER_TIMEOUT, ScheduleEntity, selectList } from '@holdpoint/data
 import { Periodic } from '@holdpoint/queue';
 import { type NewRun, RunStore, type RunTransaction, SCHEDULE_IS_BUSY } from '@holdpoint/run-store';
 import { RunStarter } from '@holdpoint/runs';
-import { type Actor, can, personIn } from '@holdpoint/tenancy';
+import { type Actor, can, buildPersonSql } from '@holdpoint/tenancy';
 import { Injectable, Logger } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { NIL } from 'uuid';
-import { tickAfter } from './timetable';
+import { getNextTick } from './timetable';
 
 const BATCH = 20;
 
@@ -23,7 +23,7 @@ const claimStatement = (columns: string) => `
     RETURNING s.*
   )
   SELECT ${columns}, (
-    SELECT ${personIn('s.is_verified')}
+    SELECT ${buildPersonSql('s.is_verified')}
     FROM members m JOIN users u ON u.id = m.user_id WHERE m.id = s.member_id
   ) AS member
   FROM claimed s`;
@@ -66,14 +66,14 @@ export class Scheduler {
 
   private async tick(schedule: Claimed): Promise<void> {
     try {
-      const verdict = await this.judge(schedule);
+      const verdict = await this.decideTick(schedule);
       await this.store.transaction((transaction) => settle(transaction, schedule, verdict));
     } catch (err) {
       this.logger.warn({ scheduleId: schedule.id, err }, 'A tick failed, and will be tried again');
     }
   }
 
-  private async judge(schedule: Claimed): Promise<Verdict> {
+  private async decideTick(schedule: Claimed): Promise<Verdict> {
     const { id, organizationId, member } = schedule;
     if (!member) return { kind: 'stop', reason: 'Its member was removed from the organization.' };
     const actor: Actor = { organizationId, user: member, isOperator: false, tokenId: NIL };
@@ -100,7 +100,7 @@ async function settle(transaction: RunTransaction, schedule: Claimed, judged: Ve
   const [locked] = await manager.query<{ now: Date; isBusy: boolean }[]>(LOCK_CLAIMED, [id, epoch]);
   if (!locked) return;
   const verdict = judged.kind === 'start' && overlap === 'SKIP' && locked.isBusy ? SKIP : judged;
-  const nextTickAt = verdict.kind === 'stop' ? null : tickAfter(schedule, locked.now);
+  const nextTickAt = verdict.kind === 'stop' ? null : getNextTick(schedule, locked.now);
   const [run] = verdict.kind === 'start' ? await transaction.insert(verdict.run) : [];
   await manager.update(ScheduleEntity, id, {
     status: nextTickAt ? 'ACTIVE' : 'STOPPED',

@@ -14,17 +14,24 @@ import {
   authorize,
   can,
   checkVersion,
-  forbidden,
+  createForbiddenRefusal,
   OrganizationEditor,
   type VersionedWrite,
-  withinReach,
+  buildAccessFilter,
 } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { type EntityManager, In, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { changed, DEFAULT_PLAN, type Plan, type PlanChanges, toPlan, toPlanVersion } from './plan';
-import { tickAfter, type Timetable } from './timetable';
+import {
+  applyChanges,
+  DEFAULT_PLAN,
+  type Plan,
+  type PlanChanges,
+  toPlan,
+  toPlanVersion,
+} from './plan';
+import { getNextTick, type Timetable } from './timetable';
 
 type NewSchedule = PlanChanges &
   Pick<Plan, 'name' | 'cron' | 'agentName' | 'message'> & { organizationId: string };
@@ -45,21 +52,21 @@ export class Schedules {
     private readonly organization: OrganizationEditor,
   ) {}
 
-  page(actor: Actor, request: PageRequest): Promise<Page<ScheduleEntity>> {
+  listPage(actor: Actor, request: PageRequest): Promise<Page<ScheduleEntity>> {
     const all = this.schedules.createQueryBuilder('schedule');
-    return readPage(all.where(withinReach(actor, 'schedule:list')), request);
+    return readPage(all.where(buildAccessFilter(actor, 'schedule:list')), request);
   }
 
   async find(actor: Actor, ids: string[]): Promise<ScheduleEntity[]> {
     if (!can(actor, 'schedule:list')) return [];
-    const reach = withinReach(actor, 'schedule:list');
+    const reach = buildAccessFilter(actor, 'schedule:list');
     return this.schedules.findBy({ ...reach, id: In(ids) });
   }
 
   async create(actor: Actor, input: NewSchedule): Promise<ScheduleEntity> {
     const owner = { organizationId: input.organizationId, userId: actor.user.id };
     authorize(actor, 'schedule:write', owner);
-    const plan = changed({ ...input, ...DEFAULT_PLAN }, input);
+    const plan = applyChanges({ ...input, ...DEFAULT_PLAN }, input);
     await this.validate(actor, plan);
     return this.editAndRecord(actor, 'schedule:write', 'schedule_created', async (manager) => {
       if ((await manager.countBy(ScheduleEntity, owner)) >= LIMITS.schedules) {
@@ -67,7 +74,7 @@ export class Schedules {
         throw new Refusal('INVALID', `The limit is ${limit}. Delete one first.`);
       }
       const id = uuid();
-      const active = await activeFromNow(manager, actor, plan);
+      const active = await buildActiveFields(manager, actor, plan);
       const isVerified = !actor.user.standInId;
       await manager.insert(ScheduleEntity, { id, ...owner, ...plan, ...active, isVerified });
       return manager.findOneByOrFail(ScheduleEntity, { id });
@@ -81,7 +88,7 @@ export class Schedules {
       'schedule:write',
       changes.scheduleId,
     );
-    await this.validate(actor, changed(found, changes));
+    await this.validate(actor, applyChanges(found, changes));
     return this.edit(
       actor,
       'schedule:write',
@@ -89,10 +96,10 @@ export class Schedules {
       changes,
       async (schedule, manager) => {
         const isVerified = schedule.isVerified && !actor.user.standInId;
-        const plan = { ...changed(schedule, changes), isVerified };
+        const plan = { ...applyChanges(schedule, changes), isVerified };
         const isRetimed = plan.cron !== schedule.cron || plan.timeZone !== schedule.timeZone;
         if (!isRetimed || schedule.status !== 'ACTIVE') return plan;
-        return { ...plan, ...(await ticksFromNow(manager, plan)) };
+        return { ...plan, ...(await computeTicksFromNow(manager, plan)) };
       },
     );
   }
@@ -108,7 +115,7 @@ export class Schedules {
   /** Ticks that passed meanwhile are not made up for. */
   resume(actor: Actor, key: ScheduleKey): Promise<ScheduleEntity> {
     return this.edit(actor, 'schedule:write', 'schedule_resumed', key, (schedule, manager) =>
-      schedule.status === 'ACTIVE' ? {} : activeFromNow(manager, actor, schedule),
+      schedule.status === 'ACTIVE' ? {} : buildActiveFields(manager, actor, schedule),
     );
   }
 
@@ -128,7 +135,7 @@ export class Schedules {
 
   /** Refuses now what a tick would refuse when nobody is watching. */
   private async validate(actor: Actor, plan: Plan): Promise<void> {
-    tickAfter(plan, new Date());
+    getNextTick(plan, new Date());
     await this.starter.prepare(actor, plan);
   }
 
@@ -182,22 +189,26 @@ function checkPlanVersion(key: ScheduleKey, schedule: Plan, proposed: Plan | nul
 /** Inside a transaction, it also locks the schedule. */
 async function findSchedule(manager: EntityManager, actor: Actor, action: Action, id: string) {
   const schedule = await manager.findOne(ScheduleEntity, {
-    where: { ...withinReach(actor, action), id },
+    where: { ...buildAccessFilter(actor, action), id },
     lock: manager.queryRunner?.isTransactionActive ? { mode: 'pessimistic_write' } : undefined,
   });
-  if (!schedule) throw forbidden(action);
+  if (!schedule) throw createForbiddenRefusal(action);
   return schedule;
 }
 
-async function activeFromNow(manager: EntityManager, actor: Actor, timetable: Timetable) {
+async function buildActiveFields(manager: EntityManager, actor: Actor, timetable: Timetable) {
   const membership = { organizationId: actor.organizationId, userId: actor.user.id };
   const { id: memberId } = await manager.findOneByOrFail(MemberEntity, membership);
-  return { status: 'ACTIVE' as const, memberId, ...(await ticksFromNow(manager, timetable)) };
+  return {
+    status: 'ACTIVE' as const,
+    memberId,
+    ...(await computeTicksFromNow(manager, timetable)),
+  };
 }
 
 /** By the database's clock: one that lags could name a tick that has already started its run. */
-async function ticksFromNow(manager: EntityManager, timetable: Timetable) {
+async function computeTicksFromNow(manager: EntityManager, timetable: Timetable) {
   const [{ now }] = await manager.query<[{ now: Date }]>('SELECT clock_timestamp() AS now');
-  const nextTickAt = tickAfter(timetable, now);
+  const nextTickAt = getNextTick(timetable, now);
   return { nextTickAt, dueAt: nextTickAt };
 }

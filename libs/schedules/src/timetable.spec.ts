@@ -1,4 +1,4 @@
-import { tickAfter, ticksAfter } from './timetable';
+import { getNextTick, listNextTicks } from './timetable';
 
 const NEW_YORK = 'America/New_York';
 const BERLIN = 'Europe/Berlin';
@@ -21,13 +21,13 @@ describe.each([
   const [first, ...later] = times.split(' ').map(in2027);
 
   test('from tick to tick', () => {
-    expect(ticksAfter({ cron, timeZone }, first, later.length)).toEqual(later);
+    expect(listNextTicks({ cron, timeZone }, first, later.length)).toEqual(later);
   });
 
   test('however late a worker comes', () => {
     for (let time = first.getTime() + 1; time < later.at(-1).getTime(); time += 20 * 60_000) {
       const expected = later.find((tick) => tick.getTime() > time);
-      expect(tickAfter({ cron, timeZone }, new Date(time))).toEqual(expected);
+      expect(getNextTick({ cron, timeZone }, new Date(time))).toEqual(expected);
     }
   });
 });
@@ -41,5 +41,5 @@ test.each([
   ['@daily', 'Europe/Nowhere', 'timeZone'],
   ['@daily', '', 'timeZone'],
 ])('%s in "%s" is refused', (cron, timeZone, words) => {
-  expect(() => tickAfter({ cron, timeZone }, new Date())).toThrow(words);
+  expect(() => getNextTick({ cron, timeZone }, new Date())).toThrow(words);
 });

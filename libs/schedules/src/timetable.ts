@@ -10,15 +10,15 @@ export interface Timetable {
   timeZone: string;
 }
 
-export function tickAfter(timetable: Timetable, time: Date): Date {
+export function getNextTick(timetable: Timetable, time: Date): Date {
   const tick = parse(timetable).nextRun(time);
   if (!tick) throw new Refusal('INVALID', 'cron names no time that will ever come.');
   return tick;
 }
 
-export function ticksAfter(timetable: Timetable, time: Date, count: number): Date[] {
+export function listNextTicks(timetable: Timetable, time: Date, count: number): Date[] {
   let tick = time;
-  return Array.from({ length: count }, () => (tick = tickAfter(timetable, tick)));
+  return Array.from({ length: count }, () => (tick = getNextTick(timetable, tick)));
 }
 
 function parse({ cron, timeZone }: Timetable): Cron {

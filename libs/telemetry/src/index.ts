@@ -1,11 +1,11 @@
 export { runProcess } from './logging/run-process';
 export {
   type Fleet,
-  fleetRegistry,
+  createFleetRegistry,
   METRICS_CONTENT_TYPE,
   metrics,
   processRegistry,
 } from './metrics';
 export { observeAgent } from './observe-agent';
-export { traceActivation, traceHold, traceparentForRun } from './run-spans';
-export { startTracing, tracing } from './tracing';
+export { traceActivation, traceHold, createRunTraceparent } from './run-spans';
+export { startTracing, getTracing } from './tracing';

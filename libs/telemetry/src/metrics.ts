@@ -6,7 +6,7 @@ const registry = new Registry();
 const registers = [registry];
 
 /** Each value is exported from the start, since Prometheus cannot see a series' first increase. */
-function counterByOutcome(name: string, help: string, outcomes: string[]) {
+function createOutcomeCounter(name: string, help: string, outcomes: string[]) {
   const counter = new Counter({ name, help, labelNames: ['outcome'], registers });
   for (const outcome of outcomes) counter.inc({ outcome }, 0);
   return counter;
@@ -14,12 +14,12 @@ function counterByOutcome(name: string, help: string, outcomes: string[]) {
 
 /** What this process did. Labels take only values that this code lists: never a name or an id. */
 export const metrics = {
-  finishedRuns: counterByOutcome('holdpoint_runs_finished_total', 'Runs that ended.', [
+  finishedRuns: createOutcomeCounter('holdpoint_runs_finished_total', 'Runs that ended.', [
     'completed',
     'failed',
     'cancelled',
   ]),
-  toolCalls: counterByOutcome('holdpoint_tool_calls_total', 'Attempts at tool calls.', [
+  toolCalls: createOutcomeCounter('holdpoint_tool_calls_total', 'Attempts at tool calls.', [
     'succeeded',
     'failed',
     'unsure',
@@ -79,7 +79,7 @@ const GAUGES = {
 /** The state of the whole installation, which is the same from every process. */
 export type Fleet = Record<keyof typeof GAUGES, number>;
 
-export function fleetRegistry(fleet: Fleet): Registry {
+export function createFleetRegistry(fleet: Fleet): Registry {
   const snapshot = new Registry();
   for (const [key, [name, help]] of Object.entries(GAUGES)) {
     new Gauge({ name, help, registers: [snapshot] }).set(fleet[key as keyof Fleet]);

@@ -1,6 +1,6 @@
 import type { Agent, BackendDefinition, CallableTool, Model, Tool } from '@holdpoint/core';
 import { metrics } from './metrics';
-import { tracing } from './tracing';
+import { getTracing } from './tracing';
 
 /** The GenAI conventions name a provider by the API that it is spoken to in. */
 const PROVIDERS = {
@@ -39,7 +39,7 @@ function observeModel(model: Model, backend: BackendDefinition): Model {
   return {
     ...model,
     async answer(request, stream) {
-      const traces = tracing();
+      const traces = getTracing();
       const parent = traces?.traceparent;
       const span = traces?.begin(`chat ${name}`, { parent, kind: 'CLIENT', attributes });
       const stopTimer = metrics.modelSeconds.startTimer();
@@ -74,7 +74,7 @@ function observeTool(tool: CallableTool): CallableTool {
 }
 
 async function callInSpan(tool: CallableTool, ...[args, facts]: Parameters<CallableTool['call']>) {
-  const traces = tracing();
+  const traces = getTracing();
   if (!traces) return tool.call(args, facts);
   const span = traces.begin(`execute_tool ${tool.name}`, {
     parent: traces.traceparent,
@@ -85,7 +85,7 @@ async function callInSpan(tool: CallableTool, ...[args, facts]: Parameters<Calla
       'holdpoint.tool.effect': tool.effect,
     },
   });
-  const report = await tool.call(args, { ...facts, traceparent: traces.traceparentOf(span) });
+  const report = await tool.call(args, { ...facts, traceparent: traces.toTraceparent(span) });
   // Not the error's own code, which is the tool's text.
   const { kind } = report.outcome;
   traces.end(span, kind === 'succeeded' ? undefined : kind);

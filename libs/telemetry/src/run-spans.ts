@@ -1,5 +1,5 @@
 import type { Hold, Journal } from '@holdpoint/core';
-import { tracing } from './tracing';
+import { getTracing } from './tracing';
 
 interface TracedRun {
   id: string;
@@ -8,15 +8,15 @@ interface TracedRun {
   traceparent: string | null;
 }
 
-const attributesOf = ({ id, organizationId, conversationId }: TracedRun) => ({
+const toAttributes = ({ id, organizationId, conversationId }: TracedRun) => ({
   'holdpoint.run.id': id,
   'holdpoint.organization.id': organizationId,
   'gen_ai.conversation.id': conversationId,
 });
 
 /** What a new run keeps, so that every process that works on it adds to the same trace. */
-export function traceparentForRun(runId: string): string | undefined {
-  const traces = tracing();
+export function createRunTraceparent(runId: string): string | undefined {
+  const traces = getTracing();
   if (!traces) return undefined;
   const span = traces.begin('start_run', {
     parent: traces.traceparent,
@@ -24,7 +24,7 @@ export function traceparentForRun(runId: string): string | undefined {
     attributes: { 'holdpoint.run.id': runId },
   });
   traces.end(span);
-  return traces.traceparentOf(span);
+  return traces.toTraceparent(span);
 }
 
 /** One stretch of a run on one worker. No span stays open while the run rests. */
@@ -33,20 +33,20 @@ export function traceActivation(
   journal: Journal,
   work: () => Promise<void>,
 ): Promise<void> {
-  const traces = tracing();
+  const traces = getTracing();
   if (!traces) return work();
   const { agent, model } = journal.state.start;
   const span = traces.begin(`invoke_agent ${agent.name}`, {
     parent: run.traceparent,
     attributes: {
-      ...attributesOf(run),
+      ...toAttributes(run),
       'gen_ai.operation.name': 'invoke_agent',
       'gen_ai.agent.name': agent.name,
       'gen_ai.agent.version': agent.version,
       'gen_ai.request.model': model,
     },
   });
-  return traces.within(span, work).then(
+  return traces.runInSpan(span, work).then(
     () => {
       const { ending } = journal.state;
       traces.end(span, ending?.status === 'FAILED' ? ending.failure.code : undefined);
@@ -60,14 +60,14 @@ export function traceActivation(
 
 /** The whole wait, sent by whichever process settles the hold, and linked to the request that did. */
 export function traceHold(run: TracedRun, hold: Hold): void {
-  const traces = tracing();
+  const traces = getTracing();
   if (!traces || !run.traceparent) return;
   const span = traces.begin(hold.toolName ? `hold ${hold.toolName}` : 'hold', {
     parent: run.traceparent,
     link: traces.traceparent,
     startTime: new Date(hold.openedAt ?? Date.now()),
     attributes: {
-      ...attributesOf(run),
+      ...toAttributes(run),
       'gen_ai.tool.name': hold.toolName,
       'gen_ai.tool.call.id': hold.callId,
       'holdpoint.hold.kind': hold.kind,

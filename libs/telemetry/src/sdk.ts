@@ -63,10 +63,10 @@ export class Tracing {
   /** That of the span that the caller runs within. */
   get traceparent(): string | undefined {
     const span = this.active.getStore();
-    return span && this.traceparentOf(span);
+    return span && this.toTraceparent(span);
   }
 
-  traceparentOf(span: Span): string {
+  toTraceparent(span: Span): string {
     const { traceId, spanId, traceFlags } = span.spanContext();
     return `00-${traceId}-${spanId}-${traceFlags.toString(16).padStart(2, '0')}`;
   }
@@ -80,7 +80,7 @@ export class Tracing {
     );
   }
 
-  within<T>(span: Span, work: () => T): T {
+  runInSpan<T>(span: Span, work: () => T): T {
     return this.active.run(span, work);
   }
 

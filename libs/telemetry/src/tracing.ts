@@ -4,7 +4,7 @@ import type { Tracing } from './sdk';
 let started: Tracing | undefined;
 
 /** Undefined unless traces are configured. */
-export function tracing(): Tracing | undefined {
+export function getTracing(): Tracing | undefined {
   return started;
 }
 

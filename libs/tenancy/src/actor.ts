@@ -12,7 +12,7 @@ export interface Actor {
 }
 
 /** SQL for the `Person` in the rows `u` of users and `m` of members. `isVerified` is SQL too. */
-export const personIn = (isVerified: string) => `
+export const buildPersonSql = (isVerified: string) => `
   json_strip_nulls(json_build_object(
     'id', u.id, 'email', u.email, 'role', m.role, 'groups', m.groups,
     'standInId', CASE WHEN u.external_id IS NULL AND NOT ${isVerified} THEN m.id END,

@@ -1,18 +1,18 @@
 import { Refusal } from '@holdpoint/core';
-import { anyLength, Batcher, prepared, type TokenLimits } from '@holdpoint/database';
+import { toOpaqueArraySql, Batcher, prepareStatement, type TokenLimits } from '@holdpoint/database';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { type Actor, personIn } from './actor';
-import { hashSecret, looksLikeSecret } from './token-secret';
+import { type Actor, buildPersonSql } from './actor';
+import { hashSecret, isSecretLike } from './token-secret';
 
 const findActorsBy = (column: string, type: string) =>
-  prepared<ActorRow>(`
+  prepareStatement<ActorRow>(`
   SELECT encode(t.hash, 'hex') AS hash, t.id AS "tokenId", t.organization_id AS "organizationId",
-         u.is_operator AND t.is_verified AS "isOperator", t.limits, ${personIn('t.is_verified')} AS user
+         u.is_operator AND t.is_verified AS "isOperator", t.limits, ${buildPersonSql('t.is_verified')} AS user
   FROM tokens t
   JOIN members m USING (organization_id, user_id)
   JOIN users u ON u.id = t.user_id
-  WHERE ${column} = ANY(${anyLength('$1', type)}) AND (t.expires_at IS NULL OR t.expires_at > now())`);
+  WHERE ${column} = ANY(${toOpaqueArraySql('$1', type)}) AND (t.expires_at IS NULL OR t.expires_at > now())`);
 
 const FIND_BY_HASH = findActorsBy('t.hash', 'bytea');
 const FIND_BY_ID = findActorsBy('t.id', 'uuid');
@@ -28,35 +28,35 @@ export class Authenticator {
   constructor(private readonly database: DataSource) {}
 
   async authenticate(secret: string): Promise<Actor> {
-    const actor = looksLikeSecret(secret) && (await this.lookups.add(hashSecret(secret)));
-    if (!actor) throw invalidToken();
+    const actor = isSecretLike(secret) && (await this.lookups.add(hashSecret(secret)));
+    if (!actor) throw createInvalidTokenRefusal();
     return actor;
   }
 
   /** The same token's actor as they stand now, for what outlasts a request. */
   async refresh({ tokenId }: Actor): Promise<Actor> {
     const actor = await this.refreshes.add(tokenId);
-    if (!actor) throw invalidToken();
+    if (!actor) throw createInvalidTokenRefusal();
     return actor;
   }
 
   private async findByHash(hashes: Buffer[]): Promise<(Actor | undefined)[]> {
     const rows = await FIND_BY_HASH(this.database.manager, [hashes]);
-    const actors = new Map(rows.map((row) => [row.hash, actorOf(row)]));
+    const actors = new Map(rows.map((row) => [row.hash, toActor(row)]));
     return hashes.map((hash) => actors.get(hash.toString('hex')));
   }
 
   private async findById(ids: string[]): Promise<(Actor | undefined)[]> {
     const rows = await FIND_BY_ID(this.database.manager, [ids]);
-    const actors = new Map(rows.map((row) => [row.tokenId, actorOf(row)]));
+    const actors = new Map(rows.map((row) => [row.tokenId, toActor(row)]));
     return ids.map((id) => actors.get(id));
   }
 }
 
-function actorOf({ organizationId, user, isOperator, tokenId, limits }: ActorRow): Actor {
+function toActor({ organizationId, user, isOperator, tokenId, limits }: ActorRow): Actor {
   return { organizationId, user, isOperator, tokenId, limits: limits ?? undefined };
 }
 
-function invalidToken(): Refusal {
+function createInvalidTokenRefusal(): Refusal {
   return new Refusal('UNAUTHENTICATED', 'The token is unknown, revoked or expired.');
 }

@@ -3,18 +3,25 @@ export { Authenticator } from './authenticator';
 export { MemberTokens } from './member-tokens';
 export { Members, toMemberVersion } from './members';
 export { Organizations } from './organizations';
-export { type Action, authorize, can, forbidden, isAction, mayUseAgent } from './permissions';
-export { personIn } from './actor';
+export {
+  type Action,
+  authorize,
+  can,
+  createForbiddenRefusal,
+  isAction,
+  canUseAgent,
+} from './permissions';
+export { buildPersonSql } from './actor';
 export { type MemberRequest, type ProvisionedMember, Provisioning } from './provisioning';
 export { TenancyModule } from './tenancy.module';
 export { Tokens } from './tokens';
 export {
-  ownTurnsWithinReach,
-  runsWithinReach,
-  turnsWithinReach,
-  withinReach,
+  buildOwnTurnFilter,
+  buildRunAccessFilter,
+  buildTurnAccessFilter,
+  buildAccessFilter,
 } from './within-reach';
-export { listsHostOf } from './secrets/hosts';
+export { includesHost } from './secrets/hosts';
 export { type OpenSecrets, type SecretOwners, SecretValues } from './secrets/secret-values';
 export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './secrets/secrets';
 export { SECRET_PREFIX } from './token-secret';

@@ -9,13 +9,13 @@ import {
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { In, Repository, type SelectQueryBuilder } from 'typeorm';
-import { type Actor, personIn } from './actor';
+import { type Actor, buildPersonSql } from './actor';
 import type { MemberDirectory, RoleAndGroups } from './member-directory';
 import { parseEmail, parseGroups } from './names';
 import { type OrganizationEdit, OrganizationEditor } from './organization-editor';
-import { authorize, forbidden } from './permissions';
+import { authorize, createForbiddenRefusal } from './permissions';
 import { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
-import { withinReach } from './within-reach';
+import { buildAccessFilter } from './within-reach';
 
 interface NewMember {
   organizationId: string;
@@ -35,7 +35,7 @@ interface MemberChanges extends MemberKey {
 }
 
 const FIND_VOTERS = `
-  SELECT ${personIn('true')} AS person FROM members m JOIN users u ON u.id = m.user_id
+  SELECT ${buildPersonSql('true')} AS person FROM members m JOIN users u ON u.id = m.user_id
   WHERE m.organization_id = $1 AND m.role <> 'VIEWER'`;
 
 @Injectable()
@@ -46,30 +46,30 @@ export class Members {
     private readonly organization: OrganizationEditor,
   ) {}
 
-  page(actor: Actor, request: PageRequest): Promise<Page<MemberEntity>> {
-    return readPage(this.visibleTo(actor), request);
+  listPage(actor: Actor, request: PageRequest): Promise<Page<MemberEntity>> {
+    return readPage(this.queryVisibleTo(actor), request);
   }
 
   find(actor: Actor, ids: readonly string[]): Promise<MemberEntity[]> {
-    return this.visibleTo(actor)
+    return this.queryVisibleTo(actor)
       .andWhere({ id: In(ids) })
       .getMany();
   }
 
   async findUsers(actor: Actor, userIds: readonly string[]): Promise<UserEntity[]> {
-    const members = await this.visibleTo(actor)
+    const members = await this.queryVisibleTo(actor)
       .andWhere({ userId: In(userIds) })
       .getMany();
-    return members.length === 0 ? [] : this.usersNamedBy(members);
+    return members.length === 0 ? [] : this.listReferencedUsers(members);
   }
 
   /** The users behind rows that the caller has been shown, even if they are members no longer. */
-  usersNamedBy(rows: readonly { userId: string }[]): Promise<UserEntity[]> {
+  listReferencedUsers(rows: readonly { userId: string }[]): Promise<UserEntity[]> {
     return this.users.findBy({ id: In(rows.map(({ userId }) => userId)) });
   }
 
   /** Everybody whom a rule could ask. It is for counting: the caller may not be allowed to list them. */
-  async voters({ organizationId }: Actor): Promise<Person[]> {
+  async listVoters({ organizationId }: Actor): Promise<Person[]> {
     const rows = await this.members.query<{ person: Person }[]>(FIND_VOTERS, [organizationId]);
     return rows.map(({ person }) => person);
   }
@@ -115,8 +115,8 @@ export class Members {
     return this.organization.edit(actor, 'member:write', change);
   }
 
-  private visibleTo(actor: Actor): SelectQueryBuilder<MemberEntity> {
-    return this.members.createQueryBuilder('member').where(withinReach(actor, 'member:list'));
+  private queryVisibleTo(actor: Actor): SelectQueryBuilder<MemberEntity> {
+    return this.members.createQueryBuilder('member').where(buildAccessFilter(actor, 'member:list'));
   }
 }
 
@@ -143,7 +143,7 @@ async function findEditable(
   userId: string,
 ): Promise<MemberEntity> {
   const member = await directory.find(userId);
-  if (!member) throw forbidden('member:write');
+  if (!member) throw createForbiddenRefusal('member:write');
   if (member.role === 'OWNER') authorize(editor, 'owner:write');
   return member;
 }

@@ -9,7 +9,7 @@ import type { Actor } from './actor';
 import { MemberDirectory } from './member-directory';
 import { parseName } from './names';
 import { OrganizationEditor } from './organization-editor';
-import { authorize, forbidden } from './permissions';
+import { authorize, createForbiddenRefusal } from './permissions';
 import { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
 
 type Limits = Pick<OrganizationEntity, 'maxConcurrentRuns' | 'maxMonthlyCostUsd'>;
@@ -30,7 +30,7 @@ export class Organizations {
     private readonly organization: OrganizationEditor,
   ) {}
 
-  of(actor: Actor): Promise<OrganizationEntity> {
+  getCurrent(actor: Actor): Promise<OrganizationEntity> {
     return this.organizations.findOneByOrFail({ id: actor.organizationId });
   }
 
@@ -55,8 +55,8 @@ export class Organizations {
     );
   }
 
-  async retentionOf(actor: Actor): Promise<{ days: number | null; version: string }> {
-    return toRetention(await this.of(actor));
+  async getRetention(actor: Actor): Promise<{ days: number | null; version: string }> {
+    return toRetention(await this.getCurrent(actor));
   }
 
   async setRetention(actor: Actor, input: NewRetention): Promise<void> {
@@ -77,9 +77,9 @@ export class Organizations {
     });
   }
 
-  async limitsOf(actor: Actor): Promise<VersionedLimits> {
+  async getLimits(actor: Actor): Promise<VersionedLimits> {
     authorize(actor, 'limit:get');
-    return toVersionedLimits(await this.of(actor));
+    return toVersionedLimits(await this.getCurrent(actor));
   }
 
   /** Of any organization, whose own log names the operator. A limit that is left out stays. */
@@ -91,7 +91,7 @@ export class Organizations {
     authorize(actor, 'limit:write');
     return this.organizations.manager.transaction(async (manager) => {
       const found = await lockOrganization(manager, id);
-      if (!found) throw forbidden('limit:write');
+      if (!found) throw createForbiddenRefusal('limit:write');
       const {
         maxConcurrentRuns = found.maxConcurrentRuns,
         maxMonthlyCostUsd = found.maxMonthlyCostUsd,

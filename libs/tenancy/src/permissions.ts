@@ -1,4 +1,4 @@
-import { principalsOf, Refusal, type Role } from '@holdpoint/core';
+import { listPrincipals, Refusal, type Role } from '@holdpoint/core';
 import { isDeepStrictEqual } from 'node:util';
 import type { Actor } from './actor';
 
@@ -78,7 +78,7 @@ export function isAction(name: string): name is Action {
   return Object.hasOwn(PERMISSIONS, name);
 }
 
-export function reachOf(actor: Actor, action: Action): Reach {
+export function getAccessScope(actor: Actor, action: Action): Reach {
   if (actor.limits && !OPEN_TO_MEMBER_TOKENS.has(action)) return 'none';
   const row = PERMISSIONS[action];
   if (row === 'operator') return actor.isOperator ? 'all' : 'none';
@@ -87,24 +87,24 @@ export function reachOf(actor: Actor, action: Action): Reach {
 
 /** Without a resource: whether there can be any on which the actor may do this. */
 export function can(actor: Actor, action: Action, resource?: Resource): boolean {
-  const reach = reachOf(actor, action);
+  const reach = getAccessScope(actor, action);
   if (reach === 'none') return false;
   if (!resource) return true;
   if (resource.organizationId !== actor.organizationId) return false;
   const agentName = resource.rootAgentName ?? resource.agentName;
   if (
     agentName !== undefined &&
-    !(mayUseAgent(actor, agentName) && hasPinnedContext(actor, resource))
+    !(canUseAgent(actor, agentName) && hasPinnedContext(actor, resource))
   ) {
     return false;
   }
   if (reach === 'all' || resource.userId === actor.user.id) return true;
   return (
-    reach === 'named' && principalsOf(actor.user).some((name) => resource.named?.includes(name))
+    reach === 'named' && listPrincipals(actor.user).some((name) => resource.named?.includes(name))
   );
 }
 
-export function mayUseAgent({ limits }: Actor, name: string): boolean {
+export function canUseAgent({ limits }: Actor, name: string): boolean {
   return limits?.agents?.includes(name) ?? true;
 }
 
@@ -117,10 +117,10 @@ function hasPinnedContext({ limits }: Actor, { context }: Resource): boolean {
 }
 
 export function authorize(actor: Actor, action: Action, resource?: Resource): void {
-  if (!can(actor, action, resource)) throw forbidden(action);
+  if (!can(actor, action, resource)) throw createForbiddenRefusal(action);
 }
 
 /** Also the answer for an unknown id, so that nobody learns what exists beyond their reach. */
-export function forbidden(action: Action): Refusal {
+export function createForbiddenRefusal(action: Action): Refusal {
   return new Refusal('FORBIDDEN', `You do not have the permission ${action} here.`);
 }

@@ -8,7 +8,7 @@ export function generateSecret(): string {
   return `${SECRET_PREFIX}${randomBytes(32).toString('base64url')}`;
 }
 
-export function looksLikeSecret(text: string): boolean {
+export function isSecretLike(text: string): boolean {
   return SHAPE.test(text);
 }
 

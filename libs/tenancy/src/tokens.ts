@@ -12,8 +12,8 @@ import type { Actor } from './actor';
 import type { IssuedToken } from './member-directory';
 import { parseName } from './names';
 import { OrganizationEditor } from './organization-editor';
-import { authorize, can, forbidden } from './permissions';
-import { withinReach } from './within-reach';
+import { authorize, can, createForbiddenRefusal } from './permissions';
+import { buildAccessFilter } from './within-reach';
 
 interface NewToken {
   organizationId: string;
@@ -29,13 +29,13 @@ export class Tokens {
     private readonly organization: OrganizationEditor,
   ) {}
 
-  page(actor: Actor, request: PageRequest): Promise<Page<TokenEntity>> {
-    return readPage(this.visibleTo(actor), request);
+  listPage(actor: Actor, request: PageRequest): Promise<Page<TokenEntity>> {
+    return readPage(this.queryVisibleTo(actor), request);
   }
 
   async find(actor: Actor, ids: readonly string[]): Promise<TokenEntity[]> {
     if (!can(actor, 'token:list')) return [];
-    return this.visibleTo(actor)
+    return this.queryVisibleTo(actor)
       .andWhere({ id: In(ids) })
       .getMany();
   }
@@ -59,7 +59,7 @@ export class Tokens {
   async revoke(actor: Actor, tokenId: string): Promise<void> {
     await this.organization.edit(actor, 'token:revoke', async ({ directory, editor }) => {
       const token = await directory.findToken(tokenId);
-      if (!token || token.signedInBy) throw forbidden('token:revoke');
+      if (!token || token.signedInBy) throw createForbiddenRefusal('token:revoke');
       authorize(editor, 'token:revoke', token);
       if ((await directory.find(token.userId))?.role === 'OWNER') authorize(editor, 'owner:write');
       await directory.revoke(token);
@@ -67,7 +67,7 @@ export class Tokens {
   }
 
   /** For each token, whether `revoke` would let the actor. */
-  async revocable(actor: Actor, tokens: TokenEntity[]): Promise<boolean[]> {
+  async canRevokeEach(actor: Actor, tokens: TokenEntity[]): Promise<boolean[]> {
     const where = { organizationId: actor.organizationId, role: 'OWNER' } as const;
     const spared = can(actor, 'owner:write') ? [] : await this.members.findBy(where);
     return tokens.map(
@@ -76,10 +76,10 @@ export class Tokens {
     );
   }
 
-  private visibleTo(actor: Actor): SelectQueryBuilder<TokenEntity> {
+  private queryVisibleTo(actor: Actor): SelectQueryBuilder<TokenEntity> {
     return this.tokens
       .createQueryBuilder('token')
-      .where(withinReach(actor, 'token:list'))
+      .where(buildAccessFilter(actor, 'token:list'))
       .andWhere({ signedInBy: IsNull(), limits: IsNull() });
   }
 }

@@ -1,44 +1,48 @@
-import { principalsOf } from '@holdpoint/core';
+import { listPrincipals } from '@holdpoint/core';
 import { ArrayOverlap, Brackets, type FindOperator, In, IsNull, Raw } from 'typeorm';
 import type { Actor } from './actor';
-import { type Action, authorize, reachOf, type Resource } from './permissions';
+import { type Action, authorize, getAccessScope, type Resource } from './permissions';
 
 /**
  * The column values that a row must have for the actor to do this to it: `can`, as a `WHERE`.
  * Being named by a hold does not count here, so it opens no conversation.
  */
-export function withinReach(
+export function buildAccessFilter(
   actor: Actor,
   action: Action,
 ): Pick<Resource, 'organizationId' | 'userId'> {
   authorize(actor, action);
   const { organizationId, user } = actor;
-  return reachOf(actor, action) === 'all'
+  return getAccessScope(actor, action) === 'all'
     ? { organizationId }
     : { organizationId, userId: user.id };
 }
 
 /** The same for conversations and their turns, within the limits of a member token. */
-export function turnsWithinReach(actor: Actor, action: Action) {
-  return { ...withinReach(actor, action), ...ofUsableAgents(actor), ...ofPinnedContext(actor) };
+export function buildTurnAccessFilter(actor: Actor, action: Action) {
+  return {
+    ...buildAccessFilter(actor, action),
+    ...buildUsableAgentFilter(actor),
+    ...buildPinnedContextFilter(actor),
+  };
 }
 
 /** Those of them that the actor began, whatever else their role reaches. */
-export function ownTurnsWithinReach(actor: Actor) {
-  return { ...turnsWithinReach(actor, 'agent:run:get'), userId: actor.user.id };
+export function buildOwnTurnFilter(actor: Actor) {
+  return { ...buildTurnAccessFilter(actor, 'agent:run:get'), userId: actor.user.id };
 }
 
 /** The same for runs, with those where a hold names the actor. */
-export function runsWithinReach(actor: Actor, action: Action): Brackets {
-  const reach = withinReach(actor, action);
+export function buildRunAccessFilter(actor: Actor, action: Action): Brackets {
+  const reach = buildAccessFilter(actor, action);
   const ofRole = new Brackets((runs) => {
     runs.where(reach);
-    if (reachOf(actor, action) !== 'named') return;
-    const named = ArrayOverlap(principalsOf(actor.user));
+    if (getAccessScope(actor, action) !== 'named') return;
+    const named = ArrayOverlap(listPrincipals(actor.user));
     runs.orWhere({ organizationId: actor.organizationId, named });
   });
-  const { agentName } = ofUsableAgents(actor);
-  const { context } = ofPinnedContext(actor);
+  const { agentName } = buildUsableAgentFilter(actor);
+  const { context } = buildPinnedContextFilter(actor);
   return new Brackets((runs) => {
     runs.where(ofRole);
     if (agentName)
@@ -47,12 +51,12 @@ export function runsWithinReach(actor: Actor, action: Action): Brackets {
   });
 }
 
-function ofUsableAgents({ limits }: Actor): { agentName?: FindOperator<string> } {
+function buildUsableAgentFilter({ limits }: Actor): { agentName?: FindOperator<string> } {
   return limits?.agents ? { agentName: In(limits.agents) } : {};
 }
 
 /** `@>` can use an index, but accepts a part of a list or an object. `||` compares whole values. */
-function ofPinnedContext({ limits }: Actor): { context?: FindOperator<never> } {
+function buildPinnedContextFilter({ limits }: Actor): { context?: FindOperator<never> } {
   if (!limits?.context || Object.keys(limits.context).length === 0) return {};
   const hasPinned = (column: string) =>
     `(${column} @> CAST(:pinned AS jsonb) AND ${column} || CAST(:pinned AS jsonb) = ${column})`;

@@ -10,8 +10,8 @@ import { HostFolders } from './host-folders';
 import { McpConnections } from './mcp/connections';
 import { loadHooks } from './modules/load-code';
 import { OPEN_NETWORK } from './network/network';
-import { outputFormat } from './output';
-import { skillsAppendix } from './skills';
+import { createOutputFormat } from './output';
+import { buildSkillsAppendix } from './skills';
 import { openToolbox, type ToolDependencies, type Toolbox } from './toolbox';
 
 interface AgentDependencies extends ToolDependencies {
@@ -37,13 +37,13 @@ export async function buildAgent(
   const provider = backend?.api === 'demo' ? undefined : backend;
   const toolbox = await openToolbox(definition, dependencies);
   const { hooks, missing } = await loadHooks(definition, folder);
-  const format = definition.output && outputFormat(definition.output);
+  const format = definition.output && createOutputFormat(definition.output);
   const agent = {
     model,
     price: provider ? provider.price : FREE,
     contextWindow: provider?.contextWindow,
     prompt,
-    promptAppendix: [skillsAppendix(skills), format?.appendix].filter(Boolean).join('\n\n'),
+    promptAppendix: [buildSkillsAppendix(skills), format?.appendix].filter(Boolean).join('\n\n'),
     rules,
     budget,
     history,

@@ -1,7 +1,7 @@
-import { outputFormat } from './output';
+import { createOutputFormat } from './output';
 
 const schema = { type: 'object', properties: { total: { type: 'number' } }, required: ['total'] };
-const { output, appendix } = outputFormat(schema);
+const { output, appendix } = createOutputFormat(schema);
 
 it('tells the model the schema', () => {
   expect(appendix).toContain(JSON.stringify(schema));

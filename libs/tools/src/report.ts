@@ -1,5 +1,5 @@
 import type { AttemptOutcome, AttemptReport, Json } from '@holdpoint/core';
-import { cutMessage } from './result';
+import { truncateMessage } from './result';
 
 const MAX_RECEIPTS = 100;
 const LABEL_CHARACTERS = 512;
@@ -7,44 +7,44 @@ const BLOCKED =
   'The request was not sent: its address is not public, and HOLDPOINT_ALLOW_HOSTS does not list it.';
 
 /** Only for a call that is known to have had no effect. */
-export function failed(code: string, message: string): AttemptOutcome {
-  return { kind: 'failed', error: { code: shortened(code), message: cutMessage(message) } };
+export function toFailedOutcome(code: string, message: string): AttemptOutcome {
+  return { kind: 'failed', error: { code: truncateText(code), message: truncateMessage(message) } };
 }
 
 /** The tool reported an error, but not that it did nothing. */
-export function unsure(code: string, message: string): AttemptOutcome {
-  return { kind: 'unsure', error: { code: shortened(code), message: cutMessage(message) } };
+export function toUnsureOutcome(code: string, message: string): AttemptOutcome {
+  return { kind: 'unsure', error: { code: truncateText(code), message: truncateMessage(message) } };
 }
 
-export function unknown(code: string, message: string): AttemptOutcome {
-  return { kind: 'unknown', error: { code, message: cutMessage(message) } };
+export function toUnknownOutcome(code: string, message: string): AttemptOutcome {
+  return { kind: 'unknown', error: { code, message: truncateMessage(message) } };
 }
 
 /** The cause is an error's code, or a few words. */
-export function unsent(cause: string): AttemptOutcome {
+export function toUnsentOutcome(cause: string): AttemptOutcome {
   return cause === 'EBLOCKED'
-    ? failed('blocked', BLOCKED)
-    : failed('unreachable', `The request could not be sent (${cause}).`);
+    ? toFailedOutcome('blocked', BLOCKED)
+    : toFailedOutcome('unreachable', `The request could not be sent (${cause}).`);
 }
 
-export function timedOut(timeoutMs: number): AttemptOutcome {
-  return unknown('timeout', `The tool did not answer within ${timeoutMs / 1000} s.`);
+export function toTimedOutOutcome(timeoutMs: number): AttemptOutcome {
+  return toUnknownOutcome('timeout', `The tool did not answer within ${timeoutMs / 1000} s.`);
 }
 
 /** Of a workspace only the last segment is kept, also where the report quotes its path. */
 export function report(outcome: AttemptOutcome, receipts: string[], workspace = ''): AttemptReport {
   const label = workspace.split(/[/\\]/).findLast(Boolean);
-  const inText = label ? relabeller(workspace.replace(/[/\\]+$/, ''), label) : String;
-  const kept = receipts.filter(Boolean).slice(0, MAX_RECEIPTS).map(inText).map(shortened);
+  const inText = label ? createRelabeller(workspace.replace(/[/\\]+$/, ''), label) : String;
+  const kept = receipts.filter(Boolean).slice(0, MAX_RECEIPTS).map(inText).map(truncateText);
   return {
     outcome: label ? relabel(outcome, inText) : outcome,
     ...(kept.length > 0 && { receipts: kept }),
-    ...(label && { workspaceLabel: shortened(label) }),
+    ...(label && { workspaceLabel: truncateText(label) }),
   };
 }
 
 /** Also finds the path as it reads inside JSON text or a `file:` URL. */
-function relabeller(path: string, label: string): (text: string) => string {
+function createRelabeller(path: string, label: string): (text: string) => string {
   const spellings = [path, JSON.stringify(path).slice(1, -1), encodeURI(path.toWellFormed())];
   return (text) => spellings.reduce((rest, each) => rest.replaceAll(each, () => label), text);
 }
@@ -63,6 +63,6 @@ function relabel(outcome: AttemptOutcome, inText: (text: string) => string): Att
     : { ...outcome, error: { ...outcome.error, message: inText(outcome.error.message) } };
 }
 
-function shortened(text: string): string {
+function truncateText(text: string): string {
   return text.slice(0, LABEL_CHARACTERS);
 }

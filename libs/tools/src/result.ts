@@ -23,20 +23,20 @@ export function hasInexactNumber(value: Json): boolean {
 }
 
 /** The start of a result that is too long, and a mark that says so, together within the limit. */
-export function cutResult(text: string): string {
+export function truncateResult(text: string): string {
   const room = new Uint8Array(LIMITS.toolResultBytes - CUT_MARK.length);
   const { read } = new TextEncoder().encodeInto(text, room);
-  return withoutLastWord(text.slice(0, read)) + CUT_MARK;
+  return dropLastWord(text.slice(0, read)) + CUT_MARK;
 }
 
-export function cutMessage(text: string): string {
+export function truncateMessage(text: string): string {
   return text.length > ERROR_CHARACTERS
-    ? `${withoutLastWord(text.slice(0, ERROR_CHARACTERS))}…`
+    ? `${dropLastWord(text.slice(0, ERROR_CHARACTERS))}…`
     : text;
 }
 
 /** A secret that a cut has halved would get past redaction. */
-function withoutLastWord(text: string): string {
+function dropLastWord(text: string): string {
   const tail = text.slice(-WORD_CHARACTERS).replace(/[\w.~+/=%-]+$/, '');
   return text.slice(0, -WORD_CHARACTERS) + tail;
 }
@@ -45,7 +45,7 @@ function withoutLastWord(text: string): string {
 export function toResult(value: unknown): Json {
   try {
     const text = typeof value === 'string' ? value : serialize(value);
-    if (Buffer.byteLength(text) > LIMITS.toolResultBytes) return cutResult(text);
+    if (Buffer.byteLength(text) > LIMITS.toolResultBytes) return truncateResult(text);
     return typeof value === 'string' ? text : parseResult(text);
   } catch (error) {
     return `[The call succeeded, but its result is not JSON: ${describeError(error)}]`;
@@ -59,7 +59,7 @@ function serialize(root: unknown): string {
     if (typeof original !== 'object' || original === null) return original;
     while (ancestors.length > 0 && ancestors.at(-1)?.written !== this) ancestors.pop();
     if (ancestors.some((ancestor) => ancestor.original === original)) return '[Circular]';
-    const written = plain(original);
+    const written = toPlainValue(original);
     ancestors.push({ original, written });
     return written;
   }) as string | undefined;
@@ -67,7 +67,7 @@ function serialize(root: unknown): string {
 }
 
 /** JSON would write each of these as `{}`. */
-function plain(value: object): unknown {
+function toPlainValue(value: object): unknown {
   if (types.isMap(value)) return Object.fromEntries(value as Map<string, unknown>);
   if (types.isSet(value)) return [...value];
   if (types.isNativeError(value)) return { message: describeError(value) };

@@ -1,10 +1,10 @@
 import type { AttemptOutcome, JsonObject, Skill, Tool } from '@holdpoint/core';
 import { argumentParser } from './arguments/parser';
-import { failed } from './report';
+import { toFailedOutcome } from './report';
 
 const SKILL_TOOL = 'read_skill';
 
-export function skillsAppendix(skills: Skill[]): string | undefined {
+export function buildSkillsAppendix(skills: Skill[]): string | undefined {
   if (skills.length === 0) return undefined;
   return [
     `You have these skills. Before a task that one of them covers, read it with ${SKILL_TOOL}.`,
@@ -13,7 +13,7 @@ export function skillsAppendix(skills: Skill[]): string | undefined {
 }
 
 /** Skills are part of the agent's version, so reading one touches no file. */
-export function skillTools(skills: Skill[]): Tool[] {
+export function createSkillTools(skills: Skill[]): Tool[] {
   if (skills.length === 0) return [];
   const parameters = {
     type: 'object',
@@ -39,7 +39,7 @@ export function skillTools(skills: Skill[]): Tool[] {
 
 function read(skills: Skill[], { name, file }: JsonObject): AttemptOutcome {
   const skill = skills.find((each) => each.name === name);
-  if (!skill) return failed('not_found', 'There is no such skill.');
+  if (!skill) return toFailedOutcome('not_found', 'There is no such skill.');
   const files = new Map(Object.entries(skill.files));
   const listing = `The skill's other files: ${[...files.keys()].join(', ') || 'none'}.`;
   const path = typeof file === 'string' ? file.replace(/^\.\//, '') : '';
@@ -49,6 +49,6 @@ function read(skills: Skill[], { name, file }: JsonObject): AttemptOutcome {
   }
   const result = files.get(path);
   return result === undefined
-    ? failed('not_found', `There is no file "${path}". ${listing}`)
+    ? toFailedOutcome('not_found', `There is no file "${path}". ${listing}`)
     : { kind: 'succeeded', result };
 }

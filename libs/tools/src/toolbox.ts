@@ -12,19 +12,19 @@ import {
   type ToolDefinition,
   toToolTarget,
 } from '@holdpoint/core';
-import { codeOf } from '@holdpoint/definitions';
+import { resolveAgentCode } from '@holdpoint/definitions';
 import { type Network, OPEN_NETWORK } from './network/network';
 import { argumentParser } from './arguments/parser';
-import { codeTool } from './code/code-tool';
-import { functionCaller } from './function/function-tool';
+import { createCodeTool } from './code/code-tool';
+import { createFunctionCaller } from './function/function-tool';
 import { HostFolders } from './host-folders';
-import { httpCaller } from './http/http-tool';
+import { createHttpCaller } from './http/http-tool';
 import { type MissingDependency, toMissingTool } from './missing-dependency';
 import type { McpConnections } from './mcp/connections';
-import { endpointOf } from './mcp/endpoint';
+import { resolveEndpoint } from './mcp/endpoint';
 import { ServerTools } from './mcp/server-tools';
 import { loadFunction } from './modules/load-code';
-import { skillTools } from './skills';
+import { createSkillTools } from './skills';
 import { Variables } from './variables';
 
 const SUB_AGENT_PARAMETERS = {
@@ -73,7 +73,7 @@ export async function openToolbox(
   const missing: MissingDependency[] = [];
   for (const definition of agent.tools) {
     const variables = new Variables(dependencies.variable, agent.organizationId !== undefined);
-    const isCode = runsCode(definition);
+    const isCode = isCodeBacked(definition);
     const network = findTenantInToolHost(definition)
       ? dependencies.guardedNetwork
       : dependencies.network;
@@ -87,18 +87,19 @@ export async function openToolbox(
     } catch (error) {
       missing.push(toMissingTool(definition.name, error, isCode));
     }
-    missing.push(...variables.missing());
+    missing.push(...variables.listMissing());
     secrets.push(...variables.secrets);
   }
   return {
-    tools: joined([...own, ...skillTools(agent.skills)], servers),
+    tools: joinToolLists([...own, ...createSkillTools(agent.skills)], servers),
     secrets,
     missing,
-    reachServers: async () => (await Promise.all(servers.map((server) => server.reach()))).flat(),
+    reachServers: async () =>
+      (await Promise.all(servers.map((server) => server.connectAndFindMissing()))).flat(),
   };
 }
 
-function runsCode(definition: ToolDefinition): boolean {
+function isCodeBacked(definition: ToolDefinition): boolean {
   switch (toToolTarget(definition).transport) {
     case 'module':
     case 'stdio':
@@ -129,14 +130,14 @@ async function openTool(
 
   switch (definition.type) {
     case 'http':
-      return callable(definition, httpCaller(definition, variables, network));
+      return callable(definition, createHttpCaller(definition, variables, network));
     case 'function': {
       const folders = new HostFolders(folder);
       if (code && definition.module === code.module) {
-        return codeTool(definition, codeOf(code, folder).tools.get(name), folders);
+        return createCodeTool(definition, resolveAgentCode(code, folder).tools.get(name), folders);
       }
       const loaded = await loadFunction(definition, folder);
-      return callable(definition, functionCaller(loaded, definition.timeoutMs, folders));
+      return callable(definition, createFunctionCaller(loaded, definition.timeoutMs, folders));
     }
     case 'agent': {
       const choice = await chooseSubAgent(definition);
@@ -155,16 +156,16 @@ function openServer(
   { folder, network, connections, runsOf }: ToolDependencies,
 ): ServerTools[] {
   const place = { folder, network, organizationId: runsOf, isGuarded: network !== OPEN_NETWORK };
-  const endpoint = endpointOf(definition.server, variables, place);
+  const endpoint = resolveEndpoint(definition.server, variables, place);
   return endpoint ? [new ServerTools(definition, agent, endpoint, connections)] : [];
 }
 
-function joined(own: Tool[], servers: ServerTools[]): () => Tool[] {
+function joinToolLists(own: Tool[], servers: ServerTools[]): () => Tool[] {
   let lists: Tool[][] = [];
   let all = own;
   return () => {
-    if (servers.some((server, at) => server.tools() !== lists[at])) {
-      lists = servers.map((server) => server.tools());
+    if (servers.some((server, at) => server.listTools() !== lists[at])) {
+      lists = servers.map((server) => server.listTools());
       all = [...own, ...lists.flat()];
     }
     return all;

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { Redactor } from '@holdpoint/core';
 import { OPEN_NETWORK } from './network/network';
-import { endpointOf } from './mcp/endpoint';
+import { resolveEndpoint } from './mcp/endpoint';
 import { openToolbox } from './toolbox';
 import { Variables } from './variables';
 
@@ -70,7 +70,7 @@ test.each([
   ['${BASE}/?back=${SITE}', { SITE: 'https://shop.example/checkout' }],
 ])('%s with %j leaves results as they are', async (url, values) => {
   const { redactor } = await open(url, values);
-  expect(redactor.value(Object.values(values))).toEqual(Object.values(values));
+  expect(redactor.redactValue(Object.values(values))).toEqual(Object.values(values));
 });
 
 test("an MCP program's arguments and environment give up their keys, and keep their settings", () => {
@@ -80,9 +80,9 @@ test("an MCP program's arguments and environment give up their keys, and keep th
   const variables = new Variables((name) => values[name], false);
   const args = ['--api-key', '${B}', '--token=${C}', '--no-auth', '${ROOT}', '${MODE}'];
   const env = { GH: '${A}', TARGET: '${D}', API: '${API}' };
-  endpointOf({ transport: 'stdio', command: 'server', args, env }, variables, { folder: '.' });
+  resolveEndpoint({ transport: 'stdio', command: 'server', args, env }, variables, { folder: '.' });
 
   const redactor = new Redactor({ secrets: [...variables.secrets], paths: [] });
-  expect(redactor.value(Object.values(hidden))).toEqual(Array(4).fill('[redacted]'));
-  expect(redactor.value(shown)).toEqual(shown);
+  expect(redactor.redactValue(Object.values(hidden))).toEqual(Array(4).fill('[redacted]'));
+  expect(redactor.redactValue(shown)).toEqual(shown);
 });

@@ -1,4 +1,4 @@
-import { secretsInVariable, type VariablePlace } from '@holdpoint/core';
+import { listVariableSecrets, type VariablePlace } from '@holdpoint/core';
 import type { MissingDependency } from './missing-dependency';
 
 /** Reads `${NAME}` for one tool, and keeps track of what is unset and what is secret. */
@@ -17,7 +17,7 @@ export class Variables {
   read(name: string, place: VariablePlace): string {
     const value = this.variable(name)?.trim() ?? '';
     if (!value) this.unset.add(name);
-    this.markSecret(...secretsInVariable(name, value, place));
+    this.markSecret(...listVariableSecrets(name, value, place));
     if (this.isTenantSecret(name)) {
       this.hasTenantSecret = true;
       this.markSecret(value);
@@ -32,7 +32,7 @@ export class Variables {
     }
   }
 
-  missing(): MissingDependency[] {
+  listMissing(): MissingDependency[] {
     return [...this.unset].map((name) => ({
       kind: 'secret',
       name,

@@ -1,5 +1,5 @@
 import { Client } from 'pg';
-import { idempotencyKey } from '../../../libs/core/src/state/ids';
+import { deriveIdempotencyKey } from '../../../libs/core/src/state/ids';
 import { runsOf } from '../../support/runs';
 import { breakConnection } from '../../support/tool-server';
 import { waitFor } from '../../support/wait-for';
@@ -269,8 +269,8 @@ describe('an edit', () => {
 
     await scene.until(id, 'COMPLETED');
     const key = scene.calls()[0].headers['idempotency-key'];
-    expect(key).toBe(idempotencyKey(id, 'a', { amount: 300 }));
-    expect(key).not.toBe(idempotencyKey(id, 'a', { amount: 500 }));
+    expect(key).toBe(deriveIdempotencyKey(id, 'a', { amount: 300 }));
+    expect(key).not.toBe(deriveIdempotencyKey(id, 'a', { amount: 500 }));
   });
 
   test.concurrent('that trips a stricter rule must meet that rule too', async () => {

@@ -1,4 +1,4 @@
-import { guardedNetwork } from '@holdpoint/tools';
+import { createGuardedNetwork } from '@holdpoint/tools';
 import { sendReply } from '../../support/loopback-server';
 import { event, said, startMcpServer } from '../../support/mcp-server';
 import { waitFor } from '../../support/wait-for';
@@ -116,7 +116,7 @@ describe('a connection', () => {
   it("is refused to an organization's agent at a private address, though an operator's has one", async () => {
     await open();
     const { missing } = await open({
-      network: guardedNetwork([]),
+      network: createGuardedNetwork([]),
       agent: { organizationId: 'org-1' },
     });
     expect(missing).toMatchObject([{ cause: expect.stringContaining('HOLDPOINT_ALLOW_HOSTS') }]);

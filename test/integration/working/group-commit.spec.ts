@@ -1,4 +1,4 @@
-import { origin } from '@holdpoint/core';
+import { createGenesisHead } from '@holdpoint/core';
 import { GroupCommit } from '../../../libs/execution/src/group-commit';
 import { CheckpointChain } from '../../../libs/run-store/src/checkpoints/checkpoint-chain';
 import { openWorkbench } from './workbench';
@@ -16,7 +16,9 @@ afterAll(() => bench?.close());
 const addRuns = (count) => Promise.all(Array.from({ length: count }, () => bench.addRunningRun()));
 
 const firstWrite = (run, changes = {}) => ({
-  checkpoint: bench.app.get(CheckpointChain).next(run, origin(run), [{ type: 'resumed' }]),
+  checkpoint: bench.app
+    .get(CheckpointChain)
+    .next(run, createGenesisHead(run), [{ type: 'resumed' }]),
   expected: { epoch: 1, status: 'RUNNING' },
   status: 'RUNNING',
   delayMs: 0,

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Settings } from '@holdpoint/config';
-import { origin } from '@holdpoint/core';
+import { createGenesisHead } from '@holdpoint/core';
 import { ExecutionModule } from '@holdpoint/execution';
 import { Provisioning } from '@holdpoint/tenancy';
 import { NestFactory } from '@nestjs/core';
@@ -55,7 +55,7 @@ export async function openWorkbench() {
     /** A run at epoch 1, with no checkpoint yet. */
     async addRunningRun(workerId = randomUUID()) {
       const run = { id: randomUUID(), organizationId };
-      const values = [run.id, organizationId, userId, workerId, origin(run).hash];
+      const values = [run.id, organizationId, userId, workerId, createGenesisHead(run).hash];
       await database.query(INSERT_RUNNING, values);
       return run;
     },

@@ -33,7 +33,7 @@ export function guardRoutes(fastify: FastifyInstance, authenticator: RequestAuth
   fastify.addHook('onRequest', async (request, reply) => {
     try {
       authenticator.checkSite(request.headers);
-      if (!request.is404) await admit(request, authenticator);
+      if (!request.is404) await authorizeRoute(request, authenticator);
       else if (request.method !== 'GET') throw new Refusal('NOT_FOUND', NO_SUCH_ROUTE);
     } catch (error) {
       await sendProblem(reply, error);
@@ -41,11 +41,14 @@ export function guardRoutes(fastify: FastifyInstance, authenticator: RequestAuth
   });
 }
 
-async function admit(request: FastifyRequest, authenticator: RequestAuthenticator): Promise<void> {
+async function authorizeRoute(
+  request: FastifyRequest,
+  authenticator: RequestAuthenticator,
+): Promise<void> {
   const { access } = request.routeOptions.config;
   if (access === 'nothing') return;
   if (!access) throw new Refusal('FORBIDDEN', 'This route declares no permission.');
-  const actor = await authenticator.admitRequest(request);
+  const actor = await authenticator.authenticateRequest(request);
   if (!actor) return;
   request.actor = actor;
   authorize(actor, access);

@@ -38,17 +38,19 @@ export class RequestAuthenticator {
   }
 
   /** Undefined only for the metrics token, which belongs to no member. */
-  async admitRequest(request: FastifyRequest): Promise<Actor | undefined> {
+  async authenticateRequest(request: FastifyRequest): Promise<Actor | undefined> {
     const { acceptsBasic, acceptsMetricsToken } = request.routeOptions.config;
     if (acceptsMetricsToken && isMetricsToken(request.headers.authorization, this.settings)) {
       return undefined;
     }
-    return this.limitRate(await this.tokens.authenticate(this.readToken(request, acceptsBasic)));
+    return this.enforceRateLimit(
+      await this.tokens.authenticate(this.readToken(request, acceptsBasic)),
+    );
   }
 
   /** Each operation on a socket is authenticated anew, so that a revoked token stops working. */
-  async admitOperation(socket: SocketHandshake): Promise<Actor> {
-    return this.limitRate(await this.identifySocket(socket));
+  async authenticateOperation(socket: SocketHandshake): Promise<Actor> {
+    return this.enforceRateLimit(await this.identifySocket(socket));
   }
 
   async identifySocket(socket: SocketHandshake): Promise<Actor> {
@@ -58,8 +60,8 @@ export class RequestAuthenticator {
     return this.tokens.authenticate(this.readToken(request));
   }
 
-  private async limitRate(actor: Actor): Promise<Actor> {
-    await this.rates.admit(actor.tokenId);
+  private async enforceRateLimit(actor: Actor): Promise<Actor> {
+    await this.rates.enforceLimit(actor.tokenId);
     return actor;
   }
 
@@ -68,7 +70,7 @@ export class RequestAuthenticator {
     const { authorization, origin = '' } = request.headers;
     // A page of another origin needs a token even with --no-auth.
     if (noAuthToken && !corsOrigins.includes(origin)) {
-      return tokenWithoutAuth(noAuthToken, authorization);
+      return resolveNoAuthToken(noAuthToken, authorization);
     }
     const bearer = readCredential(authorization, 'bearer');
     if (bearer) return bearer;
@@ -89,7 +91,7 @@ export class RequestAuthenticator {
  * With --no-auth, a request acts as the owner. A token that it sends still counts, so that a
  * member's decision is never recorded as the owner's, even if their token was cut short.
  */
-export function tokenWithoutAuth(ownerToken: string, authorization: string | undefined): string {
+export function resolveNoAuthToken(ownerToken: string, authorization: string | undefined): string {
   const sent = authorization?.replace(/^bearer\s+/i, '');
   return sent?.startsWith(SECRET_PREFIX) ? sent : ownerToken;
 }

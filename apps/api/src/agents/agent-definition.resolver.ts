@@ -13,16 +13,16 @@ import {
   ResolveField,
   Resolver,
 } from '@nestjs/graphql';
-import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
+import { Datetime, createEnumType, JsonScalar } from '../graphql/scalars';
 import { ActionEnum } from '../rules/rules.resolver';
 import { HoldRuleSource } from '../runs/hold.types';
 import { Agent } from './agent.resolver';
 
-const ToolType = enumOf(
+const ToolType = createEnumType(
   'ToolType',
   TOOL_TYPES.map((type) => type.toUpperCase()),
 );
-const ToolEffect = enumOf('ToolEffect', ['READ', 'IDEMPOTENT', 'WRITE']);
+const ToolEffect = createEnumType('ToolEffect', ['READ', 'IDEMPOTENT', 'WRITE']);
 
 @ObjectType()
 class AgentVersion {
@@ -134,7 +134,7 @@ export class AgentDefinitionResolver {
 
   @ResolveField(() => [AgentVersion], { complexity, description: 'The latest 100, newest first.' })
   versions(@Parent() agent: CatalogueAgent): Promise<AgentVersion[]> {
-    return this.inspector.versions(agent);
+    return this.inspector.listVersions(agent);
   }
 
   @ResolveField(() => AgentDefinition, {
@@ -147,7 +147,7 @@ export class AgentDefinitionResolver {
     @Parent() agent: CatalogueAgent,
     @Args('version', VERSION) version?: string | null,
   ): Promise<AgentDefinition | undefined> {
-    return this.inspector.outline(actor, agent, version ?? undefined);
+    return this.inspector.getOutline(actor, agent, version ?? undefined);
   }
 
   @ResolveField(() => AgentUpload, {

@@ -21,7 +21,7 @@ import {
   Resolver,
 } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import { type RequestContext, sharedLoader } from '../graphql/request-loader';
+import { type RequestContext, createSharedLoader } from '../graphql/request-loader';
 import { JsonScalar } from '../graphql/scalars';
 import { Input } from '../graphql/validation';
 import { Node } from '../node/node.type';
@@ -110,7 +110,7 @@ const ONCE_PER_OPERATION = 12_000;
 
 @Resolver(() => Agent)
 export class AgentResolver {
-  private readonly usable = sharedLoader((actor) => this.catalogue.list(actor));
+  private readonly usable = createSharedLoader((actor) => this.catalogue.list(actor));
 
   constructor(
     private readonly catalogue: AgentCatalogue,
@@ -159,7 +159,7 @@ export class AgentResolver {
     description: "The backend of a run that picks none. Null for the agent's own.",
   })
   defaultBackend(@Parent() { definition }: CatalogueAgent): Promise<string | undefined> {
-    return this.backends.defaultName(definition);
+    return this.backends.findDefaultName(definition);
   }
 
   @Query(() => AgentCheck, {
@@ -200,7 +200,7 @@ export class AgentResolver {
 
 @Resolver(() => Organization)
 export class OrganizationAgentsResolver {
-  private readonly lists = sharedLoader(async (actor) => {
+  private readonly lists = createSharedLoader(async (actor) => {
     authorize(actor, 'agent:list');
     return this.catalogue.listVisible(actor);
   });

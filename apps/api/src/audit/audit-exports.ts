@@ -5,16 +5,16 @@ import {
   type ContentRecord,
   type ExportScope,
   type Period,
-  shownDefinition,
+  redactDefinition,
   writeExport,
 } from '@holdpoint/audit';
 import { type CheckpointBody, Refusal } from '@holdpoint/core';
 import { ConversationEntity, type RunEntity } from '@holdpoint/database';
-import { Keyring, trustedKeys } from '@holdpoint/keys';
+import { Keyring, loadTrustedKeys } from '@holdpoint/keys';
 import {
   type Checkpoint,
   CheckpointChain,
-  contentOf,
+  getHashedContent,
   findChildRuns,
   findFalseSignature,
   findRun,
@@ -22,7 +22,7 @@ import {
   parseBody,
 } from '@holdpoint/run-store';
 import { RunFeed } from '@holdpoint/runs';
-import { type Actor, authorize, turnsWithinReach } from '@holdpoint/tenancy';
+import { type Actor, authorize, buildTurnAccessFilter } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 
@@ -42,7 +42,7 @@ export class AuditExports {
     private readonly log: AuditLog,
   ) {}
 
-  async ofRun(actor: Actor, id: string): Promise<AsyncIterable<string>> {
+  async exportRun(actor: Actor, id: string): Promise<AsyncIterable<string>> {
     const { id: runId, organizationId, conversationId, userId } = await this.feed.find(actor, id);
     const records = this.exportTree(organizationId, runId, new Set());
     const { value: first } = await records.next();
@@ -52,22 +52,22 @@ export class AuditExports {
     const { value: opening } = await records.next();
     if (opening && hasCopiedTurns(opening)) {
       // A fork carries earlier turns. Being allowed to see the fork does not allow reading those.
-      const conversation = { ...turnsWithinReach(actor, 'agent:run:get'), id: conversationId };
+      const conversation = { ...buildTurnAccessFilter(actor, 'agent:run:get'), id: conversationId };
       const isOwn =
         userId === actor.user.id &&
         (await this.database.manager.existsBy(ConversationEntity, conversation));
       if (!isOwn) authorize(actor, 'audit:export');
     }
-    async function* all() {
+    async function* streamLines() {
       if (first) yield first;
       if (opening) yield opening;
       yield* records;
     }
-    return this.write(actor, { runId }, all());
+    return this.write(actor, { runId }, streamLines());
   }
 
   /** Checks what an export of the run would hold. Resolves to the first fault, if there is one. */
-  async faultIn(actor: Actor, run: RunEntity): Promise<string | undefined> {
+  async findExportFault(actor: Actor, run: RunEntity): Promise<string | undefined> {
     authorize(actor, 'agent:run:get', run);
     for await (const record of this.exportTree(run.organizationId, run.id, new Set())) {
       if (record.type === 'unverified') return `In ${record.record}, ${record.problem}.`;
@@ -75,12 +75,12 @@ export class AuditExports {
     return undefined;
   }
 
-  ofPeriod(actor: Actor, period: Period): AsyncIterable<string> {
+  exportPeriod(actor: Actor, period: Period): AsyncIterable<string> {
     authorize(actor, 'audit:export');
     const { since, until } = period;
     if (since >= until) throw new Refusal('INVALID', '"since" must be earlier than "until".');
     const scope = { since: since.toISOString(), until: until.toISOString() };
-    return this.write(actor, scope, this.contentOf(actor.organizationId, period));
+    return this.write(actor, scope, this.readContent(actor.organizationId, period));
   }
 
   private write(
@@ -91,17 +91,20 @@ export class AuditExports {
     return writeExport(this.keyring, { organizationId, scope, by: user }, content);
   }
 
-  private async *contentOf(organizationId: string, period: Period): AsyncGenerator<ContentRecord> {
+  private async *readContent(
+    organizationId: string,
+    period: Period,
+  ): AsyncGenerator<ContentRecord> {
     const versions = new Set<string>();
     for await (const id of findRunIdsInPeriod(this.database.manager, organizationId, period)) {
       yield* this.exportTree(organizationId, id, versions);
     }
     for (const version of versions) {
-      const stored = await this.catalogue.version(version);
+      const stored = await this.catalogue.findVersion(version);
       yield {
         type: 'agent',
         version,
-        definition: stored ? shownDefinition(stored.definition) : null,
+        definition: stored ? redactDefinition(stored.definition) : null,
       };
     }
     yield* this.log.export(this.database.manager, organizationId, period);
@@ -136,7 +139,11 @@ export class AuditExports {
       const chain = await this.chain.load(manager, run);
       const { checkpoints } = chain;
       if (chain.kind === 'altered' || chain.kind === 'unreadable') return chain;
-      const forged = findFalseSignature(run, checkpoints, await trustedKeys(manager, this.keyring));
+      const forged = findFalseSignature(
+        run,
+        checkpoints,
+        await loadTrustedKeys(manager, this.keyring),
+      );
       if (forged) return { problem: `checkpoint ${forged.number} has a false signature` };
 
       // Both sources are needed: a deleted child is only in the entries, and an erased run has none.
@@ -172,7 +179,7 @@ function toRecord(checkpoint: Checkpoint): CheckpointRecord {
       keyId &&
       signature && { signed: { status, keyId, signature: signature.toString('hex') } }),
   };
-  const content = contentOf(checkpoint);
+  const content = getHashedContent(checkpoint);
   if ('digest' in content) {
     return {
       type: 'checkpoint',

@@ -1,12 +1,12 @@
 import { pipeline } from 'node:stream/promises';
 import { Refusal } from '@holdpoint/core';
-import { allPublicKeys, Keyring } from '@holdpoint/keys';
+import { listAllPublicKeys, Keyring } from '@holdpoint/keys';
 import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
 import { Requires } from '../access/requires';
-import { problemOf } from '../errors/problem';
+import { toProblem } from '../errors/problem';
 import { STALL_MS } from '../events/sse';
 import { AuditExports } from './audit-exports';
 
@@ -23,13 +23,13 @@ export class AuditController {
   @Get('keys')
   @Requires('organization:get')
   async keys() {
-    return { keys: await allPublicKeys(this.database.manager, this.keyring) };
+    return { keys: await listAllPublicKeys(this.database.manager, this.keyring) };
   }
 
   @Get('runs/:id')
   @Requires('agent:run:get')
   async run(@Res() reply: FastifyReply, @Param('id') id: string): Promise<void> {
-    await sendLines(reply, await this.exports.ofRun(reply.request.actor, id));
+    await sendLines(reply, await this.exports.exportRun(reply.request.actor, id));
   }
 
   @Get('period')
@@ -40,14 +40,14 @@ export class AuditController {
     @Query('until') until: unknown,
   ): Promise<void> {
     const period = {
-      since: timeIn('since', since),
-      until: until === undefined ? new Date() : timeIn('until', until),
+      since: parseTime('since', since),
+      until: until === undefined ? new Date() : parseTime('until', until),
     };
-    await sendLines(reply, this.exports.ofPeriod(reply.request.actor, period));
+    await sendLines(reply, this.exports.exportPeriod(reply.request.actor, period));
   }
 }
 
-function timeIn(name: string, text: unknown): Date {
+function parseTime(name: string, text: unknown): Date {
   const { data } = TIME.safeParse(text);
   if (data) return new Date(data);
   throw new Refusal(
@@ -74,6 +74,6 @@ async function* logFailureOf(lines: AsyncIterable<string>): AsyncGenerator<strin
   try {
     yield* lines;
   } catch (error) {
-    throw new Error(problemOf(error).message, { cause: error });
+    throw new Error(toProblem(error).message, { cause: error });
   }
 }

@@ -1,7 +1,7 @@
 import { type EventPayloads, isDelta, type ProsePart, Transcript } from '@holdpoint/contract';
 import { isFinished, type RunEvent, type ToolCallView } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { type ChatHold, describeHold, isApproval, standInId } from './chat-holds';
+import { type ChatHold, describeHold, isApproval, toPlaceholderId } from './chat-holds';
 import type { AnswerMetadata, ShownAnswer } from './chat-shapes';
 import { type Chunk, type Outcome, PartWriter } from './part-writer';
 
@@ -76,7 +76,7 @@ export class AnswerTranslator {
   private showDeltas(): void {
     for (const { prose, text } of this.deltas.splice(0)) {
       if (prose.isVoid) continue;
-      this.parts.prose(prose.kind, text);
+      this.parts.writeText(prose.kind, text);
       this.hasShownStep = true;
     }
   }
@@ -96,12 +96,12 @@ export class AnswerTranslator {
 
   private settleCall(call: ToolCallView): void {
     if (!this.parts.has(call.id)) this.showCall(call);
-    this.parts.settle(call.id, outcomeOf(call));
+    this.parts.settle(call.id, toOutcome(call));
   }
 
   private settleStandIn({ toolCallId: holdId, outcome }: EventPayloads['approval_decided']): void {
     const shown = outcome === 'denied' ? 'denied' : { output: { outcome } };
-    this.parts.settle(standInId(holdId), shown);
+    this.parts.settle(toPlaceholderId(holdId), shown);
   }
 
   /** A hold of the reader's own gets its part when they are asked. */
@@ -112,14 +112,14 @@ export class AnswerTranslator {
 
   /** A page sends its responses once every call of the last step has one, or has ended. */
   private ask(holds: ChatHold[]): void {
-    const asked = holds.flatMap(({ callId, holdId }) => [callId, standInId(holdId)]);
-    if (this.parts.unsettledInStep().some((id) => !asked.includes(id))) this.parts.startStep();
+    const asked = holds.flatMap(({ callId, holdId }) => [callId, toPlaceholderId(holdId)]);
+    if (this.parts.listUnsettledInStep().some((id) => !asked.includes(id))) this.parts.startStep();
     for (const hold of holds) {
       const { holdId, child, callId = holdId, toolName = '', arguments: input } = hold;
       const isOutOfReach = this.parts.has(callId) && !this.parts.isInStep(callId);
       const isStandIn = child !== undefined || isOutOfReach;
       const part = isStandIn
-        ? ({ toolCallId: standInId(holdId), dynamic: true } as const)
+        ? ({ toolCallId: toPlaceholderId(holdId), dynamic: true } as const)
         : { toolCallId: callId };
       this.parts.call({ ...part, toolName, input, providerExecuted: isApproval(hold) });
       if (isApproval(hold)) this.parts.requestApproval(part.toolCallId, holdId);
@@ -139,7 +139,7 @@ export class AnswerTranslator {
   }
 }
 
-function outcomeOf({ status, result = null, error }: ToolCallView): Outcome {
+function toOutcome({ status, result = null, error }: ToolCallView): Outcome {
   if (status === 'SUCCEEDED') return { output: result };
   if (status === 'DENIED') return 'denied';
   if (status === 'IN_DOUBT') return { errorText: 'Nobody knows whether the call took effect.' };

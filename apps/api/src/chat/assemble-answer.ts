@@ -13,19 +13,19 @@ export function assembleAnswer(chunks: Chunk[]): { parts: Part[]; metadata: unkn
   let metadata: unknown;
   for (const chunk of chunks) {
     if (chunk.type === 'message-metadata') metadata = chunk.messageMetadata;
-    const key = keyOf(chunk) ?? `place ${parts.size}`;
-    const part = changed(parts.get(key) ?? { type: '' }, chunk);
+    const key = getPartKey(chunk) ?? `place ${parts.size}`;
+    const part = applyChunk(parts.get(key) ?? { type: '' }, chunk);
     if (part) parts.set(key, part);
   }
   return { parts: [...parts.values()], metadata };
 }
 
-function keyOf(chunk: Chunk): string | undefined {
+function getPartKey(chunk: Chunk): string | undefined {
   if ('toolCallId' in chunk) return `call ${chunk.toolCallId}`;
   return 'id' in chunk ? chunk.id : undefined;
 }
 
-function changed(part: Part, chunk: Chunk): Part | undefined {
+function applyChunk(part: Part, chunk: Chunk): Part | undefined {
   switch (chunk.type) {
     case 'start-step':
       return { type: 'step-start' };

@@ -2,12 +2,12 @@ import {
   type Decision,
   hasAction,
   type Hold,
-  holdView,
+  toHoldView,
   openHolds,
   type Person,
   type RunState,
 } from '@holdpoint/core';
-import { mayDecide } from '@holdpoint/runs';
+import { canDecide } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
 import type { AnswerMetadata, ShownAnswer } from './chat-shapes';
 
@@ -17,12 +17,12 @@ export interface ChatHold extends Hold {
 }
 
 /** A call in doubt is never offered: a yes that is given by habit would send it a second time. */
-export function chatHoldsOf(state: RunState, reader: Actor): ChatHold[] {
+export function listChatHolds(state: RunState, reader: Actor): ChatHold[] {
   const requester = state.start.user;
   return openHolds(state).map((hold) => ({
     ...hold,
-    approvalsNeeded: hold.votes.length + approvalsMissing(hold, requester),
-    isYours: (isApproval(hold) || hasAction(hold, 'ANSWER')) && mayDecide(reader, hold, state),
+    approvalsNeeded: hold.votes.length + countMissingApprovals(hold, requester),
+    isYours: (isApproval(hold) || hasAction(hold, 'ANSWER')) && canDecide(reader, hold, state),
   }));
 }
 
@@ -32,8 +32,8 @@ export function isApproval(hold: Hold): boolean {
 }
 
 /** An approval may count for one rule only, so the largest quorum can be reached too early. */
-function approvalsMissing(hold: Hold, requester: Person): number {
-  const { rules } = holdView(hold, requester);
+function countMissingApprovals(hold: Hold, requester: Person): number {
+  const { rules } = toHoldView(hold, requester);
   return Math.max(1, ...rules.map(({ quorum, approvals }) => quorum - approvals));
 }
 
@@ -44,21 +44,21 @@ export function describeHold(hold: ChatHold): AnswerMetadata['holds'][number] {
 }
 
 /** The id of a part that stands for a hold, where the part of its call cannot. */
-export function standInId(holdId: string): string {
+export function toPlaceholderId(holdId: string): string {
   return `${holdId}~held`;
 }
 
 /** A page sends its old responses again with every new one, so only those to open holds count. */
-export function decisionsIn({ parts }: ShownAnswer, state: RunState, by: Person): Decision[] {
+export function extractDecisions({ parts }: ShownAnswer, state: RunState, by: Person): Decision[] {
   return openHolds(state)
     .filter(({ votes }) => !votes.some(({ id }) => id === by.id))
     .flatMap((hold) => {
-      if (isApproval(hold)) return approvalOf(hold, parts);
-      return hasAction(hold, 'ANSWER') ? answerTo(hold, parts) : [];
+      if (isApproval(hold)) return extractApproval(hold, parts);
+      return hasAction(hold, 'ANSWER') ? extractAnswer(hold, parts) : [];
     });
 }
 
-function approvalOf({ holdId }: Hold, parts: ShownAnswer['parts']): Decision[] {
+function extractApproval({ holdId }: Hold, parts: ShownAnswer['parts']): Decision[] {
   const part = parts.find(
     ({ state, approval }) => state === 'approval-responded' && approval?.id === holdId,
   );
@@ -66,8 +66,8 @@ function approvalOf({ holdId }: Hold, parts: ShownAnswer['parts']): Decision[] {
   return approved === undefined ? [] : [{ toolCallId: holdId, approved, reason }];
 }
 
-function answerTo({ holdId, callId, child }: Hold, parts: ShownAnswer['parts']): Decision[] {
-  const ids = child ? [standInId(holdId)] : [standInId(holdId), callId];
+function extractAnswer({ holdId, callId, child }: Hold, parts: ShownAnswer['parts']): Decision[] {
+  const ids = child ? [toPlaceholderId(holdId)] : [toPlaceholderId(holdId), callId];
   const part = parts.findLast(({ toolCallId }) => ids.includes(toolCallId));
   if (part?.state === 'output-available') {
     return [{ toolCallId: holdId, approved: true, result: part.output }];

@@ -4,10 +4,10 @@ import type { RunEntity } from '@holdpoint/database';
 import { Conversations, RunControls, RunDecisions, RunJournals, RunStarter } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
-import { decisionsIn } from './chat-holds';
-import { chatKey, messageKey, userMessageId } from './chat-keys';
+import { extractDecisions } from './chat-holds';
+import { toChatKey, toMessageKey, getUserMessageId } from './chat-keys';
 import type { ShownAnswer, UserMessage } from './chat-shapes';
-import { textOf, UserMessages } from './user-messages';
+import { getText, UserMessages } from './user-messages';
 
 export interface ChatName {
   /** The agent's. */
@@ -31,17 +31,17 @@ export class ChatTurns {
   /** A page makes its id before its first message, so an unknown chat is an empty one. */
   async list(actor: Actor, { name, id }: ChatName): Promise<RunEntity[]> {
     await this.catalogue.require(actor, name);
-    const conversation = await this.conversations.findOwnByKey(actor, chatKey(name, id));
-    return conversation ? this.conversations.runsOf(actor, conversation.id) : [];
+    const conversation = await this.conversations.findOwnByKey(actor, toChatKey(name, id));
+    return conversation ? this.conversations.listRuns(actor, conversation.id) : [];
   }
 
   /** A message that the chat has already gets the run that it got before. */
   async send(actor: Actor, chat: ChatName, message: UserMessage): Promise<RunEntity> {
     const runs = await this.list(actor, chat);
-    const text = textOf(message);
-    const earlier = runs.find((run) => userMessageId(run) === message.id);
+    const text = getText(message);
+    const earlier = runs.find((run) => getUserMessageId(run) === message.id);
     if (earlier) {
-      const [recorded] = await this.journals.starts(actor, [earlier]);
+      const [recorded] = await this.journals.readStarts(actor, [earlier]);
       if (recorded?.message === text) return earlier;
       throw new Refusal('CONFLICT', 'A message that was sent cannot be edited. Send a new one.');
     }
@@ -51,7 +51,7 @@ export class ChatTurns {
     }
     const fileIds = await this.userMessages.storeFiles(actor, message);
     const conversationId = runs[0]?.conversationId ?? (await this.begin(actor, chat));
-    const idempotencyKey = messageKey(conversationId, message.id);
+    const idempotencyKey = toMessageKey(conversationId, message.id);
     return this.starter.send(actor, { conversationId, message: text, fileIds, idempotencyKey });
   }
 
@@ -64,8 +64,8 @@ export class ChatTurns {
   async decide(actor: Actor, chat: ChatName, answer: ShownAnswer): Promise<RunEntity> {
     const run = (await this.list(actor, chat)).find(({ id }) => id === answer.id);
     if (!run) throw new Refusal('NOT_FOUND', 'This chat has no such assistant message.');
-    const [state] = await this.journals.states(actor, [run]);
-    const decisions = state ? decisionsIn(answer, state, actor.user) : [];
+    const [state] = await this.journals.readStates(actor, [run]);
+    const decisions = state ? extractDecisions(answer, state, actor.user) : [];
     try {
       if (decisions.length > 0)
         await this.decisions.submit(actor, run.id, { decisions, partial: true });
@@ -77,7 +77,7 @@ export class ChatTurns {
   }
 
   private async begin(actor: Actor, { name, id }: ChatName): Promise<string> {
-    const chat = { agentName: name, idempotencyKey: chatKey(name, id) };
+    const chat = { agentName: name, idempotencyKey: toChatKey(name, id) };
     return (await this.conversations.create(actor, chat)).id;
   }
 }

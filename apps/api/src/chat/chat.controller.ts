@@ -42,7 +42,7 @@ export class ChatController {
   ): Promise<void> {
     const { actor } = reply.request;
     const chat = { name, id: request.id };
-    const message = messageMeantBy(request);
+    const message = findTargetMessage(request);
     if (message?.role === 'assistant') {
       const shown = parseRequest(ShownAnswer, message);
       return this.stream(reply, await this.turns.decide(actor, chat, shown), shown);
@@ -68,7 +68,7 @@ export class ChatController {
   async history(@Req() { actor }: FastifyRequest, @Param() path: unknown): Promise<object> {
     const chat = parseRequest(ChatPath, path);
     const runs = await this.turns.list(actor, chat);
-    return { id: chat.id, messages: await this.answers.messages(actor, runs) };
+    return { id: chat.id, messages: await this.answers.listMessages(actor, runs) };
   }
 
   @Get(':id/stream')
@@ -88,16 +88,16 @@ export class ChatController {
 
   private stream(reply: FastifyReply, run: RunEntity, shown?: ShownAnswer): Promise<void> {
     const { answers } = this;
-    async function* frames(signal: AbortSignal) {
+    async function* streamFrames(signal: AbortSignal) {
       for await (const data of answers.stream(reply.request.actor, run.id, signal, shown))
         yield { data };
     }
-    return sendEventStream(reply, frames, UI_MESSAGE_STREAM);
+    return sendEventStream(reply, streamFrames, UI_MESSAGE_STREAM);
   }
 }
 
 /** A response to an approval names its message, which need not be the last. */
-function messageMeantBy({ messages, messageId }: ChatRequest) {
+function findTargetMessage({ messages, messageId }: ChatRequest) {
   return (
     messages.find(({ id, role }) => id === messageId && role === 'assistant') ?? messages.at(-1)
   );

@@ -55,11 +55,11 @@ export class PartWriter {
     return this.calls.get(toolCallId)?.step === this.step;
   }
 
-  unsettledInStep(): string[] {
-    return this.callsInStep().flatMap(([id, { isSettled }]) => (isSettled ? [] : id));
+  listUnsettledInStep(): string[] {
+    return this.listCallsInStep().flatMap(([id, { isSettled }]) => (isSettled ? [] : id));
   }
 
-  prose(kind: Prose, delta: string): void {
+  writeText(kind: Prose, delta: string): void {
     if (this.open?.kind !== kind) {
       this.endProse();
       this.leaveSettledStep();
@@ -112,15 +112,15 @@ export class PartWriter {
 
   /** `sendAutomaticallyWhen` would post a message that ends on answered calls again and again. */
   endOnNoCall(): void {
-    if (this.callsInStep().length > 0) this.startStep();
+    if (this.listCallsInStep().length > 0) this.startStep();
   }
 
   private leaveSettledStep(): void {
-    const isOver = this.callsInStep().length > 0 && this.unsettledInStep().length === 0;
+    const isOver = this.listCallsInStep().length > 0 && this.listUnsettledInStep().length === 0;
     if (isOver || this.step === 0) this.startStep();
   }
 
-  private callsInStep(): [string, ShownCall][] {
+  private listCallsInStep(): [string, ShownCall][] {
     return [...this.calls].filter(([, { step }]) => step === this.step);
   }
 }

@@ -11,7 +11,7 @@ const ONLY_FILES = '(See the attached files.)';
 /** An `<img>` sends no token, so files come inline, but a page posts them all back each time. */
 const INLINE_BYTES = 2 * 1024 * 1024;
 
-export function textOf({ parts }: UserMessage): string {
+export function getText({ parts }: UserMessage): string {
   const text = parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
   return text.trim() === '' && parts.some(({ type }) => type === 'file') ? ONLY_FILES : text;
 }
@@ -30,14 +30,16 @@ export class UserMessages {
   }
 
   /** One list of parts for each start. The newest files that fit are inline. */
-  partsOf(actor: Actor, starts: Started[]): Promise<object[][]> {
+  buildParts(actor: Actor, starts: Started[]): Promise<object[][]> {
     let bytes = 0;
     const newestFirst = starts.flatMap(({ files = [] }) => files).reverse();
     const small = newestFirst.filter(({ size }) => size <= INLINE_BYTES);
     const inline = new Set(small.filter(({ size }) => (bytes += size) <= INLINE_BYTES));
     return Promise.all(
       starts.map(async ({ message: text, files = [] }) => [
-        ...(await Promise.all(files.map((file) => this.filePart(actor, file, inline.has(file))))),
+        ...(await Promise.all(
+          files.map((file) => this.buildFilePart(actor, file, inline.has(file))),
+        )),
         ...(text === ONLY_FILES && files.length > 0 ? [] : [{ type: 'text', text }]),
       ]),
     );
@@ -53,7 +55,11 @@ export class UserMessages {
     return (await this.files.store(actor, { name, bytes })).id;
   }
 
-  private async filePart(actor: Actor, { id, name, mediaType }: Attachment, isInline: boolean) {
+  private async buildFilePart(
+    actor: Actor,
+    { id, name, mediaType }: Attachment,
+    isInline: boolean,
+  ) {
     const content = isInline && (await this.files.read(actor, id)).content.toString('base64');
     const url = content ? `data:${mediaType};base64,${content}` : FILE_PATH + id;
     return { type: 'file', mediaType, filename: name, url };

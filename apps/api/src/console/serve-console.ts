@@ -67,7 +67,7 @@ async function sendPage(_request: FastifyRequest, reply: FastifyReply): Promise<
   return reply
     .type('text/html; charset=utf-8')
     .header('cache-control', 'no-store')
-    .header('content-security-policy', contentPolicy(nonce))
+    .header('content-security-policy', buildContentSecurityPolicy(nonce))
     .send(page.replace('</head>', `<meta property="csp-nonce" nonce="${nonce}" /></head>`));
 }
 
@@ -75,7 +75,7 @@ async function sendPage(_request: FastifyRequest, reply: FastifyReply): Promise<
  * Scripts come only from this server's files. Radix locks scrolling behind a dialog with a style
  * element that it computes, so styles, and only styles, may also carry the page's nonce.
  */
-function contentPolicy(styleNonce: string): string {
+function buildContentSecurityPolicy(styleNonce: string): string {
   return [
     "default-src 'none'",
     "script-src 'self'",

@@ -21,9 +21,9 @@ import {
   Resolver,
 } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import { connectionOf, PageArgs } from '../graphql/connection';
-import { loaderById, type RequestContext, RequestLoader } from '../graphql/request-loader';
-import { Datetime, enumOf } from '../graphql/scalars';
+import { createConnectionType, PageArgs } from '../graphql/connection';
+import { createLoaderById, type RequestContext, RequestLoader } from '../graphql/request-loader';
+import { Datetime, createEnumType } from '../graphql/scalars';
 import { Input, IsId } from '../graphql/validation';
 import { Node } from '../node/node.type';
 import { AgentRunInput } from '../runs/agent-run.inputs';
@@ -32,7 +32,7 @@ import { ToolCall } from '../runs/tool-call.type';
 import { Organization } from '../tenancy/organization.types';
 import { User, UserLoader } from '../tenancy/user';
 
-const MessageRole = enumOf('MessageRole', ['USER', 'ASSISTANT']);
+const MessageRole = createEnumType('MessageRole', ['USER', 'ASSISTANT']);
 
 @ObjectType({ implements: Node, description: "One member's runs with one agent, in order." })
 class Conversation extends Node {
@@ -67,16 +67,16 @@ class Message {
   toolCalls!: ToolCall[];
 }
 
-const ConversationConnection = connectionOf('Conversation', () => Conversation);
-const MessageConnection = connectionOf('Message', () => Message);
+const ConversationConnection = createConnectionType('Conversation', () => Conversation);
+const MessageConnection = createConnectionType('Message', () => Message);
 
 @Resolver(() => Conversation)
 export class ConversationResolver {
   private readonly runsIn = new RequestLoader((actor, ranges: TurnRange[]) =>
-    this.turns.runs(actor, ranges),
+    this.turns.listRuns(actor, ranges),
   );
   private readonly messagesIn = new RequestLoader((actor, ranges: TurnRange[]) =>
-    this.turns.messages(actor, ranges),
+    this.turns.listMessages(actor, ranges),
   );
 
   constructor(
@@ -86,7 +86,7 @@ export class ConversationResolver {
 
   @ResolveField(() => User)
   startedBy(@Context() context: RequestContext, @Parent() conversation: ConversationEntity) {
-    return this.users.of(context, conversation);
+    return this.users.loadForRow(context, conversation);
   }
 
   @ResolveField(() => AgentRunConnection, { description: 'Its turns, oldest first.' })
@@ -116,7 +116,7 @@ export class ConversationResolver {
 
 @Resolver(() => AgentRun)
 export class RunConversationResolver {
-  private readonly byId = loaderById((actor, ids) => this.conversations.find(actor, ids));
+  private readonly byId = createLoaderById((actor, ids) => this.conversations.find(actor, ids));
 
   constructor(private readonly conversations: Conversations) {}
 
@@ -150,7 +150,7 @@ export class OrganizationConversationsResolver {
     @Args() page: PageArgs,
     @Args('filter', { nullable: true }) filter?: ConversationFilter,
   ) {
-    return new ConversationConnection(await this.all.page(actor, filter ?? {}, page));
+    return new ConversationConnection(await this.all.listPage(actor, filter ?? {}, page));
   }
 }
 

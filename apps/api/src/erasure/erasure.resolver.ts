@@ -16,7 +16,7 @@ import {
 import { ArrayMaxSize, IsOptional, Max, Min } from 'class-validator';
 import { type GraphQLResolveInfo, visit } from 'graphql';
 import { Requires } from '../access/requires';
-import { type RequestContext, sharedLoader } from '../graphql/request-loader';
+import { type RequestContext, createSharedLoader } from '../graphql/request-loader';
 import { Input, IsId, validated } from '../graphql/validation';
 import { VERSION } from '../graphql/version-fields';
 import { AgentRunFilter } from '../runs/organization-runs.resolver';
@@ -73,7 +73,9 @@ class SetRetentionInput extends VersionedInput {
 
 @Resolver(() => Organization)
 export class ErasureResolver {
-  private readonly retention = sharedLoader((actor) => this.organizations.retentionOf(actor));
+  private readonly retention = createSharedLoader((actor) =>
+    this.organizations.getRetention(actor),
+  );
 
   constructor(
     private readonly erasures: RunErasures,

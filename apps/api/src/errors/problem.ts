@@ -30,59 +30,60 @@ export interface Problem {
   details?: JsonObject;
 }
 
-export function problemOf(error: unknown, bodyLimit: number = LIMITS.requestBytes): Problem {
+export function toProblem(error: unknown, bodyLimit: number = LIMITS.requestBytes): Problem {
   if (error instanceof Refusal)
-    return { ...refused(error.code, error.message), details: error.details };
-  if (error instanceof GraphQLError) return graphqlProblem(error);
-  const status = frameworkStatusOf(error);
+    return { ...createRefusalProblem(error.code, error.message), details: error.details };
+  if (error instanceof GraphQLError) return toGraphqlProblem(error);
+  const status = findFrameworkStatus(error);
   if (status !== undefined && status < 500)
-    return malformedRequest(status, error as Error, bodyLimit);
-  if (isDatabaseAway(error)) return databaseAway(error);
-  return unexpected(error);
+    return toMalformedRequestProblem(status, error as Error, bodyLimit);
+  if (isDatabaseAway(error)) return toDatabaseDownProblem(error);
+  return reportUnexpectedError(error);
 }
 
 /** An error with a path comes from a field. One without is about the document or its variables. */
-function graphqlProblem(error: GraphQLError): Problem {
+function toGraphqlProblem(error: GraphQLError): Problem {
   let cause: Error | undefined = error;
   while (cause instanceof GraphQLError) cause = cause.originalError;
-  if (error.path) return cause ? problemOf(cause) : unexpected(error);
-  if (!cause) return refused('INVALID', error.message);
+  if (error.path) return cause ? toProblem(cause) : reportUnexpectedError(error);
+  if (!cause) return createRefusalProblem('INVALID', error.message);
   // The parser is recursive, and has run out of stack.
-  if (cause instanceof RangeError) return refused('INVALID', 'The operation is nested too deeply.');
-  return problemOf(cause);
+  if (cause instanceof RangeError)
+    return createRefusalProblem('INVALID', 'The operation is nested too deeply.');
+  return toProblem(cause);
 }
 
-function frameworkStatusOf(error: unknown): number | undefined {
+function findFrameworkStatus(error: unknown): number | undefined {
   if (error instanceof HttpException) return error.getStatus();
   const { name, statusCode } = Object(error) as Partial<FastifyError>;
   return name === 'FastifyError' ? statusCode : undefined;
 }
 
-function databaseAway(error: unknown): Problem {
+function toDatabaseDownProblem(error: unknown): Problem {
   reportOutage(error);
-  return refused('UNAVAILABLE', 'The database is away. Try again.');
+  return createRefusalProblem('UNAVAILABLE', 'The database is away. Try again.');
 }
 
 /** The cause is logged, and the caller gets only a reference to that line. */
-function unexpected(error: unknown): Problem {
+function reportUnexpectedError(error: unknown): Problem {
   const reference = uuid();
   logger.error({ err: error, reference }, 'A request failed');
   const message = `The server failed. Its log has the cause, under the reference ${reference}.`;
   return { code: 'INTERNAL', status: 500, message };
 }
 
-function refused(code: RefusalCode, message: string): Problem {
-  return { code, status: STATUS[code], message: withoutMiddle(message) };
+function createRefusalProblem(code: RefusalCode, message: string): Problem {
+  return { code, status: STATUS[code], message: truncateMiddle(message) };
 }
 
-function withoutMiddle(text: string): string {
+function truncateMiddle(text: string): string {
   if (text.length <= MESSAGE_CHARACTERS) return text;
   const half = MESSAGE_CHARACTERS / 2;
   return `${text.slice(0, half)}…${text.slice(-half)}`.toWellFormed();
 }
 
-function malformedRequest(status: number, error: Error, bodyLimit: number): Problem {
-  if (status === 404) return refused('NOT_FOUND', NO_SUCH_ROUTE);
+function toMalformedRequestProblem(status: number, error: Error, bodyLimit: number): Problem {
+  if (status === 404) return createRefusalProblem('NOT_FOUND', NO_SUCH_ROUTE);
   if (status === 415) {
     return {
       code: 'INVALID',

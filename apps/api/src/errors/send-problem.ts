@@ -1,12 +1,12 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { GRAPHQL_PATH } from '../graphql/paths';
-import { problemOf } from './problem';
+import { toProblem } from './problem';
 
 /** Refuses a whole request, in the shape that the route's clients read. */
 export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
   const { url, config, bodyLimit } = reply.request.routeOptions;
-  const { code, status, message, details } = problemOf(error, bodyLimit);
+  const { code, status, message, details } = toProblem(error, bodyLimit);
   if (code === 'UNAUTHENTICATED') {
     reply.header(
       'www-authenticate',

@@ -1,14 +1,14 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { excessIn, LIMITS, Refusal } from '@holdpoint/core';
+import { findExceededLimit, LIMITS, Refusal } from '@holdpoint/core';
 import type { GraphQLSchemaHost } from '@nestjs/graphql';
 import type { FastifyInstance } from 'fastify';
 import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
 import { type WebSocket, WebSocketServer } from 'ws';
 import type { RequestAuthenticator } from '../access/request-authenticator';
-import { NO_SUCH_ROUTE, problemOf } from '../errors/problem';
+import { NO_SUCH_ROUTE, toProblem } from '../errors/problem';
 import { GRAPHQL_PATH, toCanonicalUrl } from '../graphql/paths';
-import { socketProtocol } from './socket-protocol';
+import { createSocketProtocol } from './socket-protocol';
 import { STALL_MS } from './sse';
 
 const GOING_AWAY = 1001;
@@ -22,7 +22,7 @@ export function mountGraphqlSocket(
   host: GraphQLSchemaHost,
   authenticator: RequestAuthenticator,
 ): void {
-  const protocol = socketProtocol(() => host.schema, authenticator);
+  const protocol = createSocketProtocol(() => host.schema, authenticator);
   const sockets = new WebSocketServer({
     noServer: true,
     maxPayload: LIMITS.requestBytes,
@@ -42,7 +42,7 @@ export function mountGraphqlSocket(
       }
       sockets.handleUpgrade(request, stream, head, (socket) => serve(protocol, socket, headers));
     } catch (error) {
-      const answer = `HTTP/1.1 ${problemOf(error).status} Refused\r\nConnection: close\r\n\r\n`;
+      const answer = `HTTP/1.1 ${toProblem(error).status} Refused\r\nConnection: close\r\n\r\n`;
       stream.on('error', () => undefined).end(answer, () => stream.destroy());
     }
   });
@@ -90,7 +90,7 @@ function serve(
     socket.ping();
   }, STALL_MS / 2);
   const fail = (error: unknown) =>
-    socket.close(CloseCode.InternalServerError, problemOf(error).code);
+    socket.close(CloseCode.InternalServerError, toProblem(error).code);
   const closed = protocol.opened(
     {
       protocol: socket.protocol,
@@ -100,7 +100,7 @@ function serve(
       onMessage(handle) {
         socket.on('message', (data: Buffer) => {
           const text = data.toString();
-          const excess = excessIn(text);
+          const excess = findExceededLimit(text);
           if (excess) socket.close(CloseCode.BadRequest, `The message ${excess}.`);
           else if (socket.bufferedAmount > UNREAD_BYTES) socket.terminate();
           else handle(text).catch(fail);

@@ -6,7 +6,11 @@ export const PIECE_LENGTH = 16 * 1024;
 const MARK = randomUUID();
 
 /** A value's JSON, with long strings cut up, so that a writer that waits holds no copy of them. */
-export function* jsonPieces(value: unknown, before: string, after: string): Generator<string> {
+export function* stringifyInChunks(
+  value: unknown,
+  before: string,
+  after: string,
+): Generator<string> {
   const texts: string[] = [];
   const outline = JSON.stringify(value, (_key, each: unknown) => {
     if (typeof each !== 'string' || each.length <= PIECE_LENGTH) return each;

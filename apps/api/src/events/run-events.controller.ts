@@ -30,19 +30,24 @@ export class RunEventsController {
   ): Promise<void> {
     const { actor } = reply.request;
     // The header wins, because an EventSource reconnects to the URL that it began with.
-    const sequence = sequenceIn('Last-Event-ID', lastEventId) ?? sequenceIn('after', after);
+    const sequence = parseSequence('Last-Event-ID', lastEventId) ?? parseSequence('after', after);
     const run = await this.feed.find(actor, id);
-    await sendEventStream(reply, (signal) => this.frames(actor, run.id, sequence, signal));
+    await sendEventStream(reply, (signal) => this.streamFrames(actor, run.id, sequence, signal));
   }
 
-  private async *frames(actor: Actor, id: string, after: number | undefined, signal: AbortSignal) {
+  private async *streamFrames(
+    actor: Actor,
+    id: string,
+    after: number | undefined,
+    signal: AbortSignal,
+  ) {
     for await (const event of this.feed.follow(actor, id, { after, signal })) {
       yield { id: event.sequence, event: event.type, data: toWireEvent(event) };
     }
   }
 }
 
-function sequenceIn(name: string, text: unknown): number | undefined {
+function parseSequence(name: string, text: unknown): number | undefined {
   if (text === undefined || text === '') return undefined;
   if (typeof text === 'string' && /^\d{1,10}$/.test(text)) return Number(text);
   throw new Refusal('INVALID', `${name} must be an event's sequence number, or 0 for all events.`);

@@ -1,7 +1,7 @@
 import { LIMITS, Refusal } from '@holdpoint/core';
-import { pageSize, type RunEntity } from '@holdpoint/database';
+import { getPageSize, type RunEntity } from '@holdpoint/database';
 import { RunFeed } from '@holdpoint/runs';
-import { type Actor, forbidden } from '@holdpoint/tenancy';
+import { type Actor, createForbiddenRefusal } from '@holdpoint/tenancy';
 import {
   Args,
   Context,
@@ -53,8 +53,8 @@ export class RunEventsResolver {
     @Args('first', { type: () => Int, nullable: true, defaultValue: LIMITS.pageSize })
     first: number,
   ): Promise<AgentRunEvent[]> {
-    const range = { after: sequenceOf(after), first: pageSize({ first }) };
-    return (await this.feed.page(actor, [run], range)).flat();
+    const range = { after: parseSequence(after), first: getPageSize({ first }) };
+    return (await this.feed.readPages(actor, [run], range)).flat();
   }
 
   @Subscription(() => AgentRunEvent, {
@@ -67,7 +67,10 @@ export class RunEventsResolver {
     @Args('after', AFTER) after: number,
   ): AsyncGenerator<SourceEvent> {
     const { id } = await this.feed.find(actor, runId);
-    for await (const event of this.feed.follow(actor, id, { after: sequenceOf(after), signal })) {
+    for await (const event of this.feed.follow(actor, id, {
+      after: parseSequence(after),
+      signal,
+    })) {
       yield { actor, root: { agentRunEvents: event } };
     }
   }
@@ -80,14 +83,14 @@ export class RunEventsResolver {
     @Context() { actor, signal }: SubscriptionContext,
     @Args('organizationId', { type: () => ID }) organizationId: string,
   ): AsyncGenerator<SourceEvent> {
-    if (organizationId !== actor.organizationId) throw forbidden('agent:run:list');
+    if (organizationId !== actor.organizationId) throw createForbiddenRefusal('agent:run:list');
     for await (const change of this.feed.watchOrganization(actor, signal)) {
       yield { actor: change.actor, root: { agentRunChanged: change.run } };
     }
   }
 }
 
-function sequenceOf(after: number | null): number {
+function parseSequence(after: number | null): number {
   if (after === null || after >= 0) return after ?? 0;
   throw new Refusal('INVALID', "after must be an event's sequence number, or 0 for all events.");
 }

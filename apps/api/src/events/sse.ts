@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { FastifyInstance, FastifyReply } from 'fastify';
-import { problemOf } from '../errors/problem';
-import { jsonPieces } from './json-pieces';
+import { toProblem } from '../errors/problem';
+import { stringifyInChunks } from './json-pieces';
 
 const KEEP_ALIVE_MS = 15_000;
 /** A reader that takes nothing for this long is dropped. It can resume. */
@@ -68,14 +68,14 @@ export async function sendEventStream(
   }, KEEP_ALIVE_MS);
   try {
     for await (const event of open(signal)) {
-      for (const piece of frame(event)) {
-        if (!response.write(piece)) await drained(response, signal);
+      for (const piece of formatFrame(event)) {
+        if (!response.write(piece)) await waitForDrain(response, signal);
       }
     }
   } catch (error) {
     if (!signal.aborted) {
-      const { code, message } = problemOf(error);
-      response.write([...frame(dialect.failure({ code, message }))].join(''));
+      const { code, message } = toProblem(error);
+      response.write([...formatFrame(dialect.failure({ code, message }))].join(''));
     }
   } finally {
     clearInterval(keepAlive);
@@ -87,13 +87,13 @@ export async function sendEventStream(
   }
 }
 
-function frame({ id, event, data }: ServerSentEvent): Iterable<string> {
+function formatFrame({ id, event, data }: ServerSentEvent): Iterable<string> {
   const idLine = id === undefined ? '' : `id: ${id}\n`;
   const eventLine = event === undefined ? '' : `event: ${event}\n`;
-  return jsonPieces(data, `${idLine}${eventLine}data: `, '\n\n');
+  return stringifyInChunks(data, `${idLine}${eventLine}data: `, '\n\n');
 }
 
-async function drained(response: ServerResponse, signal: AbortSignal): Promise<void> {
+async function waitForDrain(response: ServerResponse, signal: AbortSignal): Promise<void> {
   const stalled = setTimeout(() => response.destroy(), STALL_MS);
   await once(response, 'drain', { signal }).finally(() => clearTimeout(stalled));
 }

@@ -24,7 +24,7 @@ export interface SourceEvent {
  */
 export function subscribe(args: ExecutionArgs): AsyncGenerator<ExecutionResult> {
   const ended = new AbortController();
-  const results = resultsOf(args, ended.signal);
+  const results = streamResults(args, ended.signal);
   const end = results.return.bind(results);
   results.return = (value) => {
     ended.abort();
@@ -33,7 +33,7 @@ export function subscribe(args: ExecutionArgs): AsyncGenerator<ExecutionResult> 
   return results;
 }
 
-async function* resultsOf(args: ExecutionArgs, signal: AbortSignal) {
+async function* streamResults(args: ExecutionArgs, signal: AbortSignal) {
   const contextValue: SubscriptionContext = { ...(args.contextValue as RequestContext), signal };
   const source = await createSourceEventStream({ ...args, contextValue });
   if (!(Symbol.asyncIterator in source)) throw source.errors?.[0] ?? new Error('No event stream');

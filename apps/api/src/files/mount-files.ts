@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { buffer } from 'node:stream/consumers';
 import { fastifyMultipart } from '@fastify/multipart';
 import { type Attachment, LIMITS, Refusal } from '@holdpoint/core';
-import { type Files, fileTooLarge, type Upload } from '@holdpoint/runs';
+import { type Files, createFileTooLargeRefusal, type Upload } from '@holdpoint/runs';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { sendProblem } from '../errors/send-problem';
@@ -60,7 +60,7 @@ export function mountFiles(fastify: FastifyInstance, files: Files): void {
 }
 
 function refuseSize(reply: FastifyReply): FastifyReply {
-  const { code, message } = fileTooLarge();
+  const { code, message } = createFileTooLargeRefusal();
   return reply.status(413).send({ error: { code, message } });
 }
 
@@ -72,7 +72,7 @@ const ONE_FILE = { limits: { fileSize: LIMITS.fileBytes, files: 1, fields: 0 } }
 async function readUpload(request: FastifyRequest): Promise<Upload | 'too large'> {
   const declared = Number(request.headers['content-length']);
   if (declared > LIMITS.fileBytes + ENVELOPE_BYTES) return 'too large';
-  const upload = await onlyFileIn(request).catch(() => undefined);
+  const upload = await readSingleFile(request).catch(() => undefined);
   if (upload) return upload;
   throw new Refusal(
     'INVALID',
@@ -80,7 +80,7 @@ async function readUpload(request: FastifyRequest): Promise<Upload | 'too large'
   );
 }
 
-async function onlyFileIn(request: FastifyRequest): Promise<Upload | 'too large' | undefined> {
+async function readSingleFile(request: FastifyRequest): Promise<Upload | 'too large' | undefined> {
   let upload: Upload | undefined;
   for await (const { file, filename } of request.files(ONE_FILE)) {
     const bytes = await Promise.race([buffer(file), once(file, 'limit')]);

@@ -8,10 +8,10 @@ import { LIMITS } from '@holdpoint/core';
 import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
 import type { FastifyRequest } from 'fastify';
 import { GraphQLError, type GraphQLFormattedError, type ValidationRule } from 'graphql';
-import { problemOf } from '../errors/problem';
-import { documentStore, longDocuments } from './documents';
+import { toProblem } from '../errors/problem';
+import { createDocumentStore, createLongDocumentPlugin } from './documents';
 import { GRAPHQL_PATH } from './paths';
-import { costLimit } from './query-cost';
+import { createCostLimitPlugin } from './query-cost';
 import type { RequestContext } from './request-loader';
 import { stringifyWithinLimit } from './response-limit';
 
@@ -41,13 +41,13 @@ export const apolloOptions: ApolloDriverConfig = {
   // `RequestAuthenticator` refuses a cookie that comes from another site's page.
   csrfPrevention: false,
   parseOptions: PARSE_OPTIONS,
-  documentStore: documentStore(),
+  documentStore: createDocumentStore(),
   executionOptions: { maxCoercionErrors: 5 },
   validationRules: [depthLimit],
   // The cast joins Apollo's CommonJS typings, seen here, to the same ones that Nest sees as ESM.
   plugins: [
-    longDocuments(),
-    costLimit(),
+    createLongDocumentPlugin(),
+    createCostLimitPlugin(),
     // Cache control would wrap every field of every request.
     ApolloServerPluginCacheControlDisabled(),
     ApolloServerPluginSchemaReportingDisabled(),
@@ -63,6 +63,6 @@ export function formatError(
   { locations, path }: GraphQLFormattedError,
   error: unknown,
 ): GraphQLFormattedError {
-  const { code, message, details } = problemOf(error);
+  const { code, message, details } = toProblem(error);
   return { message, locations, path, extensions: { ...details, code } };
 }

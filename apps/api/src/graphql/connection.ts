@@ -44,7 +44,10 @@ class PageInfo {
 }
 
 /** Declares `<name>Connection` and `<name>Edge`. A getter runs only if its field was asked for. */
-export function connectionOf(name: string, node: () => Type): new (page: Page<unknown>) => object {
+export function createConnectionType(
+  name: string,
+  node: () => Type,
+): new (page: Page<unknown>) => object {
   @ObjectType(`${name}Edge`)
   class Edge {
     @Field(() => CursorKey)

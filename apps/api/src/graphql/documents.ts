@@ -7,15 +7,15 @@ const LONG_CHARACTERS = 64 * 1024;
 const KEPT_CHARACTERS = 256 * 1024;
 
 /** Each error searches the text for its line, so the errors of a long document go without. */
-export function unlocateIfLong(document: DocumentNode): void {
+export function stripLocationsIfLong(document: DocumentNode): void {
   if ((document.loc?.end ?? 0) <= LONG_CHARACTERS) return;
   visit(document, { enter: (node) => void Reflect.deleteProperty(node, 'loc') });
 }
 
-export function longDocuments(): ApolloServerPlugin {
+export function createLongDocumentPlugin(): ApolloServerPlugin {
   const listener = {
     validationDidStart({ document }: { document: DocumentNode }) {
-      unlocateIfLong(document);
+      stripLocationsIfLong(document);
       return Promise.resolve();
     },
   };
@@ -23,7 +23,7 @@ export function longDocuments(): ApolloServerPlugin {
 }
 
 /** Apollo's own store goes by a document's nodes, and overlooks the text that they keep alive. */
-export function documentStore(): DocumentStore {
+export function createDocumentStore(): DocumentStore {
   const documents = new LRUCache<string, DocumentNode>({ maxSize: KEPT_CHARACTERS });
   return {
     get: (key) => Promise.resolve(documents.get(key)),

@@ -34,7 +34,7 @@ const estimate: ComplexityEstimator = ({ type, field, node, args, childComplexit
 };
 
 /** Refuses an operation that would do too much, before any of it runs. Each alias counts. */
-export function costLimit(): ApolloServerPlugin {
+export function createCostLimitPlugin(): ApolloServerPlugin {
   // Apollo keeps parsed documents, so a repeated operation is the same object.
   const affordable = new WeakSet<OperationDefinitionNode>();
   const listener = {
@@ -46,13 +46,13 @@ export function costLimit(): ApolloServerPlugin {
         request: { variables },
       } = request;
       if (operation?.operation === OperationTypeNode.SUBSCRIPTION) {
-        throw badRequest(
+        throw createBadRequestError(
           'A subscription needs a WebSocket on this path, with the graphql-ws protocol.',
         );
       }
       if (operation && !affordable.has(operation)) {
         refuseCostly({ schema, query, operationName: operation.name?.value, variables });
-        if (!costCanVary(operation)) affordable.add(operation);
+        if (!canCostVary(operation)) affordable.add(operation);
       }
       return Promise.resolve();
     },
@@ -63,18 +63,20 @@ export function costLimit(): ApolloServerPlugin {
 type Operation = Omit<Parameters<typeof getComplexity>[0], 'estimators'>;
 
 export function refuseCostly(operation: Operation): void {
-  const cost = costOf(operation);
+  const cost = computeCost(operation);
   if (cost > MAX_COST) {
-    throw badRequest(`The operation costs ${cost}, and the limit is ${MAX_COST}. Ask for less.`);
+    throw createBadRequestError(
+      `The operation costs ${cost}, and the limit is ${MAX_COST}. Ask for less.`,
+    );
   }
 }
 
-function costOf(operation: Operation): number {
+function computeCost(operation: Operation): number {
   try {
     checkVariables(operation);
     return getComplexity({ ...operation, estimators: [estimate] });
   } catch (error) {
-    throw error instanceof GraphQLError ? badRequest(error.message) : error;
+    throw error instanceof GraphQLError ? createBadRequestError(error.message) : error;
   }
 }
 
@@ -86,13 +88,13 @@ function checkVariables({ schema, query, operationName, variables = {} }: Operat
 }
 
 /** Only a page size, `@skip` and `@include` move the cost, and they take an Int or a Boolean. */
-function costCanVary({ variableDefinitions = [] }: OperationDefinitionNode): boolean {
+function canCostVary({ variableDefinitions = [] }: OperationDefinitionNode): boolean {
   return variableDefinitions.some(({ type }) => {
     const inner = type.kind === Kind.NON_NULL_TYPE ? type.type : type;
     return inner.kind === Kind.NAMED_TYPE && ['Int', 'Boolean'].includes(inner.name.value);
   });
 }
 
-function badRequest(message: string): GraphQLError {
+function createBadRequestError(message: string): GraphQLError {
   return new GraphQLError(message, { extensions: { http: { status: 400 } } });
 }

@@ -30,7 +30,7 @@ export class RequestLoader<Key, Value> {
 }
 
 /** Loads rows by their ids. One that `find` leaves out is undefined. */
-export function loaderById<Row extends { id: string }>(
+export function createLoaderById<Row extends { id: string }>(
   find: (actor: Actor, ids: string[]) => Promise<Row[]>,
 ): RequestLoader<string, Row | undefined> {
   return new RequestLoader(async (actor, ids) => {
@@ -40,7 +40,7 @@ export function loaderById<Row extends { id: string }>(
 }
 
 /** Loads what depends on the actor alone: fields that ask for it together share one read. */
-export function sharedLoader<Value>(read: (actor: Actor) => Promise<Value>): {
+export function createSharedLoader<Value>(read: (actor: Actor) => Promise<Value>): {
   load(context: RequestContext): Promise<Value>;
 } {
   const loader = new RequestLoader(async (actor, keys: string[]) => {

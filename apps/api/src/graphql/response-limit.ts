@@ -17,16 +17,16 @@ const TOO_LARGE: FormattedExecutionResult = {
 };
 
 export function stringifyWithinLimit(result: FormattedExecutionResult): string {
-  return JSON.stringify(withinLimit(result));
+  return JSON.stringify(enforceResponseLimit(result));
 }
 
 /** Aliases can repeat one large value at little cost. It is shared until here, so measure first. */
-export function withinLimit(result: FormattedExecutionResult): FormattedExecutionResult {
-  return roomAfter(result, MAX_RESPONSE_BYTES) < 0 ? TOO_LARGE : result;
+export function enforceResponseLimit(result: FormattedExecutionResult): FormattedExecutionResult {
+  return computeRemainingBytes(result, MAX_RESPONSE_BYTES) < 0 ? TOO_LARGE : result;
 }
 
 /** Never overestimates a value's size, and stops as soon as the room is used up. */
-function roomAfter(value: unknown, room: number): number {
+function computeRemainingBytes(value: unknown, room: number): number {
   if (typeof value === 'string') {
     return room - (RARE_CONTROL.test(value) ? JSON.stringify(value).length : value.length + 2);
   }
@@ -35,7 +35,7 @@ function roomAfter(value: unknown, room: number): number {
   if (!Array.isArray(value)) for (const key in value) left -= key.length;
   for (const inner of Object.values(value)) {
     if (left < 0) break;
-    left = roomAfter(inner, left);
+    left = computeRemainingBytes(inner, left);
   }
   return left;
 }

@@ -30,13 +30,13 @@ export const CursorKey = new GraphQLScalarType<string, string>({
 export const JsonScalar = new GraphQLScalarType<Json, Json>({
   name: 'JSON',
   description: 'Any JSON value.',
-  parseValue: withinNestingLimit,
+  parseValue: enforceNestingLimit,
   // Through text, because a literal's objects come without a prototype.
   parseLiteral: (node, variables) =>
-    withinNestingLimit(JSON.parse(JSON.stringify(valueFromASTUntyped(node, variables) ?? null))),
+    enforceNestingLimit(JSON.parse(JSON.stringify(valueFromASTUntyped(node, variables) ?? null))),
 });
 
-function withinNestingLimit(value: unknown): Json {
+function enforceNestingLimit(value: unknown): Json {
   if (isNestedDeeperThan(value, LIMITS.nesting)) {
     throw new GraphQLError(`JSON may be nested at most ${LIMITS.nesting} levels deep.`);
   }
@@ -44,7 +44,7 @@ function withinNestingLimit(value: unknown): Json {
 }
 
 /** A GraphQL enum for a union of strings. */
-export function enumOf(name: string, values: readonly string[]): object {
+export function createEnumType(name: string, values: readonly string[]): object {
   const members = Object.fromEntries(values.map((value) => [value, value]));
   registerEnumType(members, { name });
   return members;

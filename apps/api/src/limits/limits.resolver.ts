@@ -57,21 +57,21 @@ export class LimitsResolver {
 
   @ResolveField(() => OrganizationLimits)
   limits(@Context('actor') actor: Actor): Promise<OrganizationLimits> {
-    return this.organizations.limitsOf(actor);
+    return this.organizations.getLimits(actor);
   }
 
   @ResolveField(() => Float, {
     description: 'What its model calls have cost in this calendar month, in UTC.',
   })
   async monthlyCostUsd(@Context('actor') actor: Actor): Promise<number> {
-    return (await this.statistics.monthlySpend(actor)).costUsd;
+    return (await this.statistics.getMonthlySpend(actor)).costUsd;
   }
 
   @ResolveField(() => Boolean, {
     description: 'Whether `monthlyCostUsd` leaves out calls on a backend with no price.',
   })
   async isMonthlyCostPartial(@Context('actor') actor: Actor): Promise<boolean> {
-    return (await this.statistics.monthlySpend(actor)).isPartial;
+    return (await this.statistics.getMonthlySpend(actor)).isPartial;
   }
 
   @Mutation(() => SetOrganizationLimitsPayload, {

@@ -85,6 +85,6 @@ export class OverviewResolver {
     @Args('days', { type: () => Int, defaultValue: 30 }) days: number,
     @Args('timeZone', { defaultValue: 'UTC' }) timeZone: string,
   ): Promise<Overview> {
-    return this.statistics.perDay(actor, days, timeZone);
+    return this.statistics.getDailyStatistics(actor, days, timeZone);
   }
 }

@@ -68,7 +68,7 @@ export class PauseResolver {
 
   @ResolveField(() => User)
   pausedBy(@Context() context: RequestContext, @Parent() pause: AgentPauseEntity) {
-    return this.users.of(context, pause);
+    return this.users.loadForRow(context, pause);
   }
 
   @ResolveField(() => Datetime)

@@ -2,7 +2,7 @@ import { createBullBoard } from '@bull-board/api';
 import { FastifyAdapter } from '@bull-board/fastify';
 import type { RunQueue, WebhookQueue } from '@holdpoint/queue';
 import type { FastifyInstance } from 'fastify';
-import { problemOf } from '../errors/problem';
+import { toProblem } from '../errors/problem';
 
 const BOARD_PATH = '/admin/queues';
 
@@ -23,10 +23,13 @@ export function mountQueueBoard(
   queues: (RunQueue | WebhookQueue)[],
 ): void {
   const board = new FastifyAdapter().setBasePath(BOARD_PATH);
-  createBullBoard({ queues: queues.map((queue) => queue.boardAdapter()), serverAdapter: board });
+  createBullBoard({
+    queues: queues.map((queue) => queue.createBoardAdapter()),
+    serverAdapter: board,
+  });
   // Its own handler answers with the stack trace.
   board.setErrorHandler((error) => {
-    const { code, status, message } = problemOf(error);
+    const { code, status, message } = toProblem(error);
     return { status: status as 500, body: { error: code, message } };
   });
 

@@ -15,13 +15,13 @@ import {
   Resolver,
 } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import { type RequestContext, sharedLoader } from '../graphql/request-loader';
-import { enumOf, JsonScalar } from '../graphql/scalars';
+import { type RequestContext, createSharedLoader } from '../graphql/request-loader';
+import { createEnumType, JsonScalar } from '../graphql/scalars';
 import { Input } from '../graphql/validation';
 import { ExpectedVersion, VERSION } from '../graphql/version-fields';
 import { Organization, OrganizationInput } from '../tenancy/organization.types';
 
-export const ActionEnum = enumOf('RuleAction', ['ASK', 'DENY']);
+export const ActionEnum = createEnumType('RuleAction', ['ASK', 'DENY']);
 
 @InputType({ isAbstract: true })
 class RulesInput extends OrganizationInput {
@@ -99,7 +99,7 @@ const PREVIEW_COST = 10_000;
 
 @Resolver(() => Organization)
 export class RulesResolver {
-  private readonly lists = sharedLoader((actor) =>
+  private readonly lists = createSharedLoader((actor) =>
     this.organizationRules.list(actor, actor.organizationId),
   );
 

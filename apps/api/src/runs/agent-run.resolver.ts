@@ -1,46 +1,46 @@
 import { RUN_ACTIONS, type RunAction } from '@holdpoint/contract';
 import {
-  holdView,
+  toHoldView,
   isRetryable,
   type Json,
-  latestText,
+  getLatestText,
   listHoldActions,
   listRunActions,
   openHolds,
-  outputOf,
+  getOutput,
   Refusal,
-  suspensionOf,
-  toolCallsOf,
+  findSuspension,
+  listToolCalls,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
-import { Conversations, mayDecide, RunJournals, RunListing } from '@holdpoint/runs';
+import { Conversations, canDecide, RunJournals, RunListing } from '@holdpoint/runs';
 import { can, isAction } from '@holdpoint/tenancy';
 import { Args, Context, Int, Parent, ResolveField, Resolver } from '@nestjs/graphql';
-import { loaderById, type RequestContext, RequestLoader } from '../graphql/request-loader';
-import { enumOf, JsonScalar } from '../graphql/scalars';
+import { createLoaderById, type RequestContext, RequestLoader } from '../graphql/request-loader';
+import { createEnumType, JsonScalar } from '../graphql/scalars';
 import { Organization } from '../tenancy/organization.types';
 import { User, UserLoader } from '../tenancy/user';
-import { AgentRun, AttachedFile, Suspension, Usage, usageOf } from './agent-run.type';
+import { AgentRun, AttachedFile, Suspension, Usage, toUsage } from './agent-run.type';
 import { Hold, PendingApproval } from './hold.types';
 import type { OpenHold } from './pending-approval.resolver';
 import { ToolCall } from './tool-call.type';
 
-const RunActionEnum = enumOf('AgentRunAction', RUN_ACTIONS);
+const RunActionEnum = createEnumType('AgentRunAction', RUN_ACTIONS);
 
 /** A journal is read up to the head that the row names, so all of a run's fields show one moment. */
 @Resolver(() => AgentRun)
 export class AgentRunResolver {
   private readonly states = new RequestLoader(
-    (actor, runs: RunEntity[]) => this.journals.states(actor, runs),
+    (actor, runs: RunEntity[]) => this.journals.readStates(actor, runs),
     (run) => `${run.id} ${run.headNumber}`,
   );
   private readonly starts = new RequestLoader(
-    (actor, runs: RunEntity[]) => this.journals.starts(actor, runs),
+    (actor, runs: RunEntity[]) => this.journals.readStarts(actor, runs),
     (run) => run.id,
   );
-  private readonly parents = loaderById((actor, ids) => this.listing.find(actor, ids));
+  private readonly parents = createLoaderById((actor, ids) => this.listing.find(actor, ids));
   private readonly childRuns = new RequestLoader(async (actor, ids: string[]) => {
-    const runs = await this.listing.childrenOf(actor, ids);
+    const runs = await this.listing.listChildren(actor, ids);
     return ids.map((id) => runs.filter(({ parentId }) => parentId === id));
   });
   private readonly leftOutCounts = new RequestLoader((actor, runs: RunEntity[]) =>
@@ -61,7 +61,7 @@ export class AgentRunResolver {
 
   @ResolveField(() => User)
   startedBy(@Context() context: RequestContext, @Parent() run: RunEntity) {
-    return this.users.of(context, run);
+    return this.users.loadForRow(context, run);
   }
 
   @ResolveField(() => String)
@@ -79,7 +79,7 @@ export class AgentRunResolver {
 
   @ResolveField(() => String, { description: 'What the model has said in its latest step.' })
   async text(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<string> {
-    return latestText(await this.states.load(context, run));
+    return getLatestText(await this.states.load(context, run));
   }
 
   @ResolveField(() => JsonScalar, {
@@ -87,7 +87,7 @@ export class AgentRunResolver {
     description: "The answer, checked against the agent's output schema.",
   })
   async output(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<Json> {
-    return run.status === 'COMPLETED' ? outputOf(await this.states.load(context, run)) : null;
+    return run.status === 'COMPLETED' ? getOutput(await this.states.load(context, run)) : null;
   }
 
   @ResolveField(() => AgentRun, { nullable: true, description: 'The run that called this one.' })
@@ -109,7 +109,7 @@ export class AgentRunResolver {
 
   @ResolveField(() => Usage)
   usage(@Parent() run: RunEntity): Usage {
-    return usageOf(run);
+    return toUsage(run);
   }
 
   @ResolveField(() => Boolean, {
@@ -125,7 +125,7 @@ export class AgentRunResolver {
     @Parent() run: RunEntity,
   ): Promise<Suspension | null> {
     if (run.status !== 'SUSPENDED') return null;
-    return suspensionOf(await this.states.load(context, run)) ?? null;
+    return findSuspension(await this.states.load(context, run)) ?? null;
   }
 
   @ResolveField(() => [PendingApproval])
@@ -137,16 +137,16 @@ export class AgentRunResolver {
     const state = await this.states.load(context, run);
     const requester = state.start.user;
     return openHolds(state).map((hold) => {
-      const viewerCanDecide = mayDecide(context.actor, hold, state);
+      const viewerCanDecide = canDecide(context.actor, hold, state);
       const viewerActions = viewerCanDecide ? listHoldActions(hold) : [];
-      return { ...holdView(hold, requester), viewerCanDecide, viewerActions, hold, requester };
+      return { ...toHoldView(hold, requester), viewerCanDecide, viewerActions, hold, requester };
     });
   }
 
   @ResolveField(() => [Hold], { description: "Oldest first, its sub-agents' included." })
   async holds(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<Hold[]> {
     const { holds, start } = await this.states.load(context, run);
-    return [...holds.values()].map((hold) => holdView(hold, start.user));
+    return [...holds.values()].map((hold) => toHoldView(hold, start.user));
   }
 
   @ResolveField(() => [ToolCall])
@@ -154,7 +154,7 @@ export class AgentRunResolver {
     @Context() context: RequestContext,
     @Parent() run: RunEntity,
   ): Promise<ToolCall[]> {
-    return toolCallsOf(await this.states.load(context, run));
+    return listToolCalls(await this.states.load(context, run));
   }
 
   @ResolveField(() => [RunActionEnum], {

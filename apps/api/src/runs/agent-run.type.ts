@@ -1,11 +1,11 @@
 import { type JsonObject, RUN_STATUSES, type RunStatus } from '@holdpoint/core';
 import { Field, Float, ID, Int, ObjectType } from '@nestjs/graphql';
 import { GRAPHQL_MAX_INT } from 'graphql';
-import { connectionOf } from '../graphql/connection';
-import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
+import { createConnectionType } from '../graphql/connection';
+import { Datetime, createEnumType, JsonScalar } from '../graphql/scalars';
 import { Node } from '../node/node.type';
 
-export const AgentRunStatus = enumOf('AgentRunStatus', RUN_STATUSES);
+export const AgentRunStatus = createEnumType('AgentRunStatus', RUN_STATUSES);
 
 /** The fields that the run's row holds. `AgentRunResolver` adds the others. */
 @ObjectType({ implements: Node, description: 'One turn of a conversation with an agent.' })
@@ -62,7 +62,7 @@ export class AgentRun extends Node {
   updatedAt!: Date;
 }
 
-export const AgentRunConnection = connectionOf('AgentRun', () => AgentRun);
+export const AgentRunConnection = createConnectionType('AgentRun', () => AgentRun);
 
 @ObjectType()
 export class AgentRunPayload {
@@ -101,7 +101,7 @@ export class Usage {
 }
 
 /** A count past the range of Int would otherwise make the whole run unreadable. */
-export function usageOf(used: Omit<Usage, 'costUsd'> & Partial<Usage>): Usage {
+export function toUsage(used: Omit<Usage, 'costUsd'> & Partial<Usage>): Usage {
   return {
     inputTokens: Math.min(used.inputTokens, GRAPHQL_MAX_INT),
     outputTokens: Math.min(used.outputTokens, GRAPHQL_MAX_INT),
@@ -109,7 +109,7 @@ export function usageOf(used: Omit<Usage, 'costUsd'> & Partial<Usage>): Usage {
   };
 }
 
-const SuspensionReason = enumOf('SuspensionReason', [
+const SuspensionReason = createEnumType('SuspensionReason', [
   'MISSING_TOOLS',
   'MISSING_SECRETS',
   'BUDGET',

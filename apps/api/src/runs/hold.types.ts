@@ -6,13 +6,13 @@ import {
   type Json,
 } from '@holdpoint/contract';
 import { Field, Int, InterfaceType, ObjectType } from '@nestjs/graphql';
-import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
+import { Datetime, createEnumType, JsonScalar } from '../graphql/scalars';
 import { User } from '../tenancy/user';
 
-const PendingApprovalKind = enumOf('PendingApprovalKind', HOLD_KINDS);
-const HoldActionEnum = enumOf('HoldAction', HOLD_ACTIONS);
-export const HoldRuleSource = enumOf('HoldRuleSource', ['AGENT', 'ORGANIZATION']);
-const HoldOutcome = enumOf('HoldOutcome', HOLD_OUTCOMES);
+const PendingApprovalKind = createEnumType('PendingApprovalKind', HOLD_KINDS);
+const HoldActionEnum = createEnumType('HoldAction', HOLD_ACTIONS);
+export const HoldRuleSource = createEnumType('HoldRuleSource', ['AGENT', 'ORGANIZATION']);
+const HoldOutcome = createEnumType('HoldOutcome', HOLD_OUTCOMES);
 
 @ObjectType({ description: 'A rule that a hold must meet, as it stood when it held the call.' })
 class HoldRule {

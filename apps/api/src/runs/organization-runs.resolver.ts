@@ -4,13 +4,13 @@ import type { Actor } from '@holdpoint/tenancy';
 import { Args, Context, Field, ID, InputType, ResolveField, Resolver } from '@nestjs/graphql';
 import { IsObject, IsOptional } from 'class-validator';
 import { PageArgs } from '../graphql/connection';
-import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
+import { Datetime, createEnumType, JsonScalar } from '../graphql/scalars';
 import { IsId, validated } from '../graphql/validation';
 import { Organization } from '../tenancy/organization.types';
 import { AgentRunConnection, AgentRunStatus } from './agent-run.type';
 
-const OrderDirection = enumOf('OrderDirection', ['ASC', 'DESC']);
-const AgentRunOrderField = enumOf('AgentRunOrderField', ['CREATED_AT']);
+const OrderDirection = createEnumType('OrderDirection', ['ASC', 'DESC']);
+const AgentRunOrderField = createEnumType('AgentRunOrderField', ['CREATED_AT']);
 
 @InputType()
 class AgentRunOrder {
@@ -67,6 +67,6 @@ export class OrganizationRunsResolver {
   ) {
     const { first, after, last, before } = page;
     const request = { first, after, last, before, direction: order?.direction };
-    return new AgentRunConnection(await this.listing.page(actor, filter ?? {}, request));
+    return new AgentRunConnection(await this.listing.listPage(actor, filter ?? {}, request));
   }
 }

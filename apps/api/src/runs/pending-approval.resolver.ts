@@ -1,4 +1,4 @@
-import { couldBeMet, type Hold, isConfirmation, type Person } from '@holdpoint/core';
+import { canBeMet, type Hold, isConfirmation, type Person } from '@holdpoint/core';
 import { Members } from '@holdpoint/tenancy';
 import { Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { type RequestContext, RequestLoader } from '../graphql/request-loader';
@@ -12,8 +12,8 @@ export interface OpenHold extends PendingApproval {
 @Resolver(() => PendingApproval)
 export class PendingApprovalResolver {
   private readonly shortages = new RequestLoader(async (actor, holds: OpenHold[]) => {
-    const voters = await this.members.voters(actor);
-    return holds.map(({ hold, requester }) => !couldBeMet(hold, voters, requester));
+    const voters = await this.members.listVoters(actor);
+    return holds.map(({ hold, requester }) => !canBeMet(hold, voters, requester));
   });
 
   constructor(private readonly members: Members) {}

@@ -2,8 +2,8 @@ import type { RunEntity } from '@holdpoint/database';
 import { LivingWorkers, RunJournals } from '@holdpoint/runs';
 import { Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { AuditExports } from '../audit/audit-exports';
-import { type RequestContext, RequestLoader, sharedLoader } from '../graphql/request-loader';
-import { AgentRun, usageOf } from './agent-run.type';
+import { type RequestContext, RequestLoader, createSharedLoader } from '../graphql/request-loader';
+import { AgentRun, toUsage } from './agent-run.type';
 import { Delay, Span, Step, Verification } from './run-inspection.types';
 
 /** It checks every signature of a tree of runs, so one operation may ask for only a few. */
@@ -13,14 +13,14 @@ const VERIFICATION_COST = 2000;
 @Resolver(() => AgentRun)
 export class RunInspectionResolver {
   private readonly timelines = new RequestLoader(
-    (actor, runs: RunEntity[]) => this.journals.timelines(actor, runs),
+    (actor, runs: RunEntity[]) => this.journals.readTimelines(actor, runs),
     (run) => `${run.id} ${run.headNumber} ${run.status}`,
   );
   private readonly states = new RequestLoader((actor, runs: RunEntity[]) =>
-    this.journals.states(actor, runs),
+    this.journals.readStates(actor, runs),
   );
-  private readonly hasWorkers = sharedLoader(() => this.workers.exist());
-  private readonly isAtLimit = sharedLoader((actor) =>
+  private readonly hasWorkers = createSharedLoader(() => this.workers.hasAny());
+  private readonly isAtLimit = createSharedLoader((actor) =>
     this.workers.areAtLimitOf(actor.organizationId),
   );
 
@@ -33,7 +33,7 @@ export class RunInspectionResolver {
   @ResolveField(() => [Step], { description: 'Oldest first, without those that a fork copied.' })
   async steps(@Context() context: RequestContext, @Parent() run: RunEntity): Promise<Step[]> {
     const { steps } = await this.timelines.load(context, run);
-    return steps.map((step) => ({ ...step, usage: step.usage && usageOf(step.usage) }));
+    return steps.map((step) => ({ ...step, usage: step.usage && toUsage(step.usage) }));
   }
 
   @ResolveField(() => [Span], { description: 'Where its time went: in order, with no gaps.' })
@@ -69,7 +69,7 @@ export class RunInspectionResolver {
     @Context() { actor }: RequestContext,
     @Parent() run: RunEntity,
   ): Promise<Verification> {
-    const problem = await this.exports.faultIn(actor, run);
+    const problem = await this.exports.findExportFault(actor, run);
     return { isVerified: problem === undefined, problem };
   }
 }

@@ -1,10 +1,10 @@
 import { ACTIVITIES } from '@holdpoint/core';
 import { Field, Int, ObjectType } from '@nestjs/graphql';
-import { Datetime, enumOf } from '../graphql/scalars';
+import { Datetime, createEnumType } from '../graphql/scalars';
 import { Usage } from './agent-run.type';
 
-const SpanKind = enumOf('SpanKind', ACTIVITIES);
-const DelayReason = enumOf('DelayReason', [
+const SpanKind = createEnumType('SpanKind', ACTIVITIES);
+const DelayReason = createEnumType('DelayReason', [
   'EARLIER_TURN',
   'NO_WORKER',
   'MODEL_FAILURE',

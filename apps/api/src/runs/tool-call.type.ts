@@ -1,9 +1,9 @@
 import { TOOL_CALL_STATUSES } from '@holdpoint/contract';
 import type { Json } from '@holdpoint/core';
 import { Field, Int, ObjectType } from '@nestjs/graphql';
-import { enumOf, JsonScalar } from '../graphql/scalars';
+import { createEnumType, JsonScalar } from '../graphql/scalars';
 
-const ToolCallStatus = enumOf('ToolCallStatus', TOOL_CALL_STATUSES);
+const ToolCallStatus = createEnumType('ToolCallStatus', TOOL_CALL_STATUSES);
 
 @ObjectType()
 class ToolError {

@@ -10,7 +10,7 @@ import {
   type TickOutcome,
 } from '@holdpoint/database';
 import { RunListing } from '@holdpoint/runs';
-import { Schedules, ticksAfter, toPlanVersion } from '@holdpoint/schedules';
+import { Schedules, listNextTicks, toPlanVersion } from '@holdpoint/schedules';
 import { type Actor, can } from '@holdpoint/tenancy';
 import {
   Args,
@@ -27,18 +27,18 @@ import {
   Resolver,
 } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import { connectionOf, PageArgs } from '../graphql/connection';
-import { loaderById, type RequestContext } from '../graphql/request-loader';
-import { Datetime, enumOf, JsonScalar } from '../graphql/scalars';
+import { createConnectionType, PageArgs } from '../graphql/connection';
+import { createLoaderById, type RequestContext } from '../graphql/request-loader';
+import { Datetime, createEnumType, JsonScalar } from '../graphql/scalars';
 import { Input, IsId } from '../graphql/validation';
 import { ExpectedVersion, VERSION } from '../graphql/version-fields';
 import { AgentRun } from '../runs/agent-run.type';
 import { Organization, OrganizationInput } from '../tenancy/organization.types';
 import { User, UserLoader } from '../tenancy/user';
 
-const StatusEnum = enumOf('ScheduleStatus', SCHEDULE_STATUSES);
-const OverlapEnum = enumOf('ScheduleOverlap', OVERLAPS);
-const OutcomeEnum = enumOf('ScheduleTickOutcome', TICK_OUTCOMES);
+const StatusEnum = createEnumType('ScheduleStatus', SCHEDULE_STATUSES);
+const OverlapEnum = createEnumType('ScheduleOverlap', OVERLAPS);
+const OutcomeEnum = createEnumType('ScheduleTickOutcome', TICK_OUTCOMES);
 
 @ObjectType()
 class ScheduleTick {
@@ -91,7 +91,7 @@ class Schedule {
   createdAt!: Date;
 }
 
-const ScheduleConnection = connectionOf('Schedule', () => Schedule);
+const ScheduleConnection = createConnectionType('Schedule', () => Schedule);
 
 @InputType()
 class CreateScheduleInput extends OrganizationInput {
@@ -172,7 +172,7 @@ const PREVIEW_COST = 2000;
 
 @Resolver(() => Schedule)
 export class ScheduleResolver {
-  private readonly runs = loaderById((actor, ids) => this.listing.find(actor, ids));
+  private readonly runs = createLoaderById((actor, ids) => this.listing.find(actor, ids));
 
   constructor(
     private readonly listing: RunListing,
@@ -188,7 +188,7 @@ export class ScheduleResolver {
     @Args('cron') cron: string,
     @Args('timeZone', { defaultValue: 'UTC' }) timeZone: string,
   ): Date[] {
-    return ticksAfter({ cron: cron.trim(), timeZone }, new Date(), PREVIEWED_TICKS);
+    return listNextTicks({ cron: cron.trim(), timeZone }, new Date(), PREVIEWED_TICKS);
   }
 
   @ResolveField(() => String, VERSION)
@@ -198,7 +198,7 @@ export class ScheduleResolver {
 
   @ResolveField(() => User)
   runsAs(@Context() context: RequestContext, @Parent() schedule: ScheduleEntity) {
-    return this.users.of(context, schedule);
+    return this.users.loadForRow(context, schedule);
   }
 
   @ResolveField(() => ScheduleTick, { nullable: true })
@@ -232,7 +232,7 @@ export class OrganizationSchedulesResolver {
     description: 'Those that the caller may see, newest first.',
   })
   async schedules(@Context('actor') actor: Actor, @Args() page: PageArgs) {
-    return new ScheduleConnection(await this.service.page(actor, page));
+    return new ScheduleConnection(await this.service.listPage(actor, page));
   }
 
   @Mutation(() => SchedulePayload, { description: 'Its runs are started as the caller.' })
@@ -284,7 +284,7 @@ export class OrganizationSchedulesResolver {
 
 @Resolver(() => AgentRun)
 export class RunScheduleResolver {
-  private readonly byId = loaderById((actor, ids) => this.schedules.find(actor, ids));
+  private readonly byId = createLoaderById((actor, ids) => this.schedules.find(actor, ids));
 
   constructor(private readonly schedules: Schedules) {}
 

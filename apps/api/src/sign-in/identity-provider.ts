@@ -39,7 +39,7 @@ export class IdentityProvider {
   }
 
   /** Undefined if the provider vouches for no address. */
-  async verifiedEmail(query: string, checks: Checks): Promise<string | undefined> {
+  async fetchVerifiedEmail(query: string, checks: Checks): Promise<string | undefined> {
     const provider = await this.discover();
     const answer = new URL(this.callbackUrl + query);
     const tokens = await oidc.authorizationCodeGrant(provider, answer, checks);

@@ -90,7 +90,7 @@ export class ProviderController {
       this.pending.keep(reply, { checks, next });
       return { url: url.href };
     } catch (error) {
-      return signInPage(next, this.problemOf(error));
+      return signInPage(next, this.toProblem(error));
     }
   }
 
@@ -102,16 +102,16 @@ export class ProviderController {
     if (!pending) return signInPage('/', 'expired');
     try {
       const { search } = new URL(reply.request.url, this.settings.publicUrl);
-      const email = await this.provider.verifiedEmail(search, pending.checks);
+      const email = await this.provider.fetchVerifiedEmail(search, pending.checks);
       if (!email) return signInPage(pending.next, 'unverified');
-      await this.browser.begin(reply, await this.acceptor.admitVerified(email));
+      await this.browser.begin(reply, await this.acceptor.signInVerified(email));
       return signInPage(pending.next);
     } catch (error) {
-      return signInPage(pending.next, this.problemOf(error));
+      return signInPage(pending.next, this.toProblem(error));
     }
   }
 
-  private problemOf(error: unknown): Problem {
+  private toProblem(error: unknown): Problem {
     if (error instanceof Refusal && error.code === 'FORBIDDEN') return 'not_invited';
     const { error: providerError } = Object(error) as { error?: unknown };
     this.logger.warn({ err: error, providerError }, 'Single sign-on failed');

@@ -27,7 +27,7 @@ export class SessionController {
   @Get('session')
   @Requires('organization:get')
   async session(@Req() { actor }: FastifyRequest) {
-    const signedInBy = await this.sessions.methodOf(actor);
+    const signedInBy = await this.sessions.findSignInMethod(actor);
     return { email: actor.user.email, organizationId: actor.organizationId, signedInBy };
   }
 

@@ -1,5 +1,5 @@
 import { LivingWorkers } from '@holdpoint/runs';
-import { fleetRegistry, METRICS_CONTENT_TYPE, processRegistry } from '@holdpoint/telemetry';
+import { createFleetRegistry, METRICS_CONTENT_TYPE, processRegistry } from '@holdpoint/telemetry';
 import { Controller, Get, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Requires } from '../access/requires';
@@ -11,7 +11,7 @@ export class MetricsController {
   @Get('metrics')
   @Requires('queue:manage', { acceptsMetricsToken: true })
   async metrics(@Res() reply: FastifyReply): Promise<void> {
-    const fleet = fleetRegistry(await this.workers.survey());
+    const fleet = createFleetRegistry(await this.workers.getFleetStats());
     const texts = await Promise.all([fleet.metrics(), processRegistry().metrics()]);
     await reply.type(METRICS_CONTENT_TYPE).send(texts.join('\n'));
   }

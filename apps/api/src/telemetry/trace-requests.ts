@@ -1,9 +1,9 @@
-import { tracing } from '@holdpoint/telemetry';
+import { getTracing } from '@holdpoint/telemetry';
 import type { FastifyInstance } from 'fastify';
 
 /** Only members' requests are traced, so that no stranger can fill the receiver. */
 export function traceRequests(fastify: FastifyInstance): void {
-  const traces = tracing();
+  const traces = getTracing();
   if (!traces) return;
   fastify.addHook('preHandler', (request, reply, done) => {
     const { url: route, config } = request.routeOptions;
@@ -26,6 +26,6 @@ export function traceRequests(fastify: FastifyInstance): void {
       span.setAttribute('http.response.status_code', statusCode);
       traces.end(span, statusCode >= 500 ? String(statusCode) : undefined);
     });
-    traces.within(span, done);
+    traces.runInSpan(span, done);
   });
 }

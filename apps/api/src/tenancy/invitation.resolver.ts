@@ -15,7 +15,7 @@ import {
   Resolver,
 } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import { connectionOf, PageArgs } from '../graphql/connection';
+import { createConnectionType, PageArgs } from '../graphql/connection';
 import { Datetime } from '../graphql/scalars';
 import { Input, IsId } from '../graphql/validation';
 import { ExpectedVersion, VERSION } from '../graphql/version-fields';
@@ -34,7 +34,7 @@ class Invitation extends PickType(Member, ['role', 'groups', 'createdAt']) {
   expiresAt!: Date;
 }
 
-const InvitationConnection = connectionOf('Invitation', () => Invitation);
+const InvitationConnection = createConnectionType('Invitation', () => Invitation);
 
 @InputType()
 class CreateInvitationInput extends AddMemberInput {
@@ -71,7 +71,7 @@ export class OrganizationInvitationsResolver {
 
   @ResolveField(() => InvitationConnection, { description: 'For owners and admins, newest first.' })
   async invitations(@Context('actor') actor: Actor, @Args() page: PageArgs) {
-    return new InvitationConnection(await this.service.page(actor, page));
+    return new InvitationConnection(await this.service.listPage(actor, page));
   }
 }
 

@@ -15,16 +15,16 @@ import {
   Resolver,
 } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import { connectionOf, PageArgs } from '../graphql/connection';
+import { createConnectionType, PageArgs } from '../graphql/connection';
 import type { RequestContext } from '../graphql/request-loader';
-import { Datetime, enumOf } from '../graphql/scalars';
+import { Datetime, createEnumType } from '../graphql/scalars';
 import { Input, IsId } from '../graphql/validation';
 import { VERSION } from '../graphql/version-fields';
 import { Node } from '../node/node.type';
 import { Organization, OrganizationInput, VersionedInput } from './organization.types';
 import { User, UserLoader } from './user';
 
-export const RoleEnum = enumOf('Role', ROLES);
+export const RoleEnum = createEnumType('Role', ROLES);
 
 @ObjectType({ implements: Node, description: "A user's role and groups in one organization." })
 export class Member extends Node {
@@ -38,7 +38,7 @@ export class Member extends Node {
   createdAt!: Date;
 }
 
-const MemberConnection = connectionOf('Member', () => Member);
+const MemberConnection = createConnectionType('Member', () => Member);
 
 @InputType()
 export class AddMemberInput extends OrganizationInput {
@@ -86,7 +86,7 @@ export class MemberResolver {
 
   @ResolveField(() => User)
   user(@Context() context: RequestContext, @Parent() member: MemberEntity) {
-    return this.users.of(context, member);
+    return this.users.loadForRow(context, member);
   }
 
   @ResolveField(() => String, VERSION)
@@ -131,6 +131,6 @@ export class OrganizationMembersResolver {
     description: 'Those whom the caller may see, newest first.',
   })
   async members(@Context('actor') actor: Actor, @Args() page: PageArgs) {
-    return new MemberConnection(await this.service.page(actor, page));
+    return new MemberConnection(await this.service.listPage(actor, page));
   }
 }

@@ -12,7 +12,7 @@ import {
   Resolver,
 } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import { type RequestContext, sharedLoader } from '../graphql/request-loader';
+import { type RequestContext, createSharedLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
 import { RoleEnum } from './member.resolver';
 import { Organization, OrganizationInput, OrganizationPayload } from './organization.types';
@@ -41,7 +41,9 @@ class RenameOrganizationInput extends OrganizationInput {
 
 @Resolver(() => Organization)
 export class OrganizationResolver {
-  private readonly names = sharedLoader(async (actor) => (await this.organizations.of(actor)).name);
+  private readonly names = createSharedLoader(
+    async (actor) => (await this.organizations.getCurrent(actor)).name,
+  );
 
   constructor(private readonly organizations: Organizations) {}
 
@@ -107,7 +109,7 @@ export class ViewerResolver {
     description: 'Those that this session can switch between. An API token has only its own.',
   })
   organizations(@Context('actor') actor: Actor): Promise<OrganizationChoice[]> {
-    return this.sessions.organizations(actor);
+    return this.sessions.listOrganizations(actor);
   }
 
   @Query(() => Viewer)

@@ -16,13 +16,13 @@ import {
   Resolver,
 } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import { type RequestContext, sharedLoader } from '../graphql/request-loader';
-import { Datetime, enumOf } from '../graphql/scalars';
+import { type RequestContext, createSharedLoader } from '../graphql/request-loader';
+import { Datetime, createEnumType } from '../graphql/scalars';
 import { Input } from '../graphql/validation';
 import { VERSION } from '../graphql/version-fields';
 import { Organization, VersionedInput } from './organization.types';
 
-const ScopeEnum = enumOf('SecretScope', SECRET_SCOPES);
+const ScopeEnum = createEnumType('SecretScope', SECRET_SCOPES);
 
 @ObjectType({ description: 'Its value can be replaced, and never read.' })
 class Secret {
@@ -72,7 +72,7 @@ class DeleteSecretPayload extends PickType(Secret, ['name'], ObjectType) {}
 
 @Resolver(() => Organization)
 export class SecretResolver {
-  private readonly lists = sharedLoader((actor) => this.stored.list(actor));
+  private readonly lists = createSharedLoader((actor) => this.stored.list(actor));
 
   constructor(private readonly stored: Secrets) {}
 

@@ -17,7 +17,7 @@ import {
 } from '@nestjs/graphql';
 import { IsOptional, Min } from 'class-validator';
 import { Requires } from '../access/requires';
-import { connectionOf, PageArgs } from '../graphql/connection';
+import { createConnectionType, PageArgs } from '../graphql/connection';
 import { type RequestContext, RequestLoader } from '../graphql/request-loader';
 import { Datetime, JsonScalar } from '../graphql/scalars';
 import { Input, IsId } from '../graphql/validation';
@@ -77,7 +77,7 @@ class Token extends Node {
   createdAt!: Date;
 }
 
-const TokenConnection = connectionOf('Token', () => Token);
+const TokenConnection = createConnectionType('Token', () => Token);
 
 @InputType()
 class CreateTokenInput extends OrganizationInput {
@@ -115,7 +115,7 @@ class RevokeTokenPayload extends PickType(RevokeTokenInput, ['tokenId'], ObjectT
 @Resolver(() => Token)
 export class TokenResolver {
   private readonly revocable = new RequestLoader((actor, tokens: TokenEntity[]) =>
-    this.tokens.revocable(actor, tokens),
+    this.tokens.canRevokeEach(actor, tokens),
   );
 
   constructor(
@@ -126,7 +126,7 @@ export class TokenResolver {
 
   @ResolveField(() => User)
   user(@Context() context: RequestContext, @Parent() token: TokenEntity) {
-    return this.users.of(context, token);
+    return this.users.loadForRow(context, token);
   }
 
   @ResolveField(() => Boolean)
@@ -174,6 +174,6 @@ export class OrganizationTokensResolver {
     description: 'Those that the caller may see, newest first.',
   })
   async tokens(@Context('actor') actor: Actor, @Args() page: PageArgs) {
-    return new TokenConnection(await this.service.page(actor, page));
+    return new TokenConnection(await this.service.listPage(actor, page));
   }
 }

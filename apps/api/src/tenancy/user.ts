@@ -17,14 +17,16 @@ interface Owned {
 @Injectable()
 export class UserLoader {
   private readonly users = new RequestLoader(async (_actor, rows: Owned[]) => {
-    const users = new Map((await this.members.usersNamedBy(rows)).map((user) => [user.id, user]));
+    const users = new Map(
+      (await this.members.listReferencedUsers(rows)).map((user) => [user.id, user]),
+    );
     return rows.map(({ userId }) => users.get(userId));
   });
 
   constructor(private readonly members: Members) {}
 
   /** The user whom a run, member or token belongs to. */
-  of(context: RequestContext, row: Owned): User | Promise<User | undefined> {
+  loadForRow(context: RequestContext, row: Owned): User | Promise<User | undefined> {
     const { user } = context.actor;
     return row.userId === user.id ? user : this.users.load(context, row);
   }

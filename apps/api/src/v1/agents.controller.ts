@@ -3,8 +3,8 @@ import { Controller, Get, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Requires } from '../access/requires';
 import { Operation } from '../openapi/operation';
-import { Agent, secondsOf } from './responses';
-import { listShape, pageOf } from './lists';
+import { Agent, toUnixSeconds } from './responses';
+import { listShape, toPage } from './lists';
 import { ListQuery } from './requests';
 
 @Controller('v1/agents')
@@ -24,9 +24,9 @@ export class AgentsController {
       id,
       name,
       description: definition.description,
-      created_at: secondsOf(toCreationTime(id)),
+      created_at: toUnixSeconds(toCreationTime(id)),
     }));
-    return pageOf(agents, page);
+    return toPage(agents, page);
   }
 }
 

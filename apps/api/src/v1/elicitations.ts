@@ -1,18 +1,18 @@
 import type { RequestedHold } from '@holdpoint/contract';
 import { type Decision, hasAction, type Hold, type JsonObject, Refusal } from '@holdpoint/core';
 import type { Elicitation } from './responses';
-import { elicitationId } from './ids';
+import { toElicitationId } from './ids';
 import type { Resolution } from './requests';
 
 const IN_DOUBT_CHOICES =
   'Accept with content {"resend": true} to send it again, or with {"result": …} to record what it ' +
   'returned. Decline to tell the model that the outcome is unknown.';
 
-export function elicitationOf(runId: string, hold: RequestedHold): Elicitation {
-  const { phase, message, form } = promptFor(hold);
+export function toElicitation(runId: string, hold: RequestedHold): Elicitation {
+  const { phase, message, form } = buildPrompt(hold);
   return {
     type: 'response.elicitation_request',
-    elicitation_id: elicitationId(runId, hold.toolCallId),
+    elicitation_id: toElicitationId(runId, hold.toolCallId),
     method: 'elicitation/create',
     params: {
       mode: 'form',
@@ -24,7 +24,7 @@ export function elicitationOf(runId: string, hold: RequestedHold): Elicitation {
   };
 }
 
-function promptFor({ kind, toolName, arguments: args }: RequestedHold) {
+function buildPrompt({ kind, toolName, arguments: args }: RequestedHold) {
   switch (kind) {
     case 'TOOL_CALL':
       return { phase: 'tool_call', message: `Allow the call of ${toolName}?` } as const;
@@ -49,13 +49,13 @@ function promptFor({ kind, toolName, arguments: args }: RequestedHold) {
   }
 }
 
-export function decisionFor(hold: Hold, { action, content }: Resolution): Decision {
+export function toDecision(hold: Hold, { action, content }: Resolution): Decision {
   const { holdId: toolCallId, result: proposed } = hold;
   if (action !== 'accept') {
     const reason = typeof content?.reason === 'string' ? content.reason : undefined;
     return { toolCallId, approved: false, reason };
   }
-  const result = resultIn((content ?? {}) as JsonObject, hold);
+  const result = extractResult((content ?? {}) as JsonObject, hold);
   // A bare approval of such a hold would agree with that result, which is not what "resend" says.
   if (result === undefined && proposed !== undefined) {
     const said = `An approver says that the call returned ${JSON.stringify(proposed)}`;
@@ -64,7 +64,7 @@ export function decisionFor(hold: Hold, { action, content }: Resolution): Decisi
   return { toolCallId, approved: true, result };
 }
 
-function resultIn(content: JsonObject, hold: Hold): Decision['result'] {
+function extractResult(content: JsonObject, hold: Hold): Decision['result'] {
   if (hasAction(hold, 'ANSWER')) {
     const fields = Object.keys(content);
     if (fields.length === 0) throw new Refusal('INVALID', 'Give the answer in content.answer.');

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { fuzzing, junkLike } from '../../../../test/support/fuzz';
-import { elicitationId, parseElicitationId, parsePlaceId, placeId } from './ids';
+import { toElicitationId, parseElicitationId, parsePlaceId, toPositionId } from './ids';
 
 const runId = fc.uuid({ version: 7 });
 
 describe.each([
-  ['a place', fc.record({ runId, sequence: fc.nat(999_999_999) }), placeId, parsePlaceId],
+  ['a place', fc.record({ runId, sequence: fc.nat(999_999_999) }), toPositionId, parsePlaceId],
   [
     'an elicitation',
     fc.record({ runId, holdId: fc.string({ unit: 'binary', minLength: 1 }) }),
-    ({ runId, holdId }) => elicitationId(runId, holdId),
+    ({ runId, holdId }) => toElicitationId(runId, holdId),
     parseElicitationId,
   ],
 ])('the id of %s', (_, values, write, parse) => {

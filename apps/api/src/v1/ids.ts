@@ -7,7 +7,7 @@ export interface Place {
 }
 
 /** Names an item, by the event that began it, or how far a stream has come. */
-export function placeId({ runId, sequence }: Place): string {
+export function toPositionId({ runId, sequence }: Place): string {
   return `${runId}_${sequence}`;
 }
 
@@ -21,7 +21,7 @@ export function parsePlaceId(id: string): Place | undefined {
  * A hold's id is unique only in its run: a provider may call every first call `call_0`. It may also
  * hold any character, and clients put an elicitation's id into a path as it is.
  */
-export function elicitationId(runId: string, holdId: string): string {
+export function toElicitationId(runId: string, holdId: string): string {
   return `${runId}_${Buffer.from(holdId).toString('base64url')}`;
 }
 
@@ -30,7 +30,7 @@ export function parseElicitationId(id: string): { runId: string; holdId: string 
   if (!parts) return undefined;
   const holdId = Buffer.from(parts.rest, 'base64url').toString();
   // Decoding base64 skips what it cannot read, so a damaged id could still name a hold.
-  return elicitationId(parts.runId, holdId) === id ? { runId: parts.runId, holdId } : undefined;
+  return toElicitationId(parts.runId, holdId) === id ? { runId: parts.runId, holdId } : undefined;
 }
 
 function split(id: string): { runId: string; rest: string } | undefined {

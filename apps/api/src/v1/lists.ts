@@ -13,12 +13,12 @@ export function listOf<Row extends { id: string }>(data: Row[], hasMore: boolean
   return { object: 'list', data, ...ends, has_more: hasMore };
 }
 
-export function pageOf<Row extends { id: string }>(rows: Row[], { limit, after }: ListQuery) {
+export function toPage<Row extends { id: string }>(rows: Row[], { limit, after }: ListQuery) {
   const start = rows.findIndex(({ id }) => id === after) + 1;
-  if (after !== undefined && start === 0) throw unknownAfter();
+  if (after !== undefined && start === 0) throw createUnknownCursorRefusal();
   return listOf(rows.slice(start, start + limit), rows.length > start + limit);
 }
 
-export function unknownAfter(): Refusal {
+export function createUnknownCursorRefusal(): Refusal {
   return new Refusal('INVALID', 'after names nothing in this list.');
 }

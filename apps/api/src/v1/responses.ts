@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 const time = z.int().describe('Unix seconds.');
 
-export function secondsOf(date: Date): number {
+export function toUnixSeconds(date: Date): number {
   return Math.floor(date.getTime() / 1000);
 }
 

@@ -17,6 +17,6 @@ export class RunnersController {
   })
   @Requires('organization:get')
   async status(@Param('id') id: string): Promise<RunnerStatus> {
-    return { runner_id: id, online: await this.workers.exist() };
+    return { runner_id: id, online: await this.workers.hasAny() };
   }
 }

@@ -13,8 +13,8 @@ import type { FastifyRequest } from 'fastify';
 import { Requires } from '../access/requires';
 import { Operation } from '../openapi/operation';
 import { Receipt } from './responses';
-import { decisionFor } from './elicitations';
-import { parseElicitationId, placeId } from './ids';
+import { toDecision } from './elicitations';
+import { parseElicitationId, toPositionId } from './ids';
 import { Resolution, SessionInput } from './requests';
 import { SessionViews } from './session-views';
 
@@ -54,7 +54,7 @@ export class SessionInputController {
     }
     const message = input.data.content.map(({ text }) => text).join('\n');
     const run = await this.starter.send(actor, { conversationId, message, idempotencyKey });
-    return { queued: true, item_id: placeId({ runId: run.id, sequence: 0 }) };
+    return { queued: true, item_id: toPositionId({ runId: run.id, sequence: 0 }) };
   }
 
   @Post('elicitations/:eid/resolve')
@@ -72,7 +72,7 @@ export class SessionInputController {
     @Body() resolution: Resolution,
   ): Promise<Receipt> {
     const { runId, hold } = await this.requireHold(actor, id, eid);
-    const decisions = [decisionFor(hold, resolution)];
+    const decisions = [toDecision(hold, resolution)];
     await this.decisions.submit(actor, runId, { decisions, partial: true });
     return { queued: false };
   }
@@ -92,7 +92,7 @@ export class SessionInputController {
     if (named) {
       const runs = await this.listing.find(actor, [named.runId]);
       const ofSession = runs.filter(({ conversationId }) => conversationId === sessionId);
-      const [state] = await this.journals.states(actor, ofSession);
+      const [state] = await this.journals.readStates(actor, ofSession);
       const hold = state?.holds.get(named.holdId);
       if (hold) return { runId: named.runId, hold };
     }

@@ -8,10 +8,10 @@ import { Requires } from '../access/requires';
 import { parseRequest } from '../errors/parse-request';
 import { sendEventStream, type ServerSentEvent } from '../events/sse';
 import { Operation } from '../openapi/operation';
-import { parsePlaceId, placeId } from './ids';
+import { parsePlaceId, toPositionId } from './ids';
 import { StreamQuery } from './requests';
 import { SessionViews } from './session-views';
-import { type SessionEvent, statusEvent, TurnTranslator } from './turn-translator';
+import { type SessionEvent, createStatusEvent, TurnTranslator } from './turn-translator';
 
 /** How far a reader has been told. */
 interface Position {
@@ -46,36 +46,39 @@ export class SessionStreamController {
     const { actor, query } = reply.request;
     const after = lastEventId === '' ? parseRequest(StreamQuery, query).after : lastEventId;
     const session = await this.views.require(actor, id);
-    const runs = await this.conversations.runsOf(actor, session.id);
-    const start = after === undefined ? await this.present(actor, runs) : positionAt(after, runs);
-    await sendEventStream(reply, (signal) => this.frames(actor, session.id, start, signal));
+    const runs = await this.conversations.listRuns(actor, session.id);
+    const start =
+      after === undefined
+        ? await this.getCurrentPosition(actor, runs)
+        : resolvePosition(after, runs);
+    await sendEventStream(reply, (signal) => this.streamFrames(actor, session.id, start, signal));
   }
 
   /** A turn that has ended is left out: a client would take its end for that of the one it posts. */
-  private async present(actor: Actor, runs: RunEntity[]): Promise<Position> {
+  private async getCurrentPosition(actor: Actor, runs: RunEntity[]): Promise<Position> {
     const run = runs.find(({ status }) => !isFinished(status)) ?? runs.at(-1);
     const turn = run?.turn ?? 0;
     if (run?.status !== 'FAILED') {
       return { turn, sequence: 0, hasMore: () => run !== undefined && !isFinished(run.status) };
     }
-    const [events = []] = await this.feed.page(actor, [run], { after: 0, first: Infinity });
-    return afterFailure(run, events.length);
+    const [events = []] = await this.feed.readPages(actor, [run], { after: 0, first: Infinity });
+    return getPositionAfterFailure(run, events.length);
   }
 
-  private async *frames(reader: Actor, id: string, start: Position, signal: AbortSignal) {
+  private async *streamFrames(reader: Actor, id: string, start: Position, signal: AbortSignal) {
     // Clients wait for a first event before they post. Their place is already fixed.
-    yield frameOf({ type: 'session.heartbeat', server_time: new Date().toISOString() });
+    yield toFrame({ type: 'session.heartbeat', server_time: new Date().toISOString() });
     let position = start;
     for await (const actor of this.feed.watchConversation(reader, id, signal)) {
       const since = position;
-      let runs = await this.conversations.runsOf(actor, id);
-      for (let run = nextOf(runs, position); run; run = nextOf(runs, position)) {
+      let runs = await this.conversations.listRuns(actor, id);
+      for (let run = findNextRun(runs, position); run; run = findNextRun(runs, position)) {
         position = yield* this.tell(actor, run, position, signal);
         if (signal.aborted) return;
-        runs = await this.conversations.runsOf(actor, id);
+        runs = await this.conversations.listRuns(actor, id);
       }
       const last = runs.findLast(({ isWaiting }) => !isWaiting);
-      if (last && position !== since) yield frameOf(restingStatus(last));
+      if (last && position !== since) yield toFrame(toIdleStatusEvent(last));
     }
   }
 
@@ -95,15 +98,15 @@ export class SessionStreamController {
       hasFailed ||= event.type === 'response_failed';
       if (sequence <= told) continue;
       // Only the last has an id, so a reader that is cut off among them resumes before them all.
-      const id = placeId({ runId: run.id, sequence });
-      yield* events.map((each) => frameOf(each, each === events.at(-1) ? id : undefined));
+      const id = toPositionId({ runId: run.id, sequence });
+      yield* events.map((each) => toFrame(each, each === events.at(-1) ? id : undefined));
     }
-    if (hasFailed) return afterFailure(run, sequence);
+    if (hasFailed) return getPositionAfterFailure(run, sequence);
     return { turn: run.turn ?? 0, sequence, hasMore: () => false };
   }
 }
 
-function positionAt(id: string, runs: RunEntity[]): Position {
+function resolvePosition(id: string, runs: RunEntity[]): Position {
   const place = parsePlaceId(id);
   const turn = runs.find((run) => run.id === place?.runId)?.turn;
   if (!place || !turn) {
@@ -113,19 +116,21 @@ function positionAt(id: string, runs: RunEntity[]): Position {
 }
 
 /** A failed run goes on if somebody retries it. */
-function afterFailure({ turn, headNumber }: RunEntity, sequence: number): Position {
+function getPositionAfterFailure({ turn, headNumber }: RunEntity, sequence: number): Position {
   return { turn: turn ?? 0, sequence, hasMore: (run) => run.headNumber > headNumber };
 }
 
-function nextOf(runs: RunEntity[], { turn, hasMore }: Position): RunEntity | undefined {
+function findNextRun(runs: RunEntity[], { turn, hasMore }: Position): RunEntity | undefined {
   return runs.find((run) => (run.turn === turn ? hasMore(run) : (run.turn ?? 0) > turn));
 }
 
-function restingStatus(run: RunEntity): SessionEvent {
+function toIdleStatusEvent(run: RunEntity): SessionEvent {
   const error = { code: run.errorCode, message: run.errorMessage };
-  return run.status === 'FAILED' ? statusEvent(run, 'failed', { error }) : statusEvent(run, 'idle');
+  return run.status === 'FAILED'
+    ? createStatusEvent(run, 'failed', { error })
+    : createStatusEvent(run, 'idle');
 }
 
-function frameOf(data: SessionEvent, id?: string): ServerSentEvent {
+function toFrame(data: SessionEvent, id?: string): ServerSentEvent {
   return { id, event: data.type, data };
 }

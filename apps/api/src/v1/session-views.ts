@@ -1,12 +1,18 @@
 import { AgentCatalogue } from '@holdpoint/agents';
-import { isFinished, pendingApprovalsOf, Refusal } from '@holdpoint/core';
+import { isFinished, listPendingApprovals, Refusal } from '@holdpoint/core';
 import type { ConversationEntity, RunEntity } from '@holdpoint/database';
 import { Conversations, RunFeed, RunJournals } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
-import { type Elicitation, type Item, secondsOf, type Session, type Snapshot } from './responses';
-import { elicitationOf } from './elicitations';
+import {
+  type Elicitation,
+  type Item,
+  toUnixSeconds,
+  type Session,
+  type Snapshot,
+} from './responses';
+import { toElicitation } from './elicitations';
 import { TurnTranslator } from './turn-translator';
 
 /** Reads conversations as sessions. */
@@ -29,27 +35,27 @@ export class SessionViews {
     return conversation;
   }
 
-  async summaries(actor: Actor, conversations: ConversationEntity[]): Promise<Session[]> {
+  async listSummaries(actor: Actor, conversations: ConversationEntity[]): Promise<Session[]> {
     const [agents, runs] = await Promise.all([
       this.catalogue.list(actor),
-      this.conversations.currentRuns(actor, conversations),
+      this.conversations.findCurrentRuns(actor, conversations),
     ]);
     const agentIds = new Map(agents.map(({ name, id }) => [name, id]));
-    return conversations.map((each, at) => sessionOf(each, agentIds.get(each.agentName), runs[at]));
+    return conversations.map((each, at) => toSession(each, agentIds.get(each.agentName), runs[at]));
   }
 
   /** All of it is as of one reading of the runs, so the status never disagrees with the items. */
-  async snapshot(actor: Actor, conversation: ConversationEntity): Promise<Snapshot> {
+  async getSnapshot(actor: Actor, conversation: ConversationEntity): Promise<Snapshot> {
     const [agent, runs] = await Promise.all([
       this.catalogue.findForRun(actor.organizationId, conversation.agentName),
-      this.conversations.runsOf(actor, conversation.id),
+      this.conversations.listRuns(actor, conversation.id),
     ]);
     const active = runs.find(({ status }) => !isFinished(status));
     const current = active ?? runs.findLast(({ isWaiting }) => !isWaiting);
     return {
-      ...sessionOf(conversation, agent?.id, current),
-      items: await this.itemsOf(actor, runs),
-      pending_elicitations: await this.elicitationsOf(actor, active),
+      ...toSession(conversation, agent?.id, current),
+      items: await this.listRunItems(actor, runs),
+      pending_elicitations: await this.listElicitations(actor, active),
       active_response_id: active?.id ?? null,
       last_task_error:
         current?.status === 'FAILED'
@@ -58,12 +64,12 @@ export class SessionViews {
     };
   }
 
-  async items(actor: Actor, { id }: ConversationEntity): Promise<Item[]> {
-    return this.itemsOf(actor, await this.conversations.runsOf(actor, id));
+  async listItems(actor: Actor, { id }: ConversationEntity): Promise<Item[]> {
+    return this.listRunItems(actor, await this.conversations.listRuns(actor, id));
   }
 
-  private async itemsOf(actor: Actor, runs: RunEntity[]): Promise<Item[]> {
-    const journals = await this.feed.page(actor, runs, { after: 0, first: Infinity });
+  private async listRunItems(actor: Actor, runs: RunEntity[]): Promise<Item[]> {
+    const journals = await this.feed.readPages(actor, runs, { after: 0, first: Infinity });
     return runs.flatMap((run, at) => {
       const turn = new TurnTranslator(run);
       for (const event of journals[at] ?? []) turn.push(event);
@@ -72,15 +78,15 @@ export class SessionViews {
   }
 
   /** From the state, because that is verified while a run waits for a decision. */
-  private async elicitationsOf(actor: Actor, run: RunEntity | undefined): Promise<Elicitation[]> {
+  private async listElicitations(actor: Actor, run: RunEntity | undefined): Promise<Elicitation[]> {
     if (run?.status !== 'AWAITING_APPROVAL') return [];
-    const states = await this.journals.states(actor, [run]);
-    return states.flatMap(pendingApprovalsOf).map((hold) => elicitationOf(run.id, hold));
+    const states = await this.journals.readStates(actor, [run]);
+    return states.flatMap(listPendingApprovals).map((hold) => toElicitation(run.id, hold));
   }
 }
 
 /** A deleted agent has no id any more, and goes by its name. */
-function sessionOf(
+function toSession(
   conversation: ConversationEntity,
   agentId: string | undefined,
   current: RunEntity | undefined,
@@ -89,16 +95,16 @@ function sessionOf(
     id: conversation.id,
     agent_id: agentId ?? conversation.agentName,
     agent_name: conversation.agentName,
-    status: statusOf(current),
+    status: toSessionStatus(current),
     blocked_on: current?.suspension ?? undefined,
     title: conversation.title,
     runner_id: conversation.runnerId,
-    created_at: secondsOf(conversation.createdAt),
-    updated_at: secondsOf(conversation.updatedAt),
+    created_at: toUnixSeconds(conversation.createdAt),
+    updated_at: toUnixSeconds(conversation.updatedAt),
   };
 }
 
-function statusOf(run: RunEntity | undefined): Session['status'] {
+function toSessionStatus(run: RunEntity | undefined): Session['status'] {
   if (run?.status === 'AWAITING_APPROVAL') return 'waiting';
   if (run?.status === 'FAILED') return 'failed';
   return run && !isFinished(run.status) ? 'running' : 'idle';

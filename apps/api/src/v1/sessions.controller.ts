@@ -6,10 +6,10 @@ import type { FastifyRequest } from 'fastify';
 import { Requires } from '../access/requires';
 import { Operation } from '../openapi/operation';
 import { Item, Session, Snapshot } from './responses';
-import { listOf, listShape, pageOf, unknownAfter } from './lists';
+import { listOf, listShape, toPage, createUnknownCursorRefusal } from './lists';
 import { ItemsQuery, NewSession, SessionChange, SessionsQuery } from './requests';
 import { SessionViews } from './session-views';
-import { flattened } from './turn-translator';
+import { flattenItem } from './turn-translator';
 
 @Controller('v1/sessions')
 export class SessionsController {
@@ -39,7 +39,7 @@ export class SessionsController {
     if (title && conversation.title === null) {
       conversation = await this.conversations.update(actor, conversation.id, { title });
     }
-    return this.views.snapshot(actor, conversation);
+    return this.views.getSnapshot(actor, conversation);
   }
 
   @Get()
@@ -53,8 +53,8 @@ export class SessionsController {
   async list(@Req() { actor }: FastifyRequest, @Query() query: SessionsQuery) {
     const { limit, after, order, agent_name: agentName } = query;
     const previous = after === undefined ? undefined : await this.views.find(actor, after);
-    if (after !== undefined && !previous) throw unknownAfter();
-    const page = await this.conversations.page(
+    if (after !== undefined && !previous) throw createUnknownCursorRefusal();
+    const page = await this.conversations.listPage(
       actor,
       { agentName },
       {
@@ -64,7 +64,7 @@ export class SessionsController {
       },
     );
     const conversations = page.edges.map(({ node }) => node);
-    return listOf(await this.views.summaries(actor, conversations), await page.hasNextPage());
+    return listOf(await this.views.listSummaries(actor, conversations), await page.hasNextPage());
   }
 
   @Get(':id')
@@ -75,7 +75,7 @@ export class SessionsController {
   })
   @Requires('agent:run:get')
   async get(@Req() { actor }: FastifyRequest, @Param('id') id: string): Promise<Snapshot> {
-    return this.views.snapshot(actor, await this.views.require(actor, id));
+    return this.views.getSnapshot(actor, await this.views.require(actor, id));
   }
 
   @Patch(':id')
@@ -97,7 +97,7 @@ export class SessionsController {
       title: title === '' ? null : title,
       runnerId: runnerId === '' ? null : runnerId,
     };
-    return this.views.snapshot(actor, await this.conversations.update(actor, id, change));
+    return this.views.getSnapshot(actor, await this.conversations.update(actor, id, change));
   }
 
   @Get(':id/items')
@@ -113,8 +113,8 @@ export class SessionsController {
     @Param('id') id: string,
     @Query() page: ItemsQuery,
   ) {
-    const items = await this.views.items(actor, await this.views.require(actor, id));
+    const items = await this.views.listItems(actor, await this.views.require(actor, id));
     if (page.order === 'desc') items.reverse();
-    return pageOf(items.map(flattened), page);
+    return toPage(items.map(flattenItem), page);
   }
 }

@@ -7,9 +7,9 @@ import {
   Transcript,
 } from '@holdpoint/contract';
 import type { RunEvent, ToolCallView } from '@holdpoint/core';
-import { type Elicitation, type Item, secondsOf, type Session } from './responses';
-import { elicitationOf } from './elicitations';
-import { elicitationId, placeId } from './ids';
+import { type Elicitation, type Item, toUnixSeconds, type Session } from './responses';
+import { toElicitation } from './elicitations';
+import { toElicitationId, toPositionId } from './ids';
 
 export interface SessionEvent {
   type: string;
@@ -24,11 +24,11 @@ interface Turn {
 }
 
 /** Readers of Omnigent's streams and item lists look for the fields of `data` on the item itself. */
-export function flattened(item: Item) {
+export function flattenItem(item: Item) {
   return { ...item, ...item.data };
 }
 
-export function statusEvent(turn: Turn, status: Session['status'], more = {}): SessionEvent {
+export function createStatusEvent(turn: Turn, status: Session['status'], more = {}): SessionEvent {
   const ids = { conversation_id: turn.conversationId, response_id: turn.id };
   return { type: 'session.status', ...ids, status, ...more };
 }
@@ -61,18 +61,24 @@ export class TurnTranslator {
     switch (type) {
       case 'user_message': {
         const content = [{ type: 'input_text' as const, text: payload.text }];
-        this.items.push(this.item({ ...event, sequence: 0 }, 'message', { role: 'user', content }));
+        this.items.push(
+          this.buildItem({ ...event, sequence: 0 }, 'message', { role: 'user', content }),
+        );
         return [
-          statusEvent(this.turn, 'running'),
-          { type: 'response.created', response: this.response('in_progress') },
-          { type: 'response.in_progress', response: this.response('in_progress') },
+          createStatusEvent(this.turn, 'running'),
+          { type: 'response.created', response: this.buildResponse('in_progress') },
+          { type: 'response.in_progress', response: this.buildResponse('in_progress') },
         ];
       }
       case 'reasoning_delta':
         return [{ type: 'response.reasoning_text.delta', delta: payload.text }];
       case 'text_delta':
         return [
-          { type: 'response.output_text.delta', delta: payload.text, message_id: this.idOf(begun) },
+          {
+            type: 'response.output_text.delta',
+            delta: payload.text,
+            message_id: this.toItemId(begun),
+          },
         ];
       case 'step_restarted':
       case 'tool_call_started':
@@ -86,11 +92,11 @@ export class TurnTranslator {
       case 'approval_decided':
         return payload.outcome === 'counted' ? [] : this.settle(payload.toolCallId);
       case 'run_suspended':
-        return [statusEvent(this.turn, 'running', { blocked_on: payload.reason })];
+        return [createStatusEvent(this.turn, 'running', { blocked_on: payload.reason })];
       case 'run_resumed':
-        return [statusEvent(this.turn, 'running')];
+        return [createStatusEvent(this.turn, 'running')];
       case 'response_completed':
-        return this.end('completed', event, { usage: usageOf(payload.usage) });
+        return this.end('completed', event, { usage: toUsage(payload.usage) });
       case 'response_failed':
         return this.end('failed', event, {
           error: { code: payload.code, message: payload.message },
@@ -101,28 +107,32 @@ export class TurnTranslator {
   }
 
   private ask(hold: RequestedHold): SessionEvent[] {
-    const request = elicitationOf(this.turn.id, hold);
+    const request = toElicitation(this.turn.id, hold);
     this.elicitations.set(request.elicitation_id, request);
-    return this.elicitations.size > 1 ? [request] : [statusEvent(this.turn, 'waiting'), request];
+    return this.elicitations.size > 1
+      ? [request]
+      : [createStatusEvent(this.turn, 'waiting'), request];
   }
 
   private settle(holdId: string): SessionEvent[] {
-    const id = elicitationId(this.turn.id, holdId);
+    const id = toElicitationId(this.turn.id, holdId);
     this.elicitations.delete(id);
     const resolved = { type: 'response.elicitation_resolved', elicitation_id: id };
-    return this.elicitations.size > 0 ? [resolved] : [resolved, statusEvent(this.turn, 'running')];
+    return this.elicitations.size > 0
+      ? [resolved]
+      : [resolved, createStatusEvent(this.turn, 'running')];
   }
 
   private listCall(part: CallPart<ToolCallView, Date>): SessionEvent {
     const { name, arguments: args, id } = part.call;
     const data = { name, arguments: JSON.stringify(args), call_id: id, model: this.turn.agentName };
-    return this.list(this.item(part, 'function_call', data));
+    return this.list(this.buildItem(part, 'function_call', data));
   }
 
   private listOutput(event: RunEvent): SessionEvent[] {
     if (!event.toolCall) return [];
-    const data = { call_id: event.toolCall.id, output: outputOf(event.toolCall) };
-    const item = this.item(event, 'function_call_output', data);
+    const data = { call_id: event.toolCall.id, output: formatOutput(event.toolCall) };
+    const item = this.buildItem(event, 'function_call_output', data);
     // One event lists both the call and its output when the call was refused unsent.
     return [this.list({ ...item, id: `${item.id}_output` })];
   }
@@ -130,23 +140,27 @@ export class TurnTranslator {
   /** The protocol cannot take deltas back, so a void message ends empty, and is never listed. */
   private endMessage(prose: ProsePart<Date>, isCut: boolean): SessionEvent {
     const isComplete = !isCut && !prose.isVoid;
-    const message = this.item(prose, 'message', {
+    const message = this.buildItem(prose, 'message', {
       role: 'assistant',
       content: prose.isVoid ? [] : [{ type: 'output_text', text: prose.text }],
       model: this.turn.agentName,
       ...(!isComplete && { interrupted: true }),
     });
     if (!isComplete) message.status = 'incomplete';
-    return prose.isVoid ? itemDone(message) : this.list(message);
+    return prose.isVoid ? createItemDoneEvent(message) : this.list(message);
   }
 
   private end(status: string, { createdAt }: RunEvent, more = {}): SessionEvent[] {
-    const output = this.items.slice(1).map(flattened);
-    const response = { ...this.response(status), completed_at: secondsOf(createdAt), output };
+    const output = this.items.slice(1).map(flattenItem);
+    const response = {
+      ...this.buildResponse(status),
+      completed_at: toUnixSeconds(createdAt),
+      output,
+    };
     return [{ type: `response.${status}`, response: { ...response, ...more } }];
   }
 
-  private response(status: string) {
+  private buildResponse(status: string) {
     const { id, agentName, conversationId, createdAt } = this.turn;
     return {
       id,
@@ -154,43 +168,43 @@ export class TurnTranslator {
       status,
       model: agentName,
       conversation: { id: conversationId },
-      created_at: secondsOf(createdAt),
+      created_at: toUnixSeconds(createdAt),
     };
   }
 
   private list(item: Item): SessionEvent {
     this.items.push(item);
-    return itemDone(item);
+    return createItemDoneEvent(item);
   }
 
-  private item(begun: Position<Date>, type: Item['type'], data: Item['data']): Item {
+  private buildItem(begun: Position<Date>, type: Item['type'], data: Item['data']): Item {
     return {
-      id: this.idOf(begun),
+      id: this.toItemId(begun),
       type,
       status: 'completed',
       response_id: this.turn.id,
-      created_at: secondsOf(begun.createdAt),
+      created_at: toUnixSeconds(begun.createdAt),
       data,
     };
   }
 
-  private idOf({ sequence }: Position<Date>): string {
-    return placeId({ runId: this.turn.id, sequence });
+  private toItemId({ sequence }: Position<Date>): string {
+    return toPositionId({ runId: this.turn.id, sequence });
   }
 }
 
-function itemDone(item: Item): SessionEvent {
-  return { type: 'response.output_item.done', item: flattened(item) };
+function createItemDoneEvent(item: Item): SessionEvent {
+  return { type: 'response.output_item.done', item: flattenItem(item) };
 }
 
-function outputOf({ status, result, error }: ToolCallView): string {
+function formatOutput({ status, result, error }: ToolCallView): string {
   if (status === 'SUCCEEDED') return typeof result === 'string' ? result : JSON.stringify(result);
   if (status === 'IN_DOUBT') return 'Nobody knows whether this call took effect.';
   if (error) return `Error (${error.code}): ${error.message}`;
   return status === 'DENIED' ? 'This call was declined.' : 'This call was cancelled.';
 }
 
-function usageOf({ inputTokens, outputTokens }: EventPayloads['response_completed']['usage']) {
+function toUsage({ inputTokens, outputTokens }: EventPayloads['response_completed']['usage']) {
   const total = inputTokens + outputTokens;
   return { input_tokens: inputTokens, output_tokens: outputTokens, total_tokens: total };
 }

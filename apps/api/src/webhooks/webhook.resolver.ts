@@ -23,16 +23,16 @@ import {
   Resolver,
 } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
-import { connectionOf, PageArgs } from '../graphql/connection';
-import { type RequestContext, sharedLoader } from '../graphql/request-loader';
-import { Datetime, enumOf } from '../graphql/scalars';
+import { createConnectionType, PageArgs } from '../graphql/connection';
+import { type RequestContext, createSharedLoader } from '../graphql/request-loader';
+import { Datetime, createEnumType } from '../graphql/scalars';
 import { Input, IsId } from '../graphql/validation';
 import { ExpectedVersion, VERSION } from '../graphql/version-fields';
 import { Organization, OrganizationInput } from '../tenancy/organization.types';
 
-const EventEnum = enumOf('WebhookEvent', WEBHOOK_EVENTS);
-const FormatEnum = enumOf('WebhookFormat', WEBHOOK_FORMATS);
-const StatusEnum = enumOf('WebhookDeliveryStatus', DELIVERY_STATUSES);
+const EventEnum = createEnumType('WebhookEvent', WEBHOOK_EVENTS);
+const FormatEnum = createEnumType('WebhookFormat', WEBHOOK_FORMATS);
+const StatusEnum = createEnumType('WebhookDeliveryStatus', DELIVERY_STATUSES);
 
 @ObjectType()
 class Webhook {
@@ -91,7 +91,7 @@ class WebhookDelivery {
   attempts!: WebhookAttempt[];
 }
 
-const WebhookDeliveryConnection = connectionOf('WebhookDelivery', () => WebhookDelivery);
+const WebhookDeliveryConnection = createConnectionType('WebhookDelivery', () => WebhookDelivery);
 
 @InputType()
 class CreateWebhookInput extends OrganizationInput {
@@ -166,7 +166,7 @@ export class WebhookResolver {
     @Parent() webhook: WebhookEntity,
     @Args() page: PageArgs,
   ) {
-    return new WebhookDeliveryConnection(await this.webhooks.deliveries(actor, webhook, page));
+    return new WebhookDeliveryConnection(await this.webhooks.listDeliveries(actor, webhook, page));
   }
 
   @Mutation(() => CreateWebhookPayload)
@@ -211,7 +211,7 @@ export class WebhookResolver {
 
 @Resolver(() => Organization)
 export class OrganizationWebhooksResolver {
-  private readonly lists = sharedLoader((actor) => this.all.list(actor));
+  private readonly lists = createSharedLoader((actor) => this.all.list(actor));
 
   constructor(private readonly all: Webhooks) {}
 

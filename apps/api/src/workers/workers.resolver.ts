@@ -58,7 +58,7 @@ export class WorkersResolver {
   @Query(() => Backlog, { description: 'Of all organizations together.', complexity: COST })
   @Requires('queue:manage')
   backlog(@Context('actor') actor: Actor): Promise<Backlog> {
-    return this.living.backlog(actor);
+    return this.living.getBacklog(actor);
   }
 
   @Query(() => [String], {

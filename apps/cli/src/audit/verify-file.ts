@@ -10,8 +10,11 @@ const REASONS: Partial<Record<string, string>> = {
   EACCES: 'permission was denied',
 };
 
-export async function verifyFile(file: string, options: { key: string[]; json?: boolean }): Promise<void> {
-  const keys = (await Promise.all(options.key.map(keysIn))).flat();
+export async function verifyFile(
+  file: string,
+  options: { key: string[]; json?: boolean },
+): Promise<void> {
+  const keys = (await Promise.all(options.key.map(readPublicKeys))).flat();
   const verdict = await verifyExport(file === '-' ? process.stdin : read(file, file), keys);
   if (options.json) stdout.printJson(verdict);
   else (verdict.verified ? stdout : stderr).print(describeVerdict(verdict).map((line) => [line]));
@@ -19,7 +22,7 @@ export async function verifyFile(file: string, options: { key: string[]; json?: 
 }
 
 /** No error repeats the option, which may be a secret key given by mistake. */
-async function keysIn(option: string): Promise<KeyObject[]> {
+async function readPublicKeys(option: string): Promise<KeyObject[]> {
   const lines: string[] = [];
   if (option.trim().startsWith('ed25519:')) lines.push(...option.trim().split('\n'));
   else for await (const { text } of readLines(read(option, 'the --key file'))) lines.push(text);

@@ -50,7 +50,7 @@ export async function askDecision(
     if (isOpenDoubt) {
       if (choice === 's') return { approved: true };
       if (choice === 'u') return { approved: false };
-      if (choice === 't') return reply('What it returned (optional):', tookEffect);
+      if (choice === 't') return reply('What it returned (optional):', toTookEffectVerdict);
     } else {
       if (choice === 'y' || choice === 'yes') return { approved: true };
       if (choice === 'n' || choice === 'no') return { approved: false };
@@ -61,7 +61,7 @@ export async function askDecision(
 }
 
 /** An approval without a result would send the call again, so there always is one. */
-function tookEffect(text: string): Verdict {
+function toTookEffectVerdict(text: string): Verdict {
   return { approved: true, result: parseLeniently(text) ?? {} };
 }
 

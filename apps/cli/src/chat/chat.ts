@@ -1,9 +1,9 @@
 import { HoldpointError, type ErrorCode } from '@holdpoint/client';
 import { stdout } from '../output/channel';
 import { describeError } from '../output/error-view';
-import { bold, dim, linesOf, type Line } from '../output/line';
+import { bold, dim, toLines, type Line } from '../output/line';
 import { count } from '../output/quantities';
-import { answerOf } from '../output/run-view';
+import { formatAnswer } from '../output/run-view';
 import { suggestWith } from '../output/suggestion';
 import type { Conversation } from './conversation';
 import { openConversation } from './open-conversation';
@@ -25,7 +25,7 @@ const FAREWELLS = ['/exit', '/quit'];
 const PASSING: ErrorCode[] = ['INVALID', 'CONFLICT', 'RATE_LIMITED', 'UNAVAILABLE'];
 
 /** Resolves to the exit code, once everything that it started has stopped. */
-export async function chat(options: ChatOptions, refuse: Refuse): Promise<number> {
+export async function runChat(options: ChatOptions, refuse: Refuse): Promise<number> {
   const io = openChatIo(options);
   const { input, transcript, controls } = io;
   let connection: ServerConnection | undefined;
@@ -34,7 +34,7 @@ export async function chat(options: ChatOptions, refuse: Refuse): Promise<number
     connection = await enter(options, io);
     connection.client.catch((error: unknown) => controls.fail(error));
     conversation = await openConversation(connection, io, options, refuse);
-    const outcome = conversation && (await talk(conversation, io, options));
+    const outcome = conversation && (await runChatMode(conversation, io, options));
     if (controls.failure) throw controls.failure;
     if (outcome === 'waiting' || outcome === 'running') reportUnread(io);
     return outcome ? EXIT_CODES[outcome] : 0;
@@ -43,7 +43,9 @@ export async function chat(options: ChatOptions, refuse: Refuse): Promise<number
     return input.isAttended ? 0 : EXIT_CODES.cancelled;
   } finally {
     controls.close();
-    transcript.print(connection && conversation?.id ? [wayBack(connection, conversation.id)] : []);
+    transcript.print(
+      connection && conversation?.id ? [formatResumeHint(connection, conversation.id)] : [],
+    );
     input.close();
     transcript.wait('Stopping the server. Calls under way may finish first.');
     await connection?.leave?.();
@@ -57,24 +59,25 @@ async function enter(options: ChatOptions, { input }: ChatIo): Promise<ServerCon
   return connectLocally(options.path, options, (progress) => input.announce([dim(progress)]));
 }
 
-async function talk(conversation: Conversation, io: ChatIo, { prompt }: ChatOptions) {
+async function runChatMode(conversation: Conversation, io: ChatIo, { prompt }: ChatOptions) {
   if (io.input.isAttended) io.transcript.print([[bold(conversation.agentName), dim(`  ${KEYS}`)]]);
   const earlier = conversation.id === undefined ? undefined : await conversation.catchUp();
   if (earlier === 'waiting' || earlier === 'running') {
     if (prompt !== undefined) io.transcript.print([['Your message was not sent.']]);
     return earlier;
   }
-  return prompt === undefined ? converse(conversation, io) : answerOnce(conversation, prompt);
+  return prompt === undefined ? runChatLoop(conversation, io) : answerOnce(conversation, prompt);
 }
 
 async function answerOnce(conversation: Conversation, message: string): Promise<Outcome> {
   const outcome = await conversation.send(message);
-  if (outcome === 'completed') stdout.print(linesOf(answerOf(await conversation.latestRun())));
+  if (outcome === 'completed')
+    stdout.print(toLines(formatAnswer(await conversation.getLatestRun())));
   return outcome;
 }
 
 /** A person has seen each failure. A script learns of one from the exit code. */
-async function converse(conversation: Conversation, io: ChatIo): Promise<Outcome> {
+async function runChatLoop(conversation: Conversation, io: ChatIo): Promise<Outcome> {
   const { input, transcript, controls } = io;
   let overall: Outcome = 'completed';
   while (!controls.closed.aborted) {
@@ -99,6 +102,6 @@ function reportUnread({ input, transcript }: ChatIo): void {
   if (unread) transcript.print([[`Stopped with ${count(unread, 'line')} of input left unread.`]]);
 }
 
-function wayBack({ address }: ServerConnection, id: string): Line {
+function formatResumeHint({ address }: ServerConnection, id: string): Line {
   return [dim('Go on with '), suggestWith([])('chat', ...address, '--resume', id)];
 }

@@ -33,7 +33,7 @@ export class Controls {
     this.close();
   }
 
-  async duringTurn<Result>(cancel: () => void, turn: () => Promise<Result>): Promise<Result> {
+  async runDuringTurn<Result>(cancel: () => void, turn: () => Promise<Result>): Promise<Result> {
     this.#cancelTurn = cancel;
     try {
       return await turn();
@@ -43,7 +43,7 @@ export class Controls {
   }
 
   /** Rejects when the chat closes, without waiting for the work. */
-  async unlessClosed<Result>(work: Promise<Result>): Promise<Result> {
+  async raceWithClose<Result>(work: Promise<Result>): Promise<Result> {
     let giveUp = (): void => undefined;
     const closing = new Promise<never>((_, reject) => {
       giveUp = () => reject(new Error('The chat was closed.'));

@@ -44,7 +44,7 @@ export class Conversation {
   async send(message: string): Promise<Outcome> {
     const { transcript, controls } = this.io;
     transcript.wait('Starting the server');
-    const client = await controls.unlessClosed(this.connection.client);
+    const client = await controls.raceWithClose(this.connection.client);
     transcript.wait('Sending');
     const { agentName, id: conversationId, connection } = this;
     const starting = client.startRun({
@@ -56,7 +56,7 @@ export class Conversation {
     return this.#follow(starting.then((run) => this.#adopt(run)));
   }
 
-  async latestRun(): Promise<Run> {
+  async getLatestRun(): Promise<Run> {
     return (await this.connection.client).getRun(this.#latestRunId ?? '');
   }
 
@@ -84,10 +84,10 @@ export class Conversation {
   /** Takes a run that is still starting, so that an early Ctrl-C cancels it too. */
   #follow(starting: Promise<{ id: string }>): Promise<Outcome> {
     const { controls } = this.io;
-    return controls.duringTurn(
+    return controls.runDuringTurn(
       () => void this.#cancel(starting),
       async () => {
-        const { id } = await controls.unlessClosed(starting);
+        const { id } = await controls.raceWithClose(starting);
         this.#latestRunId = id;
         return new Turn(await this.connection.client, id, this.io).follow();
       },

@@ -1,4 +1,4 @@
-import { bold, dim, excerpt, indented, table } from '../output/line';
+import { bold, dim, toExcerpt, indentLines, formatTable } from '../output/line';
 import { Conversation } from './conversation';
 import type { ChatOptions, Refuse } from './options';
 import type { ChatIo } from './chat-io';
@@ -17,7 +17,7 @@ export async function openConversation(
       io.transcript.print([[dim('Starting the server to open the conversation…')]]);
     }
     io.transcript.wait('Opening the conversation');
-    const earlier = await io.controls.unlessClosed(findEarlier(connection, options));
+    const earlier = await io.controls.raceWithClose(findEarlier(connection, options));
     if (earlier && earlier.agentName !== (options.agent ?? earlier.agentName)) {
       refuse('that conversation is with another agent. Leave out --agent.');
     }
@@ -59,9 +59,9 @@ async function chooseAgent(
   const rows = agents.map(({ name, description }, index) => [
     dim(String(index + 1)),
     bold(name),
-    excerpt(description ?? '', 60),
+    toExcerpt(description ?? '', 60),
   ]);
-  transcript.print(indented(table(rows)));
+  transcript.print(indentLines(formatTable(rows)));
   for (;;) {
     const reply = await input.readReply('Which agent (number or name)?', controls.closed);
     if (reply === undefined) return undefined;

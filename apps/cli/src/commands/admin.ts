@@ -3,7 +3,7 @@ import type { ProvisionedMember } from '@holdpoint/tenancy';
 import type { Command } from 'commander';
 import { findDatabaseUrl, findPublicUrl } from '../local';
 import { stderr, stdout } from '../output/channel';
-import { dim, table } from '../output/line';
+import { dim, formatTable } from '../output/line';
 import { collect, parseChoice } from '../remote/options';
 
 /** Importing them from core would load its dependencies for every command. */
@@ -109,7 +109,7 @@ async function rotate(): Promise<void> {
 function printMember(member: ProvisionedMember): void {
   const { organizationId, organizationName, isNewOrganization, userId, token } = member;
   stdout.print(
-    table([
+    formatTable([
       [dim('Organization'), `${organizationName} (${organizationId})`],
       [dim('User'), userId],
       [dim('Token'), token],

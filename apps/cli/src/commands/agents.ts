@@ -1,8 +1,8 @@
 import type { Agent, VersionedWrite } from '@holdpoint/client';
 import type { Command } from 'commander';
 import { stderr, stdout } from '../output/channel';
-import { bold, dim, excerpt, styled, table, type Span } from '../output/line';
-import { clientCommand, openSession, type ClientOptions } from '../remote/session';
+import { bold, dim, toExcerpt, styled, formatTable, type Span } from '../output/line';
+import { addClientCommand, openSession, type ClientOptions } from '../remote/session';
 
 const HEADINGS = ['NAME', 'VERSION', 'FROM', 'CAN START', 'TOOLS', 'DESCRIPTION'];
 const EXPECTED_VERSION = [
@@ -14,15 +14,15 @@ type WriteOptions = ClientOptions & VersionedWrite;
 
 export function register(program: Command): void {
   const agents = program.command('agents').description('list, publish and delete agents');
-  clientCommand(agents, 'list')
+  addClientCommand(agents, 'list')
     .description('list the agents that you can start or manage')
     .action(list);
-  clientCommand(agents, 'push')
+  addClientCommand(agents, 'push')
     .description("publish an agent as your organization's own")
     .argument('<path>', 'an agent file or folder')
     .option(...EXPECTED_VERSION)
     .action(push);
-  clientCommand(agents, 'delete')
+  addClientCommand(agents, 'delete')
     .description('delete a published agent; its started runs go on')
     .argument('<name>', "the agent's name")
     .option(...EXPECTED_VERSION)
@@ -33,13 +33,13 @@ async function list(options: ClientOptions): Promise<void> {
   const agents = await openSession(options).client.listAgents();
   if (options.json) stdout.printJson(agents);
   else if (agents.length === 0) stderr.print([['No agents.']]);
-  else stdout.print(table([HEADINGS.map(dim), ...agents.map(toRow)]));
+  else stdout.print(formatTable([HEADINGS.map(dim), ...agents.map(toRow)]));
 }
 
 function toRow(agent: Agent): Span[] {
   const { name, version, isPublished, viewerCanStart, toolNames, description } = agent;
   const from = isPublished ? 'organization' : 'operator';
-  const about = excerpt(description ?? '', 60);
+  const about = toExcerpt(description ?? '', 60);
   return [
     bold(name),
     version.slice(0, 8),

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { stdout } from '../output/channel';
-import { printable } from '../output/printable';
+import { toPrintable } from '../output/printable';
 import { collect } from '../remote/options';
-import { clientCommand, openSession, type ClientOptions } from '../remote/session';
+import { addClientCommand, openSession, type ClientOptions } from '../remote/session';
 
 interface ExportOptions extends ClientOptions {
   since?: string;
@@ -13,11 +13,11 @@ interface ExportOptions extends ClientOptions {
 export function register(program: Command): void {
   const audit = program.command('audit').description('export signed records, and verify them');
 
-  clientCommand(audit, 'key')
+  addClientCommand(audit, 'key')
     .description("print the server's public key")
     .option('--all', 'also the keys that were rotated out, one a line')
     .action(printKeys);
-  clientCommand(audit, 'export')
+  addClientCommand(audit, 'export')
     .description("print a run's record, or a period's, as signed JSON Lines")
     .argument('[run]', "the run's id")
     .option('--since <time>', 'export a period from this day (UTC) or ISO 8601 time')
@@ -50,7 +50,7 @@ async function printExport(runId: string | undefined, options: ExportOptions, co
   }
   for await (const text of openSession(options).client.exportAudit(scope)) {
     // A file must get the very bytes that were signed. A terminal must not act on any of them.
-    const shown = stdout.isTerminal ? text.split('\n').map(printable).join('\n') : text;
+    const shown = stdout.isTerminal ? text.split('\n').map(toPrintable).join('\n') : text;
     if (!process.stdout.write(shown)) await once(process.stdout, 'drain');
   }
 }

@@ -37,8 +37,8 @@ export function register(program: Command): void {
       const prompt =
         options.prompt === '-' ? (await readAll(process.stdin)).trimEnd() : options.prompt;
       if (prompt === '') refuse('-p - reads the message from standard input, which was empty.');
-      const { chat } = await import('../chat/chat.js');
-      process.exitCode = await chat({ ...options, path, prompt }, refuse);
+      const { runChat } = await import('../chat/chat.js');
+      process.exitCode = await runChat({ ...options, path, prompt }, refuse);
     });
 }
 

@@ -10,11 +10,11 @@ import type { Command } from 'commander';
 import { isDeepStrictEqual } from 'node:util';
 import { stderr } from '../output/channel';
 import { describeEdit } from '../output/edit-view';
-import { describeOpenHolds, describeSubject, holdName } from '../output/hold-view';
-import { indented, styled, type Line } from '../output/line';
-import { follow, noWaitOption } from '../remote/follow';
+import { describeOpenHolds, describeSubject, formatHoldName } from '../output/hold-view';
+import { indentLines, styled, type Line } from '../output/line';
+import { follow, createNoWaitOption } from '../remote/follow';
 import { collect, parseJson, parseJsonObject } from '../remote/options';
-import { clientCommand, openSession, type ClientOptions } from '../remote/session';
+import { addClientCommand, openSession, type ClientOptions } from '../remote/session';
 
 interface DecideOptions extends ClientOptions {
   call?: string[];
@@ -31,11 +31,11 @@ const REPLACED = 'Your change needs more approvals, on a new hold. Earlier ones 
 
 export function register(program: Command): void {
   const onHolds = (name: string) =>
-    clientCommand(program, name)
+    addClientCommand(program, name)
       .argument('<run>', "the run's id")
       .option('--call <hold>', 'decide this hold and no other (repeatable)', collect)
       .option('--reason <text>', 'why; it is recorded, and the model reads that of a denial')
-      .addOption(noWaitOption());
+      .addOption(createNoWaitOption());
 
   onHolds('approve')
     .description("approve a run's held calls, and follow it")
@@ -142,16 +142,16 @@ function describeReceipt(hold: Hold, verdict: Verdict, { holds }: Run): Line[] {
     ...(record?.outcome === null ? [[styled('yellow', COUNTED)]] : []),
     ...(record?.outcome === 'REPLACED' ? [[styled('yellow', REPLACED)]] : []),
   ];
-  return [describeVerdict(hold, verdict), ...indented(details)];
+  return [describeVerdict(hold, verdict), ...indentLines(details)];
 }
 
 function describeVerdict(hold: Hold, { approved, result }: Verdict): Line {
   if (hold.kind === 'INPUT') {
     return [approved ? styled('green', 'Approved') : styled('red', 'Denied'), ' the message'];
   }
-  if (!approved && hold.sentAt) return [styled('yellow', 'Left unknown '), holdName(hold)];
-  if (!approved) return [styled('red', 'Denied '), holdName(hold)];
-  if (hold.kind === 'QUESTION') return [styled('green', 'Answered '), holdName(hold)];
+  if (!approved && hold.sentAt) return [styled('yellow', 'Left unknown '), formatHoldName(hold)];
+  if (!approved) return [styled('red', 'Denied '), formatHoldName(hold)];
+  if (hold.kind === 'QUESTION') return [styled('green', 'Answered '), formatHoldName(hold)];
   const verb = result === undefined ? 'Approved ' : 'Recorded the result of ';
-  return [styled('green', verb), holdName(hold)];
+  return [styled('green', verb), formatHoldName(hold)];
 }

@@ -5,7 +5,7 @@ import { stderr, stdout } from '../output/channel';
 import type { Line } from '../output/line';
 import { count } from '../output/quantities';
 import { parseJson } from '../remote/options';
-import { clientCommand, openSession, type ClientOptions } from '../remote/session';
+import { addClientCommand, openSession, type ClientOptions } from '../remote/session';
 
 interface EraseOptions extends ClientOptions {
   context?: Record<string, Json>;
@@ -17,7 +17,7 @@ interface EraseOptions extends ClientOptions {
 }
 
 export function register(program: Command): void {
-  clientCommand(program, 'erase')
+  addClientCommand(program, 'erase')
     .description('remove for good what finished runs said and did')
     .argument('[run...]', 'ids of runs')
     .option(

@@ -1,10 +1,10 @@
 import { HoldpointError, type Pause, type PauseResult } from '@holdpoint/client';
 import type { Command } from 'commander';
 import { stdout } from '../output/channel';
-import { bold, dim, indented, quoted, type Line } from '../output/line';
-import { age } from '../output/quantities';
+import { bold, dim, indentLines, quoteText, type Line } from '../output/line';
+import { formatAge } from '../output/quantities';
 import type { Suggest } from '../output/suggestion';
-import { clientCommand, openSession, type ClientOptions } from '../remote/session';
+import { addClientCommand, openSession, type ClientOptions } from '../remote/session';
 
 interface PauseOptions extends ClientOptions {
   all?: boolean;
@@ -13,7 +13,7 @@ interface PauseOptions extends ClientOptions {
 
 export function register(program: Command): void {
   const onAgents = (name: string) =>
-    clientCommand(program, name)
+    addClientCommand(program, name)
       .argument('[agent]', "the agent's name; without it, all agents")
       .option('--all', 'for operators: in every organization');
 
@@ -22,7 +22,7 @@ export function register(program: Command): void {
     .option('--reason <text>', 'shown to every member')
     .action(pause);
   onAgents('resume').description('lift a pause').action(resume);
-  clientCommand(program, 'pauses').description('list what is paused').action(list);
+  addClientCommand(program, 'pauses').description('list what is paused').action(list);
 }
 
 async function pause(agentName: string | undefined, options: PauseOptions): Promise<void> {
@@ -38,7 +38,7 @@ async function pause(agentName: string | undefined, options: PauseOptions): Prom
         { cause: error },
       );
     });
-  const scope = nameScope(agentName, everywhere);
+  const scope = describeScope(agentName, everywhere);
   const words = result.changed
     ? `Paused ${scope}. Calls that are under way finish, and nothing new starts.`
     : `There is already a pause of ${scope}.`;
@@ -48,7 +48,7 @@ async function pause(agentName: string | undefined, options: PauseOptions): Prom
 async function resume(agentName: string | undefined, options: PauseOptions): Promise<void> {
   const { client, suggest } = openSession(options);
   const result = await client.resumeAgents({ agentName, everywhere: options.all });
-  const scope = nameScope(agentName, options.all);
+  const scope = describeScope(agentName, options.all);
   const words = result.changed
     ? `Lifted the pause of ${scope}.`
     : `There was no pause of ${scope} to lift.`;
@@ -74,9 +74,12 @@ function describePauses(pauses: Pause[], suggest: Suggest): Line[] {
   if (pauses.length === 0) return [['Nothing is paused in this organization.']];
   const lines = pauses.flatMap(
     ({ agentName, isEverywhere, pausedBy, pausedAt, reason }): Line[] => [
-      [bold(nameScope(agentName, isEverywhere)), dim(` by ${pausedBy.email}, ${age(pausedAt)}`)],
-      ...(reason ? quoted(reason) : []),
-      ...indented([
+      [
+        bold(describeScope(agentName, isEverywhere)),
+        dim(` by ${pausedBy.email}, ${formatAge(pausedAt)}`),
+      ],
+      ...(reason ? quoteText(reason) : []),
+      ...indentLines([
         [
           isEverywhere ? 'An operator lifts it with ' : 'An admin lifts it with ',
           suggest('resume', ...(agentName ? [agentName] : []), ...(isEverywhere ? ['--all'] : [])),
@@ -84,9 +87,9 @@ function describePauses(pauses: Pause[], suggest: Suggest): Line[] {
       ]),
     ],
   );
-  return [['Paused now:'], ...indented(lines)];
+  return [['Paused now:'], ...indentLines(lines)];
 }
 
-function nameScope(agentName: string | null | undefined, isEverywhere?: boolean): string {
+function describeScope(agentName: string | null | undefined, isEverywhere?: boolean): string {
   return `${agentName ?? 'all agents'}${isEverywhere ? ' in every organization' : ''}`;
 }

@@ -1,9 +1,9 @@
 import { HoldpointError, type Json } from '@holdpoint/client';
 import type { Command } from 'commander';
 import { describeLeftOutTurns, runHeading } from '../output/run-view';
-import { follow, noWaitOption } from '../remote/follow';
+import { follow, createNoWaitOption } from '../remote/follow';
 import { parseJsonObject } from '../remote/options';
-import { clientCommand, openSession, type ClientOptions, type Session } from '../remote/session';
+import { addClientCommand, openSession, type ClientOptions, type Session } from '../remote/session';
 
 interface RunOptions extends ClientOptions {
   conversation?: string;
@@ -14,7 +14,7 @@ interface RunOptions extends ClientOptions {
 }
 
 export function register(program: Command): void {
-  clientCommand(program, 'run')
+  addClientCommand(program, 'run')
     .description('start a run and follow it')
     .argument('<agent>', "the agent's name")
     .argument('<text>', 'the message to send')
@@ -22,7 +22,7 @@ export function register(program: Command): void {
     .option('--context <json>', 'values for templates and tools', parseJsonObject)
     .option('--backend <name>', "use this backend in place of the agent's own")
     .option('--idempotency-key <key>', 'with a key used before, follow that run and start none')
-    .addOption(noWaitOption())
+    .addOption(createNoWaitOption())
     .allowExcessArguments()
     .action(async (agentName: string, message: string, options: RunOptions, command: Command) => {
       if (command.args.length > 2) {
@@ -41,13 +41,13 @@ export function register(program: Command): void {
           idempotencyKey: options.idempotencyKey,
         })
         .catch(async (error: unknown) => {
-          throw await withKnownAgents(error, agentName, session);
+          throw await addKnownAgentsHint(error, agentName, session);
         });
       await follow(session, run, [runHeading(run), ...describeLeftOutTurns(run)], options);
     });
 }
 
-async function withKnownAgents(error: unknown, agentName: string, session: Session) {
+async function addKnownAgentsHint(error: unknown, agentName: string, session: Session) {
   if (!(error instanceof HoldpointError) || error.code !== 'NOT_FOUND') return error;
   // The list is only a hint, so a failure to get it must not hide the refusal.
   const agents = await session.client.listAgents().catch(() => undefined);

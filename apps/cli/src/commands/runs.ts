@@ -5,16 +5,16 @@ import { stderr, stdout } from '../output/channel';
 import { describeOutcome } from '../output/outcome-view';
 import { runTable } from '../output/run-table';
 import { describeRun, runHeading } from '../output/run-view';
-import { follow, noWaitOption, printEvents } from '../remote/follow';
+import { follow, createNoWaitOption, printEvents } from '../remote/follow';
 import {
-  mentionNextPage,
+  printNextPageHint,
   parseCount,
   parseJsonObject,
   parseStatuses,
-  withPaging,
+  addPagingOptions,
   type PagingOptions,
 } from '../remote/options';
-import { clientCommand, openSession, type ClientOptions } from '../remote/session';
+import { addClientCommand, openSession, type ClientOptions } from '../remote/session';
 
 interface ListOptions extends ClientOptions, PagingOptions {
   status?: RunStatus[];
@@ -39,9 +39,9 @@ export function register(program: Command): void {
   const runs = program
     .command('runs')
     .description('list, show, watch, cancel, retry and fork runs');
-  const onOneRun = (name: string) => clientCommand(runs, name).argument('<run>', "the run's id");
+  const onOneRun = (name: string) => addClientCommand(runs, name).argument('<run>', "the run's id");
 
-  withPaging(clientCommand(runs, 'list'))
+  addPagingOptions(addClientCommand(runs, 'list'))
     .description('list runs, newest first')
     .option('--status <status>', 'only runs in this status (repeatable)', parseStatuses)
     .option('--agent <name>', 'only runs of this agent')
@@ -63,7 +63,7 @@ export function register(program: Command): void {
   onOneRun('retry')
     .description('go on with a failed or suspended run from its last checkpoint')
     .option('--budget <json>', `a new limit for the run, such as '{"usd":5}'`, parseJsonObject)
-    .addOption(noWaitOption())
+    .addOption(createNoWaitOption())
     .action(retry);
   onOneRun('fork')
     .description('begin a conversation from a step of a run, and follow it')
@@ -71,7 +71,7 @@ export function register(program: Command): void {
     .requiredOption('--after-step <n>', 'how many steps to copy', parseCount)
     .option('--backend <name>', "use this backend in place of the original's")
     .option('--idempotency-key <key>', 'with a key used before, follow that fork and make none')
-    .addOption(noWaitOption())
+    .addOption(createNoWaitOption())
     .action(fork);
 }
 
@@ -84,7 +84,7 @@ async function list(options: ListOptions): Promise<void> {
   if (options.json) stdout.printJson(page.items);
   else if (page.items.length === 0) stderr.print([['No runs.']]);
   else stdout.print(runTable(page.items, stdout.columns));
-  mentionNextPage(page);
+  printNextPageHint(page);
 }
 
 async function show(id: string, options: ClientOptions): Promise<void> {

@@ -1,10 +1,10 @@
 import type { Secret, SecretKey } from '@holdpoint/client';
 import type { Command } from 'commander';
 import { stderr, stdout } from '../output/channel';
-import { bold, dim, table, type Span } from '../output/line';
-import { age } from '../output/quantities';
+import { bold, dim, formatTable, type Span } from '../output/line';
+import { formatAge } from '../output/quantities';
 import { readSecretValue } from '../remote/secret-value';
-import { clientCommand, openSession, type ClientOptions } from '../remote/session';
+import { addClientCommand, openSession, type ClientOptions } from '../remote/session';
 
 interface SecretOptions extends ClientOptions {
   user?: boolean;
@@ -18,7 +18,7 @@ const NO_HOST =
 export function register(program: Command): void {
   const secrets = program.command('secrets').description('set, list and delete secrets');
   const onOneSecret = (name: string) =>
-    clientCommand(secrets, name)
+    addClientCommand(secrets, name)
       .argument('<name>', "the secret's name, such as SHOP_TOKEN")
       .option('--user', "your own secret, and not the organization's");
 
@@ -31,7 +31,7 @@ export function register(program: Command): void {
       (host: string, earlier: string[] | undefined) => [...(earlier ?? []), host],
     )
     .action(set);
-  clientCommand(secrets, 'list').description('list secrets, without their values').action(list);
+  addClientCommand(secrets, 'list').description('list secrets, without their values').action(list);
   onOneSecret('delete').description('delete a secret').action(remove);
 }
 
@@ -48,11 +48,11 @@ async function list(options: ClientOptions): Promise<void> {
   const secrets = await openSession(options).client.listSecrets();
   if (options.json) stdout.printJson(secrets);
   else if (secrets.length === 0) stderr.print([['No secrets.']]);
-  else stdout.print(table([HEADINGS.map(dim), ...secrets.map(toRow)]));
+  else stdout.print(formatTable([HEADINGS.map(dim), ...secrets.map(toRow)]));
 }
 
 function toRow({ name, scope, updatedAt, hosts }: Secret): Span[] {
-  return [bold(name), scope.toLowerCase(), age(updatedAt), hosts.join(', ')];
+  return [bold(name), scope.toLowerCase(), formatAge(updatedAt), hosts.join(', ')];
 }
 
 async function remove(name: string, options: SecretOptions): Promise<void> {

@@ -8,8 +8,8 @@ export function register(program: Command): void {
     .command('up')
     .description('run the API and workers, with a local PostgreSQL and Redis unless URLs are set')
     .argument('[path...]', 'agent files and folders (default: HOLDPOINT_AGENTS)', addPath)
-    .option('--port <n>', 'port of the API (default: PORT, or 4000)', wholeNumber(65_535))
-    .option('--workers <n>', 'number of worker processes', wholeNumber(16), 2)
+    .option('--port <n>', 'port of the API (default: PORT, or 4000)', createIntegerParser(65_535))
+    .option('--workers <n>', 'number of worker processes', createIntegerParser(16), 2)
     .option('--watch', 'reload when an agent or the code that it imports changes', false)
     .option('--ephemeral', 'keep no data', false)
     .option('--no-auth', 'let requests from this machine act as the owner, with no token')
@@ -27,7 +27,7 @@ function addPath(path: string, earlier: string[] = []): string[] {
   return [...earlier, resolve(path)];
 }
 
-function wholeNumber(max: number): (text: string) => number {
+function createIntegerParser(max: number): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text) && Number(text) <= max) return Number(text);
     throw new InvalidArgumentError(`It must be a whole number from 0 to ${max}.`);

@@ -1,12 +1,12 @@
 import type { LocalSettings } from '@holdpoint/config';
 import type { AgentDefinition, BackendDefinition } from '@holdpoint/core';
 import { diskFiles, formatProblem, loadAgents } from '@holdpoint/definitions';
-import { faultInBackend } from '@holdpoint/models';
+import { findBackendFault } from '@holdpoint/models';
 import { count } from '../output/quantities';
-import { type Finding, findingsOf } from './finding';
+import { type Finding, collectFindings } from './finding';
 
-const agents = findingsOf('agents');
-const backends = findingsOf('backends');
+const agents = collectFindings('agents');
+const backends = collectFindings('backends');
 
 export function checkAgentsAndBackends(paths: string[], settings: LocalSettings): Finding[] {
   if (paths.length === 0) {
@@ -45,7 +45,7 @@ function checkModelOf(
 
 function checkBackend(subject: string, backend: BackendDefinition, settings: LocalSettings) {
   if (backend.api === 'demo') return backends.ok(`${subject} plays its demo script.`);
-  const fault = faultInBackend(backend, settings);
+  const fault = findBackendFault(backend, settings);
   if (!fault) return backends.ok(`${subject} is set up for ${backend.model}. No request was sent.`);
   const message = `${subject}: ${fault}.`;
   const fix = "Set it in .env or in the workers' environment.";

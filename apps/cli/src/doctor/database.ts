@@ -1,4 +1,4 @@
-import { ForeignDatabase, pendingMigrations, refuseForeignDatabase } from '@holdpoint/database';
+import { ForeignDatabase, listPendingMigrations, refuseForeignDatabase } from '@holdpoint/database';
 import { type Keyring } from '@holdpoint/keys';
 import { findDoubtedRestore, isWrongKey, WRONG_KEY } from '@holdpoint/run-store';
 import { countLivingWorkers } from '@holdpoint/runs';
@@ -6,13 +6,13 @@ import type { DataSource } from 'typeorm';
 import { withDatabase } from '../local/with-database';
 import { count } from '../output/quantities';
 import { explainFault } from './connection-fault';
-import { type Finding, findingsOf } from './finding';
+import { type Finding, collectFindings } from './finding';
 
 const OLDEST_VERSION = 15;
 const VERSION = `SELECT current_setting('server_version_num')::integer / 10000 AS version`;
 
-const database = findingsOf('database');
-const workers = findingsOf('workers');
+const database = collectFindings('database');
+const workers = collectFindings('workers');
 const WORKERS_UNKNOWN = workers.skipped('They are listed in the database.');
 
 export async function checkDatabaseAndWorkers(
@@ -43,7 +43,7 @@ async function inspect(source: DataSource, keyring?: Keyring): Promise<Finding[]
     const fix = `Upgrade to ${OLDEST_VERSION} or later.`;
     return [database.failed(`PostgreSQL ${version} is too old.`, fix), WORKERS_UNKNOWN];
   }
-  const pending = await pendingMigrations(source);
+  const pending = await listPendingMigrations(source);
   if (pending.length > 0) {
     const message = `PostgreSQL ${version} lacks ${count(pending.length, 'migration')}.`;
     return [database.failed(message, 'Run `holdpoint migrate`.'), WORKERS_UNKNOWN];

@@ -3,10 +3,10 @@ import { Keyring } from '@holdpoint/keys';
 import { findLocalServer } from '../local/server-file';
 import { checkAgentsAndBackends } from './agents';
 import { checkDatabaseAndWorkers } from './database';
-import { type Finding, findingsOf } from './finding';
+import { type Finding, collectFindings } from './finding';
 import { checkRedis } from './redis';
 
-const settings = findingsOf('settings');
+const settings = collectFindings('settings');
 
 /** Looks at what the settings name, or else at what the running `holdpoint up` manages. */
 export async function examine(paths: string[]): Promise<Finding[]> {

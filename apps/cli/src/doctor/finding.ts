@@ -5,7 +5,7 @@ export interface Finding {
   fix?: string;
 }
 
-export function findingsOf(check: Finding['check']) {
+export function collectFindings(check: Finding['check']) {
   const as =
     (status: Finding['status']) =>
     (message: string, fix?: string): Finding => ({ check, status, message, fix });

@@ -1,10 +1,10 @@
 import { inspectRedis } from '@holdpoint/queue';
 import { explainFault } from './connection-fault';
-import { type Finding, findingsOf } from './finding';
+import { type Finding, collectFindings } from './finding';
 
 const OLDEST_VERSION = 7;
 
-const redis = findingsOf('redis');
+const redis = collectFindings('redis');
 
 export async function checkRedis(url: string | undefined): Promise<Finding> {
   if (!url) return redis.warning('REDIS_URL is not set.', 'Run `holdpoint up`, or set REDIS_URL.');

@@ -9,7 +9,7 @@ import {
   SEALED_PAST_KEYS,
   type SealedColumn,
 } from '@holdpoint/keys';
-import { liftRestore, recordRestore, retagHeads } from '@holdpoint/run-store';
+import { clearRestore, recordRestore, retagHeads } from '@holdpoint/run-store';
 import {
   type LinkRequest,
   type MemberRequest,
@@ -46,7 +46,7 @@ export function issueSignInLink(databaseUrl: string, request: LinkRequest): Prom
 
 export const markRestored = (url: string) => withDatabase(url, recordRestore);
 
-export const confirmNothingLost = (url: string) => withDatabase(url, liftRestore);
+export const confirmNothingLost = (url: string) => withDatabase(url, clearRestore);
 
 /** Brings everything that depends on a previous secret key under the current one. */
 export async function* rotateKeys(databaseUrl: string): AsyncGenerator<RotationResult> {

@@ -20,13 +20,13 @@ export interface LocalServer {
 
 type ServerRecord = LocalServer & ProcessIdentity;
 
-export function serverFile(dataDir: string): string {
+export function getServerFilePath(dataDir: string): string {
   return join(dataDir, 'server.json');
 }
 
 /** The `holdpoint up` that now runs on this data folder. */
 export function findLocalServer(dataDir: string): LocalServer | undefined {
-  const record = readRecord(serverFile(dataDir)) as ServerRecord | undefined;
+  const record = readRecord(getServerFilePath(dataDir)) as ServerRecord | undefined;
   if (!record || !isRunning(record)) return undefined;
   const { url, token, databaseUrl, redisUrl, serves } = record;
   return { url, token, databaseUrl, redisUrl, serves };
@@ -52,8 +52,8 @@ export function findPublicUrl(): string {
 }
 
 /** Writes the file by which other commands find this process. Returns a function that removes it. */
-export function announceServer(dataDir: string, server: LocalServer): () => void {
-  const file = serverFile(dataDir);
+export function writeServerFile(dataDir: string, server: LocalServer): () => void {
+  const file = getServerFilePath(dataDir);
   writePrivate(file, JSON.stringify({ ...server, ...identify(process.pid) }, null, 2));
   return () => {
     if ((readRecord(file) as ServerRecord | undefined)?.pid === process.pid) rmSync(file);

@@ -1,7 +1,7 @@
 import { Environment } from '@holdpoint/config';
 import {
   matchesGlob,
-  mayMatchToolOf,
+  canMatchServerTool,
   type AgentDefinition,
   type ToolDefinition,
 } from '@holdpoint/core';
@@ -41,7 +41,7 @@ export function validate(paths: string[]): ValidationReport {
 
 function summarise({ name, prompt, tools, rules, skills }: AgentDefinition): AgentSummary {
   const globs = rules.flatMap((rule) => rule.tools);
-  const guarded = tools.filter((tool) => globs.some((glob) => reaches(glob, tool)));
+  const guarded = tools.filter((tool) => globs.some((glob) => canMatchTool(glob, tool)));
   return {
     name,
     prompt,
@@ -55,6 +55,6 @@ function summarise({ name, prompt, tools, rules, skills }: AgentDefinition): Age
 }
 
 /** A server's tools are not known until it runs, so it counts if a rule may name one of them. */
-function reaches(glob: string, { name, type }: ToolDefinition): boolean {
-  return type === 'mcp' ? mayMatchToolOf(glob, name) : matchesGlob(glob, name);
+function canMatchTool(glob: string, { name, type }: ToolDefinition): boolean {
+  return type === 'mcp' ? canMatchServerTool(glob, name) : matchesGlob(glob, name);
 }

@@ -1,7 +1,7 @@
 import type { ToolCall } from '@holdpoint/client';
-import { bold, dim, excerpt, styled, type Line, type Style } from './line';
-import { printableJson } from './printable';
-import { duration } from './quantities';
+import { bold, dim, toExcerpt, styled, type Line, type Style } from './line';
+import { toPrintableJson } from './printable';
+import { formatDuration } from './quantities';
 
 const MARKS: Record<ToolCall['status'], [Style, string]> = {
   HELD: ['yellow', '●'],
@@ -16,15 +16,15 @@ const MARKS: Record<ToolCall['status'], [Style, string]> = {
 /** One line, which fits 80 columns unless the tool's name is long. */
 export function describeCall(call: ToolCall, columns = 120): Line {
   const [style, mark] = MARKS[call.status];
-  const time = call.durationMs === null ? '' : ` ${duration(call.durationMs)}`;
+  const time = call.durationMs === null ? '' : ` ${formatDuration(call.durationMs)}`;
   const room = Math.max(30, columns - call.name.length - time.length - 10);
-  const input = excerpt(printableJson(call.arguments), Math.floor(room / 2));
-  const outcome = excerpt(outcomeOf(call), room - input.length);
+  const input = toExcerpt(toPrintableJson(call.arguments), Math.floor(room / 2));
+  const outcome = toExcerpt(describeOutcome(call), room - input.length);
   return [styled(style, `${mark} `), bold(call.name), ` ${input}`, dim(` → ${outcome}${time}`)];
 }
 
-function outcomeOf({ status, result, error, isUnsure }: ToolCall): string {
-  if (status === 'SUCCEEDED') return printableJson(result);
+function describeOutcome({ status, result, error, isUnsure }: ToolCall): string {
+  if (status === 'SUCCEEDED') return toPrintableJson(result);
   if (status === 'FAILED' && error)
     return `${isUnsure ? 'may have taken effect; ' : ''}${error.code}: ${error.message}`;
   return status.toLowerCase().replace('_', ' ');

@@ -1,7 +1,7 @@
 import type { WriteStream } from 'node:tty';
 import { styleText } from 'node:util';
-import { textOf, type Line, type Span } from './line';
-import { printable, printableJson } from './printable';
+import { getText, type Line, type Span } from './line';
+import { toPrintable, toPrintableJson } from './printable';
 
 const ERASE_LINE = '\r\x1b[K';
 
@@ -43,7 +43,7 @@ export class Channel {
   }
 
   printJson(value: unknown, indent = 2): void {
-    this.stream.write(`${printableJson(value, indent)}\n`);
+    this.stream.write(`${toPrintableJson(value, indent)}\n`);
   }
 
   /** A short line that the next output replaces. A plain terminal or a pipe gets none. */
@@ -68,7 +68,7 @@ export class Channel {
   }
 
   #paint(span: Span): string {
-    const text = printable(textOf(span));
+    const text = toPrintable(getText(span));
     if (typeof span === 'string' || !this.#isStyled) return text;
     return styleText(span.style, text, { validateStream: false });
   }

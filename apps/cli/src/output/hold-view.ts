@@ -3,17 +3,17 @@ import type { HoldAction } from '@holdpoint/contract';
 import {
   bold,
   dim,
-  excerpt,
-  indented,
-  linesOf,
-  quoted,
+  toExcerpt,
+  indentLines,
+  toLines,
+  quoteText,
   styled,
-  table,
+  formatTable,
   type Line,
   type Span,
 } from './line';
-import { printableJson } from './printable';
-import { duration } from './quantities';
+import { toPrintableJson } from './printable';
+import { formatDuration } from './quantities';
 import type { Suggest } from './suggestion';
 
 const HEADINGS: Record<Hold['kind'], string> = {
@@ -46,22 +46,22 @@ export function describeHold(hold: Hold): Line[] {
   const standing: Line[] = [
     ...hold.rules.flatMap(describeRule),
     ...(approvers ? [[`Approved so far by ${approvers}.`]] : []),
-    ...(hold.expiresAt ? [[dim(timeLeft(hold.expiresAt))]] : []),
+    ...(hold.expiresAt ? [[dim(formatTimeLeft(hold.expiresAt))]] : []),
     ...(hold.tooFewApprovers ? [[styled('red', TOO_FEW)]] : []),
   ];
-  return [waitingHeading(hold), ...indented([...describeSubject(hold), ...standing])];
+  return [formatWaitingHeading(hold), ...indentLines([...describeSubject(hold), ...standing])];
 }
 
 /** The arguments are never shortened: they are what the reader decides on. */
 export function describeSubject(hold: Hold): Line[] {
   return [
-    ...(hold.reason ? quoted(hold.reason) : []),
-    ...(hold.arguments === null ? [] : linesOf(printableJson(hold.arguments, 2))),
-    ...(hold.result === null ? [] : [[`Said to have returned ${printableJson(hold.result)}`]]),
+    ...(hold.reason ? quoteText(hold.reason) : []),
+    ...(hold.arguments === null ? [] : toLines(toPrintableJson(hold.arguments, 2))),
+    ...(hold.result === null ? [] : [[`Said to have returned ${toPrintableJson(hold.result)}`]]),
   ];
 }
 
-export function holdName(hold: Pick<Hold, 'toolName' | 'subAgentName'>): Span {
+export function formatHoldName(hold: Pick<Hold, 'toolName' | 'subAgentName'>): Span {
   const name = hold.toolName ?? 'The message';
   return bold(hold.subAgentName ? `${name} (sub-agent ${hold.subAgentName})` : name);
 }
@@ -73,7 +73,7 @@ function describeRule(rule: HoldRule): Line[] {
   const title = [
     source === 'AGENT' ? 'Rule' : 'Organization rule',
     name && `"${name}"`,
-    when && `when ${excerpt(when, 200)}`,
+    when && `when ${toExcerpt(when, 200)}`,
   ];
   const from = by
     ? ` from ${by.map((name) => (name.startsWith('id:') ? 'the requester' : name)).join(' or ')}`
@@ -82,9 +82,9 @@ function describeRule(rule: HoldRule): Line[] {
   return [[dim(`${title.filter(Boolean).join(' ')}: `), tally]];
 }
 
-function timeLeft(expiresAt: string): string {
+function formatTimeLeft(expiresAt: string): string {
   const ms = Date.parse(expiresAt) - Date.now();
-  return ms > 0 ? `Expires in ${duration(ms)}, at ${expiresAt}.` : `Expired at ${expiresAt}.`;
+  return ms > 0 ? `Expires in ${formatDuration(ms)}, at ${expiresAt}.` : `Expired at ${expiresAt}.`;
 }
 
 /** Each open hold, with the commands that decide that hold and no later one. */
@@ -93,17 +93,17 @@ export function describeOpenHolds(run: WaitingRun, suggest: Suggest): Line[] {
     [],
     ...describeHold(hold),
     [],
-    ...indented(
+    ...indentLines(
       hold.viewerCanDecide
-        ? table(listCommands(run, hold, suggest))
+        ? formatTable(listCommands(run, hold, suggest))
         : [[dim('It waits for someone else to decide.')]],
     ),
   ]);
 }
 
-function waitingHeading(hold: Hold): Line {
+function formatWaitingHeading(hold: Hold): Line {
   const mark = hold.kind === 'IN_DOUBT' ? '? ' : '● ';
-  return [styled('yellow', mark), holdName(hold), ` ${HEADINGS[hold.kind]}`];
+  return [styled('yellow', mark), formatHoldName(hold), ` ${HEADINGS[hold.kind]}`];
 }
 
 function listCommands({ id }: WaitingRun, hold: Hold, suggest: Suggest): Span[][] {

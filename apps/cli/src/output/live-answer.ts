@@ -1,5 +1,5 @@
 import { stdout } from './channel';
-import { dim, linesOf, type Line } from './line';
+import { dim, toLines, type Line } from './line';
 
 /** It keeps the model's lines from passing for the command's own. */
 const MARGIN = dim('│ ');
@@ -23,7 +23,7 @@ export class LiveAnswer {
       this.close();
       this.#shown = '';
     }
-    const lines = linesOf(settled.slice(this.#shown.length));
+    const lines = toLines(settled.slice(this.#shown.length));
     const withMargin = (line: Line, index: number) =>
       index === 0 && this.#isOpen ? line : [MARGIN, ...line];
     if (settled) stdout.printOpen(lines.map(withMargin));

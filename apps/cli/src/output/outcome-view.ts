@@ -1,30 +1,30 @@
 import type { Run } from '@holdpoint/client';
 import { describeOpenHolds } from './hold-view';
-import { bold, dim, quoted } from './line';
+import { bold, dim, quoteText } from './line';
 import type { Line } from './line';
-import { statusOf, usageOf } from './run-words';
+import { formatStatus, formatUsage } from './run-words';
 import type { Suggest } from './suggestion';
 
 /** The last words about a run: where it stands, and what the reader can do next. */
 export function describeOutcome(run: Run, suggest: Suggest): Line[] {
   switch (run.status) {
     case 'COMPLETED':
-      return [[statusOf(run), dim(` ${usageOf(run)}, conversation ${run.conversationId}`)]];
+      return [[formatStatus(run), dim(` ${formatUsage(run)}, conversation ${run.conversationId}`)]];
     case 'PENDING':
     case 'RUNNING':
-      return [[statusOf(run), ' Follow it with ', suggest('runs', 'watch', run.id)]];
+      return [[formatStatus(run), ' Follow it with ', suggest('runs', 'watch', run.id)]];
     case 'AWAITING_APPROVAL':
       return [
-        ...(run.text ? quoted(run.text) : []),
+        ...(run.text ? quoteText(run.text) : []),
         ...describeObstacle(run, suggest),
         [],
-        [statusOf(run), dim(' The run waits on the server, and goes on after a decision.')],
+        [formatStatus(run), dim(' The run waits on the server, and goes on after a decision.')],
       ];
     case 'SUSPENDED':
     case 'FAILED':
       return describeObstacle(run, suggest);
     case 'CANCELLED':
-      return [[statusOf(run), dim(` ${usageOf(run)}`)]];
+      return [[formatStatus(run), dim(` ${formatUsage(run)}`)]];
   }
 }
 
@@ -44,32 +44,32 @@ export function describeObstacle(run: Run, suggest: Suggest): Line[] {
     ['Otherwise, go on from the last checkpoint with ', suggest('runs', 'retry', run.id)],
   ];
   if (run.status === 'FAILED') {
-    const heading: Line = [statusOf(run), ` ${run.errorCode ?? ''}`];
+    const heading: Line = [formatStatus(run), ` ${run.errorCode ?? ''}`];
     return [
       [],
       heading,
-      ...quoted(run.errorMessage ?? ''),
+      ...quoteText(run.errorMessage ?? ''),
       ...(run.parent || run.erasedAt ? [] : remedies),
     ];
   }
   if (run.suspension?.reason === 'CHILD_RUN') {
     const next = suggest('runs', 'watch', run.id);
-    return [[], [statusOf(run), ' It waits for its sub-agents. Follow it with ', next]];
+    return [[], [formatStatus(run), ' It waits for its sub-agents. Follow it with ', next]];
   }
   if (run.suspension?.reason === 'BUDGET') {
     const next = [suggest('runs', 'retry', run.id), ` --budget '{"tokens":N,"usd":N}'`];
-    return [[], [statusOf(run), ' It has used up its budget. Raise that with ', ...next]];
+    return [[], [formatStatus(run), ' It has used up its budget. Raise that with ', ...next]];
   }
   if (run.suspension?.reason === 'PAUSED') {
     return [
       [],
-      [statusOf(run), ' Its agent is paused. It goes on by itself once that is resumed.'],
+      [formatStatus(run), ' Its agent is paused. It goes on by itself once that is resumed.'],
       ['See who paused it, and why, with ', suggest('pauses')],
     ];
   }
   if (run.suspension?.reason === 'MONTHLY_LIMIT') {
     const next = 'It goes on next month, or when an operator raises the limit.';
-    return [[], [statusOf(run), ` The organization has spent its monthly limit. ${next}`]];
+    return [[], [formatStatus(run), ` The organization has spent its monthly limit. ${next}`]];
   }
   if (run.suspension) {
     const { reason, missing } = run.suspension;
@@ -77,7 +77,7 @@ export function describeObstacle(run: Run, suggest: Suggest): Line[] {
     const pointer: Line[] = reason === 'MISSING_TOOLS' ? [["The worker's log has the cause."]] : [];
     return [
       [],
-      [statusOf(run), ` ${cause.join(': ')}`],
+      [formatStatus(run), ` ${cause.join(': ')}`],
       ...pointer,
       ['The run goes on by itself once that is there.'],
     ];

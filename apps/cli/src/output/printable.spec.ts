@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { printable, printableJson } from './printable';
+import { toPrintable, toPrintableJson } from './printable';
 
 describe('printable', () => {
   it.each([
@@ -10,18 +10,18 @@ describe('printable', () => {
     ['a change of direction', '\u202e001\u2069', '\\u202e001\\u2069'],
     ['a lone surrogate', '\ud800', '\\ud800'],
   ])('spells out %s', (_name, text, shown) => {
-    expect(printable(text)).toBe(shown);
+    expect(toPrintable(text)).toBe(shown);
   });
 
   it('leaves ordinary text in any script alone', () => {
     const text = 'Grüße\t你好 שלום می\u200cخواهم 👩\u200d💻';
-    expect(printable(text)).toBe(text);
+    expect(toPrintable(text)).toBe(text);
   });
 });
 
 describe('printableJson', () => {
   it('shows the characters that would make two values look alike', () => {
-    expect(printableJson('a\u200bb\u00a0c\u{e0041}\x7f')).toBe(
+    expect(toPrintableJson('a\u200bb\u00a0c\u{e0041}\x7f')).toBe(
       '"a\\u200bb\\u00a0c\\udb40\\udc41\\u007f"',
     );
   });
@@ -30,7 +30,7 @@ describe('printableJson', () => {
     const unit = fc.integer({ min: 0, max: 0x2100 }).map((code) => String.fromCharCode(code));
     fc.assert(
       fc.property(fc.array(fc.string({ unit })), (value) => {
-        const shown = printableJson(value, 2);
+        const shown = toPrintableJson(value, 2);
         expect(JSON.parse(shown)).toEqual(value);
         expect(shown.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Cf}]/u);
       }),

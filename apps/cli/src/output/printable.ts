@@ -13,11 +13,11 @@ function escape(character: string): string {
 }
 
 /** One line that a terminal only displays. Characters are spelt out, so that none is hidden. */
-export function printable(text: string): string {
+export function toPrintable(text: string): string {
   return text.replace(DISRUPTIVE, escape);
 }
 
 /** JSON in which every character can be seen, and which parses to the same value. */
-export function printableJson(value: unknown, indent = 0): string {
+export function toPrintableJson(value: unknown, indent = 0): string {
   return JSON.stringify(value, null, indent).replace(UNSEEN, escape);
 }

@@ -24,10 +24,10 @@ export class Progress {
   }
 
   update(run: Run): void {
-    if (!this.answer?.isOpen) this.#spinner.show(activityOf(run));
+    if (!this.answer?.isOpen) this.#spinner.show(describeActivity(run));
   }
 
-  hear(event: RunEvent): void {
+  handleEvent(event: RunEvent): void {
     const { extended } = this.#transcript.push(event);
     if (extended?.kind === 'text') {
       // Events come from the run's beginning, and its earlier steps are not told again.
@@ -64,7 +64,7 @@ function hasEnded({ status }: ToolCall): boolean {
   return !OPEN.includes(status);
 }
 
-function activityOf({ status, suspension, toolCalls }: Run): string {
+function describeActivity({ status, suspension, toolCalls }: Run): string {
   // No event tells of a worker's claim.
   if (status === 'PENDING') return 'Waiting for a worker or the model';
   if (status === 'AWAITING_APPROVAL') return 'Waiting for a decision';

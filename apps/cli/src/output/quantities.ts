@@ -2,7 +2,7 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
-export function duration(ms: number): string {
+export function formatDuration(ms: number): string {
   const seconds = ms / 1000;
   if (seconds < 1) return `${Math.round(ms)} ms`;
   if (seconds < 60) return `${seconds.toFixed(1)} s`;
@@ -11,7 +11,7 @@ export function duration(ms: number): string {
   return count(Math.floor(seconds / 86_400), 'day');
 }
 
-export function age(time: string): string {
+export function formatAge(time: string): string {
   const ms = Date.now() - Date.parse(time);
-  return ms < 60_000 ? 'just now' : `${duration(ms)} ago`;
+  return ms < 60_000 ? 'just now' : `${formatDuration(ms)} ago`;
 }

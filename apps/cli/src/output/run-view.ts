@@ -1,12 +1,21 @@
 import type { Delay, HoldRecord, Run, RunSummary } from '@holdpoint/client';
 import { describeCall } from './call-view';
 import { describeEdit } from './edit-view';
-import { holdName } from './hold-view';
-import { bold, dim, indented, type Line, quoted, type Span, styled, table } from './line';
+import { formatHoldName } from './hold-view';
+import {
+  bold,
+  dim,
+  indentLines,
+  type Line,
+  quoteText,
+  type Span,
+  styled,
+  formatTable,
+} from './line';
 import { describeObstacle } from './outcome-view';
-import { printableJson } from './printable';
+import { toPrintableJson } from './printable';
 import { count } from './quantities';
-import { modelOf, statusOf, usageOf } from './run-words';
+import { formatModel, formatStatus, formatUsage } from './run-words';
 import type { Suggest } from './suggestion';
 
 const DELAYS: Record<Delay['reason'], string> = {
@@ -20,7 +29,7 @@ const DELAYS: Record<Delay['reason'], string> = {
 };
 
 export function runHeading(run: RunSummary): Line {
-  return [bold(run.agentName), dim(` on ${modelOf(run)}, run ${run.id}`)];
+  return [bold(run.agentName), dim(` on ${formatModel(run)}, run ${run.id}`)];
 }
 
 export function describeLeftOutTurns({ turnsLeftOut }: Run): Line[] {
@@ -33,8 +42,8 @@ export function describeLeftOutTurns({ turnsLeftOut }: Run): Line[] {
 }
 
 /** The checked `output` where there is one, since the model's text may wrap it in other words. */
-export function answerOf({ output, text }: Run): string {
-  return output === null ? text.trimEnd() : printableJson(output, 2);
+export function formatAnswer({ output, text }: Run): string {
+  return output === null ? text.trimEnd() : toPrintableJson(output, 2);
 }
 
 export function describeRun(
@@ -45,11 +54,11 @@ export function describeRun(
 ): Line[] {
   const facts: [string, Span | null][] = [
     ['Run', run.id],
-    ['Status', statusOf(run)],
+    ['Status', formatStatus(run)],
     ['Waiting', delay && DELAYS[delay.reason]],
     ['Next try', delay?.until ?? null],
     ['Agent', `${run.agentName}, version ${run.agentVersion.slice(0, 12)}`],
-    ['Model', modelOf(run)],
+    ['Model', formatModel(run)],
     ['Backend', run.backend],
     [
       'Left out',
@@ -60,24 +69,27 @@ export function describeRun(
     ['Created', `${run.createdAt} by ${run.startedBy.email}`],
     ['Finished', run.finishedAt],
     ['Erased', run.erasedAt],
-    ['Usage', usageOf(run)],
-    ['Context', run.context === null ? null : printableJson(run.context)],
+    ['Usage', formatUsage(run)],
+    ['Context', run.context === null ? null : toPrintableJson(run.context)],
   ];
   const calls = run.toolCalls.map((call) => describeCall(call, columns));
-  const children = run.children.map((child) => [child.id, statusOf(child), child.agentName]);
-  const answer = answerOf(run);
+  const children = run.children.map((child) => [child.id, formatStatus(child), child.agentName]);
+  const answer = formatAnswer(run);
   return [
-    ...table(facts.flatMap(([name, value]) => (value === null ? [] : [[dim(name), value]]))),
-    ...section('Message', quoted(run.message)),
-    ...section('Tool calls', indented(calls)),
-    ...section('Decisions', indented(describeDecisions(run.holds))),
-    ...section('Sub-agents', indented(table(children))),
-    ...section(run.status === 'COMPLETED' ? 'Answer' : 'Text so far', answer ? quoted(answer) : []),
+    ...formatTable(facts.flatMap(([name, value]) => (value === null ? [] : [[dim(name), value]]))),
+    ...formatSection('Message', quoteText(run.message)),
+    ...formatSection('Tool calls', indentLines(calls)),
+    ...formatSection('Decisions', indentLines(describeDecisions(run.holds))),
+    ...formatSection('Sub-agents', indentLines(formatTable(children))),
+    ...formatSection(
+      run.status === 'COMPLETED' ? 'Answer' : 'Text so far',
+      answer ? quoteText(answer) : [],
+    ),
     ...describeObstacle(run, suggest),
   ];
 }
 
-function section(title: string, lines: Line[]): Line[] {
+function formatSection(title: string, lines: Line[]): Line[] {
   return lines.length === 0 ? [] : [[], [bold(title)], ...lines];
 }
 
@@ -100,20 +112,23 @@ function describeDecisions(holds: HoldRecord[]): Line[] {
     .filter(({ outcome, decisions }) => outcome !== null || decisions.length > 0)
     .flatMap((hold) => [
       [
-        holdName(hold),
+        formatHoldName(hold),
         ' ',
         hold.outcome ? OUTCOMES[hold.outcome] : styled('yellow', 'not settled'),
         dim(` ${hold.toolCallId}`),
       ],
-      ...indented(hold.decisions.flatMap((vote) => describeVote(vote, hold))),
+      ...indentLines(hold.decisions.flatMap((vote) => describeVote(vote, hold))),
     ]);
 }
 
 function describeVote(vote: Vote, hold: HoldRecord): Line[] {
   const details: Line[] = [
     ...(vote.arguments === null ? [] : describeEdit(hold.arguments, vote.arguments)),
-    ...(vote.result === null ? [] : [[`result: ${printableJson(vote.result)}`]]),
-    ...(vote.reason ? quoted(vote.reason) : []),
+    ...(vote.result === null ? [] : [[`result: ${toPrintableJson(vote.result)}`]]),
+    ...(vote.reason ? quoteText(vote.reason) : []),
   ];
-  return [[`${vote.approved ? 'Approved' : 'Denied'} by ${vote.by.email}`], ...indented(details)];
+  return [
+    [`${vote.approved ? 'Approved' : 'Denied'} by ${vote.by.email}`],
+    ...indentLines(details),
+  ];
 }

@@ -13,15 +13,15 @@ const STATUS_STYLES: Record<RunStatus, Style> = {
   CANCELLED: 'dim',
 };
 
-export function statusOf({ status }: Pick<RunSummary, 'status'>): Span {
+export function formatStatus({ status }: Pick<RunSummary, 'status'>): Span {
   return styled(STATUS_STYLES[status], status);
 }
 
-export function modelOf({ model }: RunSummary): string {
+export function formatModel({ model }: RunSummary): string {
   return model === 'demo' ? 'demo (scripted stand-in)' : model;
 }
 
-export function usageOf({ stepCount, usage }: Run): string {
+export function formatUsage({ stepCount, usage }: Run): string {
   const cost = usage.costUsd ? [`$${usage.costUsd.toFixed(usage.costUsd < 0.001 ? 6 : 4)}`] : [];
   const tokens = count(usage.inputTokens + usage.outputTokens, 'token');
   return [count(stepCount, 'step'), tokens, ...cost].join(', ');

@@ -1,5 +1,5 @@
 import type { Channel } from './channel';
-import { dim, excerpt, styled } from './line';
+import { dim, toExcerpt, styled } from './line';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 80;
@@ -16,7 +16,7 @@ export class Spinner {
     this.#timer = setInterval(() => {
       const frame = FRAMES.charAt(this.#frame++ % FRAMES.length);
       // A line that wraps cannot be erased.
-      const text = excerpt(activity, (this.channel.columns ?? 80) - 4);
+      const text = toExcerpt(activity, (this.channel.columns ?? 80) - 4);
       this.channel.showStatus([styled('cyan', frame), dim(` ${text}`)]);
     }, FRAME_MS).unref();
   }

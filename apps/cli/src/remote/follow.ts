@@ -7,11 +7,11 @@ import {
 } from '@holdpoint/client';
 import { Option } from 'commander';
 import { stderr, stdout } from '../output/channel';
-import { linesOf, type Line } from '../output/line';
+import { toLines, type Line } from '../output/line';
 import { LiveAnswer } from '../output/live-answer';
 import { describeOutcome, describeStuckChild } from '../output/outcome-view';
 import { Progress } from '../output/progress';
-import { answerOf } from '../output/run-view';
+import { formatAnswer } from '../output/run-view';
 import type { Session } from './session';
 
 const EXIT_INTERRUPTED = 130;
@@ -33,7 +33,7 @@ export interface FollowOptions {
   untilFinished?: boolean;
 }
 
-export const noWaitOption = () => new Option('--no-wait', 'do not follow the run');
+export const createNoWaitOption = () => new Option('--no-wait', 'do not follow the run');
 
 /** Shows progress on stderr and the answer on stdout, and sets the exit code by the outcome. */
 export async function follow(
@@ -50,10 +50,10 @@ export async function follow(
 
   const hasText = run.status === 'COMPLETED' || run.status === 'AWAITING_APPROVAL';
   if (answer) {
-    if (hasText) answer.show(answerOf(run));
+    if (hasText) answer.show(formatAnswer(run));
     answer.close();
   } else if (json) stdout.printJson(run);
-  else if (run.status === 'COMPLETED') stdout.print(linesOf(answerOf(run)));
+  else if (run.status === 'COMPLETED') stdout.print(toLines(formatAnswer(run)));
   else if (!wait) stdout.print([[run.id]]);
   stderr.print(describeOutcome(answer ? { ...run, text: '' } : run, session.suggest));
   process.exitCode = EXIT_CODES[run.status];
@@ -86,7 +86,7 @@ async function showProgress(
 
   let run = start;
   try {
-    const onEvent = progress.hear.bind(progress);
+    const onEvent = progress.handleEvent.bind(progress);
     for await (run of client.watchRun(start.id, { until, onEvent, signal })) {
       progress.update(run);
       children.watchChildren(run);

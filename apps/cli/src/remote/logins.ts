@@ -15,11 +15,11 @@ export class Logins {
     this.#file = join(dataDir, 'logins.json');
   }
 
-  latestServer(): string | undefined {
+  findLatestServer(): string | undefined {
     return this.#read().at(-1)?.server;
   }
 
-  tokenFor(url: string): string | undefined {
+  findToken(url: string): string | undefined {
     return this.#read().find(({ server }) => server === normalizeUrl(url))?.token;
   }
 
@@ -29,7 +29,7 @@ export class Logins {
 
   /** False if there was nothing to forget. */
   forget(url: string): boolean {
-    if (this.tokenFor(url) === undefined) return false;
+    if (this.findToken(url) === undefined) return false;
     this.#write(this.#allBut(url));
     return true;
   }

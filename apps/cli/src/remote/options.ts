@@ -25,13 +25,13 @@ export interface PagingOptions {
   after?: string;
 }
 
-export function withPaging(command: Command): Command {
+export function addPagingOptions(command: Command): Command {
   return command
     .option('--limit <n>', 'how many runs to show', parsePageSize, 20)
     .option('--after <cursor>', 'go on from where an earlier page ended');
 }
 
-export function mentionNextPage({ nextCursor }: Page<unknown>): void {
+export function printNextPageHint({ nextCursor }: Page<unknown>): void {
   if (nextCursor !== null) stderr.print([[dim(`There are more. Add --after ${nextCursor}`)]]);
 }
 

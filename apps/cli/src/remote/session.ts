@@ -19,7 +19,7 @@ export interface Session {
 }
 
 /** A command that works through a server's API. */
-export function clientCommand(parent: Command, name: string): Command {
+export function addClientCommand(parent: Command, name: string): Command {
   const command = parent.command(name).optionsGroup('Common options:');
   return command
     .option(
@@ -36,7 +36,7 @@ export function clientCommand(parent: Command, name: string): Command {
 
 export function chooseServer({ server }: ClientOptions, { url, dataDir }: ClientSettings): string {
   const chosen =
-    server ?? url ?? findLocalServer(dataDir)?.url ?? new Logins(dataDir).latestServer();
+    server ?? url ?? findLocalServer(dataDir)?.url ?? new Logins(dataDir).findLatestServer();
   if (chosen === undefined) {
     throw new Error(
       'No server was found. Start `holdpoint up`, or give --server or HOLDPOINT_URL.',
@@ -57,7 +57,7 @@ export function openSession(options: ClientOptions): Session {
   const token =
     options.token?.trim() ??
     settings.token ??
-    new Logins(settings.dataDir).tokenFor(url) ??
+    new Logins(settings.dataDir).findToken(url) ??
     localToken;
   if (token === undefined) {
     throw new Error(

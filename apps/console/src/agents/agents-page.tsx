@@ -10,7 +10,7 @@ import { Empty, Loaded } from '../ui/states';
 import { Visible } from '../ui/visible';
 import styles from './agents.module.css';
 import { DEMO, StandIn } from './stand-in';
-import { type Agent, agentPath, NEW_AGENT_PATH, useAgents } from './use-agents';
+import { type Agent, toAgentPath, NEW_AGENT_PATH, useAgents } from './use-agents';
 
 export function AgentsPage() {
   const mayPublish = isAdmin(useViewer());
@@ -68,7 +68,7 @@ function AgentCard({ agent, isHidden }: { agent: Agent; isHidden: boolean }) {
         <span className={styles.avatar}>
           <Bot />
         </span>
-        <Link to={agentPath(isHidden ? agent.id : agent.name)}>{agent.name}</Link>
+        <Link to={toAgentPath(isHidden ? agent.id : agent.name)}>{agent.name}</Link>
       </h2>
       <p>{agent.description ? <Visible>{agent.description}</Visible> : 'No description'}</p>
       <div className={styles.badges}>

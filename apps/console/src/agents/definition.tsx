@@ -1,6 +1,6 @@
 import { ShieldCheck } from 'lucide-react';
 import { graphql, type ResultOf } from '../api/graphql';
-import { approverInWords } from '../holds/hold-words';
+import { describeApprover } from '../holds/hold-words';
 import { Badge } from '../ui/badge';
 import { formatCount, formatDuration, formatEither } from '../ui/format';
 import { Card, Section } from '../ui/page';
@@ -66,7 +66,7 @@ function subjectOf({ tools }: Rule): string {
 }
 
 function approvalOf({ by, quorum, notRequester, expiresInSeconds }: Rule): string {
-  const people = by?.map(approverInWords) ?? [
+  const people = by?.map(describeApprover) ?? [
     'an owner',
     'an admin',
     ...(notRequester ? [] : ['whoever asked']),

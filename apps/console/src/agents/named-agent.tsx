@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { useParams } from 'react-router';
 import { ButtonLink } from '../ui/button';
 import { Empty, Loaded } from '../ui/states';
-import { type Agent, agentPath, useAgents } from './use-agents';
+import { type Agent, toAgentPath, useAgents } from './use-agents';
 
 interface NamedAgentProps {
   /** Goes on with the agent as it was first found, even if it is changed or deleted. */
@@ -24,7 +24,7 @@ export function NamedAgent({ keepsFirst = false, children }: NamedAgentProps) {
     <Loaded query={query}>
       {() =>
         agent ? (
-          children(agent, agentPath(name))
+          children(agent, toAgentPath(name))
         ) : (
           <Empty
             icon={Bot}

@@ -15,7 +15,7 @@ import { formatCount } from '../ui/format';
 import { ErrorNotice, Notice } from '../ui/states';
 import { CodeEditor, type EditorHandle, type Remark } from './code-editor';
 import styles from './publish-form.module.css';
-import { type Agent, agentPath, useAgents } from './use-agents';
+import { type Agent, toAgentPath, useAgents } from './use-agents';
 
 const CONFIG = 'config.yaml';
 const TYPING_PAUSE_MS = 300;
@@ -91,7 +91,7 @@ export function PublishForm({ edited, source, files }: PublishFormProps) {
 
   async function open(published: string) {
     await queryClient.invalidateQueries();
-    await navigate(agentPath(published));
+    await navigate(toAgentPath(published));
   }
 
   /** The file's own name decides which agent it replaces, and so which version was seen. */

@@ -27,7 +27,7 @@ export function useAgents() {
   return useGraphql(AgentsQuery, {});
 }
 
-export function agentPath(nameOrId: string): string {
+export function toAgentPath(nameOrId: string): string {
   return `/agents/${encodeURIComponent(nameOrId)}`;
 }
 

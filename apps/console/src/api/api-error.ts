@@ -14,6 +14,6 @@ export function hasCode(error: unknown, ...codes: string[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code);
 }
 
-export function unreachable(): ApiError {
+export function createUnreachableError(): ApiError {
   return new ApiError('UNREACHABLE', 'Holdpoint cannot be reached. Check your connection.');
 }

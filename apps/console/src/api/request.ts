@@ -1,5 +1,5 @@
 import { print } from '@0no-co/graphql.web';
-import { ApiError, hasCode, unreachable } from './api-error';
+import { ApiError, hasCode, createUnreachableError } from './api-error';
 import type { Operation } from './graphql';
 
 interface Answer {
@@ -16,13 +16,13 @@ export async function request<Result, Variables>(
   try {
     return (await requestJson<{ data: Result }>('/graphql', body, signal)).data;
   } catch (error) {
-    if (hasCode(error, 'UNAUTHENTICATED')) leaveForSignIn();
+    if (hasCode(error, 'UNAUTHENTICATED')) redirectToSignIn();
     throw error;
   }
 }
 
 /** A full page load, so that nothing of the ended session stays in memory. */
-function leaveForSignIn(): void {
+function redirectToSignIn(): void {
   const { pathname, search, hash } = location;
   location.replace(`/sign-in?next=${encodeURIComponent(pathname + search + hash)}`);
 }
@@ -44,7 +44,7 @@ export async function requestJson<Result>(
     answer = response.status === 204 ? {} : ((await response.json()) as Answer);
   } catch {
     signal?.throwIfAborted();
-    throw unreachable();
+    throw createUnreachableError();
   }
   if (answer.error) throw new ApiError(answer.error.code, answer.error.message);
   const [first] = answer.errors ?? [];

@@ -5,7 +5,7 @@ export function useIdempotencyKey() {
   const last = useRef<{ content: string; key: string }>(undefined);
   return {
     keyFor(content: string): string {
-      if (last.current?.content !== content) last.current = { content, key: newKey() };
+      if (last.current?.content !== content) last.current = { content, key: generateKey() };
       return last.current.key;
     },
     forget() {
@@ -15,6 +15,6 @@ export function useIdempotencyKey() {
 }
 
 /** A page served over plain HTTP has no `crypto.randomUUID`. */
-function newKey(): string {
+function generateKey(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join('-');
 }

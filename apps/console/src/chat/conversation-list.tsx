@@ -61,7 +61,7 @@ export function ConversationList({ mine }: { mine: boolean }) {
             {edges.map(({ node }) => (
               <NavLink key={node.id} to={`/chat/${node.id}`}>
                 <span className={styles.title}>
-                  <Visible>{node.title ?? openingOf(node.runs.edges[0]?.node.message)}</Visible>
+                  <Visible>{node.title ?? toPreview(node.runs.edges[0]?.node.message)}</Visible>
                 </span>
                 <small>
                   {node.agentName} · <Time at={node.createdAt} />
@@ -85,7 +85,7 @@ export function ConversationList({ mine }: { mine: boolean }) {
   );
 }
 
-function openingOf(message = ''): string {
+function toPreview(message = ''): string {
   const line = message.replace(/\s+/g, ' ').trim();
   if (line.length <= LONGEST_OPENING) return line || 'Untitled';
   return `${line.slice(0, LONGEST_OPENING).replace(/\p{Cs}$/u, '')}…`;

@@ -2,7 +2,7 @@ import { MessageSquare } from 'lucide-react';
 import { useRef } from 'react';
 import { Link } from 'react-router';
 import { DEMO, StandIn } from '../agents/stand-in';
-import { agentPath } from '../agents/use-agents';
+import { toAgentPath } from '../agents/use-agents';
 import { hasCode } from '../api/api-error';
 import { graphql, type ResultOf } from '../api/graphql';
 import { useChange } from '../api/use-graphql';
@@ -66,7 +66,7 @@ const StopTurn = graphql(`
   }
 `);
 
-function conversationIn({ node }: ResultOf<typeof ConversationQuery>) {
+function getConversation({ node }: ResultOf<typeof ConversationQuery>) {
   return node?.__typename === 'Conversation' ? node : undefined;
 }
 
@@ -79,7 +79,7 @@ export function Conversation({ id }: { id: string }) {
     {
       live: (run) => run.conversationId === id,
       nextCursor(page) {
-        const info = conversationIn(page)?.runs.pageInfo;
+        const info = getConversation(page)?.runs.pageInfo;
         return info?.hasPreviousPage ? info.startCursor : null;
       },
     },
@@ -88,7 +88,7 @@ export function Conversation({ id }: { id: string }) {
   return (
     <Loaded query={query}>
       {({ pages }) => {
-        const found = pages.flatMap((page) => conversationIn(page) ?? []).reverse();
+        const found = pages.flatMap((page) => getConversation(page) ?? []).reverse();
         if (!found[0]) return <NoSuchConversation />;
         const { agentName, startedBy } = found[0];
         const turns = found.flatMap(({ runs }) => runs.edges.map(({ node }) => node));
@@ -97,7 +97,7 @@ export function Conversation({ id }: { id: string }) {
             <TabTitle>{`Chat with ${agentName}`}</TabTitle>
             <header className={styles.header}>
               <h1>
-                <Link to={agentPath(agentName)}>{agentName}</Link>
+                <Link to={toAgentPath(agentName)}>{agentName}</Link>
               </h1>
               {turns.at(-1)?.backend === DEMO && <StandIn />}
             </header>

@@ -69,7 +69,7 @@ export class EventLog {
   };
 
   /** A retry or a late result adds events after the stream has ended, or just as it ends. */
-  lookAgain(): void {
+  checkForNewEvents(): void {
     if (this.close) this.mayHaveMore = true;
     else this.open();
   }

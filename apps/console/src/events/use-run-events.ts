@@ -12,7 +12,7 @@ export function useRunEvents(runId: string | undefined, revision?: string): RunE
   const state = useSyncExternalStore(log.subscribe, log.read);
   const seen = useRef(revision);
   useEffect(() => {
-    if (seen.current !== revision) log.lookAgain();
+    if (seen.current !== revision) log.checkForNewEvents();
     seen.current = revision;
   }, [log, revision]);
   return state;

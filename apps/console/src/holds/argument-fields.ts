@@ -19,34 +19,34 @@ export function isRecord(value: unknown): value is JsonRecord {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-export function own(record: unknown, key: string): unknown {
+export function getOwnProperty(record: unknown, key: string): unknown {
   return isRecord(record) && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
 /** A field for each argument that the call has, then for each other one that the schema names. */
-export function argumentFields(
+export function listArgumentFields(
   schema: unknown,
   args: unknown,
   path: string[] = [],
 ): ArgumentField[] {
-  const properties = own(schema, 'properties');
-  const required = own(schema, 'required');
+  const properties = getOwnProperty(schema, 'properties');
+  const required = getOwnProperty(schema, 'required');
   const names = new Set([args, properties].filter(isRecord).flatMap((each) => Object.keys(each)));
 
   return [...names].map((name): ArgumentField => {
-    const property = own(properties, name);
-    const value = own(args, name);
+    const property = getOwnProperty(properties, name);
+    const value = getOwnProperty(args, name);
     const placed = {
       id: JSON.stringify([...path, name]),
       name,
-      description: textOf(own(property, 'description')),
+      description: toText(getOwnProperty(property, 'description')),
       isRequired: Array.isArray(required) && required.includes(name),
       value,
     };
-    const choices = own(property, 'enum');
+    const choices = getOwnProperty(property, 'enum');
     if (Array.isArray(choices)) return { ...placed, kind: 'choice', choices };
 
-    switch (typeOf(property, value)) {
+    switch (inferType(property, value)) {
       case 'string':
         return { ...placed, kind: 'text' };
       case 'number':
@@ -55,7 +55,7 @@ export function argumentFields(
       case 'boolean':
         return { ...placed, kind: 'choice', choices: [true, false] };
       case 'object': {
-        const fields = argumentFields(property, value, [...path, name]);
+        const fields = listArgumentFields(property, value, [...path, name]);
         return fields.length > 0
           ? { ...placed, kind: 'group', fields }
           : { ...placed, kind: 'json' };
@@ -67,11 +67,11 @@ export function argumentFields(
 }
 
 /** A value that is there has met the schema, so its own type also settles a `$ref` or a union. */
-function typeOf(schema: unknown, value: unknown): unknown {
-  if (value === undefined) return own(schema, 'type');
+function inferType(schema: unknown, value: unknown): unknown {
+  if (value === undefined) return getOwnProperty(schema, 'type');
   return value === null || Array.isArray(value) ? undefined : typeof value;
 }
 
-function textOf(value: unknown): string | undefined {
+function toText(value: unknown): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }

@@ -1,6 +1,6 @@
 import { Fields, Labelled, Value } from '../ui/value';
 import { Visible } from '../ui/visible';
-import { argumentFields } from './argument-fields';
+import { listArgumentFields } from './argument-fields';
 import { isUnsentDoubt, type OpenHold } from './hold';
 import styles from './hold-card.module.css';
 import { HOLD_WORDS } from './hold-words';
@@ -10,7 +10,7 @@ const MOST_DESCRIBED = 30;
 
 /** Labels are the arguments' real names: a schema's own words are only ever set beside them. */
 export function ArgumentList({ hold }: { hold: OpenHold }) {
-  const given = argumentFields(hold.parameters, hold.arguments).filter(
+  const given = listArgumentFields(hold.parameters, hold.arguments).filter(
     ({ value }) => value !== undefined,
   );
   return (

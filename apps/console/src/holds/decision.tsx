@@ -9,7 +9,7 @@ import { type Choice, type Confirmation, listChoices } from './choices';
 import { EditForm } from './edit-form';
 import type { HeldRun, OpenHold } from './hold';
 import styles from './hold-card.module.css';
-import { awaitedApprovers } from './hold-words';
+import { describeAwaitedApprovers } from './hold-words';
 import { useDeliberatePresses } from './use-deliberate-presses';
 import { useShortcuts } from './use-shortcuts';
 import { useVote, type Voting } from './use-vote';
@@ -62,7 +62,7 @@ function Awaited({ run, hold }: Pick<DecisionProps, 'run' | 'hold'>) {
       {hasVoted
         ? 'Your approval is counted. It still waits for '
         : 'You cannot decide this. It waits for '}
-      <Visible>{awaitedApprovers(hold, run.startedBy.email)}</Visible>.
+      <Visible>{describeAwaitedApprovers(hold, run.startedBy.email)}</Visible>.
     </Notice>
   );
 }

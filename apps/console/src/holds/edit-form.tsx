@@ -1,10 +1,10 @@
 import { useState } from 'react';
 import { Field, Input, Select, Textarea } from '../ui/form';
 import { Visible } from '../ui/visible';
-import { type ArgumentField, argumentFields, type InputField } from './argument-fields';
+import { type ArgumentField, listArgumentFields, type InputField } from './argument-fields';
 import { Changes } from './changes';
 import styles from './edit-form.module.css';
-import { changesBetween, editedArguments, initialText, type Typed } from './edited-arguments';
+import { listChanges, buildEditedArguments, getInitialText, type Typed } from './edited-arguments';
 import type { OpenHold } from './hold';
 import type { Voting } from './use-vote';
 import { VoteForm } from './vote-form';
@@ -19,9 +19,9 @@ export function EditForm({
   onClose: () => void;
 }) {
   const [typed, setTyped] = useState<Typed>(new Map());
-  const fields = argumentFields(hold.parameters, hold.arguments);
-  const { edited, problems } = editedArguments(fields, typed);
-  const changes = changesBetween(hold.arguments, edited);
+  const fields = listArgumentFields(hold.parameters, hold.arguments);
+  const { edited, problems } = buildEditedArguments(fields, typed);
+  const changes = listChanges(hold.arguments, edited);
   const isReady = changes.length > 0 && problems.size === 0;
 
   function onType(id: string, text: string) {
@@ -75,7 +75,7 @@ function Controls({ fields, ...form }: ControlsProps) {
         hint={description && <Visible>{description}</Visible>}
         error={form.problems.get(id)}
       >
-        {controlFor(field, form.typed.get(id) ?? initialText(field), (text) =>
+        {renderControl(field, form.typed.get(id) ?? getInitialText(field), (text) =>
           form.onType(id, text),
         )}
       </Field>
@@ -83,7 +83,7 @@ function Controls({ fields, ...form }: ControlsProps) {
   });
 }
 
-function controlFor(field: InputField, value: string, onType: (text: string) => void) {
+function renderControl(field: InputField, value: string, onType: (text: string) => void) {
   const control = {
     value,
     onChange: ({ target }: { target: { value: string } }) => onType(target.value),
@@ -97,7 +97,7 @@ function controlFor(field: InputField, value: string, onType: (text: string) => 
           {(!field.isRequired || field.value === undefined) && <option value="">Not set</option>}
           {field.choices.map((choice, index) => (
             <option key={index} value={JSON.stringify(choice)}>
-              {choiceInWords(choice)}
+              {describeChoice(choice)}
             </option>
           ))}
         </Select>
@@ -115,7 +115,7 @@ function controlFor(field: InputField, value: string, onType: (text: string) => 
   }
 }
 
-function choiceInWords(choice: unknown): string {
+function describeChoice(choice: unknown): string {
   if (typeof choice === 'boolean') return choice ? 'Yes' : 'No';
   return typeof choice === 'string' ? choice : JSON.stringify(choice);
 }

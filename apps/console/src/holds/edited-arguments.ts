@@ -3,7 +3,7 @@ import {
   type InputField,
   isRecord,
   type JsonRecord,
-  own,
+  getOwnProperty,
 } from './argument-fields';
 
 /** What was typed, by the field's id. A field that is not in it keeps its value exactly. */
@@ -19,22 +19,22 @@ type Reading = { value: unknown } | { problem: string };
 
 const DECIMAL = /^-?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
-export function initialText({ kind, value }: InputField): string {
+export function getInitialText({ kind, value }: InputField): string {
   if (value === undefined) return '';
   if (kind === 'text' && typeof value === 'string') return value;
   return JSON.stringify(value, null, kind === 'json' ? 2 : undefined);
 }
 
-export function editedArguments(fields: ArgumentField[], typed: Typed) {
+export function buildEditedArguments(fields: ArgumentField[], typed: Typed) {
   const problems = new Map<string, string>();
 
-  function valueOf(field: ArgumentField): unknown {
+  function getFieldValue(field: ArgumentField): unknown {
     if (field.kind === 'group') {
       const group = recordOf(field.fields);
       return field.value === undefined && Object.keys(group).length === 0 ? undefined : group;
     }
     const text = typed.get(field.id);
-    if (text === undefined || text === initialText(field)) return field.value;
+    if (text === undefined || text === getInitialText(field)) return field.value;
     const reading = read(field, text);
     if ('value' in reading) return reading.value;
     problems.set(field.id, reading.problem);
@@ -42,7 +42,7 @@ export function editedArguments(fields: ArgumentField[], typed: Typed) {
   }
 
   function recordOf(members: ArgumentField[]): JsonRecord {
-    const entries = members.map((field) => [field.name, valueOf(field)] as const);
+    const entries = members.map((field) => [field.name, getFieldValue(field)] as const);
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
 
@@ -58,19 +58,19 @@ function read({ kind, isRequired }: InputField, text: string): Reading {
 
 function readNumber(text: string): Reading {
   if (!DECIMAL.test(text)) return { problem: 'Write a number with no commas, such as 1250.50.' };
-  return sendable(Number(text));
+  return checkSendable(Number(text));
 }
 
 function readJson(text: string): Reading {
   try {
-    return sendable(JSON.parse(text));
+    return checkSendable(JSON.parse(text));
   } catch {
     return { problem: 'This is not valid JSON. Check its quotes, commas and brackets.' };
   }
 }
 
 /** A larger number has been rounded, and one that overflowed would be sent as null. */
-function sendable(value: unknown): Reading {
+function checkSendable(value: unknown): Reading {
   return hasHugeNumber(value)
     ? { problem: 'A number here is too large to be sent exactly.' }
     : { value };
@@ -81,11 +81,11 @@ function hasHugeNumber(value: unknown): boolean {
   return value instanceof Object && Object.values(value).some(hasHugeNumber);
 }
 
-export function changesBetween(before: unknown, after: unknown, path: string[] = []): Change[] {
+export function listChanges(before: unknown, after: unknown, path: string[] = []): Change[] {
   if (isRecord(before) && isRecord(after)) {
     const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
     return [...keys].flatMap((key) =>
-      changesBetween(own(before, key), own(after, key), [...path, key]),
+      listChanges(getOwnProperty(before, key), getOwnProperty(after, key), [...path, key]),
     );
   }
   return JSON.stringify(before) === JSON.stringify(after) ? [] : [{ path, before, after }];

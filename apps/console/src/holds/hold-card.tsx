@@ -8,7 +8,7 @@ import { Decision } from './decision';
 import type { HeldRun, OpenHold } from './hold';
 import styles from './hold-card.module.css';
 import { HoldFacts } from './hold-facts';
-import { headlineOf, HOLD_WORDS } from './hold-words';
+import { formatHeadline, HOLD_WORDS } from './hold-words';
 
 /** A reason can quote arguments. A long one must not push them off the screen. */
 const LONGEST_HEADLINE = 200;
@@ -33,7 +33,7 @@ export function HoldCard({
 }: HoldCardProps) {
   const headingId = useId();
   const { label, tone, Icon } = HOLD_WORDS[hold.kind];
-  const [first = '', ...rest] = headlineOf(hold, run.agentName).split('\n');
+  const [first = '', ...rest] = formatHeadline(hold, run.agentName).split('\n');
   const isLong = first.length > LONGEST_HEADLINE;
   const more = (isLong ? [first, ...rest] : rest).join('\n');
   return (
@@ -52,7 +52,9 @@ export function HoldCard({
           {hold.openedAt && <Time at={hold.openedAt} />}
         </div>
         <h2 id={headingId}>
-          <Visible>{isLong ? headlineOf({ ...hold, reason: null }, run.agentName) : first}</Visible>
+          <Visible>
+            {isLong ? formatHeadline({ ...hold, reason: null }, run.agentName) : first}
+          </Visible>
         </h2>
         {more && (
           <div className={styles.lead}>

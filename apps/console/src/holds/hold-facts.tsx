@@ -6,7 +6,7 @@ import { Fields, Labelled, Value } from '../ui/value';
 import { Visible } from '../ui/visible';
 import type { HeldRun, Terms } from './hold';
 import styles from './hold-card.module.css';
-import { approversOf } from './hold-words';
+import { describeApprovers } from './hold-words';
 
 interface HoldFactsProps {
   run: HeldRun;
@@ -108,7 +108,7 @@ function Rule({ rule, requester }: { rule: Terms['rules'][number]; requester: st
       </p>
       <p className={styles.faint}>
         {Math.min(rule.approvals, rule.quorum)} of {formatCount(rule.quorum, 'approval')} from{' '}
-        <Visible>{approversOf(rule, requester)}</Visible>
+        <Visible>{describeApprovers(rule, requester)}</Visible>
       </p>
     </li>
   );

@@ -59,7 +59,7 @@ export const HOLD_WORDS: Record<HoldKind, HoldWords> = {
   },
 };
 
-export function headlineOf(
+export function formatHeadline(
   {
     kind,
     reason,
@@ -86,23 +86,23 @@ export function headlineOf(
 }
 
 /** "an owner or someone in finance, but not ada@example.com, who asked" */
-export function approversOf(
+export function describeApprovers(
   rule: Pick<Terms['rules'][number], 'by' | 'notRequester'>,
   requester: string,
 ): string {
   const usual = ['an owner', 'an admin', ...(rule.notRequester ? [] : [requester])];
-  const who = formatEither(rule.by?.map(approverInWords) ?? usual);
+  const who = formatEither(rule.by?.map(describeApprover) ?? usual);
   return rule.notRequester ? `${who}, but not the person who asked` : who;
 }
 
 /** Everyone whose approval a hold still lacks. */
-export function awaitedApprovers({ rules }: Terms, requester: string): string {
+export function describeAwaitedApprovers({ rules }: Terms, requester: string): string {
   const unmet = rules.filter(({ approvals, quorum }) => approvals < quorum);
   const asked = rules.length > 0 ? unmet : [{ by: null, notRequester: false }];
-  return [...new Set(asked.map((rule) => approversOf(rule, requester)))].join('; and for ');
+  return [...new Set(asked.map((rule) => describeApprovers(rule, requester)))].join('; and for ');
 }
 
-export function approverInWords(approver: string): string {
+export function describeApprover(approver: string): string {
   const name = approver.slice(approver.indexOf(':') + 1);
   if (approver.startsWith('id:')) return 'the person who asked';
   if (approver.startsWith('role:')) return `${name === 'member' ? 'a' : 'an'} ${name}`;

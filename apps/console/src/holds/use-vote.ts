@@ -26,7 +26,7 @@ export function useVote(runId: string, holdId: string, onCounted: () => void): V
   const isBusy = isPending || isSuccess;
   return {
     isBusy,
-    refusal: error && new Error(inPlainWords(error, holdId)),
+    refusal: error && new Error(describeVoteError(error, holdId)),
     cast(vote) {
       if (!isBusy)
         mutate({ runId, decision: { ...vote, toolCallId: holdId } }, { onSuccess: onCounted });
@@ -38,7 +38,7 @@ export function useVote(runId: string, holdId: string, onCounted: () => void): V
 }
 
 /** The API names a hold by its id, which means nothing to the person who looks at its card. */
-function inPlainWords(error: Error, holdId: string): string {
+function describeVoteError(error: Error, holdId: string): string {
   const { message } = error;
   if (hasCode(error, 'UNREACHABLE')) return `${message} Your decision may not have been recorded.`;
   if (message.startsWith(`${holdId}: `))

@@ -15,8 +15,8 @@ interface LeadUpProps {
 /** What was said and done before the hold. The agent's words stay plain text, with no links. */
 export function LeadUp({ run, callId, isOpen }: LeadUpProps) {
   const turns = run.conversation?.runs.edges.map(({ node }) => node) ?? [];
-  const earlier = before(turns, run.id);
-  const calls = before(run.toolCalls, callId);
+  const earlier = takeBefore(turns, run.id);
+  const calls = takeBefore(run.toolCalls, callId);
   return (
     <div className={styles.leadUp}>
       {earlier.length > 0 && (
@@ -81,7 +81,7 @@ function Call({ call }: { call: InboxRun['toolCalls'][number] }) {
   );
 }
 
-function before<Each extends { id: string }>(list: Each[], id: string | null): Each[] {
+function takeBefore<Each extends { id: string }>(list: Each[], id: string | null): Each[] {
   const at = list.findIndex((each) => each.id === id);
   return list.slice(0, Math.max(at, 0));
 }

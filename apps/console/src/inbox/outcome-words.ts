@@ -13,7 +13,7 @@ const UNDECIDED = {
   CHILD_ENDED: 'The sub-agent that asked has ended.',
 };
 
-export function outcomeInWords(hold: Ended, viewerId: string): { sentence: string; tone: Tone } {
+export function describeOutcome(hold: Ended, viewerId: string): { sentence: string; tone: Tone } {
   const { outcome } = hold;
   if (outcome === null)
     return { sentence: 'This no longer waits for a decision.', tone: 'neutral' };
@@ -23,17 +23,17 @@ export function outcomeInWords(hold: Ended, viewerId: string): { sentence: strin
   const by = hold.decisions.at(-1)?.by;
   if (by?.id === viewerId) {
     return {
-      sentence: `You ${deedIn(hold)}.`,
+      sentence: `You ${describeAction(hold)}.`,
       tone: outcome === 'APPROVED' ? 'success' : 'neutral',
     };
   }
   return {
-    sentence: `Already decided by ${by?.email ?? 'someone'}, who ${deedIn(hold)}.`,
+    sentence: `Already decided by ${by?.email ?? 'someone'}, who ${describeAction(hold)}.`,
     tone: 'accent',
   };
 }
 
-function deedIn({ kind, outcome, result, sentAt, decisions }: Ended): string {
+function describeAction({ kind, outcome, result, sentAt, decisions }: Ended): string {
   const isApproved = outcome === 'APPROVED';
   const last = decisions.at(-1);
   if (outcome === 'REPLACED') {

@@ -1,7 +1,7 @@
 import { lazy, Suspense, useEffect, useRef } from 'react';
 import { type To, useNavigate } from 'react-router';
 import { Changes } from '../holds/changes';
-import { changesBetween } from '../holds/edited-arguments';
+import { listChanges } from '../holds/edited-arguments';
 import { useShortcuts } from '../holds/use-shortcuts';
 import { useViewer } from '../shell/viewer';
 import { ButtonLink, Key } from '../ui/button';
@@ -11,7 +11,7 @@ import { Notice } from '../ui/states';
 import { Fields, Labelled, Value } from '../ui/value';
 import { Visible } from '../ui/visible';
 import styles from './inbox.module.css';
-import { outcomeInWords } from './outcome-words';
+import { describeOutcome } from './outcome-words';
 import type { InboxRun, PastHold } from './use-held-run';
 
 // The parser is too heavy for the first screen.
@@ -19,7 +19,7 @@ const Markdown = lazy(async () => ({ default: (await import('../ui/markdown')).M
 
 /** Who decided what, and how the run has gone since. */
 export function Outcome({ run, hold, next }: { run: InboxRun; hold: PastHold; next?: To }) {
-  const { sentence, tone } = outcomeInWords(hold, useViewer().user.id);
+  const { sentence, tone } = describeOutcome(hold, useViewer().user.id);
   const navigate = useNavigate();
   const path = `/runs/${run.id}`;
   useShortcuts({ o: () => void navigate(path) });
@@ -57,7 +57,7 @@ function LastWord({ hold }: { hold: PastHold }) {
       )}
       {edit !== null && (
         <Labelled label="Changed">
-          <Changes changes={changesBetween(hold.arguments, edit)} />
+          <Changes changes={listChanges(hold.arguments, edit)} />
         </Labelled>
       )}
       {answer && (

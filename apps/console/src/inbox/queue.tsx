@@ -8,14 +8,14 @@ import { EmptyInbox } from './empty-inbox';
 import styles from './inbox.module.css';
 import { OpenCard } from './open-card';
 import { Row } from './row';
-import { type Item, keyOf, type Place, type Scope, type Waiting } from './use-waiting';
+import { type Item, toHoldKey, type Place, type Scope, type Waiting } from './use-waiting';
 
 /** The list, and beside it one card. A phone shows one of the two at a time. */
 export function Queue({ items: waiting, runsBehind, scope }: Waiting & { scope: Scope }) {
   const { items, isWaiting, dropDecided } = useSteadyList(waiting);
   const { chosen, linkTo, select } = useSelection();
   const shown = chosen ?? items[0];
-  const at = items.findIndex(({ key }) => shown && key === keyOf(shown));
+  const at = items.findIndex(({ key }) => shown && key === toHoldKey(shown));
   const next = [...items.slice(at + 1), ...items.slice(0, Math.max(at, 0))].find(isWaiting);
 
   function move(by: number) {
@@ -25,7 +25,7 @@ export function Queue({ items: waiting, runsBehind, scope }: Waiting & { scope: 
 
   function clear() {
     dropDecided();
-    if (!waiting.some(({ key }) => shown && key === keyOf(shown))) select(undefined);
+    if (!waiting.some(({ key }) => shown && key === toHoldKey(shown))) select(undefined);
   }
 
   useShortcuts({ j: () => move(1), k: () => move(-1), n: () => next && select(next), c: clear });
@@ -64,7 +64,7 @@ export function Queue({ items: waiting, runsBehind, scope }: Waiting & { scope: 
             <ArrowLeft /> All requests
           </ButtonLink>
         </div>
-        <OpenCard key={keyOf(shown)} place={shown} next={next && linkTo(next)} />
+        <OpenCard key={toHoldKey(shown)} place={shown} next={next && linkTo(next)} />
       </div>
     </div>
   );

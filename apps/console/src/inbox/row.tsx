@@ -1,7 +1,7 @@
 import { CircleDashed } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { Link, type To } from 'react-router';
-import { headlineOf, HOLD_WORDS } from '../holds/hold-words';
+import { formatHeadline, HOLD_WORDS } from '../holds/hold-words';
 import { Time } from '../ui/time';
 import { Visible } from '../ui/visible';
 import styles from './inbox.module.css';
@@ -35,7 +35,7 @@ export function Row({ item: { run, hold }, to, isCurrent, isWaiting }: RowProps)
       >
         {isWaiting ? <Icon /> : <CircleDashed />}
         <strong>
-          <Visible>{headlineOf(hold, run.agentName).slice(0, LONGEST_TITLE)}</Visible>
+          <Visible>{formatHeadline(hold, run.agentName).slice(0, LONGEST_TITLE)}</Visible>
         </strong>
         <small>
           <span>{isWaiting ? `${label} · ${run.agentName}` : 'No longer waiting'}</span>

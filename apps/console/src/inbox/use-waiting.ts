@@ -65,11 +65,11 @@ export interface Place {
   holdId: string;
 }
 
-export function keyOf({ runId, holdId }: Place): string {
+export function toHoldKey({ runId, holdId }: Place): string {
   return `${runId} ${holdId}`;
 }
 
-export type Waiting = ReturnType<typeof waitingIn>;
+export type Waiting = ReturnType<typeof getWaitingHolds>;
 export type Item = Waiting['items'][number];
 
 /**
@@ -82,7 +82,8 @@ export function useWaiting(scope: Scope) {
   const versions = useGraphql(WaitingRuns, variables, { live: true });
   return useQuery({
     queryKey: ['waiting', scope, versions.data],
-    queryFn: async ({ signal }) => waitingIn(await request(WaitingHolds, variables, signal), scope),
+    queryFn: async ({ signal }) =>
+      getWaitingHolds(await request(WaitingHolds, variables, signal), scope),
     enabled: !versions.isPending,
     placeholderData: keepPreviousData,
     gcTime: 0,
@@ -96,14 +97,14 @@ export function useWaitingCount(): number {
   return data ? data.items.length + data.runsBehind : 0;
 }
 
-function waitingIn({ viewer }: ResultOf<typeof WaitingHolds>, scope: Scope) {
+function getWaitingHolds({ viewer }: ResultOf<typeof WaitingHolds>, scope: Scope) {
   const { edges, totalCount } = viewer.organization.agentRuns;
   const items = edges.flatMap(({ node: { pendingApprovals, ...run } }) =>
     pendingApprovals
       .filter(({ viewerCanDecide }) => viewerCanDecide || scope === 'all')
       .map((hold) => {
         const place = { runId: run.id, holdId: hold.toolCallId };
-        return { ...place, key: keyOf(place), run, hold };
+        return { ...place, key: toHoldKey(place), run, hold };
       }),
   );
   return { items, runsBehind: Math.max(totalCount - edges.length, 0) };

@@ -35,7 +35,7 @@ const DURATION_STEPS = [1 / 60, 1 / 12, 1 / 4, 1, 2, 5, 15, 30, 60, 120, 360, 14
 export function DailyChart(props: DailyProps) {
   const { title, series, empty } = props;
   const [isTable, setIsTable] = useState(false);
-  const hasValues = highest(props) > 0;
+  const hasValues = getMaxValue(props) > 0;
   return (
     <Card>
       <div className={styles.heading}>
@@ -65,7 +65,7 @@ export function DailyChart(props: DailyProps) {
 
 function Plot(props: DailyProps) {
   const { title, days, series, format, shape } = props;
-  const ticks = shape === 'durations' ? durationTicks(highest(props)) : undefined;
+  const ticks = shape === 'durations' ? computeDurationTicks(getMaxValue(props)) : undefined;
   return (
     <ComposedChart
       responsive
@@ -163,12 +163,12 @@ function DailyTable({ title, days, series, format }: DailyProps) {
   );
 }
 
-function highest({ days, series }: DailyProps): number {
+function getMaxValue({ days, series }: DailyProps): number {
   return Math.max(...days.flatMap((day) => series.map(({ key }) => day[key] ?? 0)));
 }
 
 /** Round numbers of milliseconds are no round numbers of minutes. */
-function durationTicks(most: number): number[] {
+function computeDurationTicks(most: number): number[] {
   const step = DURATION_STEPS.find((size) => most <= 4 * size) ?? most / 4;
   return Array.from({ length: Math.ceil(most / step) + 1 }, (_, index) => index * step);
 }

@@ -37,7 +37,7 @@ function usePauses(): Pause[] {
   return data?.viewer.organization.pauses ?? [];
 }
 
-function nameScope({ agentName, isEverywhere }: Pause): string {
+function describeScope({ agentName, isEverywhere }: Pause): string {
   return `${agentName ?? 'all agents'}${isEverywhere ? ' in every organization' : ''}`;
 }
 
@@ -63,7 +63,7 @@ export function PauseBanner() {
   return (
     <section className={styles.banner} aria-label="Pauses" aria-live="polite">
       {pauses.map((pause) => (
-        <PauseRow key={nameScope(pause)} pause={pause} />
+        <PauseRow key={describeScope(pause)} pause={pause} />
       ))}
     </section>
   );
@@ -78,7 +78,7 @@ function PauseRow({ pause }: { pause: Pause }) {
       <CirclePause />
       <p>
         <strong>
-          Paused: <Visible>{nameScope(pause)}</Visible>.
+          Paused: <Visible>{describeScope(pause)}</Visible>.
         </strong>{' '}
         By <Visible>{pause.pausedBy.email}</Visible>, <Time at={pause.pausedAt} />.
         {pause.isEverywhere && !mayResume && ' Only an operator can resume.'}
@@ -92,7 +92,7 @@ function PauseRow({ pause }: { pause: Pause }) {
       {mayResume && (
         <Button
           size="small"
-          aria-label={`Resume ${nameScope(pause)}`}
+          aria-label={`Resume ${describeScope(pause)}`}
           onClick={() => setIsAsking(true)}
         >
           Resume
@@ -109,8 +109,8 @@ function ResumeDialog({ pause, onClose }: { pause: Pause; onClose: () => void })
   const everywhere = useChange(ResumeEverywhere);
   const { agentName, isEverywhere } = pause;
   const others = usePauses()
-    .map(nameScope)
-    .filter((scope) => scope !== nameScope(pause));
+    .map(describeScope)
+    .filter((scope) => scope !== describeScope(pause));
   const still = others.length > 0 ? ` Still paused afterwards: ${others.join(', ')}.` : '';
   const resume = () => {
     if (isEverywhere) everywhere.mutate({ input: { agentName } }, { onSuccess: onClose });
@@ -118,7 +118,7 @@ function ResumeDialog({ pause, onClose }: { pause: Pause; onClose: () => void })
   };
   return (
     <Confirm
-      title={`Resume ${nameScope(pause)}?`}
+      title={`Resume ${describeScope(pause)}?`}
       description={`Runs that wait go on, and calls that were approved meanwhile are sent.${still}`}
       action="Resume"
       change={isEverywhere ? everywhere : here}

@@ -6,7 +6,7 @@ import { useChange } from '../api/use-graphql';
 import { isAdmin, useViewer } from '../shell/viewer';
 import { Button } from '../ui/button';
 import { FormDialog } from '../ui/dialog';
-import { Checkbox, Field, Input, Select, textIn } from '../ui/form';
+import { Checkbox, Field, Input, Select, readFormText } from '../ui/form';
 
 const PauseAgents = graphql(`
   mutation PauseAgents($input: PauseAgentsInput!) {
@@ -46,7 +46,10 @@ function PauseDialog({ onClose }: { onClose: () => void }) {
   const here = useChange(PauseAgents);
   const everywhere = useChange(PauseEverywhere);
   const pause = (data: FormData) => {
-    const input = { agentName: textIn(data, 'agent') || null, reason: textIn(data, 'reason') };
+    const input = {
+      agentName: readFormText(data, 'agent') || null,
+      reason: readFormText(data, 'reason'),
+    };
     const organizationId = viewer.organization.id;
     if (isEverywhere) everywhere.mutate({ input }, { onSuccess: onClose });
     else here.mutate({ input: { ...input, organizationId } }, { onSuccess: onClose });

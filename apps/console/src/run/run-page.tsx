@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { useParams } from 'react-router';
 import { hasCode } from '../api/api-error';
 import { HoldCard } from '../holds/hold-card';
-import { outcomeInWords } from '../inbox/outcome-words';
+import { describeOutcome } from '../inbox/outcome-words';
 import { useViewer } from '../shell/viewer';
 import { ButtonLink } from '../ui/button';
 import { BackLink, Page, Section } from '../ui/page';
@@ -89,12 +89,12 @@ function NoSuchRun() {
 function OpenHolds({ run, holds }: { run: Run; holds: RunTimeline['holds'] }) {
   const open = run.pendingApprovals;
   const [seen, setSeen] = useState(open);
-  const arrivals = open.filter(({ toolCallId }) => !holdIn(seen, toolCallId));
+  const arrivals = open.filter(({ toolCallId }) => !findHold(seen, toolCallId));
   if (arrivals.length > 0) setSeen([...seen, ...arrivals]);
 
   return seen.map((hold) => {
-    const current = holdIn(open, hold.toolCallId);
-    const past = holdIn(holds, hold.toolCallId);
+    const current = findHold(open, hold.toolCallId);
+    const past = findHold(holds, hold.toolCallId);
     const outcome = current ? undefined : <Outcome hold={past} />;
     return (
       <HoldCard
@@ -110,7 +110,7 @@ function OpenHolds({ run, holds }: { run: Run; holds: RunTimeline['holds'] }) {
 
 function Outcome({ hold }: { hold: RunTimeline['holds'][number] | undefined }) {
   const { user } = useViewer();
-  const words = hold && outcomeInWords(hold, user.id);
+  const words = hold && describeOutcome(hold, user.id);
   return (
     <Notice tone={words?.tone}>
       <Visible>{words?.sentence ?? 'This no longer waits for a decision.'}</Visible>
@@ -118,6 +118,6 @@ function Outcome({ hold }: { hold: RunTimeline['holds'][number] | undefined }) {
   );
 }
 
-function holdIn<Hold extends { toolCallId: string }>(holds: Hold[], id: string) {
+function findHold<Hold extends { toolCallId: string }>(holds: Hold[], id: string) {
   return holds.find(({ toolCallId }) => toolCallId === id);
 }

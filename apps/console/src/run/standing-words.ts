@@ -21,17 +21,17 @@ interface Words {
 const BOTH = new Intl.ListFormat('en');
 
 /** A run that waits for people needs no words here: each hold's card says whom it waits for. */
-export function standingInWords(run: Run, delay: Delay | null): Words | undefined {
+export function describeRunStatus(run: Run, delay: Delay | null): Words | undefined {
   if (run.erasedAt) {
     const remedy = `Its content was removed on ${formatDate(run.erasedAt)}.`;
     return { tone: 'neutral', cause: 'This run was erased.', remedy };
   }
-  if (run.status === 'FAILED') return failed(run);
-  if (run.suspension) return { tone: 'warning', ...suspended(run.suspension) };
-  return delay ? delayed(delay) : undefined;
+  if (run.status === 'FAILED') return describeFailure(run);
+  if (run.suspension) return { tone: 'warning', ...describeSuspension(run.suspension) };
+  return delay ? describeDelay(delay) : undefined;
 }
 
-function failed({ retryable, errorCode, errorMessage }: Run): Words {
+function describeFailure({ retryable, errorCode, errorMessage }: Run): Words {
   if (errorCode === 'approval_expired') {
     return {
       tone: 'danger',
@@ -49,7 +49,10 @@ function failed({ retryable, errorCode, errorMessage }: Run): Words {
   };
 }
 
-function suspended({ reason, missing }: NonNullable<Run['suspension']>): Omit<Words, 'tone'> {
+function describeSuspension({
+  reason,
+  missing,
+}: NonNullable<Run['suspension']>): Omit<Words, 'tone'> {
   const names = BOTH.format(missing);
   switch (reason) {
     case 'BUDGET':
@@ -89,7 +92,7 @@ function suspended({ reason, missing }: NonNullable<Run['suspension']>): Omit<Wo
   }
 }
 
-function delayed({ reason, until, message }: Delay): Words {
+function describeDelay({ reason, until, message }: Delay): Words {
   const again = `It is tried again by itself${until ? ` on ${formatDate(until)}` : ''}.`;
   switch (reason) {
     case 'QUEUE':

@@ -3,7 +3,7 @@ import { useGraphql } from '../api/use-graphql';
 import { Notice } from '../ui/states';
 import { Value } from '../ui/value';
 import { Visible } from '../ui/visible';
-import { type Delay, standingInWords } from './standing-words';
+import { type Delay, describeRunStatus } from './standing-words';
 import type { Run } from './use-run';
 
 /** Workers come and go without any change to the run. */
@@ -25,7 +25,7 @@ const DelayQuery = graphql(`
 `);
 
 export function Standing({ run }: { run: Run }) {
-  const words = standingInWords(run, useDelay(run));
+  const words = describeRunStatus(run, useDelay(run));
   if (!words) return null;
   return (
     <Notice tone={words.tone}>

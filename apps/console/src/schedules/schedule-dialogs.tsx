@@ -6,7 +6,7 @@ import { useViewer } from '../shell/viewer';
 import { Confirm, FormDialog } from '../ui/dialog';
 import { Visible } from '../ui/visible';
 import type { Schedule } from './schedule';
-import { choicesIn, ScheduleFields } from './schedule-fields';
+import { readChoices, ScheduleFields } from './schedule-fields';
 
 const Create = graphql(`
   mutation CreateSchedule($input: CreateScheduleInput!) {
@@ -43,7 +43,7 @@ export function NewSchedule({ onClose }: Pick<DialogProps, 'onClose'>) {
   const organizationId = useViewer().organization.id;
   const create = useChange(Create);
   const submit = (data: FormData) =>
-    create.mutate({ input: { organizationId, ...choicesIn(data) } }, { onSuccess: onClose });
+    create.mutate({ input: { organizationId, ...readChoices(data) } }, { onSuccess: onClose });
   return (
     <FormDialog
       title="New schedule"
@@ -63,7 +63,7 @@ export function EditSchedule({ schedule: latest, onClose }: DialogProps) {
   const update = useVersionedChange(Update, schedule.version);
   const submit = (data: FormData) =>
     update.mutate(
-      { input: { scheduleId: schedule.id, ...choicesIn(data) } },
+      { input: { scheduleId: schedule.id, ...readChoices(data) } },
       { onSuccess: onClose },
     );
   return (

@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { useAgents } from '../agents/use-agents';
 import { graphql } from '../api/graphql';
 import { useGraphql } from '../api/use-graphql';
-import { Checkbox, Field, Input, Select, Textarea, textIn } from '../ui/form';
+import { Checkbox, Field, Input, Select, Textarea, readFormText } from '../ui/form';
 import { ErrorNotice } from '../ui/states';
 import type { Schedule } from './schedule';
 import styles from './schedules.module.css';
@@ -19,13 +19,13 @@ interface Props {
   schedule?: Schedule;
 }
 
-export function choicesIn(data: FormData) {
+export function readChoices(data: FormData) {
   return {
-    name: textIn(data, 'name'),
-    agentName: textIn(data, 'agentName'),
-    message: textIn(data, 'message'),
-    cron: textIn(data, 'cron'),
-    timeZone: textIn(data, 'timeZone'),
+    name: readFormText(data, 'name'),
+    agentName: readFormText(data, 'agentName'),
+    message: readFormText(data, 'message'),
+    cron: readFormText(data, 'cron'),
+    timeZone: readFormText(data, 'timeZone'),
     overlap: data.has('skips') ? ('SKIP' as const) : ('ALLOW' as const),
   };
 }
@@ -68,7 +68,7 @@ function Timing({ schedule }: Props) {
   const [timeZone, setTimeZone] = useState(schedule?.timeZone ?? OWN_ZONE);
   const { data, error } = useGraphql(NextTicks, { cron, timeZone }, { keepsPrevious: true });
   const zones = new Set(['UTC', ...Intl.supportedValuesOf('timeZone'), timeZone]);
-  const next = data?.nextTicks.slice(0, 2).map((at) => inZone(at, timeZone));
+  const next = data?.nextTicks.slice(0, 2).map((at) => formatInTimeZone(at, timeZone));
   return (
     <>
       <div className={styles.pair}>
@@ -101,7 +101,7 @@ function Timing({ schedule }: Props) {
   );
 }
 
-function inZone(at: string, timeZone: string): string {
+function formatInTimeZone(at: string, timeZone: string): string {
   return new Date(at).toLocaleString(undefined, {
     dateStyle: 'medium',
     timeStyle: 'short',

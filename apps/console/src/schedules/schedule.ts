@@ -42,7 +42,7 @@ const DAYS = new Map([
 ]);
 
 /** Words for the commonest expressions. Any other is shown as it is. */
-export function cronInWords(cron: string): string | undefined {
+export function describeCron(cron: string): string | undefined {
   if (cron === '0 * * * *') return 'Every hour';
   const [, minute, hour, day, weekday] = /^(\d+) (\d+) (\S+) \* (\S+)$/.exec(cron) ?? [];
   const days = DAYS.get(`${day} ${weekday}`);

@@ -14,7 +14,7 @@ import { Empty, ErrorNotice } from '../ui/states';
 import { ListTable, RowButton } from '../ui/table';
 import { Time } from '../ui/time';
 import { Visible } from '../ui/visible';
-import { cronInWords, type Schedule, ScheduleFragment } from './schedule';
+import { describeCron, type Schedule, ScheduleFragment } from './schedule';
 import { DeleteSchedule, EditSchedule, NewSchedule } from './schedule-dialogs';
 import styles from './schedules.module.css';
 
@@ -133,7 +133,7 @@ function ScheduleRow({ schedule }: Props) {
 function When({ schedule: { cron, timeZone } }: Props) {
   return (
     <>
-      {cronInWords(cron) ?? <code>{cron}</code>}
+      {describeCron(cron) ?? <code>{cron}</code>}
       <div className={lists.note}>{timeZone}</div>
     </>
   );

@@ -1,5 +1,5 @@
 /** What was typed with commas between. */
-export function entriesOf(text: string): string[] {
+export function splitCommaList(text: string): string[] {
   return text
     .split(',')
     .map((entry) => entry.trim())

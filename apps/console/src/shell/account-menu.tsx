@@ -4,7 +4,7 @@ import { useState } from 'react';
 import styles from './account-menu.module.css';
 import logo from './logo.svg';
 import { Organizations, SessionItems } from './session-items';
-import { savedTheme, saveTheme, THEMES } from './theme';
+import { readSavedTheme, saveTheme, THEMES } from './theme';
 import { useViewer } from './viewer';
 
 const THEME_LABELS = { system: 'As the system', light: 'Light', dark: 'Dark' };
@@ -36,7 +36,7 @@ export function AccountMenu() {
 }
 
 function Themes() {
-  const [chosen] = useState(savedTheme);
+  const [chosen] = useState(readSavedTheme);
   return (
     <Menu.RadioGroup value={chosen} aria-label="Appearance">
       {THEMES.map((theme) => (

@@ -19,7 +19,7 @@ export function Organizations() {
             key={id}
             className={styles.item}
             value={id}
-            onSelect={stayingOpen(() => change.mutate({ organizationId: id }))}
+            onSelect={keepMenuOpen(() => change.mutate({ organizationId: id }))}
           >
             <Visible>{name}</Visible>
             <Menu.ItemIndicator asChild>
@@ -41,7 +41,7 @@ export function SessionItems() {
       <Menu.Item className={styles.item} asChild>
         <Link to="/account">Password</Link>
       </Menu.Item>
-      <Menu.Item className={styles.item} onSelect={stayingOpen(() => signOut.mutate({}))}>
+      <Menu.Item className={styles.item} onSelect={keepMenuOpen(() => signOut.mutate({}))}>
         Sign out
       </Menu.Item>
       <ErrorNotice error={signOut.error} />
@@ -50,7 +50,7 @@ export function SessionItems() {
 }
 
 /** A closed menu could not say that the request failed. */
-function stayingOpen(act: () => void) {
+function keepMenuOpen(act: () => void) {
   return (event: Event) => {
     event.preventDefault();
     act();

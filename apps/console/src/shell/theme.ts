@@ -3,7 +3,7 @@ const KEY = 'holdpoint.theme';
 
 type Theme = (typeof THEMES)[number];
 
-export function savedTheme(): Theme {
+export function readSavedTheme(): Theme {
   return THEMES.find((theme) => theme === localStorage.getItem(KEY)) ?? 'system';
 }
 

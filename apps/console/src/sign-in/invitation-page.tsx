@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useLocation } from 'react-router';
 import { requestJson } from '../api/request';
 import { Button } from '../ui/button';
-import { Field, Form, Input, textIn } from '../ui/form';
+import { Field, Form, Input, readFormText } from '../ui/form';
 import { ErrorNotice, Loading } from '../ui/states';
 import { Visible } from '../ui/visible';
 import { NewPasswordField } from './new-password-field';
@@ -29,7 +29,9 @@ export function InvitationPage() {
         </>
       }
     >
-      <Form onSubmit={(data) => accept.mutate({ secret, password: textIn(data, 'password') })}>
+      <Form
+        onSubmit={(data) => accept.mutate({ secret, password: readFormText(data, 'password') })}
+      >
         <Field label="Email">
           <Input autoComplete="username" value={offer.email} readOnly />
         </Field>

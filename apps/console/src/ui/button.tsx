@@ -14,7 +14,7 @@ export function Button({ variant, size, isBusy = false, onClick, ...props }: But
   return (
     <button
       type="button"
-      {...look({ variant, size })}
+      {...getButtonClasses({ variant, size })}
       aria-disabled={isBusy || undefined}
       onClick={isBusy ? (event) => event.preventDefault() : onClick}
       {...props}
@@ -23,7 +23,7 @@ export function Button({ variant, size, isBusy = false, onClick, ...props }: But
 }
 
 export function ButtonLink({ variant, size, ...props }: Look & ComponentProps<typeof Link>) {
-  return <Link {...look({ variant, size })} {...props} />;
+  return <Link {...getButtonClasses({ variant, size })} {...props} />;
 }
 
 /** A shortcut's hint. Screen readers get it from `aria-keyshortcuts`. */
@@ -35,6 +35,6 @@ export function Key({ children }: { children: string }) {
   );
 }
 
-function look({ variant = 'secondary', size = 'normal' }: Look) {
+function getButtonClasses({ variant = 'secondary', size = 'normal' }: Look) {
   return { className: styles.button, 'data-variant': variant, 'data-size': size };
 }

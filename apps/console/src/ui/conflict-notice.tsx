@@ -22,7 +22,7 @@ export function ConflictNotice({ conflict }: { conflict?: Conflict }) {
     <Notice tone="danger">
       <div ref={notice} className={styles.conflict}>
         <p>
-          <strong>{causeInWords(conflict)}</strong> Your change was not made.
+          <strong>{describeCause(conflict)}</strong> Your change was not made.
         </p>
         {differences.length > 0 && (
           <div className={styles.differences} role="region" aria-label="Differences" tabIndex={0}>
@@ -79,7 +79,7 @@ function toLines(value: Json, path = ''): string[] {
   );
 }
 
-function causeInWords({ expectedVersion, currentVersion }: Conflict): string {
+function describeCause({ expectedVersion, currentVersion }: Conflict): string {
   if (expectedVersion === NO_VERSION) return 'There is one already, which this would replace.';
   const deed = currentVersion === NO_VERSION ? 'deleted' : 'changed';
   return `Someone has ${deed} this since you opened it.`;

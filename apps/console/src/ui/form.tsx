@@ -16,7 +16,7 @@ export function Form({ onSubmit, ...props }: FormProps) {
   );
 }
 
-export function textIn(data: FormData, name: string): string {
+export function readFormText(data: FormData, name: string): string {
   const value = data.get(name);
   return typeof value === 'string' ? value : '';
 }

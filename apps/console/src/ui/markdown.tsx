@@ -21,13 +21,13 @@ const components: Components = {
 export const Markdown = memo(function Markdown({ children }: { children: string }) {
   return (
     <div className={styles.markdown}>
-      <ReactMarkdown remarkPlugins={[remarkGfm]} components={components} urlTransform={safeUrl}>
+      <ReactMarkdown remarkPlugins={[remarkGfm]} components={components} urlTransform={toSafeUrl}>
         {children}
       </ReactMarkdown>
     </div>
   );
 });
 
-function safeUrl(url: string): string | undefined {
+function toSafeUrl(url: string): string | undefined {
   return /^(https?:\/\/|mailto:)/i.test(url) ? url : undefined;
 }

@@ -26,7 +26,7 @@ export function Visible({ children, isData = false }: VisibleProps) {
             className={styles.unseen}
             title="Characters that are otherwise invisible"
           >
-            {Array.from(part, codeOf).join(' ')}
+            {Array.from(part, formatCodePoint).join(' ')}
           </mark>
         ),
       )}
@@ -34,6 +34,6 @@ export function Visible({ children, isData = false }: VisibleProps) {
   );
 }
 
-function codeOf(character: string): string {
+function formatCodePoint(character: string): string {
   return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
 }

@@ -1,5 +1,5 @@
 import { AgentCatalogue, Backends, RunAccess } from '@holdpoint/agents';
-import { secretsIn, Settings } from '@holdpoint/config';
+import { listSecrets, Settings } from '@holdpoint/config';
 import type { Agent, Suspension } from '@holdpoint/core';
 import { retryWhileDatabaseIsDown } from '@holdpoint/database';
 import { createModel } from '@holdpoint/models';
@@ -70,18 +70,22 @@ export class AgentLoader {
     return { kind: 'missing', suspension: toSuspension(missing), isLocal };
   }
 
-  lackingVersions(): string[] {
+  listUnrunnableVersions(): string[] {
     return [...this.lacking];
   }
 
   private async findOrBuild(request: AgentRequest): Promise<CachedAgent | undefined> {
     const { version, backend: backendName, organizationId, userId } = request;
-    const stored = await this.catalogue.version(version);
+    const stored = await this.catalogue.findVersion(version);
     if (!stored) return undefined;
     const { definition, folder } = stored;
     const backend = await this.backends.resolve(definition, backendName);
     const access = await this.access.open(definition, backend, { organizationId, userId });
-    const named = await this.subAgents.versions(definition, organizationId, request.subAgents);
+    const named = await this.subAgents.resolveVersions(
+      definition,
+      organizationId,
+      request.subAgents,
+    );
 
     // An entry of backends.yaml is no part of the version, and may change under its name.
     const entry = backend && this.backends.isServers(backend) ? backend : undefined;
@@ -98,7 +102,8 @@ export class AgentLoader {
     const build = async (): Promise<CachedAgent> => {
       const { model, secrets } = createModel(backend, access.model);
       // An organization's agent cannot read these, and could test guesses against the redaction.
-      const serverSecrets = definition.organizationId === undefined ? secretsIn(this.settings) : [];
+      const serverSecrets =
+        definition.organizationId === undefined ? listSecrets(this.settings) : [];
       const { agent, missing, reachServers } = await buildAgent(definition, {
         ...access.tools,
         model,
@@ -114,11 +119,11 @@ export class AgentLoader {
       }
       return { name: definition.name, agent: observeAgent(agent, backend), missing, reachServers };
     };
-    return this.cached(key, build);
+    return this.getOrBuild(key, build);
   }
 
   /** Only a complete agent is kept, so what was missing is looked for again next time. */
-  private async cached(key: string, build: () => Promise<CachedAgent>): Promise<CachedAgent> {
+  private async getOrBuild(key: string, build: () => Promise<CachedAgent>): Promise<CachedAgent> {
     const building = this.agents.get(key) ?? build();
     this.agents.set(key, building);
     let built: CachedAgent | undefined;
@@ -138,7 +143,7 @@ export class AgentLoader {
     if (this.warned.has(key)) return;
     this.warned.set(key, true);
     const causes = missing.flatMap((each) => (each.cause ? `${each.name}: ${each.cause}` : []));
-    const details = { agent: name, missing: names, causes: agent.redactor.value(causes) };
+    const details = { agent: name, missing: names, causes: agent.redactor.redactValue(causes) };
     this.logger.warn(details, 'An agent cannot run here');
   }
 }

@@ -35,12 +35,13 @@ export class Resumer {
       const now = performance.now();
       const looks = before.get(key) ?? { firstAt: now, nextAt: now };
       this.looks.set(key, looks);
-      if (now >= looks.nextAt) await Promise.race([this.look(group, looks), pause(PATIENCE_MS)]);
+      if (now >= looks.nextAt)
+        await Promise.race([this.recheckGroup(group, looks), pause(PATIENCE_MS)]);
     }
   }
 
   /** A look may start an MCP server, so what has long been missing is looked for less often. */
-  private async look(group: DependencyGroup, looks: Looks): Promise<void> {
+  private async recheckGroup(group: DependencyGroup, looks: Looks): Promise<void> {
     const { agentVersion: version, organizationId, userId } = group;
     const backend = group.backend ?? undefined;
     const subAgents = group.subAgents ?? undefined;

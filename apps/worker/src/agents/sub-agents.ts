@@ -1,4 +1,4 @@
-import { AgentCatalogue, backendOfInline, Backends, versionOf } from '@holdpoint/agents';
+import { AgentCatalogue, resolveInlineBackend, Backends, computeVersion } from '@holdpoint/agents';
 import {
   type AgentChoice,
   type AgentDefinition,
@@ -19,7 +19,7 @@ export class SubAgents {
   ) {}
 
   /** Of those that it names: the version that the run recorded, or else today's. */
-  async versions(
+  async resolveVersions(
     { tools }: AgentDefinition,
     organizationId: string,
     recorded: Record<string, string> = {},
@@ -29,7 +29,7 @@ export class SubAgents {
       if (tool.type !== 'agent' || typeof tool.agent !== 'string') continue;
       const version = Object.hasOwn(recorded, tool.agent)
         ? recorded[tool.agent]
-        : await this.presentVersion(organizationId, tool.agent);
+        : await this.findCurrentVersion(organizationId, tool.agent);
       versions.set(tool.agent, version);
     }
     return versions;
@@ -41,21 +41,21 @@ export class SubAgents {
     named: Versions,
   ): Promise<AgentChoice> {
     if (typeof agent !== 'string') {
-      return this.choiceOf(agent, versionOf(agent), backendOfInline(agent, parent));
+      return this.resolveChoice(agent, computeVersion(agent), resolveInlineBackend(agent, parent));
     }
     const version = named.get(agent);
     const stored =
-      version && (await retryWhileDatabaseIsDown(() => this.catalogue.version(version)));
+      version && (await retryWhileDatabaseIsDown(() => this.catalogue.findVersion(version)));
     if (!stored) throw new Error(`There is no agent named "${agent}".`);
-    if (!mayCall(parent.definition, stored.definition)) {
+    if (!canCall(parent.definition, stored.definition)) {
       throw new Error(
         `"${agent}" is limited to groups, so an organization's agent cannot call it.`,
       );
     }
-    return this.choiceOf(stored.definition, version, undefined);
+    return this.resolveChoice(stored.definition, version, undefined);
   }
 
-  private async presentVersion(organizationId: string, name: string) {
+  private async findCurrentVersion(organizationId: string, name: string) {
     try {
       return (await this.catalogue.findForRun(organizationId, name))?.version;
     } catch (error) {
@@ -64,7 +64,7 @@ export class SubAgents {
     }
   }
 
-  private choiceOf(definition: AgentDefinition, version: string, backend: string | undefined) {
+  private resolveChoice(definition: AgentDefinition, version: string, backend: string | undefined) {
     return retryWhileDatabaseIsDown(() =>
       this.backends.choose({ name: definition.name, version, definition }, backend),
     );
@@ -72,6 +72,6 @@ export class SubAgents {
 }
 
 /** Otherwise publishing a wrapper would open to everyone what the operator gave to a few. */
-function mayCall(caller: AgentDefinition, { organizationId, access }: AgentDefinition): boolean {
+function canCall(caller: AgentDefinition, { organizationId, access }: AgentDefinition): boolean {
   return caller.organizationId === undefined || organizationId !== undefined || !access?.groups;
 }

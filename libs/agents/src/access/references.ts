@@ -16,36 +16,39 @@ export interface Reference {
 /** The host is complete, so nothing that is filled in after this can change it. */
 const PAST_THE_HOST = /^https?:\/\/[^/\\?#]+[/?#]/i;
 
-export function referencesOfTool(tool: ToolDefinition): Reference[] {
+export function listToolReferences(tool: ToolDefinition): Reference[] {
   const target = toToolTarget(tool);
   switch (target.transport) {
     case 'http':
-      return references([target.url, ...Object.values(target.headers)], destinationOf(target.url));
+      return toReferences(
+        [target.url, ...Object.values(target.headers)],
+        findDestination(target.url),
+      );
     case 'stdio':
-      return references([target.command, ...target.args, ...Object.values(target.env)]);
+      return toReferences([target.command, ...target.args, ...Object.values(target.env)]);
     case 'module':
     case 'none':
       return [];
   }
 }
 
-export function referencesOfBackend({ apiKey = '', baseUrl = '' }: ProviderBackend): Reference[] {
-  return references([apiKey, baseUrl], destinationOf(baseUrl));
+export function listBackendReferences({ apiKey = '', baseUrl = '' }: ProviderBackend): Reference[] {
+  return toReferences([apiKey, baseUrl], findDestination(baseUrl));
 }
 
-export function variablesIn(template = ''): string[] {
+export function listVariables(template = ''): string[] {
   return parseTemplate(template).flatMap((part) => (part.kind === 'variable' ? part.name : []));
 }
 
-export function destinationOf(urlTemplate = ''): URL | undefined {
+export function findDestination(urlTemplate = ''): URL | undefined {
   const [first, ...rest] = parseTemplate(urlTemplate);
   if (first?.kind !== 'text') return undefined;
   const isFixed = rest.length === 0 || PAST_THE_HOST.test(first.text);
   return isFixed && URL.canParse(first.text) ? new URL(first.text) : undefined;
 }
 
-function references(templates: string[], destination?: URL): Reference[] {
+function toReferences(templates: string[], destination?: URL): Reference[] {
   return templates
-    .flatMap((each) => variablesIn(each))
+    .flatMap((each) => listVariables(each))
     .map((variable) => ({ variable, destination }));
 }

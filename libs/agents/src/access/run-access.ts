@@ -1,12 +1,19 @@
 import { createHash } from 'node:crypto';
 import { Settings } from '@holdpoint/config';
 import { type AgentDefinition, type BackendDefinition, findTenantInHost } from '@holdpoint/core';
-import { guardedNetwork, OPEN_NETWORK, type Network } from '@holdpoint/tools';
+import { createGuardedNetwork, OPEN_NETWORK, type Network } from '@holdpoint/tools';
 import { SecretValues, type SecretOwners } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { Backends } from '../backends';
-import { referencesOfBackend, referencesOfTool, type Reference } from './references';
-import { grantModel, grantTools, secretBehind, whyUnset, type Author, type Grant } from './trust';
+import { listBackendReferences, listToolReferences, type Reference } from './references';
+import {
+  grantModel,
+  grantTools,
+  findSecretForVariable,
+  explainUnsetVariable,
+  type Author,
+  type Grant,
+} from './trust';
 
 interface Resources {
   variable: (name: string) => string | undefined;
@@ -33,7 +40,7 @@ export class RunAccess {
     private readonly backends: Backends,
     private readonly secrets: SecretValues,
   ) {
-    this.guarded = guardedNetwork(settings.allowHosts);
+    this.guarded = createGuardedNetwork(settings.allowHosts);
   }
 
   /** Asks the database once at most, and only if a tenant's secret could apply. */
@@ -45,11 +52,11 @@ export class RunAccess {
     const author = definition.organizationId === undefined ? 'operator' : 'organization';
     const provider = backend?.api === 'demo' ? undefined : backend;
     const modelAuthor = provider && this.backends.isServers(provider) ? 'operator' : author;
-    const references = this.referencesOf(definition);
+    const references = this.listReferences(definition);
 
     const names = new Set([
-      ...secretNames(references, author),
-      ...secretNames(provider ? referencesOfBackend(provider) : [], modelAuthor),
+      ...listSecretNames(references, author),
+      ...listSecretNames(provider ? listBackendReferences(provider) : [], modelAuthor),
       ...(provider?.keyName === undefined ? [] : [provider.keyName]),
     ]);
     const stored = await this.secrets.open({ organizationId, userId }, [...names]);
@@ -61,7 +68,7 @@ export class RunAccess {
       tools: {
         ...this.toResources(tools),
         guardedNetwork: this.guarded,
-        whyUnset: (variable) => whyUnset(variable, author, stored),
+        whyUnset: (variable) => explainUnsetVariable(variable, author, stored),
       },
       model: {
         ...this.toResources(model),
@@ -74,9 +81,9 @@ export class RunAccess {
     };
   }
 
-  private referencesOf(definition: AgentDefinition): Reference[] {
+  private listReferences(definition: AgentDefinition): Reference[] {
     const references =
-      this.toolReferences.get(definition) ?? definition.tools.flatMap(referencesOfTool);
+      this.toolReferences.get(definition) ?? definition.tools.flatMap(listToolReferences);
     this.toolReferences.set(definition, references);
     return references;
   }
@@ -84,13 +91,13 @@ export class RunAccess {
   private toResources(grant: Grant): Resources {
     const variable = (name: string) => {
       if (grant.withheld.includes(name)) return undefined;
-      if (!secretBehind(name, grant.author)) return this.settings.variable(name);
+      if (!findSecretForVariable(name, grant.author)) return this.settings.variable(name);
       return grant.secrets.find(([granted]) => granted === name)?.[1];
     };
     return { variable, network: grant.author === 'operator' ? OPEN_NETWORK : this.guarded };
   }
 }
 
-function secretNames(references: Reference[], author: Author): string[] {
-  return references.flatMap(({ variable }) => secretBehind(variable, author)?.name ?? []);
+function listSecretNames(references: Reference[], author: Author): string[] {
+  return references.flatMap(({ variable }) => findSecretForVariable(variable, author)?.name ?? []);
 }

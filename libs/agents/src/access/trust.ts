@@ -1,6 +1,11 @@
 import { MODEL_PROVIDERS, type ProviderBackend } from '@holdpoint/core';
-import { listsHostOf, type OpenSecrets } from '@holdpoint/tenancy';
-import { destinationOf, referencesOfBackend, variablesIn, type Reference } from './references';
+import { includesHost, type OpenSecrets } from '@holdpoint/tenancy';
+import {
+  findDestination,
+  listBackendReferences,
+  listVariables,
+  type Reference,
+} from './references';
 
 /** Who wrote a tool or a backend. */
 export type Author = 'operator' | 'organization';
@@ -16,7 +21,7 @@ export interface Grant {
 }
 
 /** The tenant's secret that a variable stands for. Undefined for a variable of the server's. */
-export function secretBehind(variable: string, author: Author) {
+export function findSecretForVariable(variable: string, author: Author) {
   const name = variable.slice(variable.indexOf('.') + 1);
   if (variable.startsWith('user.')) return { scope: 'user', name } as const;
   if (name === variable && author === 'operator') return undefined;
@@ -27,58 +32,69 @@ export function grantTools(references: Reference[], author: Author, stored: Open
   const secrets = new Map<string, string>();
   const refused = new Set<string>();
   for (const { variable, destination } of references) {
-    const source = secretBehind(variable, author);
+    const source = findSecretForVariable(variable, author);
     const secret = source && stored[source.scope].get(source.name);
     if (!secret) continue;
     const isFree = author === 'operator' || (source.scope === 'org' && secret.hosts.length === 0);
-    if (isFree || lists(secret.hosts, destination)) secrets.set(variable, secret.value);
+    if (isFree || isDestinationListed(secret.hosts, destination))
+      secrets.set(variable, secret.value);
     else refused.add(variable);
   }
   return { author, secrets: [...secrets].filter(([name]) => !refused.has(name)), withheld: [] };
 }
 
 export function grantModel(backend: ProviderBackend, author: Author, stored: OpenSecrets): Grant {
-  const chooser = chooserOfUrl(backend, author);
-  const key = chooser ? choosersKey(backend, stored[chooser]) : firstKey(backend, author, stored);
-  const grant = { ...grantTools(referencesOfBackend(backend), author, stored), key };
+  const chooser = findUrlOwner(backend, author);
+  const key = chooser
+    ? findUrlOwnerKey(backend, stored[chooser])
+    : findFirstKey(backend, author, stored);
+  const grant = { ...grantTools(listBackendReferences(backend), author, stored), key };
   // With no `base_url`, a secret named like the provider's URL variable would divert the key.
   if (author === 'organization' && !backend.baseUrl && key) return { ...grant, secrets: [] };
   if (author === 'organization' || !chooser) return grant;
-  const withheld = variablesIn(backend.apiKey).filter((name) => !name.startsWith(`${chooser}.`));
+  const withheld = listVariables(backend.apiKey).filter((name) => !name.startsWith(`${chooser}.`));
   return { ...grant, withheld };
 }
 
 /** The tenant who decides where a backend's requests go, if one does. */
-function chooserOfUrl({ baseUrl }: ProviderBackend, author: Author): 'org' | 'user' | undefined {
+function findUrlOwner({ baseUrl }: ProviderBackend, author: Author): 'org' | 'user' | undefined {
   if (author === 'organization') return baseUrl ? 'org' : undefined;
-  if (destinationOf(baseUrl)) return undefined;
-  const scopes = variablesIn(baseUrl).map((variable) => secretBehind(variable, author)?.scope);
+  if (findDestination(baseUrl)) return undefined;
+  const scopes = listVariables(baseUrl).map(
+    (variable) => findSecretForVariable(variable, author)?.scope,
+  );
   return scopes.find((scope) => scope !== undefined);
 }
 
 /** An organization's agent could name any secret, so it gets only one meant for the provider. */
-function firstKey({ api, keyName }: ProviderBackend, author: Author, stored: OpenSecrets) {
+function findFirstKey({ api, keyName }: ProviderBackend, author: Author, stored: OpenSecrets) {
   if (keyName === undefined) return undefined;
   const isFree = author === 'operator' || keyName === MODEL_PROVIDERS[api].keyVariable;
   return [stored.user.get(keyName), stored.org.get(keyName)].find(
-    (key) => key && (isFree || lists(key.hosts, new URL(MODEL_PROVIDERS[api].url))),
+    (key) => key && (isFree || isDestinationListed(key.hosts, new URL(MODEL_PROVIDERS[api].url))),
   )?.value;
 }
 
 /** A URL that a tenant chose gets that tenant's key, and nobody else's. */
-function choosersKey({ keyName, baseUrl }: ProviderBackend, secrets: OpenSecrets['org']) {
+function findUrlOwnerKey({ keyName, baseUrl }: ProviderBackend, secrets: OpenSecrets['org']) {
   const key = keyName === undefined ? undefined : secrets.get(keyName);
   if (!key) return undefined;
-  return key.hosts.length === 0 || lists(key.hosts, destinationOf(baseUrl)) ? key.value : undefined;
+  return key.hosts.length === 0 || isDestinationListed(key.hosts, findDestination(baseUrl))
+    ? key.value
+    : undefined;
 }
 
-function lists(hosts: string[], destination: URL | undefined): boolean {
-  return destination !== undefined && listsHostOf(hosts, destination);
+function isDestinationListed(hosts: string[], destination: URL | undefined): boolean {
+  return destination !== undefined && includesHost(hosts, destination);
 }
 
 /** Why a tool was not given a variable, and how to fix that. It names no value. */
-export function whyUnset(variable: string, author: Author, stored: OpenSecrets): string {
-  const source = secretBehind(variable, author);
+export function explainUnsetVariable(
+  variable: string,
+  author: Author,
+  stored: OpenSecrets,
+): string {
+  const source = findSecretForVariable(variable, author);
   if (!source) {
     return `The worker's environment lacks this variable, and "holdpoint secrets set" cannot supply it. To read a secret, write \${org.${variable}}.`;
   }

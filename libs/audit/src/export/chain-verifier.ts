@@ -1,14 +1,14 @@
 import {
-  endingAfter,
+  getEndingAfter,
   type Entry,
   extend,
   type Head,
   needsSignature,
-  origin,
+  createGenesisHead,
   type Person,
   type RunStatus,
   SALT_BYTES,
-  signedStatement,
+  buildSignedStatement,
   type TrustedKeys,
 } from '@holdpoint/core';
 import { changeOrigin, changeStatement, extendChanges } from '../change';
@@ -16,7 +16,7 @@ import {
   type ChangeRecord,
   type CheckpointRecord,
   type ContentRecord,
-  entriesOf,
+  listEntries,
   type RunRecord,
 } from './export-format';
 
@@ -92,7 +92,11 @@ export class ChainVerifier {
   private beginRun({ id, checkpoints }: RunRecord): void {
     const finding = { id, checkpoints, status: null };
     this.findings.runs.push(finding);
-    this.run = { finding, ending: null, head: origin({ id, organizationId: this.organizationId }) };
+    this.run = {
+      finding,
+      ending: null,
+      head: createGenesisHead({ id, organizationId: this.organizationId }),
+    };
   }
 
   private checkCheckpoint(record: CheckpointRecord): string | undefined {
@@ -113,16 +117,16 @@ export class ChainVerifier {
     }
     if (
       signed &&
-      this.isForged(signedStatement(owner, run.head, signed.status, signed.keyId), signed)
+      this.isForged(buildSignedStatement(owner, run.head, signed.status, signed.keyId), signed)
     ) {
       return `${name} has a false signature.`;
     }
-    const entries = entriesOf(record);
+    const entries = listEntries(record);
     if (!signed && needsSignature(entries)) return `${name} lacks its signature.`;
-    run.ending = endingAfter(run.ending, entries);
+    run.ending = getEndingAfter(run.ending, entries);
     run.finding.status = signed && this.keys.has(signed.keyId) ? signed.status : run.ending;
     if (!('body' in record)) run.unexplained ??= record.number;
-    else noteErasure(run, entries);
+    else recordErasure(run, entries);
     return undefined;
   }
 
@@ -155,7 +159,7 @@ function isAt(head: Head, { number, hash }: { number: number; hash: string }): b
   return head.number === number && head.hash.toString('hex') === hash;
 }
 
-function noteErasure(run: OpenRun, entries: Entry[]): void {
+function recordErasure(run: OpenRun, entries: Entry[]): void {
   const erasure = entries.find((entry) => entry.type === 'erased');
   if (!erasure) return;
   run.finding.erased = { by: erasure.by, time: new Date(erasure.at).toISOString() };

@@ -77,12 +77,12 @@ const SEAL = /^,"seal":"([0-9a-f]{128})"\}$/;
 const SEAL_LENGTH = ',"seal":""}'.length + 128;
 
 /** A line up to its seal. The body comes last, so that its text can be cut out again unchanged. */
-export function unsealedLine(line: number, record: ExportRecord): string {
+export function formatUnsealedLine(line: number, record: ExportRecord): string {
   const fields = JSON.stringify({ line, ...record, body: undefined }).slice(0, -1);
   return 'body' in record ? fields + BODY + record.body : fields;
 }
 
-export function withSeal(unsealed: string, seal: string): string {
+export function appendSeal(unsealed: string, seal: string): string {
   return `${unsealed},"seal":"${seal}"}`;
 }
 
@@ -104,6 +104,6 @@ export function sealStatement(exportId: string, unsealed: string): string {
   return ['holdpoint.export', exportId, digest].join('\n');
 }
 
-export function entriesOf(record: CheckpointRecord): Entry[] {
+export function listEntries(record: CheckpointRecord): Entry[] {
   return 'body' in record ? (JSON.parse(record.body) as CheckpointBody).entries : [];
 }

@@ -12,22 +12,22 @@ const SHOWN_FIELDS: { [Tool in ToolDefinition as Tool['type']]: (keyof Tool)[] }
  * What an auditor sees of an agent. A secret can be typed into any address, header, command or
  * provider setting, so this names what is shown, and a new field stays out until it is listed.
  */
-export function shownDefinition(definition: AgentDefinition): JsonObject {
+export function redactDefinition(definition: AgentDefinition): JsonObject {
   const { backend, tools } = definition;
   return {
     ...pick(definition, ['name', 'description', 'prompt', 'backendName', 'rules', 'skills']),
     ...pick(definition, ['hooks', 'output', 'budget', 'history', 'maxSteps', 'maxTools']),
     ...(backend && { backend: pick(backend, ['api', 'model']) }),
-    tools: tools.map(shownTool),
+    tools: tools.map(redactTool),
   };
 }
 
-function shownTool(tool: ToolDefinition): JsonObject {
+function redactTool(tool: ToolDefinition): JsonObject {
   const shown = pick(tool, ['name', 'type', 'description', ...SHOWN_FIELDS[tool.type]]);
   if (tool.type !== 'agent') return shown;
   return {
     ...shown,
-    agent: typeof tool.agent === 'string' ? tool.agent : shownDefinition(tool.agent),
+    agent: typeof tool.agent === 'string' ? tool.agent : redactDefinition(tool.agent),
   };
 }
 

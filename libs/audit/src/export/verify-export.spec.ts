@@ -1,12 +1,12 @@
 import { generateKeyPairSync, sign } from 'node:crypto';
 import {
-  digestOf,
+  computeDigest,
   extend,
   formatPublicKey,
-  keyIdOf,
-  origin,
+  computeKeyId,
+  createGenesisHead,
   parsePublicKey,
-  signedStatement,
+  buildSignedStatement,
 } from '@holdpoint/core';
 import { fuzzing, junkLike } from '../../../../test/support/fuzz';
 import { changeOrigin, changeStatement, extendChanges } from '../change';
@@ -21,7 +21,7 @@ const utf16 = (text: string) => Buffer.from(text, 'utf16le');
 
 function newSigner() {
   const { publicKey, privateKey } = generateKeyPairSync('ed25519');
-  const keyId = keyIdOf(publicKey);
+  const keyId = computeKeyId(publicKey);
   return { publicKey, keyId, sign: (text: string) => sign(null, Buffer.from(text), privateKey) };
 }
 const [server, other] = [newSigner(), newSigner()];
@@ -35,13 +35,13 @@ interface Link {
 
 function run(id: string, links: Link[], signer = server) {
   const owner = { id, organizationId };
-  let head = origin(owner);
+  let head = createGenesisHead(owner);
   const checkpoints = links.map(({ entry, status, blank, salt = Buffer.alloc(16) }) => {
     const body = JSON.stringify({ at: 1, entries: [entry] });
     const content = { salt, json: Buffer.from(body) };
     head = extend(head, { format: 1, ...content });
     const { keyId } = signer;
-    const signature = status && signer.sign(signedStatement(owner, head, status, keyId));
+    const signature = status && signer.sign(buildSignedStatement(owner, head, status, keyId));
     return {
       type: 'checkpoint',
       number: head.number,
@@ -49,7 +49,7 @@ function run(id: string, links: Link[], signer = server) {
       hash: head.hash.toString('hex'),
       ...(signature && { signed: { status, keyId, signature: signature.toString('hex') } }),
       ...(blank
-        ? { erased: true, digest: digestOf(content).toString('hex') }
+        ? { erased: true, digest: computeDigest(content).toString('hex') }
         : { time: '', salt: content.salt.toString('hex'), body }),
     };
   });

@@ -28,7 +28,7 @@ export async function verifyExport(file: Chunks, trusted: KeyObject[]): Promise<
   const { value: first = { place: 1, text: '' } } = await lines.next();
   const [, format, exportId, keyId] = HEADER.exec(first.text) ?? [];
   const fail = (kind: Fault['kind'], message: string) =>
-    failed({ kind, line: first.place, message });
+    toFailedVerdict({ kind, line: first.place, message });
   if (first.text.includes('\0')) {
     return fail(
       'changed',
@@ -83,20 +83,20 @@ async function verifyAfter(
     if (record?.line !== expected) {
       const fault = await locateFault(expected, found, lines, run);
       if (found.text === INVALID_TEXT) fault.message += ` ${WRONG_ENCODING}`;
-      return failed(fault);
+      return toFailedVerdict(fault);
     }
     if (record.type === 'trailer') {
       note(chains.endRun());
       if (record.sha256 !== digest.digest('hex')) note('The trailer belongs to other lines.');
       const { value: extra } = await lines.next();
       if (extra) {
-        return failed({
+        return toFailedVerdict({
           kind: 'added',
           line: extra.place,
           message: 'A record was added after the trailer.',
         });
       }
-      if (brokenChain) return failed(brokenChain);
+      if (brokenChain) return toFailedVerdict(brokenChain);
       return { verified: true, header, final: record.final, ...chains.findings };
     }
     if (record.type === 'run') {
@@ -106,11 +106,15 @@ async function verifyAfter(
     digest.update(`${found.text}\n`);
     expected++;
   }
-  const missing = (run && nameIn([run], expected)) ?? 'its trailer';
-  return failed({ kind: 'truncated', line: line + 1, message: `The file ends before ${missing}.` });
+  const missing = (run && findSectionName([run], expected)) ?? 'its trailer';
+  return toFailedVerdict({
+    kind: 'truncated',
+    line: line + 1,
+    message: `The file ends before ${missing}.`,
+  });
 }
 
-function failed(fault: Fault): ExportVerdict {
+function toFailedVerdict(fault: Fault): ExportVerdict {
   return { verified: false, ...fault };
 }
 
@@ -139,12 +143,12 @@ async function locateFault(
     return { kind: 'added', line, message: 'A copy of an earlier record was added.' };
   }
 
-  let name = openSection && nameIn([openSection], expected);
-  if (record?.type === 'manifest') name ??= nameIn(record.sections, expected);
+  let name = openSection && findSectionName([openSection], expected);
+  if (record?.type === 'manifest') name ??= findSectionName(record.sections, expected);
   let comesLater = false;
   for await (const { record: later } of rest) {
     if (later?.line === expected) comesLater = true;
-    if (later?.type === 'manifest') name ??= nameIn(later.sections, expected);
+    if (later?.type === 'manifest') name ??= findSectionName(later.sections, expected);
     if (later?.line === expected && later.type === 'manifest') name = 'the manifest';
   }
   name ??= `record ${expected}`;
@@ -156,7 +160,7 @@ async function locateFault(
   return { kind: 'changed', line, message: `${subject} was changed.` };
 }
 
-function nameIn(sections: Section[], line: number): string | undefined {
+function findSectionName(sections: Section[], line: number): string | undefined {
   const section = sections.find(({ lines: [first, last] }) => first <= line && line <= last);
   if (!section) return undefined;
   const { type, id, lines } = section;

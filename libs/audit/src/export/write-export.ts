@@ -1,15 +1,15 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { endingAfter, type Entry, type RunStatus } from '@holdpoint/core';
+import { getEndingAfter, type Entry, type RunStatus } from '@holdpoint/core';
 import {
   type ContentRecord,
-  entriesOf,
+  listEntries,
   EXPORT_FORMAT,
   type ExportRecord,
   type HeaderRecord,
   sealStatement,
   type Section,
-  unsealedLine,
-  withSeal,
+  formatUnsealedLine,
+  appendSeal,
 } from './export-format';
 
 /** A long export has several manifests, so that its writer need not remember every run. */
@@ -30,9 +30,9 @@ export async function* writeExport(
   const digest = createHash('sha256');
   let line = 0;
   const seal = (record: ExportRecord): string => {
-    const unsealed = unsealedLine(++line, record);
+    const unsealed = formatUnsealedLine(++line, record);
     const signature = signer.sign(sealStatement(id, unsealed));
-    const text = `${withSeal(unsealed, signature.toString('hex'))}\n`;
+    const text = `${appendSeal(unsealed, signature.toString('hex'))}\n`;
     digest.update(text);
     return text;
   };
@@ -56,12 +56,12 @@ export async function* writeExport(
       yield seal({ type: 'manifest', sections: sections.splice(0) });
     }
     yield seal(record);
-    sections.push(...sectionsBegunBy(record, line));
+    sections.push(...listSectionsBegunBy(record, line));
     if (record.type === 'run') [checkpoints, ending] = [record.checkpoints, null];
     if (record.type === 'unverified') final = false;
     if (record.type === 'checkpoint') {
-      const entries = entriesOf(record);
-      ending = endingAfter(ending, entries);
+      const entries = listEntries(record);
+      ending = getEndingAfter(ending, entries);
       if (record.number === checkpoints) final &&= isFinal(ending, entries);
     }
   }
@@ -75,7 +75,7 @@ function isFinal(ending: RunStatus | null, lastEntries: Entry[]): boolean {
   return isErased || ending === 'COMPLETED' || ending === 'CANCELLED';
 }
 
-function sectionsBegunBy(record: ContentRecord, line: number): Section[] {
+function listSectionsBegunBy(record: ContentRecord, line: number): Section[] {
   switch (record.type) {
     case 'run':
       return [{ type: 'run', id: record.id, lines: [line, line + record.checkpoints] }];

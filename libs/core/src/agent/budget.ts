@@ -22,19 +22,19 @@ export function parseBudget(value: unknown): Budget | undefined {
 }
 
 /** The units in which nothing is left. */
-export function exhaustedUnits(budget: Budget, usage: Usage): string[] {
-  return UNITS.filter((unit) => spent(usage)[unit] >= (budget[unit] ?? Infinity));
+export function listExhaustedUnits(budget: Budget, usage: Usage): string[] {
+  return UNITS.filter((unit) => toSpentBudget(usage)[unit] >= (budget[unit] ?? Infinity));
 }
 
-export function tighterOf(a: Budget, b: Budget): Budget {
-  return byUnit((unit) => Math.min(a[unit] ?? Infinity, b[unit] ?? Infinity));
+export function intersectBudgets(a: Budget, b: Budget): Budget {
+  return buildBudget((unit) => Math.min(a[unit] ?? Infinity, b[unit] ?? Infinity));
 }
 
-export function spent({ inputTokens, outputTokens, costUsd = 0 }: Usage): Required<Budget> {
+export function toSpentBudget({ inputTokens, outputTokens, costUsd = 0 }: Usage): Required<Budget> {
   return { tokens: inputTokens + outputTokens, usd: costUsd };
 }
 
-export function byUnit(limitOf: (unit: keyof Budget) => number): Budget {
+export function buildBudget(limitOf: (unit: keyof Budget) => number): Budget {
   const limits = UNITS.map((unit) => [unit, limitOf(unit)] as const);
   return Object.fromEntries(limits.filter(([, limit]) => Number.isFinite(limit)));
 }

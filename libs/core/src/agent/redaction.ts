@@ -28,14 +28,17 @@ export class Redactor {
       [...new Set(needles)].map((needle): Replacement => [needle, replacement]);
     const distinct = secrets.filter((text) => text.length >= SHORTEST || SHORT_PASSWORD.test(text));
     this.replacements = [
-      ...replace([...distinct.flatMap(spellings), ...distinct.flatMap(encodings)], '[redacted]'),
+      ...replace(
+        [...distinct.flatMap(listSpellings), ...distinct.flatMap(listEncodings)],
+        '[redacted]',
+      ),
       ...paths
         .filter(([path]) => path.length >= SHORTEST)
-        .flatMap(([path, placeholder]) => replace(spellings(path), placeholder)),
+        .flatMap(([path, placeholder]) => replace(listSpellings(path), placeholder)),
     ];
   }
 
-  text(text: string): string {
+  redactText(text: string): string {
     let shown = '';
     let end = 0;
     for (const match of this.matchesIn(text)) {
@@ -46,11 +49,14 @@ export class Redactor {
     return shown + text.slice(end);
   }
 
-  value<T>(value: T): T {
-    if (typeof value === 'string') return this.text(value) as T;
-    if (Array.isArray(value)) return value.map((item: unknown) => this.value(item)) as T;
+  redactValue<T>(value: T): T {
+    if (typeof value === 'string') return this.redactText(value) as T;
+    if (Array.isArray(value)) return value.map((item: unknown) => this.redactValue(item)) as T;
     if (!isJsonObject(value)) return value;
-    const entries = Object.entries(value).map(([key, item]) => [this.text(key), this.value(item)]);
+    const entries = Object.entries(value).map(([key, item]) => [
+      this.redactText(key),
+      this.redactValue(item),
+    ]);
     return Object.fromEntries(entries) as T;
   }
 
@@ -58,12 +64,12 @@ export class Redactor {
     return {
       outcome:
         outcome.kind === 'succeeded'
-          ? { kind: outcome.kind, result: this.value(outcome.result) }
-          : { kind: outcome.kind, error: this.value(outcome.error) },
-      modelText: this.value(modelText),
+          ? { kind: outcome.kind, result: this.redactValue(outcome.result) }
+          : { kind: outcome.kind, error: this.redactValue(outcome.error) },
+      modelText: this.redactValue(modelText),
       images,
-      receipts: this.value(receipts),
-      workspaceLabel: this.value(workspaceLabel),
+      receipts: this.redactValue(receipts),
+      workspaceLabel: this.redactValue(workspaceLabel),
     };
   }
 
@@ -74,7 +80,7 @@ export class Redactor {
       before = cut;
       for (const [needle] of this.replacements) cut = startOfMatchAcross(text, needle, cut);
     }
-    return [this.text(text.slice(0, cut)), text.slice(cut)];
+    return [this.redactText(text.slice(0, cut)), text.slice(cut)];
   }
 
   /** All are found before any is replaced, or a tenant's secret could break up another's. */
@@ -95,7 +101,7 @@ export class Redactor {
 function startOfMatchAcross(text: string, needle: string, cut: number): number {
   for (let start = Math.max(0, cut - needle.length + 1); start < cut; start += 1) {
     const hasArrived = start + needle.length <= text.length;
-    const compared = hasArrived ? needle.length : openingLength(needle);
+    const compared = hasArrived ? needle.length : getPrefixLength(needle);
     if (needle.startsWith(text.slice(start, start + compared))) return start;
   }
   return cut;
@@ -105,17 +111,17 @@ function startOfMatchAcross(text: string, needle: string, cut: number): number {
  * A reader sees what is held back. If that depended on more of a secret than its opening, whoever
  * steers the model could guess the secret one character at a time.
  */
-function openingLength({ length }: string): number {
+function getPrefixLength({ length }: string): number {
   return Math.min(8, Math.max(4, Math.floor(length / 4)));
 }
 
 /** As it is, and as it reads inside a URL or inside JSON text. */
-function spellings(needle: string): string[] {
+function listSpellings(needle: string): string[] {
   return [needle, encodeURIComponent(needle.toWellFormed()), JSON.stringify(needle).slice(1, -1)];
 }
 
 /** As servers echo what they were sent: in a form, a page, escaped JSON, hex or base64. */
-function encodings(secret: string): string[] {
+function listEncodings(secret: string): string[] {
   const bytes = Buffer.from(secret);
   const hex = bytes.toString('hex');
   const inUrl = encodeURIComponent(secret.toWellFormed());
@@ -130,8 +136,8 @@ function encodings(secret: string): string[] {
     secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'),
     hex,
     hex.toUpperCase(),
-    ...base64Forms(bytes, 'base64'),
-    ...base64Forms(bytes, 'base64url'),
+    ...listBase64Forms(bytes, 'base64'),
+    ...listBase64Forms(bytes, 'base64url'),
   ];
 }
 
@@ -139,7 +145,7 @@ function encodings(secret: string): string[] {
  * Inside longer text, such as `user:password`, the bytes may start at any of three places in a
  * group. Each form leaves out the characters that also depend on the bytes around them.
  */
-function base64Forms(bytes: Buffer, alphabet: 'base64' | 'base64url'): string[] {
+function listBase64Forms(bytes: Buffer, alphabet: 'base64' | 'base64url'): string[] {
   return [0, 1, 2].map((offset) =>
     Buffer.concat([Buffer.alloc(offset), bytes])
       .toString(alphabet)

@@ -40,7 +40,7 @@ test('what is held back does not tell a right guess at the next character from a
 
 test('a secret that overlaps another uncovers none of it', () => {
   const redactor = new Redactor({ secrets: ['server-key', 'Unknown key: s'], paths: [] });
-  expect(redactor.text('Unknown key: server-key.')).toBe('[redacted][redacted].');
+  expect(redactor.redactText('Unknown key: server-key.')).toBe('[redacted][redacted].');
 });
 
 test('none of a secret is shown, wherever it is cut', () => {
@@ -58,18 +58,18 @@ describe('a secret that a server echoes', () => {
     ['HTML', 'p@ss w/rd&amp;??&gt;~ü1'],
     ['hex', Buffer.from(secret).toString('hex')],
   ])('in %s is replaced', (_, echoed) => {
-    expect(redactor.text(`Got ${echoed}.`)).toBe('Got [redacted].');
+    expect(redactor.redactText(`Got ${echoed}.`)).toBe('Got [redacted].');
   });
 
   test.each(['base64', 'base64url'] as const)('in %s is replaced, at any offset', (alphabet) => {
     for (const before of ['', 'a', 'a:']) {
       const echoed = Buffer.from(`${before}${secret}!`).toString(alphabet);
-      expect(redactor.text(echoed)).toMatch(/^.{0,3}\[redacted\].{0,5}$/);
+      expect(redactor.redactText(echoed)).toMatch(/^.{0,3}\[redacted\].{0,5}$/);
     }
   });
 });
 
 test('a short secret is replaced, unless it reads as a word or a number', () => {
   const redactor = new Redactor({ secrets: ['hunter2', 'ollama', '202401', 'v1'], paths: [] });
-  expect(redactor.text('hunter2 ollama 202401 v1')).toBe('[redacted] ollama 202401 v1');
+  expect(redactor.redactText('hunter2 ollama 202401 v1')).toBe('[redacted] ollama 202401 v1');
 });

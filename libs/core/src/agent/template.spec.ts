@@ -5,7 +5,7 @@ import {
   fillTemplate,
   parseTemplate,
   type TemplatePart,
-  templateScope,
+  buildTemplateScope,
 } from './template';
 
 const run = (context) => ({ user: { email: 'member@example.com' }, context });
@@ -67,7 +67,7 @@ describe('any template', () => {
   test('is filled from any JSON with nothing that the JSON only inherits', () => {
     fc.assert(
       fc.property(path, fc.jsonValue({ maxDepth: 2 }), (path, a) => {
-        const filled = fillTemplate(`{{${path}}}`, templateScope(run({ a }), { a }), Infinity);
+        const filled = fillTemplate(`{{${path}}}`, buildTemplateScope(run({ a }), { a }), Infinity);
         const own = path
           .split('.')
           .reduce(

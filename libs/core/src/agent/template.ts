@@ -25,7 +25,7 @@ export function parseTemplate(template: string): TemplatePart[] {
   return parts;
 }
 
-export function templateScope(
+export function buildTemplateScope(
   run: Pick<RunIdentity, 'user' | 'context'>,
   args: JsonObject = {},
 ): JsonObject {
@@ -33,7 +33,7 @@ export function templateScope(
 }
 
 /** The value at a path as text, or undefined where there is none. */
-export function templateValue(scope: JsonObject, path: string[]): string | undefined {
+export function findTemplateValue(scope: JsonObject, path: string[]): string | undefined {
   let value: Json | undefined = scope;
   for (const key of path) {
     if (Array.isArray(value)) value = value[Number(key)];
@@ -45,9 +45,9 @@ export function templateValue(scope: JsonObject, path: string[]): string | undef
 
 /** A prompt reads no variables: it goes to the model, and they may be secrets. */
 export function fillPrompt(prompt: string, run: RunIdentity): string {
-  const scope = templateScope(run);
+  const scope = buildTemplateScope(run);
   return prompt.replace(REFERENCE, (whole, _name, path?: string) =>
-    path === undefined ? whole : (templateValue(scope, path.split('.')) ?? ''),
+    path === undefined ? whole : (findTemplateValue(scope, path.split('.')) ?? ''),
   );
 }
 
@@ -57,7 +57,7 @@ export function fillTemplate(template: string, scope: JsonObject, longest: numbe
   for (const part of parseTemplate(template)) {
     if (text.length > longest) break;
     if (part.kind === 'value') {
-      text += templateValue(scope, part.path) ?? '(not given)';
+      text += findTemplateValue(scope, part.path) ?? '(not given)';
     } else {
       text += part.kind === 'text' ? part.text : `\${${part.name}}`;
     }

@@ -11,7 +11,7 @@ export function isUnpriced({ inputTokens, outputTokens, costUsd }: Usage): boole
   return costUsd === undefined && inputTokens + outputTokens > 0;
 }
 
-export function priced(usage: Usage, price: Price | undefined): Usage {
+export function applyPrice(usage: Usage, price: Price | undefined): Usage {
   if (!price) return usage;
   const costUsd = (usage.inputTokens * price.input + usage.outputTokens * price.output) / 1e6;
   return { ...usage, costUsd };

@@ -19,37 +19,37 @@ const SHORTEST_KEY = 12;
 export type VariablePlace = 'origin' | 'path' | 'credential' | 'program';
 
 /** Of a variable that follows this start of a URL. */
-export function placeInUrl(before: string): VariablePlace {
+export function getPlaceInUrl(before: string): VariablePlace {
   if (before.includes('?')) return 'credential';
   return /:\/\/.*\//.test(before) ? 'path' : 'origin';
 }
 
 /** What a run's record must not show of a variable. A base URL or a version gives nothing. */
-export function secretsInVariable(name: string, value: string, place: VariablePlace): string[] {
-  const secrets = secretParts(name, value, place);
+export function listVariableSecrets(name: string, value: string, place: VariablePlace): string[] {
+  const secrets = listSecretParts(name, value, place);
   // No escaping changes these, so they are found in spellings that nobody has listed.
   const stretches = secrets.flatMap((secret) => secret.match(/[\w-]{16,}/g) ?? []);
   return [...secrets, ...stretches.filter((text) => !isOrdinary(text))];
 }
 
-function secretParts(name: string, value: string, place: VariablePlace): string[] {
+function listSecretParts(name: string, value: string, place: VariablePlace): string[] {
   const isNamedSecret = CREDENTIAL_NAME.test(name) || CAPABILITY_NAME.test(name);
-  if (/^[a-z][\w+.-]*:\/\//i.test(value)) return secretsInUrl(value, isNamedSecret);
+  if (/^[a-z][\w+.-]*:\/\//i.test(value)) return listUrlSecrets(value, isNamedSecret);
   if (place === 'origin') {
-    if (/[/?@]/.test(value)) return secretsInUrl(value, isNamedSecret);
+    if (/[/?@]/.test(value)) return listUrlSecrets(value, isNamedSecret);
     return CREDENTIAL_NAME.test(name) ? [value, value.toLowerCase()] : [];
   }
   if (place === 'credential') return [value];
   const mayBePassphrase = place === 'path' && /[^/]{16}/.test(value);
   const isPlain = IDENTIFIER_NAME.test(name) || (isOrdinary(value) && !mayBePassphrase);
   if (isPlain && !isNamedSecret) return [];
-  if (place === 'path') return [...asInPath(value), ...secretsInUrl(`/${value}`, false)];
+  if (place === 'path') return [...listPathForms(value), ...listUrlSecrets(`/${value}`, false)];
   const isFileOrProse = /^[~.]*\/|\s/.test(value);
   return isFileOrProse && !CREDENTIAL_NAME.test(name) ? [] : [value];
 }
 
 /** The parts, since a server echoes its path or one parameter, and seldom the whole URL. */
-function secretsInUrl(url: string, isNamedSecret: boolean): string[] {
+function listUrlSecrets(url: string, isNamedSecret: boolean): string[] {
   const { user = '', path = '', query = '' } = URL_PARTS.exec(url)?.groups ?? {};
   const [name = '', ...rest] = user.split(':');
   const password = rest.join(':');
@@ -63,13 +63,13 @@ function secretsInUrl(url: string, isNamedSecret: boolean): string[] {
   const isLastSecret = isNamedSecret && !ORDINARY_WORD.test(last);
   return [
     ...[password, password && isOrdinary(name) ? '' : name].flatMap((text) => [text, decode(text)]),
-    ...[...keys, isLastSecret ? last : ''].flatMap(asInPath),
+    ...[...keys, isLastSecret ? last : ''].flatMap(listPathForms),
     ...parameters,
   ].filter(Boolean);
 }
 
 /** As it is written, as it is sent, and as a server reads it. */
-function asInPath(text: string): string[] {
+function listPathForms(text: string): string[] {
   const url = new URL('http://host');
   url.pathname = `/-${text}`;
   return [text, url.pathname.slice(2), decode(text)];

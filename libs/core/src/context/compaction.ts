@@ -1,9 +1,9 @@
 import type { Message, ModelRequest } from '../agent/model';
 import type { RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
-import { messagesOf } from './history';
-import { type Past, pastOf } from './past';
-import { requestFor } from './request';
+import { toMessages } from './history';
+import { type Past, getPast } from './past';
+import { buildRequest } from './request';
 
 const CHARACTERS_IN_A_TOKEN = 4;
 
@@ -18,21 +18,21 @@ const INSTRUCTIONS =
   'declined or left with an unknown outcome. Write only the summary.';
 
 /** The oldest turns, once the next request would come near the window. The record keeps them. */
-export function dueForSummary(turn: Turn, state: RunState): Past | undefined {
+export function findTurnsToSummarize(turn: Turn, state: RunState): Past | undefined {
   const { contextWindow } = turn.agent;
   if (contextWindow === undefined || turn.earlier.length === 0) return undefined;
-  const { summary, turns } = pastOf(turn, state);
+  const { summary, turns } = getPast(turn, state);
   if (turns.length === 0) return undefined;
 
-  const { instructions, messages, tools } = requestFor(turn, state);
-  const size = JSON.stringify([instructions, tools]).length + plainTextOf(messages).length;
+  const { instructions, messages, tools } = buildRequest(turn, state);
+  const size = JSON.stringify([instructions, tools]).length + toPlainText(messages).length;
   // The provider's own count of the last request corrects the estimate where it is higher.
   const counted = state.contextTokens ?? turns.at(-1)?.contextTokens ?? 0;
   const tokens = Math.max(size / CHARACTERS_IN_A_TOKEN, counted);
   if (tokens < contextWindow * COMPACT_FROM) return undefined;
 
   const shares = turns.map(
-    (past) => (plainTextOf(messagesOf(past)).length * (tokens / size)) / contextWindow,
+    (past) => (toPlainText(toMessages(past)).length * (tokens / size)) / contextWindow,
   );
   const kept = countWithin(shares.toReversed(), KEPT_WORD_FOR_WORD);
   const count = Math.min(turns.length - kept, countWithin(shares, SUMMARISED_AT_ONCE));
@@ -40,9 +40,9 @@ export function dueForSummary(turn: Turn, state: RunState): Past | undefined {
 }
 
 /** One turn can be too long even to summarise. Its middle is then left out. */
-export function summaryRequest({ agent }: Turn, messages: Message[]): ModelRequest {
+export function buildSummaryRequest({ agent }: Turn, messages: Message[]): ModelRequest {
   const half = ((agent.contextWindow ?? Infinity) * COMPACT_FROM * CHARACTERS_IN_A_TOKEN) / 3;
-  const whole = plainTextOf(messages);
+  const whole = toPlainText(messages);
   const text =
     whole.length > 2 * half ? `${whole.slice(0, half)}\n[…]\n${whole.slice(-half)}` : whole;
   return { instructions: INSTRUCTIONS, messages: [{ role: 'user', text }], tools: [] };
@@ -53,7 +53,7 @@ function countWithin(shares: number[], limit: number): number {
   return shares.filter((share) => (sum += share) <= limit).length;
 }
 
-function plainTextOf(messages: Message[]): string {
+function toPlainText(messages: Message[]): string {
   return messages
     .map((message) => {
       if (message.role === 'tool') return `result of ${message.name}: ${message.content}`;

@@ -1,7 +1,7 @@
 import type { Message, ToolMessage, UserMessage } from '../agent/model';
 import type { Started } from '../journal/entry';
 import type { Call, Step } from '../journal/progress';
-import { callsOf, isInDoubt, type RunState } from '../state/run-state';
+import { listStepCalls, isInDoubt, type RunState } from '../state/run-state';
 import { listChildWrites } from '../writes/run-writes';
 
 const UNKNOWN =
@@ -19,15 +19,15 @@ const UNREVIEWED = 'This call succeeded, but its result is not available.';
  * One turn as a model reads it. Every call is followed by a result, also in a turn that was
  * cancelled or failed, because providers refuse anything else.
  */
-export function messagesOf(state: RunState): Message[] {
-  return [userMessageOf(state.start), ...stepMessages(state)];
+export function toMessages(state: RunState): Message[] {
+  return [toUserMessage(state.start), ...toStepMessages(state)];
 }
 
-export function userMessageOf({ message, files }: Started): UserMessage {
+export function toUserMessage({ message, files }: Started): UserMessage {
   return { role: 'user', text: message, ...(files && { files }) };
 }
 
-export function stepMessages(state: RunState): Message[] {
+export function toStepMessages(state: RunState): Message[] {
   const messages: Message[] = [];
   for (const step of state.steps) {
     const calls = step.calls.map(({ id, providerId = id, name, arguments: args }) => ({
@@ -36,7 +36,7 @@ export function stepMessages(state: RunState): Message[] {
       arguments: args,
     }));
     messages.push({ role: 'assistant', text: step.text, calls, native: step.native });
-    messages.push(...callsOf(state, step).map((call) => toolMessage(call, step)));
+    messages.push(...listStepCalls(state, step).map((call) => toToolMessage(call, step)));
     if (step.objection !== undefined) {
       const text = `That answer ${step.objection}\nAnswer again, with only JSON that fits the schema.`;
       messages.push({ role: 'user', text });
@@ -48,7 +48,7 @@ export function stepMessages(state: RunState): Message[] {
   return messages;
 }
 
-function toolMessage(call: Call, { reviewsResults }: Step): ToolMessage {
+function toToolMessage(call: Call, { reviewsResults }: Step): ToolMessage {
   const { id, providerId = id, name } = call.request;
   const isError = call.phase.kind !== 'succeeded';
   const message = { role: 'tool', callId: providerId, name, isError } as const;
@@ -56,7 +56,7 @@ function toolMessage(call: Call, { reviewsResults }: Step): ToolMessage {
     return { ...message, content: editNote(call) + UNREVIEWED };
   return {
     ...message,
-    content: editNote(call) + resultText(call) + childWrites(call),
+    content: editNote(call) + formatResult(call) + describeChildWrites(call),
     images: call.images,
   };
 }
@@ -67,13 +67,13 @@ function editNote({ editedFrom, arguments: args, attempts, child }: Call): strin
 }
 
 /** An empty result would read as if nothing had happened. */
-function confirmedText({ attempts }: Call, reported: string): string {
+function formatConfirmedResult({ attempts }: Call, reported: string): string {
   if (attempts > 0) return reported === '{}' ? CONFIRMED : reported;
   return reported === '{}' ? CONFIRMED_EARLIER : `${CONFIRMED_EARLIER}\nThey reported: ${reported}`;
 }
 
 /** A sub-agent's answer speaks for what it did. Without one, the model must not assume it did nothing. */
-function childWrites(call: Call): string {
+function describeChildWrites(call: Call): string {
   const toldAlready =
     call.phase.kind === 'succeeded' ? ['denied', 'succeeded', 'unsure'] : ['denied'];
   return listChildWrites(call)
@@ -86,13 +86,13 @@ function childWrites(call: Call): string {
     .join('');
 }
 
-function resultText(call: Call): string {
+function formatResult(call: Call): string {
   const { phase } = call;
   switch (phase.kind) {
     case 'succeeded': {
       const { result } = phase;
       const text = call.modelText ?? (typeof result === 'string' ? result : JSON.stringify(result));
-      return call.isConfirmed ? confirmedText(call, text) : text;
+      return call.isConfirmed ? formatConfirmedResult(call, text) : text;
     }
     case 'failed': {
       const error = `Error (${phase.error.code}): ${phase.error.message}`;

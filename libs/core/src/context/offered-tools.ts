@@ -12,7 +12,7 @@ const QUERY_CHARACTERS = 2000;
 const indexes = new WeakMap<Tool[], MiniSearch<Tool>>();
 
 /** Every tool that a call may name, whether or not it was offered. */
-export function callableTools({ tools, maxTools }: Agent): Tool[] {
+export function listCallableTools({ tools, maxTools }: Agent): Tool[] {
   const all = tools();
   return all.length > maxTools ? [...all, searchTool(all)] : all;
 }
@@ -21,14 +21,14 @@ export function callableTools({ tools, maxTools }: Agent): Tool[] {
  * With too many tools: those that best match the input, the search tool, and then whatever it has
  * found. Found tools go last, so that the start of the request stays the same.
  */
-export function offeredTools({ tools, maxTools }: Agent, state: RunState): Tool[] {
+export function listOfferedTools({ tools, maxTools }: Agent, state: RunState): Tool[] {
   const all = tools();
   if (all.length <= maxTools) return all;
   const ranked = new Set([...search(all, state.start.message), ...all]);
   const chosen = new Set([...ranked].slice(0, maxTools));
   const found = [...state.calls.values()]
     .flatMap(({ request, phase }) =>
-      request.name === SEARCH_TOOL && phase.kind === 'succeeded' ? namesIn(phase.result) : [],
+      request.name === SEARCH_TOOL && phase.kind === 'succeeded' ? listToolNames(phase.result) : [],
     )
     .flatMap((name) => all.find((tool) => tool.name === name) ?? []);
   return [...new Set([...all.filter((tool) => chosen.has(tool)), searchTool(all), ...found])];
@@ -80,6 +80,6 @@ function parseQuery(text: string): ParsedArguments {
   return { kind: 'invalid', error: { code: 'invalid_arguments', message } };
 }
 
-function namesIn(result: Json): Json[] {
+function listToolNames(result: Json): Json[] {
   return Array.isArray(result) ? result.filter(isJsonObject).map(({ name = null }) => name) : [];
 }

@@ -1,7 +1,7 @@
 import type { Message } from '../agent/model';
 import type { RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
-import { messagesOf } from './history';
+import { toMessages } from './history';
 
 /** What a model may know of the conversation before this turn. */
 export interface Past {
@@ -10,7 +10,7 @@ export interface Past {
   turns: RunState[];
 }
 
-export function pastOf({ agent, earlier }: Turn, state: RunState): Past {
+export function getPast({ agent, earlier }: Turn, state: RunState): Past {
   const guardsInput = agent.rules.some(({ on }) => on === 'input');
   const visible = earlier.filter(
     (turn) =>
@@ -24,10 +24,10 @@ export function pastOf({ agent, earlier }: Turn, state: RunState): Past {
   };
 }
 
-export function pastMessages({ summary, turns }: Past, { start }: RunState): Message[] {
+export function toPastMessages({ summary, turns }: Past, { start }: RunState): Message[] {
   const messages = turns.flatMap((turn) => {
     const isOwn = turn.start.backend === start.backend && turn.start.model === start.model;
-    return isOwn ? messagesOf(turn) : messagesOf(turn).map(portable);
+    return isOwn ? toMessages(turn) : toMessages(turn).map(toPortableMessage);
   });
   if (summary === undefined) return messages;
   return [
@@ -49,6 +49,6 @@ function wasAdmitted(
 }
 
 /** Signatures and encrypted reasoning mean nothing to another model. */
-function portable(message: Message): Message {
+function toPortableMessage(message: Message): Message {
   return message.role === 'assistant' ? { ...message, native: undefined } : message;
 }

@@ -4,29 +4,29 @@ import type { CallFacts } from '../agent/tool';
 import { applyEdit } from '../hooks/message-edits';
 import { callOf, type RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
-import { stepMessages, userMessageOf } from './history';
-import { offeredTools } from './offered-tools';
-import { pastMessages, pastOf } from './past';
+import { toStepMessages, toUserMessage } from './history';
+import { listOfferedTools } from './offered-tools';
+import { toPastMessages, getPast } from './past';
 
 /** The part of a request that is the same for every step of a run, before any hook changes it. */
-export function openingOf(
+export function buildRequestPrefix(
   turn: Turn,
   state: RunState,
 ): Pick<ModelRequest, 'instructions' | 'messages'> {
   const { prompt, promptAppendix } = turn.agent;
   return {
     instructions: [fillPrompt(prompt, turn.run), promptAppendix].filter(Boolean).join('\n\n'),
-    messages: [...pastMessages(pastOf(turn, state), state), userMessageOf(state.start)],
+    messages: [...toPastMessages(getPast(turn, state), state), toUserMessage(state.start)],
   };
 }
 
 /** Each step's request begins with the one before it, so a provider's prompt cache keeps hitting. */
-export function requestFor(turn: Turn, state: RunState): ModelRequest {
-  const { instructions, messages } = applyEdit(openingOf(turn, state), state.inputEdit);
+export function buildRequest(turn: Turn, state: RunState): ModelRequest {
+  const { instructions, messages } = applyEdit(buildRequestPrefix(turn, state), state.inputEdit);
   const { preparation } = state;
-  const tools = offeredTools(turn.agent, state);
+  const tools = listOfferedTools(turn.agent, state);
   return {
-    ...applyEdit({ instructions, messages: [...messages, ...stepMessages(state)] }, preparation),
+    ...applyEdit({ instructions, messages: [...messages, ...toStepMessages(state)] }, preparation),
     tools: tools.filter(({ name }) => preparation?.tools?.includes(name) ?? true),
     outputSchema: turn.agent.output?.schema,
   };
@@ -40,7 +40,7 @@ export function toCallFacts(turn: Turn, state: RunState, callId: string): CallFa
     callId,
     source: call.editedFrom ? call.arguments : call.source,
     messages: () => {
-      const { messages } = requestFor(turn, state);
+      const { messages } = buildRequest(turn, state);
       return messages.slice(
         0,
         messages.findLastIndex(({ role }) => role === 'assistant'),

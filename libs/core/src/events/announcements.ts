@@ -16,14 +16,14 @@ export interface Announcement {
 }
 
 /** What webhooks tell of one checkpoint. Only the run that owns a hold tells of it, and so once. */
-export function announcementsIn(entries: Entry[], start: Started): Announcement[] {
+export function listAnnouncements(entries: Entry[], start: Started): Announcement[] {
   return entries.flatMap((entry, index) => {
-    const event = eventOf(entry, start);
+    const event = toWebhookEvent(entry, start);
     return event ? { event, entry: index } : [];
   });
 }
 
-function eventOf(entry: Entry, { parent }: Started): WebhookEvent | undefined {
+function toWebhookEvent(entry: Entry, { parent }: Started): WebhookEvent | undefined {
   if (entry.type === 'held') return 'APPROVAL_REQUESTED';
   if (entry.type === 'decided' || entry.type === 'expired' || entry.type === 'withdrawn')
     return 'APPROVAL_DECIDED';

@@ -10,12 +10,12 @@ import type { Hold } from '../journal/hold';
 import type { Call, Step } from '../journal/progress';
 import { isJsonObject, type Json } from '../json';
 import { apply, fold } from '../state/fold';
-import { callOf, isSettled, latestCalls, openHolds, type RunState } from '../state/run-state';
+import { callOf, isSettled, listLatestCalls, openHolds, type RunState } from '../state/run-state';
 import {
   isResultWithheld,
-  latestText,
-  outputOf,
-  toolCallView,
+  getLatestText,
+  getOutput,
+  toToolCallView,
   type ToolCallView,
 } from '../state/views';
 
@@ -40,17 +40,17 @@ export class EventProjector {
 
   push({ at, entries }: CheckpointBody): RunEvent[] {
     return entries.flatMap((entry) =>
-      this.draftsOf(entry).map(({ call, ...body }) => ({
+      this.buildDrafts(entry).map(({ call, ...body }) => ({
         sequence: ++this.sequence,
         ...body,
-        toolCall: call ? toolCallView(this.state, call) : null,
+        toolCall: call ? toToolCallView(this.state, call) : null,
         createdAt: new Date(at),
       })),
     );
   }
 
   /** Calls and holds end in many ways, so their events come from what changed, whatever the cause. */
-  private draftsOf(entry: Entry): Draft[] {
+  private buildDrafts(entry: Entry): Draft[] {
     if (entry.type === 'started') {
       this.folded = fold([entry]);
       return [{ type: 'user_message', payload: { text: entry.message } }];
@@ -58,10 +58,10 @@ export class EventProjector {
     const { state } = this;
     const partial = { ...state.partial };
     const wasOpen = new Map(openHolds(state).map(({ holdId, votes }) => [holdId, votes.length]));
-    const phases = new Map(touchedCalls(state, entry).map((call) => [call, call.phase.kind]));
-    const wasInReview = callsInReview(state);
+    const phases = new Map(listTouchedCalls(state, entry).map((call) => [call, call.phase.kind]));
+    const wasInReview = listCallsInReview(state);
     apply(state, entry);
-    const inReview = callsInReview(state);
+    const inReview = listCallsInReview(state);
 
     const decided = [...wasOpen].flatMap(([id, votes]) => {
       const hold = state.holds.get(id);
@@ -75,25 +75,25 @@ export class EventProjector {
         !inReview.has(call),
     );
     return [
-      ...decided.map((hold) => approvalDecided(state, hold)),
-      ...requested.map((hold) => approvalRequested(state, hold)),
+      ...decided.map((hold) => draftApprovalDecided(state, hold)),
+      ...requested.map((hold) => draftApprovalRequested(state, hold)),
       ...ended.map(([call]) =>
         callEvent(
           call.phase.kind === 'succeeded' ? 'tool_call_completed' : 'tool_call_failed',
           call,
         ),
       ),
-      ...ownDrafts(entry, state, partial),
+      ...buildEntryDrafts(entry, state, partial),
     ];
   }
 }
 
-function ownDrafts(entry: Entry, state: RunState, streamed: RunState['partial']): Draft[] {
+function buildEntryDrafts(entry: Entry, state: RunState, streamed: RunState['partial']): Draft[] {
   switch (entry.type) {
     case 'streamed':
-      return deltas(entry);
+      return toDeltas(entry);
     case 'step':
-      return deltas(unstreamed(entry, streamed));
+      return toDeltas(getUnstreamedText(entry, streamed));
     case 'step_restarted':
     case 'output_rejected':
       return [{ type: 'step_restarted', payload: {} }];
@@ -114,36 +114,42 @@ function ownDrafts(entry: Entry, state: RunState, streamed: RunState['partial'])
       // A suspended run says that it resumed when it really does.
       return state.suspension ? [] : [{ type: 'run_resumed', payload: {} }];
     case 'completed':
-      return [...deltas({ text: entry.text ?? copiedAnswer(state) }), responseCompleted(state)];
+      return [
+        ...toDeltas({ text: entry.text ?? findCopiedAnswer(state) }),
+        draftResponseCompleted(state),
+      ];
     case 'failed': {
       const payload = { ...entry.failure, retryable: isRetryable(entry.failure.code) };
       return [{ type: 'response_failed', payload }];
     }
     case 'cancelled':
-      return [{ type: 'response_cancelled', payload: { text: latestText(state) } }];
+      return [{ type: 'response_cancelled', payload: { text: getLatestText(state) } }];
     default:
       return [];
   }
 }
 
 /** A fork that ends on a copied step has streamed none of its answer. */
-function copiedAnswer(state: RunState): string | undefined {
+function findCopiedAnswer(state: RunState): string | undefined {
   const isCopied = state.start.fork?.continued?.steps.length === state.steps.length;
-  return isCopied ? latestText(state) : undefined;
+  return isCopied ? getLatestText(state) : undefined;
 }
 
-function touchedCalls(state: RunState, entry: Entry): Call[] {
+function listTouchedCalls(state: RunState, entry: Entry): Call[] {
   if (entry.type === 'streamed') return [];
-  return entry.type === 'result' ? [callOf(state, entry.callId)] : latestCalls(state);
+  return entry.type === 'result' ? [callOf(state, entry.callId)] : listLatestCalls(state);
 }
 
 /** Such a call completes once `afterToolCall` has run, so that its event has the hook's result. */
-function callsInReview(state: RunState): Set<Call> {
+function listCallsInReview(state: RunState): Set<Call> {
   const mayBeReviewed = !state.ending && state.steps.at(-1)?.reviewsResults;
-  return new Set(mayBeReviewed ? latestCalls(state).filter(isResultWithheld) : []);
+  return new Set(mayBeReviewed ? listLatestCalls(state).filter(isResultWithheld) : []);
 }
 
-function unstreamed({ text, reasoning = '', withheld }: Step, streamed: RunState['partial']) {
+function getUnstreamedText(
+  { text, reasoning = '', withheld }: Step,
+  streamed: RunState['partial'],
+) {
   if (withheld) return {};
   return {
     reasoning: reasoning.slice(streamed.reasoning.length),
@@ -151,7 +157,7 @@ function unstreamed({ text, reasoning = '', withheld }: Step, streamed: RunState
   };
 }
 
-function deltas({ reasoning, text }: { reasoning?: string; text?: string }): Draft[] {
+function toDeltas({ reasoning, text }: { reasoning?: string; text?: string }): Draft[] {
   const drafts: Draft[] = [];
   if (reasoning) drafts.push({ type: 'reasoning_delta', payload: { text: reasoning } });
   if (text) drafts.push({ type: 'text_delta', payload: { text } });
@@ -163,14 +169,14 @@ function callEvent(type: Extract<EventType, `tool_call_${string}`>, call: Call):
   return { type, payload: { toolCallId, toolName, childRunId: call.child?.id }, call };
 }
 
-function approvalRequested(state: RunState, hold: Hold): Draft {
+function draftApprovalRequested(state: RunState, hold: Hold): Draft {
   const { holdId: toolCallId, callId, kind, toolName, arguments: args, reason } = hold;
   const payload = { toolCallId, callId, kind, toolName, arguments: args, reason };
   return { type: 'approval_requested', payload, call: callBehind(state, hold) };
 }
 
 /** A hold that is still open has had a vote that was not enough. */
-function approvalDecided(state: RunState, hold: Hold): Draft {
+function draftApprovalDecided(state: RunState, hold: Hold): Draft {
   const { holdId: toolCallId, callId, toolName, settlement, decisions } = hold;
   const outcome = settlement?.kind ?? 'counted';
   const decision = decisions?.findLast((each) => each.outcome === outcome);
@@ -193,10 +199,10 @@ function callBehind(state: RunState, { child, callId }: Hold): Call | undefined 
   return id === undefined ? undefined : callOf(state, id);
 }
 
-function responseCompleted(state: RunState): Draft {
+function draftResponseCompleted(state: RunState): Draft {
   const payload = {
-    text: latestText(state),
-    output: outputOf(state),
+    text: getLatestText(state),
+    output: getOutput(state),
     usage: state.usage,
     reasoning_items: state.steps.flatMap(listReasoningItems),
   };

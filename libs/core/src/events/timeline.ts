@@ -1,6 +1,12 @@
 import type { Usage } from '../agent/model';
 import type { CheckpointBody } from '../journal/entry';
-import { callsOf, isSettled, latestCalls, openHolds, type RunState } from '../state/run-state';
+import {
+  listStepCalls,
+  isSettled,
+  listLatestCalls,
+  openHolds,
+  type RunState,
+} from '../state/run-state';
 import { EventProjector } from './event-projector';
 
 export const ACTIVITIES = ['QUEUE', 'MODEL', 'TOOLS', 'PEOPLE', 'SUB_AGENTS', 'STOPPED'] as const;
@@ -53,26 +59,28 @@ export function buildTimeline(
       }
       events += projector.push({ at, entries: [entry] }).length;
     }
-    const activity = activityOf(projector.state);
+    const activity = findActivity(projector.state);
     if (index === 0) {
-      turnTo(spans, { kind: 'QUEUE', step: projector.state.steps.length }, at);
+      switchActivity(spans, { kind: 'QUEUE', step: projector.state.steps.length }, at);
       const next = checkpoints[1]?.at ?? Infinity;
-      if (claimedAt !== undefined) turnTo(spans, activity, Math.min(claimedAt, next));
-    } else turnTo(spans, activity, at);
+      if (claimedAt !== undefined) switchActivity(spans, activity, Math.min(claimedAt, next));
+    } else switchActivity(spans, activity, at);
   }
   // The time after a failure counts only once a retry has ended it.
   if (projector.state.ending && spans.at(-1)?.endedAt === undefined) spans.pop();
-  const steps = [...firstEvents].map(([number, first]) => summary(projector.state, number, first));
+  const steps = [...firstEvents].map(([number, first]) =>
+    summarizeStep(projector.state, number, first),
+  );
   return { steps, spans };
 }
 
-function summary(state: RunState, number: number, firstEvent: number): StepSummary {
+function summarizeStep(state: RunState, number: number, firstEvent: number): StepSummary {
   const step = state.steps[number - 1];
-  const hasSettled = step !== undefined && callsOf(state, step).every(isSettled);
+  const hasSettled = step !== undefined && listStepCalls(state, step).every(isSettled);
   return { number, firstEvent, usage: step?.usage, isSettled: hasSettled };
 }
 
-function turnTo(spans: Span[], activity: Activity | undefined, at: number): void {
+function switchActivity(spans: Span[], activity: Activity | undefined, at: number): void {
   const last = spans.at(-1);
   if (activity && last?.kind === activity.kind && last.step === activity.step) return;
   const startedAt = close(spans, at);
@@ -86,18 +94,18 @@ function close(spans: Span[], at: number): number {
 }
 
 /** What a run in this state spends its time on. Nothing, once it has ended for good. */
-function activityOf(state: RunState): Activity | undefined {
+function findActivity(state: RunState): Activity | undefined {
   const { ending, steps } = state;
   if (ending && ending.status !== 'FAILED') return undefined;
-  const kind = kindOf(state);
+  const kind = getActivityKind(state);
   const last = steps.at(-1);
   const hasAnswered = last?.calls.length === 0 && last.objection === undefined;
   return { kind, step: steps.length + (kind === 'MODEL' && !hasAnswered ? 1 : 0) };
 }
 
-function kindOf(state: RunState): Activity['kind'] {
+function getActivityKind(state: RunState): Activity['kind'] {
   if (state.ending || state.suspension) return 'STOPPED';
-  const open = latestCalls(state).filter((call) => !isSettled(call));
+  const open = listLatestCalls(state).filter((call) => !isSettled(call));
   if (open.some(({ phase }) => phase.kind === 'sent')) return 'TOOLS';
   if (openHolds(state).length > 0) return 'PEOPLE';
   if (open.some(({ child }) => child?.isOutOfBudget)) return 'STOPPED';

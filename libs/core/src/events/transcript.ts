@@ -1,6 +1,6 @@
-import { inheritedTurns } from '../forks/fork';
-import { callsOf, type RunState } from '../state/run-state';
-import { toolCallView, type ToolCallView } from '../state/views';
+import { listInheritedTurns } from '../forks/fork';
+import { listStepCalls, type RunState } from '../state/run-state';
+import { toToolCallView, type ToolCallView } from '../state/views';
 
 export interface TranscriptMessage {
   role: 'USER' | 'ASSISTANT';
@@ -10,22 +10,22 @@ export interface TranscriptMessage {
 }
 
 /** A run as a person reads it: what a fork copied, the message, and one answer for each step. */
-export function transcriptOf(state: RunState): TranscriptMessage[] {
-  return [...inheritedTurns(state.start), state].flatMap((turn) => [
+export function toTranscript(state: RunState): TranscriptMessage[] {
+  return [...listInheritedTurns(state.start), state].flatMap((turn) => [
     { role: 'USER', text: turn.start.message, toolCalls: [] },
-    ...answersOf(turn),
+    ...listAnswers(turn),
   ]);
 }
 
-function answersOf(state: RunState): TranscriptMessage[] {
+function listAnswers(state: RunState): TranscriptMessage[] {
   const { steps, partial, ending } = state;
   const answers = steps.map((step): TranscriptMessage => ({
     role: 'ASSISTANT',
     text: step.withheld ? '' : step.text,
     reasoning: step.withheld ? undefined : step.reasoning,
-    toolCalls: callsOf(state, step)
+    toolCalls: listStepCalls(state, step)
       .filter(({ phase }) => phase.kind !== 'requested')
-      .map((call) => toolCallView(state, call)),
+      .map((call) => toToolCallView(state, call)),
   }));
   const last = answers.at(-1);
   if (last && ending?.status === 'COMPLETED') last.text = ending.text ?? last.text;

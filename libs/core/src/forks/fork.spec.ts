@@ -1,8 +1,8 @@
 import { NO_USAGE } from '../agent/usage';
-import { pastOf } from '../context/past';
+import { getPast } from '../context/past';
 import { EventProjector } from '../events/event-projector';
 import { fold } from '../state/fold';
-import { forkOf, inheritedTurns } from './fork';
+import { forkOf, listInheritedTurns } from './fork';
 
 const start = { type: 'started', turn: 1, model: 'm', message: 'Hello' };
 const step = { type: 'step', text: 'Hi.', calls: [], usage: NO_USAGE };
@@ -15,7 +15,7 @@ function forkStart(afterStep, hasMessage) {
 test('a copied message that passed an input rule stays in the history without its answer', () => {
   const started = forkStart(0, true);
   const agent = { rules: [{ on: 'input' }], history: 'shared' };
-  const { turns } = pastOf({ agent, earlier: inheritedTurns(started) }, fold([started]));
+  const { turns } = getPast({ agent, earlier: listInheritedTurns(started) }, fold([started]));
   expect(turns.map((turn) => turn.start.message)).toEqual(['Hello']);
 });
 

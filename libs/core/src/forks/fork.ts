@@ -5,7 +5,7 @@ import type { Call, CopiedCall, CopiedTurn, Fork } from '../journal/progress';
 import { LIMITS, refuseLargerThan } from '../limits';
 import { Refusal } from '../refusal';
 import { fold, restoreProgress } from '../state/fold';
-import { callsOf, isInDoubt, isSettled, type RunState } from '../state/run-state';
+import { listStepCalls, isInDoubt, isSettled, type RunState } from '../state/run-state';
 
 type ModelChoice = Pick<Started, 'backend' | 'model'>;
 
@@ -19,7 +19,7 @@ export function forkOf(
   const copy = (turn: RunState) =>
     copyTurn(turn, shift, turn.start.backend === state.start.backend ? to : turn.start);
   const earlier = source.earlier.map(copy);
-  const own = copy(upToStep(state, afterStep));
+  const own = copy(truncateToStep(state, afterStep));
   const { steps, calls, compaction } = own;
 
   const fork = hasMessage
@@ -30,7 +30,7 @@ export function forkOf(
 }
 
 /** The turns that came before this run in the conversation that it was forked from. */
-export function inheritedTurns({ fork, ...start }: Started): RunState[] {
+export function listInheritedTurns({ fork, ...start }: Started): RunState[] {
   return (fork?.earlier ?? []).map(
     ({
       turn,
@@ -55,17 +55,17 @@ export function inheritedTurns({ fork, ...start }: Started): RunState[] {
 }
 
 /** Every file that a run's own record names, those of the turns that it copied included. */
-export function attachmentsOf({ fork, files = [] }: Started): Attachment[] {
+export function listAttachments({ fork, files = [] }: Started): Attachment[] {
   return [...(fork?.earlier ?? []).flatMap((turn) => turn.files ?? []), ...files];
 }
 
-function upToStep(state: RunState, count: number): RunState {
+function truncateToStep(state: RunState, count: number): RunState {
   const { length } = state.steps;
   if (!Number.isInteger(count) || count < 0 || count > length) {
     throw new Refusal('INVALID', `afterStep must be from 0 to ${length}, the steps of that run.`);
   }
   const steps = state.steps.slice(0, count);
-  if (!callsOf(state, steps.at(-1)).every(isSettled)) {
+  if (!listStepCalls(state, steps.at(-1)).every(isSettled)) {
     throw new Refusal('INVALID', `Step ${count} is not settled: one of its calls has no outcome.`);
   }
   const ending = count === length ? state.ending : undefined;
@@ -87,7 +87,7 @@ function copyTurn(state: RunState, shift: number, { backend, model }: ModelChoic
       usage: NO_USAGE,
       native: isSameModel ? step.native : undefined,
     })),
-    calls: state.steps.flatMap((step) => callsOf(state, step)).map(copyCall),
+    calls: state.steps.flatMap((step) => listStepCalls(state, step)).map(copyCall),
     compaction: compaction && { ...compaction, throughTurn: compaction.throughTurn + shift },
     partial,
     ending,
@@ -99,7 +99,7 @@ function copyTurn(state: RunState, shift: number, { backend, model }: ModelChoic
 function copyCall(call: Call): CopiedCall {
   return {
     ...call,
-    phase: finalPhase(call),
+    phase: getFinalPhase(call),
     sent: undefined,
     unanswered: [...call.unanswered],
     child: call.child && { usage: NO_USAGE, writes: call.child.writes },
@@ -107,7 +107,7 @@ function copyCall(call: Call): CopiedCall {
 }
 
 /** An earlier turn may have failed with a call still open. In the copy it can never go on. */
-function finalPhase(call: Call): CopiedCall['phase'] {
+function getFinalPhase(call: Call): CopiedCall['phase'] {
   const { phase } = call;
   if (phase.kind === 'succeeded' || phase.kind === 'failed' || phase.kind === 'denied')
     return phase;

@@ -13,7 +13,7 @@ export interface EligibleApprovers {
 }
 
 /** Every name by which a rule can mean this person. A viewer has none. */
-export function principalsOf({ id, email, role, groups, external }: Person): string[] {
+export function listPrincipals({ id, email, role, groups, external }: Person): string[] {
   if (role === 'VIEWER') return [];
   const names = [
     `id:${id}`,
@@ -26,7 +26,7 @@ export function principalsOf({ id, email, role, groups, external }: Person): str
 }
 
 /** A hold that no rule asked for, such as a question, needs one approval of the usual kind. */
-export function requirementsOf({ rules }: Pick<Hold, 'rules'>): Requirement[] {
+export function listRequirements({ rules }: Pick<Hold, 'rules'>): Requirement[] {
   return rules.length > 0 ? rules : [{}];
 }
 
@@ -44,11 +44,11 @@ export function findEligibleApprovers(
   };
 }
 
-function admits(requirement: Requirement, person: Person, requester: Person): boolean {
+function isEligibleApprover(requirement: Requirement, person: Person, requester: Person): boolean {
   const { principals, excluded } = findEligibleApprovers(requirement, requester);
   return (
     !toIdentities(person).some((identity) => excluded.includes(identity)) &&
-    principalsOf(person).some((name) => principals.includes(name))
+    listPrincipals(person).some((name) => principals.includes(name))
   );
 }
 
@@ -57,7 +57,9 @@ export function isApproverOf(
   person: Person,
   requester: Person,
 ): boolean {
-  return requirementsOf(hold).some((requirement) => admits(requirement, person, requester));
+  return listRequirements(hold).some((requirement) =>
+    isEligibleApprover(requirement, person, requester),
+  );
 }
 
 export function hasVoted({ votes }: Hold, person: Person): boolean {
@@ -69,20 +71,24 @@ export function canDecideNow(hold: Hold, person: Person, requester: Person, now:
   return isOpen && !hasVoted(hold, person) && isApproverOf(hold, person, requester);
 }
 
-export function approvalsFor(requirement: Requirement, votes: Person[], requester: Person): number {
-  const admitted = votes.filter((voter) => admits(requirement, voter, requester));
+export function countApprovals(
+  requirement: Requirement,
+  votes: Person[],
+  requester: Person,
+): number {
+  const admitted = votes.filter((voter) => isEligibleApprover(requirement, voter, requester));
   return new Set(admitted.map(({ email }) => email.toLowerCase())).size;
 }
 
 /** The largest quorum. Rules that name different people can need more between them. */
-export function approvalsNeeded(hold: Pick<Hold, 'rules'>): number {
-  return Math.max(...requirementsOf(hold).map(({ quorum = 1 }) => quorum));
+export function countApprovalsNeeded(hold: Pick<Hold, 'rules'>): number {
+  return Math.max(...listRequirements(hold).map(({ quorum = 1 }) => quorum));
 }
 
 /** Every rule must be met, and one approval counts for each rule that admits its author. */
 export function isMet(hold: Pick<Hold, 'rules'>, votes: Person[], requester: Person): boolean {
-  return requirementsOf(hold).every(
-    (rule) => approvalsFor(rule, votes, requester) >= (rule.quorum ?? 1),
+  return listRequirements(hold).every(
+    (rule) => countApprovals(rule, votes, requester) >= (rule.quorum ?? 1),
   );
 }
 
@@ -92,7 +98,7 @@ export function isConfirmation({ rules }: Pick<Hold, 'rules'>): boolean {
 }
 
 /** Whether the hold would be met if each of these members who has not yet voted approved it. */
-export function couldBeMet(hold: Hold, members: Person[], requester: Person): boolean {
+export function canBeMet(hold: Hold, members: Person[], requester: Person): boolean {
   const others = members.filter((member) => !hasVoted(hold, member));
   return isMet(hold, [...hold.votes, ...others], requester);
 }

@@ -1,6 +1,6 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { patternOf } from './condition-pattern';
-import { fieldOf, operandsOf, textOf } from './condition-syntax';
+import { compilePattern } from './condition-pattern';
+import { findFieldAccess, listOperands, findStringLiteral } from './condition-syntax';
 
 /** Work is counted in characters read. A step of the interpreter is worth this many. */
 const STEP = 100;
@@ -27,18 +27,19 @@ export class CostMeter {
   /** Throws as soon as the limit is passed. */
   charge(condition: ASTNode, facts: object): void {
     const variables = Object.entries<unknown>({ ...facts });
-    this.bound(condition, new Map(variables.map(([name, value]) => [name, { value }])));
+    this.computeBound(condition, new Map(variables.map(([name, value]) => [name, { value }])));
   }
 
-  private bound(node: ASTNode, scope: Scope): Bound {
+  private computeBound(node: ASTNode, scope: Scope): Bound {
     this.spend(STEP);
     if (node.op === 'value') return { value: node.args };
     if (node.op === 'id') return scope.get(node.args) ?? { size: 1 };
-    const field = fieldOf(node);
-    if (field) return fieldIn(this.bound(field.owner, scope), field.name);
-    if (node.op === 'rcall' && LOOPS.includes(node.args[0])) return this.loop(node.args, scope);
+    const field = findFieldAccess(node);
+    if (field) return getFieldBound(this.computeBound(field.owner, scope), field.name);
+    if (node.op === 'rcall' && LOOPS.includes(node.args[0]))
+      return this.chargeLoop(node.args, scope);
 
-    const sizes = operandsOf(node).map((operand) => this.read(this.bound(operand, scope)));
+    const sizes = listOperands(node).map((operand) => this.read(this.computeBound(operand, scope)));
     const size = sizes.reduce((sum, one) => sum + one, 1);
     if (node.op === 'list' || node.op === 'map') return { size, entries: node.args.length };
     return {
@@ -49,8 +50,8 @@ export class CostMeter {
   private call(node: ASTNode & { op: 'call' | 'rcall' }, sizes: number[], total: number): number {
     const [name] = node.args;
     const [first = 0, second = 0] = sizes;
-    const pattern = textOf(operandsOf(node)[1]);
-    if (name.startsWith('matches')) this.spend(first * patternOf(pattern ?? '').programSize());
+    const pattern = findStringLiteral(listOperands(node)[1]);
+    if (name.startsWith('matches')) this.spend(first * compilePattern(pattern ?? '').programSize());
     // The library reads a duration with a pattern that backtracks.
     if (name === 'duration') this.spend(first ** 3);
     if (SEARCHES.includes(name)) this.spend((first * second) / 16);
@@ -60,13 +61,16 @@ export class CostMeter {
     return CONVERSIONS.includes(name) ? this.spend(GROWTH * total + SCALAR_SIZE) : total;
   }
 
-  private loop([name, receiver, [variable, ...body]]: [string, ASTNode, ASTNode[]], scope: Scope) {
-    const collection = this.bound(receiver, scope);
+  private chargeLoop(
+    [name, receiver, [variable, ...body]]: [string, ASTNode, ASTNode[]],
+    scope: Scope,
+  ) {
+    const collection = this.computeBound(receiver, scope);
     const inner = new Map(scope);
     const made = { size: 1, entries: 0 };
-    for (const entry of entriesOf(collection, this.read(collection))) {
+    for (const entry of listEntryBounds(collection, this.read(collection))) {
       if (variable?.op === 'id') inner.set(variable.args, entry);
-      for (const part of body) made.size += this.read(this.bound(part, inner));
+      for (const part of body) made.size += this.read(this.computeBound(part, inner));
       made.entries++;
     }
     if (name === 'filter') return collection;
@@ -93,13 +97,13 @@ export class CostMeter {
   }
 }
 
-function fieldIn(owner: Bound, name: string): Bound {
+function getFieldBound(owner: Bound, name: string): Bound {
   if (!('value' in owner)) return { size: owner.size };
   const { value } = owner;
   return { value: typeof value === 'object' && value !== null ? Reflect.get(value, name) : null };
 }
 
-function* entriesOf(collection: Bound, size: number): Iterable<Bound> {
+function* listEntryBounds(collection: Bound, size: number): Iterable<Bound> {
   if (!('value' in collection)) {
     for (let left = collection.entries ?? size; left > 0; left--) yield { size };
     return;

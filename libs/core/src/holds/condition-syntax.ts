@@ -1,6 +1,6 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 
-export function operandsOf(node: ASTNode): ASTNode[] {
+export function listOperands(node: ASTNode): ASTNode[] {
   switch (node.op) {
     case 'value':
     case 'id':
@@ -22,18 +22,18 @@ export function operandsOf(node: ASTNode): ASTNode[] {
   }
 }
 
-export function nodesOf(node: ASTNode): ASTNode[] {
-  return [node, ...operandsOf(node).flatMap(nodesOf)];
+export function listNodes(node: ASTNode): ASTNode[] {
+  return [node, ...listOperands(node).flatMap(listNodes)];
 }
 
-export function textOf(node: ASTNode | undefined): string | undefined {
+export function findStringLiteral(node: ASTNode | undefined): string | undefined {
   return node?.op === 'value' && typeof node.args === 'string' ? node.args : undefined;
 }
 
 /** The two parts of `owner.name` or `owner['name']`. */
-export function fieldOf(node: ASTNode): { owner: ASTNode; name: string } | undefined {
+export function findFieldAccess(node: ASTNode): { owner: ASTNode; name: string } | undefined {
   if (node.op === '.') return { owner: node.args[0], name: node.args[1] };
   if (node.op !== '[]') return undefined;
-  const name = textOf(node.args[1]);
+  const name = findStringLiteral(node.args[1]);
   return name === undefined ? undefined : { owner: node.args[0], name };
 }

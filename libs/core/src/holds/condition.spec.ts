@@ -1,8 +1,14 @@
-import { conditionMatcher, faultInCondition } from './condition';
+import { createConditionMatcher, findConditionFault } from './condition';
 
 const user = { id: 'u', email: 'member@example.com', role: 'MEMBER', groups: ['finance'] };
 const matcher = (args, input = '') =>
-  conditionMatcher({ args, input, user, context: {}, tool: { name: 'pay', effect: 'write' } });
+  createConditionMatcher({
+    args,
+    input,
+    user,
+    context: {},
+    tool: { name: 'pay', effect: 'write' },
+  });
 const numbers = (length) => Array.from({ length }, (_, at) => at);
 
 test.each([
@@ -39,7 +45,7 @@ test.each([
   'args.text.split("").join(args.text) == ""',
   'duration(args.text) < duration("0s")',
 ])('a condition that would take too long matches: %s', (when) => {
-  expect(faultInCondition(when)).toBeUndefined();
+  expect(findConditionFault(when)).toBeUndefined();
   expect(matcher({ list: numbers(20_000), text: '1'.repeat(100_000) })(when)).toBe(true);
 });
 
@@ -59,5 +65,5 @@ test.each([
   ['1 + 1', 'true or false'],
   [`input == "${'a'.repeat(2000)}"`, 'at most 2000'],
 ])('condition %# is refused at load', (when, fault) => {
-  expect(faultInCondition(when)).toContain(fault);
+  expect(findConditionFault(when)).toContain(fault);
 });

@@ -5,9 +5,9 @@ import type { JsonObject } from '../json';
 import type { RunUser } from '../person';
 import { Environment } from './cel';
 import { CostMeter } from './condition-cost';
-import { patternOf } from './condition-pattern';
-import { readsIn, type Reads } from './condition-reads';
-import { nodesOf, operandsOf, textOf } from './condition-syntax';
+import { compilePattern } from './condition-pattern';
+import { collectReads, type Reads } from './condition-reads';
+import { listNodes, listOperands, findStringLiteral } from './condition-syntax';
 
 /** What a rule's `when` can read. */
 export interface Facts {
@@ -47,7 +47,7 @@ const cel = new Environment({ homogeneousAggregateLiterals: false })
     },
   })
   .registerFunction('string.matchesRe2(string): bool', (text: string, pattern: string) =>
-    patternOf(pattern).matcher(text).find(),
+    compilePattern(pattern).matcher(text).find(),
   );
 
 // JSON has one kind of number and CEL has two, so `args.amount * 2` would otherwise be an error.
@@ -70,13 +70,13 @@ const programs = new LRUCache<string, Program | string>({
  * Tests conditions on one call or message. Only a plain `false` lets it past a rule: whatever
  * cannot be evaluated, or would take too long, matches, and is told to `onUnevaluated`.
  */
-export function conditionMatcher(
+export function createConditionMatcher(
   facts: Facts,
   onUnevaluated?: (when: string) => void,
 ): (when: string | undefined) => boolean {
   let left = MOST_WORK.subject;
   const evaluate = (when: string): unknown => {
-    const program = programOf(when);
+    const program = compileCondition(when);
     if (typeof program === 'string') return undefined;
     const limit = Math.min(left, MOST_WORK.condition);
     const meter = new CostMeter(limit);
@@ -98,18 +98,18 @@ export function conditionMatcher(
 }
 
 /** Why a condition could never work, for the message at load. */
-export function faultInCondition(when: string): string | undefined {
-  const program = programOf(when);
+export function findConditionFault(when: string): string | undefined {
+  const program = compileCondition(when);
   return typeof program === 'string' ? program : undefined;
 }
 
 /** What a condition reads, for the checks at load. */
-export function readsOfCondition(when: string): Reads {
-  const program = programOf(when);
-  return readsIn(typeof program === 'string' ? [] : nodesOf(program.ast));
+export function listConditionReads(when: string): Reads {
+  const program = compileCondition(when);
+  return collectReads(typeof program === 'string' ? [] : listNodes(program.ast));
 }
 
-function programOf(when: string): Program | string {
+function compileCondition(when: string): Program | string {
   if (when.length > LONGEST_CONDITION) return `must be at most ${LONGEST_CONDITION} characters`;
   let program = programs.get(when);
   if (program === undefined) programs.set(when, (program = compile(when)));
@@ -119,28 +119,28 @@ function programOf(when: string): Program | string {
 function compile(when: string): Program | string {
   try {
     const program = cel.parse(when);
-    nodesOf(program.ast).forEach(confine);
+    listNodes(program.ast).forEach(restrictSyntax);
     const { valid, type, error } = program.check();
-    if (!valid) return firstLineOf(error);
+    if (!valid) return getFirstLine(error);
     return type === 'bool' || type === 'dyn'
       ? program
       : `must be true or false, and is ${String(type)}`;
   } catch (error) {
-    return firstLineOf(error);
+    return getFirstLine(error);
   }
 }
 
 /** Refuses what `CostMeter` cannot bound, and replaces the library's backtracking `matches`. */
-function confine(node: ASTNode): void {
+function restrictSyntax(node: ASTNode): void {
   if (node.op !== 'rcall') return;
   if (node.args[0] === 'bind') throw new Error('cel.bind is not supported');
   if (!node.args[0].startsWith('matches')) return;
-  const pattern = textOf(operandsOf(node)[1]);
+  const pattern = findStringLiteral(listOperands(node)[1]);
   if (pattern === undefined) throw new Error('matches takes a pattern in quotes');
-  patternOf(pattern);
+  compilePattern(pattern);
   if (node.args[0] === 'matches') node.args[0] = 'matchesRe2';
 }
 
-function firstLineOf(error: unknown): string {
+function getFirstLine(error: unknown): string {
   return (error instanceof Error && error.message.split('\n')[0]) || 'is not valid CEL';
 }

@@ -2,16 +2,16 @@ import type { Rule } from '../agent/definition';
 import type { Tool } from '../agent/tool';
 import type { Entry } from '../journal/entry';
 import type { Decided, Held, Hold } from '../journal/hold';
-import { canonicalJson, type Json, type JsonObject } from '../json';
+import { toCanonicalJson, type Json, type JsonObject } from '../json';
 import { LIMITS, refuseLargerThan } from '../limits';
 import { type Person, runUserOf } from '../person';
 import { Refusal } from '../refusal';
-import { holdId } from '../state/ids';
+import { deriveHoldId } from '../state/ids';
 import type { RunState } from '../state/run-state';
 import { hasAction } from './actions';
 import { isApproverOf, isMet } from './approvers';
-import { expiryOf } from './expiry';
-import { rulesFor, unionOf, verdictOn } from './rules';
+import { computeExpiry } from './expiry';
+import { listApplicableRules, mergeRules, evaluateRules } from './rules';
 import type { Decision } from './submission';
 
 /** The run that owns a hold, and what an edit of it is checked against. */
@@ -38,7 +38,7 @@ export function decide(
   const vote = { type: 'decided', holdId: hold.holdId, by, reason, at: deciding.now } as const;
 
   const edit = editIn(decision, hold, deciding);
-  const proposal = resultIn(decision, hold) ?? edit;
+  const proposal = extractResult(decision, hold) ?? edit;
   if (!decision.approved) return [{ ...vote, outcome: 'denied' }];
   if (!proposal) {
     const outcome = isMet(hold, [...hold.votes, by], requester) ? 'approved' : 'counted';
@@ -51,7 +51,14 @@ export function decide(
   if (isMet(proposal, [by], requester)) return [{ ...vote, ...changes, outcome: 'approved' }];
   const { kind, callId = '', toolName, toolDescription, sent, editing, concerns, writeId } = hold;
   const successor: Held = {
-    ...{ type: 'held', holdId: holdId(deciding.state, callId), kind, callId, toolName, editing },
+    ...{
+      type: 'held',
+      holdId: deriveHoldId(deciding.state, callId),
+      kind,
+      callId,
+      toolName,
+      editing,
+    },
     ...{ toolDescription, sent, concerns, writeId, openedAt: deciding.now },
     ...proposal,
     votes: isApproverOf(proposal, by, requester) ? [by] : [],
@@ -63,44 +70,61 @@ function editIn(decision: Decision, hold: Hold, deciding: DecisionContext): Prop
   if (isSame(decision.arguments ?? hold.arguments, hold.arguments)) return undefined;
   const { editing } = hold;
   if (!decision.approved || !editing || !hasAction(hold, 'EDIT')) {
-    throw invalid(hold, 'arguments go only with the approval of a call that has not been sent');
+    throw createInvalidRefusal(
+      hold,
+      'arguments go only with the approval of a call that has not been sent',
+    );
   }
   const parsed = deciding.argumentParser(editing.parameters)(JSON.stringify(decision.arguments));
-  if (parsed.kind === 'invalid') throw invalid(hold, parsed.error.message);
+  if (parsed.kind === 'invalid') throw createInvalidRefusal(hold, parsed.error.message);
   if (isSame(parsed.arguments, hold.arguments)) return undefined;
 
   const { state, now, organizationRules } = deciding;
   const { user, context = {} } = state.start;
-  const candidates = unionOf(editing.rules, rulesFor(editing.tool, organizationRules));
+  const candidates = mergeRules(
+    editing.rules,
+    listApplicableRules(editing.tool, organizationRules),
+  );
   const subject = { tool: editing.tool, args: parsed.arguments, input: state.start.message };
-  const verdict = verdictOn(subject, candidates, { user: runUserOf(user), context }, hold.rules);
+  const verdict = evaluateRules(
+    subject,
+    candidates,
+    { user: runUserOf(user), context },
+    hold.rules,
+  );
   if (verdict.action === 'deny') {
-    throw invalid(hold, `a rule denies the call with these arguments. ${verdict.reason ?? ''}`);
+    throw createInvalidRefusal(
+      hold,
+      `a rule denies the call with these arguments. ${verdict.reason ?? ''}`,
+    );
   }
   const added = verdict.rules.slice(hold.rules.length);
   return {
     arguments: parsed.arguments,
     rules: verdict.rules,
     reason: verdict.reason ?? (hold.rules.length > 0 ? undefined : hold.reason),
-    expiry: expiryOf(added, now, hold.expiry),
+    expiry: computeExpiry(added, now, hold.expiry),
   };
 }
 
-function resultIn({ approved, result }: Decision, hold: Hold): Proposal | undefined {
+function extractResult({ approved, result }: Decision, hold: Hold): Proposal | undefined {
   const needsAnswer = hasAction(hold, 'ANSWER');
   const takesResult = hasAction(hold, 'RECORD_RESULT', 'CONFIRM_RESULT');
   // Clients send null for "none" as well as for "it returned nothing", and one of them pays twice.
   if (result === null && approved && takesResult) {
     const advice =
       'Leave it out to send the call again, or give {} for a call that returned nothing';
-    throw invalid(hold, `a result of null is ambiguous. ${advice}`);
+    throw createInvalidRefusal(hold, `a result of null is ambiguous. ${advice}`);
   }
   if (result === undefined || result === null) {
     if (!approved || !needsAnswer) return undefined;
-    throw invalid(hold, 'it is a question, so give its answer as the result');
+    throw createInvalidRefusal(hold, 'it is a question, so give its answer as the result');
   }
   if (!approved || !(takesResult || needsAnswer)) {
-    throw invalid(hold, 'only the approval of a question or of a call in doubt has a result');
+    throw createInvalidRefusal(
+      hold,
+      'only the approval of a question or of a call in doubt has a result',
+    );
   }
   refuseLargerThan(LIMITS.toolResultBytes, 'result', JSON.stringify(result));
   if (hold.result !== undefined && isSame(result, hold.result)) return undefined;
@@ -108,9 +132,9 @@ function resultIn({ approved, result }: Decision, hold: Hold): Proposal | undefi
 }
 
 function isSame(a: Json, b: Json): boolean {
-  return canonicalJson(a) === canonicalJson(b);
+  return toCanonicalJson(a) === toCanonicalJson(b);
 }
 
-function invalid({ holdId: id }: Hold, problem: string): Refusal {
+function createInvalidRefusal({ holdId: id }: Hold, problem: string): Refusal {
   return new Refusal('INVALID', `${id}: ${problem.trim().replace(/\.$/, '')}.`);
 }

@@ -4,7 +4,7 @@ import type { Expiry, Hold } from '../journal/hold';
 import { openHolds, type RunState } from '../state/run-state';
 
 /** The earliest deadline and the sterner action, so that no rule can soften another. */
-export function expiryOf(rules: Rule[], now: number, earlier?: Expiry): Expiry | undefined {
+export function computeExpiry(rules: Rule[], now: number, earlier?: Expiry): Expiry | undefined {
   const deadlines = rules.flatMap(({ expiresMs, onExpiry = 'deny' }): Expiry[] =>
     expiresMs === undefined ? [] : [{ at: now + expiresMs, action: onExpiry }],
   );

@@ -1,6 +1,6 @@
 import { toIdentities } from '../person';
 import { openHolds, type RunState } from '../state/run-state';
-import { findEligibleApprovers, requirementsOf, type EligibleApprovers } from './approvers';
+import { findEligibleApprovers, listRequirements, type EligibleApprovers } from './approvers';
 
 /** What lists and the sweep must know of a run's holds, without reading its checkpoints. */
 export interface HoldSummary {
@@ -16,7 +16,7 @@ export interface HoldSummary {
   waits: number[];
 }
 
-export function holdSummary(state: RunState): HoldSummary {
+export function summarizeHolds(state: RunState): HoldSummary {
   const open = openHolds(state);
   const named = [...state.holds.values()].flatMap(({ rules }) =>
     rules.flatMap(({ by = [] }) => by),
@@ -26,7 +26,7 @@ export function holdSummary(state: RunState): HoldSummary {
   return {
     named: [...new Set(named.map((name) => name.toLowerCase()))],
     awaiting: open.flatMap((hold) =>
-      requirementsOf(hold).map((requirement) => {
+      listRequirements(hold).map((requirement) => {
         const { principals, excluded } = findEligibleApprovers(requirement, state.start.user);
         const voters = hold.votes.flatMap(toIdentities);
         return { principals, excluded: [...excluded, ...voters], until: hold.expiry?.at };

@@ -4,7 +4,7 @@ import type { Hold } from '../journal/hold';
 import type { Json, JsonObject } from '../json';
 import type { Person } from '../person';
 import { openHolds, type RunState } from '../state/run-state';
-import { approvalsFor, approvalsNeeded } from './approvers';
+import { countApprovals, countApprovalsNeeded } from './approvers';
 
 interface RuleView extends Pick<Rule, 'name' | 'when' | 'by'> {
   source: 'AGENT' | 'ORGANIZATION';
@@ -46,11 +46,11 @@ export interface HoldView {
   outcome?: HoldOutcome;
 }
 
-export function pendingApprovalsOf(state: RunState): HoldView[] {
-  return openHolds(state).map((hold) => holdView(hold, state.start.user));
+export function listPendingApprovals(state: RunState): HoldView[] {
+  return openHolds(state).map((hold) => toHoldView(hold, state.start.user));
 }
 
-export function holdView(hold: Hold, requester: Person): HoldView {
+export function toHoldView(hold: Hold, requester: Person): HoldView {
   return {
     toolCallId: hold.holdId,
     callId: hold.callId,
@@ -58,18 +58,18 @@ export function holdView(hold: Hold, requester: Person): HoldView {
     toolName: hold.toolName,
     toolDescription: hold.toolDescription,
     subAgentName: hold.child?.agentName,
-    openedAt: dateOf(hold.openedAt),
-    sentAt: dateOf(hold.sent?.at),
+    openedAt: toDate(hold.openedAt),
+    sentAt: toDate(hold.sent?.at),
     idempotencyKey: hold.sent?.key,
     isAfterRestore: hold.isAfterRestore ?? false,
     arguments: hold.arguments,
     parameters: hold.editing?.parameters,
     result: hold.result,
     reason: hold.reason,
-    rules: hold.rules.map((rule) => ruleView(rule, approvalsFor(rule, hold.votes, requester))),
-    approvalsNeeded: approvalsNeeded(hold),
+    rules: hold.rules.map((rule) => toRuleView(rule, countApprovals(rule, hold.votes, requester))),
+    approvalsNeeded: countApprovalsNeeded(hold),
     approvedBy: hold.votes,
-    expiresAt: dateOf(hold.expiry?.at),
+    expiresAt: toDate(hold.expiry?.at),
     decisions: (hold.decisions ?? []).map(({ outcome, ...decision }) => ({
       ...decision,
       approved: outcome !== 'denied',
@@ -78,11 +78,11 @@ export function holdView(hold: Hold, requester: Person): HoldView {
   };
 }
 
-function dateOf(milliseconds: number | undefined): Date | undefined {
+function toDate(milliseconds: number | undefined): Date | undefined {
   return milliseconds === undefined ? undefined : new Date(milliseconds);
 }
 
-function ruleView(rule: Rule, approvals: number): RuleView {
+function toRuleView(rule: Rule, approvals: number): RuleView {
   const { name, when, by, quorum = 1, notRequester = false } = rule;
   const source = rule.source === 'organization' ? 'ORGANIZATION' : 'AGENT';
   return { name, source, when, by, quorum, notRequester, approvals };

@@ -1,8 +1,8 @@
 import type { Rule, RuledTool } from '../agent/definition';
-import { fillTemplate, templateScope } from '../agent/template';
+import { fillTemplate, buildTemplateScope } from '../agent/template';
 import type { RunIdentity } from '../agent/tool';
-import { canonicalJson, type JsonObject } from '../json';
-import { conditionMatcher } from './condition';
+import { toCanonicalJson, type JsonObject } from '../json';
+import { createConditionMatcher } from './condition';
 
 const REASON_CHARACTERS = 16_384;
 
@@ -23,7 +23,7 @@ export interface Verdict {
 }
 
 /** The rules that can apply to a tool's calls, or without a tool to the input. */
-export function rulesFor(tool: RuledTool | undefined, rules: Rule[]): Rule[] {
+export function listApplicableRules(tool: RuledTool | undefined, rules: Rule[]): Rule[] {
   if (!tool) return rules.filter(({ on }) => on === 'input');
   const names = [tool.name, ...(tool.aliases ?? [])];
   return rules.filter(
@@ -36,7 +36,7 @@ export function rulesFor(tool: RuledTool | undefined, rules: Rule[]): Rule[] {
  * A matching `deny` wins over any `ask`.
  * @param standing Rules that held the call before, and apply whatever its arguments now are.
  */
-export function verdictOn(
+export function evaluateRules(
   { tool, args, input }: Subject,
   rules: Rule[],
   run: Pick<RunIdentity, 'user' | 'context'>,
@@ -46,17 +46,17 @@ export function verdictOn(
   const user = { externalId: '', organizationExternalId: '', ...run.user };
   const facts = { args, input, tool: about, user, context: run.context };
   const failed = new Set<string | undefined>();
-  const matches = conditionMatcher(facts, (when) => failed.add(when));
-  const matching = rulesFor(tool, rules).filter(({ when }) => matches(when));
+  const matches = createConditionMatcher(facts, (when) => failed.add(when));
+  const matching = listApplicableRules(tool, rules).filter(({ when }) => matches(when));
   const denying = matching.find(({ action }) => action === 'deny');
-  const deciding = denying ? [denying] : unionOf(standing, matching);
+  const deciding = denying ? [denying] : mergeRules(standing, matching);
 
-  const reason = reasonOf(deciding, templateScope(run, args));
+  const reason = findReason(deciding, buildTemplateScope(run, args));
   const unevaluated = deciding.filter(({ when }) => failed.has(when));
   return { action: deciding[0]?.action ?? 'pass', rules: deciding, unevaluated, reason };
 }
 
-function reasonOf(rules: Rule[], scope: JsonObject): string | undefined {
+function findReason(rules: Rule[], scope: JsonObject): string | undefined {
   const reasons = new Set<string>();
   let room = REASON_CHARACTERS;
   for (const { reason } of rules) {
@@ -69,9 +69,9 @@ function reasonOf(rules: Rule[], scope: JsonObject): string | undefined {
 }
 
 /** All of `first`, then each of `more` that is not among them, once. */
-export function unionOf(first: Rule[], more: Rule[]): Rule[] {
-  const added = new Map(more.map((rule) => [canonicalJson(rule), rule]));
-  for (const rule of first) added.delete(canonicalJson(rule));
+export function mergeRules(first: Rule[], more: Rule[]): Rule[] {
+  const added = new Map(more.map((rule) => [toCanonicalJson(rule), rule]));
+  for (const rule of first) added.delete(toCanonicalJson(rule));
   return [...first, ...added.values()];
 }
 
@@ -95,7 +95,7 @@ export function matchesGlob(pattern: string, toolName: string): boolean {
 }
 
 /** Whether a pattern may fit a tool of this MCP server, whose tools are not known yet. */
-export function mayMatchToolOf(pattern: string, server: string): boolean {
+export function canMatchServerTool(pattern: string, server: string): boolean {
   const prefix = `${server.toLowerCase()}__`;
   const [start = '', ...rest] = pattern.toLowerCase().split('*');
   return start.startsWith(prefix) || (rest.length > 0 && prefix.startsWith(start));

@@ -1,6 +1,6 @@
 import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
 import { forkOf } from '../forks/fork';
-import { childReport } from '../tree/child-run';
+import { buildChildReport } from '../tree/child-run';
 
 const PAY = { id: 'pay', name: 'pay', arguments: '{}' };
 const ask = (more = {}) => ({ on: 'tool_call', tools: ['pay'], action: 'ask', ...more });
@@ -45,7 +45,7 @@ test('a run whose hold has lapsed fails only once its sub-agents have ended', as
 
   const child = new MemoryRun(scriptedAgent([], {}));
   await child.activate();
-  run.add(childReport(run.state, { id: 'child', callId: 'clerk', state: child.state }));
+  run.add(buildChildReport(run.state, { id: 'child', callId: 'clerk', state: child.state }));
   expect(await run.activate()).toBe('FAILED');
 });
 

@@ -5,9 +5,9 @@ import type { Failure } from '../failure';
 import type { Entry, RequestEdit } from '../journal/entry';
 import type { Call, StepState } from '../journal/progress';
 import type { Json, JsonObject } from '../json';
-import { callsOf, type RunState } from '../state/run-state';
+import { listStepCalls, type RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
-import { toolCallView } from '../state/views';
+import { toToolCallView } from '../state/views';
 import { editBetween, hookMessagesSchema, toHookMessage } from './message-edits';
 import { HookFailure, runHook } from './run-hook';
 
@@ -35,7 +35,7 @@ export async function modifyInput(
     messages: opening.messages.map(toHookMessage),
   };
   const changes = await runHook(turn, 'modifyInput', input, requestChanges);
-  return turn.agent.redactor.value(editBetween(opening, changes));
+  return turn.agent.redactor.redactValue(editBetween(opening, changes));
 }
 
 export async function prepareStep(
@@ -59,12 +59,12 @@ export async function prepareStep(
   if (asked.toStop) return { type: 'completed' };
   return {
     type: 'step_prepared',
-    ...turn.agent.redactor.value(editBetween(request, changes)),
+    ...turn.agent.redactor.redactValue(editBetween(request, changes)),
     tools: tools?.map(({ name }) => name),
   };
 }
 
-export async function beforeToolCall(
+export async function runBeforeToolCall(
   turn: Turn,
   tool: Tool,
   args: JsonObject,
@@ -86,7 +86,7 @@ export async function beforeToolCall(
   return parsed.arguments;
 }
 
-export async function afterToolCall(turn: Turn, call: Call, result: Json): Promise<Entry> {
+export async function runAfterToolCall(turn: Turn, call: Call, result: Json): Promise<Entry> {
   const input = { toolName: call.request.name, args: call.arguments ?? {}, result };
   const changes = await runHook(
     turn,
@@ -97,13 +97,13 @@ export async function afterToolCall(turn: Turn, call: Call, result: Json): Promi
   return {
     type: 'result_reviewed',
     callId: call.request.id,
-    ...turn.agent.redactor.value(changes),
+    ...turn.agent.redactor.redactValue(changes),
   };
 }
 
-export async function afterStep(turn: Turn, state: RunState, step: StepState): Promise<Entry> {
-  const toolCalls = callsOf(state, step).map((call) => {
-    const { id, name, arguments: args, result } = toolCallView(state, call);
+export async function runAfterStep(turn: Turn, state: RunState, step: StepState): Promise<Entry> {
+  const toolCalls = listStepCalls(state, step).map((call) => {
+    const { id, name, arguments: args, result } = toToolCallView(state, call);
     return { toolCallId: id, toolName: name, args, result };
   });
   const { text, usage } = step;
@@ -126,7 +126,7 @@ export async function modifyOutput(
       throw new HookFailure(`The hook modifyOutput returned an output that ${parsed.problem}`);
     }
   }
-  return { type: 'completed', text, output, ...turn.agent.redactor.value(changes) };
+  return { type: 'completed', text, output, ...turn.agent.redactor.redactValue(changes) };
 }
 
 /** Each module's hook runs whatever the others do, and none can hide the error that it is told of. */

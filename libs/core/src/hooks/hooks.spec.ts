@@ -1,8 +1,8 @@
 import { answeringAgent, MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
 import { HOOK_NAMES } from '../agent/hook-module';
 import { EventProjector } from '../events/event-projector';
-import { transcriptOf } from '../events/transcript';
-import { latestText, toolCallsOf } from '../state/views';
+import { toTranscript } from '../events/transcript';
+import { getLatestText, listToolCalls } from '../state/views';
 
 const PAY = { id: 'pay', name: 'pay', arguments: '{"amount":5}' };
 
@@ -17,7 +17,7 @@ const eventsOf = ({ entries }) => new EventProjector().push({ at: 0, entries });
 const completedCalls = (run) =>
   eventsOf(run).flatMap(({ type, toolCall }) => (type === 'tool_call_completed' ? [toolCall] : []));
 const shownBy = (run) =>
-  JSON.stringify([eventsOf(run), transcriptOf(run.state), toolCallsOf(run.state)]);
+  JSON.stringify([eventsOf(run), toTranscript(run.state), listToolCalls(run.state)]);
 
 const thrower = (message: string) => () => {
   throw new Error(message);
@@ -61,7 +61,7 @@ test('each module of a list gets what the one before it changed', async () => {
 
   expect(call.mock.calls).toMatchObject([[{ amount: '5ab' }, {}]]);
   expect(requests[1].messages).toMatchObject([{ text: 'Goab' }, {}, { content: 'card 4242ab' }]);
-  expect(latestText(run.state)).toBe('Doneab');
+  expect(getLatestText(run.state)).toBe('Doneab');
 });
 
 test('an approver sees what beforeToolCall made of the arguments, and just that is sent', async () => {
@@ -102,7 +102,7 @@ test('a tool that prepareStep took away is neither offered nor run, for that ste
   await run.activate();
 
   expect(requests.map(({ tools }) => tools.length)).toEqual([1, 2]);
-  expect(toolCallsOf(run.state)).toMatchObject([{ error: { code: 'unknown_tool' } }]);
+  expect(listToolCalls(run.state)).toMatchObject([{ error: { code: 'unknown_tool' } }]);
   expect(call).not.toHaveBeenCalled();
 });
 
@@ -195,7 +195,7 @@ test('with modifyOutput, no checkpoint shows text that it has not passed', async
   await run.activate().finally(() => jest.useRealTimers());
 
   const shown = [];
-  for (; run.checkpoints.length > 0; run.checkpoints.pop()) shown.unshift(latestText(run.state));
+  for (; run.checkpoints.length > 0; run.checkpoints.pop()) shown.unshift(getLatestText(run.state));
   expect([...new Set(shown)]).toEqual(['', 'Polite']);
 });
 

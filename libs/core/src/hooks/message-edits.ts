@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { HookMessage } from '../agent/hook-module';
 import type { Attachment, Message, ModelRequest } from '../agent/model';
 import type { RequestEdit } from '../journal/entry';
-import { canonicalJson } from '../json';
+import { toCanonicalJson } from '../json';
 
 type Editable = Pick<ModelRequest, 'instructions' | 'messages'>;
 
@@ -64,11 +64,11 @@ export function editBetween(
   const edit: RequestEdit = joined === before.instructions ? {} : { instructions: joined };
   if (!messages) return edit;
 
-  const originals = before.messages.map((message) => canonicalJson(toHookMessage(message)));
+  const originals = before.messages.map((message) => toCanonicalJson(toHookMessage(message)));
   const pieces: NonNullable<RequestEdit['messages']> = [];
   let next = 0;
   for (const message of messages.filter(({ role }) => role !== 'system')) {
-    const place = originals.indexOf(canonicalJson(message), next);
+    const place = originals.indexOf(toCanonicalJson(message), next);
     const last = pieces.at(-1);
     if (place < 0) pieces.push(fromHookMessage(message, before));
     else if (Array.isArray(last) && last[1] === place) last[1] = next = place + 1;
@@ -88,7 +88,7 @@ export function applyEdit(before: Editable, edit: RequestEdit = {}): Editable {
 }
 
 /** A hook can keep or drop the files that it was shown, and name no other. */
-function keptFiles(kept: { id: string }[], { messages }: Editable): Attachment[] {
+function listKeptFiles(kept: { id: string }[], { messages }: Editable): Attachment[] {
   const shown = messages.flatMap((each) => (each.role === 'user' ? (each.files ?? []) : []));
   return kept.flatMap(({ id }) => shown.find((each) => each.id === id) ?? []);
 }
@@ -97,7 +97,7 @@ function fromHookMessage(message: HookMessage, before: Editable): Message {
   switch (message.role) {
     case 'system':
     case 'user': {
-      const files = keptFiles(message.files ?? [], before);
+      const files = listKeptFiles(message.files ?? [], before);
       return { role: 'user', text: message.content, ...(files.length > 0 && { files }) };
     }
     case 'assistant':

@@ -12,7 +12,7 @@ export interface Head {
 }
 
 /** The head of an empty chain. It differs for each run, so checkpoints cannot change runs. */
-export function origin(run: ChainOwner): Head {
+export function createGenesisHead(run: ChainOwner): Head {
   return { number: 0, hash: sha256(`holdpoint.run\n${run.organizationId}\n${run.id}`) };
 }
 
@@ -22,7 +22,7 @@ export interface SaltedContent {
 }
 
 /** All that erasure keeps of a body. Without the salt, it confirms no guess at the content. */
-export function digestOf({ salt, json }: SaltedContent): Buffer {
+export function computeDigest({ salt, json }: SaltedContent): Buffer {
   return sha256(salt, json);
 }
 
@@ -31,23 +31,23 @@ export function extend(
   head: Head,
   link: { format: number } & (SaltedContent | { digest: Buffer }),
 ): Head {
-  const digest = 'json' in link ? digestOf(link) : link.digest;
+  const digest = 'json' in link ? computeDigest(link) : link.digest;
   return { number: head.number + 1, hash: sha256(head.hash, Buffer.of(link.format), digest) };
 }
 
 /** What a head's tag vouches for. */
-export function headStatement(run: ChainOwner, { number, hash }: Head): string {
+export function buildHeadStatement(run: ChainOwner, { number, hash }: Head): string {
   return ['holdpoint.head', run.organizationId, run.id, number, hash.toString('hex')].join('\n');
 }
 
 /** What a signature vouches for. */
-export function signedStatement(
+export function buildSignedStatement(
   run: ChainOwner,
   head: Head,
   status: RunStatus,
   keyId: string,
 ): string {
-  return [headStatement(run, head), status, keyId].join('\n');
+  return [buildHeadStatement(run, head), status, keyId].join('\n');
 }
 
 function sha256(...parts: (string | Buffer)[]): Buffer {

@@ -18,7 +18,7 @@ export function needsSignature(entries: Entry[]): boolean {
 }
 
 /** How a run has ended by its hashed entries. Null while it has not. */
-export function endingAfter(before: RunStatus | null, entries: Entry[]): RunStatus | null {
+export function getEndingAfter(before: RunStatus | null, entries: Entry[]): RunStatus | null {
   return entries.reduce((ending, { type }) => {
     if (type === 'completed') return 'COMPLETED';
     if (type === 'failed') return 'FAILED';

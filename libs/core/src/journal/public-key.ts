@@ -13,7 +13,7 @@ export function formatPublicKey(key: KeyObject): string {
   return `ed25519:${key.export({ format: 'jwk' }).x ?? ''}`;
 }
 
-export function keyIdOf(key: KeyObject): string {
+export function computeKeyId(key: KeyObject): string {
   const der = key.export({ format: 'der', type: 'spki' });
   return createHash('sha256').update(der).digest().toString('hex', 0, 4);
 }
@@ -23,7 +23,7 @@ export class TrustedKeys {
   private readonly known: { id: string; key: KeyObject }[];
 
   constructor(keys: KeyObject[]) {
-    this.known = keys.map((key) => ({ id: keyIdOf(key), key }));
+    this.known = keys.map((key) => ({ id: computeKeyId(key), key }));
   }
 
   has(keyId: string): boolean {

@@ -26,7 +26,7 @@ export function record(...entries: Entry[]): Action {
   return { kind: 'record', entries };
 }
 
-export function hook(run: () => Promise<Entry>): Action {
+export function createHookAction(run: () => Promise<Entry>): Action {
   return { kind: 'run_hook', hook: run };
 }
 

@@ -1,16 +1,16 @@
 import type { AttemptReport } from '../agent/tool';
 import { toCallFacts } from '../context/request';
-import { type Failure, presentable } from '../failure';
+import { type Failure, sanitizeFailure } from '../failure';
 import { onError } from '../hooks/hook-entries';
 import { hasHook, HookFailure } from '../hooks/run-hook';
 import { callOf } from '../state/run-state';
 import type { Turn } from '../state/turn';
 import type { PlannedAttempt, SideEffect } from './action';
 import { askModel, summarise } from './ask-model';
-import { backoffMs, pause } from './backoff';
+import { computeBackoffMs, pause } from './backoff';
 import type { Journal } from './journal';
 import { findMissingPrice, passGate } from './model-gate';
-import { paced } from './pacing';
+import { runCooperatively } from './pacing';
 import { Planner } from './planner';
 
 const NOT_SENT: AttemptReport = {
@@ -28,10 +28,10 @@ export async function activate(turn: Turn, journal: Journal, stop: AbortControll
   const planner = new Planner(turn);
   journal.checkPlansWith((entries) => planner.toCheck(entries, journal.state));
   while (journal.isOpen) {
-    const action = await paced(planner.plan(journal.state), stop.signal);
+    const action = await runCooperatively(planner.plan(journal.state), stop.signal);
     if (action?.kind === 'record') journal.stage(...action.entries);
     else if (action?.kind === 'rest') await journal.commit(action.rest);
-    else if (!action || stop.signal.aborted) await journal.handBack();
+    else if (!action || stop.signal.aborted) await journal.releaseLease();
     else {
       await perform(action, turn, journal, stop).catch((error: unknown) => {
         if (!(error instanceof HookFailure)) throw error;
@@ -52,7 +52,7 @@ async function perform(action: SideEffect, turn: Turn, journal: Journal, stop: A
   const missingPrice = callsModel && (await findMissingPrice(turn, journal.state));
   if (missingPrice) return failRun(missingPrice, turn, journal);
   if (callsModel && turn.gate && !(await passGate(turn.gate, journal, stop.signal))) return;
-  if (!(await journal.isPolicyCurrent())) return journal.handBack();
+  if (!(await journal.isPolicyCurrent())) return journal.releaseLease();
   switch (action.kind) {
     case 'ask_model':
       return askModel(turn, journal, stop);
@@ -64,7 +64,7 @@ async function perform(action: SideEffect, turn: Turn, journal: Journal, stop: A
 }
 
 async function failRun({ code, message }: Failure, turn: Turn, journal: Journal): Promise<void> {
-  const failure = presentable({ code, message: turn.agent.redactor.text(message) });
+  const failure = sanitizeFailure({ code, message: turn.agent.redactor.redactText(message) });
   if (hasHook(turn, 'onError')) {
     await journal.commit();
     if (journal.isOpen) await onError(turn, journal.state, failure);
@@ -84,7 +84,7 @@ async function callTools(turn: Turn, journal: Journal, attempts: PlannedAttempt[
 async function pauseBeforeRepeats({ state }: Journal, attempts: PlannedAttempt[]): Promise<void> {
   const repeats = attempts.filter(({ entry }) => entry.effect !== 'write');
   const errors = Math.max(0, ...repeats.map(({ entry }) => callOf(state, entry.callId).errors));
-  if (errors > 0) await pause(backoffMs(errors));
+  if (errors > 0) await pause(computeBackoffMs(errors));
 }
 
 async function send(turn: Turn, journal: Journal, planned: PlannedAttempt): Promise<void> {

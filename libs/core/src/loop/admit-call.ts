@@ -1,14 +1,14 @@
 import type { Rule, RuledTool } from '../agent/definition';
 import type { Tool } from '../agent/tool';
 import { isApproverOf, isMet } from '../holds/approvers';
-import { expiryOf } from '../holds/expiry';
+import { computeExpiry } from '../holds/expiry';
 import { toReviewRule, toReviewRules } from '../holds/reviewers';
-import { rulesFor, unionOf, verdictOn } from '../holds/rules';
+import { listApplicableRules, mergeRules, evaluateRules } from '../holds/rules';
 import type { Held } from '../journal/hold';
 import type { Call } from '../journal/progress';
-import { canonicalJson, type JsonObject } from '../json';
+import { toCanonicalJson, type JsonObject } from '../json';
 import { type Person, runUserOf } from '../person';
-import { idempotencyKey } from '../state/ids';
+import { deriveIdempotencyKey } from '../state/ids';
 import { isInDoubt, type RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
 import { type Concern, findConcerns } from '../writes/concerns';
@@ -74,8 +74,12 @@ export function admitCall(checked: CheckedCall): Admission {
     kind: 'TOOL_CALL',
     rules,
     reason: [...notes, call.approval?.reason, reason].filter(Boolean).join('\n') || undefined,
-    expiry: expiryOf(rules, turn.now()),
-    editing: { tool: ruled, parameters: tool.parameters, rules: rulesFor(ruled, turn.agent.rules) },
+    expiry: computeExpiry(rules, turn.now()),
+    editing: {
+      tool: ruled,
+      parameters: tool.parameters,
+      rules: listApplicableRules(ruled, turn.agent.rules),
+    },
     ...(concerns.length > 0 && toReviewTerms(checked, concerns, rules)),
   };
   const votes = isAcknowledged ? keepVotes(checked, terms) : [];
@@ -103,7 +107,7 @@ export function listInfluences(checked: CheckedCall): string[] {
 
 /** A tool that any rule names is treated as risky, even where the rule's condition is false. */
 export function isGuarded(checked: Pick<CheckedCall<Tool | undefined>, 'turn' | 'call' | 'tool'>) {
-  return rulesFor(toRuledTool(checked), checked.turn.agent.rules).length > 0;
+  return listApplicableRules(toRuledTool(checked), checked.turn.agent.rules).length > 0;
 }
 
 function applyRules(checked: CheckedCall<Tool | undefined>, denials: KnownWrite[]) {
@@ -114,7 +118,7 @@ function applyRules(checked: CheckedCall<Tool | undefined>, denials: KnownWrite[
     rules.map((rule) => ({ ...rule, isReview: undefined })),
   );
   const run = { user: runUserOf(findRequester(checked)), context: turn.run.context };
-  return verdictOn(subject, inForce, run, unionOf(call.rules, inherited));
+  return evaluateRules(subject, inForce, run, mergeRules(call.rules, inherited));
 }
 
 function toRuledTool({
@@ -128,7 +132,7 @@ function toRuledTool({
 /** A denial holds later calls too, or a model could split a denied payment into smaller ones. */
 function findDenials({ known, call }: CheckedCall<Tool | undefined>): KnownWrite[] {
   return known
-    .of(call.request.name)
+    .listForTool(call.request.name)
     .filter(({ outcome, origin }) => outcome === 'denied' && origin === 'tree');
 }
 
@@ -136,7 +140,7 @@ function findDenials({ known, call }: CheckedCall<Tool | undefined>): KnownWrite
 function findIdenticalDenial(state: RunState, name: string, args: JsonObject) {
   for (const { phase, request, arguments: held, editedFrom } of state.calls.values()) {
     if (phase.kind !== 'denied' || request.name !== name) continue;
-    if ([held, editedFrom].some((form) => canonicalJson(form) === canonicalJson(args)))
+    if ([held, editedFrom].some((form) => toCanonicalJson(form) === toCanonicalJson(args)))
       return phase;
   }
   return undefined;
@@ -175,13 +179,13 @@ function toReviewTerms(checked: CheckedCall, concerns: Concern[], holding: Rule[
     kind: isDoubt ? 'IN_DOUBT' : 'REPEAT',
     rules: guards.naming.length > 0 ? [...holding, toReviewRule(tool.name, guards)] : holding,
     concerns: concerns.map(({ id }) => id),
-    writeId: idempotencyKey(turn.run.id, call.request.id, args),
+    writeId: deriveIdempotencyKey(turn.run.id, call.request.id, args),
     ...(isDoubt && { sent: concerns.findLast(({ sent }) => sent)?.sent, editing: undefined }),
   } satisfies HoldTerms;
 }
 
 function toGuards(checked: CheckedCall<Tool | undefined>, holding: Rule[]) {
-  const naming = rulesFor(toRuledTool(checked), checked.turn.agent.rules);
+  const naming = listApplicableRules(toRuledTool(checked), checked.turn.agent.rules);
   return { naming, holding, requester: findRequester(checked) };
 }
 

@@ -1,7 +1,7 @@
 import { answeringAgent, MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
 import { Redactor } from '../agent/redaction';
 import { EventProjector } from '../events/event-projector';
-import { outputOf } from '../state/views';
+import { getOutput } from '../state/views';
 
 describe('an output schema', () => {
   const parse = (text) =>
@@ -15,7 +15,7 @@ describe('an output schema', () => {
     const run = new MemoryRun(agent);
     await run.activate();
 
-    expect(outputOf(run.state)).toBe(3);
+    expect(getOutput(run.state)).toBe(3);
     expect(agent.requests[1].messages.at(-1).text).toContain('is no number.');
   });
 
@@ -28,7 +28,7 @@ describe('an output schema', () => {
 
     run.add({ type: 'retried' });
     await run.activate();
-    expect(outputOf(run.state)).toBe(5);
+    expect(getOutput(run.state)).toBe(5);
   });
 });
 

@@ -1,9 +1,9 @@
 import type { Answer, ModelOutcome } from '../agent/model';
-import { priced } from '../agent/usage';
-import { summaryRequest } from '../context/compaction';
-import { type Past, pastMessages } from '../context/past';
-import { requestFor } from '../context/request';
-import { presentable } from '../failure';
+import { applyPrice } from '../agent/usage';
+import { buildSummaryRequest } from '../context/compaction';
+import { type Past, toPastMessages } from '../context/past';
+import { buildRequest } from '../context/request';
+import { sanitizeFailure } from '../failure';
 import { modifyInput } from '../hooks/hook-entries';
 import { applyEdit } from '../hooks/message-edits';
 import { hasHook } from '../hooks/run-hook';
@@ -11,10 +11,10 @@ import type { Step } from '../journal/progress';
 import { identifyCalls } from '../state/ids';
 import type { RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
-import { backoffMs, LONGEST_PAUSE_MS, pause } from './backoff';
+import { computeBackoffMs, LONGEST_PAUSE_MS, pause } from './backoff';
 import type { Journal } from './journal';
 import { PartialWriter } from './partial-writer';
-import { finalFailure } from './planner';
+import { findFinalFailure } from './planner';
 
 const EMPTY_SUMMARY: ModelOutcome = {
   kind: 'failed',
@@ -28,7 +28,7 @@ export async function askModel(turn: Turn, journal: Journal, stop: AbortControll
   const { model, redactor } = turn.agent;
   const isWithheld = hasHook(turn, 'modifyOutput');
   const partial = new PartialWriter(journal, redactor, () => stop.abort());
-  const outcome = await model.answer(requestFor(turn, journal.state), {
+  const outcome = await model.answer(buildRequest(turn, journal.state), {
     signal: stop.signal,
     onDelta: (delta) => {
       if (!isWithheld) partial.add(delta);
@@ -37,7 +37,7 @@ export async function askModel(turn: Turn, journal: Journal, stop: AbortControll
   await partial.close();
 
   if (outcome.kind === 'answered') {
-    const step = stepOf(turn, journal.state, outcome.answer);
+    const step = toStep(turn, journal.state, outcome.answer);
     // Redaction can change text that was already streamed, if it was the start of a secret.
     if (step.text !== outcome.answer.text && !step.text.startsWith(journal.state.partial.text)) {
       journal.stage({ type: 'step_restarted' });
@@ -52,19 +52,19 @@ export async function askModel(turn: Turn, journal: Journal, stop: AbortControll
 export async function summarise(turn: Turn, journal: Journal, past: Past, stop: AbortController) {
   const { model, price, redactor } = turn.agent;
   // What `modifyInput` keeps from the model must not reach it by way of a summary.
-  const before = { instructions: '', messages: pastMessages(past, journal.state) };
+  const before = { instructions: '', messages: toPastMessages(past, journal.state) };
   const { messages } = applyEdit(before, await modifyInput(turn, before));
   const stream = { signal: stop.signal, onDelta: () => undefined };
-  const answered = await model.answer(summaryRequest(turn, messages), stream);
+  const answered = await model.answer(buildSummaryRequest(turn, messages), stream);
   const isEmpty = answered.kind === 'answered' && answered.answer.text.trim() === '';
   const outcome = isEmpty ? EMPTY_SUMMARY : answered;
 
   if (outcome.kind === 'answered') {
     journal.stage({
       type: 'compacted',
-      summary: redactor.text(outcome.answer.text),
+      summary: redactor.redactText(outcome.answer.text),
       throughTurn: past.turns.at(-1)?.start.turn ?? 0,
-      usage: priced(outcome.answer.usage, price),
+      usage: applyPrice(outcome.answer.usage, price),
     });
   } else if (!stop.signal.aborted) {
     await waitOutFailure(turn, journal, outcome, stop);
@@ -79,28 +79,33 @@ async function waitOutFailure(
 ): Promise<void> {
   // Of all the calls that one rate limit turns away, only the first costs its run an attempt.
   if (failure.code === 'rate_limited' && gate && !(await gate.pauseBackend(retryAfterMs))) return;
-  const message = agent.redactor.text(failure.message);
-  journal.stage({ type: 'step_failed', failure: presentable({ ...failure, message }) });
-  if (finalFailure(journal.state, agent.model.retries)) return;
+  const message = agent.redactor.redactText(failure.message);
+  journal.stage({ type: 'step_failed', failure: sanitizeFailure({ ...failure, message }) });
+  if (findFinalFailure(journal.state, agent.model.retries)) return;
 
-  const delayMs = backoffMs(journal.state.stepFailures.length, retryAfterMs);
+  const delayMs = computeBackoffMs(journal.state.stepFailures.length, retryAfterMs);
   if (delayMs > LONGEST_PAUSE_MS) await journal.commit({ status: 'PENDING', delayMs });
   else await pause(delayMs, stop.signal);
 }
 
-function stepOf(turn: Turn, state: RunState, answer: Answer): Step {
+function toStep(turn: Turn, state: RunState, answer: Answer): Step {
   const { redactor, price } = turn.agent;
-  const [text, reasoning] = [redactor.text(answer.text), redactor.text(answer.reasoning)];
+  const [text, reasoning] = [
+    redactor.redactText(answer.text),
+    redactor.redactText(answer.reasoning),
+  ];
   // A provider signs its output and may split a secret over parts, so it is kept whole or not at all.
   const native = JSON.stringify(answer.native ?? null);
   const keepsNative =
-    text === answer.text && reasoning === answer.reasoning && redactor.text(native) === native;
+    text === answer.text &&
+    reasoning === answer.reasoning &&
+    redactor.redactText(native) === native;
   return {
     type: 'step',
     text,
     reasoning: reasoning || undefined,
     calls: identifyCalls(turn.run.id, state, answer.calls),
-    usage: priced(answer.usage, price),
+    usage: applyPrice(answer.usage, price),
     native: keepsNative ? answer.native : undefined,
     withheld: hasHook(turn, 'modifyOutput') || undefined,
     reviewsResults: hasHook(turn, 'afterToolCall') || undefined,

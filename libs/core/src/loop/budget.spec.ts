@@ -1,9 +1,13 @@
 import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
 import { parseBudget } from '../agent/budget';
 import { FREE } from '../agent/usage';
-import { suspensionOf } from '../state/resting-status';
-import { awaitedChildIds, newAllowances, overcommittedUnits } from '../tree/allowances';
-import { childReport } from '../tree/child-run';
+import { findSuspension } from '../state/resting-status';
+import {
+  listAwaitedChildIds,
+  computeNewAllowances,
+  listOvercommittedUnits,
+} from '../tree/allowances';
+import { buildChildReport } from '../tree/child-run';
 
 const look = { effect: 'read', call: async () => ({ outcome: { kind: 'succeeded', result: 1 } }) };
 
@@ -20,7 +24,7 @@ test.each([
   const agent = looker({ budget, price: { input: 1e6, output: 1e6 } });
   const run = new MemoryRun(agent);
   expect(await run.activate()).toBe('SUSPENDED');
-  expect(suspensionOf(run.state)).toEqual({ reason: 'BUDGET', missing: Object.keys(budget) });
+  expect(findSuspension(run.state)).toEqual({ reason: 'BUDGET', missing: Object.keys(budget) });
 
   run.add({ type: 'retried' });
   expect(await run.activate()).toBe('SUSPENDED');
@@ -41,10 +45,10 @@ test('children share what is left, and a higher budget on the parent reaches the
 
   const child = new MemoryRun(looker(), { allowance });
   expect(await child.activate()).toBe('SUSPENDED');
-  parent.add(childReport(parent.state, { id: 'child', callId: 'one', state: child.state }));
-  expect(suspensionOf(parent.state).reason).toBe('BUDGET');
+  parent.add(buildChildReport(parent.state, { id: 'child', callId: 'one', state: child.state }));
+  expect(findSuspension(parent.state).reason).toBe('BUDGET');
 
-  const [stoppedId, workingId] = awaitedChildIds(parent.state);
+  const [stoppedId, workingId] = listAwaitedChildIds(parent.state);
   const working = new MemoryRun(looker(), { allowance });
   const tree = () => ({
     state: parent.state,
@@ -54,12 +58,12 @@ test('children share what is left, and a higher budget on the parent reaches the
     ],
   });
   // The other child has not reported, and may use all of its ten tokens.
-  expect(newAllowances(tree())).toEqual([{ childId: stoppedId, allowance: { tokens: 10 } }]);
-  expect(overcommittedUnits(tree(), { tokens: 25 })).toEqual([]);
-  expect(overcommittedUnits(tree(), { tokens: 24, usd: 1 })).toEqual(['tokens', 'usd']);
+  expect(computeNewAllowances(tree())).toEqual([{ childId: stoppedId, allowance: { tokens: 10 } }]);
+  expect(listOvercommittedUnits(tree(), { tokens: 25 })).toEqual([]);
+  expect(listOvercommittedUnits(tree(), { tokens: 24, usd: 1 })).toEqual(['tokens', 'usd']);
 
   parent.add({ type: 'retried', budget: { tokens: 55 } });
-  expect(newAllowances(tree())).toEqual([{ childId: stoppedId, allowance: { tokens: 25 } }]);
+  expect(computeNewAllowances(tree())).toEqual([{ childId: stoppedId, allowance: { tokens: 25 } }]);
 });
 
 test.each([
@@ -83,7 +87,7 @@ test("an unpriced child makes its parent's cost unknown, which no budget can the
 
   const child = new MemoryRun(looker());
   await child.activate();
-  parent.add(childReport(parent.state, { id: 'child', callId: 'one', state: child.state }));
+  parent.add(buildChildReport(parent.state, { id: 'child', callId: 'one', state: child.state }));
   expect(parent.state.usage).toEqual({ inputTokens: 15, outputTokens: 10 });
 
   parent.add({ type: 'retried', budget: { usd: 100 } });

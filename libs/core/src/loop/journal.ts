@@ -102,7 +102,7 @@ export class Journal {
     }
   }
 
-  handBack(): Promise<void> {
+  releaseLease(): Promise<void> {
     return this.close({ type: 'handed_back' }, 'PENDING');
   }
 

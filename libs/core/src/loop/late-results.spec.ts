@@ -1,5 +1,5 @@
 import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
-import { toolCallsOf } from '../state/views';
+import { listToolCalls } from '../state/views';
 
 const PAY = { id: 'pay', name: 'pay', arguments: '{"amount":5}' };
 const PAID = { kind: 'succeeded', result: 'paid' };
@@ -44,7 +44,7 @@ test('a late result stops a second attempt that was approved, but is not yet rec
 
   expect(await activation).toBe('COMPLETED');
   expect(call).not.toHaveBeenCalled();
-  expect(toolCallsOf(run.state)).toMatchObject([{ status: 'SUCCEEDED', result: 'paid' }]);
+  expect(listToolCalls(run.state)).toMatchObject([{ status: 'SUCCEEDED', result: 'paid' }]);
 });
 
 test("an earlier attempt's late failure says nothing about the latest attempt", async () => {
@@ -62,7 +62,7 @@ test('a second attempt that fails leaves the first in doubt, so the same call is
 
   expect(await run.activate()).toBe('AWAITING_APPROVAL');
   expect(run.holds).toMatchObject([{ toolCallId: 'again', kind: 'IN_DOUBT' }]);
-  expect(toolCallsOf(run.state)[0]).toMatchObject({ status: 'IN_DOUBT' });
+  expect(listToolCalls(run.state)[0]).toMatchObject({ status: 'IN_DOUBT' });
   expect(call).toHaveBeenCalledTimes(1);
 });
 
@@ -73,7 +73,9 @@ test('a call is not sent without the lease, and the record says so', async () =>
   await run.activate();
 
   expect(call).not.toHaveBeenCalled();
-  expect(toolCallsOf(run.state)).toMatchObject([{ status: 'FAILED', error: { code: 'not_sent' } }]);
+  expect(listToolCalls(run.state)).toMatchObject([
+    { status: 'FAILED', error: { code: 'not_sent' } },
+  ]);
 });
 
 test('a result of null never sends a call in doubt again', async () => {

@@ -2,7 +2,7 @@ import { isUnpriced } from '../agent/usage';
 import type { Failure } from '../failure';
 import type { RunState } from '../state/run-state';
 import type { ModelGate, Turn } from '../state/turn';
-import { budgetOf } from '../tree/allowances';
+import { computeBudget } from '../tree/allowances';
 import { LONGEST_PAUSE_MS, pause } from './backoff';
 import type { Journal } from './journal';
 
@@ -11,7 +11,7 @@ export async function findMissingPrice(
   { agent, gate }: Turn,
   state: RunState,
 ): Promise<Failure | undefined> {
-  const hasBudget = budgetOf(state, agent.budget).usd !== undefined;
+  const hasBudget = computeBudget(state, agent.budget).usd !== undefined;
   if (hasBudget && isUnpriced(state.usage)) {
     const message =
       'budget.usd cannot count the steps that this run or a sub-agent took with no price. Fork the run to go on.';

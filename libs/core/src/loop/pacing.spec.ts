@@ -1,4 +1,4 @@
-import { paced } from './pacing';
+import { runCooperatively } from './pacing';
 
 const PIECE_MS = 25;
 
@@ -16,13 +16,13 @@ test('other work comes between any two costly pieces, whichever runs they belong
   const log = [];
   const { signal } = new AbortController();
   const decisions = await Promise.all(
-    [1, 2, 3].map((pieces) => paced(costly(pieces, log), signal)),
+    [1, 2, 3].map((pieces) => runCooperatively(costly(pieces, log), signal)),
   );
   expect(decisions).toEqual(['decided', 'decided', 'decided']);
   expect(log.join()).not.toContain('piece,piece');
 });
 
 test('a stop ends a costly decision, and lets a quick one finish', async () => {
-  expect(await paced(costly(1000, []), AbortSignal.abort())).toBeUndefined();
-  expect(await paced(costly(0, []), AbortSignal.abort())).toBe('decided');
+  expect(await runCooperatively(costly(1000, []), AbortSignal.abort())).toBeUndefined();
+  expect(await runCooperatively(costly(0, []), AbortSignal.abort())).toBe('decided');
 });

@@ -10,14 +10,14 @@ let spentMs = 0;
 let pause: Promise<void> | undefined;
 
 /** Takes a decision without holding up the process. A long one is given up once `stop` aborts. */
-export async function paced<Decision>(
+export async function runCooperatively<Decision>(
   pieces: Incremental<Decision>,
   stop: AbortSignal,
 ): Promise<Decision | undefined> {
   for (let ownMs = 0; ownMs < SLICE_MS || !stop.aborted;) {
     // The run that used up the slice lines up behind those that were waiting, or it would win each time.
     if (spentMs > SLICE_MS) await Promise.resolve();
-    while (spentMs > SLICE_MS) await (pause ??= letOthersIn());
+    while (spentMs > SLICE_MS) await (pause ??= yieldToEventLoop());
     const startedAt = performance.now();
     const piece = pieces.next();
     const ms = performance.now() - startedAt;
@@ -28,7 +28,7 @@ export async function paced<Decision>(
   return undefined;
 }
 
-async function letOthersIn(): Promise<void> {
+async function yieldToEventLoop(): Promise<void> {
   await setImmediate();
   spentMs = 0;
   pause = undefined;

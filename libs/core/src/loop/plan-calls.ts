@@ -1,22 +1,22 @@
 import type { CallableTool, CallError, Tool } from '../agent/tool';
-import { callableTools } from '../context/offered-tools';
-import { afterToolCall } from '../hooks/hook-entries';
+import { listCallableTools } from '../context/offered-tools';
+import { runAfterToolCall } from '../hooks/hook-entries';
 import { hasHook } from '../hooks/run-hook';
 import type { Entry } from '../journal/entry';
 import type { Held } from '../journal/hold';
 import type { Call } from '../journal/progress';
 import { formatBytes, LIMITS } from '../limits';
-import { childRunId, holdId, idempotencyKey } from '../state/ids';
-import { hasChildAtWork, isSettled, latestCalls, type RunState } from '../state/run-state';
+import { deriveChildRunId, deriveHoldId, deriveIdempotencyKey } from '../state/ids';
+import { hasChildAtWork, isSettled, listLatestCalls, type RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
-import { firstAllowance } from '../tree/allowances';
+import { computeFirstAllowance } from '../tree/allowances';
 import { DuplicateCalls } from '../writes/duplicate-calls';
 import { KnownWrites } from '../writes/known-writes';
 import { isAboutRestore } from '../writes/restore';
 import { type Action, type PlannedAttempt, record } from './action';
 import { admitCall, type CheckedCall, type HoldTerms, toDoubtTerms } from './admit-call';
 import type { Incremental } from './pacing';
-import { checksOf, prepareCall } from './prepare-call';
+import { findToolChecks, prepareCall } from './prepare-call';
 
 const NO_ROOM = {
   code: 'not_sent',
@@ -38,11 +38,12 @@ interface Planning {
 
 /** Calls that need no approval run first. Holds open last, in the checkpoint that parks the run. */
 export function* planCalls(turn: Turn, state: RunState): Incremental<Action | undefined> {
-  const calls = latestCalls(state);
+  const calls = listLatestCalls(state);
   const records: Entry[] = [];
   const attempts: PlannedAttempt[] = [];
   const holds: Entry[] = [];
-  const isFull = calls.length > LIMITS.parallelCalls && resultBytes(calls) > LIMITS.stepResultBytes;
+  const isFull =
+    calls.length > LIMITS.parallelCalls && countResultBytes(calls) > LIMITS.stepResultBytes;
   const planning = { turn, state, known: new KnownWrites(turn, state) };
   const duplicates = calls.length > 1 && !calls.every(isSettled) ? new DuplicateCalls() : undefined;
 
@@ -71,7 +72,7 @@ export function* planCalls(turn: Turn, state: RunState): Incremental<Action | un
   return holds.length > 0 ? record(...holds) : undefined;
 }
 
-function resultBytes(calls: Call[]): number {
+function countResultBytes(calls: Call[]): number {
   return calls.reduce(
     (bytes, { phase }) =>
       bytes + (phase.kind === 'succeeded' ? Buffer.byteLength(JSON.stringify(phase.result)) : 0),
@@ -90,10 +91,10 @@ function planCall(planning: Planning, call: Call): CallPlan {
     case 'sent':
       return { kind: 'record', entry: { type: 'interrupted', callId: call.request.id } };
     case 'unknown':
-      if (call.effect === 'write') return afterUnknownWrite(planning, call, phase.error);
+      if (call.effect === 'write') return planAfterUnknownWrite(planning, call, phase.error);
       return call.errors < LIMITS.repeatableAttempts
         ? check(planning, call)
-        : failed(call, phase.error);
+        : planFailure(call, phase.error);
     case 'held':
       return isAboutRestore(phase.hold) && turn.policy?.restoredAt === undefined
         ? { kind: 'record', entry: { type: 'withdrawn', holdId: phase.hold.holdId } }
@@ -101,7 +102,7 @@ function planCall(planning: Planning, call: Call): CallPlan {
     case 'succeeded':
       // A hook that threw now would fail the run, and end its children in the middle of their work.
       return !call.isReviewed && hasHook(turn, 'afterToolCall') && !hasChildAtWork(state)
-        ? { kind: 'run_hook', hook: () => afterToolCall(turn, call, phase.result) }
+        ? { kind: 'run_hook', hook: () => runAfterToolCall(turn, call, phase.result) }
         : { kind: 'nothing' };
     default:
       return { kind: 'nothing' };
@@ -115,15 +116,15 @@ export function findTool({ agent }: Turn, { request }: Call): Tool | undefined {
 function check(planning: Planning, call: Call): CallPlan {
   const { turn, state } = planning;
   const allowed = state.steps.at(-1)?.allowedTools;
-  const tools = callableTools(turn.agent).filter(({ name }) => allowed?.includes(name) ?? true);
+  const tools = listCallableTools(turn.agent).filter(({ name }) => allowed?.includes(name) ?? true);
   const tool = tools.find(({ name }) => name === call.request.name);
-  if (!tool) return failed(call, unknownTool(call.request.name, tools));
+  if (!tool) return planFailure(call, createUnknownToolError(call.request.name, tools));
   // Once prepared, held or sent, the recorded arguments stand: they are what was approved.
   if (call.arguments) return admit({ ...planning, call, tool, args: call.arguments });
 
   const parsed = tool.parse(call.request.arguments);
-  if (parsed.kind === 'invalid') return failed(call, parsed.error);
-  if (!hasHook(turn, 'beforeToolCall') && !checksOf(tool))
+  if (parsed.kind === 'invalid') return planFailure(call, parsed.error);
+  if (!hasHook(turn, 'beforeToolCall') && !findToolChecks(tool))
     return admit({ ...planning, call, tool, args: parsed.arguments });
   const hook = () => prepareCall(turn, state, call.request.id, tool, parsed.arguments);
   return { kind: 'run_hook', hook };
@@ -132,7 +133,7 @@ function check(planning: Planning, call: Call): CallPlan {
 function admit(checked: CheckedCall): CallPlan {
   const admission = admitCall(checked);
   if (admission.kind === 'pass') return start(checked);
-  if (admission.kind === 'hold') return hold(checked, admission.terms);
+  if (admission.kind === 'hold') return planHold(checked, admission.terms);
   const { rule, reason } = admission;
   const call = { callId: checked.call.request.id, arguments: checked.args };
   return { kind: 'record', entry: { type: 'call_denied', ...call, rule, reason } };
@@ -145,14 +146,17 @@ function start(checked: CheckedCall): CallPlan {
     case 'callable':
       return attempt(checked, tool);
     case 'human':
-      return hold(checked, { kind: 'QUESTION', rules: [] });
+      return planHold(checked, { kind: 'QUESTION', rules: [] });
     case 'agent': {
       if ((state.start.parent?.depth ?? 0) >= LIMITS.subAgentDepth) {
         const message = `Sub-agents may be nested only ${LIMITS.subAgentDepth} deep.`;
-        return failed(call, { code: 'too_deep', message });
+        return planFailure(call, { code: 'too_deep', message });
       }
-      const child = { childId: childRunId(turn.run.id, callId), choice: tool.choice };
-      const limits = { budget: turn.agent.budget, allowance: firstAllowance(state, turn.agent) };
+      const child = { childId: deriveChildRunId(turn.run.id, callId), choice: tool.choice };
+      const limits = {
+        budget: turn.agent.budget,
+        allowance: computeFirstAllowance(state, turn.agent),
+      };
       const input = { input: args.input as string };
       return {
         kind: 'record',
@@ -163,20 +167,20 @@ function start(checked: CheckedCall): CallPlan {
 }
 
 /** Goes by the record, so the doubt stands even if the tool has since left its server's list. */
-function afterUnknownWrite(planning: Planning, call: Call, error: CallError): CallPlan {
+function planAfterUnknownWrite(planning: Planning, call: Call, error: CallError): CallPlan {
   const tool = findTool(planning.turn, call);
   if (tool?.kind === 'callable' && tool.onDoubt === 'report') {
     return { kind: 'record', entry: { type: 'left_unknown', callId: call.request.id } };
   }
   const checked = { ...planning, call, tool, args: call.arguments ?? {} };
-  return hold(checked, toDoubtTerms(checked, error.message));
+  return planHold(checked, toDoubtTerms(checked, error.message));
 }
 
 function attempt({ turn, state, call, args }: CheckedCall, tool: CallableTool): CallPlan {
   const callId = call.request.id;
   // With the key of the doubtful attempt that it repeats, a tool that honours keys acts only once.
   const repeated = state.holds.get(call.approvals?.at(-1) ?? '')?.sent;
-  const key = repeated?.key ?? idempotencyKey(turn.run.id, callId, args);
+  const key = repeated?.key ?? deriveIdempotencyKey(turn.run.id, callId, args);
   const { effect } = tool;
   return {
     kind: 'attempt',
@@ -185,19 +189,19 @@ function attempt({ turn, state, call, args }: CheckedCall, tool: CallableTool): 
   };
 }
 
-function hold(checked: CheckedCall<Tool | undefined>, terms: HoldTerms): CallPlan {
+function planHold(checked: CheckedCall<Tool | undefined>, terms: HoldTerms): CallPlan {
   const { turn, state, call, tool, args } = checked;
   const { id: callId, name: toolName } = call.request;
-  const about = { holdId: holdId(state, callId), callId, toolName, arguments: args };
+  const about = { holdId: deriveHoldId(state, callId), callId, toolName, arguments: args };
   const background = { toolDescription: tool?.description, openedAt: turn.now() };
   return { kind: 'hold', entry: { type: 'held', ...about, ...background, votes: [], ...terms } };
 }
 
-function failed(call: Call, error: CallError): CallPlan {
+function planFailure(call: Call, error: CallError): CallPlan {
   return { kind: 'record', entry: { type: 'call_failed', callId: call.request.id, error } };
 }
 
-function unknownTool(name: string, tools: Tool[]): CallError {
+function createUnknownToolError(name: string, tools: Tool[]): CallError {
   const known = tools.map((tool) => tool.name).join(', ') || 'none';
   return { code: 'unknown_tool', message: `There is no tool "${name}". The tools are: ${known}.` };
 }

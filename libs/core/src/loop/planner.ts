@@ -1,31 +1,31 @@
-import { exhaustedUnits } from '../agent/budget';
-import { dueForSummary } from '../context/compaction';
-import { openingOf, requestFor } from '../context/request';
+import { listExhaustedUnits } from '../agent/budget';
+import { findTurnsToSummarize } from '../context/compaction';
+import { buildRequestPrefix, buildRequest } from '../context/request';
 import { type Failure, isRetryable } from '../failure';
 import { isMet } from '../holds/approvers';
-import { expiryOf } from '../holds/expiry';
-import { verdictOn } from '../holds/rules';
-import { afterStep, modifyInput, modifyOutput, prepareStep } from '../hooks/hook-entries';
+import { computeExpiry } from '../holds/expiry';
+import { evaluateRules } from '../holds/rules';
+import { runAfterStep, modifyInput, modifyOutput, prepareStep } from '../hooks/hook-entries';
 import { hasHook } from '../hooks/run-hook';
 import type { Attempt, Delegated, Entry } from '../journal/entry';
 import type { Held } from '../journal/hold';
 import type { Call } from '../journal/progress';
 import { LIMITS } from '../limits';
 import { EXPIRED } from '../state/fold-holds';
-import { inputHoldId } from '../state/ids';
+import { deriveInputHoldId } from '../state/ids';
 import {
   callOf,
   hasChildAtWork,
   isSettled,
-  latestCalls,
+  listLatestCalls,
   openHolds,
   type RunState,
 } from '../state/run-state';
 import type { Turn } from '../state/turn';
-import { budgetOf } from '../tree/allowances';
+import { computeBudget } from '../tree/allowances';
 import { KnownWrites } from '../writes/known-writes';
 import { listWantedMarks } from '../writes/run-writes';
-import { type Action, fail, hook, record } from './action';
+import { type Action, fail, createHookAction, record } from './action';
 import { isGuarded, listInfluences } from './admit-call';
 import { isRuling, type PlanCheck } from './journal';
 import type { Incremental } from './pacing';
@@ -51,7 +51,7 @@ export class Planner {
   constructor(private turn: Turn) {}
 
   plan(state: RunState): Incremental<Action> {
-    return nextAction(this.turn, state);
+    return decideNextAction(this.turn, state);
   }
 
   /** Undefined where no other run could overturn these entries. */
@@ -88,16 +88,16 @@ export class Planner {
   }
 }
 
-function* nextAction(turn: Turn, state: RunState): Incremental<Action> {
+function* decideNextAction(turn: Turn, state: RunState): Incremental<Action> {
   const action = yield* planNext(turn, state);
-  if (!turn.policy || !startsWork(action)) return action;
+  if (!turn.policy || !isStartingWork(action)) return action;
   if (!turn.policy.findMember(state.start.user)) return fail(MEMBER_REMOVED);
   return turn.policy.isPaused
     ? { kind: 'suspend', suspension: { reason: 'PAUSED', missing: [] } }
     : action;
 }
 
-function startsWork(action: Action): boolean {
+function isStartingWork(action: Action): boolean {
   switch (action.kind) {
     case 'ask_model':
     case 'summarise':
@@ -140,7 +140,7 @@ function admitInput({ agent, run, now }: Turn, state: RunState): Action | undefi
   if (settlement?.kind === 'denied') return denied(settlement.reason);
   if (state.admission && !settlement) return undefined;
   const input = state.start.message;
-  const { action, rules, reason } = verdictOn({ args: {}, input }, agent.rules, run);
+  const { action, rules, reason } = evaluateRules({ args: {}, input }, agent.rules, run);
   if (action === 'pass') return undefined;
   if (action === 'deny') return denied(reason);
   // An approval stands unless a rule has come since that it does not meet.
@@ -148,20 +148,20 @@ function admitInput({ agent, run, now }: Turn, state: RunState): Action | undefi
     return undefined;
   return record({
     type: 'held',
-    holdId: inputHoldId(run.id, state),
+    holdId: deriveInputHoldId(run.id, state),
     kind: 'INPUT',
     openedAt: now(),
     arguments: { input },
     reason,
     rules,
     votes: [],
-    expiry: expiryOf(rules, now()),
+    expiry: computeExpiry(rules, now()),
   });
 }
 
 function waitForOthers(state: RunState): Action | undefined {
   if (openHolds(state).length > 0) return { kind: 'rest', rest: { status: 'AWAITING_APPROVAL' } };
-  const awaitsChild = !latestCalls(state).every(isSettled);
+  const awaitsChild = !listLatestCalls(state).every(isSettled);
   return awaitsChild ? { kind: 'rest', rest: { status: 'SUSPENDED' } } : undefined;
 }
 
@@ -169,45 +169,46 @@ function concludeStep(turn: Turn, state: RunState): Action | undefined {
   const step = state.steps.at(-1);
   if (!step) return undefined;
   if (!step.isReviewed && hasHook(turn, 'afterStep'))
-    return hook(() => afterStep(turn, state, step));
+    return createHookAction(() => runAfterStep(turn, state, step));
   if (step.calls.length > 0 || step.objection !== undefined) return undefined;
 
   const parsed = turn.agent.output?.parse(step.text);
   if (parsed?.kind === 'invalid')
     return record({ type: 'output_rejected', problem: parsed.problem });
   return hasHook(turn, 'modifyOutput')
-    ? hook(() => modifyOutput(turn, step.text, parsed?.output))
+    ? createHookAction(() => modifyOutput(turn, step.text, parsed?.output))
     : record({ type: 'completed', output: parsed?.output });
 }
 
 function beginStep(turn: Turn, state: RunState): Action {
-  const failure = finalFailure(state, turn.agent.model.retries) ?? exhaustion(turn, state);
+  const failure =
+    findFinalFailure(state, turn.agent.model.retries) ?? findLimitFailure(turn, state);
   if (failure) return fail(failure);
-  const missing = exhaustedUnits(budgetOf(state, turn.agent.budget), state.usage);
+  const missing = listExhaustedUnits(computeBudget(state, turn.agent.budget), state.usage);
   if (missing.length > 0) return { kind: 'suspend', suspension: { reason: 'BUDGET', missing } };
   if (state.partial.text || state.partial.reasoning) return record({ type: 'step_restarted' });
 
   if (!state.inputEdit && hasHook(turn, 'modifyInput')) {
-    return hook(async () => ({
+    return createHookAction(async () => ({
       type: 'input_modified',
-      ...(await modifyInput(turn, openingOf(turn, state))),
+      ...(await modifyInput(turn, buildRequestPrefix(turn, state))),
     }));
   }
   if (!state.preparation && hasHook(turn, 'prepareStep')) {
-    return hook(() => prepareStep(turn, state, requestFor(turn, state)));
+    return createHookAction(() => prepareStep(turn, state, buildRequest(turn, state)));
   }
   // After the hooks: a summary is a model call too, and `prepareStep` may allow none.
-  const past = dueForSummary(turn, state);
+  const past = findTurnsToSummarize(turn, state);
   return past ? { kind: 'summarise', past } : { kind: 'ask_model' };
 }
 
 /** The failure of the step in progress, once it is not to be tried again. */
-export function finalFailure({ stepFailures }: RunState, retries: number): Failure | undefined {
+export function findFinalFailure({ stepFailures }: RunState, retries: number): Failure | undefined {
   const last = stepFailures.at(-1);
   return last && (!isRetryable(last.code) || stepFailures.length > retries) ? last : undefined;
 }
 
-function exhaustion({ agent }: Turn, state: RunState): Failure | undefined {
+function findLimitFailure({ agent }: Turn, state: RunState): Failure | undefined {
   const steps = state.steps.slice(state.stepsBeforeRetry);
   const objections = steps.flatMap(({ objection }) => objection ?? []);
   if (objections.length > LIMITS.outputCorrections) {

@@ -1,5 +1,5 @@
 import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
-import { messagesOf } from '../context/history';
+import { toMessages } from '../context/history';
 import fc from 'fast-check';
 
 const call = fc.record({
@@ -89,8 +89,8 @@ function expectSameRun({ run, requests }, whole) {
   expect(run.state.ending).toEqual(whole.run.state.ending);
   expect(run.state.steps).toEqual(whole.run.state.steps);
   expect(run.state.usage).toEqual(whole.run.state.usage);
-  expect(messagesOf(run.state).map(({ content }) => content?.split('\n')[0])).toEqual(
-    messagesOf(whole.run.state).map(({ content }) => content),
+  expect(toMessages(run.state).map(({ content }) => content?.split('\n')[0])).toEqual(
+    toMessages(whole.run.state).map(({ content }) => content),
   );
 }
 

@@ -1,7 +1,14 @@
 import { addUsage, NO_USAGE } from '../agent/usage';
 import type { Attempt, ChildReported, Delegated, Result } from '../journal/entry';
 import type { Person } from '../person';
-import { callOf, isInDoubt, isSettled, latestCalls, openHolds, type RunState } from './run-state';
+import {
+  callOf,
+  isInDoubt,
+  isSettled,
+  listLatestCalls,
+  openHolds,
+  type RunState,
+} from './run-state';
 
 export function applyAttempt(state: RunState, attempt: Attempt): void {
   const call = callOf(state, attempt.callId);
@@ -86,7 +93,7 @@ export function applyChildReport(state: RunState, report: ChildReported): void {
 
 export function cancelCalls(state: RunState, by: Person | undefined): void {
   for (const hold of openHolds(state)) hold.settlement = { kind: 'cancelled', by };
-  for (const call of latestCalls(state)) {
+  for (const call of listLatestCalls(state)) {
     if (!isSettled(call)) call.phase = { kind: isInDoubt(call) ? 'left_unknown' : 'cancelled' };
   }
 }

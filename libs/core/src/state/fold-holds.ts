@@ -17,12 +17,12 @@ export function applyHold(state: RunState, held: Held): void {
   call.arguments = hold.arguments;
   call.writeId ??= hold.writeId;
   const isForFirstAttempt = hold.kind !== 'QUESTION' && call.attempts === 0;
-  if (isForFirstAttempt) call.rules = withoutReviews(hold.rules);
+  if (isForFirstAttempt) call.rules = omitReviews(hold.rules);
 }
 
 export function applyDecision(state: RunState, decision: Decided): void {
   const { outcome, by, reason, arguments: edit, result } = decision;
-  const hold = ownOpenHold(state, decision.holdId);
+  const hold = getOwnOpenHold(state, decision.holdId);
   // Never pushed to: a parent's copy of the hold shares these lists.
   hold.decisions = [...(hold.decisions ?? []), { outcome, by, reason, arguments: edit, result }];
   if (outcome === 'counted' || outcome === 'approved') {
@@ -42,11 +42,11 @@ export function applyDecision(state: RunState, decision: Decided): void {
     call.arguments = edit;
     call.approvals = undefined;
     const rules = decision.rules ?? hold.rules;
-    call.rules = withoutReviews(rules);
+    call.rules = omitReviews(rules);
     if (outcome === 'approved') hold.rules = rules;
   }
   if (outcome === 'replaced') return;
-  call.phase = phaseAfter(decision, hold);
+  call.phase = getPhaseAfter(decision, hold);
   if (hold.kind === 'QUESTION') return;
   if (outcome === 'denied') {
     if (call.phase.kind === 'denied') call.deniedUnder = hold.rules;
@@ -62,7 +62,7 @@ export function applyDecision(state: RunState, decision: Decided): void {
 
 /** Where the run is to fail, the call is left to be held anew by a retry. */
 export function applyExpiry(state: RunState, holdId: string): void {
-  const hold = ownOpenHold(state, holdId);
+  const hold = getOwnOpenHold(state, holdId);
   const fails = hold.expiry?.action === 'fail';
   hold.settlement = { kind: 'expired' };
   if (fails) state.hasLapsed = true;
@@ -73,23 +73,23 @@ export function applyExpiry(state: RunState, holdId: string): void {
 }
 
 export function applyWithdrawal(state: RunState, holdId: string): void {
-  const hold = ownOpenHold(state, holdId);
+  const hold = getOwnOpenHold(state, holdId);
   hold.settlement = { kind: 'withdrawn' };
   const call = callOf(state, hold.callId ?? '');
   call.phase = { kind: call.approvals ? 'approved' : 'requested' };
 }
 
-function withoutReviews(rules: Rule[]): Rule[] {
+function omitReviews(rules: Rule[]): Rule[] {
   return rules.filter(({ isReview }) => !isReview);
 }
 
-function ownOpenHold(state: RunState, holdId: string): Hold {
+function getOwnOpenHold(state: RunState, holdId: string): Hold {
   const hold = state.holds.get(holdId);
   if (!hold || hold.settlement || hold.child) throw new Error(`The run has no open hold ${holdId}`);
   return hold;
 }
 
-function phaseAfter(decision: Decided, hold: Hold): CallPhase {
+function getPhaseAfter(decision: Decided, hold: Hold): CallPhase {
   const { outcome, reason, result = hold.result } = decision;
   if (outcome === 'denied') {
     return hold.sent ? { kind: 'left_unknown' } : { kind: 'denied', reason };

@@ -10,7 +10,7 @@ import {
   cancelCalls,
 } from './fold-calls';
 import { applyDecision, applyExpiry, applyHold, applyWithdrawal } from './fold-holds';
-import { callOf, isRefused, latestCalls, type RunState } from './run-state';
+import { callOf, isRefused, listLatestCalls, type RunState } from './run-state';
 
 const WORKER_LOST = {
   code: 'worker_lost',
@@ -19,7 +19,7 @@ const WORKER_LOST = {
 
 export function fold([start, ...entries]: Entry[]): RunState {
   if (start?.type !== 'started') throw new Error('A journal must begin with its start');
-  const state = initialState(start);
+  const state = createInitialState(start);
   for (const entry of entries) apply(state, entry);
   return state;
 }
@@ -69,7 +69,7 @@ export function apply(state: RunState, entry: Entry): void {
       state.inputEdit = state.preparation = undefined;
       return;
     case 'output_rejected':
-      lastStep(state).objection = entry.problem;
+      getLastStep(state).objection = entry.problem;
       return;
     case 'call_denied': {
       const call = callOf(state, entry.callId);
@@ -111,7 +111,7 @@ export function apply(state: RunState, entry: Entry): void {
       return;
     case 'failed':
       // Only a run that keeps losing its worker fails with a call out.
-      for (const call of latestCalls(state)) {
+      for (const call of listLatestCalls(state)) {
         if (call.phase.kind === 'sent') call.phase = { kind: 'unknown', error: WORKER_LOST };
       }
       state.ending = { status: 'FAILED', failure: entry.failure };
@@ -136,7 +136,7 @@ export function apply(state: RunState, entry: Entry): void {
   }
 }
 
-function initialState(start: Started): RunState {
+function createInitialState(start: Started): RunState {
   return {
     start,
     allowance: start.allowance,
@@ -215,11 +215,11 @@ function applyHookEntry(state: RunState, entry: HookEntry): void {
       return;
     }
     case 'step_reviewed':
-      lastStep(state).isReviewed = true;
+      getLastStep(state).isReviewed = true;
   }
 }
 
-function lastStep({ steps }: RunState): StepState {
+function getLastStep({ steps }: RunState): StepState {
   const step = steps.at(-1);
   if (!step) throw new Error('The run has no step');
   return step;

@@ -1,11 +1,11 @@
 import type { Suspension } from '../agent/tool';
 import type { RunStatus } from '../status';
-import { hasChildAtWork, isSettled, latestCalls, openHolds, type RunState } from './run-state';
+import { hasChildAtWork, isSettled, listLatestCalls, openHolds, type RunState } from './run-state';
 
 /** Why a run with no open hold cannot go on by itself. */
-export function suspensionOf(state: RunState): Suspension | undefined {
+export function findSuspension(state: RunState): Suspension | undefined {
   if (state.suspension) return state.suspension;
-  const unsettled = latestCalls(state).filter((call) => !isSettled(call));
+  const unsettled = listLatestCalls(state).filter((call) => !isSettled(call));
   const isWaiting =
     unsettled.length > 0 && unsettled.every(({ phase }) => phase.kind === 'delegated');
   if (!isWaiting && !(state.hasLapsed && hasChildAtWork(state))) return undefined;
@@ -14,9 +14,9 @@ export function suspensionOf(state: RunState): Suspension | undefined {
 }
 
 /** What a decision, a late result or a child's report makes of a run's status. */
-export function statusAfterSettling(status: RunStatus, state: RunState): RunStatus {
+export function getStatusAfterSettling(status: RunStatus, state: RunState): RunStatus {
   if (status !== 'AWAITING_APPROVAL' && status !== 'SUSPENDED') return status;
   if (state.hasLapsed && !hasChildAtWork(state)) return 'PENDING';
   if (openHolds(state).length > 0) return 'AWAITING_APPROVAL';
-  return suspensionOf(state) ? 'SUSPENDED' : 'PENDING';
+  return findSuspension(state) ? 'SUSPENDED' : 'PENDING';
 }

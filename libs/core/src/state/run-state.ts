@@ -60,13 +60,13 @@ export function callOf(state: RunState, callId: string): Call {
   return call;
 }
 
-export function callsOf(state: RunState, step: Step | undefined): Call[] {
+export function listStepCalls(state: RunState, step: Step | undefined): Call[] {
   return step?.calls.map(({ id }) => callOf(state, id)) ?? [];
 }
 
 /** Only these can be unsettled: the next step begins once all have an outcome. */
-export function latestCalls(state: RunState): Call[] {
-  return callsOf(state, state.steps.at(-1));
+export function listLatestCalls(state: RunState): Call[] {
+  return listStepCalls(state, state.steps.at(-1));
 }
 
 export function openHolds({ holds }: RunState): Hold[] {
@@ -75,7 +75,7 @@ export function openHolds({ holds }: RunState): Hold[] {
 
 /** Everybody on whose approval a call could still be sent. */
 export function listApprovers(state: RunState): Person[] {
-  const holdIds = latestCalls(state).flatMap((call) =>
+  const holdIds = listLatestCalls(state).flatMap((call) =>
     isSettled(call) ? [] : (call.approvals ?? []),
   );
   return holdIds.flatMap((holdId) => state.holds.get(holdId)?.votes ?? []);
@@ -86,5 +86,5 @@ export function isRefused(hold: Hold | undefined): boolean {
 }
 
 export function hasChildAtWork(state: RunState): boolean {
-  return latestCalls(state).some(({ phase }) => phase.kind === 'delegated');
+  return listLatestCalls(state).some(({ phase }) => phase.kind === 'delegated');
 }

@@ -25,31 +25,31 @@ export interface ToolCallView extends Omit<ToolCall, 'result' | 'error' | 'durat
   workspaceLabel?: string;
 }
 
-export function latestText({ ending, partial, steps }: RunState): string {
+export function getLatestText({ ending, partial, steps }: RunState): string {
   if (ending?.status === 'COMPLETED' && ending.text !== undefined) return ending.text;
   if (partial.text || partial.reasoning) return partial.text;
   const step = steps.at(-1);
   return step && !step.withheld ? step.text : '';
 }
 
-export function outputOf({ ending }: RunState): Json {
+export function getOutput({ ending }: RunState): Json {
   return ending?.status === 'COMPLETED' ? (ending.output ?? null) : null;
 }
 
 /** A call shows once it is held, started or settled. */
-export function toolCallsOf(state: RunState): ToolCallView[] {
+export function listToolCalls(state: RunState): ToolCallView[] {
   return [...state.calls.values()]
     .filter(({ phase, rules }) => phase.kind !== 'requested' || rules.length > 0)
-    .map((call) => toolCallView(state, call));
+    .map((call) => toToolCallView(state, call));
 }
 
-export function toolCallView(state: RunState, call: Call): ToolCallView {
+export function toToolCallView(state: RunState, call: Call): ToolCallView {
   const { phase, request } = call;
-  const status = statusOf(state, call);
+  const status = getCallStatus(state, call);
   return {
     id: request.id,
     name: request.name,
-    arguments: call.arguments ?? uncheckedArguments(request.arguments),
+    arguments: call.arguments ?? parseUncheckedArguments(request.arguments),
     status,
     state: phase.kind === 'held' ? STATES.HELD : STATES[status],
     result: phase.kind === 'succeeded' && !isResultWithheld(call) ? phase.result : undefined,
@@ -66,7 +66,7 @@ export function isResultWithheld({ phase, needsReview, isReviewed }: Call): bool
   return phase.kind === 'succeeded' && needsReview === true && !isReviewed;
 }
 
-function statusOf(state: RunState, call: Call): ToolCallStatus {
+function getCallStatus(state: RunState, call: Call): ToolCallStatus {
   switch (call.phase.kind) {
     case 'held':
       return call.phase.hold.kind === 'IN_DOUBT' ? 'IN_DOUBT' : 'HELD';
@@ -90,7 +90,7 @@ function statusOf(state: RunState, call: Call): ToolCallStatus {
   }
 }
 
-export function uncheckedArguments(text: string): Json {
+export function parseUncheckedArguments(text: string): Json {
   try {
     const parsed = JSON.parse(text) as Json;
     return isNestedDeeperThan(parsed, LIMITS.nesting) ? text : parsed;

@@ -1,5 +1,5 @@
 import { MemoryRun, scriptedAgent } from '../../../../test/support/memory-run';
-import { childReport } from './child-run';
+import { buildChildReport } from './child-run';
 
 const delegation = (id) => [{ id, name: 'clerk', arguments: `{"input":"Pay, ${id}"}` }];
 const PAY = { id: 'pay', name: 'pay', arguments: '{"amount":5}' };
@@ -14,7 +14,7 @@ async function afterChildPays(outcome) {
   const pay = { onDoubt: 'report', call: async () => ({ outcome }) };
   const child = new MemoryRun({ ...scriptedAgent([[PAY]], { pay }), maxSteps: 1 });
   expect(await child.activate()).toBe('FAILED');
-  parent.add(childReport(parent.state, { id: 'child', callId: 'first', state: child.state }));
+  parent.add(buildChildReport(parent.state, { id: 'child', callId: 'first', state: child.state }));
   await parent.activate();
   return { parent, told: agent.requests[1].messages.at(-1).content };
 }

@@ -1,14 +1,14 @@
 import type { ChildReported, Delegated, Started } from '../journal/entry';
 import type { Hold } from '../journal/hold';
 import type { Ending } from '../journal/progress';
-import { canonicalJson } from '../json';
-import { suspensionOf } from '../state/resting-status';
+import { toCanonicalJson } from '../json';
+import { findSuspension } from '../state/resting-status';
 import { callOf, type RunState } from '../state/run-state';
-import { latestText } from '../state/views';
+import { getLatestText } from '../state/views';
 import { listWrites } from '../writes/run-writes';
 
 /** A child acts for the same member, with the same context, as the run that called it. */
-export function childStart(parent: { id: string; start: Started }, call: Delegated): Started {
+export function buildChildStart(parent: { id: string; start: Started }, call: Delegated): Started {
   const { user, conversationId, context, subAgents, parent: above } = parent.start;
   return {
     type: 'started',
@@ -33,7 +33,7 @@ export function childStart(parent: { id: string; start: Started }, call: Delegat
  * What a parent does not yet know of its child. Copying it into the parent's own record keeps the
  * parent's state, status and events a function of that record alone.
  */
-export function childReport(
+export function buildChildReport(
   parent: RunState,
   child: { id: string; callId: string; state: RunState },
 ): ChildReported | undefined {
@@ -45,22 +45,22 @@ export function childReport(
       ...hold,
       child: { runId: id, agentName: state.start.agent.name, ...hold.child, callId },
     }))
-    .filter((hold) => differ(hold, parent.holds.get(hold.holdId)));
-  const outcome = isAwaited && state.ending ? outcomeOf(state, state.ending) : undefined;
+    .filter((hold) => areDifferent(hold, parent.holds.get(hold.holdId)));
+  const outcome = isAwaited && state.ending ? toOutcome(state, state.ending) : undefined;
 
   const writes = state.ending && listWrites(state);
-  const isOutOfBudget = suspensionOf(state)?.reason === 'BUDGET' || undefined;
+  const isOutOfBudget = findSuspension(state)?.reason === 'BUDGET' || undefined;
   const news = { usage: state.usage, writes, isOutOfBudget };
   const { usage, writes: knownWrites, isOutOfBudget: wasOutOfBudget } = call.child ?? {};
   const known = { usage, writes: knownWrites, isOutOfBudget: wasOutOfBudget };
-  if (holds.length === 0 && !outcome && !differ(news, known)) return undefined;
+  if (holds.length === 0 && !outcome && !areDifferent(news, known)) return undefined;
   return { type: 'child_reported', callId, holds, outcome, ...news };
 }
 
-function outcomeOf(state: RunState, ending: Ending): ChildReported['outcome'] {
+function toOutcome(state: RunState, ending: Ending): ChildReported['outcome'] {
   switch (ending.status) {
     case 'COMPLETED':
-      return { kind: 'succeeded', result: ending.output ?? latestText(state) };
+      return { kind: 'succeeded', result: ending.output ?? getLatestText(state) };
     case 'FAILED':
       return { kind: 'failed', error: ending.failure };
     case 'CANCELLED':
@@ -71,6 +71,6 @@ function outcomeOf(state: RunState, ending: Ending): ChildReported['outcome'] {
   }
 }
 
-function differ(a: unknown, b: unknown): boolean {
-  return canonicalJson(a) !== canonicalJson(b ?? null);
+function areDifferent(a: unknown, b: unknown): boolean {
+  return toCanonicalJson(a) !== toCanonicalJson(b ?? null);
 }

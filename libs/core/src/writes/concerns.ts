@@ -1,5 +1,5 @@
 import { isDoubtful, type SentAttempt } from '../journal/write';
-import { canonicalJson, type JsonObject } from '../json';
+import { toCanonicalJson, type JsonObject } from '../json';
 import type { KnownWrite, KnownWrites, Review } from './known-writes';
 
 const ARGUMENT_CHARACTERS = 500;
@@ -23,7 +23,7 @@ export interface IntendedWrite {
 }
 
 export function findConcerns(intended: IntendedWrite, known: KnownWrites): Concern[] {
-  const writes = known.of(intended.name);
+  const writes = known.listForTool(intended.name);
   const reviews = known.listReviews(intended.name);
   const concerns = writes.flatMap((write) => {
     const concern = isDoubtful(write)
@@ -53,7 +53,7 @@ function findDoubt(
   const isExact =
     isRetry &&
     !write.isDelegated &&
-    canonicalJson(write.arguments) === canonicalJson(intended.args);
+    toCanonicalJson(write.arguments) === toCanonicalJson(intended.args);
   const doubt = `${describe(write, isExact)} may have taken effect.`;
   return {
     id: write.id,

@@ -1,6 +1,6 @@
 import type { Tool } from '../agent/tool';
 import type { Call } from '../journal/progress';
-import { canonicalJson } from '../json';
+import { toCanonicalJson } from '../json';
 import { isSettled } from '../state/run-state';
 import { toFingerprints } from './fingerprints';
 
@@ -35,8 +35,8 @@ export class DuplicateCalls {
 
   private findFirst(call: Call, tool: Tool): Call | undefined {
     const prepared = call.editedFrom ?? call.arguments;
-    const forms = [parseRequest(call, tool), prepared && canonicalJson(prepared)].flatMap((form) =>
-      form === undefined ? [] : `${tool.name} ${form}`,
+    const forms = [parseRequest(call, tool), prepared && toCanonicalJson(prepared)].flatMap(
+      (form) => (form === undefined ? [] : `${tool.name} ${form}`),
     );
     const [first] = forms.flatMap((form) => this.firstByForm.get(form) ?? []);
     for (const form of forms) this.firstByForm.set(form, first ?? call);
@@ -49,7 +49,7 @@ function parseRequest({ request }: Call, tool: Tool): string | undefined {
     const parsed = tool.parse(request.arguments);
     parsedRequests.set(
       request,
-      parsed.kind === 'valid' ? canonicalJson(parsed.arguments) : undefined,
+      parsed.kind === 'valid' ? toCanonicalJson(parsed.arguments) : undefined,
     );
   }
   return parsedRequests.get(request);

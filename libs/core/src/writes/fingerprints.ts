@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { RequestedCall } from '../agent/model';
 import type { Call } from '../journal/progress';
-import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../json';
-import { uncheckedArguments } from '../state/views';
+import { toCanonicalJson, isJsonObject, type Json, type JsonObject } from '../json';
+import { parseUncheckedArguments } from '../state/views';
 
 /** Every step looks through all earlier calls, so each is hashed only once. */
 const known = new WeakMap<RequestedCall | JsonObject, string>();
@@ -14,25 +14,25 @@ const known = new WeakMap<RequestedCall | JsonObject, string>();
 export function toFingerprints(call: Call, args = call.arguments): string[] {
   const { request } = call;
   const asked = remember(request, () =>
-    fingerprint(request.name, uncheckedArguments(request.arguments)),
+    computeFingerprint(request.name, parseUncheckedArguments(request.arguments)),
   );
   const checked = [call.editedFrom, args].flatMap((form) =>
-    form ? remember(form, () => fingerprint(request.name, form)) : [],
+    form ? remember(form, () => computeFingerprint(request.name, form)) : [],
   );
   return [...new Set([asked, ...checked])];
 }
 
 /** Models write an absent argument as null at one time and leave it out at another. */
-export function fingerprint(toolName: string, args?: Json): string {
-  const text = canonicalJson([toolName, args === undefined ? [] : [withoutNulls(args)]]);
+export function computeFingerprint(toolName: string, args?: Json): string {
+  const text = toCanonicalJson([toolName, args === undefined ? [] : [omitNulls(args)]]);
   return createHash('sha256').update(text).digest().toString('base64url', 0, 16);
 }
 
-function withoutNulls(value: Json): Json {
-  if (Array.isArray(value)) return value.map(withoutNulls);
+function omitNulls(value: Json): Json {
+  if (Array.isArray(value)) return value.map(omitNulls);
   if (!isJsonObject(value)) return value;
   const present = Object.entries(value).filter(([, inner]) => inner !== null);
-  return Object.fromEntries(present.map(([key, inner]) => [key, withoutNulls(inner)]));
+  return Object.fromEntries(present.map(([key, inner]) => [key, omitNulls(inner)]));
 }
 
 function remember(form: RequestedCall | JsonObject, compute: () => string): string {

@@ -1,7 +1,7 @@
-import { inheritedTurns } from '../forks/fork';
+import { listInheritedTurns } from '../forks/fork';
 import type { Call } from '../journal/progress';
 import type { Write } from '../journal/write';
-import { latestCalls, type RunState } from '../state/run-state';
+import { listLatestCalls, type RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
 import { toFingerprints } from './fingerprints';
 import { listChildWrites, toOwnWrite } from './run-writes';
@@ -36,7 +36,7 @@ export class KnownWrites {
     return (this.turn.relatives ?? []).filter(({ state }) => !state).map(({ id }) => id);
   }
 
-  of(toolName: string): KnownWrite[] {
+  listForTool(toolName: string): KnownWrite[] {
     if (!this.isCollected) this.collect(this.turn, this.state);
     return this.byTool.get(toolName) ?? [];
   }
@@ -48,7 +48,7 @@ export class KnownWrites {
 
   private collect({ run, earlier, relatives = [] }: Turn, state: RunState): void {
     this.isCollected = true;
-    const inStep = new Set(latestCalls(state));
+    const inStep = new Set(listLatestCalls(state));
     for (const call of state.calls.values()) this.addCall(call, inStep.has(call) ? 'step' : 'tree');
     for (const turn of earlier) this.addRun(turn, 'conversation');
 
@@ -59,7 +59,7 @@ export class KnownWrites {
     for (const { id, state: other } of verified) {
       if (other.start.conversationId !== conversationId) continue;
       this.addRun(other, (other.start.parent?.rootId ?? id) === rootId ? 'tree' : 'conversation');
-      for (const turn of inheritedTurns(other.start)) this.addRun(turn, 'conversation');
+      for (const turn of listInheritedTurns(other.start)) this.addRun(turn, 'conversation');
     }
     for (const { state: other } of verified) this.addRun(other, 'fork');
   }

@@ -1,6 +1,6 @@
 import type { Hold } from '../journal/hold';
 import type { Call } from '../journal/progress';
-import { latestCalls, openHolds, type RunState } from '../state/run-state';
+import { listLatestCalls, openHolds, type RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
 import type { Concern } from './concerns';
 
@@ -16,7 +16,7 @@ const FORGOTTEN =
 export function findRestoreConcern(turn: Turn, state: RunState, call: Call): Concern | undefined {
   const restoredAt = turn.policy?.restoredAt;
   if (restoredAt === undefined || isApprovedSince(restoredAt, state, call)) return undefined;
-  const inStep = new Set(latestCalls(state));
+  const inStep = new Set(listLatestCalls(state));
   const isPastIt = [...turn.earlier, state].some((run) =>
     [...run.calls.values()].some(
       (earlier) =>

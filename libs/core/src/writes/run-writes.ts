@@ -1,7 +1,7 @@
 import type { Call } from '../journal/progress';
 import { isDoubtful, type Write } from '../journal/write';
-import { isInDoubt, latestCalls, type RunState } from '../state/run-state';
-import { fingerprint, toFingerprints } from './fingerprints';
+import { isInDoubt, listLatestCalls, type RunState } from '../state/run-state';
+import { computeFingerprint, toFingerprints } from './fingerprints';
 
 const PROBLEM_CHARACTERS = 300;
 
@@ -11,7 +11,7 @@ export function listWrites({ calls }: RunState): Write[] {
 }
 
 export function toOwnWrite(call: Call): Write | undefined {
-  const outcome = outcomeOf(call);
+  const outcome = toOutcome(call);
   if (!outcome) return undefined;
   const { request, phase, sent, acknowledged, deniedUnder: rules } = call;
   const fingerprints = toFingerprints(call);
@@ -28,14 +28,14 @@ export function listChildWrites({ request, child }: Call): Write[] {
   return (child?.writes ?? []).map((write, index) => {
     if ('outcome' in write) return write;
     const { name, arguments: args, isInDoubt } = write;
-    const print = fingerprint(name, args);
+    const print = computeFingerprint(name, args);
     const outcome = isInDoubt ? 'unknown' : 'succeeded';
     const id = `${request.id} ${index} ${print}`;
     return { id, name, arguments: args, outcome, fingerprints: [print] };
   });
 }
 
-function outcomeOf(call: Call): Write['outcome'] | undefined {
+function toOutcome(call: Call): Write['outcome'] | undefined {
   const { kind } = call.phase;
   if (isInDoubt(call)) return kind === 'sent' ? 'sent' : call.isUnsure ? 'unsure' : 'unknown';
   if (call.deniedUnder) return 'denied';
@@ -52,7 +52,7 @@ export function listMarks({ start, calls }: RunState): string[] | undefined {
   if (start.fork || !(start.parent ?? own.some(({ child }) => child))) return undefined;
   const marks = own.flatMap((call) => {
     const write = toOwnWrite(call);
-    const toolMark = fingerprint(call.request.name);
+    const toolMark = computeFingerprint(call.request.name);
     if (!write) return listChildWrites(call).length > 0 ? toolMark : [];
     const concernsAnyCall = isDoubtful(write) || write.outcome === 'denied' || write.acknowledged;
     return concernsAnyCall ? [...write.fingerprints, toolMark] : write.fingerprints;
@@ -61,9 +61,9 @@ export function listMarks({ start, calls }: RunState): string[] | undefined {
 }
 
 export function listWantedMarks(state: RunState): string[] {
-  const marks = latestCalls(state).flatMap((call) => [
+  const marks = listLatestCalls(state).flatMap((call) => [
     ...toFingerprints(call),
-    fingerprint(call.request.name),
+    computeFingerprint(call.request.name),
   ]);
   return [...new Set(marks)];
 }

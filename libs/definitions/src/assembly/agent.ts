@@ -1,28 +1,28 @@
 import { LIMITS, type AgentDefinition } from '@holdpoint/core';
-import { approvalRules, referenceTo } from '../code/agent-module';
+import { buildApprovalRules, toCodeReference } from '../code/agent-module';
 import { loadSkills } from '../folder/skills';
 import { loadPrompt } from '../load-prompt';
-import { placeIn } from '../loading';
-import { guardsOutsideTools } from '../misplaced-guards';
+import { getPlace } from '../loading';
+import { findGuardsOutsideTools } from '../misplaced-guards';
 import { findUnsupportedFeatures } from '../omnigent/unsupported-features';
-import { policyRules } from '../omnigent/policy-rules';
+import { toPolicyRules } from '../omnigent/policy-rules';
 import { refuse, report, type Place } from '../problems';
-import { listedRules } from '../rules/agent-rules';
+import { buildListedRules } from '../rules/agent-rules';
 import { agentSchema, subAgentSchema, type AgentKeys } from '../schema/agent';
 import { check } from '../schema/check';
 import { HOOKS_REFUSAL } from '../upload/refusals';
 import type { Assembly, Draft } from './assembly';
-import { loadScript, modelOf, requirePrice } from './model';
-import { assembleTools, modulePath } from './tools';
+import { loadScript, resolveModel, requirePrice } from './model';
+import { assembleTools, resolveModulePath } from './tools';
 
 export function assembleAgent(draft: Draft, assembly: Assembly): AgentDefinition | undefined {
-  const keys = checkedKeys(draft, assembly);
+  const keys = checkAgentKeys(draft, assembly);
   if (!keys) return undefined;
   const { config, found, parent, at } = draft;
   const { module, upload } = assembly;
   const { name = parent?.toolName ?? '', rules = [], output, access, budget } = keys;
   const demoScript = found?.script === undefined ? undefined : loadScript(found.script, assembly);
-  const model = modelOf(keys, draft, demoScript, assembly);
+  const model = resolveModel(keys, draft, demoScript, assembly);
   const prompt = loadPrompt(keys, config, found?.contents?.prompt, assembly);
   const hasUsd = budget?.usd !== undefined;
   const needsPrice = hasUsd || parent?.needsPrice === true;
@@ -30,7 +30,7 @@ export function assembleAgent(draft: Draft, assembly: Assembly): AgentDefinition
   if (hasUsd || (needsPrice && model !== parent?.model)) {
     requirePrice(
       model,
-      hasUsd ? placeIn(config, 'budget', 'usd') : placeIn(config, 'executor'),
+      hasUsd ? getPlace(config, 'budget', 'usd') : getPlace(config, 'executor'),
       assembly,
     );
   }
@@ -48,13 +48,15 @@ export function assembleAgent(draft: Draft, assembly: Assembly): AgentDefinition
     tools,
     rules: [
       ...placed.flatMap(({ approval }) => approval ?? []),
-      ...approvalRules(module?.code.get(at.join('.'))),
-      ...listedRules({ name, rules, tools }, config, assembly),
-      ...policyRules(keys, config, tools, assembly),
+      ...buildApprovalRules(module?.code.get(at.join('.'))),
+      ...buildListedRules({ name, rules, tools }, config, assembly),
+      ...toPolicyRules(keys, config, tools, assembly),
     ],
     skills: loadSkills(found?.contents?.skillFolders ?? [], assembly.index, assembly),
-    hooks: keys.hooks.map((path, at) => hookPath(path, placeIn(config, 'hooks', at), assembly)),
-    ...(module && { code: referenceTo(module, at.join('.')) }),
+    hooks: keys.hooks.map((path, at) =>
+      resolveHookPath(path, getPlace(config, 'hooks', at), assembly),
+    ),
+    ...(module && { code: toCodeReference(module, at.join('.')) }),
     ...(output && { output }),
     ...(access && { access }),
     ...(budget && { budget }),
@@ -64,28 +66,28 @@ export function assembleAgent(draft: Draft, assembly: Assembly): AgentDefinition
   };
 }
 
-function checkedKeys({ config, parent }: Draft, assembly: Assembly): AgentKeys | undefined {
+function checkAgentKeys({ config, parent }: Draft, assembly: Assembly): AgentKeys | undefined {
   if (parent && parent.depth > LIMITS.subAgentDepth) {
     const message = `sub-agents are nested deeper than the limit of ${LIMITS.subAgentDepth}`;
-    refuse(assembly, placeIn(config), message);
+    refuse(assembly, getPlace(config), message);
     return undefined;
   }
-  const excesses = assembly.upload?.screen(config) ?? [];
+  const excesses = assembly.upload?.validateUpload(config) ?? [];
   report(assembly, excesses);
   if (excesses.length > 0) return undefined;
   const keys = check<AgentKeys>(parent ? subAgentSchema : agentSchema, config, assembly);
   if (!keys) return undefined;
-  report(assembly, guardsOutsideTools(config));
+  report(assembly, findGuardsOutsideTools(config));
   assembly.warnings.push(...findUnsupportedFeatures(config, keys.executor?.harness));
   if (parent && keys.access) {
     const message = '"access" would have no effect on a sub-agent. Put it on the top agent';
-    refuse(assembly, placeIn(config, 'access'), message);
+    refuse(assembly, getPlace(config, 'access'), message);
   }
   return keys;
 }
 
-function hookPath(path: string, place: Place, assembly: Assembly): string {
-  if (!assembly.upload) return modulePath(path, place, 'a hooks module', assembly);
+function resolveHookPath(path: string, place: Place, assembly: Assembly): string {
+  if (!assembly.upload) return resolveModulePath(path, place, 'a hooks module', assembly);
   refuse(assembly, place, HOOKS_REFUSAL);
   return path;
 }

@@ -1,24 +1,24 @@
 import { demoScriptSchema, type DemoScript } from '@holdpoint/core';
-import { backendLeaks } from '../leaks-to-tenant';
-import { partOf, placeIn, readYaml, type LoadContext } from '../loading';
-import { refuse, report, reporting, type Place } from '../problems';
+import { findBackendLeaks } from '../leaks-to-tenant';
+import { getSourcePart, getPlace, readYaml, type LoadContext } from '../loading';
+import { refuse, report, readOrReport, type Place } from '../problems';
 import type { AgentKeys } from '../schema/agent';
 import { check } from '../schema/check';
 import { DEMO } from '../schema/executor';
-import { screenScript } from '../upload/upload-cost';
+import { validateScript } from '../upload/upload-cost';
 import type { Assembly, Draft, Model, Parent } from './assembly';
 
 export function loadScript(file: string, loading: LoadContext): DemoScript | undefined {
   const source = readYaml(file, loading);
   const script = source && check(demoScriptSchema, source, loading);
   if (source && script && loading.upload) {
-    reporting(loading, file, () => screenScript(script, source));
+    readOrReport(loading, file, () => validateScript(script, source));
   }
   return script;
 }
 
 /** The one that the agent's `executor` gives, or else its parent's. */
-export function modelOf(
+export function resolveModel(
   { executor = {} }: AgentKeys,
   { config, found, parent }: Draft,
   script: DemoScript | undefined,
@@ -26,10 +26,10 @@ export function modelOf(
 ): Model {
   const { backend, backendName } = executor;
   if (backend && !assembly.upload) {
-    report(assembly, backendLeaks(backend, partOf(config, 'executor')));
+    report(assembly, findBackendLeaks(backend, getSourcePart(config, 'executor')));
   }
-  if (backendName === undefined) return backend ? { backend } : inherited(parent, script);
-  const place = placeIn(config, 'executor', 'backend');
+  if (backendName === undefined) return backend ? { backend } : inheritModel(parent, script);
+  const place = getPlace(config, 'executor', 'backend');
   if (backendName !== DEMO) {
     assembly.mentions.push({ ...place, kind: 'backend', name: backendName });
     return { backendName };
@@ -57,7 +57,7 @@ export function requirePrice(
 }
 
 /** A sub-agent of a demo plays its own script, if it has one. */
-function inherited(parent: Parent | undefined, script: DemoScript | undefined): Model {
+function inheritModel(parent: Parent | undefined, script: DemoScript | undefined): Model {
   if (script && parent?.model.backend?.api === DEMO) return { backend: { api: DEMO, script } };
   return parent?.model ?? {};
 }

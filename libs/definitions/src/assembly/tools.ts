@@ -1,24 +1,24 @@
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { ToolDefinition } from '@holdpoint/core';
 import {
-  offeredSubAgents,
+  listOfferedSubAgents,
   refuseClashes,
-  toolsInConfig,
-  toolsInMcpFiles,
+  listConfigTools,
+  listMcpFileTools,
   type DeclaredTool,
 } from '../declared-tools';
-import { toolLeaks } from '../leaks-to-tenant';
-import { keysOf, placeIn, type Source } from '../loading';
-import { guardsMisplacedInTool } from '../misplaced-guards';
+import { findToolLeaks } from '../leaks-to-tenant';
+import { listKeys, getPlace, type Source } from '../loading';
+import { findGuardsMisplacedInTool } from '../misplaced-guards';
 import { type Place, report, warn } from '../problems';
 import type { FileSource } from '../reading/file-source';
-import { approvalRule } from '../rules/agent-rules';
+import { buildApprovalRule } from '../rules/agent-rules';
 import type { AgentKeys } from '../schema/agent';
 import { IDLE_KEYS, toToolDefinition } from '../tool-definition';
-import { undeclaredArguments } from '../undeclared-arguments';
-import { screenUploadedTool } from '../upload/refusals';
+import { findUndeclaredArguments } from '../undeclared-arguments';
+import { validateUploadedTool } from '../upload/refusals';
 import type { Assembly, Draft, Inherited, PlacedTool } from './assembly';
-import { declaredSubAgent, subAgentInFolder } from './sub-agent-tool';
+import { assembleDeclaredSubAgent, assembleFolderSubAgent } from './sub-agent-tool';
 
 const MODULE_ENDINGS = ['', '.ts', '.js', '.mts', '.mjs', '.cts', '.cjs', '/index.ts', '/index.js'];
 
@@ -31,13 +31,13 @@ export function assembleTools(
 ): PlacedTool[] {
   const { mcpFiles = [], subAgentFolders = [] } = found?.contents ?? {};
   const declared = [
-    ...toolsInConfig(keys, config, assembly),
-    ...toolsInMcpFiles(mcpFiles, assembly),
+    ...listConfigTools(keys, config, assembly),
+    ...listMcpFileTools(mcpFiles, assembly),
   ];
   const placed = [
-    ...declared.flatMap((one) => declaredTool(one, inherited, assembly) ?? []),
-    ...offeredSubAgents(subAgentFolders, config, assembly).flatMap(
-      (folder) => subAgentInFolder(folder, inherited, assembly) ?? [],
+    ...declared.flatMap((one) => assembleDeclaredTool(one, inherited, assembly) ?? []),
+    ...listOfferedSubAgents(subAgentFolders, config, assembly).flatMap(
+      (folder) => assembleFolderSubAgent(folder, inherited, assembly) ?? [],
     ),
   ];
   refuseClashes(
@@ -47,7 +47,7 @@ export function assembleTools(
   return placed;
 }
 
-function declaredTool(
+function assembleDeclaredTool(
   { name, keys, source }: DeclaredTool,
   inherited: Inherited,
   assembly: Assembly,
@@ -55,42 +55,49 @@ function declaredTool(
   const code = assembly.module?.code.get(inherited.at.join('.'))?.tools.get(name);
   const tool =
     keys.type === 'agent'
-      ? declaredSubAgent(keys, source, { ...inherited, toolName: name }, assembly)
-      : plainTool(
+      ? assembleDeclaredSubAgent(keys, source, { ...inherited, toolName: name }, assembly)
+      : assemblePlainTool(
           toToolDefinition(name, code ? { ...keys, parameters: code.parameters } : keys),
           source,
           assembly,
         );
   if (!tool) return undefined;
-  for (const key of keysOf(source).filter((key) => IDLE_KEYS[tool.type].includes(key))) {
-    warn(assembly, placeIn(source, key), `"${key}" has no effect on a tool of type ${tool.type}`);
+  for (const key of listKeys(source).filter((key) => IDLE_KEYS[tool.type].includes(key))) {
+    warn(assembly, getPlace(source, key), `"${key}" has no effect on a tool of type ${tool.type}`);
   }
-  const approval = keys.approval && approvalRule(keys.approval, tool, source, assembly);
-  return { tool, place: placeIn(source), approval };
+  const approval = keys.approval && buildApprovalRule(keys.approval, tool, source, assembly);
+  return { tool, place: getPlace(source), approval };
 }
 
 /** Checks a tool that is not an agent for what its schema cannot see, and finds its module. */
-function plainTool(tool: ToolDefinition, source: Source, assembly: Assembly): ToolDefinition {
-  report(assembly, guardsMisplacedInTool(source));
-  for (const { keys, name } of undeclaredArguments(tool)) {
+function assemblePlainTool(
+  tool: ToolDefinition,
+  source: Source,
+  assembly: Assembly,
+): ToolDefinition {
+  report(assembly, findGuardsMisplacedInTool(source));
+  for (const { keys, name } of findUndeclaredArguments(tool)) {
     const message = `tool "${tool.name}" uses {{args.${name}}}, which its parameters do not declare`;
-    warn(assembly, placeIn(source, ...keys), message);
+    warn(assembly, getPlace(source, ...keys), message);
   }
   if (assembly.upload) {
-    report(assembly, screenUploadedTool(tool, source));
+    report(assembly, validateUploadedTool(tool, source));
     return tool;
   }
-  report(assembly, toolLeaks(tool, source));
+  report(assembly, findToolLeaks(tool, source));
   if (tool.type === 'mcp' && tool.server.transport === 'stdio') {
-    checkCommand(tool.server.command, placeIn(source, 'command'), assembly);
+    checkCommand(tool.server.command, getPlace(source, 'command'), assembly);
   }
   if (tool.type !== 'function') return tool;
   if (tool.module !== undefined) {
     const label = `the module of tool "${tool.name}"`;
-    return { ...tool, module: modulePath(tool.module, placeIn(source, 'module'), label, assembly) };
+    return {
+      ...tool,
+      module: resolveModulePath(tool.module, getPlace(source, 'module'), label, assembly),
+    };
   }
   const message = `tool "${tool.name}" is a Python callable, which cannot run here. Runs are suspended as for a missing tool`;
-  warn(assembly, placeIn(source, 'callable'), message);
+  warn(assembly, getPlace(source, 'callable'), message);
   return tool;
 }
 
@@ -102,7 +109,12 @@ function checkCommand(command: string, place: Place, assembly: Assembly): void {
 }
 
 /** A file names a module from its own folder, and a definition from the top agent's. */
-export function modulePath(typed: string, place: Place, label: string, assembly: Assembly): string {
+export function resolveModulePath(
+  typed: string,
+  place: Place,
+  label: string,
+  assembly: Assembly,
+): string {
   const way = relative(assembly.folder, dirname(place.file));
   const path = way === '' || isAbsolute(typed) ? typed : join(way, typed).replaceAll(sep, '/');
   if (!isModule(resolve(assembly.folder, path), assembly.files)) {

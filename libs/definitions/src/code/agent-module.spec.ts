@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import {
-  codeOf,
+  resolveAgentCode,
   diskFiles,
   loadAgents,
   loadDefinedAgent,
@@ -47,7 +47,7 @@ test("a sub-agent's tool keeps its own code and guard", () => {
   const outer = define({ tools: { pay, helper: { type: 'agent', agent } } });
   const inner = outer.tools[1].agent;
   expect([outer.rules, inner.rules]).toMatchObject([[], [{ tools: ['pay'] }]]);
-  expect(codeOf(inner.code, __dirname).tools.get('pay').execute()).toBe('Inner');
+  expect(resolveAgentCode(inner.code, __dirname).tools.get('pay').execute()).toBe('Inner');
 });
 
 describe('a *.agent.ts file', () => {
@@ -60,7 +60,7 @@ export default defineAgent({
   let folder;
   const write = (name, text) => writeFileSync(join(folder, name), text);
   const load = () => loadAgents([folder], diskFiles);
-  const answerOf = (reference) => codeOf(reference, folder).hooks.get(0).modifyOutput();
+  const answerOf = (reference) => resolveAgentCode(reference, folder).hooks.get(0).modifyOutput();
 
   beforeEach(() => {
     folder = mkdtempSync(join(tmpdir(), 'holdpoint-module-'));

@@ -1,11 +1,11 @@
 import type { CodeReference, Rule } from '@holdpoint/core';
 import { basename, resolve } from 'node:path';
 import type { LoadContext, Source } from '../loading';
-import { formatProblem, problemWith, reporting, type Problems } from '../problems';
+import { formatProblem, createFileProblem, readOrReport, type Problems } from '../problems';
 import { diskFiles, readText } from '../reading/file-source';
 import { MODULE_REFUSAL } from '../upload/refusals';
 import type { AgentCode } from './code-tool';
-import { digestOf, evaluate } from './evaluate';
+import { computeDigest, evaluate } from './evaluate';
 import { AgentSplitter } from './split-agent';
 
 export interface AgentModule {
@@ -24,10 +24,10 @@ const lastRead = new Map<string, AgentModule>();
 /** Runs the file. Undefined if that, or what it exports, has an error. */
 export function readAgentModule(file: string, loading: LoadContext): AgentModule | undefined {
   if (loading.upload) {
-    loading.errors.push(problemWith(file, MODULE_REFUSAL));
+    loading.errors.push(createFileProblem(file, MODULE_REFUSAL));
     return undefined;
   }
-  return reporting(loading, file, () => {
+  return readOrReport(loading, file, () => {
     const text = readText(loading.files, file);
     const { agent, files } = evaluate(file, text);
     const module = toAgentModule(agent, { file, text, files }, loading);
@@ -45,17 +45,17 @@ export function toAgentModule(
   const splitter = new AgentSplitter(file, text, problems);
   const config = splitter.split(agent);
   if (problems.errors.length > knownErrors) return undefined;
-  return { config, code: splitter.code, files, digest: digestOf(files) };
+  return { config, code: splitter.code, files, digest: computeDigest(files) };
 }
 
-export function referenceTo({ config, code, digest }: AgentModule, at: string): CodeReference {
+export function toCodeReference({ config, code, digest }: AgentModule, at: string): CodeReference {
   const reference = { module: basename(config.file), digest, at };
   const own = code.get(at);
   if (own) loadedWith.set(reference, own);
   return reference;
 }
 
-export function approvalRules(code: AgentCode | undefined): Rule[] {
+export function buildApprovalRules(code: AgentCode | undefined): Rule[] {
   return [...(code?.tools ?? [])].flatMap(([name, { needsApproval }]): Rule[] => {
     if (!needsApproval) return [];
     const rule = { name: `needsApproval of ${name}`, tools: [name] };
@@ -66,17 +66,17 @@ export function approvalRules(code: AgentCode | undefined): Rule[] {
 }
 
 /** A version that this process did not load gets the file's present code. Throws if there is none. */
-export function codeOf(reference: CodeReference, folder: string): AgentCode {
+export function resolveAgentCode(reference: CodeReference, folder: string): AgentCode {
   const code =
     loadedWith.get(reference) ??
-    presentModule(resolve(folder, reference.module), reference.digest).code.get(reference.at);
+    loadCurrentModule(resolve(folder, reference.module), reference.digest).code.get(reference.at);
   if (code) return code;
   throw new Error(`${reference.module} no longer has this agent.`);
 }
 
-function presentModule(file: string, digest: string): AgentModule {
+function loadCurrentModule(file: string, digest: string): AgentModule {
   const last = lastRead.get(file);
-  if (last && (last.digest === digest || last.digest === digestOf(last.files))) return last;
+  if (last && (last.digest === digest || last.digest === computeDigest(last.files))) return last;
   const loading: LoadContext = { errors: [], warnings: [], files: diskFiles };
   const module = readAgentModule(file, loading);
   if (module) return module;

@@ -54,9 +54,9 @@ export function splitTool(
     return undefined;
   }
   checkKeys(tool, reporter);
-  const schema = schemaOf(tool, file, reporter);
+  const schema = getToolSchema(tool, file, reporter);
   if (!schema) return undefined;
-  const [execute, needsApproval, toModelOutput] = FUNCTIONS.map((key) => bound(tool, key));
+  const [execute, needsApproval, toModelOutput] = FUNCTIONS.map((key) => bindMethod(tool, key));
   const keys = {
     ...(execute ? { type: 'function', module: basename(file) } : { type: 'human' }),
     ...Object.fromEntries(SETTINGS.map((key) => [key, tool[key]])),
@@ -95,7 +95,11 @@ function checkKeys(tool: Keys, { refuse, warn }: ProblemReporter): void {
   }
 }
 
-function schemaOf({ inputSchema, parameters }: Keys, file: string, { refuse }: ProblemReporter) {
+function getToolSchema(
+  { inputSchema, parameters }: Keys,
+  file: string,
+  { refuse }: ProblemReporter,
+) {
   try {
     return readInputSchema(file, inputSchema, parameters);
   } catch (error) {
@@ -104,7 +108,7 @@ function schemaOf({ inputSchema, parameters }: Keys, file: string, { refuse }: P
   }
 }
 
-function bound(tool: Keys, key: string): unknown {
+function bindMethod(tool: Keys, key: string): unknown {
   const value = tool[key];
   return typeof value === 'function' ? value.bind(tool) : value;
 }

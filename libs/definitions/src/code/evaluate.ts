@@ -42,16 +42,16 @@ export function evaluate(file: string, text: string): Evaluation {
   try {
     const exports = jiti.evalModule(text, { filename, cache: compiled, forceTranspile: true });
     const files = new Set([filename, ...Object.keys(compiled).filter(isOwn), ...required()]);
-    return { agent: defaultOf(exports), files: [...files] };
+    return { agent: getDefaultExport(exports), files: [...files] };
   } catch (error) {
-    throw failureOf(error, filename);
+    throw toUnreadableFileError(error, filename);
   } finally {
     for (const path of required()) Reflect.deleteProperty(nodeRequire.cache, path);
   }
 }
 
 /** The same on every host: paths and line ends do not count. */
-export function digestOf(files: string[]): string {
+export function computeDigest(files: string[]): string {
   const texts = files.map((file) => (existsSync(file) ? readFileSync(file, 'utf8') : ''));
   const whole = JSON.stringify(texts.map((text) => text.replaceAll('\r\n', '\n')));
   return createHash('sha256').update(whole).digest('hex').slice(0, 32);
@@ -61,13 +61,13 @@ function isOwn(path: string): boolean {
   return !/[/\\]node_modules[/\\]|\.node$/.test(path);
 }
 
-function defaultOf(exports: unknown): unknown {
+function getDefaultExport(exports: unknown): unknown {
   const named = { ...(exports as Record<string, unknown>) };
   const isCommonJs = !(Object(exports) as { __esModule?: boolean }).__esModule;
   return isCommonJs && !('default' in named) ? named : named.default;
 }
 
-function failureOf(error: unknown, filename: string): UnreadableFileError {
+function toUnreadableFileError(error: unknown, filename: string): UnreadableFileError {
   const { message = String(error) } = Object(error) as Partial<Error>;
   // A syntax error names its line. A stack has only the lines of the compiled code.
   const line = /^:(\d+)/.exec(message.split(filename)[1] ?? '')?.[1];

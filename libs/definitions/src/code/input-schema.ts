@@ -34,15 +34,15 @@ export function readInputSchema(
   if ('~standard' in schema) {
     const standard = schema as StandardSchema;
     return {
-      parameters: plain(stated ?? describe(standard, agentFile)),
-      validate: validatorOf(standard),
+      parameters: toPlainSchema(stated ?? describe(standard, agentFile)),
+      validate: createValidator(standard),
     };
   }
   if (!(Symbol.for('vercel.ai.schema') in schema)) {
     throw new Error("must be a Standard Schema, such as zod's, or made with jsonSchema()");
   }
   const wrapped = schema as WrappedSchema;
-  return { parameters: plain(stated ?? wrapped.jsonSchema), validate: unwrap(wrapped) };
+  return { parameters: toPlainSchema(stated ?? wrapped.jsonSchema), validate: unwrap(wrapped) };
 }
 
 function describe(schema: StandardSchema, agentFile: string): unknown {
@@ -64,14 +64,14 @@ function loadAiSdk(agentFile: string): { asSchema: (zod: unknown) => WrappedSche
   }
 }
 
-function plain(schema: unknown): JsonObject {
+function toPlainSchema(schema: unknown): JsonObject {
   if (!isJsonObject(schema) || ('then' in schema && typeof schema.then === 'function')) {
     throw new Error('its JSON Schema must be an object, and not a promise');
   }
   return JSON.parse(JSON.stringify({ ...schema, $schema: undefined })) as JsonObject;
 }
 
-function validatorOf(schema: StandardSchema): Validator {
+function createValidator(schema: StandardSchema): Validator {
   return async (input) => {
     // Some libraries return a value beside their issues.
     const { value, issues } = await schema['~standard'].validate(input);

@@ -23,10 +23,10 @@ export class AgentSplitter {
   }
 
   split(agent: unknown): Source {
-    return { file: this.file, root: this.located(this.agent(agent, []), []) };
+    return { file: this.file, root: this.toLocatedValue(this.splitAgent(agent, []), []) };
   }
 
-  private agent(agent: unknown, path: string[]): unknown {
+  private splitAgent(agent: unknown, path: string[]): unknown {
     if (!isPlainObject(agent) || path.length > LIMITS.nesting) return agent;
     const code: AgentCode = { tools: new Map(), hooks: new Map() };
     this.code.set(path.join('.'), code);
@@ -34,28 +34,29 @@ export class AgentSplitter {
     if (toolApproval !== undefined) this.refuse([...path, 'toolApproval'], TOOL_APPROVAL);
     return {
       ...rest,
-      tools: isPlainObject(tools) ? this.tools(tools, [...path, 'tools'], code) : tools,
-      hooks: hooks === undefined ? hooks : this.hooks([hooks].flat(), [...path, 'hooks'], code),
+      tools: isPlainObject(tools) ? this.splitTools(tools, [...path, 'tools'], code) : tools,
+      hooks:
+        hooks === undefined ? hooks : this.splitHooks([hooks].flat(), [...path, 'hooks'], code),
     };
   }
 
-  private tools(tools: Keys, path: string[], code: AgentCode): Keys {
+  private splitTools(tools: Keys, path: string[], code: AgentCode): Keys {
     const entries = Object.entries(tools).map(([name, tool]) => [
       name,
       // A tool that is undefined is most likely a wrong import.
-      isJsonObject(tool) ? this.tool(name, tool, [...path, name], code) : (tool ?? null),
+      isJsonObject(tool) ? this.splitTool(name, tool, [...path, name], code) : (tool ?? null),
     ]);
     return Object.fromEntries(entries) as Keys;
   }
 
-  private tool(name: string, tool: Keys, path: string[], code: AgentCode): unknown {
+  private splitTool(name: string, tool: Keys, path: string[], code: AgentCode): unknown {
     if (tool.type === 'agent') {
-      if (tool.agent === undefined) return this.agent(tool, path);
-      return { ...tool, agent: this.agent(tool.agent, [...path, 'agent']) };
+      if (tool.agent === undefined) return this.splitAgent(tool, path);
+      return { ...tool, agent: this.splitAgent(tool.agent, [...path, 'agent']) };
     }
     if (!isCodeTool(tool)) return tool;
     const about = (key: string, message: string) =>
-      this.problem([...path, key], `tool "${name}": ${message}`);
+      this.createProblem([...path, key], `tool "${name}": ${message}`);
     const parts = splitTool(tool, this.file, {
       refuse: (key, message) => this.problems.errors.push(about(key, message)),
       warn: (key, message) => this.problems.warnings.push(about(key, message)),
@@ -65,7 +66,7 @@ export class AgentSplitter {
   }
 
   /** Functions are listed under the name of the file that has them. */
-  private hooks(entries: unknown[], path: string[], code: AgentCode): unknown[] {
+  private splitHooks(entries: unknown[], path: string[], code: AgentCode): unknown[] {
     const isEmpty = (entry: unknown) =>
       isPlainObject(entry) && Object.values(entry).every((hook) => hook === undefined);
     return entries
@@ -84,16 +85,16 @@ export class AgentSplitter {
       });
   }
 
-  private located(value: unknown, path: string[]): LocatedValue {
-    const line = this.lineOf(path);
+  private toLocatedValue(value: unknown, path: string[]): LocatedValue {
+    const line = this.guessLine(path);
     if (isScalar(value)) return { value, line };
     const isList = Array.isArray(value);
     if (path.length > LIMITS.nesting) this.refuse(path, TOO_DEEP);
-    else if (!isList && !isPlainObject(value)) this.refuse(path, notData(path));
+    else if (!isList && !isPlainObject(value)) this.refuse(path, describeNonData(path));
     else {
       const entries = Object.entries(value).filter(([, inner]) => isList || inner !== undefined);
       const children = new Map(
-        entries.map(([key, inner]) => [key, this.located(inner, [...path, key])]),
+        entries.map(([key, inner]) => [key, this.toLocatedValue(inner, [...path, key])]),
       );
       const values = [...children].map(([key, child]) => [key, child.value] as const);
       const data = isList ? values.map(([, item]) => item) : Object.fromEntries(values);
@@ -103,7 +104,7 @@ export class AgentSplitter {
   }
 
   /** A guess, since code can build its keys anywhere: each key's first mention after its parent's. */
-  private lineOf(path: string[]): number {
+  private guessLine(path: string[]): number {
     const start = this.lines.findIndex((line) => line.includes('defineAgent('));
     const mention = (from: number, key: string) => {
       if (!/^[A-Za-z_][\w-]*$/.test(key)) return from;
@@ -114,16 +115,16 @@ export class AgentSplitter {
     return path.reduce(mention, Math.max(start, 0)) + 1;
   }
 
-  private problem(path: string[], message: string): Problem {
-    return { file: this.file, line: this.lineOf(path), message };
+  private createProblem(path: string[], message: string): Problem {
+    return { file: this.file, line: this.guessLine(path), message };
   }
 
   private refuse(path: string[], message: string): void {
-    this.problems.errors.push(this.problem(path, message));
+    this.problems.errors.push(this.createProblem(path, message));
   }
 }
 
-function notData(path: string[]): string {
+function describeNonData(path: string[]): string {
   if (path.length === 0) return 'must have "export default defineAgent({ … })"';
   const advice =
     path.at(-1) === 'model' ? '. Name the model as in executor: { model: "openai/gpt-5" }' : '';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { LoadContext } from '../loading';
-import { problemWith } from '../problems';
+import { createFileProblem } from '../problems';
 import { DATA_FILE, type FolderIndex } from './folder-index';
 import { checkEndings, checkUnreadFiles } from './misnamed-files';
 
@@ -22,41 +22,43 @@ export interface FolderContents {
 }
 
 /** Undefined if the folder has no config file. */
-export function agentFolder(
+export function readAgentFolder(
   folder: string,
   index: FolderIndex,
   loading: LoadContext,
 ): AgentFiles | undefined {
-  const config = index.dataFile(folder, 'config');
+  const config = index.findDataFile(folder, 'config');
   if (config === undefined) return undefined;
   const { files, warnings } = loading;
-  const below = (...names: string[]) => index.pathsBelow(folder, ...names);
+  const below = (...names: string[]) => index.listPathsBelow(folder, ...names);
   const isFolder = (path: string) => files.kind(path) === 'folder';
   checkUnreadFiles(folder, index, loading);
   checkEndings(below('tools', 'mcp'), loading);
   for (const code of below('tools', 'python').filter((path) => path.endsWith('.py'))) {
-    warnings.push(problemWith(code, 'is ignored: Holdpoint does not run Python tools'));
+    warnings.push(createFileProblem(code, 'is ignored: Holdpoint does not run Python tools'));
   }
   for (const stray of [...below('skills'), ...below('agents')]) {
     if (isFolder(stray) || !(DATA_FILE.test(stray) || isSkillText(stray))) continue;
     warnings.push(
-      problemWith(stray, 'is ignored: each skill and sub-agent needs a folder of its own'),
+      createFileProblem(stray, 'is ignored: each skill and sub-agent needs a folder of its own'),
     );
   }
   for (const stray of below('tools').filter((path) => DATA_FILE.test(path))) {
     const advice = 'Put a tool under "tools" in config.yaml, or an MCP server in tools/mcp';
-    warnings.push(problemWith(stray, `is ignored. ${advice}`));
+    warnings.push(createFileProblem(stray, `is ignored. ${advice}`));
   }
   for (const stray of below('agent').filter(isFolder)) {
-    if (index.dataFile(stray, 'config') === undefined) continue;
-    warnings.push(problemWith(stray, 'is ignored: sub-agents go in "agents", not in "agent"'));
+    if (index.findDataFile(stray, 'config') === undefined) continue;
+    warnings.push(
+      createFileProblem(stray, 'is ignored: sub-agents go in "agents", not in "agent"'),
+    );
   }
   return {
     config,
-    script: index.dataFile(folder, 'demo'),
+    script: index.findDataFile(folder, 'demo'),
     scriptName: 'demo.yaml',
     contents: {
-      prompt: index.only(folder, ['agents.md']),
+      prompt: index.findOnly(folder, ['agents.md']),
       skillFolders: below('skills').filter(isFolder),
       mcpFiles: below('tools', 'mcp').filter((path) => DATA_FILE.test(path)),
       subAgentFolders: below('agents').filter(isFolder),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { LoadContext } from '../loading';
-import { problemWith, reporting } from '../problems';
+import { createFileProblem, readOrReport } from '../problems';
 
 export const DATA_FILE = /\.(ya?ml|json)$/i;
 
@@ -11,10 +11,10 @@ export class FolderIndex {
   constructor(private readonly loading: LoadContext) {}
 
   /** Sorted, and without the hidden ones. */
-  namesIn(folder: string): string[] {
+  listNames(folder: string): string[] {
     const names =
       this.listings.get(folder) ??
-      (reporting(this.loading, folder, () => this.loading.files.list(folder)) ?? [])
+      (readOrReport(this.loading, folder, () => this.loading.files.list(folder)) ?? [])
         .filter((name) => !name.startsWith('.'))
         .sort();
     this.listings.set(folder, names);
@@ -22,26 +22,26 @@ export class FolderIndex {
   }
 
   /** The paths in a folder below `folder`. None if there is no such folder. */
-  pathsBelow(folder: string, ...[name, ...deeper]: string[]): string[] {
+  listPathsBelow(folder: string, ...[name, ...deeper]: string[]): string[] {
     if (this.loading.files.kind(folder) !== 'folder') return [];
-    if (name === undefined) return this.namesIn(folder).map((entry) => join(folder, entry));
-    const inner = this.only(folder, [name]);
-    return inner === undefined ? [] : this.pathsBelow(inner, ...deeper);
+    if (name === undefined) return this.listNames(folder).map((entry) => join(folder, entry));
+    const inner = this.findOnly(folder, [name]);
+    return inner === undefined ? [] : this.listPathsBelow(inner, ...deeper);
   }
 
-  dataFile(folder: string, stem: string): string | undefined {
+  findDataFile(folder: string, stem: string): string | undefined {
     const names = ['yaml', 'yml', 'json'].map((extension) => `${stem.toLowerCase()}.${extension}`);
-    return this.only(folder, names);
+    return this.findOnly(folder, names);
   }
 
-  only(folder: string, wanted: string[]): string | undefined {
-    const [name, rival] = this.namesIn(folder).filter((name) =>
+  findOnly(folder: string, wanted: string[]): string | undefined {
+    const [name, rival] = this.listNames(folder).filter((name) =>
       wanted.includes(name.toLowerCase()),
     );
     if (name === undefined) return undefined;
     if (rival) {
       this.loading.errors.push(
-        problemWith(join(folder, rival), `competes with ${name}. Keep one of them`),
+        createFileProblem(join(folder, rival), `competes with ${name}. Keep one of them`),
       );
     }
     return join(folder, name);

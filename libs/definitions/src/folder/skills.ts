@@ -2,7 +2,7 @@ import { formatBytes, LIMITS, type Skill } from '@holdpoint/core';
 import { basename, relative, sep } from 'node:path';
 import { z } from 'zod';
 import type { LoadContext } from '../loading';
-import { problemWith, reporting, UnreadableFileError } from '../problems';
+import { createFileProblem, readOrReport, UnreadableFileError } from '../problems';
 import { parseYaml } from '../reading/parse-yaml';
 import { readText } from '../reading/file-source';
 import { check } from '../schema/check';
@@ -28,18 +28,19 @@ const frontMatterSchema = z.looseObject({
 export function loadSkills(folders: string[], index: FolderIndex, loading: LoadContext): Skill[] {
   const skills = new Map<string, Skill>();
   for (const folder of folders) {
-    const file = index.only(folder, ['skill.md']);
+    const file = index.findOnly(folder, ['skill.md']);
     if (file === undefined) {
-      loading.warnings.push(problemWith(folder, 'is ignored, because it has no SKILL.md'));
+      loading.warnings.push(createFileProblem(folder, 'is ignored, because it has no SKILL.md'));
       continue;
     }
-    const head = reporting(loading, file, () => readSkillFile(file, loading));
+    const head = readOrReport(loading, file, () => readSkillFile(file, loading));
     if (!head) continue;
     const { name = basename(folder).normalize(), description, body } = head;
     if (skills.has(name))
-      loading.errors.push(problemWith(file, `another skill is named "${name}" too`));
-    const others = filesBelow(folder, index, loading).filter((path) => path !== file);
-    const files = reporting(loading, folder, () => readAttachments(folder, others, loading)) ?? {};
+      loading.errors.push(createFileProblem(file, `another skill is named "${name}" too`));
+    const others = listFilesBelow(folder, index, loading).filter((path) => path !== file);
+    const files =
+      readOrReport(loading, folder, () => readAttachments(folder, others, loading)) ?? {};
     skills.set(name, { name, description, body, files });
   }
   return [...skills.values()];
@@ -62,18 +63,25 @@ function readSkillFile(file: string, loading: LoadContext) {
   );
 }
 
-function filesBelow(folder: string, index: FolderIndex, loading: LoadContext, depth = 0): string[] {
+function listFilesBelow(
+  folder: string,
+  index: FolderIndex,
+  loading: LoadContext,
+  depth = 0,
+): string[] {
   if (depth > DEEPEST_FOLDER) {
     loading.errors.push(
-      problemWith(folder, `is more than ${DEEPEST_FOLDER} folders deep in its skill`),
+      createFileProblem(folder, `is more than ${DEEPEST_FOLDER} folders deep in its skill`),
     );
     return [];
   }
   return index
-    .pathsBelow(folder)
+    .listPathsBelow(folder)
     .filter((path) => !NOT_CONTENT.test(basename(path)))
     .flatMap((path) =>
-      loading.files.kind(path) === 'folder' ? filesBelow(path, index, loading, depth + 1) : [path],
+      loading.files.kind(path) === 'folder'
+        ? listFilesBelow(path, index, loading, depth + 1)
+        : [path],
     );
 }
 
@@ -82,7 +90,7 @@ function readAttachments(folder: string, paths: string[], loading: LoadContext):
   let bytes = 0;
   for (const path of paths) {
     // A skill may carry images and archives, which the model could not read.
-    const text = reporting({ errors: loading.warnings, warnings: [] }, path, () =>
+    const text = readOrReport({ errors: loading.warnings, warnings: [] }, path, () =>
       readAttachment(path, loading),
     );
     if (text === undefined) continue;

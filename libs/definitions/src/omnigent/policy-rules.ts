@@ -1,40 +1,44 @@
 import { isTypoOf } from '@holdpoint/config';
 import type { Rule, ToolDefinition } from '@holdpoint/core';
 import { distance } from 'fastest-levenshtein';
-import { partOf, placeIn, type Source } from '../loading';
+import { getSourcePart, getPlace, type Source } from '../loading';
 import type { Problems } from '../problems';
 import type { AgentKeys } from '../schema/agent';
 import { findUnsupportedKeys } from './unsupported-features';
 import type { Policy } from './policy-schema';
 
 /** The rules that do exactly what an agent's fixed-action policies do in Omnigent. */
-export function policyRules(
+export function toPolicyRules(
   agent: AgentKeys,
   source: Source,
   tools: ToolDefinition[],
   problems: Problems,
 ): Rule[] {
   const sections = [
-    { policies: agent.policies, section: partOf(source, 'policies') },
-    { policies: agent.guardrails?.policies, section: partOf(source, 'guardrails', 'policies') },
+    { policies: agent.policies, section: getSourcePart(source, 'policies') },
+    {
+      policies: agent.guardrails?.policies,
+      section: getSourcePart(source, 'guardrails', 'policies'),
+    },
   ];
   return sections.flatMap(({ policies, section }) =>
     Object.entries(policies ?? {}).flatMap(([name, policy]) => {
-      const place = placeIn(section, name);
-      const fault = faultIn(policy) ?? gapIn(policy) ?? misspeltTool(policy, tools);
+      const place = getPlace(section, name);
+      const fault =
+        findPolicyFault(policy) ?? findPolicyGap(policy) ?? findMisspeltTool(policy, tools);
       if (fault) {
         problems.errors.push({ ...place, message: fault });
         return [];
       }
-      problems.warnings.push(...findUnsupportedKeys(partOf(section, name)));
-      for (const message of doubtsAbout(policy, tools))
+      problems.warnings.push(...findUnsupportedKeys(getSourcePart(section, name)));
+      for (const message of listPolicyWarnings(policy, tools))
         problems.warnings.push({ ...place, message });
       return toRules(policy, tools);
     }),
   );
 }
 
-function faultIn({ action, phases, tools, on }: Policy): string | undefined {
+function findPolicyFault({ action, phases, tools, on }: Policy): string | undefined {
   if (action === 'allow') return undefined;
   if (phases.length === 0) {
     // What is denied at its start reaches no later phase.
@@ -51,7 +55,7 @@ function faultIn({ action, phases, tools, on }: Policy): string | undefined {
 }
 
 /** A policy may name a tool of Omnigent's own, which is harmless. One that nearly fits is not. */
-function misspeltTool(policy: Policy, tools: ToolDefinition[]): string | undefined {
+function findMisspeltTool(policy: Policy, tools: ToolDefinition[]): string | undefined {
   if (policy.action === 'allow') return undefined;
   const known = tools.flatMap((tool) =>
     tool.type === 'mcp'
@@ -69,19 +73,19 @@ function toRules(policy: Policy, tools: ToolDefinition[]): Rule[] {
   const { action, reason } = policy;
   if (action === 'allow') return [];
   const verdict = { action, ...(reason !== '' && { reason }) };
-  const names = policy.tools.flatMap((name) => [name, ...aliasesOf(name, tools)]);
+  const names = policy.tools.flatMap((name) => [name, ...listAliases(name, tools)]);
   const rules: Rule[] = [];
   // A message has no tool's name, so a policy for some tools never acts on one.
-  if (admits(policy.phases, 'request') && names.length === 0)
+  if (matchesFilter(policy.phases, 'request') && names.length === 0)
     rules.push({ on: 'input', tools: [], ...verdict });
-  if (admits(policy.phases, 'tool_call')) {
+  if (matchesFilter(policy.phases, 'tool_call')) {
     rules.push({ on: 'tool_call', tools: names.length > 0 ? names : ['*'], ...verdict });
   }
   return rules;
 }
 
 /** A policy may know an MCP tool by the server's own name for it. */
-function aliasesOf(name: string, tools: ToolDefinition[]): string[] {
+function listAliases(name: string, tools: ToolDefinition[]): string[] {
   if (isOffered(name, tools)) return [];
   const servers = tools.filter((tool) => tool.type === 'mcp');
   if (servers.some(({ allowed }) => !allowed)) return [`*__${name}`];
@@ -94,17 +98,17 @@ function isOffered(name: string, tools: ToolDefinition[]): boolean {
   return tools.some((tool) =>
     tool.type === 'mcp'
       ? name.startsWith(`${tool.name}__`) &&
-        admits(tool.allowed ?? [], name.slice(tool.name.length + 2))
+        matchesFilter(tool.allowed ?? [], name.slice(tool.name.length + 2))
       : tool.name === name,
   );
 }
 
-function doubtsAbout(policy: Policy, tools: ToolDefinition[]): string[] {
+function listPolicyWarnings(policy: Policy, tools: ToolDefinition[]): string[] {
   if (policy.action === 'allow') return [];
   return policy.tools
     .filter(
       (name) =>
-        !isOffered(name, tools) && aliasesOf(name, tools).every((alias) => alias.startsWith('*')),
+        !isOffered(name, tools) && listAliases(name, tools).every((alias) => alias.startsWith('*')),
     )
     .map(
       (name) =>
@@ -113,20 +117,20 @@ function doubtsAbout(policy: Policy, tools: ToolDefinition[]): string[] {
 }
 
 /** A policy that guards less than it reads as guarding. */
-function gapIn({ action, phases, tools, on }: Policy): string | undefined {
+function findPolicyGap({ action, phases, tools, on }: Policy): string | undefined {
   if (action === 'allow') return undefined;
-  if (tools.length > 0 && !admits(phases, 'tool_call')) {
+  if (tools.length > 0 && !matchesFilter(phases, 'tool_call')) {
     return 'this policy would never act: it has "on_tools", but "on_phases" lacks tool_call';
   }
   const isCovered = (selector: string) => {
     const [phase = '', tool] = selector.split(':');
-    return admits(phases, phase) && (tool === undefined || admits(tools, tool));
+    return matchesFilter(phases, phase) && (tool === undefined || matchesFilter(tools, tool));
   };
   return on.every(isCovered)
     ? undefined
     : '"on" names more than "on_phases" and "on_tools", which alone decide. Make them agree';
 }
 
-function admits(filter: string[], name: string): boolean {
+function matchesFilter(filter: string[], name: string): boolean {
   return filter.length === 0 || filter.includes(name);
 }

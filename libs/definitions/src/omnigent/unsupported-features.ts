@@ -1,4 +1,4 @@
-import { keysOf, partOf, placeIn, type Source } from '../loading';
+import { listKeys, getSourcePart, getPlace, type Source } from '../loading';
 import type { Problem } from '../problems';
 import { HARNESSES } from '../schema/provider';
 
@@ -18,27 +18,27 @@ export const UNSUPPORTED_KEYS = [
 
 /** One warning for each of Omnigent's features that an agent asks for and will not get. */
 export function findUnsupportedFeatures(agent: Source, harness: string | undefined): Problem[] {
-  const builtins = partOf(agent, 'tools', 'builtins').root.value;
+  const builtins = getSourcePart(agent, 'tools', 'builtins').root.value;
   const lacking = [
     ...findUnsupportedKeys(agent),
-    ...findUnsupportedKeys(partOf(agent, 'guardrails')),
+    ...findUnsupportedKeys(getSourcePart(agent, 'guardrails')),
     ...(Array.isArray(builtins)
-      ? [ignored(placeIn(agent, 'tools', 'builtins'), 'tools.builtins')]
+      ? [toIgnoredWarning(getPlace(agent, 'tools', 'builtins'), 'tools.builtins')]
       : []),
   ];
   if (harness === undefined || HARNESSES.has(harness)) return lacking;
-  const key = keysOf(partOf(agent, 'executor')).includes('harness') ? [] : ['config'];
+  const key = listKeys(getSourcePart(agent, 'executor')).includes('harness') ? [] : ['config'];
   const message =
     'a coding "harness" is ignored: the model gets only the tools that the agent names';
-  return [...lacking, { ...placeIn(agent, 'executor', ...key, 'harness'), message }];
+  return [...lacking, { ...getPlace(agent, 'executor', ...key, 'harness'), message }];
 }
 
 export function findUnsupportedKeys(source: Source): Problem[] {
-  return keysOf(source)
+  return listKeys(source)
     .filter((key) => UNSUPPORTED_KEYS.includes(key))
-    .map((key) => ignored(placeIn(source, key), key));
+    .map((key) => toIgnoredWarning(getPlace(source, key), key));
 }
 
-function ignored(place: Omit<Problem, 'message'>, key: string): Problem {
+function toIgnoredWarning(place: Omit<Problem, 'message'>, key: string): Problem {
   return { ...place, message: `"${key}" is ignored: Holdpoint lacks this feature of Omnigent` };
 }

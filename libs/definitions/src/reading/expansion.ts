@@ -32,10 +32,10 @@ export function createAllowance(): ExpansionAllowance {
 }
 
 /** The line of a path, or else of the nearest thing around it that the file has. */
-export function lineOf(root: LocatedValue, path: readonly PropertyKey[]): number {
+export function findLine(root: LocatedValue, path: readonly PropertyKey[]): number {
   const [key, ...rest] = path;
   const child = key === undefined ? undefined : root.children?.get(String(key));
-  return child ? lineOf(child, rest) : root.line;
+  return child ? findLine(child, rest) : root.line;
 }
 
 /** Expands one document's aliases and merge keys, and stops as soon as a limit is passed. */
@@ -49,38 +49,38 @@ export class Expansion {
     private readonly allowance: ExpansionAllowance,
   ) {}
 
-  of(node: ParsedNode | null, depth = 0): LocatedValue {
+  expand(node: ParsedNode | null, depth = 0): LocatedValue {
     if (node === null) return { value: null, line: 1 };
-    if (isAlias(node)) return this.of(this.targetOf(node), depth);
-    this.noteAnchor(node);
+    if (isAlias(node)) return this.expand(this.resolveAlias(node), depth);
+    this.recordAnchor(node);
     const line = this.lineAt(node.range[0]);
-    if (isScalar(node)) return { value: this.scalar(node), line };
+    if (isScalar(node)) return { value: this.expandScalar(node), line };
 
     this.spend(1, node);
     if (depth >= LIMITS.nesting) this.refuse(node, TOO_DEEP);
     if (isMap(node)) {
-      const children = this.entries(node, depth + 1);
+      const children = this.expandEntries(node, depth + 1);
       const value = Object.fromEntries([...children].map(([key, child]) => [key, child.value]));
       return { value, line, children };
     }
-    const items = node.items.map((item) => this.of(item, depth + 1));
+    const items = node.items.map((item) => this.expand(item, depth + 1));
     const children = new Map(items.map((item, index) => [String(index), item]));
     return { value: items.map(({ value }) => value), line, children };
   }
 
-  private entries(map: YAMLMap.Parsed, depth: number): Map<string, LocatedValue> {
+  private expandEntries(map: YAMLMap.Parsed, depth: number): Map<string, LocatedValue> {
     const entries = new Map<string, LocatedValue>();
     for (const pair of map.items) {
-      const { value: key, line } = this.of(pair.key, depth);
+      const { value: key, line } = this.expand(pair.key, depth);
       if (typeof key !== 'string' || key === '__proto__') this.refuse(pair.key, 'not a valid key');
       const earlier = entries.get(key);
       if (earlier) this.refuse(pair.key, `duplicate key: line ${earlier.line} already sets it`);
-      entries.set(key, { ...this.of(pair.value, depth), line });
+      entries.set(key, { ...this.expand(pair.value, depth), line });
     }
-    return merged(entries);
+    return applyMergeKeys(entries);
   }
 
-  private scalar(node: Scalar.Parsed): Json {
+  private expandScalar(node: Scalar.Parsed): Json {
     // YAML drops a lone "!", which would turn `when: ! args.safe` into its opposite.
     if (node.tag === '!') this.refuse(node, 'put text that starts with "!" in quotes');
     if (node.type === 'PLAIN' && /^[1-9]\d{0,2}\.000$/.test(node.source)) {
@@ -99,13 +99,13 @@ export class Expansion {
   }
 
   /** Only on the first visit, which follows the file's order: a name can be anchored again later. */
-  private noteAnchor(node: ParsedNode): void {
+  private recordAnchor(node: ParsedNode): void {
     if (node.anchor === undefined || this.anchored.has(node)) return;
     this.anchored.add(node);
     this.anchors.set(node.anchor, node);
   }
 
-  private targetOf(alias: Alias.Parsed): ParsedNode {
+  private resolveAlias(alias: Alias.Parsed): ParsedNode {
     const target = this.targets.get(alias) ?? this.anchors.get(alias.source);
     if (!target) this.refuse(alias, 'unknown alias. Put text that starts with "*" in quotes');
     this.targets.set(alias, target);
@@ -129,7 +129,7 @@ export class Expansion {
 }
 
 /** As YAML defines `<<`: a mapping's own keys win, then those of the earlier source. */
-function merged(entries: Map<string, LocatedValue>): Map<string, LocatedValue> {
+function applyMergeKeys(entries: Map<string, LocatedValue>): Map<string, LocatedValue> {
   const merge = entries.get(MERGE_KEY);
   if (!merge) return entries;
   entries.delete(MERGE_KEY);

@@ -23,10 +23,10 @@ export const diskFiles: FileSource = {
     }
   },
 
-  list: (folder) => orUnreadable(() => readdirSync(folder)),
+  list: (folder) => readOrThrowUnreadable(() => readdirSync(folder)),
 
   read: (file, maxBytes) =>
-    orUnreadable(() => {
+    readOrThrowUnreadable(() => {
       const descriptor = openSync(file, 'r');
       try {
         const bytes = Buffer.alloc(Math.min(fstatSync(descriptor).size, maxBytes));
@@ -37,7 +37,7 @@ export const diskFiles: FileSource = {
     }),
 };
 
-function orUnreadable<T>(read: () => T): T {
+function readOrThrowUnreadable<T>(read: () => T): T {
   try {
     return read();
   } catch (error) {

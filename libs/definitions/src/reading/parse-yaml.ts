@@ -40,7 +40,7 @@ export function parseYaml(text: string, allowance = createAllowance()): LocatedV
     // The parser's check takes quadratic time. `Expansion` makes its own.
     uniqueKeys: false,
   });
-  const documents = withoutStackTraces(() => [...composer.compose(tokensOf(text, lines))]);
+  const documents = withoutStackTraces(() => [...composer.compose(tokenize(text, lines))]);
 
   const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
   if (fault) {
@@ -54,7 +54,7 @@ export function parseYaml(text: string, allowance = createAllowance()): LocatedV
     const message = 'a second YAML document starts here. Remove the "---", or use another file';
     throw new UnreadableFileError(message, lineAt(another.range[0]));
   }
-  return new Expansion(lineAt, allowance).of(document.contents);
+  return new Expansion(lineAt, allowance).expand(document.contents);
 }
 
 /** The composer reads past a fault, and a stack trace for each of thousands would fill the heap. */
@@ -69,7 +69,7 @@ function withoutStackTraces<T>(work: () => T): T {
 }
 
 /** Stops where a limit is passed. Left alone, the parser would read on for seconds. */
-function* tokensOf(text: string, lines: LineCounter) {
+function* tokenize(text: string, lines: LineCounter) {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
   const refusal = (message: string) =>

@@ -1,57 +1,57 @@
 import {
   matchesGlob,
-  mayMatchToolOf,
-  readsOfCondition,
+  canMatchServerTool,
+  listConditionReads,
   type Rule,
   type ToolDefinition,
 } from '@holdpoint/core';
 import { closest } from 'fastest-levenshtein';
-import { partOf, placeIn, type Source } from '../loading';
+import { getSourcePart, getPlace, type Source } from '../loading';
 import type { Problems } from '../problems';
 import type { RuleKeys } from '../schema/rule';
-import { argumentsIn, mayTake } from '../undeclared-arguments';
-import { impossibleComparisons } from './idle-conditions';
+import { listTemplateArguments, canTakeArgument } from '../undeclared-arguments';
+import { findImpossibleComparisons } from './idle-conditions';
 
-export function approvalRule(
+export function buildApprovalRule(
   keys: RuleKeys,
   tool: ToolDefinition,
   source: Source,
   problems: Problems,
 ): Rule {
-  checkArguments(keys, [tool], partOf(source, 'approval'), problems);
+  checkArguments(keys, [tool], getSourcePart(source, 'approval'), problems);
   const name = tool.type === 'mcp' ? `${tool.name}__*` : tool.name;
   return toRule({ ...keys, tools: [name] }, `approval of ${tool.name}`);
 }
 
-export function listedRules(
+export function buildListedRules(
   agent: { name: string; rules: RuleKeys[]; tools: ToolDefinition[] },
   config: Source,
   problems: Problems,
 ): Rule[] {
   return agent.rules.map((keys, at) => {
-    const source = partOf(config, 'rules', String(at));
+    const source = getSourcePart(config, 'rules', String(at));
     const rule = toRule(keys, `rule ${at + 1} of ${agent.name}`);
     for (const [position, glob] of (keys.tools ?? []).entries()) {
-      if (agent.tools.some((tool) => mayName(glob, tool))) continue;
-      const message = `this rule names no tool of the agent. ${adviceOn(glob, agent.tools)}`;
-      problems.errors.push({ ...placeIn(source, 'tools', position), message });
+      if (agent.tools.some((tool) => canMatchTool(glob, tool))) continue;
+      const message = `this rule names no tool of the agent. ${formatGlobAdvice(glob, agent.tools)}`;
+      problems.errors.push({ ...getPlace(source, 'tools', position), message });
     }
-    const ruled = agent.tools.filter((tool) => rule.tools.some((glob) => mayName(glob, tool)));
+    const ruled = agent.tools.filter((tool) => rule.tools.some((glob) => canMatchTool(glob, tool)));
     if (ruled.length > 0) checkArguments(keys, ruled, source, problems);
     return rule;
   });
 }
 
 /** Without an allow list, a server's tools are known only once it has listed them. */
-function mayName(glob: string, tool: ToolDefinition): boolean {
+function canMatchTool(glob: string, tool: ToolDefinition): boolean {
   if (tool.type !== 'mcp') return matchesGlob(glob, tool.name);
-  if (!tool.allowed) return mayMatchToolOf(glob, tool.name);
+  if (!tool.allowed) return canMatchServerTool(glob, tool.name);
   return tool.allowed
     .flatMap((name) => [name, name.replace(/[^\w-]/g, '_')])
     .some((name) => matchesGlob(glob, `${tool.name}__${name}`));
 }
 
-function adviceOn(glob: string, tools: ToolDefinition[]): string {
+function formatGlobAdvice(glob: string, tools: ToolDefinition[]): string {
   const names = tools.flatMap((tool) =>
     tool.type === 'mcp'
       ? (tool.allowed ?? ['*']).map((name) => `${tool.name}__${name}`)
@@ -67,25 +67,25 @@ function checkArguments(
   source: Source,
   { errors, warnings }: Problems,
 ): void {
-  const { arguments: read, tested } = readsOfCondition(when);
-  for (const message of impossibleComparisons(when, tools)) {
-    errors.push({ ...placeIn(source, 'when'), message });
+  const { arguments: read, tested } = listConditionReads(when);
+  for (const message of findImpossibleComparisons(when, tools)) {
+    errors.push({ ...getPlace(source, 'when'), message });
   }
   for (const path of read) {
     const name = path.join('.');
-    const undeclaring = tools.filter((tool) => !mayTake(tool, ...path));
+    const undeclaring = tools.filter((tool) => !canTakeArgument(tool, ...path));
     if (!undeclaring[0]) continue;
     const message = `"when" reads args.${name}, which tool "${undeclaring[0].name}" does not declare`;
-    if (undeclaring.length === tools.length) errors.push({ ...placeIn(source, 'when'), message });
+    if (undeclaring.length === tools.length) errors.push({ ...getPlace(source, 'when'), message });
     else if (!tested.includes(path[0] ?? '')) {
       const advice = 'A condition that fails matches. Test for it with has(…)';
-      warnings.push({ ...placeIn(source, 'when'), message: `${message}. ${advice}` });
+      warnings.push({ ...getPlace(source, 'when'), message: `${message}. ${advice}` });
     }
   }
-  for (const name of new Set(argumentsIn(reason))) {
-    if (tools.some((tool) => mayTake(tool, name))) continue;
+  for (const name of new Set(listTemplateArguments(reason))) {
+    if (tools.some((tool) => canTakeArgument(tool, name))) continue;
     const message = `"reason" uses {{args.${name}}}, which no tool of this rule declares`;
-    warnings.push({ ...placeIn(source, 'reason'), message });
+    warnings.push({ ...getPlace(source, 'reason'), message });
   }
 }
 

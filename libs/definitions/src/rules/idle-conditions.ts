@@ -1,12 +1,12 @@
 import {
-  readsOfCondition,
+  listConditionReads,
   ROLES,
   type Json,
   type JsonObject,
   type ToolDefinition,
 } from '@holdpoint/core';
 import { EFFECTS, explainWords, OWN_TOOLS } from '../schema/vocabulary';
-import { mayTake, schemaOfArgument } from '../undeclared-arguments';
+import { canTakeArgument, findArgumentSchema } from '../undeclared-arguments';
 
 const WORDS = new Map<string, readonly string[]>([
   ['user.role', ROLES],
@@ -14,8 +14,8 @@ const WORDS = new Map<string, readonly string[]>([
 ]);
 
 /** A comparison with a value that cannot occur is valid CEL, and would let every call through. */
-export function faultInComparedWords(when: string): string | undefined {
-  for (const { path, value } of readsOfCondition(when).comparisons) {
+export function findComparisonFault(when: string): string | undefined {
+  for (const { path, value } of listConditionReads(when).comparisons) {
     const field = path.join('.');
     const words = WORDS.get(field);
     if (words && !words.includes(String(value))) {
@@ -29,21 +29,23 @@ export function faultInComparedWords(when: string): string | undefined {
 }
 
 /** The same for what only the agent's tools can tell. */
-export function impossibleComparisons(when: string, tools: ToolDefinition[]): string[] {
-  return readsOfCondition(when).comparisons.flatMap(({ path: [root, ...names], value }) => {
-    if (root === 'tool' && names[0] === 'name' && !mayBeAmong(tools, String(value))) {
+export function findImpossibleComparisons(when: string, tools: ToolDefinition[]): string[] {
+  return listConditionReads(when).comparisons.flatMap(({ path: [root, ...names], value }) => {
+    if (root === 'tool' && names[0] === 'name' && !canBeToolName(tools, String(value))) {
       return '"when" compares tool.name with a name that no tool of this rule has';
     }
     if (root !== 'args') return [];
-    const takers = tools.filter((tool) => mayTake(tool, ...names));
-    const isPossible = takers.some((tool) => admits(schemaOfArgument(tool, names), value));
+    const takers = tools.filter((tool) => canTakeArgument(tool, ...names));
+    const isPossible = takers.some((tool) =>
+      isAllowedBySchema(findArgumentSchema(tool, names), value),
+    );
     return takers.length === 0 || isPossible
       ? []
       : `"when" compares args.${names.join('.')} with a value that its "type" or "enum" rules out`;
   });
 }
 
-function mayBeAmong(tools: ToolDefinition[], typed: string): boolean {
+function canBeToolName(tools: ToolDefinition[], typed: string): boolean {
   return (
     OWN_TOOLS.includes(typed) ||
     tools.some(({ type, name }) =>
@@ -52,7 +54,7 @@ function mayBeAmong(tools: ToolDefinition[], typed: string): boolean {
   );
 }
 
-function admits(schema: JsonObject | undefined, value: Json): boolean {
+function isAllowedBySchema(schema: JsonObject | undefined, value: Json): boolean {
   if (!schema) return true;
   if (Array.isArray(schema.enum)) return schema.enum.includes(value);
   const types = [schema.type ?? typeof value].flat();

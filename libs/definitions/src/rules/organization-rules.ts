@@ -1,5 +1,5 @@
 import { LIMITS, Refusal, refuseLargerThan, type Json, type Rule } from '@holdpoint/core';
-import { reporting, type Problems } from '../problems';
+import { readOrReport, type Problems } from '../problems';
 import { parseYaml } from '../reading/parse-yaml';
 import { check } from '../schema/check';
 import { formatDuration } from '../schema/duration';
@@ -9,7 +9,7 @@ import { toRule } from './agent-rules';
 
 const schema = mapping({ rules: rulesSchema });
 
-function defaultName(at: number): string {
+function getDefaultName(at: number): string {
   return `rule ${at + 1} of the organization`;
 }
 
@@ -18,20 +18,20 @@ export function parseOrganizationRules(written: Json): Rule[] {
   const text = JSON.stringify({ rules: written });
   refuseLargerThan(LIMITS.organizationRulesBytes, 'rules', text);
   const problems: Problems = { errors: [], warnings: [] };
-  const keys = reporting(problems, '', () =>
+  const keys = readOrReport(problems, '', () =>
     check(schema, { file: '', root: parseYaml(text) }, problems),
   );
   if (!keys) throw new Refusal('INVALID', problems.errors.map(({ message }) => message).join('\n'));
   return keys.rules.map((rule, at) => ({
-    ...toRule(rule, defaultName(at)),
+    ...toRule(rule, getDefaultName(at)),
     source: 'organization',
   }));
 }
 
 /** In the keys that `parseOrganizationRules` takes, so that they can be changed and sent back. */
-export function writtenRules(rules: Rule[]): object[] {
+export function serializeRules(rules: Rule[]): object[] {
   return rules.map(({ name, on, tools, when, action, reason, by, quorum, ...rule }, at) => ({
-    name: name === defaultName(at) ? undefined : name,
+    name: name === getDefaultName(at) ? undefined : name,
     ...(on === 'input' ? { on } : { tools }),
     ...{ when, action, reason, by, quorum },
     not_requester: rule.notRequester,

@@ -1,6 +1,6 @@
 import { memoryFiles } from '../../../../test/support/memory-files';
 import { loadAgents } from '../load-agents';
-import { parseOrganizationRules, writtenRules } from './organization-rules';
+import { parseOrganizationRules, serializeRules } from './organization-rules';
 
 const TOOLS = `name: a
 tools:
@@ -174,7 +174,9 @@ describe("an organization's rules", () => {
       { name: 'secrets', on: 'input', when: 'input.contains("sk-")', action: 'deny' },
     ]);
     expect(rules.map(({ source }) => source)).toEqual(['organization', 'organization']);
-    expect(parseOrganizationRules(JSON.parse(JSON.stringify(writtenRules(rules))))).toEqual(rules);
+    expect(parseOrganizationRules(JSON.parse(JSON.stringify(serializeRules(rules))))).toEqual(
+      rules,
+    );
   });
 
   test.each([

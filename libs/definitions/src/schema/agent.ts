@@ -4,13 +4,13 @@ import { UNSUPPORTED_KEYS } from '../omnigent/unsupported-features';
 import { guardrailsSchema, policiesSchema } from '../omnigent/policy-schema';
 import { executorSchema } from './executor';
 import { jsonSchema } from './json-schema';
-import { faultInPrompt } from './references';
+import { findPromptFault } from './references';
 import { rulesSchema } from './rule';
 import { toolSchema } from './tool';
 import { toolName } from './tool-basics';
 import {
   dollars,
-  faultless,
+  toZodCheck,
   filledText,
   mapping,
   oneOrMore,
@@ -37,7 +37,7 @@ const name = z
     'must be up to 64 letters, digits, spaces, "_", "." or "-", and start with a letter or digit',
   );
 
-const prompt = z.string().trim().superRefine(faultless(faultInPrompt));
+const prompt = z.string().trim().superRefine(toZodCheck(findPromptFault));
 
 const audience = oneOrMore(filledText).refine(
   (names) => names.length > 0,
@@ -97,13 +97,13 @@ const agentKeys = {
 
 const unsupported = Object.fromEntries(UNSUPPORTED_KEYS.map((key) => [key, ignored]));
 
-function agentWith<Name extends z.ZodType>(name: Name) {
+function createAgentSchema<Name extends z.ZodType>(name: Name) {
   return mapping({ ...(unsupported as object), ...agentKeys, name });
 }
 
-export const agentSchema = agentWith(name);
+export const agentSchema = createAgentSchema(name);
 
 /** Without a name, a sub-agent takes that of its tool. */
-export const subAgentSchema = agentWith(name.optional());
+export const subAgentSchema = createAgentSchema(name.optional());
 
 export type AgentKeys = z.infer<typeof subAgentSchema>;

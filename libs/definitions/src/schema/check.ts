@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Source } from '../loading';
 import type { Problems } from '../problems';
-import { lineOf } from '../reading/expansion';
+import { findLine } from '../reading/expansion';
 
 const KINDS: Record<string, string> = {
   string: 'text. Put it in quotes',
@@ -18,8 +18,8 @@ export function check<T>(
 ): T | undefined {
   const result = schema.safeParse(root.value, { error: explain });
   const errors = (result.error?.issues ?? [])
-    .flatMap(findingsOf)
-    .map(({ path, message }) => ({ file, line: lineOf(root, path), message }));
+    .flatMap(toFindings)
+    .map(({ path, message }) => ({ file, line: findLine(root, path), message }));
   for (const error of errors.sort((a, b) => a.line - b.line)) problems.errors.push(error);
   return result.data;
 }
@@ -32,7 +32,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   return `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
 }
 
-function findingsOf(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: string }[] {
+function toFindings(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: string }[] {
   const { path, message } = issue;
   if (issue.code === 'unrecognized_keys') {
     const lines = message.split('\n');
@@ -42,22 +42,22 @@ function findingsOf(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: st
     // The choice that has the value's type is the one that was meant.
     const meant = issue.errors.find((misses) => !misses.some(isWrongType));
     if (meant)
-      return meant.flatMap((miss) => findingsOf({ ...miss, path: [...path, ...miss.path] }));
+      return meant.flatMap((miss) => toFindings({ ...miss, path: [...path, ...miss.path] }));
   }
   if (issue.code === 'invalid_key') {
-    const label = labelOf(path.slice(0, -1));
+    const label = formatLabel(path.slice(0, -1));
     return issue.issues.map((inner) => ({ path, message: `${label}: ${inner.message}` }));
   }
   // The key that such a message is about may be a secret, so it must not appear in a label.
   if (message.startsWith('unknown key')) return [{ path, message }];
-  return [{ path, message: `${labelOf(path)}: ${message}` }];
+  return [{ path, message: `${formatLabel(path)}: ${message}` }];
 }
 
 function isWrongType({ code, path }: z.core.$ZodIssue): boolean {
   return code === 'invalid_type' && path.length === 0;
 }
 
-function labelOf(path: PropertyKey[]): string {
+function formatLabel(path: PropertyKey[]): string {
   // A header or variable without a value is likely a bare token, so their names are left out.
   const secretive = path.findIndex((key) => key === 'headers' || key === 'env');
   const shown = secretive < 0 ? path : path.slice(0, secretive + 1);

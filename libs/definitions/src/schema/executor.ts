@@ -1,8 +1,8 @@
 import { MODEL_PROVIDERS, type ModelApi, type ProviderBackend } from '@holdpoint/core';
 import { z } from 'zod';
-import { inferApi, OPENROUTER, prefixOf, withoutPrefix } from './provider';
-import { faultInLiteral, faultInSetting, faultInUrl } from './references';
-import { dollars, faultless, filledText, mapping, wholeNumber, word } from './vocabulary';
+import { inferApi, OPENROUTER, getProviderPrefix, stripPrefix } from './provider';
+import { findLiteralFault, findSettingFault, findUrlFault } from './references';
+import { dollars, toZodCheck, filledText, mapping, wholeNumber, word } from './vocabulary';
 
 export const DEMO = 'demo';
 
@@ -10,7 +10,7 @@ const DEFAULT_RETRIES = 4;
 const OWN_SETTINGS = ['model', 'messages', 'input', 'contents', 'system', 'tools', 'stream'];
 const OMNIGENT_KEYS = ['type', 'config', 'profile', 'harness'];
 
-const setting = filledText.superRefine(faultless(faultInSetting));
+const setting = filledText.superRefine(toZodCheck(findSettingFault));
 const settingName = z.string().refine((name) => !OWN_SETTINGS.includes(name), {
   error: `${OWN_SETTINGS.join(', ')} are set by Holdpoint`,
 });
@@ -30,12 +30,12 @@ const backendName = z
   );
 
 const providerKeys = {
-  model: filledText.superRefine(faultless(faultInLiteral)).optional(),
+  model: filledText.superRefine(toZodCheck(findLiteralFault)).optional(),
   api: word(Object.keys(MODEL_PROVIDERS) as ModelApi[]).optional(),
   auth: mapping({
     type: word(['api_key']).optional(),
     api_key: setting.optional(),
-    base_url: setting.superRefine(faultless(faultInUrl)).optional(),
+    base_url: setting.superRefine(toZodCheck(findUrlFault)).optional(),
     key_name: keyName.optional(),
   }).optional(),
   key_name: keyName.optional(),
@@ -43,7 +43,7 @@ const providerKeys = {
   context_window: wholeNumber(1, 100_000_000).optional(),
   price: mapping({ input: price, output: price }).optional(),
   retries: wholeNumber(0, 100).optional(),
-  settings: z.record(settingName, z.json().superRefine(faultless(faultInLiteral))).optional(),
+  settings: z.record(settingName, z.json().superRefine(toZodCheck(findLiteralFault))).optional(),
   harness: harness.optional(),
   type: z.string().optional(),
   config: z.looseObject({ harness: harness.optional() }).nullish(),
@@ -70,7 +70,7 @@ export const executorSchema = mapping({
     return { backendName: backend.toLowerCase() === DEMO ? DEMO : backend };
   }
   const pinsNoModel = given.length > 0 && given.every((key) => OMNIGENT_KEYS.includes(key));
-  return { harness: harnessOf(keys), ...(!pinsNoModel && { backend: toBackend(keys, context) }) };
+  return { harness: findHarness(keys), ...(!pinsNoModel && { backend: toBackend(keys, context) }) };
 });
 
 export const backendsSchema = z.record(
@@ -81,7 +81,7 @@ export const backendsSchema = z.record(
   provider.transform(toBackend),
 );
 
-function harnessOf(keys: Keys): string | undefined {
+function findHarness(keys: Keys): string | undefined {
   return keys.harness ?? keys.config?.harness;
 }
 
@@ -91,7 +91,7 @@ function toBackend(keys: Keys, context: z.RefinementCtx): ProviderBackend {
   if (keys.key_name !== undefined && auth.key_name !== undefined) {
     return refuse(context, 'key_name', 'is also given in "auth". Keep one of them');
   }
-  const api = keys.api ?? inferApi(model, harnessOf(keys), auth.base_url);
+  const api = keys.api ?? inferApi(model, findHarness(keys), auth.base_url);
   if (api === undefined) {
     const advice =
       'Set "api", or start it with "openai/", "anthropic/", "google/" or "openrouter/"';
@@ -101,9 +101,9 @@ function toBackend(keys: Keys, context: z.RefinementCtx): ProviderBackend {
   const isVerbatim = keys.api !== undefined && auth.base_url !== undefined;
   return {
     api,
-    model: isVerbatim ? model : withoutPrefix(model, api),
+    model: isVerbatim ? model : stripPrefix(model, api),
     ...(keys.label !== undefined && { label: keys.label }),
-    ...connectionOf(model, api, { key_name: keys.key_name, ...auth }),
+    ...toConnection(model, api, { key_name: keys.key_name, ...auth }),
     ...(keys.context_window !== undefined && { contextWindow: keys.context_window }),
     ...(keys.price && { price: keys.price }),
     retries: keys.retries ?? DEFAULT_RETRIES,
@@ -111,7 +111,7 @@ function toBackend(keys: Keys, context: z.RefinementCtx): ProviderBackend {
   };
 }
 
-function connectionOf(
+function toConnection(
   model: string,
   api: ModelApi,
   { api_key: apiKey, base_url: baseUrl, key_name: keyName }: NonNullable<Keys['auth']>,
@@ -119,7 +119,7 @@ function connectionOf(
   const ownKey = apiKey !== undefined && { apiKey };
   // A key that someone stored for a provider goes to another address only if the file names it.
   if (baseUrl !== undefined) return { ...ownKey, ...(keyName && { keyName }), baseUrl };
-  if (prefixOf(model) !== 'openrouter')
+  if (getProviderPrefix(model) !== 'openrouter')
     return { ...ownKey, keyName: keyName ?? MODEL_PROVIDERS[api].keyVariable };
   return {
     apiKey: apiKey ?? `\${${OPENROUTER.keyName}}`,

@@ -30,7 +30,7 @@ const DIALECTS = [true, false].flatMap((unicodeRegExp) =>
 const metaChecker = new Ajv2019({ logger: false });
 
 export const jsonSchema = z.record(z.string(), z.json()).superRefine((schema, context) => {
-  const fault = faultInShape(schema) ?? faultInCompiling(schema);
+  const fault = findShapeFault(schema) ?? findCompileFault(schema);
   if (fault) context.addIssue({ code: 'custom', ...fault });
 });
 
@@ -39,13 +39,13 @@ export const parametersSchema = jsonSchema.refine(({ type = 'object' }) => type 
   error: 'must be "object", since arguments have names',
 });
 
-function faultInShape(schema: JsonObject): Fault | undefined {
+function findShapeFault(schema: JsonObject): Fault | undefined {
   if (metaChecker.validateSchema({ ...schema, $schema: undefined }) === true) return undefined;
   const { instancePath = '', message = '' } = metaChecker.errors?.[0] ?? {};
   return { path: instancePath.split('/').slice(1), message: `not a valid JSON Schema: ${message}` };
 }
 
-function faultInCompiling(schema: JsonObject): Fault | undefined {
+function findCompileFault(schema: JsonObject): Fault | undefined {
   const reasons: string[] = [];
   for (const { Draft, unicodeRegExp } of DIALECTS) {
     try {
@@ -65,17 +65,17 @@ function faultInCompiling(schema: JsonObject): Fault | undefined {
     return { path: [], message: `must be a JSON Schema, such as ${example}` };
   }
   return {
-    path: pathTo(keyword, schema) ?? [],
+    path: findKeywordPath(keyword, schema) ?? [],
     message: explainStrayKey(keyword, Object.keys(metaChecker.RULES.keywords)),
   };
 }
 
 /** Ajv names an unknown keyword, but not its place. */
-function pathTo(keyword: string, value: Json): string[] | undefined {
+function findKeywordPath(keyword: string, value: Json): string[] | undefined {
   if (typeof value !== 'object' || value === null) return undefined;
   if (isJsonObject(value) && Object.hasOwn(value, keyword)) return [keyword];
   for (const [key, inner] of Object.entries(value)) {
-    const rest = pathTo(keyword, inner);
+    const rest = findKeywordPath(keyword, inner);
     if (rest) return [key, ...rest];
   }
   return undefined;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { duration } from './duration';
-import { faultInConnection, faultInSetting, faultInUrl } from './references';
+import { findConnectionFault, findSettingFault, findUrlFault } from './references';
 import { headers, toolBasics, toolName } from './tool-basics';
-import { faultless, filledText, mapping, oneOrMore, wholeNumber, word } from './vocabulary';
+import { toZodCheck, filledText, mapping, oneOrMore, wholeNumber, word } from './vocabulary';
 
 const KEYS_OF = { stdio: ['command', 'args', 'env'], http: ['url', 'headers'] } as const;
 
@@ -10,7 +10,7 @@ const KEYS_OF = { stdio: ['command', 'args', 'env'], http: ['url', 'headers'] } 
 const processText = z
   .union([z.string(), z.int(), z.boolean()], { error: 'must be text. Put it in quotes' })
   .transform(String)
-  .superRefine(faultless(faultInSetting));
+  .superRefine(toZodCheck(findSettingFault));
 
 const variableName = z
   .string()
@@ -18,13 +18,13 @@ const variableName = z
 
 const serverKeys = {
   transport: word(['stdio', 'http']).optional(),
-  command: filledText.superRefine(faultless(faultInSetting)).optional(),
+  command: filledText.superRefine(toZodCheck(findSettingFault)).optional(),
   args: z.array(processText).optional(),
   env: z.record(variableName, processText).optional(),
   url: filledText
-    .superRefine(faultless((url) => faultInSetting(url) ?? faultInUrl(url)))
+    .superRefine(toZodCheck((url) => findSettingFault(url) ?? findUrlFault(url)))
     .optional(),
-  headers: headers(faultInConnection).optional(),
+  headers: headers(findConnectionFault).optional(),
   tools: oneOrMore(filledText)
     .refine(
       (names) => names.length > 0,

@@ -23,20 +23,20 @@ const FAMILIES: [RegExp, ModelApi][] = [
   [/\b(chat)?gpt-|^(ft:)?o\d/i, 'openai-chat'],
 ];
 
-export function prefixOf(model: string): string {
+export function getProviderPrefix(model: string): string {
   return /^(\w+)\/./.exec(model)?.[1]?.toLowerCase() ?? '';
 }
 
 export function inferApi(model: string, harness = '', baseUrl?: string): ModelApi | undefined {
   return (
-    PREFIXES.get(prefixOf(model))?.[0] ??
+    PREFIXES.get(getProviderPrefix(model))?.[0] ??
     HARNESSES.get(harness) ??
     (baseUrl === undefined ? FAMILIES.find(([family]) => family.test(model))?.[1] : 'openai-chat')
   );
 }
 
 /** Another provider's prefix is part of the name, as a gateway knows it. */
-export function withoutPrefix(model: string, api: ModelApi): string {
-  const prefix = prefixOf(model);
+export function stripPrefix(model: string, api: ModelApi): string {
+  const prefix = getProviderPrefix(model);
   return PREFIXES.get(prefix)?.includes(api) ? model.slice(prefix.length + 1) : model;
 }

@@ -11,71 +11,76 @@ const USER_FIELDS = [
 ];
 
 /** What is wrong with the `${…}` and `{{…}}` in a URL or a header. */
-export function faultInTemplate(template: string): string | undefined {
-  return parseTemplate(template).map(faultInPart).find(Boolean);
+export function findTemplateFault(template: string): string | undefined {
+  return parseTemplate(template).map(findPartFault).find(Boolean);
 }
 
 /** The same for a backend's key and address, which no call or run can change. */
-export function faultInSetting(template: string): string | undefined {
+export function findSettingFault(template: string): string | undefined {
   return parseTemplate(template).some(({ kind }) => kind === 'value')
     ? 'cannot use {{…}}. Only ${NAME} is filled in here'
-    : faultInTemplate(template);
+    : findTemplateFault(template);
 }
 
 /** The same for a connection that outlasts a call. */
-export function faultInConnection(template: string): string | undefined {
+export function findConnectionFault(template: string): string | undefined {
   return parseTemplate(template).some((part) => part.kind === 'value' && part.path[0] === 'args')
     ? 'cannot use {{args.…}}, since one connection serves many calls'
-    : faultInTemplate(template);
+    : findTemplateFault(template);
 }
 
 /** For a value that goes to the provider as it is written. */
-export function faultInLiteral(value: Json): string | undefined {
+export function findLiteralFault(value: Json): string | undefined {
   return parseTemplate(JSON.stringify(value)).some(({ kind }) => kind !== 'text')
     ? 'is sent as it is written, so it cannot use ${NAME} or {{…}}'
     : undefined;
 }
 
 /** A prompt is free text, so only what would be read as a reference is checked. */
-export function faultInPrompt(prompt: string): string | undefined {
+export function findPromptFault(prompt: string): string | undefined {
   return parseTemplate(prompt)
     .filter((part) => part.kind === 'value')
     .map((part) =>
-      part.path[0] === 'args' ? 'cannot use {{args.…}}, which only a tool has' : faultInPart(part),
+      part.path[0] === 'args'
+        ? 'cannot use {{args.…}}, which only a tool has'
+        : findPartFault(part),
     )
     .find(Boolean);
 }
 
 /** A reason is shown to people and to the model, so no secret is filled into it. */
-export function faultInReason(reason: string): string | undefined {
+export function findReasonFault(reason: string): string | undefined {
   return parseTemplate(reason)
     .map((part) => {
       if (part.kind === 'variable') return 'cannot use ${NAME}, which may be a secret';
-      return part.kind === 'value' || part.text.includes('{{') ? faultInPart(part) : undefined;
+      return part.kind === 'value' || part.text.includes('{{') ? findPartFault(part) : undefined;
     })
     .find(Boolean);
 }
 
-export function faultInUrl(template: string): string | undefined {
+export function findUrlFault(template: string): string | undefined {
   const parts = parseTemplate(template);
   const firstValue = parts.findIndex(({ kind }) => kind === 'value');
-  if (firstValue >= 0 && !/^\w+:\/\/[^/?#\\]+[/?]/.test(outline(parts.slice(0, firstValue)))) {
+  if (
+    firstValue >= 0 &&
+    !/^\w+:\/\/[^/?#\\]+[/?]/.test(buildPlaceholderUrl(parts.slice(0, firstValue)))
+  ) {
     return 'cannot use {{…}} in its scheme, host or port. Put it after the "/" that follows the host';
   }
-  const url = outline(parts);
+  const url = buildPlaceholderUrl(parts);
   const hasVariables = parts.some(({ kind }) => kind === 'variable');
   const isValid = /^https?:\/\/[^/?#\\]/i.test(url) && (hasVariables || URL.canParse(url));
   return isValid ? undefined : 'must be a URL that starts with http:// or https://';
 }
 
 /** The URL with stand-ins. A leading variable is the scheme, or else the whole origin. */
-function outline(parts: TemplatePart[]): string {
+function buildPlaceholderUrl(parts: TemplatePart[]): string {
   const text = parts.map((part) => (part.kind === 'text' ? part.text : 'x')).join('');
   if (parts[0]?.kind !== 'variable') return text;
   return text.startsWith('x:/') ? `https${text.slice(1)}` : `https://${text}`;
 }
 
-function faultInPart(part: TemplatePart): string | undefined {
+function findPartFault(part: TemplatePart): string | undefined {
   switch (part.kind) {
     case 'variable':
       return undefined;

@@ -1,14 +1,14 @@
-import { faultInCondition, readsOfCondition, ROLES } from '@holdpoint/core';
+import { findConditionFault, listConditionReads, ROLES } from '@holdpoint/core';
 import { z } from 'zod';
-import { faultInComparedWords } from '../rules/idle-conditions';
+import { findComparisonFault } from '../rules/idle-conditions';
 import { durationUpTo } from './duration';
-import { faultInReason } from './references';
+import { findReasonFault } from './references';
 import {
-  faultless,
+  toZodCheck,
   filledText,
   mapping,
   oneOrMore,
-  spelledAsIn,
+  normalizeCase,
   wholeNumber,
   word,
 } from './vocabulary';
@@ -65,7 +65,7 @@ const approver = z
   .string({ error: APPROVER_FORMS })
   .trim()
   .toLowerCase()
-  .superRefine(faultless(faultInApprover));
+  .superRefine(toZodCheck(findApproverFault));
 
 const toolPattern = text(200)
   .regex(
@@ -83,10 +83,10 @@ const ruleKeys = {
     .regex(/^\P{Cc}*$/u, 'must be one line of text')
     .optional(),
   when: storable
-    .superRefine(faultless((when) => faultInCondition(when) ?? faultInComparedWords(when)))
+    .superRefine(toZodCheck((when) => findConditionFault(when) ?? findComparisonFault(when)))
     .optional(),
   action: word(['ask', 'deny']).default('ask'),
-  reason: prose('reason', MOST.reason).superRefine(faultless(faultInReason)).optional(),
+  reason: prose('reason', MOST.reason).superRefine(toZodCheck(findReasonFault)).optional(),
   by: list(approver, 'For the usual approvers, leave the key out').optional(),
   quorum: wholeNumber(1, MOST.quorum).optional(),
   not_requester: flag.optional(),
@@ -125,7 +125,7 @@ export const approvalSchema = z.union(
         (typed) =>
           typed === true || (typeof typed === 'string' && YES.test(typed.trim()))
             ? 'required'
-            : spelledAsIn(['required'], typed),
+            : normalizeCase(['required'], typed),
         z.literal('required', { error: APPROVAL_FORMS }),
       )
       .transform((): RuleKeys => ({ action: 'ask' })),
@@ -133,7 +133,7 @@ export const approvalSchema = z.union(
   { error: APPROVAL_FORMS },
 );
 
-function faultInApprover(entry: string): string | undefined {
+function findApproverFault(entry: string): string | undefined {
   const [, kind, name = ''] =
     /^(role|group|user):([^\s,\p{C}][^,\p{C}]{0,253})$/u.exec(entry) ?? [];
   if (kind === undefined) return APPROVER_FORMS;
@@ -158,7 +158,7 @@ function checkCombination(
     refuse('tools', 'does not go with "on: input", which guards the message');
   }
   if (rule.on === 'input' && rule.when !== undefined) {
-    const { variables } = readsOfCondition(rule.when);
+    const { variables } = listConditionReads(rule.when);
     if (variables.includes('args') || variables.includes('tool')) {
       refuse('when', 'cannot read args or tool with "on: input". The message is "input"');
     }

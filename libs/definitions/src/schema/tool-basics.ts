@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { duration } from './duration';
 import { parametersSchema } from './json-schema';
 import { approvalSchema } from './rule';
-import { EFFECTS, faultless, OWN_TOOLS, word } from './vocabulary';
+import { EFFECTS, toZodCheck, OWN_TOOLS, word } from './vocabulary';
 
 const OWN_HEADER = /^(idempotency-key|holdpoint-(run|user|organization)-id)$/i;
 
@@ -38,6 +38,6 @@ export function headers(faultInValue: (template: string) => string | undefined) 
       .string()
       .trim()
       .regex(/^\P{Cc}*$/u, 'must be one line of text')
-      .superRefine(faultless(faultInValue)),
+      .superRefine(toZodCheck(faultInValue)),
   );
 }

@@ -1,23 +1,23 @@
 import { isJsonObject, type ToolDefinition } from '@holdpoint/core';
 import { z } from 'zod';
 import { mcpTool } from './mcp-server';
-import { faultInTemplate, faultInUrl } from './references';
+import { findTemplateFault, findUrlFault } from './references';
 import { headers, toolBasics } from './tool-basics';
 import {
   explainWords,
-  faultless,
+  toZodCheck,
   filledText,
   mapping,
   relativePath,
-  spelledAsIn,
+  normalizeCase,
   word,
 } from './vocabulary';
 
 const httpTool = mapping({
   type: z.literal('http'),
-  url: filledText.superRefine(faultless((url) => faultInTemplate(url) ?? faultInUrl(url))),
+  url: filledText.superRefine(toZodCheck((url) => findTemplateFault(url) ?? findUrlFault(url))),
   method: word(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).default('POST'),
-  headers: headers(faultInTemplate).default({}),
+  headers: headers(findTemplateFault).default({}),
   ...toolBasics,
 });
 
@@ -69,7 +69,7 @@ export const toolSchema = z.preprocess(
     // In Omnigent's files a Python tool needs no type.
     return {
       ...tool,
-      type: spelledAsIn(TOOL_TYPES, tool.type ?? ('callable' in tool && 'function')),
+      type: normalizeCase(TOOL_TYPES, tool.type ?? ('callable' in tool && 'function')),
     };
   },
   z.discriminatedUnion('type', Object.values(SCHEMAS) as [Schema, ...Schema[]], {

@@ -47,12 +47,12 @@ export function explainStrayKey(key: string, known: string[]): string {
 /** One of a few words, in any letter case. */
 export function word<const Word extends string>(words: readonly Word[]) {
   return z.preprocess(
-    (typed) => spelledAsIn(words, typed),
+    (typed) => normalizeCase(words, typed),
     z.enum(words, { error: explainWords(words) }),
   );
 }
 
-export function spelledAsIn(words: readonly string[], typed: unknown): unknown {
+export function normalizeCase(words: readonly string[], typed: unknown): unknown {
   if (typeof typed !== 'string') return typed;
   return words.find((word) => word.toLowerCase() === typed.trim().toLowerCase()) ?? typed;
 }
@@ -93,7 +93,7 @@ export function oneOrMore<T>(entry: z.ZodType<T>) {
 export const relativePath = filledText.transform((path) => path.replaceAll('\\', '/'));
 
 /** Makes a zod check of a function that says what is wrong with a value, if anything. */
-export function faultless<T>(faultOf: (value: T) => string | undefined) {
+export function toZodCheck<T>(faultOf: (value: T) => string | undefined) {
   return (value: T, context: z.RefinementCtx): void => {
     const message = faultOf(value);
     if (message !== undefined) context.addIssue({ code: 'custom', message, continue: false });

@@ -1,13 +1,20 @@
 import { formatBytes, LIMITS, type AgentDefinition } from '@holdpoint/core';
 import { AgentFinder } from '../find-agents';
 import { loadAgent } from '../load-agent';
-import { keysOf, type LoadContext, partOf, placeIn, type Source, type Upload } from '../loading';
-import { type Problem, type Problems, problemWith, reporting } from '../problems';
+import {
+  listKeys,
+  type LoadContext,
+  getSourcePart,
+  getPlace,
+  type Source,
+  type Upload,
+} from '../loading';
+import { type Problem, type Problems, createFileProblem, readOrReport } from '../problems';
 import { createAllowance } from '../reading/expansion';
-import { unknownBackends } from '../unknown-names';
-import { schemaCost } from './upload-cost';
-import { CONFIG_FILE, uploadedFolder, type AgentUpload } from './uploaded-files';
-import { stillWithheld } from './withheld-values';
+import { findUnknownBackends } from '../unknown-names';
+import { computeSchemaCost } from './upload-cost';
+import { CONFIG_FILE, createUploadSource, type AgentUpload } from './uploaded-files';
+import { findRedactedValues } from './withheld-values';
 
 /** A definition repeats what sub-agents inherit, and has its defaults filled in. */
 const LARGEST_DEFINITION = 4 * LIMITS.agentFileBytes;
@@ -25,29 +32,32 @@ export function loadUploadedAgent(
   organizationId: string,
   backendNames?: string[],
 ): Problems & { definition?: AgentDefinition } {
-  const files = uploadedFolder(upload.source, upload.files ?? {});
+  const files = createUploadSource(upload.source, upload.files ?? {});
   if ('message' in files) return { errors: [files], warnings: [] };
 
   const others = (upload.files ?? {}) as AgentUpload['files'];
-  const errors = stillWithheld({ source: upload.source, files: others });
+  const errors = findRedactedValues({ source: upload.source, files: others });
   const problems: Problems = { errors, warnings: [] };
   const loading: LoadContext = { ...problems, files, upload: new UploadLimits(organizationId) };
   const finder = new AgentFinder(loading);
-  const backends = finder.backendsFileAt('.');
+  const backends = finder.findBackendsFile('.');
   if (backends)
-    problems.errors.push(problemWith(backends, 'is the server\'s to set. Use "executor"'));
-  const [found] = finder.at('.');
+    problems.errors.push(createFileProblem(backends, 'is the server\'s to set. Use "executor"'));
+  const [found] = finder.findAt('.');
   const agent = found && loadAgent(found, loading);
-  if (!agent) return listed(problems);
-  if (backendNames) problems.errors.push(...unknownBackends(agent, backendNames));
+  if (!agent) return toProblemLists(problems);
+  if (backendNames) problems.errors.push(...findUnknownBackends(agent, backendNames));
   if (JSON.stringify(agent.definition).length > LARGEST_DEFINITION) {
     const message = `with what its sub-agents repeat, the agent is larger than ${formatBytes(LARGEST_DEFINITION)}`;
-    problems.errors.push(problemWith(CONFIG_FILE, message));
+    problems.errors.push(createFileProblem(CONFIG_FILE, message));
   }
-  return { ...listed(problems), ...(errors.length === 0 && { definition: agent.definition }) };
+  return {
+    ...toProblemLists(problems),
+    ...(errors.length === 0 && { definition: agent.definition }),
+  };
 }
 
-function listed({ errors, warnings }: Problems): Problems {
+function toProblemLists({ errors, warnings }: Problems): Problems {
   return { errors: errors.slice(0, LISTED_PROBLEMS), warnings: warnings.slice(0, LISTED_PROBLEMS) };
 }
 
@@ -58,15 +68,18 @@ class UploadLimits implements Upload {
 
   constructor(readonly organizationId: string) {}
 
-  screen(agent: Source): Problem[] {
+  validateUpload(agent: Source): Problem[] {
     const problems: Problems = { errors: [], warnings: [] };
-    const tools = keysOf(partOf(agent, 'tools'));
-    const policies = [partOf(agent, 'policies'), partOf(agent, 'guardrails', 'policies')];
+    const tools = listKeys(getSourcePart(agent, 'tools'));
+    const policies = [
+      getSourcePart(agent, 'policies'),
+      getSourcePart(agent, 'guardrails', 'policies'),
+    ];
     const count = (kind: keyof typeof MOST, more: number) => {
       this.counts[kind] += more;
       if (this.counts[kind] <= MOST[kind]) return true;
       problems.errors.push({
-        ...placeIn(agent),
+        ...getPlace(agent),
         message: `an upload can have at most ${MOST[kind]} ${kind}`,
       });
       return false;
@@ -74,15 +87,15 @@ class UploadLimits implements Upload {
     if (
       count('agents', 1) &&
       count('tools', tools.length) &&
-      count('rules', keysOf(partOf(agent, 'rules')).length) &&
-      count('policies', policies.flatMap(keysOf).length)
+      count('rules', listKeys(getSourcePart(agent, 'rules')).length) &&
+      count('policies', policies.flatMap(listKeys).length)
     ) {
       const schemas = [
-        partOf(agent, 'output'),
-        ...tools.map((name) => partOf(agent, 'tools', name, 'parameters')),
+        getSourcePart(agent, 'output'),
+        ...tools.map((name) => getSourcePart(agent, 'tools', name, 'parameters')),
       ];
       schemas.every(({ file, root }) => {
-        const cost = reporting(problems, file, () => schemaCost(root));
+        const cost = readOrReport(problems, file, () => computeSchemaCost(root));
         return cost !== undefined && count('schema keys', cost);
       });
     }

@@ -5,7 +5,7 @@ import { AGENT_MODULE } from '../code/evaluate';
 import { AgentFinder } from '../find-agents';
 import { loadAgent } from '../load-agent';
 import type { LoadContext } from '../loading';
-import { formatProblem, problemWith, reporting, type Problem } from '../problems';
+import { formatProblem, createFileProblem, readOrReport, type Problem } from '../problems';
 import { diskFiles, readText } from '../reading/file-source';
 import { MODULE_REFUSAL } from './refusals';
 import type { AgentUpload } from './uploaded-files';
@@ -18,28 +18,28 @@ export function readAgentForUpload(path: string): AgentUpload {
     return diskFiles.read(file, maxBytes);
   };
   const loading: LoadContext = { errors: [], warnings: [], files: { ...diskFiles, read } };
-  const [found, ...others] = new AgentFinder(loading).at(path);
+  const [found, ...others] = new AgentFinder(loading).findAt(path);
   if (found && AGENT_MODULE.test(found.config))
-    throw refusalOf([problemWith(found.config, MODULE_REFUSAL)]);
+    throw toRefusal([createFileProblem(found.config, MODULE_REFUSAL)]);
   if (found && others.length === 0) loadAgent(found, loading);
-  if (loading.errors.length > 0) throw refusalOf(loading.errors);
+  if (loading.errors.length > 0) throw toRefusal(loading.errors);
   if (!found || others.length > 0) {
-    throw refusalOf([problemWith(path, "must be one agent's file or folder")]);
+    throw toRefusal([createFileProblem(path, "must be one agent's file or folder")]);
   }
 
   const folder = dirname(found.config);
   opened.delete(found.config);
   const files = [...opened].flatMap((file): [string, string][] => {
     if (!isOpenlyIn(folder, file)) {
-      throw refusalOf([
-        problemWith(
+      throw toRefusal([
+        createFileProblem(
           file,
           "is a link to a hidden file, or out of the agent's folder. Copy what is to be uploaded",
         ),
       ]);
     }
     // What cannot be read as text is no part of the agent either.
-    const text = reporting(loading, file, () => readText(diskFiles, file));
+    const text = readOrReport(loading, file, () => readText(diskFiles, file));
     const name = file === found.script ? `demo${extname(file)}` : relative(folder, file);
     return text === undefined ? [] : [[name.replaceAll(sep, '/'), text]];
   });
@@ -52,6 +52,6 @@ function isOpenlyIn(folder: string, file: string): boolean {
   return !isAbsolute(way) && !way.split(sep).some((name) => /^\.|\.env$/i.test(name));
 }
 
-function refusalOf(problems: Problem[]): Refusal {
+function toRefusal(problems: Problem[]): Refusal {
   return new Refusal('INVALID', problems.map(formatProblem).join('\n'));
 }

@@ -1,5 +1,5 @@
 import { type ToolDefinition, toToolTarget } from '@holdpoint/core';
-import { placeIn, type Source } from '../loading';
+import { getPlace, type Source } from '../loading';
 import type { Problem } from '../problems';
 
 const NO_CODE = 'an uploaded agent cannot run code on the server';
@@ -13,9 +13,9 @@ const ROUTING_HEADER =
   /^(host|forwarded|x-forwarded-.+|x-(original-)?host|x-(http-)?host-override|x-(original|rewrite)-ur[il])$/i;
 
 /** Why an organization may not publish this tool. Empty if it may. */
-export function screenUploadedTool(tool: ToolDefinition, source: Source): Problem[] {
+export function validateUploadedTool(tool: ToolDefinition, source: Source): Problem[] {
   const refusal = (reason: string, ...keys: string[]) => ({
-    ...placeIn(source, ...keys),
+    ...getPlace(source, ...keys),
     message: `tool "${tool.name}" ${reason}`,
   });
   const target = toToolTarget(tool);

@@ -1,5 +1,5 @@
 import { compileLinearPattern, type DemoScript } from '@holdpoint/core';
-import { placeIn, type Source } from '../loading';
+import { getPlace, type Source } from '../loading';
 import { UnreadableFileError } from '../problems';
 import type { LocatedValue } from '../reading/expansion';
 
@@ -20,7 +20,7 @@ const IN_UPLOAD = 'in an uploaded agent';
  * The work that a JSON Schema can ask for each part of a value: its keys and its patterns' sizes,
  * with every `$ref` written out. Throws `UnreadableFileError` at the line that makes it too much.
  */
-export function schemaCost(schema: LocatedValue): number {
+export function computeSchemaCost(schema: LocatedValue): number {
   let cost = 0;
   const spend = (steps: number, line: number) => {
     cost += steps;
@@ -33,9 +33,9 @@ export function schemaCost(schema: LocatedValue): number {
     for (const [key, child] of node.children ?? []) {
       const { value, line } = child;
       spend(1, line);
-      const fault = faultIn(key, child, node);
+      const fault = findKeywordFault(key, child, node);
       if (fault) throw new UnreadableFileError(fault, line);
-      for (const pattern of patternsIn(key, child)) {
+      for (const pattern of listPatterns(key, child)) {
         spend(measurePattern(pattern, line) / PATTERN_SIZE_PER_KEY, line);
       }
       if (key === '$id' && typeof value === 'string' && node !== schema) {
@@ -45,7 +45,7 @@ export function schemaCost(schema: LocatedValue): number {
         );
       }
       if (key === '$ref' && typeof value === 'string') {
-        const target = targetOf(value, schema);
+        const target = resolveReference(value, schema);
         if (!target || within.includes(target)) {
           throw new UnreadableFileError(
             `${IN_UPLOAD}, "$ref" must be "#/$defs/NAME" and must not lead back to itself`,
@@ -62,10 +62,10 @@ export function schemaCost(schema: LocatedValue): number {
 }
 
 /** Throws `UnreadableFileError` at the first scene whose pattern could stall a worker. */
-export function screenScript({ scenes }: DemoScript, source: Source): void {
+export function validateScript({ scenes }: DemoScript, source: Source): void {
   let size = 0;
   for (const [at, { match }] of scenes.entries()) {
-    const { line } = placeIn(source, 'scenes', at, 'match');
+    const { line } = getPlace(source, 'scenes', at, 'match');
     size += measurePattern(match, line);
     if (size > HEAVIEST_SCRIPT) {
       const message = `match: with the scenes before it, is too large to search quickly ${IN_UPLOAD}`;
@@ -88,17 +88,17 @@ function measurePattern(source: string, line: number): number {
   }
 }
 
-function patternsIn(key: string, { value, children }: LocatedValue): string[] {
+function listPatterns(key: string, { value, children }: LocatedValue): string[] {
   if (key === 'patternProperties') return [...(children?.keys() ?? [])];
   return key === 'pattern' && typeof value === 'string' ? [value] : [];
 }
 
-function targetOf(reference: string, schema: LocatedValue): LocatedValue | undefined {
+function resolveReference(reference: string, schema: LocatedValue): LocatedValue | undefined {
   const [, section, name] = LOCAL_REFERENCE.exec(reference) ?? [];
   return section && name ? schema.children?.get(section)?.children?.get(name) : undefined;
 }
 
-function faultIn(
+function findKeywordFault(
   key: string,
   { value }: LocatedValue,
   { children }: LocatedValue,

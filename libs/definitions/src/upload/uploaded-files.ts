@@ -1,6 +1,6 @@
 import { formatBytes, isJsonObject, LIMITS } from '@holdpoint/core';
 import { posix, sep } from 'node:path';
-import { problemWith, type Problem } from '../problems';
+import { createFileProblem, type Problem } from '../problems';
 import type { FileSource } from '../reading/file-source';
 
 export const CONFIG_FILE = 'config.yaml';
@@ -15,8 +15,8 @@ export interface AgentUpload {
 }
 
 /** The upload as a folder at `.` that exists only in memory, or why it cannot be one. */
-export function uploadedFolder(source: string, files: unknown): FileSource | Problem {
-  const refusal = (message: string) => problemWith(CONFIG_FILE, message);
+export function createUploadSource(source: string, files: unknown): FileSource | Problem {
+  const refusal = (message: string) => createFileProblem(CONFIG_FILE, message);
   if (!isJsonObject(files)) return refusal('"files" must map relative paths to text');
   const entries = Object.entries(files);
   if (entries.length > MOST_FILES) return refusal(`an upload can have at most ${MOST_FILES} files`);
@@ -25,21 +25,22 @@ export function uploadedFolder(source: string, files: unknown): FileSource | Pro
   let bytes = Buffer.byteLength(source);
   for (const [given, text] of entries) {
     const path = given.replaceAll('\\', '/').replace(/^\.\//, '');
-    if (!staysInside(path))
+    if (!isInsideFolder(path))
       return refusal(
         `a path in "files" must be relative, without "..", and at most ${LONGEST_PATH} characters long`,
       );
-    if (typeof text !== 'string') return problemWith(path, 'must be text');
-    if (texts.has(path)) return problemWith(path, 'is given twice. "source" is the config.yaml');
+    if (typeof text !== 'string') return createFileProblem(path, 'must be text');
+    if (texts.has(path))
+      return createFileProblem(path, 'is given twice. "source" is the config.yaml');
     texts.set(path, Buffer.from(text));
     bytes += Buffer.byteLength(path) + Buffer.byteLength(text);
   }
   if (bytes > LIMITS.agentFileBytes) {
     return refusal(`the upload is larger than the limit of ${formatBytes(LIMITS.agentFileBytes)}`);
   }
-  const listings = listingsOf([...texts.keys()]);
+  const listings = buildListings([...texts.keys()]);
   const both = [...texts.keys()].find((path) => listings.has(path));
-  if (both !== undefined) return problemWith(both, 'is both a file and a folder');
+  if (both !== undefined) return createFileProblem(both, 'is both a file and a folder');
   const keyOf = (path: string) => path.replaceAll(sep, '/');
   return {
     kind: (path) =>
@@ -49,7 +50,7 @@ export function uploadedFolder(source: string, files: unknown): FileSource | Pro
   };
 }
 
-function staysInside(path: string): boolean {
+function isInsideFolder(path: string): boolean {
   return (
     path.length <= LONGEST_PATH &&
     !/^\w:|\p{Cc}/u.test(path) &&
@@ -57,7 +58,7 @@ function staysInside(path: string): boolean {
   );
 }
 
-function listingsOf(paths: string[]): Map<string, Set<string>> {
+function buildListings(paths: string[]): Map<string, Set<string>> {
   const listings = new Map<string, Set<string>>();
   for (let path of paths) {
     for (; path !== '.'; path = posix.dirname(path)) {

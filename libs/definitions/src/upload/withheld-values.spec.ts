@@ -1,7 +1,7 @@
 import { loadUploadedAgent } from './load-uploaded-agent';
-import { withoutCredentials } from './withheld-values';
+import { redactCredentials } from './withheld-values';
 
-const shown = (source: string) => withoutCredentials({ source, files: {} }).source;
+const shown = (source: string) => redactCredentials({ source, files: {} }).source;
 
 test.each([
   ['a key', 'executor: { auth: { api_key: s3cret } }'],
@@ -21,14 +21,14 @@ test.each([
 test("a credential is withheld in a sub-agent's and an MCP server's file", () => {
   const text = 'headers: { X-Key: s3cret }';
   const files = { 'tools/mcp/a.yaml': text, 'agents/b/tools/mcp/c.yaml': text };
-  expect(JSON.stringify(withoutCredentials({ source: '', files }))).not.toContain('s3cret');
+  expect(JSON.stringify(redactCredentials({ source: '', files }))).not.toContain('s3cret');
 });
 
 test.each(['tools/shop.yaml', 'agents/helper.json', 'agent/b/config.yaml'])(
   'a credential is withheld in %s, which the loader ignores',
   (path) => {
     const files = { [path]: '{"main":{"auth":{"api_key":"s3cret"}}}' };
-    expect(withoutCredentials({ source: '', files }).files[path]).not.toContain('s3cret');
+    expect(redactCredentials({ source: '', files }).files[path]).not.toContain('s3cret');
   },
 );
 
@@ -36,7 +36,7 @@ test.each([
   ['is not valid', 'api_key s3cret: ['],
   ['is nested without end', `s3cret: ${'['.repeat(500_000)}`],
 ])('an ignored file that %s is withheld whole', (_, text) => {
-  const { files } = withoutCredentials({ source: '', files: { 'tools/shop.yaml': text } });
+  const { files } = redactCredentials({ source: '', files: { 'tools/shop.yaml': text } });
   expect(files['tools/shop.yaml']).toBe('<withheld>');
 });
 
@@ -49,7 +49,7 @@ test('among thousands of aliases, each leads to the last anchor before it', () =
 test("a demo script and a skill's data come back as typed", () => {
   const text = 'url: https://shop.example/?page=2';
   const files = { 'demo.yaml': text, 'agents/b/skills/c/pages.yaml': text };
-  expect(withoutCredentials({ source: '', files }).files).toEqual(files);
+  expect(redactCredentials({ source: '', files }).files).toEqual(files);
 });
 
 test('references, comments and schemas come back as typed', () => {

@@ -43,20 +43,20 @@ const KINDS = new Map<unknown, Kind>([
 ]);
 
 /** An upload as it may be shown again: every line as typed, but for the credentials typed into it. */
-export function withoutCredentials({ source, files }: AgentUpload): AgentUpload {
+export function redactCredentials({ source, files }: AgentUpload): AgentUpload {
   const allowance = createAllowance();
   const others = Object.entries(files).map(([path, text]) => {
-    if (!mayHoldCredentials(path)) return [path, text] as const;
-    return [path, isReadable(text, allowance) ? withhold(text) : WITHHELD] as const;
+    if (!canContainCredentials(path)) return [path, text] as const;
+    return [path, isReadable(text, allowance) ? redactFile(text) : WITHHELD] as const;
   });
-  return { source: withhold(source), files: Object.fromEntries(others) };
+  return { source: redactFile(source), files: Object.fromEntries(others) };
 }
 
 /** Publishing the mark itself would replace a working credential with it. */
-export function stillWithheld({ source, files }: AgentUpload): Problem[] {
+export function findRedactedValues({ source, files }: AgentUpload): Problem[] {
   const message = `replace ${WITHHELD} with the value, or with a secret such as \${NAME}`;
   return [[CONFIG_FILE, source] as const, ...Object.entries(files)]
-    .filter(([file, text]) => mayHoldCredentials(file) && text.includes(WITHHELD))
+    .filter(([file, text]) => canContainCredentials(file) && text.includes(WITHHELD))
     .flatMap(([file, text]) =>
       text
         .split('\n')
@@ -66,7 +66,7 @@ export function stillWithheld({ source, files }: AgentUpload): Problem[] {
 }
 
 /** Also a file that the loader ignores: a misplaced one has the same keys typed into it. */
-function mayHoldCredentials(path: string): boolean {
+function canContainCredentials(path: string): boolean {
   return DATA_FILE.test(path) && !SCRIPT_OR_SKILL.test(path);
 }
 
@@ -81,8 +81,8 @@ function isReadable(text: string, allowance: ExpansionAllowance): boolean {
   }
 }
 
-function withhold(text: string): string {
-  const edits = [...replacementsIn(text)].sort(([a], [b]) => startOf(a) - startOf(b));
+function redactFile(text: string): string {
+  const edits = [...collectReplacements(text)].sort(([a], [b]) => startOf(a) - startOf(b));
   let shown = '';
   let position = 0;
   for (const [scalar, value] of edits) {
@@ -97,9 +97,9 @@ function startOf({ range }: Scalar): number {
   return range?.[0] ?? 0;
 }
 
-function replacementsIn(text: string): Map<Scalar, string> {
+function collectReplacements(text: string): Map<Scalar, string> {
   const document = parseDocument(text, { uniqueKeys: false });
-  const targets = aliasTargetsIn(document);
+  const targets = collectAliasTargets(document);
   const replacements = new Map<Scalar, string>();
   const followed = new Set<string>();
 
@@ -115,11 +115,11 @@ function replacementsIn(text: string): Map<Scalar, string> {
     } else if (isMap(node)) {
       for (const { key, value } of node.items) {
         const name = isAlias(key) ? targets.get(key) : key;
-        visit(value, kindBelow(kind, isScalar(name) ? name.source : undefined));
+        visit(value, getChildKind(kind, isScalar(name) ? name.source : undefined));
       }
     } else if (isScalar(node) && (kind === 'credential' || kind === 'url')) {
       const typed = node.source ?? '';
-      const shown = kind === 'url' ? shownUrl(typed) : shownValue(typed);
+      const shown = kind === 'url' ? redactUrl(typed) : redactValue(typed);
       if (shown !== typed && replacements.get(node) !== WITHHELD) replacements.set(node, shown);
     }
   }
@@ -129,7 +129,7 @@ function replacementsIn(text: string): Map<Scalar, string> {
 }
 
 /** In one pass: `Alias.resolve` walks the whole document for each alias. */
-function aliasTargetsIn(document: Document): Map<Alias, Node | undefined> {
+function collectAliasTargets(document: Document): Map<Alias, Node | undefined> {
   const anchors = new Map<string, Node>();
   const targets = new Map<Alias, Node | undefined>();
   walk(document, {
@@ -141,25 +141,25 @@ function aliasTargetsIn(document: Document): Map<Alias, Node | undefined> {
   return targets;
 }
 
-function kindBelow(kind: Kind, key: string | undefined): Kind {
+function getChildKind(kind: Kind, key: string | undefined): Kind {
   if (kind === 'credential' || key === '<<') return kind;
   return kind === 'names' ? 'keys' : (KINDS.get(key) ?? 'keys');
 }
 
-function shownValue(typed: string): string {
+function redactValue(typed: string): string {
   return /^(bearer|basic|token)?$/i.test(typed.replace(REFERENCE, '').trim()) ? typed : WITHHELD;
 }
 
-function shownUrl(typed: string): string {
+function redactUrl(typed: string): string {
   const [address = '', ...query] = typed.split('?');
   const open = address.replace(/^([^/]*\/\/)([^/]*)@/, (_, scheme: string, user: string) => {
-    return `${scheme}${user.split(':').map(shownValue).join(':')}@`;
+    return `${scheme}${user.split(':').map(redactValue).join(':')}@`;
   });
   if (query.length === 0) return open;
   const pairs = query.join('?').split('&');
   const shown = pairs.map((pair) => {
     const valueAt = pair.indexOf('=') + 1;
-    return pair.slice(0, valueAt) + shownValue(pair.slice(valueAt));
+    return pair.slice(0, valueAt) + redactValue(pair.slice(valueAt));
   });
   return `${open}?${shown.join('&')}`;
 }

@@ -1,11 +1,11 @@
-import { type Protocol, withPath } from '../protocol';
+import { type Protocol, changePath } from '../protocol';
 import { MessageReader } from './reader';
-import { messagesRequest } from './request';
+import { buildMessagesRequest } from './request';
 
 export const anthropic: Protocol = {
   url: (baseUrl) =>
-    withPath(baseUrl, (path) => `${path.replace(/\/v1(\/messages)?$/, '')}/v1/messages`),
+    changePath(baseUrl, (path) => `${path.replace(/\/v1(\/messages)?$/, '')}/v1/messages`),
   headers: (apiKey) => ({ 'anthropic-version': '2023-06-01', 'x-api-key': apiKey }),
-  body: messagesRequest,
+  body: buildMessagesRequest,
   reader: (onDelta) => new MessageReader(onDelta),
 };

@@ -4,13 +4,13 @@ import type {
   RawMessageStreamEvent,
 } from '@anthropic-ai/sdk/resources/messages';
 import type { Answer, Delta, Json, JsonObject } from '@holdpoint/core';
-import { argumentsObject } from '../history';
+import { parseArgumentsObject } from '../history';
 import { ModelFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
-import { embeddedFault } from '../provider-error';
-import { tokenCount } from '../token-count';
+import { toEmbeddedFault } from '../provider-error';
+import { sumTokenCounts } from '../token-count';
 import { Transcript } from '../transcript';
-import { assertWhole, type FinishReasons, wholeCalls } from '../whole-answer';
+import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
 
 type Event = RawMessageStreamEvent | { type: 'error'; error?: Json };
 
@@ -42,7 +42,7 @@ export class MessageReader implements AnswerReader {
     const event = JSON.parse(data) as Event;
     switch (event.type) {
       case 'error':
-        throw embeddedFault(event.error ?? null);
+        throw toEmbeddedFault(event.error ?? null);
       case 'message_start':
         this.count(event.message.usage);
         break;
@@ -50,10 +50,10 @@ export class MessageReader implements AnswerReader {
         this.open(event.index, event.content_block as unknown as JsonObject);
         break;
       case 'content_block_delta':
-        this.extend(this.draftAt(event.index), event.delta);
+        this.extend(this.getDraft(event.index), event.delta);
         break;
       case 'content_block_stop':
-        this.draftAt(event.index).isOpen = false;
+        this.getDraft(event.index).isOpen = false;
         break;
       case 'message_delta':
         this.stopReason ??= event.delta.stop_reason ?? undefined;
@@ -78,19 +78,19 @@ export class MessageReader implements AnswerReader {
       .filter(({ block }) => block.type === 'tool_use')
       .map(({ block, input }) => ({ ...block, arguments: input || block.input }));
     const output = drafts.map(({ block, input }) =>
-      input ? { ...block, input: argumentsObject(input) ?? {} } : block,
+      input ? { ...block, input: parseArgumentsObject(input) ?? {} } : block,
     );
     const { usage } = this;
     return {
       ...this.transcript.said,
-      calls: wholeCalls(calls, { announced: this.stopReason === 'tool_use' }),
+      calls: validateCalls(calls, { announced: this.stopReason === 'tool_use' }),
       usage: {
-        inputTokens: tokenCount(
+        inputTokens: sumTokenCounts(
           usage.input_tokens,
           usage.cache_creation_input_tokens,
           usage.cache_read_input_tokens,
         ),
-        outputTokens: tokenCount(usage.output_tokens),
+        outputTokens: sumTokenCounts(usage.output_tokens),
       },
       native: { api: 'anthropic', output },
     };
@@ -101,19 +101,19 @@ export class MessageReader implements AnswerReader {
       throw new ModelFault('invalid_response', 'A part of the answer began twice');
     }
     this.drafts.set(index, { block: this.transcript.keep(block), input: '', isOpen: true });
-    this.transcript.say('text', block.text);
-    this.transcript.say('reasoning', block.thinking);
+    this.transcript.emitText('text', block.text);
+    this.transcript.emitText('reasoning', block.thinking);
   }
 
   private extend(draft: Draft, delta: RawContentBlockDelta): void {
     const { block } = draft;
     switch (delta.type) {
       case 'text_delta':
-        this.transcript.say('text', delta.text);
+        this.transcript.emitText('text', delta.text);
         append(block, 'text', delta.text);
         return;
       case 'thinking_delta':
-        this.transcript.say('reasoning', delta.thinking);
+        this.transcript.emitText('reasoning', delta.thinking);
         append(block, 'thinking', delta.thinking);
         return;
       case 'signature_delta':
@@ -129,7 +129,7 @@ export class MessageReader implements AnswerReader {
     }
   }
 
-  private draftAt(index: number): Draft {
+  private getDraft(index: number): Draft {
     const draft = this.drafts.get(index);
     if (!draft) throw new ModelFault('invalid_response', 'A part of the answer has no beginning');
     return draft;

@@ -12,16 +12,16 @@ import {
   type ProviderBackend,
   type ToolMessage,
 } from '@holdpoint/core';
-import { type UserPart, userParts } from '../attachments';
+import { type UserPart, toUserParts } from '../attachments';
 import {
-  argumentsObject,
+  parseArgumentsObject,
   NO_TEXT,
-  ownOutput,
-  saysNothing,
-  withCallIds,
-  withImagesOf,
+  findNativeOutput,
+  isEmptyAnswer,
+  normalizeCallIds,
+  filterImages,
 } from '../history';
-import { settingsOf } from '../protocol';
+import { getSettings } from '../protocol';
 
 type Block = ContentBlockParam | JsonObject;
 
@@ -30,7 +30,7 @@ const IMAGES = /^image\/(png|jpeg|gif|webp)$/;
 /** The API has no default. A budget for thinking comes on top. */
 const ANSWER_TOKENS = 16_000;
 
-export function messagesRequest(
+export function buildMessagesRequest(
   backend: ProviderBackend,
   { instructions, messages, tools }: ModelRequest,
 ): object {
@@ -40,7 +40,7 @@ export function messagesRequest(
     max_tokens: ANSWER_TOKENS + budget,
     // At the top, it marks the history's end without changing the history from step to step.
     cache_control: { type: 'ephemeral' },
-    ...settingsOf(backend),
+    ...getSettings(backend),
   };
   // A second mark lets other conversations share the tools and the prompt.
   const system = { type: 'text', text: instructions, cache_control: settings.cache_control };
@@ -55,35 +55,35 @@ export function messagesRequest(
     stream: true,
     tools: offers.length > 0 ? offers : undefined,
     system: instructions.trim() ? [system] : undefined,
-    messages: turnsOf(withCallIds(CALL_ID, messages)),
+    messages: toTurns(normalizeCallIds(CALL_ID, messages)),
   };
 }
 
 /** The results of one step must share a message. */
-function turnsOf(messages: Message[]) {
+function toTurns(messages: Message[]) {
   const turns: { role: 'user' | 'assistant'; content: Block[] }[] = [];
-  for (const message of messages.filter((each) => !saysNothing(each))) {
+  for (const message of messages.filter((each) => !isEmptyAnswer(each))) {
     const role = message.role === 'assistant' ? 'assistant' : 'user';
     const last = turns.at(-1);
-    if (last?.role === role) last.content.push(...blocksOf(message));
-    else turns.push({ role, content: blocksOf(message) });
+    if (last?.role === role) last.content.push(...toBlocks(message));
+    else turns.push({ role, content: toBlocks(message) });
   }
   return turns;
 }
 
-function blocksOf(message: Message): Block[] {
+function toBlocks(message: Message): Block[] {
   switch (message.role) {
     case 'user':
-      return userParts(IMAGES, message).map(userBlock);
+      return toUserParts(IMAGES, message).map(toUserBlock);
     case 'assistant':
-      return ownBlocks(message) ?? portableBlocks(message);
+      return findNativeBlocks(message) ?? toPortableBlocks(message);
     case 'tool':
-      return [resultBlock(message)];
+      return [toResultBlock(message)];
   }
 }
 
-function userBlock(part: UserPart): ContentBlockParam {
-  if (part.kind === 'text') return textBlock(part.text);
+function toUserBlock(part: UserPart): ContentBlockParam {
+  if (part.kind === 'text') return toTextBlock(part.text);
   const source = { type: 'base64', data: part.base64 } as const;
   if (part.kind === 'pdf') {
     return { type: 'document', source: { ...source, media_type: 'application/pdf' } };
@@ -93,27 +93,27 @@ function userBlock(part: UserPart): ContentBlockParam {
 }
 
 /** The API writes blank text blocks, and refuses to read them. */
-function ownBlocks(message: AssistantMessage): Block[] | undefined {
+function findNativeBlocks(message: AssistantMessage): Block[] | undefined {
   const ids = message.calls.map(({ id }) => id);
-  return ownOutput(message, 'anthropic')
+  return findNativeOutput(message, 'anthropic')
     ?.filter(({ type, text }) => type !== 'text' || (typeof text === 'string' && text.trim()))
     .map((block) => (block.type === 'tool_use' ? { ...block, id: ids.shift() ?? '' } : block));
 }
 
-function portableBlocks({ text, calls }: AssistantMessage): ContentBlockParam[] {
+function toPortableBlocks({ text, calls }: AssistantMessage): ContentBlockParam[] {
   return [
-    ...(text.trim() ? [textBlock(text)] : []),
+    ...(text.trim() ? [toTextBlock(text)] : []),
     ...calls.map(({ id, name, arguments: args }) => ({
       type: 'tool_use' as const,
       id,
       name,
-      input: argumentsObject(args) ?? {},
+      input: parseArgumentsObject(args) ?? {},
     })),
   ];
 }
 
-function resultBlock(message: ToolMessage): Block {
-  const { content, images } = withImagesOf(IMAGES, message);
+function toResultBlock(message: ToolMessage): Block {
+  const { content, images } = filterImages(IMAGES, message);
   const shown = images.map(({ mediaType, base64 }) => ({
     type: 'image',
     source: { type: 'base64', media_type: mediaType, data: base64 },
@@ -121,11 +121,11 @@ function resultBlock(message: ToolMessage): Block {
   return {
     type: 'tool_result',
     tool_use_id: message.callId,
-    content: [textBlock(content), ...shown],
+    content: [toTextBlock(content), ...shown],
     ...(message.isError && { is_error: true }),
   };
 }
 
-function textBlock(text: string) {
+function toTextBlock(text: string) {
   return { type: 'text' as const, text: text.trim() ? text : NO_TEXT };
 }

@@ -1,5 +1,5 @@
 import { demoScriptSchema } from '@holdpoint/core';
-import { demoModel } from './demo-model';
+import { createDemoModel } from './demo-model';
 
 const script = demoScriptSchema.parse({
   scenes: [
@@ -28,7 +28,7 @@ async function converse(text, { declined = false, messages = [] } = {}) {
   for (;;) {
     const deltas = [];
     const onDelta = (delta) => deltas.push(delta.text);
-    const { answer } = await demoModel(script).answer({ messages, tools }, { onDelta });
+    const { answer } = await createDemoModel(script).answer({ messages, tools }, { onDelta });
     messages.push({ role: 'assistant', ...answer });
     const [call] = answer.calls;
     if (!call) return { sent, text: answer.text, deltas, messages };

@@ -7,14 +7,14 @@ import {
   type JsonObject,
   type Model,
   type ModelRequest,
-  templateValue,
+  findTemplateValue,
   type ToolMessage,
 } from '@holdpoint/core';
 
 /** A script's patterns were not written with a megabyte of text in mind. */
 const MATCHED_CHARACTERS = 1000;
 
-export function demoModel(script: DemoScript): Model {
+export function createDemoModel(script: DemoScript): Model {
   return {
     retries: 0,
     answer(request, { onDelta }) {
@@ -36,7 +36,7 @@ function play(
   const message = opening?.role === 'user' ? opening.text : '';
   const results = messages.slice(start + 1).filter((entry) => entry.role === 'tool');
   const { steps, match } = findScene(script, message.slice(0, MATCHED_CHARACTERS));
-  const scope = { message, match, ...resultScope(results) };
+  const scope = { message, match, ...buildResultScope(results) };
 
   const onError = results.at(-1)?.isError ? steps[results.length - 1]?.on_error : undefined;
   const step = onError === undefined ? steps[results.length] : { say: onError };
@@ -59,7 +59,7 @@ function findScene({ scenes }: DemoScript, message: string) {
   return { steps: [], match: {} };
 }
 
-function resultScope(messages: ToolMessage[]): JsonObject {
+function buildResultScope(messages: ToolMessage[]): JsonObject {
   const results = messages.map(({ name, content }) => [name, parseResult(content)] as const);
   return { result: results.at(-1)?.[1] ?? null, results: Object.fromEntries(results) };
 }
@@ -76,18 +76,18 @@ function parseResult(content: string): Json {
 
 function fillText(template: string, scope: JsonObject): string {
   return template.replace(/\{\{([^{}]*)\}\}/g, (_whole, paths: string) => {
-    const values = paths.split('|').map((path) => templateValue(scope, path.trim().split('.')));
+    const values = paths.split('|').map((path) => findTemplateValue(scope, path.trim().split('.')));
     return values.find(Boolean) ?? '';
   });
 }
 
 /** Captures are text, so the tool's schema says which of them are numbers or booleans. */
 function fillArgument(template: Json, schema: Json | undefined, scope: JsonObject): Json {
-  const { type, items, properties } = fieldsOf(schema);
+  const { type, items, properties } = toFields(schema);
   if (Array.isArray(template)) return template.map((item) => fillArgument(item, items, scope));
   if (isJsonObject(template)) {
     const entries = Object.entries(template).map(
-      ([key, inner]) => [key, fillArgument(inner, fieldsOf(properties)[key], scope)] as const,
+      ([key, inner]) => [key, fillArgument(inner, toFields(properties)[key], scope)] as const,
     );
     return Object.fromEntries(entries.filter(([, value]) => value !== ''));
   }
@@ -101,6 +101,6 @@ function fillArgument(template: Json, schema: Json | undefined, scope: JsonObjec
   return text;
 }
 
-function fieldsOf(value: Json | undefined): JsonObject {
+function toFields(value: Json | undefined): JsonObject {
   return isJsonObject(value) ? value : {};
 }

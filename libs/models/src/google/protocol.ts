@@ -1,11 +1,11 @@
-import { type Protocol, withPath } from '../protocol';
+import { type Protocol, changePath } from '../protocol';
 import { CandidateReader } from './reader';
-import { contentRequest } from './request';
+import { buildContentRequest } from './request';
 
 export const google: Protocol = {
   url(baseUrl, model) {
     const name = encodeURIComponent(model.replace(/^models\//, ''));
-    const url = withPath(baseUrl, (path) => {
+    const url = changePath(baseUrl, (path) => {
       const version = /\/v1(alpha|beta)?\d?(\/|$)/.test(path) ? '' : '/v1beta';
       return `${path}${version}/models/${name}:streamGenerateContent`;
     });
@@ -13,6 +13,6 @@ export const google: Protocol = {
     return url;
   },
   headers: (apiKey) => ({ 'x-goog-api-key': apiKey }),
-  body: contentRequest,
+  body: buildContentRequest,
   reader: (onDelta) => new CandidateReader(onDelta),
 };

@@ -2,10 +2,10 @@ import type { GenerateContentResponse, Part } from '@google/genai';
 import type { Answer, Delta, Json } from '@holdpoint/core';
 import { ModelFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
-import { embeddedFault } from '../provider-error';
-import { tokenCount } from '../token-count';
+import { toEmbeddedFault } from '../provider-error';
+import { sumTokenCounts } from '../token-count';
 import { Transcript } from '../transcript';
-import { assertWhole, type FinishReasons, wholeCalls } from '../whole-answer';
+import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
 
 type Chunk = Pick<GenerateContentResponse, 'candidates' | 'promptFeedback' | 'usageMetadata'> & {
   error?: Json;
@@ -32,7 +32,7 @@ export class CandidateReader implements AnswerReader {
   /** No event is the last: usage, and even parts, may follow a finish reason. */
   add(data: string): boolean {
     const { candidates, promptFeedback, usageMetadata, error } = JSON.parse(data) as Chunk;
-    if (error) throw embeddedFault(error);
+    if (error) throw toEmbeddedFault(error);
     const blocked = promptFeedback?.blockReason;
     if (blocked) throw new ModelFault('content_filtered', `The prompt was blocked for ${blocked}`);
 
@@ -47,7 +47,7 @@ export class CandidateReader implements AnswerReader {
 
   finish(): Answer {
     assertWhole(this.finishReason, FINISH_REASONS);
-    const calls = wholeCalls(
+    const calls = validateCalls(
       this.parts
         .flatMap(({ functionCall }) => functionCall ?? [])
         .map(({ id, name, args }) => ({ id, name, arguments: args })),
@@ -58,8 +58,8 @@ export class CandidateReader implements AnswerReader {
       ...this.transcript.said,
       calls,
       usage: {
-        inputTokens: tokenCount(usage.promptTokenCount, usage.toolUsePromptTokenCount),
-        outputTokens: tokenCount(usage.candidatesTokenCount, usage.thoughtsTokenCount),
+        inputTokens: sumTokenCounts(usage.promptTokenCount, usage.toolUsePromptTokenCount),
+        outputTokens: sumTokenCounts(usage.candidatesTokenCount, usage.thoughtsTokenCount),
       },
       native: { api: 'google', output: this.parts as Json },
     };
@@ -67,7 +67,7 @@ export class CandidateReader implements AnswerReader {
 
   /** Pieces of plain text are joined. A signed part stays as it came, even if it is empty. */
   private addPart(part: Part): void {
-    this.transcript.say(part.thought ? 'reasoning' : 'text', part.text);
+    this.transcript.emitText(part.thought ? 'reasoning' : 'text', part.text);
     const last = this.parts.at(-1);
     if (!isPlainText(part)) {
       this.parts.push(this.transcript.keep(part));

@@ -6,15 +6,21 @@ import type {
   ProviderBackend,
   ToolMessage,
 } from '@holdpoint/core';
-import { type UserPart, userParts } from '../attachments';
-import { argumentsObject, NO_TEXT, ownOutput, saysNothing, withImagesOf } from '../history';
-import { settingsOf } from '../protocol';
+import { type UserPart, toUserParts } from '../attachments';
+import {
+  parseArgumentsObject,
+  NO_TEXT,
+  findNativeOutput,
+  isEmptyAnswer,
+  filterImages,
+} from '../history';
+import { getSettings } from '../protocol';
 
 const IMAGES = /^image\/(png|jpeg|webp|heic|heif)$/;
 /** Google's documented signature for a call that the model did not write itself. */
 const UNSIGNED = 'skip_thought_signature_validator';
 
-export function contentRequest(
+export function buildContentRequest(
   backend: ProviderBackend,
   { instructions, messages, tools }: ModelRequest,
 ): object {
@@ -27,45 +33,47 @@ export function contentRequest(
     }),
   );
   return {
-    ...settingsOf(backend),
+    ...getSettings(backend),
     systemInstruction: instructions ? { parts: [{ text: instructions }] } : undefined,
     tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
-    contents: messages.flatMap(contentsAt),
+    contents: messages.flatMap(toContents),
   };
 }
 
-function contentsAt(message: Message, at: number, messages: Message[]): Content[] {
+function toContents(message: Message, at: number, messages: Message[]): Content[] {
   if (message.role === 'user')
-    return [{ role: 'user', parts: userParts(IMAGES, message).map(userPart) }];
-  if (message.role === 'tool' || saysNothing(message)) return [];
+    return [{ role: 'user', parts: toUserParts(IMAGES, message).map(toUserPart) }];
+  if (message.role === 'tool' || isEmptyAnswer(message)) return [];
 
-  const parts = (ownOutput(message, 'google') as Part[] | undefined) ?? portableParts(message);
+  const parts =
+    (findNativeOutput(message, 'google') as Part[] | undefined) ?? toPortableParts(message);
   const results = messages
     .slice(at + 1, at + 1 + message.calls.length)
     .filter((next) => next.role === 'tool');
-  const answered = results.length > 0 ? [{ role: 'user', parts: resultParts(parts, results) }] : [];
+  const answered =
+    results.length > 0 ? [{ role: 'user', parts: toResultParts(parts, results) }] : [];
   return [{ role: 'model', parts }, ...answered];
 }
 
-function userPart(part: UserPart): Part {
+function toUserPart(part: UserPart): Part {
   if (part.kind === 'text') return { text: part.text || NO_TEXT };
   return { inlineData: { mimeType: part.mediaType, data: part.base64 } };
 }
 
-function portableParts({ text, calls }: AssistantMessage): Part[] {
+function toPortableParts({ text, calls }: AssistantMessage): Part[] {
   return [
     ...(text ? [{ text }] : []),
     ...calls.map(({ name, arguments: args }, position) => ({
-      functionCall: { name, args: argumentsObject(args) ?? {} },
+      functionCall: { name, args: parseArgumentsObject(args) ?? {} },
       thoughtSignature: position === 0 ? UNSIGNED : undefined,
     })),
   ];
 }
 
 /** Results are matched by position, and carry an id only where the model gave its call one. */
-function resultParts(asked: Part[], results: ToolMessage[]): Part[] {
+function toResultParts(asked: Part[], results: ToolMessage[]): Part[] {
   const calls = asked.flatMap(({ functionCall }) => functionCall ?? []);
-  const shown = results.map((result) => ({ ...result, ...withImagesOf(IMAGES, result) }));
+  const shown = results.map((result) => ({ ...result, ...filterImages(IMAGES, result) }));
   return [
     ...shown.map(({ name, content, isError }, position) => ({
       functionResponse: {

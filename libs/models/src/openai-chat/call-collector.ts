@@ -1,6 +1,6 @@
 import type { Json, JsonObject, RequestedCall } from '@holdpoint/core';
-import { argumentsObject } from '../history';
-import { MAX_CALLS, tooManyCalls } from '../whole-answer';
+import { parseArgumentsObject } from '../history';
+import { MAX_CALLS, createTooManyCallsFault } from '../whole-answer';
 
 /** A piece of a tool call. Compatible servers leave out any of these fields. */
 export interface CallDelta {
@@ -17,7 +17,7 @@ interface Draft extends RequestedCall {
   mayBeWhole: boolean;
 }
 
-const textOf = (value: Json | undefined) => (typeof value === 'string' ? value : '');
+const toText = (value: Json | undefined) => (typeof value === 'string' ? value : '');
 
 /** Puts tool calls together from their pieces. */
 export class CallCollector {
@@ -26,8 +26,8 @@ export class CallCollector {
 
   /** Returns how many characters the piece added, or made it read again. */
   add(delta: CallDelta): number {
-    const id = textOf(delta.id);
-    const name = textOf(delta.function?.name);
+    const id = toText(delta.id);
+    const name = toText(delta.function?.name);
     const args = delta.function?.arguments ?? '';
     const text = typeof args === 'string' ? args : JSON.stringify(args);
     if (!id && !name && !text && !delta.extra_content) return 0;
@@ -35,8 +35,8 @@ export class CallCollector {
     const index = delta.index ?? undefined;
     const open = this.find(index, id);
     const piece = { id, name, arguments: text };
-    const reread = open && mayRestart(open, piece) ? open.arguments.length : 0;
-    const draft = open && !startsAnother(open, piece) ? open : this.begin();
+    const reread = open && canRestart(open, piece) ? open.arguments.length : 0;
+    const draft = open && !isNewCall(open, piece) ? open : this.begin();
     if (index !== undefined) this.byIndex.set(index, draft);
     draft.id ||= id;
     draft.name ||= name;
@@ -53,19 +53,19 @@ export class CallCollector {
 
   private begin(): Draft {
     const draft = { id: '', name: '', arguments: '', extras: {}, mayBeWhole: false };
-    if (this.drafts.push(draft) > MAX_CALLS) throw tooManyCalls();
+    if (this.drafts.push(draft) > MAX_CALLS) throw createTooManyCallsFault();
     return draft;
   }
 }
 
 /** Some servers give every call the same index or none, and some repeat the name on every piece. */
-function startsAnother(open: Draft, piece: RequestedCall): boolean {
+function isNewCall(open: Draft, piece: RequestedCall): boolean {
   if (!piece.name || !open.name) return false;
   if (piece.name !== open.name) return true;
   if (piece.id && open.id && piece.id !== open.id) return true;
-  return mayRestart(open, piece) && argumentsObject(open.arguments) !== undefined;
+  return canRestart(open, piece) && parseArgumentsObject(open.arguments) !== undefined;
 }
 
-function mayRestart(open: Draft, piece: RequestedCall): boolean {
+function canRestart(open: Draft, piece: RequestedCall): boolean {
   return open.mayBeWhole && piece.arguments.startsWith('{');
 }

@@ -8,7 +8,7 @@ import {
 } from '../../../../test/support/ask-model';
 import { event } from '../../../../test/support/any-wire';
 import { startModelServer } from '../../../../test/support/model-server';
-import { chatRequest } from './request';
+import { buildChatRequest } from './request';
 
 const { ask, baseUrl } = modelUnderTest('openai-chat');
 const never = new Promise(() => undefined);
@@ -86,7 +86,7 @@ describe('the request', () => {
   it('gives OpenAI alone a cache key and ids of at most 40 characters', () => {
     const calls = [{ id: 'x'.repeat(46), name: 'refund', arguments: '{}' }];
     const request = { instructions: '', messages: turnAfter({ text: '', calls }), tools: [] };
-    const body = chatRequest(
+    const body = buildChatRequest(
       { model: 'small', settings: {} },
       request,
       new URL('https://api.openai.com/v1'),

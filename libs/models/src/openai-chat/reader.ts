@@ -9,10 +9,10 @@ import {
 import type { CompletionUsage } from 'openai/resources/completions';
 import { ModelFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
-import { embeddedFault } from '../provider-error';
-import { tokenCount } from '../token-count';
+import { toEmbeddedFault } from '../provider-error';
+import { sumTokenCounts } from '../token-count';
 import { Transcript } from '../transcript';
-import { assertWhole, type FinishReasons, wholeCalls } from '../whole-answer';
+import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
 import { CallCollector, type CallDelta } from './call-collector';
 import { toNative } from './native';
 
@@ -69,16 +69,16 @@ export class ChatReader implements AnswerReader {
     const { choices, usage, error } = JSON.parse(data) as Chunk;
     const choice = choices?.find(({ index }) => !index);
     const problem = error ?? choice?.error;
-    if (problem) throw embeddedFault(problem);
+    if (problem) throw toEmbeddedFault(problem);
 
     if (usage) {
       this.usage = {
-        inputTokens: tokenCount(usage.prompt_tokens),
-        outputTokens: tokenCount(usage.completion_tokens),
+        inputTokens: sumTokenCounts(usage.prompt_tokens),
+        outputTokens: sumTokenCounts(usage.completion_tokens),
       };
     }
     if (choice?.delta) this.addContent(choice.delta);
-    else if (choice?.message) this.addContent(indexed(choice.message));
+    else if (choice?.message) this.addContent(indexCalls(choice.message));
     // A later "stop" does not undo an earlier "length".
     if (choice?.finish_reason && FINISH_REASONS.whole.test(this.finishReason ?? 'stop')) {
       this.finishReason = choice.finish_reason.toLowerCase();
@@ -92,7 +92,7 @@ export class ChatReader implements AnswerReader {
     const isAtLimit = this.tokenLimit > 0 && this.usage.outputTokens === this.tokenLimit;
     assertWhole(isAtLimit ? FINISH_REASONS.tokenLimit : this.finishReason, FINISH_REASONS);
     const { drafts } = this.calls;
-    const calls = wholeCalls(drafts, { announced: this.finishReason === 'tool_calls' });
+    const calls = validateCalls(drafts, { announced: this.finishReason === 'tool_calls' });
     const message = { ...this.extras };
     if (this.details.length > 0) message.reasoning_details = this.details;
     // DeepSeek and Kimi refuse a tool call that comes back without its reasoning.
@@ -105,23 +105,23 @@ export class ChatReader implements AnswerReader {
 
   private addContent(content: Content): void {
     if (content.reasoning_content) this.usesReasoningContent = true;
-    this.say('reasoning', content.reasoning_content || content.reasoning);
-    this.say('text', content.content);
+    this.emitText('reasoning', content.reasoning_content || content.reasoning);
+    this.emitText('text', content.content);
     if (typeof content.refusal === 'string') this.refusal += content.refusal;
     if (content.extra_content) this.extras.extra_content = content.extra_content;
     for (const detail of content.reasoning_details ?? []) this.addDetail(detail);
     for (const call of content.tool_calls ?? []) this.transcript.count(this.calls.add(call));
   }
 
-  private say(kind: Delta['kind'], value: Json | undefined): void {
+  private emitText(kind: Delta['kind'], value: Json | undefined): void {
     if (Array.isArray(value)) {
       // Mistral sends its content as typed parts.
       for (const part of value.filter(isJsonObject)) {
-        this.say('reasoning', part.thinking);
-        this.say(kind, part.text);
+        this.emitText('reasoning', part.thinking);
+        this.emitText(kind, part.text);
       }
     } else {
-      this.transcript.say(kind, value);
+      this.transcript.emitText(kind, value);
     }
   }
 
@@ -142,6 +142,6 @@ export class ChatReader implements AnswerReader {
 }
 
 /** The calls of a whole message are each complete, whatever their ids and names. */
-function indexed(message: Content): Content {
+function indexCalls(message: Content): Content {
   return { ...message, tool_calls: message.tool_calls?.map((call, index) => ({ ...call, index })) };
 }

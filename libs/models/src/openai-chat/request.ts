@@ -10,15 +10,15 @@ import type {
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
-import { userParts } from '../attachments';
-import { argumentsObject, withCallIds, withImagesOf } from '../history';
-import { dataUrl, OPENAI_IMAGES, pdfName, promptCacheKey } from '../openai';
-import { settingsOf } from '../protocol';
+import { toUserParts } from '../attachments';
+import { parseArgumentsObject, normalizeCallIds, filterImages } from '../history';
+import { toDataUrl, OPENAI_IMAGES, toPdfName, computePromptCacheKey } from '../openai';
+import { getSettings } from '../protocol';
 import { fromNative } from './native';
 
 const OPENAI_CALL_ID = /^.{1,40}$/;
 
-export function chatRequest(
+export function buildChatRequest(
   backend: ProviderBackend,
   request: ModelRequest,
   { hostname }: URL,
@@ -26,7 +26,7 @@ export function chatRequest(
   const { instructions, tools } = request;
   // Other servers may refuse a field that they do not know, or read meaning into their own ids.
   const isOpenAi = /(^|\.)api\.openai\.com$/.test(hostname);
-  const messages = isOpenAi ? withCallIds(OPENAI_CALL_ID, request.messages) : request.messages;
+  const messages = isOpenAi ? normalizeCallIds(OPENAI_CALL_ID, request.messages) : request.messages;
   const system = instructions ? [{ role: 'system' as const, content: instructions }] : [];
   const offers = tools.map(({ name, description, parameters }) => ({
     type: 'function' as const,
@@ -34,28 +34,28 @@ export function chatRequest(
   }));
   return {
     stream_options: { include_usage: true },
-    prompt_cache_key: isOpenAi ? promptCacheKey(request) : undefined,
-    ...settingsOf(backend),
+    prompt_cache_key: isOpenAi ? computePromptCacheKey(request) : undefined,
+    ...getSettings(backend),
     model: backend.model,
     stream: true,
     // An empty list is refused.
     tools: offers.length > 0 ? offers : undefined,
-    messages: [...system, ...chatMessages(messages)],
+    messages: [...system, ...toChatMessages(messages)],
   };
 }
 
 /** A tool's message holds only text, so a step's images follow its last result as the user's. */
-function chatMessages(messages: Message[]): ChatCompletionMessageParam[] {
+function toChatMessages(messages: Message[]): ChatCompletionMessageParam[] {
   const pending: ChatCompletionContentPart[] = [];
   return messages.flatMap((message, at): ChatCompletionMessageParam[] => {
-    if (message.role === 'user') return [{ role: 'user', content: userContent(message) }];
-    if (message.role === 'assistant') return [assistantMessage(message)];
+    if (message.role === 'user') return [{ role: 'user', content: toUserContent(message) }];
+    if (message.role === 'assistant') return [toAssistantMessage(message)];
 
-    const { content, images } = withImagesOf(OPENAI_IMAGES, message);
+    const { content, images } = filterImages(OPENAI_IMAGES, message);
     for (const image of images) {
       pending.push(
         { type: 'text', text: `An image from the tool call ${message.callId}:` },
-        { type: 'image_url', image_url: { url: dataUrl(image) } },
+        { type: 'image_url', image_url: { url: toDataUrl(image) } },
       );
     }
     const result = { role: 'tool' as const, tool_call_id: message.callId, content };
@@ -65,16 +65,16 @@ function chatMessages(messages: Message[]): ChatCompletionMessageParam[] {
 }
 
 /** Some servers take only a string, so a list is sent only where files need one. */
-function userContent(message: UserMessage): string | ChatCompletionContentPart[] {
+function toUserContent(message: UserMessage): string | ChatCompletionContentPart[] {
   if (!message.files) return message.text;
-  return userParts(OPENAI_IMAGES, message).map((part) => {
+  return toUserParts(OPENAI_IMAGES, message).map((part) => {
     if (part.kind === 'text') return { type: 'text', text: part.text };
-    if (part.kind === 'image') return { type: 'image_url', image_url: { url: dataUrl(part) } };
-    return { type: 'file', file: { filename: pdfName(part.name), file_data: dataUrl(part) } };
+    if (part.kind === 'image') return { type: 'image_url', image_url: { url: toDataUrl(part) } };
+    return { type: 'file', file: { filename: toPdfName(part.name), file_data: toDataUrl(part) } };
   });
 }
 
-function assistantMessage({ text, calls, native }: AssistantMessage): ChatCompletionMessageParam {
+function toAssistantMessage({ text, calls, native }: AssistantMessage): ChatCompletionMessageParam {
   const extras = fromNative(native);
   if (calls.length === 0) return { role: 'assistant', content: text, ...extras.message };
   return {
@@ -87,7 +87,7 @@ function assistantMessage({ text, calls, native }: AssistantMessage): ChatComple
       // Servers that parse the history refuse arguments that are not JSON, even their own.
       function: {
         name: call.name,
-        arguments: argumentsObject(call.arguments) ? call.arguments : '{}',
+        arguments: parseArgumentsObject(call.arguments) ? call.arguments : '{}',
       },
       ...extras.calls?.[position],
     })),

@@ -1,11 +1,11 @@
-import { bearer, openAiUrl } from '../openai';
+import { toBearerHeader, openAiUrl } from '../openai';
 import type { Protocol } from '../protocol';
 import { ResponseReader } from './reader';
-import { responsesRequest } from './request';
+import { buildResponsesRequest } from './request';
 
 export const openAiResponses: Protocol = {
   url: (baseUrl) => openAiUrl(baseUrl, '/responses'),
-  headers: bearer,
-  body: responsesRequest,
+  headers: toBearerHeader,
+  body: buildResponsesRequest,
   reader: (onDelta) => new ResponseReader(onDelta),
 };

@@ -2,10 +2,10 @@ import { type Answer, type Delta, isJsonObject, type Json, type JsonObject } fro
 import type { ResponseStreamEvent, ResponseUsage } from 'openai/resources/responses/responses';
 import { ModelFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
-import { embeddedFault } from '../provider-error';
-import { tokenCount } from '../token-count';
+import { toEmbeddedFault } from '../provider-error';
+import { sumTokenCounts } from '../token-count';
 import { Transcript } from '../transcript';
-import { assertWhole, type FinishReasons, wholeCalls } from '../whole-answer';
+import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
 
 /** The fields that are read, as loosely as compatible servers send them. */
 interface Event {
@@ -41,13 +41,13 @@ export class ResponseReader implements AnswerReader {
 
   add(data: string): boolean {
     const { type, delta, item, error, response = {} } = JSON.parse(data) as Event;
-    if (error || type === 'error') throw embeddedFault(error ?? (JSON.parse(data) as Json));
-    if (response.error || type === 'response.failed') throw embeddedFault(response.error ?? null);
+    if (error || type === 'error') throw toEmbeddedFault(error ?? (JSON.parse(data) as Json));
+    if (response.error || type === 'response.failed') throw toEmbeddedFault(response.error ?? null);
 
     if (type === 'response.output_text.delta') {
-      this.transcript.say('text', delta);
+      this.transcript.emitText('text', delta);
     } else if (/^response\.reasoning(_summary)?_text\.delta$/.test(type ?? '')) {
-      this.transcript.say('reasoning', delta);
+      this.transcript.emitText('reasoning', delta);
     } else if (type === 'response.output_item.done' && item) {
       this.streamed.push(this.transcript.keep(item));
     } else if (type === 'response.completed' || type === 'response.incomplete') {
@@ -67,11 +67,11 @@ export class ResponseReader implements AnswerReader {
     if (items.some(({ status }) => status === 'incomplete')) {
       throw new ModelFault('invalid_response', 'A part of the answer is incomplete');
     }
-    const refusal = wordsOf(items, 'refusal');
+    const refusal = joinText(items, 'refusal');
     if (refusal) throw new ModelFault('content_filtered', `It refused: ${refusal}`);
-    if (!this.transcript.said.text) this.transcript.say('text', wordsOf(items, 'text'));
+    if (!this.transcript.said.text) this.transcript.emitText('text', joinText(items, 'text'));
 
-    const calls = wholeCalls(
+    const calls = validateCalls(
       items
         .filter(({ type }) => type === 'function_call')
         .map((call) => ({ ...call, id: call.call_id })),
@@ -81,15 +81,15 @@ export class ResponseReader implements AnswerReader {
       ...this.transcript.said,
       calls,
       usage: {
-        inputTokens: tokenCount(usage?.input_tokens),
-        outputTokens: tokenCount(usage?.output_tokens),
+        inputTokens: sumTokenCounts(usage?.input_tokens),
+        outputTokens: sumTokenCounts(usage?.output_tokens),
       },
       ...(items.length > 0 && { native: { api: 'openai-responses', output: items } }),
     };
   }
 }
 
-function wordsOf(items: JsonObject[], field: 'text' | 'refusal'): string {
+function joinText(items: JsonObject[], field: 'text' | 'refusal'): string {
   return items
     .flatMap(({ type, content }) => (type === 'message' && Array.isArray(content) ? content : []))
     .filter(isJsonObject)

@@ -12,10 +12,10 @@ import type {
   ResponseInputContent,
   ResponseInputItem,
 } from 'openai/resources/responses/responses';
-import { userParts } from '../attachments';
-import { ownOutput, saysNothing, withCallIds, withImagesOf } from '../history';
-import { dataUrl, OPENAI_IMAGES, pdfName, promptCacheKey } from '../openai';
-import { settingsOf } from '../protocol';
+import { toUserParts } from '../attachments';
+import { findNativeOutput, isEmptyAnswer, normalizeCallIds, filterImages } from '../history';
+import { toDataUrl, OPENAI_IMAGES, toPdfName, computePromptCacheKey } from '../openai';
+import { getSettings } from '../protocol';
 
 type Item = ResponseInputItem | JsonObject;
 
@@ -23,7 +23,7 @@ const CALL_ID = /^.{1,64}$/;
 /** These refuse a request for encrypted reasoning. */
 const NEVER_REASONS = /^(ft:)?(gpt-[34]|chatgpt)|-chat\b/;
 
-export function responsesRequest(backend: ProviderBackend, request: ModelRequest): object {
+export function buildResponsesRequest(backend: ProviderBackend, request: ModelRequest): object {
   const { instructions, messages, tools } = request;
   const offers = tools.map(
     // Strict mode, the default, makes every optional parameter required.
@@ -38,40 +38,40 @@ export function responsesRequest(backend: ProviderBackend, request: ModelRequest
   return {
     store: false,
     include: NEVER_REASONS.test(backend.model) ? undefined : ['reasoning.encrypted_content'],
-    prompt_cache_key: promptCacheKey(request),
-    ...settingsOf(backend),
+    prompt_cache_key: computePromptCacheKey(request),
+    ...getSettings(backend),
     model: backend.model,
     stream: true,
     instructions: instructions || undefined,
     tools: offers.length > 0 ? offers : undefined,
-    input: withCallIds(CALL_ID, messages).flatMap(itemsOf),
+    input: normalizeCallIds(CALL_ID, messages).flatMap(toItems),
   };
 }
 
-function itemsOf(message: Message): Item[] {
+function toItems(message: Message): Item[] {
   switch (message.role) {
     case 'user':
-      return [{ role: 'user', content: userContent(message) }];
+      return [{ role: 'user', content: toUserContent(message) }];
     case 'assistant':
-      return saysNothing(message) ? [] : (ownItems(message) ?? portableItems(message));
+      return isEmptyAnswer(message) ? [] : (findNativeItems(message) ?? toPortableItems(message));
     case 'tool':
-      return [resultItem(message)];
+      return [toResultItem(message)];
   }
 }
 
-function userContent(message: UserMessage): string | ResponseInputContent[] {
+function toUserContent(message: UserMessage): string | ResponseInputContent[] {
   if (!message.files) return message.text;
-  return userParts(OPENAI_IMAGES, message).map((part) => {
+  return toUserParts(OPENAI_IMAGES, message).map((part) => {
     if (part.kind === 'text') return { type: 'input_text', text: part.text };
-    const url = dataUrl(part);
+    const url = toDataUrl(part);
     if (part.kind === 'image') return { type: 'input_image', image_url: url, detail: 'auto' };
-    return { type: 'input_file', filename: pdfName(part.name), file_data: url };
+    return { type: 'input_file', filename: toPdfName(part.name), file_data: url };
   });
 }
 
-function ownItems(message: AssistantMessage): Item[] | undefined {
+function findNativeItems(message: AssistantMessage): Item[] | undefined {
   const ids = message.calls.map(({ id }) => id);
-  return ownOutput(message, 'openai-responses')
+  return findNativeOutput(message, 'openai-responses')
     ?.filter((item) => !isBareReference(item))
     .map((item) =>
       item.type === 'function_call' ? { ...item, call_id: ids.shift() ?? '' } : item,
@@ -83,7 +83,7 @@ function isBareReference({ type, encrypted_content: sealed, content }: JsonObjec
   return type === 'reasoning' && !sealed && !(Array.isArray(content) && content.length > 0);
 }
 
-function portableItems({ text, calls }: AssistantMessage): ResponseInputItem[] {
+function toPortableItems({ text, calls }: AssistantMessage): ResponseInputItem[] {
   return [
     ...(text ? [{ role: 'assistant' as const, content: text }] : []),
     ...calls.map(({ id, name, arguments: args }) => ({
@@ -95,11 +95,11 @@ function portableItems({ text, calls }: AssistantMessage): ResponseInputItem[] {
   ];
 }
 
-function resultItem(message: ToolMessage): ResponseInputItem {
-  const { content, images } = withImagesOf(OPENAI_IMAGES, message);
+function toResultItem(message: ToolMessage): ResponseInputItem {
+  const { content, images } = filterImages(OPENAI_IMAGES, message);
   const shown = images.map((image) => ({
     type: 'input_image' as const,
-    image_url: dataUrl(image),
+    image_url: toDataUrl(image),
   }));
   return {
     type: 'function_call_output',

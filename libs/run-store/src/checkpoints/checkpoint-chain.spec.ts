@@ -1,8 +1,8 @@
-import { digestOf, origin, parsePublicKey, TrustedKeys } from '@holdpoint/core';
+import { computeDigest, createGenesisHead, parsePublicKey, TrustedKeys } from '@holdpoint/core';
 import { Keyring } from '@holdpoint/keys';
 import fc from 'fast-check';
 import { CheckpointChain, findFalseSignature } from './checkpoint-chain';
-import { contentOf } from './packing';
+import { getHashedContent } from './packing';
 
 const chain = new CheckpointChain(new Keyring('k'.repeat(32)));
 const OWNER = { id: 'run', organizationId: 'organization' };
@@ -11,7 +11,7 @@ const TEXTS = ['NUL \0, a lone \ud800 and \\ud800', 'long '.repeat(500), 'last']
 function chainOf(texts, by = chain) {
   const checkpoints = [];
   for (const text of texts) {
-    const after = checkpoints.at(-1) ?? origin(OWNER);
+    const after = checkpoints.at(-1) ?? createGenesisHead(OWNER);
     checkpoints.push(by.next(OWNER, after, [{ type: 'streamed', text }], 'PENDING'));
   }
   const { number, hash, tag } = checkpoints.at(-1);
@@ -60,7 +60,12 @@ test("one run's chain does not verify as another organization's", () => {
   expect(chain.verify({ ...run, organizationId: 'other' }, checkpoints).kind).toBe('altered');
 });
 
-const blank = (each) => ({ ...each, salt: null, body: null, digest: digestOf(contentOf(each)) });
+const blank = (each) => ({
+  ...each,
+  salt: null,
+  body: null,
+  digest: computeDigest(getHashedContent(each)),
+});
 
 test.each([[[0]], [[1]], [[0, 1]], [[0, 1, 2]]])(
   'content that was removed with no signed erasure counts as altered (%j)',
@@ -90,7 +95,7 @@ test('a chain verifies as erased only with a signed erasure and no other content
 });
 
 function signedChain(type) {
-  const checkpoint = chain.next(OWNER, origin(OWNER), [{ type }], 'PENDING');
+  const checkpoint = chain.next(OWNER, createGenesisHead(OWNER), [{ type }], 'PENDING');
   const { number, hash, tag } = checkpoint;
   return { run: { ...OWNER, headNumber: number, headHash: hash, headTag: tag }, checkpoint };
 }
@@ -119,7 +124,9 @@ test.each(['decided', 'completed', 'failed', 'cancelled'])(
 
 test('a signature is false unless one of the trusted keys made it', () => {
   const { checkpoint } = signedChain('decided');
-  const keys = new TrustedKeys([parsePublicKey(new Keyring('k'.repeat(32)).publicKeys()[0].key)]);
+  const keys = new TrustedKeys([
+    parsePublicKey(new Keyring('k'.repeat(32)).listPublicKeys()[0].key),
+  ]);
   expect(findFalseSignature(OWNER, [checkpoint], keys)).toBeUndefined();
   for (const change of [{ keyId: 'deadbeef' }, { signedStatus: 'COMPLETED' }]) {
     expect(findFalseSignature(OWNER, [{ ...checkpoint, ...change }], keys)?.number).toBe(1);

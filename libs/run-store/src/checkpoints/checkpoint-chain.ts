@@ -6,13 +6,13 @@ import {
   type Erased,
   extend,
   type Head,
-  headStatement,
+  buildHeadStatement,
   needsSignature,
-  origin,
+  createGenesisHead,
   Refusal,
   type RunStatus,
   SALT_BYTES,
-  signedStatement,
+  buildSignedStatement,
   type TrustedKeys,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
@@ -21,7 +21,7 @@ import { Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
 import { type Checkpoint, loadCheckpoints, type NewCheckpoint } from './checkpoint';
-import { contentOf, pack, parseBody } from './packing';
+import { getHashedContent, pack, parseBody } from './packing';
 
 export type RunHead = Pick<
   RunEntity,
@@ -67,7 +67,7 @@ export function isAltered(error: unknown): error is UnverifiedRecord {
   return error instanceof UnverifiedRecord && error.record.kind === 'altered';
 }
 
-export function headOf(run: RunHead): Head {
+export function getHead(run: RunHead): Head {
   return { number: run.headNumber, hash: run.headHash };
 }
 
@@ -90,11 +90,11 @@ export class CheckpointChain {
       salt,
       body: pack(json),
       digest: null,
-      tag: this.keyring.tag(headStatement(run, head)),
+      tag: this.keyring.computeTag(buildHeadStatement(run, head)),
       signedStatus: signedStatus ?? null,
       keyId: signedStatus ? keyId : null,
       signature: signedStatus
-        ? this.keyring.sign(signedStatement(run, head, signedStatus, keyId))
+        ? this.keyring.sign(buildSignedStatement(run, head, signedStatus, keyId))
         : null,
     };
   }
@@ -120,17 +120,17 @@ export class CheckpointChain {
 
   /** The run's entries, if its checkpoints are exactly those that its head vouches for. */
   verify(run: RunHead, checkpoints: Checkpoint[]): CheckedRecord {
-    const tag = this.keyring.checkTag(headStatement(run, headOf(run)), run.headTag);
-    if (tag === 'forged') return altered('its head was changed');
+    const tag = this.keyring.checkTag(buildHeadStatement(run, getHead(run)), run.headTag);
+    if (tag === 'forged') return toUnverified('its head was changed');
     if (tag === 'unknown_key') {
       return { kind: 'unreadable', problem: 'it was written with another HOLDPOINT_SECRET_KEY' };
     }
 
     const bodies: { json: Buffer; checkpoint: Checkpoint }[] = [];
-    let head = origin(run);
+    let head = createGenesisHead(run);
     for (const checkpoint of checkpoints) {
       if (checkpoint.number !== head.number + 1) break;
-      const content = contentOf(checkpoint);
+      const content = getHashedContent(checkpoint);
       head = extend(head, { format: checkpoint.format, ...content });
       const isSalted = 'digest' in content || content.salt.length === SALT_BYTES;
       if (
@@ -138,12 +138,13 @@ export class CheckpointChain {
         !head.hash.equals(checkpoint.hash) ||
         !this.isRightlySigned(run, head, checkpoint)
       ) {
-        return altered(`checkpoint ${head.number} was changed`);
+        return toUnverified(`checkpoint ${head.number} was changed`);
       }
       if ('json' in content) bodies.push({ json: content.json, checkpoint });
     }
-    if (head.number < run.headNumber) return altered(`checkpoint ${head.number + 1} is missing`);
-    if (!head.hash.equals(run.headHash)) return altered('its checkpoints were rewritten');
+    if (head.number < run.headNumber)
+      return toUnverified(`checkpoint ${head.number + 1} is missing`);
+    if (!head.hash.equals(run.headHash)) return toUnverified('its checkpoints were rewritten');
 
     if (checkpoints.some(({ format }) => format > CHECKPOINT_FORMAT)) {
       return { kind: 'unreadable', problem: 'it was written by a newer release' };
@@ -155,15 +156,16 @@ export class CheckpointChain {
     const unsigned = read.find(
       (each) => !each.checkpoint.signature && needsSignature(each.entries),
     );
-    if (unsigned) return altered(`checkpoint ${unsigned.checkpoint.number} lacks its signature`);
+    if (unsigned)
+      return toUnverified(`checkpoint ${unsigned.checkpoint.number} lacks its signature`);
     const entries = read.flatMap((each) => each.entries);
     const isWhole = bodies.length === head.number && entries.at(-1)?.type !== 'erased';
-    return isWhole ? { kind: 'verified', entries } : asErased(checkpoints, entries);
+    return isWhole ? { kind: 'verified', entries } : toErasedChain(checkpoints, entries);
   }
 
   /** Whether a chain that a reader has hashed for itself ends at the run's true head. */
-  vouchesFor(run: RunHead, head: Head): boolean {
-    const tag = this.keyring.checkTag(headStatement(run, head), run.headTag);
+  isHeadAuthentic(run: RunHead, head: Head): boolean {
+    const tag = this.keyring.checkTag(buildHeadStatement(run, head), run.headTag);
     return tag !== 'forged' && tag !== 'unknown_key';
   }
 
@@ -176,25 +178,25 @@ export class CheckpointChain {
     if (!signature || !signedStatus || !keyId) return !signature && !signedStatus && !keyId;
     if (!this.keyring.has(keyId)) return true;
     return this.keyring.hasSigned(
-      signedStatement(run, head, signedStatus, keyId),
+      buildSignedStatement(run, head, signedStatus, keyId),
       signature,
       keyId,
     );
   }
 }
 
-function altered(problem: string): Unverified {
+function toUnverified(problem: string): Unverified {
   return { kind: 'altered', problem };
 }
 
 /** A digest passes for a body only in a chain that ends by saying so, and has no other body. */
-function asErased(checkpoints: Checkpoint[], entries: Entry[]): ErasedChain | Unverified {
+function toErasedChain(checkpoints: Checkpoint[], entries: Entry[]): ErasedChain | Unverified {
   const [erasure] = entries;
   if (erasure?.type === 'erased') {
     return { kind: 'erased', problem: 'it was erased', erasure };
   }
   const blank = checkpoints.findIndex(({ body }) => !body);
-  return altered(
+  return toUnverified(
     blank < 0
       ? 'erased content was put back'
       : `the content of checkpoint ${blank + 1} was removed`,
@@ -210,7 +212,7 @@ export function findFalseSignature(
   return checkpoints.find((checkpoint) => {
     const { signature, signedStatus, keyId } = checkpoint;
     if (!signature || !signedStatus || !keyId) return false;
-    const statement = signedStatement(run, checkpoint, signedStatus, keyId);
+    const statement = buildSignedStatement(run, checkpoint, signedStatus, keyId);
     return !keys.hasSigned(statement, signature.toString('hex'), keyId);
   });
 }

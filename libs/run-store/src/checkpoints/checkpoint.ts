@@ -1,5 +1,5 @@
 import type { RunStatus } from '@holdpoint/core';
-import { prepared, rowSet } from '@holdpoint/database';
+import { prepareStatement, defineRowSet } from '@holdpoint/database';
 import type { EntityManager } from 'typeorm';
 
 export interface Checkpoint {
@@ -30,19 +30,19 @@ export const CHECKPOINT_INSERT =
 
 /** For a `rowSet` of anything that carries a new checkpoint. */
 export const NEW_CHECKPOINT_COLUMNS = {
-  run_id: column('uuid', 'runId'),
-  number: column('integer', 'number'),
-  format: column('smallint', 'format'),
-  hash: column('bytea', 'hash'),
-  salt: column('bytea', 'salt'),
-  body: column('bytea', 'body'),
-  signed_status: column('text', 'signedStatus'),
-  key_id: column('text', 'keyId'),
-  signature: column('bytea', 'signature'),
-  tag: column('bytea', 'tag'),
+  run_id: defineColumn('uuid', 'runId'),
+  number: defineColumn('integer', 'number'),
+  format: defineColumn('smallint', 'format'),
+  hash: defineColumn('bytea', 'hash'),
+  salt: defineColumn('bytea', 'salt'),
+  body: defineColumn('bytea', 'body'),
+  signed_status: defineColumn('text', 'signedStatus'),
+  key_id: defineColumn('text', 'keyId'),
+  signature: defineColumn('bytea', 'signature'),
+  tag: defineColumn('bytea', 'tag'),
 };
 
-function column(type: string, field: keyof NewCheckpoint) {
+function defineColumn(type: string, field: keyof NewCheckpoint) {
   return [type, ({ checkpoint }: { checkpoint: NewCheckpoint }) => checkpoint[field]] as const;
 }
 
@@ -51,12 +51,12 @@ interface Span {
   headNumber: number;
 }
 
-const SPANS = rowSet<Span>('span', {
+const SPANS = defineRowSet<Span>('span', {
   run_id: ['uuid', ({ id }) => id],
   head: ['integer', ({ headNumber }) => headNumber],
 });
 
-const LOAD = prepared<Checkpoint>(`
+const LOAD = prepareStatement<Checkpoint>(`
   SELECT ${CHECKPOINT_SELECT}
   FROM ${SPANS.sql}
   JOIN checkpoints c ON c.run_id = span.run_id AND c.number <= span.head`);

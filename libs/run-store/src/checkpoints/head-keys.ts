@@ -1,8 +1,8 @@
-import { headStatement } from '@holdpoint/core';
+import { buildHeadStatement } from '@holdpoint/core';
 import type { Keyring, RotationResult } from '@holdpoint/keys';
 import type { DataSource } from 'typeorm';
 import { NIL } from 'uuid';
-import { CheckpointChain, headOf, type RunHead } from './checkpoint-chain';
+import { CheckpointChain, getHead, type RunHead } from './checkpoint-chain';
 
 const FIND_BEHIND = `
   SELECT id, organization_id AS "organizationId", erased_at IS NOT NULL AS "isErased",
@@ -36,7 +36,7 @@ export async function retagHeads(database: DataSource, keyring: Keyring): Promis
         });
         continue;
       }
-      const tag = keyring.tag(headStatement(run, headOf(run)));
+      const tag = keyring.computeTag(buildHeadStatement(run, getHead(run)));
       await database.query(RETAG, [run.id, run.headTag, tag]);
       outcome.count++;
     }

@@ -38,7 +38,11 @@ export function unpack(body: Buffer): Buffer {
 }
 
 /** What a checkpoint's hash was made from. A body that no longer inflates fails like any other change. */
-export function contentOf({ salt, body, digest }: Checkpoint): SaltedContent | { digest: Buffer } {
+export function getHashedContent({
+  salt,
+  body,
+  digest,
+}: Checkpoint): SaltedContent | { digest: Buffer } {
   if (!salt || !body) return { digest: digest ?? Buffer.alloc(0) };
   try {
     return { salt, json: unpack(body) };
@@ -52,10 +56,10 @@ export function parseBody(json: Buffer): CheckpointBody {
 }
 
 /** It verifies nothing, and leaves out those that were erased. */
-export function bodiesOf(checkpoints: Checkpoint[]): CheckpointBody[] {
+export function unpackBodies(checkpoints: Checkpoint[]): CheckpointBody[] {
   return checkpoints.flatMap(({ body }) => (body ? parseBody(unpack(body)) : []));
 }
 
-export function entriesIn(checkpoints: Checkpoint[]): Entry[] {
-  return bodiesOf(checkpoints).flatMap(({ entries }) => entries);
+export function unpackEntries(checkpoints: Checkpoint[]): Entry[] {
+  return unpackBodies(checkpoints).flatMap(({ entries }) => entries);
 }

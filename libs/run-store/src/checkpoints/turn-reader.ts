@@ -1,5 +1,11 @@
-import { fold, inheritedTurns, type Relative, type RunState, type Started } from '@holdpoint/core';
-import { prepared, type RunEntity } from '@holdpoint/database';
+import {
+  fold,
+  listInheritedTurns,
+  type Relative,
+  type RunState,
+  type Started,
+} from '@holdpoint/core';
+import { prepareStatement, type RunEntity } from '@holdpoint/database';
 import { LRUCache } from 'lru-cache';
 import type { EntityManager } from 'typeorm';
 import { type Checkpoint, loadCheckpoints } from './checkpoint';
@@ -24,12 +30,12 @@ const FIND_HEADS = `
     erased_at IS NOT NULL AS "isErased"
   FROM runs WHERE organization_id = $1 AND conversation_id = $2 AND turn < $3 ORDER BY turn`;
 
-const LOCK_FAMILY = prepared<{ rootId: string }>(`
+const LOCK_FAMILY = prepareStatement<{ rootId: string }>(`
   SELECT root_id AS "rootId", pg_advisory_xact_lock(hashtextextended('forks ' || root_id, 0))
   FROM (SELECT coalesce(fork_root_id, id) AS root_id FROM conversations WHERE id = $1) family`);
 
 /** A run with one checkpoint has made no call, unless it is a fork and has copied some. */
-const FIND_RELATIVES = prepared<TurnHead>(`
+const FIND_RELATIVES = prepareStatement<TurnHead>(`
   SELECT r.id, r.organization_id AS "organizationId", head_number AS "headNumber",
     head_hash AS "headHash", head_tag AS "headTag", false AS "isErased"
   FROM conversations c JOIN runs r ON r.conversation_id = c.id
@@ -64,7 +70,7 @@ export class TurnReader {
     start: Started,
   ): Promise<{ kind: 'verified'; value: RunState[] } | Unverified> {
     const { conversationId, turn } = start;
-    if (turn === 1) return { kind: 'verified', value: inheritedTurns(start) };
+    if (turn === 1) return { kind: 'verified', value: listInheritedTurns(start) };
     const runs = await manager.query<(TurnHead & { createdAt: Date })[]>(FIND_HEADS, [
       organizationId,
       conversationId,
@@ -91,7 +97,7 @@ export class TurnReader {
       // Its summary may tell of a turn that has been erased since.
       const isStale = run.createdAt.getTime() <= lastErasure;
       states.push(
-        ...inheritedTurns(state.start),
+        ...listInheritedTurns(state.start),
         isStale ? { ...state, compaction: undefined } : state,
       );
     }
@@ -122,7 +128,7 @@ export class TurnReader {
     manager: EntityManager,
     turns: TurnHead[],
   ): Promise<(turn: TurnHead) => Chain> {
-    const known = new Map(turns.map((turn) => [turn, this.cache?.get(keyOf(turn))]));
+    const known = new Map(turns.map((turn) => [turn, this.cache?.get(toCacheKey(turn))]));
     const checkpointsOf = await loadCheckpoints(
       manager,
       turns.filter((turn) => !known.get(turn)),
@@ -137,13 +143,20 @@ export class TurnReader {
     const record = this.chain.verify(turn, checkpoints);
     if (record.kind !== 'verified') return record;
     const state = fold(record.entries);
-    this.cache?.set(keyOf(turn), state, { size: JSON.stringify(record.entries).length });
+    this.cache?.set(toCacheKey(turn), state, { size: JSON.stringify(record.entries).length });
     return { kind: 'verified', state };
   }
 }
 
 /** Erasing a run that no longer verifies leaves its head as it was. */
-function keyOf({ organizationId, id, headNumber, headHash, headTag, isErased }: TurnHead): string {
+function toCacheKey({
+  organizationId,
+  id,
+  headNumber,
+  headHash,
+  headTag,
+  isErased,
+}: TurnHead): string {
   const head = `${headNumber} ${headHash.toString('base64')} ${headTag.toString('base64')}`;
   return `${organizationId} ${id} ${head} ${isErased}`;
 }

@@ -53,7 +53,7 @@ export interface Backlog {
   oldestDueAt: Date | null;
 }
 
-export async function surveyFleet(manager: EntityManager): Promise<Fleet> {
+export async function readFleetStats(manager: EntityManager): Promise<Fleet> {
   return (await manager.query<[Fleet]>(SURVEY))[0];
 }
 

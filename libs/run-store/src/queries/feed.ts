@@ -1,4 +1,4 @@
-import { rowSet, RunEntity, selectList } from '@holdpoint/database';
+import { defineRowSet, RunEntity, selectList } from '@holdpoint/database';
 import type { Brackets, DataSource, EntityManager } from 'typeorm';
 import { type Checkpoint, CHECKPOINT_SELECT } from '../checkpoints/checkpoint';
 import { selectRuns } from './find-runs';
@@ -15,12 +15,12 @@ export interface CheckpointPage {
   after: number;
 }
 
-const KEYS = rowSet<RunKey>('wanted', {
+const KEYS = defineRowSet<RunKey>('wanted', {
   id: ['uuid', ({ id }) => id],
   organization_id: ['uuid', ({ organizationId }) => organizationId],
 });
 
-const SPANS = rowSet<CheckpointPage>('span', {
+const SPANS = defineRowSet<CheckpointPage>('span', {
   run_id: ['uuid', ({ run }) => run.id],
   after: ['integer', ({ after }) => after],
   through: ['integer', ({ run, after }) => Math.min(run.headNumber, after + PAGE_CHECKPOINTS)],

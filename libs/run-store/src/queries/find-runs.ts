@@ -4,7 +4,7 @@ import {
   type JsonObject,
   LIMITS,
   type Person,
-  principalsOf,
+  listPrincipals,
   Refusal,
   refuseLargerThan,
   type RunStatus,
@@ -95,7 +95,7 @@ export function findNewestRuns(manager: EntityManager, scope: RunScope, take: nu
 }
 
 /** Sub-agents' runs are not listed. */
-export function pageRuns(
+export function findRunPage(
   manager: EntityManager,
   { reach, viewer, filter }: { reach: Brackets; viewer: Person; filter: RunFilter },
   request: PageRequest,
@@ -206,7 +206,7 @@ function narrowToContext(runs: Runs, values: JsonObject): void {
 }
 
 function narrowToDecidable(runs: Runs, user: Person): void {
-  const principals = principalsOf(user);
+  const principals = listPrincipals(user);
   const mentions = principals.map((name) => JSON.stringify([{ principals: [name] }]));
   runs
     .andWhere(AWAITS, { principals, identities: toIdentities(user) })

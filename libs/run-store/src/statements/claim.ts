@@ -1,5 +1,5 @@
 import type { Rule } from '@holdpoint/core';
-import { prepared } from '@holdpoint/database';
+import { prepareStatement } from '@holdpoint/database';
 import type { RunNotice } from '@holdpoint/queue';
 import type { EntityManager } from 'typeorm';
 import { NIL } from 'uuid';
@@ -31,7 +31,7 @@ const WAITING_ORGANIZATIONS = `
   )`;
 
 /** The due runs of the row `o` of `waiting`, oldest first. */
-const dueRuns = (condition = 'true') => `
+const buildDueRunsSql = (condition = 'true') => `
   SELECT id, due_at FROM runs
   WHERE organization_id = o.id AND due_at BETWEEN o.since AND now() AND ${condition}
   ORDER BY due_at`;
@@ -52,7 +52,7 @@ export const PICK_RUNS = `
   fair AS MATERIALIZED (
     SELECT run.* FROM (
       SELECT due.id FROM (SELECT * FROM in_turn LIMIT $1) o, LATERAL (
-        SELECT id, row_number() OVER (ORDER BY due_at) AS place FROM (${dueRuns()} LIMIT $1) oldest
+        SELECT id, row_number() OVER (ORDER BY due_at) AS place FROM (${buildDueRunsSql()} LIMIT $1) oldest
       ) due
       WHERE place <= room ORDER BY held + place, o.id <= $4, o.id LIMIT $1
     ) chosen, LATERAL (
@@ -65,7 +65,7 @@ export const PICK_RUNS = `
   spare AS (
     SELECT run.id FROM in_turn o, LATERAL (
       SELECT id FROM (
-        ${dueRuns('id NOT IN (SELECT id FROM fair)')} LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED
+        ${buildDueRunsSql('id NOT IN (SELECT id FROM fair)')} LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED
       ) unlocked
       LIMIT room - (SELECT count(*) FROM fair WHERE organization_id = o.id)
     ) run
@@ -93,7 +93,7 @@ const LEASE_PICKED = changeStatus({
 });
 
 /** One row for each checkpoint of each run that was claimed. */
-export const CLAIM = prepared<ClaimedRow>(`
+export const CLAIM = prepareStatement<ClaimedRow>(`
   WITH RECURSIVE ${PICK_RUNS},
   claimed AS (${LEASE_PICKED})
   SELECT claimed.*, ${CHECKPOINT_SELECT}, claimed.id AS "runId", now() AS "claimedAt",
@@ -106,7 +106,7 @@ const COUNT_CLAIMABLE = `
   WITH RECURSIVE ${WAITING_ORGANIZATIONS}
   SELECT count(*)::integer FROM (
     SELECT FROM waiting o, LATERAL (
-      SELECT FROM (${dueRuns()} LIMIT $1) due
+      SELECT FROM (${buildDueRunsSql()} LIMIT $1) due
       LIMIT CASE WHEN max_runs IS NOT NULL THEN free_slots(o.id, max_runs) END
     ) claimable
     LIMIT $1
@@ -123,7 +123,7 @@ export class Shares {
   private lastServed: string = NIL;
 
   /** As `PICK_RUNS` takes them. */
-  parameters(): [organizationIds: string[], held: number[], lastServed: string] {
+  toParameters(): [organizationIds: string[], held: number[], lastServed: string] {
     return [[...this.held.keys()], [...this.held.values()], this.lastServed];
   }
 

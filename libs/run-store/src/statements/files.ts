@@ -1,4 +1,4 @@
-import { type Attachment, attachmentsOf, Refusal, type Started } from '@holdpoint/core';
+import { type Attachment, listAttachments, Refusal, type Started } from '@holdpoint/core';
 import { FileContentEntity } from '@holdpoint/database';
 import { createHash } from 'node:crypto';
 import type { DataSource, EntityManager } from 'typeorm';
@@ -31,7 +31,7 @@ export async function linkFiles(
   runId: string,
   start: Started,
 ): Promise<void> {
-  const ids = [...new Set(attachmentsOf(start).map(({ id }) => id))];
+  const ids = [...new Set(listAttachments(start).map(({ id }) => id))];
   if (ids.length === 0) return;
   const linked = await manager.query<unknown[]>(LINK, [runId, ids]);
   if (linked.length < ids.length) {
@@ -65,6 +65,6 @@ export async function readContent(
   return (await database.manager.findOneBy(FileContentEntity, { organizationId, sha256 }))?.bytes;
 }
 
-export function sha256Of(bytes: Buffer): string {
+export function computeSha256(bytes: Buffer): string {
   return createHash('sha256').update(bytes).digest('hex');
 }

@@ -1,5 +1,5 @@
 import type { Started } from '@holdpoint/core';
-import { prepared, rowSet, type RunEntity } from '@holdpoint/database';
+import { prepareStatement, defineRowSet, type RunEntity } from '@holdpoint/database';
 import type { EntityManager } from 'typeorm';
 import {
   CHECKPOINT_INSERT,
@@ -18,7 +18,7 @@ export interface NewRun {
   checkpoint: NewCheckpoint;
 }
 
-const NEW_RUNS = rowSet<NewRun>('new_runs', {
+const NEW_RUNS = defineRowSet<NewRun>('new_runs', {
   ...NEW_CHECKPOINT_COLUMNS,
   organization_id: ['uuid', ({ organizationId }) => organizationId],
   user_id: ['uuid', ({ start }) => start.user.id],
@@ -71,7 +71,7 @@ const insertStatement = (returning: string) => `
 
 /** The one statement that creates runs. It answers undefined for one whose idempotency key was taken. */
 export function runInserter(returning: string) {
-  const insert = prepared<RunEntity>(insertStatement(returning));
+  const insert = prepareStatement<RunEntity>(insertStatement(returning));
   return async (manager: EntityManager, runs: NewRun[]): Promise<(RunEntity | undefined)[]> => {
     const rows = await insert(manager, NEW_RUNS.parameters(runs));
     const byId = new Map(rows.map((row) => [row.id, row]));

@@ -1,7 +1,7 @@
 import { LIMITS } from '@holdpoint/core';
 import type { RunEntity, WorkerEntity } from '@holdpoint/database';
 import { type EntityManager, type FindOptionsWhere, Raw } from 'typeorm';
-import { requeue } from './status';
+import { buildRequeueSql } from './status';
 
 /** A worker's right to one run. It ends when the run's epoch rises. */
 export type Lease = Pick<RunEntity, 'id' | 'epoch'>;
@@ -35,7 +35,7 @@ const RENEW = `
   )
   SELECT FROM renewed`;
 
-export const HAND_BACK = requeue({
+export const HAND_BACK = buildRequeueSql({
   from: ['RUNNING'],
   set: 'due_at = now() + $3::interval',
   where: 'id = $1 AND epoch = $2',
@@ -80,7 +80,7 @@ export const FREE_ABANDONED = `
       AND r.id NOT IN (SELECT unnest(run_ids) FROM workers WHERE ${IS_ALIVE})
     FOR NO KEY UPDATE OF r SKIP LOCKED
   ),
-  freed AS (${requeue({
+  freed AS (${buildRequeueSql({
     from: ['RUNNING'],
     set: 'epoch = epoch + 1, crash_count = crash_count + blame, due_at = now() + delay',
     using: 'abandoned',

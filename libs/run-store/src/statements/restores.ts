@@ -1,10 +1,10 @@
-import { anyLength, prepared } from '@holdpoint/database';
+import { toOpaqueArraySql, prepareStatement } from '@holdpoint/database';
 import type { DataSource, EntityManager } from 'typeorm';
-import { requeue } from './status';
+import { buildRequeueSql } from './status';
 
-const FIND_RESTORED = prepared<{ id: string; restoredAt: Date | null }>(`
+const FIND_RESTORED = prepareStatement<{ id: string; restoredAt: Date | null }>(`
   SELECT r.id, restored_at(r.id) AS "restoredAt" FROM runs r
-  WHERE r.id = ANY(${anyLength('$1', 'uuid')})`);
+  WHERE r.id = ANY(${toOpaqueArraySql('$1', 'uuid')})`);
 
 const FIND_DOUBTED = `
   SELECT noticed_at AS "noticedAt" FROM database_identities
@@ -20,7 +20,7 @@ const LIFT = `
   SELECT noticed_at AS "noticedAt" FROM lifted`;
 
 /** A worker withdraws the holds that asked about the restore alone, and leaves any others open. */
-const REQUEUE_DOUBTS = requeue({
+const REQUEUE_DOUBTS = buildRequeueSql({
   from: ['AWAITING_APPROVAL'],
   where: `status = 'AWAITING_APPROVAL' AND calls_in_doubt > 0`,
 });
@@ -45,7 +45,7 @@ export async function recordRestore(database: DataSource): Promise<void> {
 }
 
 /** Declares that the latest restore lost nothing. Returns when it was noticed, if there was one. */
-export async function liftRestore(database: DataSource): Promise<Date | undefined> {
+export async function clearRestore(database: DataSource): Promise<Date | undefined> {
   await database.query('SELECT notice_restore()');
   const [lifted] = await database.query<{ noticedAt: Date }[]>(LIFT);
   // In a transaction of its own, so that it sees every hold that was made before the lift.

@@ -1,9 +1,9 @@
 import { IS_PAUSED } from './policy';
-import { requeue } from './status';
+import { buildRequeueSql } from './status';
 
 export const RESUMED_AT_ONCE = 1000;
 
-const resume = (where: string) => requeue({ from: ['SUSPENDED'], where });
+const resume = (where: string) => buildRequeueSql({ from: ['SUSPENDED'], where });
 
 export const RESUME_PAUSED = `
   WITH free AS MATERIALIZED (

@@ -28,9 +28,9 @@ export const RECORD_SPEND = `
   WHERE w.spent_usd > 0 OR w.spent_unpriced GROUP BY 1`;
 
 export const spendThisMonth = (organizationId: string) =>
-  ofThisMonth('coalesce(sum(cost_usd), 0)::float8', organizationId);
+  buildThisMonthSql('coalesce(sum(cost_usd), 0)::float8', organizationId);
 
-const ofThisMonth = (figure: string, organizationId: string) => `(
+const buildThisMonthSql = (figure: string, organizationId: string) => `(
   SELECT ${figure}
   FROM (TABLE monthly_spend UNION ALL TABLE new_spend) spend
   WHERE spend.organization_id = ${organizationId} AND spend.month = ${THIS_MONTH}
@@ -38,7 +38,7 @@ const ofThisMonth = (figure: string, organizationId: string) => `(
 
 const READ_SPEND = `
   SELECT ${spendThisMonth('$1')} AS "costUsd",
-    ${ofThisMonth('coalesce(bool_or(is_partial), false)', '$1')} AS "isPartial"`;
+    ${buildThisMonthSql('coalesce(bool_or(is_partial), false)', '$1')} AS "isPartial"`;
 
 export async function readMonthlySpend(manager: EntityManager, organizationId: string) {
   return (await manager.query<[Spend]>(READ_SPEND, [organizationId]))[0];

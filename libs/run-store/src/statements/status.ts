@@ -33,7 +33,7 @@ export function changeStatus(change: StatusChange): string {
 }
 
 /** Makes runs pending again. The worker that claims one records in its checkpoints why it goes on. */
-export function requeue({
+export function buildRequeueSql({
   set = 'due_at = now()',
   ...change
 }: Pick<StatusChange, 'from' | 'using' | 'where'> & { set?: string }): string {
@@ -46,7 +46,7 @@ export function requeue({
 }
 
 /** Nobody can ever decide, cancel or resume an altered run, so it goes to a worker, which fails it. */
-export const REQUEUE_ALTERED = requeue({
+export const REQUEUE_ALTERED = buildRequeueSql({
   from: ['AWAITING_APPROVAL', 'SUSPENDED'],
   where: 'id = $1',
 });

@@ -1,19 +1,19 @@
 import {
   type Announcement,
-  announcementsIn,
+  listAnnouncements,
   type Entry,
   type Failure,
   type HoldSummary,
-  holdSummary,
+  summarizeHolds,
   isFinished,
   listMarks,
   type RunState,
   type RunStatus,
   type Suspension,
-  suspensionOf,
+  findSuspension,
   type Usage,
 } from '@holdpoint/core';
-import { anyLength, prepared, rowSet } from '@holdpoint/database';
+import { toOpaqueArraySql, prepareStatement, defineRowSet } from '@holdpoint/database';
 import type { RunNotice } from '@holdpoint/queue';
 import type { EntityManager } from 'typeorm';
 import {
@@ -55,7 +55,7 @@ export function toRunWrite(
   state: RunState,
 ): RunWrite {
   const { steps, usage, ending } = state;
-  const holds = holdSummary(state);
+  const holds = summarizeHolds(state);
   const { checkpoint, expected, policyVersion, status, delayMs = 0 } = change;
   if (status !== expected.status) checkTransition(expected.status, status);
   return {
@@ -67,16 +67,16 @@ export function toRunWrite(
     stepCount: steps.length,
     usage,
     spend: spendIn(entries),
-    suspension: status === 'SUSPENDED' ? suspensionOf(state) : undefined,
+    suspension: status === 'SUSPENDED' ? findSuspension(state) : undefined,
     holds: status === 'AWAITING_APPROVAL' ? holds : { named: holds.named, waits: holds.waits },
     failure: status === 'FAILED' && ending?.status === 'FAILED' ? ending.failure : undefined,
     marks: listMarks(state),
-    announcements: announcementsIn(entries, state.start),
+    announcements: listAnnouncements(entries, state.start),
     clearsCrashes: entries.some(({ type }) => CLEARS_CRASHES.has(type)),
   };
 }
 
-const WRITES = rowSet<RunWrite>('writes', {
+const WRITES = defineRowSet<RunWrite>('writes', {
   ...NEW_CHECKPOINT_COLUMNS,
   expected_epoch: ['integer', ({ expected }) => expected.epoch],
   expected_status: ['text', ({ expected }) => expected.status],
@@ -117,7 +117,7 @@ const ANNOUNCE_WRITES = `
 /** Skips a run that another transaction has locked, so that it holds up nobody else's write. */
 const writeStatement = (returning: string, condition: string) => `
   WITH w AS (SELECT * FROM ${WRITES.sql}),
-  unlocked AS MATERIALIZED (SELECT id FROM runs WHERE id = ANY(${anyLength('$1', 'uuid')}) FOR NO KEY UPDATE SKIP LOCKED),
+  unlocked AS MATERIALIZED (SELECT id FROM runs WHERE id = ANY(${toOpaqueArraySql('$1', 'uuid')}) FOR NO KEY UPDATE SKIP LOCKED),
   moved AS (
     UPDATE runs r SET
       head_number = w.number, head_hash = w.hash, head_tag = w.tag, updated_at = now(),
@@ -159,7 +159,7 @@ export function runWriter<Row extends { id: string; organizationId: string; head
   condition = 'true',
 ) {
   type Written = Row & { webhookIds: string[] };
-  const write = prepared<Written>(writeStatement(returning, condition));
+  const write = prepareStatement<Written>(writeStatement(returning, condition));
   return async (manager: EntityManager, writes: RunWrite[]): Promise<(Written | undefined)[]> => {
     const rows = await write(manager, WRITES.parameters(writes));
     const byRun = new Map(rows.map((row) => [row.id, row]));

@@ -1,10 +1,10 @@
 import {
-  awaitedChildIds,
+  listAwaitedChildIds,
   type Budget,
   isFinished,
   isUnpriced,
-  newAllowances,
-  overcommittedUnits,
+  computeNewAllowances,
+  listOvercommittedUnits,
   parseBudget,
   type Person,
   Refusal,
@@ -86,14 +86,14 @@ async function refuseIfSuperseded(actor: Actor, { run, tree }: LockedRun): Promi
 
 /** Refuses a budget that the run could pass without noticing. */
 async function checkNewBudget(locked: LockedRun, budget: Budget): Promise<void> {
-  const tree = await lockTree(locked, await locked.state());
+  const tree = await lockTree(locked, await locked.readState());
   if (budget.usd !== undefined && isUnpriced(tree.state.usage)) {
     throw new Refusal(
       'INVALID',
       'budget.usd cannot count the steps that this run took with no price. Give "tokens" instead.',
     );
   }
-  const [unit] = overcommittedUnits(tree, budget);
+  const [unit] = listOvercommittedUnits(tree, budget);
   if (unit) {
     throw new Refusal(
       'CONFLICT',
@@ -104,8 +104,8 @@ async function checkNewBudget(locked: LockedRun, budget: Budget): Promise<void> 
 
 /** Lets the descendants that ran out of budget go on, with their shares of what is left now. */
 async function shareBudget(parent: LockedRun, by: Person): Promise<void> {
-  for (const { childId, allowance } of newAllowances(
-    await lockTree(parent, await parent.state()),
+  for (const { childId, allowance } of computeNewAllowances(
+    await lockTree(parent, await parent.readState()),
   )) {
     const child = await parent.tree.lock(childId);
     await child.append([{ type: 'retried', by, allowance }]);
@@ -115,10 +115,10 @@ async function shareBudget(parent: LockedRun, by: Person): Promise<void> {
 
 async function lockTree({ run, tree }: LockedRun, state: RunTree['state']): Promise<RunTree> {
   const children: RunTree[] = [];
-  for (const id of awaitedChildIds(state)) {
+  for (const id of listAwaitedChildIds(state)) {
     const child = await tree.lock(id);
     // A child with an altered record is about to be failed, and uses nothing more.
-    const childState = await child.stateUnlessAltered();
+    const childState = await child.readStateUnlessAltered();
     if (childState) children.push(await lockTree(child, childState));
   }
   return { id: run.id, state, children };

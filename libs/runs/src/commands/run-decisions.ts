@@ -9,7 +9,7 @@ import {
 } from '@holdpoint/core';
 import { OrganizationEntity, type RunEntity } from '@holdpoint/database';
 import { type LockedRun, RunStore, type RunTransaction } from '@holdpoint/run-store';
-import { type Action, type Actor, authorize, forbidden } from '@holdpoint/tenancy';
+import { type Action, type Actor, authorize, createForbiddenRefusal } from '@holdpoint/tenancy';
 import { argumentParser } from '@holdpoint/tools';
 import { Injectable } from '@nestjs/common';
 
@@ -29,14 +29,14 @@ export class RunDecisions {
         tree.now,
       );
       const isEdit = admitted.some(({ decision }) => decision.arguments != null);
-      const organizationRules = isEdit ? await rulesOfOrganization(locked) : [];
+      const organizationRules = isEdit ? await loadOrganizationRules(locked) : [];
 
       // A descendant's hold is decided in that run, which reports back up the tree.
       const entriesByOwner = new Map<LockedRun, Entry[]>();
       for (const { hold, decision } of admitted) {
         const owner = await tree.lock(hold.child?.runId ?? runId);
         const deciding = {
-          state: await owner.state(),
+          state: await owner.readState(),
           now: tree.now,
           organizationRules,
           argumentParser,
@@ -51,7 +51,7 @@ export class RunDecisions {
 }
 
 /** Whether `submit` would hear the actor on this hold, of a run that they may see. */
-export function mayDecide(actor: Actor, hold: Hold, { start }: RunState): boolean {
+export function canDecide(actor: Actor, hold: Hold, { start }: RunState): boolean {
   return canDecideNow(hold, actor.user, start.user, Date.now());
 }
 
@@ -63,11 +63,11 @@ export async function lockForActor(
   id: string,
 ): Promise<{ locked: LockedRun; state: RunState }> {
   const locked = await transaction.lock({ id, organizationId: actor.organizationId });
-  if (!locked) throw forbidden(action);
+  if (!locked) throw createForbiddenRefusal(action);
   authorize(actor, action, locked.run);
-  return { locked, state: await locked.state() };
+  return { locked, state: await locked.readState() };
 }
 
-async function rulesOfOrganization({ tree, run }: LockedRun) {
+async function loadOrganizationRules({ tree, run }: LockedRun) {
   return (await tree.manager.findOneByOrFail(OrganizationEntity, { id: run.organizationId })).rules;
 }

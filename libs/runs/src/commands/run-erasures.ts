@@ -88,19 +88,21 @@ function checkErasure(request: ErasureRequest, span: RunSpan, now: number): void
   const { agentRunIds, all } = request;
   const filter = request.filter ?? {};
   const [unset] = Object.entries(filter).find(([, value]) => value === null) ?? [];
-  if (unset) throw invalid(`filter.${unset} is null, so nothing was erased.`);
+  if (unset) throw createInvalidRefusal(`filter.${unset} is null, so nothing was erased.`);
   if (agentRunIds === null || agentRunIds?.length === 0) {
-    throw invalid('agentRunIds is empty, so nothing was erased.');
+    throw createInvalidRefusal('agentRunIds is empty, so nothing was erased.');
   }
   if (all) return;
 
   const { status, agentName, context } = filter;
   for (const [key, value] of Object.entries({ status, agentName, context })) {
     const empty = value === undefined ? undefined : findEmpty(value, `filter.${key}`);
-    if (empty) throw invalid(`${empty} is empty, so nothing was erased.`);
+    if (empty) throw createInvalidRefusal(`${empty} is empty, so nothing was erased.`);
   }
   if (!agentRunIds && !isNarrowing(filter, span, now)) {
-    throw invalid('The filter narrows nothing. To erase every finished run, set `all`.');
+    throw createInvalidRefusal(
+      'The filter narrows nothing. To erase every finished run, set `all`.',
+    );
   }
 }
 
@@ -126,6 +128,6 @@ function isNarrowing(filter: RunFilter, { first, last }: RunSpan, now: number): 
   ].some(Boolean);
 }
 
-function invalid(message: string): Refusal {
+function createInvalidRefusal(message: string): Refusal {
   return new Refusal('INVALID', `${message} Nothing was erased.`);
 }

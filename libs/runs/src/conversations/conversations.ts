@@ -8,7 +8,12 @@ import {
   type RunEntity,
 } from '@holdpoint/database';
 import { countTurnsOnOtherBackends, findLastTurn, findRun, findTurns } from '@holdpoint/run-store';
-import { type Actor, authorize, ownTurnsWithinReach, turnsWithinReach } from '@holdpoint/tenancy';
+import {
+  type Actor,
+  authorize,
+  buildOwnTurnFilter,
+  buildTurnAccessFilter,
+} from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager, In, IsNull } from 'typeorm';
 import { v7 as uuid } from 'uuid';
@@ -61,7 +66,7 @@ export class Conversations {
       context,
     ]);
     const conversation = await this.database.manager.findOneBy(ConversationEntity, {
-      ...ownTurnsWithinReach(actor),
+      ...buildOwnTurnFilter(actor),
       ...(idempotencyKey == null ? { id } : { idempotencyKey }),
     });
     if (!conversation) {
@@ -78,17 +83,17 @@ export class Conversations {
 
   /** One beyond the actor's reach is absent, exactly as an unknown one. */
   find(actor: Actor, ids: readonly string[]): Promise<ConversationEntity[]> {
-    const where = { ...turnsWithinReach(actor, 'agent:run:get'), id: In(ids) };
+    const where = { ...buildTurnAccessFilter(actor, 'agent:run:get'), id: In(ids) };
     return this.database.manager.findBy(ConversationEntity, where);
   }
 
   /** The one that the actor created with this key. */
   findOwnByKey(actor: Actor, idempotencyKey: string): Promise<ConversationEntity | null> {
-    const where = { ...ownTurnsWithinReach(actor), idempotencyKey };
+    const where = { ...buildOwnTurnFilter(actor), idempotencyKey };
     return this.database.manager.findOneBy(ConversationEntity, where);
   }
 
-  async page(
+  async listPage(
     actor: Actor,
     { agentName, mine }: ConversationFilter,
     request: PageRequest,
@@ -98,7 +103,7 @@ export class Conversations {
     }
     const conversations = this.database
       .createQueryBuilder(ConversationEntity, 'conversation')
-      .where(turnsWithinReach(actor, 'agent:run:list'));
+      .where(buildTurnAccessFilter(actor, 'agent:run:list'));
     if (agentName != null) conversations.andWhere({ agentName });
     if (mine) conversations.andWhere({ userId: actor.user.id });
     return readPage(conversations, request);
@@ -114,30 +119,30 @@ export class Conversations {
     if (title != null) checkLabel('title', title);
     if (runnerId != null) checkLabel('runnerId', runnerId);
     const { manager } = this.database;
-    await ownConversation(manager, actor, id);
+    await getOwnConversation(manager, actor, id);
     await manager.update(ConversationEntity, id, { title, runnerId, editedAt: () => 'now()' });
-    return ownConversation(manager, actor, id);
+    return getOwnConversation(manager, actor, id);
   }
 
   /** Its turns in order, the waiting ones included. */
-  runsOf(actor: Actor, id: string): Promise<RunEntity[]> {
-    return findTurns(this.database.manager, [turnsOf(actor, id)]);
+  listRuns(actor: Actor, id: string): Promise<RunEntity[]> {
+    return findTurns(this.database.manager, [buildTurnsFilter(actor, id)]);
   }
 
   /** For each conversation, its active run, or else its last that was not withdrawn. */
-  async currentRuns(actor: Actor, conversations: ConversationEntity[]) {
+  async findCurrentRuns(actor: Actor, conversations: ConversationEntity[]) {
     if (conversations.length === 0) return [];
     const runs = await findTurns(
       this.database.manager,
       conversations.flatMap(({ id, turnCount }) => [
-        { ...turnsOf(actor, id), finishedAt: IsNull(), isWaiting: false },
-        { ...turnsOf(actor, id), turn: turnCount },
+        { ...buildTurnsFilter(actor, id), finishedAt: IsNull(), isWaiting: false },
+        { ...buildTurnsFilter(actor, id), turn: turnCount },
       ]),
     );
     return Promise.all(
       conversations.map(async ({ id }) => {
         const run = runs.find(({ conversationId }) => conversationId === id);
-        return run?.isWaiting ? ((await this.lastBegun(actor, id)) ?? undefined) : run;
+        return run?.isWaiting ? ((await this.findLastStartedRun(actor, id)) ?? undefined) : run;
       }),
     );
   }
@@ -147,7 +152,7 @@ export class Conversations {
    * use, or with none, so a repeat never reaches a later turn.
    */
   async runToInterrupt(actor: Actor, id: string, idempotencyKey?: string): Promise<string | null> {
-    const where = { ...turnsOf(actor, id), finishedAt: IsNull(), isWaiting: false };
+    const where = { ...buildTurnsFilter(actor, id), finishedAt: IsNull(), isWaiting: false };
     const activeId = (await findRun(this.database.manager, where))?.id ?? null;
     if (idempotencyKey === undefined) return activeId;
     checkLabel('idempotencyKey', idempotencyKey);
@@ -164,28 +169,31 @@ export class Conversations {
     return Promise.all(
       runs.map(async ({ id, agentVersion }) => {
         const row = rows.find((each) => each.id === id);
-        const agent = row && (await this.catalogue.version(agentVersion));
+        const agent = row && (await this.catalogue.findVersion(agentVersion));
         return row && agent?.definition.history === 'own' ? row.count : 0;
       }),
     );
   }
 
-  private lastBegun(actor: Actor, id: string): Promise<RunEntity | null> {
-    return findLastTurn(this.database.manager, { ...turnsOf(actor, id), isWaiting: false });
+  private findLastStartedRun(actor: Actor, id: string): Promise<RunEntity | null> {
+    return findLastTurn(this.database.manager, {
+      ...buildTurnsFilter(actor, id),
+      isWaiting: false,
+    });
   }
 }
 
-function turnsOf(actor: Actor, conversationId: string) {
-  return { ...turnsWithinReach(actor, 'agent:run:get'), conversationId, parentId: IsNull() };
+function buildTurnsFilter(actor: Actor, conversationId: string) {
+  return { ...buildTurnAccessFilter(actor, 'agent:run:get'), conversationId, parentId: IsNull() };
 }
 
 /** Another member's conversation, or one beyond the token's limits, is refused exactly as an unknown one. */
-export async function ownConversation(
+export async function getOwnConversation(
   manager: EntityManager,
   actor: Actor,
   id: string,
 ): Promise<ConversationEntity> {
-  const own = await manager.findOneBy(ConversationEntity, { ...ownTurnsWithinReach(actor), id });
+  const own = await manager.findOneBy(ConversationEntity, { ...buildOwnTurnFilter(actor), id });
   if (own) return own;
   const limits = actor.limits ? ', with a token that reaches all its turns' : '';
   throw new Refusal(

@@ -1,7 +1,7 @@
-import { type TranscriptMessage, transcriptOf } from '@holdpoint/core';
+import { type TranscriptMessage, toTranscript } from '@holdpoint/core';
 import type { ConversationEntity, Page, PageRequest, RunEntity } from '@holdpoint/database';
 import { findTurns } from '@holdpoint/run-store';
-import { type Actor, turnsWithinReach } from '@holdpoint/tenancy';
+import { type Actor, buildTurnAccessFilter } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { Between, DataSource } from 'typeorm';
 import { RunJournals } from '../reading/run-journals';
@@ -23,8 +23,8 @@ export class TurnPages {
     private readonly journals: RunJournals,
   ) {}
 
-  async runs(actor: Actor, ranges: TurnRange[]): Promise<Placed<RunEntity>[][]> {
-    const reach = turnsWithinReach(actor, 'agent:run:get');
+  async listRuns(actor: Actor, ranges: TurnRange[]): Promise<Placed<RunEntity>[][]> {
+    const reach = buildTurnAccessFilter(actor, 'agent:run:get');
     const runs = await findTurns(
       this.database.manager,
       ranges.map(({ conversationId, firstTurn, lastTurn }) => ({
@@ -42,11 +42,11 @@ export class TurnPages {
     );
   }
 
-  async messages(actor: Actor, ranges: TurnRange[]): Promise<Placed<Message>[][]> {
-    const turnsByRange = await this.runs(actor, ranges);
+  async listMessages(actor: Actor, ranges: TurnRange[]): Promise<Placed<Message>[][]> {
+    const turnsByRange = await this.listRuns(actor, ranges);
     const runs = [...new Set(turnsByRange.flat().map(({ node }) => node))];
-    const states = await this.journals.states(actor, runs);
-    const transcripts = new Map(states.map((state, index) => [runs[index], transcriptOf(state)]));
+    const states = await this.journals.readStates(actor, runs);
+    const transcripts = new Map(states.map((state, index) => [runs[index], toTranscript(state)]));
     return turnsByRange.map((turns) =>
       turns.flatMap(({ turn, node: run }) =>
         (transcripts.get(run) ?? []).map((message, index) => ({
@@ -69,5 +69,5 @@ export async function readTurnPage<Node>(
   const { firstTurn, lastTurn } = window;
   const readAll = () => read({ conversationId, firstTurn: 1, lastTurn: turnCount });
   const items = await read({ conversationId, firstTurn, lastTurn });
-  return window.page(items, async () => (await readAll()).length);
+  return window.toPage(items, async () => (await readAll()).length);
 }

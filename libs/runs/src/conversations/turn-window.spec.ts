@@ -12,7 +12,7 @@ function pageOf(sizes: number[], request) {
       Array.from({ length }, (_, index) => ({ turn: at + 1, index, node: `${at + 1}/${index}` })),
     )
     .filter(({ turn }) => turn >= window.firstTurn && turn <= window.lastTurn);
-  return window.page(items, () => Promise.resolve(0)).edges;
+  return window.toPage(items, () => Promise.resolve(0)).edges;
 }
 
 test('the cursor of any item leads to its neighbours, both ways', () => {

@@ -1,5 +1,5 @@
 import { Refusal } from '@holdpoint/core';
-import { type Page, type PageRequest, pageSize } from '@holdpoint/database';
+import { type Page, type PageRequest, getPageSize } from '@holdpoint/database';
 
 /** Something that a turn holds, and its place there, from 0. */
 export interface Placed<Node> {
@@ -23,7 +23,7 @@ export class TurnWindow {
     private readonly turnCount: number,
     request: PageRequest,
   ) {
-    this.size = pageSize(request);
+    this.size = getPageSize(request);
     this.fromEnd = request.last != null;
     this.after = request.after == null ? undefined : decode(request.after, 'after');
     this.before = request.before == null ? undefined : decode(request.before, 'before');
@@ -34,7 +34,7 @@ export class TurnWindow {
   }
 
   /** @param items All that the turns from `firstTurn` to `lastTurn` hold, in order. */
-  page<Node>(items: Placed<Node>[], totalCount: Page<Node>['totalCount']): Page<Node> {
+  toPage<Node>(items: Placed<Node>[], totalCount: Page<Node>['totalCount']): Page<Node> {
     const { after, before, size } = this;
     let start = after ? items.filter((item) => compare(item, after) <= 0).length : 0;
     let end = before ? items.filter((item) => compare(item, before) < 0).length : items.length;

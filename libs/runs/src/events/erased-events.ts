@@ -3,10 +3,10 @@ import type { RunEvent } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 
 /** An empty message and the run's end. A reader that was already told some events gets only the end. */
-export function erasedEvents(run: RunEntity, told: number): RunEvent[] {
+export function buildErasedEvents(run: RunEntity, told: number): RunEvent[] {
   const opening: EventBody[] =
     told === 0 ? [{ type: 'user_message', payload: { text: '', erased: true } }] : [];
-  return [...opening, endingOf(run)].map((body, index) => ({
+  return [...opening, toEndingEvent(run)].map((body, index) => ({
     sequence: told + index + 1,
     ...body,
     toolCall: null,
@@ -14,7 +14,13 @@ export function erasedEvents(run: RunEntity, told: number): RunEvent[] {
   }));
 }
 
-function endingOf({ status, errorCode, inputTokens, outputTokens, costUsd }: RunEntity): EventBody {
+function toEndingEvent({
+  status,
+  errorCode,
+  inputTokens,
+  outputTokens,
+  costUsd,
+}: RunEntity): EventBody {
   if (status === 'CANCELLED')
     return { type: 'response_cancelled', payload: { text: '', erased: true } };
   if (status === 'FAILED') {

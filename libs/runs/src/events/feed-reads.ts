@@ -50,7 +50,7 @@ export class FeedReads {
   }
 
   /** The next few checkpoints, and none past the head that the row names. */
-  checkpoints(run: RunEntity, after: number): Promise<Checkpoint[]> {
+  readCheckpoints(run: RunEntity, after: number): Promise<Checkpoint[]> {
     return this.pages.add({ run, after });
   }
 }

@@ -4,19 +4,19 @@ import {
   extend,
   type Head,
   isFinished,
-  origin,
+  createGenesisHead,
   Refusal,
   type RunEvent,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import {
   type CheckpointChain,
-  contentOf,
+  getHashedContent,
   PAGE_BYTES,
   parseBody,
   UnreadableRecord,
 } from '@holdpoint/run-store';
-import { erasedEvents } from './erased-events';
+import { buildErasedEvents } from './erased-events';
 import type { FeedReads } from './feed-reads';
 
 /** One run's events, made once for any number of readers, and only as far as the first has got. */
@@ -33,7 +33,7 @@ export class Projection {
     private readonly reads: FeedReads,
     private readonly chain: CheckpointChain,
   ) {
-    this.head = origin(row);
+    this.head = createGenesisHead(row);
   }
 
   get isSound(): boolean {
@@ -41,7 +41,7 @@ export class Projection {
   }
 
   /** The events of the next few checkpoints, one list for each, and none past the row's head. */
-  async pageAfter(run: RunEntity, after: number): Promise<RunEvent[][]> {
+  async readPageAfter(run: RunEntity, after: number): Promise<RunEvent[][]> {
     while (this.isSound && this.head.number <= after) {
       await (this.reading ??= this.readOn(run).finally(() => (this.reading = undefined)));
     }
@@ -61,7 +61,7 @@ export class Projection {
     const newest = run.headNumber >= this.row.headNumber ? run : this.row;
     let { head } = this;
     while (head.number < newest.headNumber) ({ head } = await this.load(newest, head));
-    if (!this.chain.vouchesFor(newest, head)) this.fail();
+    if (!this.chain.isHeadAuthentic(newest, head)) this.fail();
   }
 
   private async readOn(run: RunEntity): Promise<void> {
@@ -79,14 +79,14 @@ export class Projection {
   }
 
   private async load(run: RunEntity, after: Head): Promise<{ head: Head; bodies: Buffer[] }> {
-    const checkpoints = await this.reads.checkpoints(run, after.number);
+    const checkpoints = await this.reads.readCheckpoints(run, after.number);
     if (checkpoints.length === 0) this.fail();
     let head = after;
     const bodies = checkpoints.map((checkpoint) => {
       if (checkpoint.format > CHECKPOINT_FORMAT) {
         throw new Refusal('UNAVAILABLE', 'A newer release wrote this run. Try again.');
       }
-      const content = contentOf(checkpoint);
+      const content = getHashedContent(checkpoint);
       head = extend(head, { format: checkpoint.format, ...content });
       if (!('json' in content) || !head.hash.equals(checkpoint.hash)) this.fail();
       return content.json;
@@ -118,14 +118,14 @@ export class EventCursor {
   async read(run: RunEntity): Promise<RunEvent[]> {
     // Comes first, because the projection may date from before the erasure.
     if (run.erasedAt) {
-      const events = this.hasReached(run) ? [] : erasedEvents(run, this.told);
+      const events = this.hasReached(run) ? [] : buildErasedEvents(run, this.told);
       this.checkpointsRead = run.headNumber;
       return events;
     }
     // Such a run fails without a checkpoint, so its record would never tell of the end.
     if (run.errorCode === 'record_altered') throw new UnreadableRecord();
     if (this.hasReached(run)) return [];
-    const page = await this.projection.pageAfter(run, this.checkpointsRead);
+    const page = await this.projection.readPageAfter(run, this.checkpointsRead);
     this.checkpointsRead += page.length;
     const events = page.flat();
     this.told += events.length;

@@ -1,7 +1,7 @@
 import { isFinished, Refusal, type RunEvent } from '@holdpoint/core';
 import { ConversationEntity, type RunEntity } from '@holdpoint/database';
 import { findChangedRuns, type RunVersion, UnreadableRecord } from '@holdpoint/run-store';
-import { type Actor, authorize, can, runsWithinReach } from '@holdpoint/tenancy';
+import { type Actor, authorize, can, buildRunAccessFilter } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { validate as isUuid } from 'uuid';
@@ -69,13 +69,13 @@ export class RunFeed {
   }
 
   /** Up to the head that each row names. A damaged record reads as empty, and spoils no list. */
-  page(
+  readPages(
     actor: Actor,
     runs: RunEntity[],
     { after, first }: { after: number; first: number },
   ): Promise<RunEvent[][]> {
     for (const run of runs) authorize(actor, 'agent:run:get', run);
-    return Promise.all(runs.map((run) => this.pageOf(run, after, first)));
+    return Promise.all(runs.map((run) => this.readPage(run, after, first)));
   }
 
   /** Wakes at once, and whenever a run of it may have changed, with the actor as they stand then. */
@@ -107,8 +107,8 @@ export class RunFeed {
         const since = new Date(Math.max(caughtUpAt - CATCH_UP_MARGIN_MS, openedAt));
         caughtUpAt = Date.now();
         sent.forgetBefore(since);
-        const reach = runsWithinReach(current, 'agent:run:list');
-        missed = sent.unsentIds(await findChangedRuns(this.database.manager, reach, since));
+        const reach = buildRunAccessFilter(current, 'agent:run:list');
+        missed = sent.listUnsentIds(await findChangedRuns(this.database.manager, reach, since));
       }
       const ids = [...new Set([...missed, ...runIds])];
       for (const run of await Promise.all(ids.map((id) => this.reads.run(current, id)))) {
@@ -119,7 +119,7 @@ export class RunFeed {
     }
   }
 
-  private async pageOf(run: RunEntity, after: number, first: number): Promise<RunEvent[]> {
+  private async readPage(run: RunEntity, after: number, first: number): Promise<RunEvent[]> {
     const cursor = this.reads.openCursor(run);
     const events: RunEvent[] = [];
     try {
@@ -144,7 +144,7 @@ class SentRuns {
     this.versions.set(id, { id, updatedAt, headNumber });
   }
 
-  unsentIds(changed: RunVersion[]): string[] {
+  listUnsentIds(changed: RunVersion[]): string[] {
     return changed.filter((run) => !this.has(run)).map(({ id }) => id);
   }
 

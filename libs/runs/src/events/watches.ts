@@ -58,7 +58,7 @@ export class Watches {
     const stopListening = this.listeners.listen(topic, hear);
     signal.addEventListener('abort', wake);
     this.watches.add(watch);
-    this.timer ??= this.nextTick();
+    this.timer ??= this.scheduleTick();
     try {
       for (;;) {
         if (signal.aborted) return;
@@ -79,7 +79,7 @@ export class Watches {
     }
   }
 
-  private nextTick(): NodeJS.Timeout {
+  private scheduleTick(): NodeJS.Timeout {
     return setTimeout(() => void this.tick(), TICK_MS).unref();
   }
 
@@ -91,7 +91,7 @@ export class Watches {
     } else {
       await this.wakeWhereAccessChanged();
     }
-    this.timer = this.watches.size > 0 ? this.nextTick() : undefined;
+    this.timer = this.watches.size > 0 ? this.scheduleTick() : undefined;
   }
 
   /** Asks the database, because a token also ends by expiry, of which nobody sends a notice. */

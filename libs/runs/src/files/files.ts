@@ -1,7 +1,7 @@
-import { type Attachment, canonicalJson, formatBytes, LIMITS, Refusal } from '@holdpoint/core';
+import { type Attachment, toCanonicalJson, formatBytes, LIMITS, Refusal } from '@holdpoint/core';
 import { FileEntity } from '@holdpoint/database';
-import { hasRunWithFile, readContent, sha256Of } from '@holdpoint/run-store';
-import { type Actor, authorize, runsWithinReach } from '@holdpoint/tenancy';
+import { hasRunWithFile, readContent, computeSha256 } from '@holdpoint/run-store';
+import { type Actor, authorize, buildRunAccessFilter } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { DataSource, In, IsNull, Not, Repository } from 'typeorm';
@@ -39,17 +39,20 @@ export class Files {
     await this.refuseHoarding(actor);
     return this.database.transaction(async (manager) => {
       await manager.query(STORE_CONTENT, [organizationId, sha256, upload.bytes]);
-      const row = [uuid(), organizationId, user.id, sha256, name, mediaType, size, pinsOf(actor)];
+      const row = [uuid(), organizationId, user.id, sha256, name, mediaType, size, listPins(actor)];
       const [{ id }] = await manager.query<[{ id: string }]>(STORE_FILE, row);
       return { id, ...file };
     });
   }
 
   /** The actor's own uploads, in the order given, as a run records them. */
-  async attachable(actor: Actor, fileIds: string[] | undefined): Promise<Attachment[] | undefined> {
+  async findAttachable(
+    actor: Actor,
+    fileIds: string[] | undefined,
+  ): Promise<Attachment[] | undefined> {
     if (!fileIds) return undefined;
     const { organizationId, user } = actor;
-    const ids = await this.withinPins(actor, fileIds);
+    const ids = await this.filterByPinnedContext(actor, fileIds);
     const own = await this.files.findBy({ organizationId, userId: user.id, id: In(ids) });
     const files = fileIds.map((id, at) => {
       const file = own.find((each) => each.id === id);
@@ -68,15 +71,15 @@ export class Files {
     const file = isUuid(id) ? await this.findVisible(actor, id) : undefined;
     const content = file && (await readContent(this.database, actor.organizationId, file));
     if (!content) throw new Refusal('NOT_FOUND', 'There is no such file, or you may not see it.');
-    if (sha256Of(content) !== file.sha256) {
+    if (computeSha256(content) !== file.sha256) {
       throw new Refusal('CONFLICT', 'The stored file no longer matches its hash.');
     }
     return { ...toAttachment(file), content };
   }
 
-  private async withinPins(actor: Actor, fileIds: string[]): Promise<string[]> {
+  private async filterByPinnedContext(actor: Actor, fileIds: string[]): Promise<string[]> {
     const ids = fileIds.filter((id) => isUuid(id));
-    if (pinsOf(actor).length === 0) return ids;
+    if (listPins(actor).length === 0) return ids;
     const files = await Promise.all(ids.map((id) => this.findVisible(actor, id)));
     return files.flatMap((file) => file?.id ?? []);
   }
@@ -84,9 +87,9 @@ export class Files {
   private async findVisible(actor: Actor, id: string): Promise<FileEntity | undefined> {
     const file = await this.files.findOneBy({ organizationId: actor.organizationId, id });
     if (!file) return undefined;
-    const isPinnedAlike = pinsOf(actor).every((pin) => file.pins.includes(pin));
+    const isPinnedAlike = listPins(actor).every((pin) => file.pins.includes(pin));
     if (file.userId === actor.user.id && isPinnedAlike) return file;
-    const reach = runsWithinReach(actor, 'agent:run:get');
+    const reach = buildRunAccessFilter(actor, 'agent:run:get');
     return (await hasRunWithFile(this.database.manager, reach, id)) ? file : undefined;
   }
 
@@ -106,7 +109,9 @@ function toAttachment({ id, name, mediaType, size, sha256 }: FileEntity): Attach
 }
 
 /** An upload is a pinned token's own only if it was made under the same context. */
-function pinsOf({ limits }: Actor): string[] {
+function listPins({ limits }: Actor): string[] {
   const context = limits?.context ?? {};
-  return Object.keys(context).length > 0 ? [sha256Of(Buffer.from(canonicalJson(context)))] : [];
+  return Object.keys(context).length > 0
+    ? [computeSha256(Buffer.from(toCanonicalJson(context)))]
+    : [];
 }

@@ -1,5 +1,5 @@
 import { type Attachment, formatBytes, LIMITS, Refusal } from '@holdpoint/core';
-import { sha256Of } from '@holdpoint/run-store';
+import { computeSha256 } from '@holdpoint/run-store';
 import { isUtf8 } from 'node:buffer';
 
 const NAME_CHARACTERS = 200;
@@ -21,17 +21,17 @@ export interface Upload {
 /** The type is judged by the content alone, since the sender can claim anything. */
 export function inspectUpload({ name = '', bytes }: Upload): Omit<Attachment, 'id'> {
   if (bytes.length === 0) throw new Refusal('INVALID', 'The file is empty.');
-  if (bytes.length > LIMITS.fileBytes) throw fileTooLarge();
-  const mediaType = mediaTypeOf(bytes);
-  return { name: safeName(name), mediaType, size: bytes.length, sha256: sha256Of(bytes) };
+  if (bytes.length > LIMITS.fileBytes) throw createFileTooLargeRefusal();
+  const mediaType = detectMediaType(bytes);
+  return { name: sanitizeName(name), mediaType, size: bytes.length, sha256: computeSha256(bytes) };
 }
 
-export function fileTooLarge(): Refusal {
+export function createFileTooLargeRefusal(): Refusal {
   const limit = formatBytes(LIMITS.fileBytes);
   return new Refusal('INVALID', `The file is larger than the limit of ${limit}.`);
 }
 
-function mediaTypeOf(bytes: Buffer): string {
+function detectMediaType(bytes: Buffer): string {
   const head = bytes.toString('hex', 0, 12);
   const known = Object.entries(SIGNATURES).find(([, signature]) => signature.test(head));
   if (known) return known[0];
@@ -40,7 +40,7 @@ function mediaTypeOf(bytes: Buffer): string {
 }
 
 /** No folder, and no character that hides or reorders others. A long name keeps its extension. */
-function safeName(name: string): string {
+function sanitizeName(name: string): string {
   const plain = (name.split(/[/\\]/).at(-1) ?? '').replace(/[\p{C}\p{Zl}\p{Zp}]/gu, '');
   const short = plain.slice(-NAME_CHARACTERS).toWellFormed();
   return short.replace(/^[\s.]+/, '').trimEnd() || 'file';

@@ -1,4 +1,4 @@
-import { calendarDays } from './calendar-days';
+import { listCalendarDays } from './calendar-days';
 
 test.each([
   ['UTC', '2026-03-01T00:00Z', '2026-02-28T00:00Z', '2026-03-01T00:00Z'],
@@ -7,6 +7,6 @@ test.each([
   ['Europe/Berlin', '2026-03-30T12:00Z', '2026-03-28T23:00Z', '2026-03-29T22:00Z'],
   ['America/Sao_Paulo', '2018-11-05T12:00Z', '2018-11-04T03:00Z', '2018-11-05T02:00Z'],
 ])('in %s at %s, yesterday began at %s and today at %s', (zone, now, ...starts) => {
-  const days = calendarDays(2, zone, Date.parse(now));
+  const days = listCalendarDays(2, zone, Date.parse(now));
   expect(days.map(({ startsAt }) => startsAt)).toEqual(starts.map((start) => new Date(start)));
 });

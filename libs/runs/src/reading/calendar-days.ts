@@ -14,8 +14,8 @@ interface CalendarDay {
  * The days up to and including today, oldest first. PostgreSQL could cut them too, but many of its
  * builds lack names that browsers still report, such as Asia/Calcutta.
  */
-export function calendarDays(count: number, timeZone: string, now: number): CalendarDay[] {
-  const dateAt = dateReader(timeZone);
+export function listCalendarDays(count: number, timeZone: string, now: number): CalendarDay[] {
+  const dateAt = createDateFormatter(timeZone);
   const today = Date.parse(dateAt(now));
   return Array.from({ length: count }, (_, index) => {
     const utcMidnight = today - (count - 1 - index) * DAY_MS;
@@ -29,7 +29,7 @@ export function calendarDays(count: number, timeZone: string, now: number): Cale
   });
 }
 
-function dateReader(timeZone: string): (time: number) => string {
+function createDateFormatter(timeZone: string): (time: number) => string {
   try {
     // Swedish writes dates as ISO 8601 does.
     const format = new Intl.DateTimeFormat('sv', { timeZone });

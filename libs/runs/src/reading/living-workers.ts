@@ -1,5 +1,5 @@
 import { WorkerEntity } from '@holdpoint/database';
-import { type Backlog, LIVING_WORKERS, measureBacklog, surveyFleet } from '@holdpoint/run-store';
+import { type Backlog, LIVING_WORKERS, measureBacklog, readFleetStats } from '@holdpoint/run-store';
 import type { Fleet } from '@holdpoint/telemetry';
 import { type Actor, authorize } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
@@ -18,7 +18,7 @@ export class LivingWorkers {
   private readonly surveys = new LRUCache<string, Fleet>({
     max: 1,
     ttl: SURVEY_FRESH_MS,
-    fetchMethod: () => surveyFleet(this.database.manager),
+    fetchMethod: () => readFleetStats(this.database.manager),
   });
 
   constructor(
@@ -26,7 +26,7 @@ export class LivingWorkers {
     @InjectRepository(WorkerEntity) private readonly workers: Repository<WorkerEntity>,
   ) {}
 
-  exist(): Promise<boolean> {
+  hasAny(): Promise<boolean> {
     return this.workers.existsBy(LIVING_WORKERS);
   }
 
@@ -49,13 +49,13 @@ export class LivingWorkers {
     }));
   }
 
-  async backlog(actor: Actor): Promise<Backlog> {
+  async getBacklog(actor: Actor): Promise<Backlog> {
     authorize(actor, 'queue:manage');
     return measureBacklog(this.database.manager);
   }
 
   /** Counts across all organizations, so only `/metrics` shows it. */
-  survey(): Promise<Fleet> {
+  getFleetStats(): Promise<Fleet> {
     return this.surveys.forceFetch('fleet');
   }
 }

@@ -6,7 +6,7 @@ import {
   type Rule,
   type RunState,
   runUserOf,
-  verdictOn,
+  evaluateRules,
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import { isAgentName, parseOrganizationRules } from '@holdpoint/definitions';
@@ -66,14 +66,14 @@ export class RulePreviews {
     let examined = 0;
     for await (const { run, state } of this.read(actor, runs.slice(0, MOST.runs))) {
       const { user, context = {} } = state.start;
-      for (const { id, ...subject } of subjectsOf(state, rules)) {
+      for (const { id, ...subject } of listSubjects(state, rules)) {
         if (examined === MOST.calls || matches.length === MOST.matches || Date.now() > deadline) {
           return { examined, matches, isComplete: false };
         }
         // Other requests get a turn between two calls.
         await setImmediate();
         examined++;
-        const verdict = verdictOn(subject, rules, { user: runUserOf(user), context });
+        const verdict = evaluateRules(subject, rules, { user: runUserOf(user), context });
         if (verdict.action === 'pass') continue;
         matches.push({
           runId: run.id,
@@ -82,8 +82,8 @@ export class RulePreviews {
           toolName: subject.tool?.name,
           arguments: subject.tool ? subject.args : { input: subject.input },
           action: verdict.action === 'ask' ? 'ASK' : 'DENY',
-          ruleNames: namesOf(verdict.rules),
-          unevaluatedRuleNames: namesOf(verdict.unevaluated),
+          ruleNames: listRuleNames(verdict.rules),
+          unevaluatedRuleNames: listRuleNames(verdict.unevaluated),
           reason: verdict.reason,
         });
       }
@@ -102,7 +102,7 @@ export class RulePreviews {
   private async *read(actor: Actor, runs: RunEntity[]) {
     for (let from = 0; from < runs.length; from += RUNS_AT_ONCE) {
       const batch = runs.slice(from, from + RUNS_AT_ONCE);
-      const states = await this.journals.states(actor, batch);
+      const states = await this.journals.readStates(actor, batch);
       for (const [at, run] of batch.entries()) {
         const state = states[at];
         if (state) yield { run, state };
@@ -111,14 +111,14 @@ export class RulePreviews {
   }
 }
 
-function namesOf(rules: Rule[]): string[] {
+function listRuleNames(rules: Rule[]): string[] {
   return rules.flatMap(({ name }) => name ?? []);
 }
 
-type Subject = Parameters<typeof verdictOn>[0] & { id?: string };
+type Subject = Parameters<typeof evaluateRules>[0] & { id?: string };
 
 /** Newest first, with the arguments that the rules saw before any approver changed them. */
-function subjectsOf({ start, calls, holds }: RunState, rules: Rule[]): Subject[] {
+function listSubjects({ start, calls, holds }: RunState, rules: Rule[]): Subject[] {
   const input = start.message;
   const heldTools = new Map(
     [...holds.values()].flatMap(({ editing }) =>

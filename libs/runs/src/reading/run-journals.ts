@@ -9,10 +9,10 @@ import {
 } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import {
-  bodiesOf,
+  unpackBodies,
   type Checkpoint,
   CheckpointChain,
-  entriesIn,
+  unpackEntries,
   findRestoreTimes,
   loadCheckpoints,
 } from '@holdpoint/run-store';
@@ -28,7 +28,7 @@ export class RunJournals {
     private readonly chain: CheckpointChain,
   ) {}
 
-  async states(actor: Actor, runs: RunEntity[]): Promise<RunState[]> {
+  async readStates(actor: Actor, runs: RunEntity[]): Promise<RunState[]> {
     for (const run of runs) authorize(actor, 'agent:run:get', run);
     const { manager } = this.database;
     const waitingIds = runs.flatMap(({ id, status }) => (status === 'AWAITING_APPROVAL' ? id : []));
@@ -37,39 +37,39 @@ export class RunJournals {
       findRestoreTimes(manager, waitingIds),
     ]);
     return runs.map((run) => {
-      const state = stateOf(run, () => this.entries(run, checkpointsOf(run)));
+      const state = toState(run, () => this.readEntries(run, checkpointsOf(run)));
       const restoredAt = restoreTimes.get(run.id);
       if (restoredAt !== undefined) warnOfRestore(state, restoredAt);
       return state;
     });
   }
 
-  async starts(actor: Actor, runs: RunEntity[]): Promise<Started[]> {
+  async readStarts(actor: Actor, runs: RunEntity[]): Promise<Started[]> {
     for (const run of runs) authorize(actor, 'agent:run:get', run);
     const first = ({ id }: RunEntity) => ({ id, headNumber: 1 });
     const checkpointsOf = await loadCheckpoints(this.database.manager, runs.map(first));
-    return runs.map((run) => stateOf(run, () => entriesIn(checkpointsOf(first(run)))).start);
+    return runs.map((run) => toState(run, () => unpackEntries(checkpointsOf(first(run)))).start);
   }
 
-  async timelines(actor: Actor, runs: RunEntity[]): Promise<Timeline[]> {
+  async readTimelines(actor: Actor, runs: RunEntity[]): Promise<Timeline[]> {
     for (const run of runs) authorize(actor, 'agent:run:get', run);
     const checkpointsOf = await loadCheckpoints(this.database.manager, runs);
     return runs.map((run) => {
-      const read = () => buildTimeline(bodiesOf(checkpointsOf(run)), run.startedAt?.getTime());
+      const read = () => buildTimeline(unpackBodies(checkpointsOf(run)), run.startedAt?.getTime());
       return readUnlessDamaged(run, read) ?? { steps: [], spans: [] };
     });
   }
 
   /** What an approver is shown is verified, or a change could be undone just before they decide. */
-  private entries(run: RunEntity, checkpoints: Checkpoint[]): Entry[] {
-    if (run.status !== 'AWAITING_APPROVAL') return entriesIn(checkpoints);
+  private readEntries(run: RunEntity, checkpoints: Checkpoint[]): Entry[] {
+    if (run.status !== 'AWAITING_APPROVAL') return unpackEntries(checkpoints);
     const chain = this.chain.verify(run, checkpoints);
     return chain.kind === 'verified' ? chain.entries : [];
   }
 }
 
-function stateOf(run: RunEntity, entries: () => Entry[]): RunState {
-  return readUnlessDamaged(run, () => fold(entries())) ?? blankState(run);
+function toState(run: RunEntity, entries: () => Entry[]): RunState {
+  return readUnlessDamaged(run, () => fold(entries())) ?? createBlankState(run);
 }
 
 function readUnlessDamaged<T>(run: RunEntity, read: () => T): T | undefined {
@@ -81,7 +81,7 @@ function readUnlessDamaged<T>(run: RunEntity, read: () => T): T | undefined {
 }
 
 /** A run as far as its row tells of it, for when its record is erased or damaged. */
-function blankState(run: RunEntity): RunState {
+function createBlankState(run: RunEntity): RunState {
   return fold([
     {
       type: 'started',

@@ -1,6 +1,6 @@
 import type { Page, PageRequest, RunEntity } from '@holdpoint/database';
-import { findChildRuns, findRunsByIds, pageRuns, type RunFilter } from '@holdpoint/run-store';
-import { type Actor, runsWithinReach } from '@holdpoint/tenancy';
+import { findChildRuns, findRunsByIds, findRunPage, type RunFilter } from '@holdpoint/run-store';
+import { type Actor, buildRunAccessFilter } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 
@@ -10,16 +10,20 @@ export class RunListing {
   constructor(private readonly database: DataSource) {}
 
   find(actor: Actor, ids: readonly string[]): Promise<RunEntity[]> {
-    return findRunsByIds(this.database.manager, runsWithinReach(actor, 'agent:run:get'), ids);
+    return findRunsByIds(this.database.manager, buildRunAccessFilter(actor, 'agent:run:get'), ids);
   }
 
   /** Oldest first. */
-  childrenOf(actor: Actor, parentIds: readonly string[]): Promise<RunEntity[]> {
-    return findChildRuns(this.database.manager, runsWithinReach(actor, 'agent:run:get'), parentIds);
+  listChildren(actor: Actor, parentIds: readonly string[]): Promise<RunEntity[]> {
+    return findChildRuns(
+      this.database.manager,
+      buildRunAccessFilter(actor, 'agent:run:get'),
+      parentIds,
+    );
   }
 
-  async page(actor: Actor, filter: RunFilter, request: PageRequest): Promise<Page<RunEntity>> {
-    const reach = runsWithinReach(actor, 'agent:run:list');
-    return pageRuns(this.database.manager, { reach, viewer: actor.user, filter }, request);
+  async listPage(actor: Actor, filter: RunFilter, request: PageRequest): Promise<Page<RunEntity>> {
+    const reach = buildRunAccessFilter(actor, 'agent:run:list');
+    return findRunPage(this.database.manager, { reach, viewer: actor.user, filter }, request);
   }
 }

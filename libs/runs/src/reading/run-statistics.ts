@@ -1,9 +1,9 @@
 import { Refusal } from '@holdpoint/core';
 import { readMonthlySpend, type Spend, summarizeDays } from '@holdpoint/run-store';
-import { type Actor, authorize, runsWithinReach } from '@holdpoint/tenancy';
+import { type Actor, authorize, buildRunAccessFilter } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { calendarDays } from './calendar-days';
+import { listCalendarDays } from './calendar-days';
 
 const MAX_DAYS = 90;
 const MAX_RUNS = 200_000;
@@ -35,19 +35,19 @@ export class RunStatistics {
   constructor(private readonly database: DataSource) {}
 
   /** Since the calendar month began in UTC. */
-  async monthlySpend(actor: Actor): Promise<Spend> {
+  async getMonthlySpend(actor: Actor): Promise<Spend> {
     authorize(actor, 'limit:get');
     return readMonthlySpend(this.database.manager, actor.organizationId);
   }
 
   /** A run counts on the day that it began. Its row includes its children's cost and holds. */
-  async perDay(actor: Actor, count: number, timeZone: string): Promise<Statistics> {
+  async getDailyStatistics(actor: Actor, count: number, timeZone: string): Promise<Statistics> {
     if (count < 1 || count > MAX_DAYS) {
       throw new Refusal('INVALID', `days must be from 1 to ${MAX_DAYS}.`);
     }
-    const days = calendarDays(count, timeZone, Date.now());
+    const days = listCalendarDays(count, timeZone, Date.now());
     const starts = days.map(({ startsAt }) => startsAt);
-    const reach = runsWithinReach(actor, 'agent:run:list');
+    const reach = buildRunAccessFilter(actor, 'agent:run:list');
     const rows = await summarizeDays<Figures>(this.database.manager, reach, starts, MAX_RUNS);
 
     const figuresOf = (day: number) => ({

@@ -8,7 +8,7 @@ import {
   TurnReader,
   UnverifiedRecord,
 } from '@holdpoint/run-store';
-import { type Actor, ownTurnsWithinReach } from '@holdpoint/tenancy';
+import { type Actor, buildOwnTurnFilter } from '@holdpoint/tenancy';
 import type { EntityManager } from 'typeorm';
 
 interface ForkSource {
@@ -33,7 +33,7 @@ export async function readForkSource(
   const conversation =
     run &&
     (await manager.findOneBy(ConversationEntity, {
-      ...ownTurnsWithinReach(actor),
+      ...buildOwnTurnFilter(actor),
       id: run.conversationId,
     }));
   if (!run || !conversation) {

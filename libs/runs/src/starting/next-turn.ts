@@ -1,4 +1,4 @@
-import { canonicalJson, type JsonObject, LIMITS, Refusal } from '@holdpoint/core';
+import { toCanonicalJson, type JsonObject, LIMITS, Refusal } from '@holdpoint/core';
 import { ConversationEntity } from '@holdpoint/database';
 import { findActiveTurn, findLastTurn, markFollowed } from '@holdpoint/run-store';
 import type { Actor } from '@holdpoint/tenancy';
@@ -75,6 +75,6 @@ export async function narrowConversation(
   );
   await manager.query(SET_CONTEXT, [
     turn.conversationId,
-    canonicalJson(Object.fromEntries(shared)),
+    toCanonicalJson(Object.fromEntries(shared)),
   ]);
 }

@@ -1,5 +1,5 @@
 import { AgentCatalogue, Backends } from '@holdpoint/agents';
-import { forkOf, origin, Refusal, type Started } from '@holdpoint/core';
+import { forkOf, createGenesisHead, Refusal, type Started } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import {
   CheckpointChain,
@@ -8,24 +8,24 @@ import {
   type NewRun,
   RunStore,
 } from '@holdpoint/run-store';
-import { traceparentForRun } from '@holdpoint/telemetry';
-import { type Actor, authorize, ownTurnsWithinReach } from '@holdpoint/tenancy';
+import { createRunTraceparent } from '@holdpoint/telemetry';
+import { type Actor, authorize, buildOwnTurnFilter } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { ownConversation } from '../conversations/conversations';
+import { getOwnConversation } from '../conversations/conversations';
 import { Files } from '../files/files';
 import { lockForkSource, readForkSource } from './fork-source';
 import { narrowConversation, reserveNextTurn, type TurnPosition, type WhenBusy } from './next-turn';
 import { StartLimits } from './start-limits';
 import {
   checkMessage,
-  idempotencyOf,
+  toIdempotency,
   parseFileIds,
   parseStartRequest,
   type StartInput,
   type StartRequest,
-  withPinnedContext,
+  applyPinnedContext,
 } from './start-request';
 
 interface SendInput {
@@ -66,8 +66,8 @@ export class RunStarter {
     return this.createOnce(actor, idempotency, async () => {
       const opening = await this.resolve(actor, request);
       if (!conversationId)
-        return this.store.create({ ...this.newRun(actor, opening), idempotency });
-      const { agentName } = await ownConversation(this.database.manager, actor, conversationId);
+        return this.store.create({ ...this.buildNewRun(actor, opening), idempotency });
+      const { agentName } = await getOwnConversation(this.database.manager, actor, conversationId);
       if (agentName !== opening.agent.name) {
         throw new Refusal('INVALID', `That conversation is with the agent "${agentName}".`);
       }
@@ -81,10 +81,10 @@ export class RunStarter {
     const { conversationId, message } = input;
     checkMessage(message);
     const fileIds = parseFileIds(input.fileIds);
-    const idempotency = idempotencyOf(input.idempotencyKey, { conversationId, message, fileIds });
+    const idempotency = toIdempotency(input.idempotencyKey, { conversationId, message, fileIds });
     return this.createOnce(actor, idempotency, async () => {
       const { manager } = this.database;
-      const { agentName } = await ownConversation(manager, actor, conversationId);
+      const { agentName } = await getOwnConversation(manager, actor, conversationId);
       const { organizationId } = actor;
       const last = await findLastTurn(manager, { conversationId, organizationId });
       const kept = { backend: last?.backend ?? undefined, context: last?.context ?? undefined };
@@ -101,7 +101,7 @@ export class RunStarter {
     const backend = input.backend ?? undefined;
     if (message !== undefined) checkMessage(message);
     const request = { agentRunId, afterStep, message, backend };
-    const idempotency = idempotencyOf(input.idempotencyKey, request);
+    const idempotency = toIdempotency(input.idempotencyKey, request);
     return this.createOnce(actor, idempotency, async () => {
       const source = await readForkSource(this.database.manager, this.chain, actor, agentRunId);
       const { start } = source.state;
@@ -113,7 +113,7 @@ export class RunStarter {
       });
       const fork = forkOf(source, { afterStep, hasMessage: message !== undefined, to: opening });
       const files = message === undefined ? start.files : undefined;
-      const run = { ...this.newRun(actor, { ...opening, files, fork }), idempotency };
+      const run = { ...this.buildNewRun(actor, { ...opening, files, fork }), idempotency };
       return this.store.transaction(async (transaction) => {
         await lockForkSource(transaction.manager, source);
         const [inserted] = await transaction.insert(run);
@@ -126,19 +126,22 @@ export class RunStarter {
   /** A checked start, for the caller to insert in a transaction of its own. */
   async prepare(actor: Actor, input: StartInput): Promise<NewRun> {
     authorize(actor, 'agent:run:create');
-    return this.newRun(actor, await this.resolve(actor, parseStartRequest(input)));
+    return this.buildNewRun(actor, await this.resolve(actor, parseStartRequest(input)));
   }
 
   private async resolve(actor: Actor, request: StartRequest): Promise<Opening> {
     const { organizationId, user } = actor;
     const { agentName, message } = request;
-    const context = withPinnedContext(actor, request.context);
+    const context = applyPinnedContext(actor, request.context);
     const agent = await this.catalogue.require(actor, agentName);
     const choice = await this.backends.choose(agent, request.backend);
-    const subAgents = await this.catalogue.subAgentVersions(organizationId, agent.definition);
+    const subAgents = await this.catalogue.resolveSubAgentVersions(
+      organizationId,
+      agent.definition,
+    );
     await this.limits.checkPrices(organizationId, { ...choice, subAgents });
-    const files = await this.files.attachable(actor, request.fileIds);
-    await this.limits.admitToBacklog(organizationId);
+    const files = await this.files.findAttachable(actor, request.fileIds);
+    await this.limits.enforceBacklogLimit(organizationId);
     return { type: 'started', user, ...choice, subAgents, message, files, context };
   }
 
@@ -153,23 +156,29 @@ export class RunStarter {
       const { manager } = transaction;
       const place = await reserveNextTurn(manager, actor, conversationId, whenBusy);
       // Read again under the lock, since a turn of another context may just have been added.
-      const conversation = await ownConversation(manager, actor, conversationId);
-      const run = { ...this.newRun(actor, opening, place), idempotency };
+      const conversation = await getOwnConversation(manager, actor, conversationId);
+      const run = { ...this.buildNewRun(actor, opening, place), idempotency };
       const [inserted] = await transaction.insert(run);
       if (inserted && place.turn > 1) await narrowConversation(manager, inserted, conversation);
       return inserted;
     });
   }
 
-  private newRun(
+  private buildNewRun(
     { organizationId }: Actor,
     opening: Opening,
     { isWaiting, ...place }: TurnPosition = { conversationId: uuid(), turn: 1 },
   ): NewRun {
     const run = { id: uuid(), organizationId };
     const start = { ...opening, ...place };
-    const checkpoint = this.chain.next(run, origin(run), [start]);
-    return { organizationId, start, isWaiting, checkpoint, traceparent: traceparentForRun(run.id) };
+    const checkpoint = this.chain.next(run, createGenesisHead(run), [start]);
+    return {
+      organizationId,
+      start,
+      isWaiting,
+      checkpoint,
+      traceparent: createRunTraceparent(run.id),
+    };
   }
 
   /** `create` answers with nothing where the idempotency key was taken. */
@@ -184,19 +193,20 @@ export class RunStarter {
       return run;
     } catch (error) {
       // A repeat gets its first run, whatever would be refused now, such as a busy conversation.
-      const first = error instanceof Refusal && (await this.firstWithSameKey(actor, idempotency));
+      const first =
+        error instanceof Refusal && (await this.findByIdempotencyKey(actor, idempotency));
       if (first) return first;
       throw error;
     }
   }
 
-  private async firstWithSameKey(
+  private async findByIdempotencyKey(
     actor: Actor,
     idempotency: Idempotency,
   ): Promise<RunEntity | null> {
     if (!idempotency) return null;
     const first = await findRun(this.database.manager, {
-      ...ownTurnsWithinReach(actor),
+      ...buildOwnTurnFilter(actor),
       idempotencyKey: idempotency.key,
     });
     if (first?.erasedAt) {

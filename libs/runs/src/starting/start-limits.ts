@@ -30,7 +30,7 @@ export class StartLimits {
   }
 
   /** Bounds an organization's unfinished runs, without counting them for every start. */
-  async admitToBacklog(organizationId: string): Promise<void> {
+  async enforceBacklogLimit(organizationId: string): Promise<void> {
     let allowance = this.allowances.get(organizationId) ?? 0;
     if (allowance <= 0) {
       const unfinished = await this.unfinished.add(organizationId);
@@ -46,21 +46,21 @@ export class StartLimits {
   async checkPrices(organizationId: string, choices: Choices): Promise<void> {
     const unpriced = await this.prices.findUnpriced(choices);
     const underBudget = unpriced.find(({ hasBudget }) => hasBudget);
-    if (underBudget) throw refusal(underBudget, 'budget.usd');
+    if (underBudget) throw createLimitRefusal(underBudget, 'budget.usd');
     const [first] = unpriced;
     if (first && (await this.hasMonthlyLimit.add(organizationId))) {
-      throw refusal(first, "the organization's monthly limit");
+      throw createLimitRefusal(first, "the organization's monthly limit");
     }
   }
 
   /** For a retry that gives the whole run a budget in dollars. */
   async checkBudgetPrices(choices: Choices): Promise<void> {
     const [first] = await this.prices.findUnpriced(choices);
-    if (first) throw refusal(first, 'budget.usd');
+    if (first) throw createLimitRefusal(first, 'budget.usd');
   }
 }
 
-function refusal({ agentName, backend }: Unpriced, limit: string): Refusal {
+function createLimitRefusal({ agentName, backend }: Unpriced, limit: string): Refusal {
   return new Refusal(
     'INVALID',
     `Agent "${agentName}" runs on "${backend}", which has no price, so ${limit} cannot count its calls. Give that backend a "price", or pick one that has it.`,

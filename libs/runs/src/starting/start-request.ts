@@ -1,5 +1,5 @@
 import {
-  canonicalJson,
+  toCanonicalJson,
   isStorable,
   type JsonObject,
   LIMITS,
@@ -41,7 +41,7 @@ export function parseStartRequest(input: StartInput): StartRequest {
     context: parseContext(input.context),
     backend: input.backend ?? undefined,
   };
-  return { ...request, idempotency: idempotencyOf(input.idempotencyKey, request) };
+  return { ...request, idempotency: toIdempotency(input.idempotencyKey, request) };
 }
 
 export function checkMessage(message: string): void {
@@ -57,17 +57,20 @@ export function parseFileIds(fileIds: string[] | null | undefined): string[] | u
   return [...new Set(fileIds)];
 }
 
-export function idempotencyOf(
+export function toIdempotency(
   key: string | null | undefined,
   request: object,
 ): StartRequest['idempotency'] {
   if (key === null || key === undefined) return undefined;
   checkLabel('idempotencyKey', key);
-  return { key, digest: createHash('sha256').update(canonicalJson(request)).digest() };
+  return { key, digest: createHash('sha256').update(toCanonicalJson(request)).digest() };
 }
 
 /** A key that the token pins replaces the request's whole value for it. */
-export function withPinnedContext({ limits }: Actor, context?: JsonObject): JsonObject | undefined {
+export function applyPinnedContext(
+  { limits }: Actor,
+  context?: JsonObject,
+): JsonObject | undefined {
   return limits?.context ? parseContext({ ...context, ...limits.context }) : context;
 }
 

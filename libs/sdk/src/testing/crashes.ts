@@ -18,7 +18,7 @@ export function planCrash(run: MemoryRun, point: CrashPoint): () => boolean {
   const isThere = (moment: Moment) => {
     if (typeof target === 'number') return moment.side === side && commits === target;
     const type = side === 'before' ? 'attempt' : 'result';
-    return moment.side !== side && toolsIn(moment, type, run).includes(target);
+    return moment.side !== side && listToolNames(moment, type, run).includes(target);
   };
   run.diesAt = (moment) => {
     if (moment.side === 'before') commits += 1;
@@ -29,7 +29,7 @@ export function planCrash(run: MemoryRun, point: CrashPoint): () => boolean {
   return () => hasCrashed;
 }
 
-function toolsIn({ entries }: Moment, type: 'attempt' | 'result', { state }: MemoryRun) {
+function listToolNames({ entries }: Moment, type: 'attempt' | 'result', { state }: MemoryRun) {
   return entries.map((entry) => entry.type === type && state.calls.get(entry.callId)?.request.name);
 }
 

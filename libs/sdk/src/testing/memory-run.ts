@@ -5,9 +5,9 @@ import {
   expireHolds,
   fold,
   Journal,
-  pendingApprovalsOf,
+  listPendingApprovals,
   runUserOf,
-  statusAfterSettling,
+  getStatusAfterSettling,
   type Agent,
   type Entry,
   type HoldView,
@@ -54,7 +54,7 @@ export class MemoryRun {
   }
 
   get holds(): HoldView[] {
-    return pendingApprovalsOf(this.state);
+    return listPendingApprovals(this.state);
   }
 
   add(...entries: Entry[]): void {
@@ -87,7 +87,7 @@ export class MemoryRun {
 
   private settle(entries: Entry[]): void {
     this.add(...entries);
-    this.status = statusAfterSettling(this.status, this.state);
+    this.status = getStatusAfterSettling(this.status, this.state);
   }
 
   /** One worker's access to the checkpoints. Once dead, it writes nothing and sends nothing. */

@@ -1,8 +1,8 @@
 import type { Person } from '@holdpoint/core';
 
 /** People with the same address are the same person. */
-export function personOf({ email = 'member@example.com', ...rest }: Partial<Person> = {}): Person {
+export function toPerson({ email = 'member@example.com', ...rest }: Partial<Person> = {}): Person {
   return { id: email, email, role: 'MEMBER', groups: [], ...rest };
 }
 
-export const OWNER = personOf({ email: 'owner@example.com', role: 'OWNER' });
+export const OWNER = toPerson({ email: 'owner@example.com', role: 'OWNER' });

@@ -2,12 +2,12 @@ import { type Agent, type AgentDefinition, type Tool } from '@holdpoint/core';
 import {
   buildAgent,
   createStandaloneDependencies,
-  functionCaller,
+  createFunctionCaller,
   HostFolders,
   type ToolFunction,
 } from '@holdpoint/tools';
 import type { Loaded } from './load';
-import { callsIn, type ScriptStep } from './scripted-model';
+import { listCalls, type ScriptStep } from './scripted-model';
 
 const STAND_IN_TIMEOUT_MS = 30_000;
 
@@ -36,12 +36,12 @@ export async function prepareAgent(
     );
     throw new Error([`Agent "${definition.name}" cannot run.`, ...causes].join('\n'));
   }
-  const tools = withStandIns(agent.tools(), standIns, new HostFolders(folder));
+  const tools = applyToolStubs(agent.tools(), standIns, new HostFolders(folder));
   return { ...agent, tools: () => tools };
 }
 
 function refuseOutOfReach({ tools }: AgentDefinition, script: ScriptStep[]): void {
-  for (const { call } of script.flatMap(callsIn)) {
+  for (const { call } of script.flatMap(listCalls)) {
     if (tools.some(({ type, name }) => type === 'agent' && name === call)) {
       throw new Error(
         `"${call}" is a sub-agent, which holdpoint/testing does not start. Test it by itself.`,
@@ -56,13 +56,17 @@ function refuseOutOfReach({ tools }: AgentDefinition, script: ScriptStep[]): voi
 }
 
 /** A misspelt name is refused, because the real tool would run. */
-function withStandIns(tools: Tool[], standIns: Record<string, ToolFunction>, folders: HostFolders) {
+function applyToolStubs(
+  tools: Tool[],
+  standIns: Record<string, ToolFunction>,
+  folders: HostFolders,
+) {
   const unused = new Map(Object.entries(standIns));
   const replaced = tools.map((tool) => {
     const standIn = unused.get(tool.name);
     if (!standIn || tool.kind !== 'callable') return tool;
     unused.delete(tool.name);
-    return { ...tool, call: functionCaller(standIn, STAND_IN_TIMEOUT_MS, folders) };
+    return { ...tool, call: createFunctionCaller(standIn, STAND_IN_TIMEOUT_MS, folders) };
   });
   if (unused.size === 0) return replaced;
   throw new Error(`The agent has no function or HTTP tool named ${[...unused.keys()].join(', ')}.`);

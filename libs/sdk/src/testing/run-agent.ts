@@ -3,10 +3,10 @@ import type { JsonObject, ModelRequest, Person } from '@holdpoint/core';
 import { type CrashPoint, planCrash } from './crashes';
 import { type AgentSource, load } from './load';
 import { MemoryRun } from './memory-run';
-import { personOf } from './people';
+import { toPerson } from './people';
 import { prepareAgent, type Setting } from './prepare-agent';
-import { scriptedModel } from './scripted-model';
-import { TestRun, work } from './test-run';
+import { createScriptedModel } from './scripted-model';
+import { TestRun, runWorkers } from './test-run';
 
 export interface RunOptions extends Setting {
   message: string;
@@ -22,7 +22,7 @@ export async function runAgent(source: AgentSource, options: RunOptions): Promis
   const { message, user, context, crash } = options;
   const loaded = load(source);
   const requests: ModelRequest[] = [];
-  const model = scriptedModel(options.model, () => run.state.steps.length, requests);
+  const model = createScriptedModel(options.model, () => run.state.steps.length, requests);
   const run: MemoryRun = new MemoryRun(
     { ...(await prepareAgent(loaded, options)), model },
     {
@@ -31,7 +31,7 @@ export async function runAgent(source: AgentSource, options: RunOptions): Promis
       model: 'scripted',
       conversationId: randomUUID(),
       turn: 1,
-      user: personOf(user),
+      user: toPerson(user),
       message,
       context,
     },
@@ -39,6 +39,6 @@ export async function runAgent(source: AgentSource, options: RunOptions): Promis
   run.id = randomUUID();
   run.now = Date.now();
   const hasCrashed = crash ? planCrash(run, crash) : () => false;
-  await work(run);
+  await runWorkers(run);
   return new TestRun(run, requests, hasCrashed);
 }

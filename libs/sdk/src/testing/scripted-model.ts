@@ -13,7 +13,7 @@ export type ScriptStep =
   | { output: Json };
 
 /** The journal says which step is next, so a request that a crash repeats gets the same answer. */
-export function scriptedModel(
+export function createScriptedModel(
   script: ScriptStep[],
   stepsTaken: () => number,
   requests: ModelRequest[],
@@ -29,7 +29,7 @@ export function scriptedModel(
         return Promise.reject(new Error(`${problem} End it with { say: '…' }.`));
       }
       const text = 'output' in step ? JSON.stringify(step.output) : (step.say ?? '');
-      const calls = callsIn(step).map(({ call, args = {} }, index) => ({
+      const calls = listCalls(step).map(({ call, args = {} }, index) => ({
         id: `call_${at + 1}_${index + 1}`,
         name: call,
         arguments: JSON.stringify(args),
@@ -40,7 +40,7 @@ export function scriptedModel(
   };
 }
 
-export function callsIn(step: ScriptStep): ScriptedCall[] {
+export function listCalls(step: ScriptStep): ScriptedCall[] {
   if ('calls' in step) return step.calls;
   return 'call' in step ? [step] : [];
 }

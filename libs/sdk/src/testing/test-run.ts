@@ -1,7 +1,7 @@
 import {
-  latestText,
-  outputOf,
-  toolCallsOf,
+  getLatestText,
+  getOutput,
+  listToolCalls,
   type Decision,
   type Failure,
   type HoldView,
@@ -12,7 +12,7 @@ import {
   type ToolCallView,
 } from '@holdpoint/core';
 import type { MemoryRun } from './memory-run';
-import { OWNER, personOf } from './people';
+import { OWNER, toPerson } from './people';
 
 export interface Denial {
   /** One of `holds`. Needed where several are open. */
@@ -48,15 +48,15 @@ export class TestRun {
   }
 
   get toolCalls(): ToolCallView[] {
-    return toolCallsOf(this.run.state);
+    return listToolCalls(this.run.state);
   }
 
   get text(): string {
-    return latestText(this.run.state);
+    return getLatestText(this.run.state);
   }
 
   get output(): Json {
-    return outputOf(this.run.state);
+    return getOutput(this.run.state);
   }
 
   get failure(): Failure | undefined {
@@ -80,23 +80,23 @@ export class TestRun {
   /** Moves the run's clock on, so that holds expire. It takes no real time. */
   async wait(ms: number): Promise<void> {
     this.run.wait(ms);
-    await work(this.run);
+    await runWorkers(this.run);
   }
 
   private async decide(
     decision: Omit<Decision, 'toolCallId'>,
-    hold = this.onlyHold(),
+    hold = this.getOnlyHold(),
     by: Partial<Person> = OWNER,
   ): Promise<void> {
     const decisions = [{ ...decision, toolCallId: hold.toolCallId }];
     this.run.submit(
       { decisions, partial: true },
-      personOf({ email: 'approver@example.com', ...by }),
+      toPerson({ email: 'approver@example.com', ...by }),
     );
-    await work(this.run);
+    await runWorkers(this.run);
   }
 
-  private onlyHold(): HoldView {
+  private getOnlyHold(): HoldView {
     const [hold, ...others] = this.holds;
     if (!hold) throw new Error(`Nothing is held. The run is ${this.status}.`);
     if (others.length > 0)
@@ -106,6 +106,6 @@ export class TestRun {
 }
 
 /** Workers take the run in turn, the next one after a crash, until it rests. */
-export async function work(run: MemoryRun): Promise<void> {
+export async function runWorkers(run: MemoryRun): Promise<void> {
   while (run.status === 'PENDING' || run.status === 'RUNNING') await run.activate();
 }

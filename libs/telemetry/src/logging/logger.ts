@@ -18,7 +18,7 @@ const BOOT_CONTEXTS = new Set<unknown>([
  */
 export function createLogger(
   { logLevel }: Pick<Settings, 'logLevel'>,
-  stream: DestinationStream = lossyStderr(),
+  stream: DestinationStream = createLossyStderr(),
 ): LoggerService {
   const logger = pino(
     {
@@ -41,7 +41,7 @@ export function createLogger(
       if (level === 'info' && BOOT_CONTEXTS.has(context)) return;
       // Only the first text is the message: Nest passes a stack trace as a second one.
       const message = parts.find((part) => typeof part === 'string');
-      logger[level](Object.assign({ context }, ...parts.map(fieldsOf)) as object, message);
+      logger[level](Object.assign({ context }, ...parts.map(toFields)) as object, message);
     };
 
   return {
@@ -58,14 +58,14 @@ export function createLogger(
  * Drops a line that cannot be written, as on a full disk. Pino's own stream would throw at whoever
  * logs, and keep every such line in memory.
  */
-function lossyStderr(): DestinationStream {
+function createLossyStderr(): DestinationStream {
   const open = (): DestinationStream =>
     destination({ fd: 2, sync: true }).once('error', () => (stream = open()));
   let stream = open();
   return { write: (line) => stream.write(line) };
 }
 
-function fieldsOf(part: unknown): object | null {
+function toFields(part: unknown): object | null {
   if (part instanceof Error) return { err: part };
   return typeof part === 'object' ? part : null;
 }
@@ -87,11 +87,11 @@ export function summarizeError(error: unknown): ErrorSummary {
   // Node reports a host with several addresses as an AggregateError that has no message.
   if (message === '' && errors?.length) return summarizeError(errors[0]);
   const [withoutPaths = ''] = message.split(/\n(?:\s+at |Require stack:)/);
-  return { name: name ?? 'Error', message: withoutInput(withoutPaths, code), code };
+  return { name: name ?? 'Error', message: stripQuotedInput(withoutPaths, code), code };
 }
 
 /** PostgreSQL's data exceptions and `JSON.parse` quote what they could not read. */
-function withoutInput(message: string, code: ErrorSummary['code']): string {
+function stripQuotedInput(message: string, code: ErrorSummary['code']): string {
   const quotesInput = /^22...$/.test(String(code)) || message.endsWith('is not valid JSON');
   return quotesInput ? message.replace(/".*"/s, '"…"') : message;
 }

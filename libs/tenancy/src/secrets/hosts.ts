@@ -11,7 +11,7 @@ export function parseHosts(entries: readonly string[]): string[] {
   return [...new Set(entries.map((entry) => parseHost(entry.trim())))];
 }
 
-export function listsHostOf(hosts: readonly string[], { hostname, port, protocol }: URL): boolean {
+export function includesHost(hosts: readonly string[], { hostname, port, protocol }: URL): boolean {
   const withPort = `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`;
   return hosts.includes(hostname) || hosts.includes(withPort);
 }

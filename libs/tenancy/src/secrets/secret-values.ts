@@ -1,4 +1,4 @@
-import { Batcher, rowSet, type SecretEntity } from '@holdpoint/database';
+import { Batcher, defineRowSet, type SecretEntity } from '@holdpoint/database';
 import { Keyring, type SealedColumn } from '@holdpoint/keys';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -36,7 +36,7 @@ interface Request extends SecretOwners {
 
 type Row = SecretIdentity & { request: number; sealed: Buffer };
 
-const WANTED = rowSet<SecretOwners & { request: number; name: string }>('wanted', {
+const WANTED = defineRowSet<SecretOwners & { request: number; name: string }>('wanted', {
   request: ['int', (row) => row.request],
   organization_id: ['uuid', (row) => row.organizationId],
   user_id: ['uuid', (row) => row.userId],
@@ -62,14 +62,14 @@ export class SecretValues {
 
   /** A secret that this process's keys cannot open counts as unset. */
   async open(owners: SecretOwners, names: string[]): Promise<OpenSecrets> {
-    return names.length === 0 ? noSecrets() : this.reads.add({ ...owners, names });
+    return names.length === 0 ? createEmptySecrets() : this.reads.add({ ...owners, names });
   }
 
   private async read(requests: Request[]): Promise<OpenSecrets[]> {
     const wanted = requests.flatMap(({ names, ...owners }, request) =>
       names.map((name) => ({ ...owners, request, name })),
     );
-    const results = requests.map(noSecrets);
+    const results = requests.map(createEmptySecrets);
     for (const row of await this.database.query<Row[]>(FIND_SECRETS, WANTED.parameters(wanted))) {
       const value = this.keyring.open(row.sealed, purposeOf(row));
       const found = results[row.request]?.[row.userId ? 'user' : 'org'];
@@ -79,6 +79,6 @@ export class SecretValues {
   }
 }
 
-function noSecrets(): OpenSecrets {
+function createEmptySecrets(): OpenSecrets {
   return { org: new Map(), user: new Map() };
 }

@@ -7,7 +7,7 @@ import { MemberDirectory, type RoleAndGroups } from '../member-directory';
 import { parseEmail } from '../names';
 import { hashSecret } from '../token-secret';
 import { checkNewPassword, hashPassword } from './password-hash';
-import { notAMember, type OpenedSession, openSession } from './sessions';
+import { createNotMemberRefusal, type OpenedSession, openSession } from './sessions';
 
 /** An invitation is open while its inviter could still make it, and its guest is not a member. */
 const findOpenBy = (column: string) => `
@@ -54,7 +54,7 @@ export class InvitationAcceptor {
     const passwordHash = await hashPassword(password, invitation.salt);
     return this.database.transaction(async (manager) => {
       const member = await this.admit(manager, invitation);
-      if (!member) throw noSuchInvitation();
+      if (!member) throw createUnknownInvitationRefusal();
       const { id, userId } = member;
       await manager.update(MemberEntity, id, { passwordHash });
       return openSession(manager, {
@@ -67,7 +67,7 @@ export class InvitationAcceptor {
   }
 
   /** For an address that the identity provider has verified. It accepts their open invitations. */
-  async admitVerified(address: string): Promise<OpenedSession> {
+  async signInVerified(address: string): Promise<OpenedSession> {
     const email = parseEmail(address);
     const { manager } = this.database;
     for (const invitation of await manager.query<OpenInvitation[]>(findOpenBy('i.email'), [
@@ -82,7 +82,7 @@ export class InvitationAcceptor {
         where: { userId: user.id },
         order: { createdAt: 'ASC', id: 'ASC' },
       }));
-    if (!oldest) throw notAMember();
+    if (!oldest) throw createNotMemberRefusal();
     const { id, userId } = oldest;
     return openSession(manager, { userId, method: 'provider', isVerified: true, memberIds: [id] });
   }
@@ -90,7 +90,7 @@ export class InvitationAcceptor {
   private async find(secret: string): Promise<OpenInvitation> {
     const hash = hashSecret(secret);
     const [invitation] = await this.database.query<OpenInvitation[]>(findOpenBy('i.hash'), [hash]);
-    if (!invitation) throw noSuchInvitation();
+    if (!invitation) throw createUnknownInvitationRefusal();
     return invitation;
   }
 
@@ -109,7 +109,7 @@ export class InvitationAcceptor {
   }
 }
 
-function noSuchInvitation(): Refusal {
+function createUnknownInvitationRefusal(): Refusal {
   return new Refusal(
     'UNAUTHENTICATED',
     'This invitation has expired, been used or been revoked. Ask for a new one.',

@@ -7,10 +7,10 @@ import { v7 as uuid } from 'uuid';
 import type { Actor } from '../actor';
 import { parseEmail, parseGroups } from '../names';
 import { OrganizationEditor } from '../organization-editor';
-import { authorize, forbidden } from '../permissions';
+import { authorize, createForbiddenRefusal } from '../permissions';
 import { generateSecret, hashSecret } from '../token-secret';
 import { checkVersion, toVersion, type VersionedWrite } from '../versions/versions';
-import { withinReach } from '../within-reach';
+import { buildAccessFilter } from '../within-reach';
 
 const LIFETIME_MS = 7 * 24 * 3_600_000;
 
@@ -29,9 +29,9 @@ export class Invitations {
     private readonly organization: OrganizationEditor,
   ) {}
 
-  page(actor: Actor, request: PageRequest): Promise<Page<InvitationEntity>> {
+  listPage(actor: Actor, request: PageRequest): Promise<Page<InvitationEntity>> {
     const invitations = this.invitations.createQueryBuilder('invitation');
-    return readPage(invitations.where(withinReach(actor, 'member:write')), request);
+    return readPage(invitations.where(buildAccessFilter(actor, 'member:write')), request);
   }
 
   /** Replaces an earlier one. A member cannot be invited: the link would open their membership. */
@@ -80,7 +80,7 @@ export class Invitations {
     const { organizationId } = actor;
     await this.organization.edit(actor, 'member:write', async ({ manager, record }) => {
       const invitation = await manager.findOneBy(InvitationEntity, { organizationId, id });
-      if (!invitation) throw forbidden('member:write');
+      if (!invitation) throw createForbiddenRefusal('member:write');
       const { email, role, groups } = invitation;
       await manager.delete(InvitationEntity, id);
       await record({ type: 'invitation_revoked', email, role, groups });

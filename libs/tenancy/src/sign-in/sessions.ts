@@ -68,12 +68,12 @@ export class Sessions {
   constructor(@InjectRepository(TokenEntity) private readonly tokens: Repository<TokenEntity>) {}
 
   /** Those that the actor can switch between. An API token has only its own. */
-  organizations({ tokenId }: Actor): Promise<{ id: string; name: string }[]> {
+  listOrganizations({ tokenId }: Actor): Promise<{ id: string; name: string }[]> {
     return this.tokens.query(FIND_ORGANIZATIONS, [tokenId]);
   }
 
   /** Null for an API token. */
-  async methodOf({ tokenId }: Actor): Promise<SignInMethod | null> {
+  async findSignInMethod({ tokenId }: Actor): Promise<SignInMethod | null> {
     const token = await this.tokens.findOneBy({ id: tokenId });
     return token?.signedInBy ?? null;
   }
@@ -109,11 +109,11 @@ export async function openSession(
     grant.isVerified,
     grant.memberIds,
   ]);
-  if (!session) throw notAMember();
+  if (!session) throw createNotMemberRefusal();
   const { expiresAt, organizationId, email } = session;
   return { secret, expiresAt, device: toDevice(email, grant.isVerified, organizationId) };
 }
 
-export function notAMember(): Refusal {
+export function createNotMemberRefusal(): Refusal {
   return new Refusal('FORBIDDEN', 'You are not a member. Ask for an invitation.');
 }

@@ -76,7 +76,7 @@ export class SignInThrottle {
       }
     }
     await this.count(['client', client], ['emailFromClient', email, client], ['email', email]);
-    return () => this.attempts.decrement({ subject: subjectOf(['client', client]) }, 'count', 1);
+    return () => this.attempts.decrement({ subject: toSubjectKey(['client', client]) }, 'count', 1);
   }
 
   countOnDevice({ email, scope }: Device): Promise<void> {
@@ -94,7 +94,7 @@ export class SignInThrottle {
 
 async function countOrRefuse(manager: EntityManager, counter: Counter): Promise<void> {
   const [{ waitSeconds }] = await manager.query<[{ waitSeconds: number }]>(COUNT, [
-    subjectOf(counter),
+    toSubjectKey(counter),
     FREE[counter[0]],
   ]);
   if (waitSeconds <= 0) return;
@@ -104,6 +104,6 @@ async function countOrRefuse(manager: EntityManager, counter: Counter): Promise<
   });
 }
 
-function subjectOf(counter: Counter): Buffer {
+function toSubjectKey(counter: Counter): Buffer {
   return hashSecret(JSON.stringify(counter));
 }

@@ -1,4 +1,4 @@
-import { canonicalJson, isJsonObject, type Json, type JsonObject } from '@holdpoint/core';
+import { toCanonicalJson, isJsonObject, type Json, type JsonObject } from '@holdpoint/core';
 
 const QUOTED_CHARACTERS = 200;
 
@@ -12,7 +12,7 @@ export interface Difference extends JsonObject {
 
 /** Narrows a change down to the keys, the items of a list and the lines of a text that differ. */
 export function findDifferences(current: Json, proposed: Json, field = ''): Difference[] {
-  if (canonicalJson(current) === canonicalJson(proposed)) return [];
+  if (toCanonicalJson(current) === toCanonicalJson(proposed)) return [];
   if (isJsonObject(current) && isJsonObject(proposed)) return compareKeys(current, proposed, field);
   if (isListOfObjects(current) && isListOfObjects(proposed)) {
     return compareItems(current, proposed, field);
@@ -43,15 +43,15 @@ function compareKeys(current: JsonObject, proposed: JsonObject, field: string): 
 /** Items have no identity, so one that was edited counts as one removed and one added. */
 function compareItems(current: Json[], proposed: Json[], field: string): Difference[] {
   const differences = [
-    ...without(current, proposed).map((item) => ({ field, current: item, proposed: null })),
-    ...without(proposed, current).map((item) => ({ field, current: null, proposed: item })),
+    ...subtractItems(current, proposed).map((item) => ({ field, current: item, proposed: null })),
+    ...subtractItems(proposed, current).map((item) => ({ field, current: null, proposed: item })),
   ];
   return differences.length > 0 ? differences : [{ field, current, proposed }];
 }
 
-function without(items: Json[], others: Json[]): Json[] {
-  const known = new Set(others.map(canonicalJson));
-  return items.filter((item) => !known.has(canonicalJson(item)));
+function subtractItems(items: Json[], others: Json[]): Json[] {
+  const known = new Set(others.map(toCanonicalJson));
+  return items.filter((item) => !known.has(toCanonicalJson(item)));
 }
 
 /** Leaves out the lines that both texts begin with, and those that both end with. */

@@ -1,4 +1,4 @@
-import { canonicalJson, type JsonObject, Refusal } from '@holdpoint/core';
+import { toCanonicalJson, type JsonObject, Refusal } from '@holdpoint/core';
 import { createHash } from 'node:crypto';
 import { describeDifference, findDifferences } from './differences';
 
@@ -24,7 +24,7 @@ interface Comparison {
 
 /** A digest of the state itself, so that no way of writing it can forget to move the version. */
 export function toVersion(state: unknown): string {
-  return createHash('sha256').update(canonicalJson(state)).digest('hex').slice(0, 32);
+  return createHash('sha256').update(toCanonicalJson(state)).digest('hex').slice(0, 32);
 }
 
 /** Call it under the write's lock, with a state that was read under that lock. */

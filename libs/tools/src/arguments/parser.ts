@@ -9,8 +9,8 @@ import {
   type Tool,
 } from '@holdpoint/core';
 import type { ErrorObject, ValidateFunction } from 'ajv';
-import { cutMessage, hasInexactNumber } from '../result';
-import { checkerOf, TOO_COSTLY } from './schema-checker';
+import { truncateMessage, hasInexactNumber } from '../result';
+import { createChecker, TOO_COSTLY } from './schema-checker';
 
 /** Restoring a null validates the whole value again, so the number of tries is capped. */
 const MAX_SECOND_LOOKS = 32;
@@ -20,44 +20,51 @@ const NULL_PROPERTY = { value: null, enumerable: true, writable: true, configura
 const LISTED_PROBLEMS = 10;
 
 export function argumentParser(parameters: JsonObject): Tool['parse'] {
-  const checker = checkerOf(parameters);
+  const checker = createChecker(parameters);
   return (text) => {
     const parsed = parseObject(text);
     if (parsed.kind === 'invalid') return parsed;
-    return checker(text, (validate) => fitted(parsed.arguments, validate)) ?? invalid(TOO_COSTLY);
+    return (
+      checker(text, (validate) => coerceArguments(parsed.arguments, validate)) ??
+      toInvalidArguments(TOO_COSTLY)
+    );
   };
 }
 
-function fitted(args: JsonObject, validate: ValidateFunction): ParsedArguments {
+function coerceArguments(args: JsonObject, validate: ValidateFunction): ParsedArguments {
   const fits = (): boolean => validate(args);
   if (fits()) return { kind: 'valid', arguments: args };
   stripRefusedNulls(args, validate);
   if (fits()) return { kind: 'valid', arguments: args };
-  return invalid(`do not fit the tool's schema: ${describeProblems(validate, 'the arguments')}`);
+  return toInvalidArguments(
+    `do not fit the tool's schema: ${describeProblems(validate, 'the arguments')}`,
+  );
 }
 
 function parseObject(text: string): ParsedArguments {
   if (Buffer.byteLength(text) > LIMITS.toolArgumentBytes) {
-    return invalid(`are longer than ${formatBytes(LIMITS.toolArgumentBytes)}`);
+    return toInvalidArguments(`are longer than ${formatBytes(LIMITS.toolArgumentBytes)}`);
   }
   let value: unknown;
   try {
     value = JSON.parse(text.trim() || '{}');
   } catch (error) {
-    return invalid(`are not valid JSON (${(error as SyntaxError).message})`);
+    return toInvalidArguments(`are not valid JSON (${(error as SyntaxError).message})`);
   }
-  if (!isJsonObject(value)) return invalid('must be a JSON object');
+  if (!isJsonObject(value)) return toInvalidArguments('must be a JSON object');
   if (isNestedDeeperThan(value, LIMITS.nesting)) {
-    return invalid(`are nested deeper than ${LIMITS.nesting} levels`);
+    return toInvalidArguments(`are nested deeper than ${LIMITS.nesting} levels`);
   }
   if (hasInexactNumber(value)) {
-    return invalid('hold a number too large to be exact, which must be sent as a string');
+    return toInvalidArguments(
+      'hold a number too large to be exact, which must be sent as a string',
+    );
   }
   return { kind: 'valid', arguments: value };
 }
 
-function invalid(problem: string): ParsedArguments {
-  const message = cutMessage(`The arguments ${problem}.`);
+function toInvalidArguments(problem: string): ParsedArguments {
+  const message = truncateMessage(`The arguments ${problem}.`);
   return { kind: 'invalid', error: { code: 'invalid_arguments', message } };
 }
 
@@ -67,10 +74,10 @@ function invalid(problem: string): ParsedArguments {
  */
 function stripRefusedNulls(args: JsonObject, validate: ValidateFunction): void {
   const removed: [JsonObject, string][] = [];
-  for (const path of (validate.errors ?? []).map(pathOf)) {
+  for (const path of (validate.errors ?? []).map(getErrorPath)) {
     const key = path.at(-1) ?? '';
-    const parent = path.slice(0, -1).reduce<Json | undefined>(childOf, args);
-    if (isJsonObject(parent) && childOf(parent, key) === null) {
+    const parent = path.slice(0, -1).reduce<Json | undefined>(findChild, args);
+    if (isJsonObject(parent) && findChild(parent, key) === null) {
       Reflect.deleteProperty(parent, key);
       removed.push([parent, key]);
     }
@@ -88,14 +95,14 @@ function stripRefusedNulls(args: JsonObject, validate: ValidateFunction): void {
 }
 
 /** The keys that lead to the value that an error is about. */
-function pathOf({ instancePath, params }: ErrorObject): string[] {
+function getErrorPath({ instancePath, params }: ErrorObject): string[] {
   const keys = instancePath.split('/').slice(1);
   const path = keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
   const unwanted: unknown = params.additionalProperty ?? params.unevaluatedProperty;
   return typeof unwanted === 'string' ? [...path, unwanted] : path;
 }
 
-function childOf(value: Json | undefined, key: string): Json | undefined {
+function findChild(value: Json | undefined, key: string): Json | undefined {
   if (Array.isArray(value)) return value[Number(key)];
   return isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
@@ -107,7 +114,7 @@ export function describeProblems({ errors }: ValidateFunction, whole: string): s
 }
 
 function describe(error: ErrorObject, whole: string): string {
-  const path = pathOf(error);
+  const path = getErrorPath(error);
   const subject = path.length > 0 ? `"${path.join('.')}"` : whole;
   switch (error.keyword) {
     case 'required':

@@ -1,7 +1,10 @@
-import { checkerOf } from './schema-checker';
+import { createChecker } from './schema-checker';
 
 const check = (schema, value) =>
-  checkerOf(schema)(JSON.stringify(value), (validate) => validate(value) || validate.errors.length);
+  createChecker(schema)(
+    JSON.stringify(value),
+    (validate) => validate(value) || validate.errors.length,
+  );
 
 test('a small value has all its problems found, and a large one its first', () => {
   const schema = { items: { required: ['a', 'b', 'c'] } };

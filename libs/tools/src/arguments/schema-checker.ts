@@ -47,20 +47,20 @@ export const TOO_COSTLY = `would take longer to check against the schema than th
 type Checker = <T>(text: string, check: (validate: ValidateFunction) => T) => T | undefined;
 
 /** A schema can come from an organization, and the value from a model that it chose. */
-export function checkerOf(schema: JsonObject): Checker {
-  const { size, keywords } = outlineOf(schema);
+export function createChecker(schema: JsonObject): Checker {
+  const { size, keywords } = summarizeSchema(schema);
   const isUnbounded = UNBOUNDED.some((keyword) => keywords.has(keyword));
   const thorough = compileSchema(schema, { allErrors: true });
   let hasty: ValidateFunction | undefined;
 
   return (text, check) => {
     if (size * countValues(text) <= MOST_PROBLEMS) {
-      return isUnbounded ? withinTimeLimit(() => check(thorough)) : check(thorough);
+      return isUnbounded ? runWithTimeLimit(() => check(thorough)) : check(thorough);
     }
     // With `contains`, Ajv collects the errors of every item even when `allErrors` is off.
     if (keywords.has('contains')) return undefined;
     const validate = (hasty ??= compileSchema(schema, { allErrors: false }));
-    return withinTimeLimit(() => check(validate));
+    return runWithTimeLimit(() => check(validate));
   };
 }
 
@@ -68,7 +68,7 @@ const script = new Script('work()');
 const scope = createContext({ work: undefined });
 
 /** Only a script's time-out can stop code that never yields, such as a backtracking pattern. */
-function withinTimeLimit<T>(work: () => T): T | undefined {
+function runWithTimeLimit<T>(work: () => T): T | undefined {
   scope.work = work;
   try {
     return script.runInContext(scope, { timeout: TIME_LIMIT_MS }) as T;
@@ -97,11 +97,11 @@ function compileSchema(parameters: JsonObject, { allErrors }: Options): Validate
 }
 
 /** The keywords that a schema uses, and its size with each local `$ref` written out. */
-function outlineOf(schema: JsonObject): { keywords: Set<string>; size: number } {
+function summarizeSchema(schema: JsonObject): { keywords: Set<string>; size: number } {
   const keywords = new Set<string>();
   const sizes = new Map<Json, number>();
 
-  function sizeOf(node: Json | undefined, hasNames = false): number {
+  function measureSize(node: Json | undefined, hasNames = false): number {
     if (typeof node !== 'object' || node === null) return 1;
     const known = sizes.get(node);
     if (known !== undefined) return known;
@@ -110,17 +110,17 @@ function outlineOf(schema: JsonObject): { keywords: Set<string>; size: number } 
     let size = 1;
     for (const [key, child] of Object.entries(node)) {
       if (!hasNames) keywords.add(key);
-      const inner = key === '$ref' && !hasNames ? targetOf(child, schema) : child;
-      size += sizeOf(inner, !hasNames && NAMING.includes(key));
+      const inner = key === '$ref' && !hasNames ? resolveReference(child, schema) : child;
+      size += measureSize(inner, !hasNames && NAMING.includes(key));
     }
     sizes.set(node, size);
     return size;
   }
 
-  return { size: sizeOf(schema), keywords };
+  return { size: measureSize(schema), keywords };
 }
 
-function targetOf(reference: Json, schema: JsonObject): Json | undefined {
+function resolveReference(reference: Json, schema: JsonObject): Json | undefined {
   const [, section = '', name = ''] =
     (typeof reference === 'string' ? LOCAL_REFERENCE.exec(reference) : null) ?? [];
   const definitions = schema[section];

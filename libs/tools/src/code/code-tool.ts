@@ -13,11 +13,11 @@ import type {
 import type { ToolCode } from '@holdpoint/definitions';
 import { argumentParser } from '../arguments/parser';
 import { describeError } from '../function/describe-error';
-import { functionCaller, type ToolFunction } from '../function/function-tool';
-import { withinTime } from '../function/within-time';
+import { createFunctionCaller, type ToolFunction } from '../function/function-tool';
+import { runWithTimeout } from '../function/within-time';
 import type { HostFolders } from '../host-folders';
 import { parseResult, toResult } from '../result';
-import { inputFor, validateInput } from './input';
+import { prepareInput, validateInput } from './input';
 
 const CHECK_TIMEOUT_MS = 60_000;
 
@@ -27,7 +27,7 @@ interface Part {
 }
 
 /** An AI SDK tool, as the core calls it. */
-export function codeTool(
+export function createCodeTool(
   { name, description, parameters, effect, onDoubt, repeat, timeoutMs }: FunctionToolDefinition,
   code: ToolCode | undefined,
   folders: HostFolders,
@@ -37,28 +37,28 @@ export function codeTool(
   const call: CallableTool['call'] = async (args, facts) => {
     let forModel = {};
     const attempt: ToolFunction = async (_args, context) => {
-      const input = await inputFor(code, args, facts.source, folders);
+      const input = await prepareInput(code, args, facts.source, folders);
       context.signal.throwIfAborted();
-      const options = { ...context, ...optionsOf(facts), abortSignal: context.signal };
-      const output = await lastOf(execute(input, options));
-      forModel = await modelOutputOf(code, { toolCallId: facts.callId, input, output });
+      const options = { ...context, ...toCodeOptions(facts), abortSignal: context.signal };
+      const output = await resolveLastValue(execute(input, options));
+      forModel = await computeModelOutput(code, { toolCallId: facts.callId, input, output });
       return output;
     };
-    const report = await functionCaller(attempt, timeoutMs, folders)(args, facts);
+    const report = await createFunctionCaller(attempt, timeoutMs, folders)(args, facts);
     return { ...report, ...forModel };
   };
   return {
     ...{ kind: 'callable', name, description, parameters, effect, onDoubt, repeat, call },
-    parse: code.validate ? lenientParser(parameters) : argumentParser(parameters),
+    parse: code.validate ? createLenientParser(parameters) : argumentParser(parameters),
     checks: {
       validate: (args) => validateInput(code, args, CHECK_TIMEOUT_MS),
-      approval: (args, facts) => approvalOf(code, args, facts, folders),
+      approval: (args, facts) => checkApprovalNeed(code, args, facts, folders),
     },
   };
 }
 
 /** The tool's own schema has the last word: it may coerce what its JSON Schema would refuse. */
-function lenientParser(parameters: JsonObject): Tool['parse'] {
+function createLenientParser(parameters: JsonObject): Tool['parse'] {
   const [strict, loose] = [argumentParser(parameters), argumentParser({})];
   return (text) => {
     const parsed = strict(text);
@@ -67,7 +67,7 @@ function lenientParser(parameters: JsonObject): Tool['parse'] {
 }
 
 /** Only a plain `false` lets a call pass. */
-async function approvalOf(
+async function checkApprovalNeed(
   code: ToolCode,
   args: JsonObject,
   facts: CallFacts,
@@ -76,9 +76,9 @@ async function approvalOf(
   const { needsApproval = false } = code;
   if (typeof needsApproval === 'boolean') return needsApproval ? {} : undefined;
   const ask = async () =>
-    needsApproval(await inputFor(code, args, facts.source, folders), optionsOf(facts));
+    needsApproval(await prepareInput(code, args, facts.source, folders), toCodeOptions(facts));
   try {
-    const answer = await withinTime(ask(), CHECK_TIMEOUT_MS, () => {
+    const answer = await runWithTimeout(ask(), CHECK_TIMEOUT_MS, () => {
       throw new Error(`It did not return within ${CHECK_TIMEOUT_MS / 1000} s.`);
     });
     if (typeof answer !== 'boolean') throw new Error('It returned neither true nor false.');
@@ -88,7 +88,7 @@ async function approvalOf(
   }
 }
 
-function optionsOf({ run, callId, messages }: CallFacts): CodeOptions {
+function toCodeOptions({ run, callId, messages }: CallFacts): CodeOptions {
   return {
     toolCallId: callId,
     messages: messages().map(toCodeMessage),
@@ -97,7 +97,7 @@ function optionsOf({ run, callId, messages }: CallFacts): CodeOptions {
 }
 
 /** Of a tool that yields its progress, the last value is the result. */
-async function lastOf(returned: unknown): Promise<unknown> {
+async function resolveLastValue(returned: unknown): Promise<unknown> {
   if (!(Symbol.asyncIterator in Object(returned))) return returned;
   let last: unknown;
   for await (const value of returned as AsyncIterable<unknown>) last = value;
@@ -127,14 +127,14 @@ function toCodeMessage(message: Message): CodeMessage {
 }
 
 /** What the model reads in place of the result. Never rejects, because the call has happened. */
-async function modelOutputOf(
+async function computeModelOutput(
   { toModelOutput }: ToolCode,
   call: { toolCallId: string; input: unknown; output: unknown },
 ): Promise<Pick<AttemptReport, 'modelText'>> {
   if (!toModelOutput) return {};
   try {
     const { type, value, reason } = (await toModelOutput(call)) as Record<string, unknown>;
-    const result = toResult(type === 'content' ? textOf(value as Part[]) : (value ?? reason));
+    const result = toResult(type === 'content' ? joinText(value as Part[]) : (value ?? reason));
     return { modelText: typeof result === 'string' ? result : JSON.stringify(result) };
   } catch (error) {
     // Never falls back to the raw result: the function may exist to hide it from the model.
@@ -142,6 +142,6 @@ async function modelOutputOf(
   }
 }
 
-function textOf(parts: Part[]): string {
+function joinText(parts: Part[]): string {
   return parts.map(({ type, text }) => text ?? `[A part of type ${type} was left out.]`).join('\n');
 }

@@ -1,6 +1,6 @@
 import { types } from 'node:util';
 import {
-  canonicalJson,
+  toCanonicalJson,
   isJsonObject,
   isPlainObject,
   type JsonObject,
@@ -9,9 +9,9 @@ import {
 } from '@holdpoint/core';
 import type { ToolCode } from '@holdpoint/definitions';
 import { describeError } from '../function/describe-error';
-import { withinTime } from '../function/within-time';
+import { runWithTimeout } from '../function/within-time';
 import type { HostFolders } from '../host-folders';
-import { cutMessage, toResult } from '../result';
+import { truncateMessage, toResult } from '../result';
 
 const INVALID = 'invalid_arguments';
 
@@ -22,7 +22,7 @@ export async function validateInput(
   timeoutMs: number,
 ): Promise<ValidatedArguments> {
   try {
-    const { value, shown } = await withinTime(applySchema(code, args), timeoutMs, () => {
+    const { value, shown } = await runWithTimeout(applySchema(code, args), timeoutMs, () => {
       throw new Error(`The tool's schema did not answer within ${timeoutMs / 1000} s.`);
     });
     return { kind: 'valid', arguments: shown, ...(!isData(value) && { source: args }) };
@@ -32,7 +32,7 @@ export async function validateInput(
 }
 
 /** The recorded arguments as the tool's functions take them. Throws rather than give any others. */
-export async function inputFor(
+export async function prepareInput(
   code: ToolCode,
   args: JsonObject,
   source: JsonObject | undefined,
@@ -40,11 +40,11 @@ export async function inputFor(
 ): Promise<unknown> {
   if (!source) return folders.restore(args);
   const { value, shown } = await applySchema(code, source);
-  if (canonicalJson(shown) === canonicalJson(args)) {
+  if (toCanonicalJson(shown) === toCanonicalJson(args)) {
     return isData(value) ? folders.restore(args) : value;
   }
   const problem = `Nothing was done: the tool's schema would change its recorded arguments to ${JSON.stringify(shown)}.`;
-  throw new ToolError(INVALID, cutMessage(problem));
+  throw new ToolError(INVALID, truncateMessage(problem));
 }
 
 async function applySchema({ validate }: ToolCode, args: JsonObject) {
@@ -56,7 +56,7 @@ async function applySchema({ validate }: ToolCode, args: JsonObject) {
   if (!isJsonObject(shown)) {
     throw new ToolError(INVALID, "The tool's schema must give an object that JSON can show.");
   }
-  const [hidden] = hiddenIn(result.value);
+  const [hidden] = findNonJsonPaths(result.value);
   if (hidden === undefined) return { value: result.value, shown };
   throw new ToolError(INVALID, `JSON cannot show what the tool's schema made of "${hidden}".`);
 }
@@ -71,12 +71,14 @@ function isData(value: unknown): boolean {
 }
 
 /** The paths of the values that JSON drops, or writes as `null` or `{}`: no approver would see them. */
-function hiddenIn(value: unknown, path: string[] = [], seen = new Set<object>()): string[] {
+function findNonJsonPaths(value: unknown, path: string[] = [], seen = new Set<object>()): string[] {
   if (isHidden(value)) return [path.join('.')];
   if (typeof value !== 'object' || value === null || 'toJSON' in value || seen.has(value))
     return [];
   seen.add(value);
-  return entriesOf(value).flatMap(([key, inner]) => hiddenIn(inner, [...path, String(key)], seen));
+  return listEntries(value).flatMap(([key, inner]) =>
+    findNonJsonPaths(inner, [...path, String(key)], seen),
+  );
 }
 
 function isHidden(value: unknown): boolean {
@@ -88,7 +90,7 @@ function isHidden(value: unknown): boolean {
   return Object.keys(value).length === 0;
 }
 
-function entriesOf(value: object): [unknown, unknown][] {
+function listEntries(value: object): [unknown, unknown][] {
   if (types.isMap(value)) return [...value];
   return Object.entries(types.isSet(value) ? [...value] : value);
 }

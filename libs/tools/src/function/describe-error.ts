@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { isJsonObject } from '@holdpoint/core';
 import type { HostFolders } from '../host-folders';
-import { cutMessage } from '../result';
+import { truncateMessage } from '../result';
 
 const STACK = /\n\s+at .*|\nRequire stack:(\n- .*)*/g;
 const URL_CREDENTIALS = /(?<=:\/\/)[^\s/]*@/g;
@@ -14,7 +14,7 @@ const ABSOLUTE_PATH = /(?<=['"])\/[^'"\n]+(?=['"])|(?:file:\/\/|(?<![\w:/.~-]))\
 export function describeError(error: unknown, folders?: HostFolders): string {
   const message = isJsonObject(error) ? error.message : error;
   if (typeof message !== 'string' || !message) return 'The tool gave no reason.';
-  return cutMessage(folders?.hide(message) ?? message)
+  return truncateMessage(folders?.hide(message) ?? message)
     .replace(STACK, '')
     .replace(URL_CREDENTIALS, '')
     .replace(URL_QUERY, '$1')

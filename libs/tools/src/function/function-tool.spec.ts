@@ -3,13 +3,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { OutcomeUnknownError, ToolError } from '@holdpoint/core';
 import { HostFolders } from '../host-folders';
-import { functionCaller } from './function-tool';
+import { createFunctionCaller } from './function-tool';
 
 const user = { id: 'user-1', email: 'member@example.com', role: 'MEMBER', groups: [] };
 const run = { id: 'run-1', organizationId: 'org-1', user, context: { shop: 'north' } };
 
 const call = (implementation, { args = {}, timeoutMs = 30_000 } = {}) =>
-  functionCaller(
+  createFunctionCaller(
     implementation,
     timeoutMs,
     new HostFolders(__dirname),

@@ -6,14 +6,20 @@ import {
   type CallableTool,
 } from '@holdpoint/core';
 import type { HostFolders } from '../host-folders';
-import { failed, report, timedOut, unknown, unsure } from '../report';
+import {
+  toFailedOutcome,
+  report,
+  toTimedOutOutcome,
+  toUnknownOutcome,
+  toUnsureOutcome,
+} from '../report';
 import { describeError } from './describe-error';
 import { toResult } from '../result';
-import { withinTime } from './within-time';
+import { runWithTimeout } from './within-time';
 
 export type ToolFunction = (args: JsonObject, context: ToolContext) => unknown;
 
-export function functionCaller(
+export function createFunctionCaller(
   implementation: ToolFunction,
   timeoutMs: number,
   folders: HostFolders,
@@ -40,25 +46,28 @@ export function functionCaller(
       setWorkspace: (path: unknown) => void (workspace = String(path)),
     };
 
-    const attempt = outcomeOf(() => implementation(own.args, context), folders);
-    const outcome = await withinTime(attempt, timeoutMs, () => {
+    const attempt = captureOutcome(() => implementation(own.args, context), folders);
+    const outcome = await runWithTimeout(attempt, timeoutMs, () => {
       // Abort only after the time-out has won, or the abort error would be recorded as a failure.
       setImmediate(() => timeout.abort(new DOMException('The tool timed out.', 'TimeoutError')));
-      return timedOut(timeoutMs);
+      return toTimedOutOutcome(timeoutMs);
     });
     return report(outcome, receipts, workspace);
   };
 }
 
-async function outcomeOf(invoke: () => unknown, folders: HostFolders): Promise<AttemptOutcome> {
+async function captureOutcome(
+  invoke: () => unknown,
+  folders: HostFolders,
+): Promise<AttemptOutcome> {
   try {
     return { kind: 'succeeded', result: toResult(await invoke()) };
   } catch (error) {
     // Errors are matched by name, because a module may bring its own copy of these classes.
     const { name, code }: JsonObject = isJsonObject(error) ? error : {};
     const message = describeError(error, folders);
-    if (name === 'OutcomeUnknownError') return unknown('outcome_unknown', message);
-    if (name !== 'ToolError') return unsure('tool_error', message);
-    return failed(typeof code === 'string' ? code : 'tool_error', message);
+    if (name === 'OutcomeUnknownError') return toUnknownOutcome('outcome_unknown', message);
+    if (name !== 'ToolError') return toUnsureOutcome('tool_error', message);
+    return toFailedOutcome(typeof code === 'string' ? code : 'tool_error', message);
   }
 }

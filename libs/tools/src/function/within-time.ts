@@ -1,5 +1,9 @@
 /** Resolves with the work's result, or with that of `instead` on time-out. The work is not cancelled. */
-export function withinTime<T>(work: Promise<T>, timeoutMs: number, instead: () => T): Promise<T> {
+export function runWithTimeout<T>(
+  work: Promise<T>,
+  timeoutMs: number,
+  instead: () => T,
+): Promise<T> {
   let timer: NodeJS.Timeout;
   const timeUp = new Promise((resolve) => (timer = setTimeout(resolve, timeoutMs)));
   return Promise.race([work, timeUp.then(instead)]).finally(() => clearTimeout(timer));

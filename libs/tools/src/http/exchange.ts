@@ -32,7 +32,7 @@ export const TOOL_POOL = { keepAliveTimeout: 1000, keepAliveMaxTimeout: 1000 };
  * Sends a request at most once, and says how far it got. It uses `dispatch` because only that
  * tells the moment of writing, so "never left" is observed and not guessed from an error's code.
  */
-export function exchange(request: HttpRequest, timeoutMs: number): Promise<Exchange> {
+export function sendOnce(request: HttpRequest, timeoutMs: number): Promise<Exchange> {
   return new Promise((resolve) => {
     let sent: Dispatcher.DispatchController | undefined;
     let head: Pick<HttpResponse, 'status' | 'headers'> | undefined;

@@ -8,7 +8,7 @@ import type { Variables } from '../variables';
 import { TemplateValues, UnsendableRequestError } from './template-values';
 
 /** Fills in the variables now, and returns what fills in a call's values. Names are lower case. */
-export function headerTemplates(
+export function compileHeaderTemplates(
   headers: Record<string, string>,
   variables: Variables,
 ): (scope: JsonObject) => Record<string, string> {
@@ -28,15 +28,15 @@ export function headerTemplates(
     return Object.fromEntries(
       templates.map(({ name, pieces }) => {
         const filled = pieces.map((piece) =>
-          typeof piece === 'string' ? piece : values.optional(piece),
+          typeof piece === 'string' ? piece : values.getOptional(piece),
         );
-        return [name, headerValue(name, filled.join(''))];
+        return [name, toHeaderValue(name, filled.join(''))];
       }),
     );
   };
 }
 
-function headerValue(name: string, text: string): string {
+function toHeaderValue(name: string, text: string): string {
   if (/\p{Cc}/u.test(text)) {
     const message = `The ${name} header cannot hold a line break or another control character.`;
     throw new UnsendableRequestError('invalid_arguments', message);
@@ -46,7 +46,7 @@ function headerValue(name: string, text: string): string {
 }
 
 /** Whose call this is. They go after a file's own headers, which cannot replace them. */
-export function identityHeaders({
+export function buildIdentityHeaders({
   run,
   idempotencyKey,
   traceparent,

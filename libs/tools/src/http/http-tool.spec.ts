@@ -1,4 +1,4 @@
-import { guardedNetwork } from '../network/guarded-network';
+import { createGuardedNetwork } from '../network/guarded-network';
 import { OPEN_NETWORK } from '../network/network';
 import fc from 'fast-check';
 import {
@@ -78,7 +78,7 @@ describe('the request', () => {
   });
 
   it('is not sent where the network refuses, and the failure says what to set', async () => {
-    expect((await call({ network: guardedNetwork([]) })).outcome).toEqual({
+    expect((await call({ network: createGuardedNetwork([]) })).outcome).toEqual({
       kind: 'failed',
       error: { code: 'blocked', message: expect.stringContaining('HOLDPOINT_ALLOW_HOSTS') },
     });

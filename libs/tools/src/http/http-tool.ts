@@ -2,28 +2,28 @@ import {
   type HttpToolDefinition,
   type Json,
   type JsonObject,
-  templateScope,
+  buildTemplateScope,
   type CallableTool,
 } from '@holdpoint/core';
 import type { Network } from '../network/network';
-import { failed } from '../report';
+import { toFailedOutcome } from '../report';
 import type { Variables } from '../variables';
-import { type Exchange, exchange, type HttpRequest } from './exchange';
-import { headerTemplates, identityHeaders } from './header-templates';
+import { type Exchange, sendOnce, type HttpRequest } from './exchange';
+import { compileHeaderTemplates, buildIdentityHeaders } from './header-templates';
 import { reportOf } from './outcome';
 import { UnsendableRequestError } from './template-values';
 import { UrlTemplate } from './url-template';
 
 const MAX_REDIRECTS = 5;
 
-export function httpCaller(
+export function createHttpCaller(
   definition: HttpToolDefinition,
   variables: Variables,
   network: Network,
 ): CallableTool['call'] {
   const { method, effect, timeoutMs } = definition;
   const template = new UrlTemplate(definition.url, variables);
-  const ownHeaders = headerTemplates(definition.headers, variables);
+  const ownHeaders = compileHeaderTemplates(definition.headers, variables);
   const defaultHeaders = {
     accept: 'application/json, */*;q=0.5',
     'accept-encoding': 'identity',
@@ -31,35 +31,35 @@ export function httpCaller(
     ...(method !== 'GET' && { 'content-type': 'application/json' }),
     ...(template.authorization && { authorization: template.authorization }),
   };
-  const send = method === 'GET' && effect === 'read' ? followRedirects : exchange;
+  const send = method === 'GET' && effect === 'read' ? followRedirects : sendOnce;
 
-  function requestFor(...[args, call]: Parameters<CallableTool['call']>): HttpRequest {
-    const scope = templateScope(call.run, args);
+  function buildRequest(...[args, call]: Parameters<CallableTool['call']>): HttpRequest {
+    const scope = buildTemplateScope(call.run, args);
     const url = template.fill(scope);
     const headers = {
       ...defaultHeaders,
       ...ownHeaders(scope),
-      ...identityHeaders(call),
+      ...buildIdentityHeaders(call),
     };
     if (method !== 'GET') return { network, url, method, headers, body: JSON.stringify(args) };
-    return { network, url: withQuery(url, args, template.placed), method, headers };
+    return { network, url: appendQuery(url, args, template.placed), method, headers };
   }
 
   return async (args, call) => {
     let request: HttpRequest;
     try {
-      request = requestFor(args, call);
+      request = buildRequest(args, call);
     } catch (error) {
       if (error instanceof UnsendableRequestError)
-        return { outcome: failed(error.code, error.message) };
-      return { outcome: failed('invalid_tool', "The tool's request could not be built.") };
+        return { outcome: toFailedOutcome(error.code, error.message) };
+      return { outcome: toFailedOutcome('invalid_tool', "The tool's request could not be built.") };
     }
     return reportOf(await send(request, timeoutMs), timeoutMs);
   };
 }
 
 /** An argument cannot repeat a parameter that the URL sets, such as `?owner={{user.id}}`. */
-function withQuery(url: URL, args: JsonObject, placed: UrlTemplate['placed']): URL {
+function appendQuery(url: URL, args: JsonObject, placed: UrlTemplate['placed']): URL {
   const query = new URLSearchParams();
   const asText = (value: Json) => (typeof value === 'string' ? value : JSON.stringify(value));
   for (const [name, value] of Object.entries(args)) {
@@ -75,7 +75,7 @@ async function followRedirects(request: HttpRequest, timeoutMs: number): Promise
   const deadline = performance.now() + timeoutMs;
   let { url } = request;
   for (let redirects = 0; ; redirects++) {
-    const answer = await exchange({ ...request, url }, Math.max(1, deadline - performance.now()));
+    const answer = await sendOnce({ ...request, url }, Math.max(1, deadline - performance.now()));
     const next = redirectTarget(answer, url);
     if (next?.origin !== url.origin || redirects === MAX_REDIRECTS) return answer;
     url = next;

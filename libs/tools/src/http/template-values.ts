@@ -1,4 +1,4 @@
-import { formatBytes, type JsonObject, templateValue } from '@holdpoint/core';
+import { formatBytes, type JsonObject, findTemplateValue } from '@holdpoint/core';
 
 const MOST_BYTES = 64 * 1024;
 
@@ -18,7 +18,7 @@ export class TemplateValues {
 
   constructor(private readonly scope: JsonObject) {}
 
-  required(path: string[]): string {
+  getRequired(path: string[]): string {
     const value = this.take(path);
     if (value !== undefined) return value;
     throw new UnsendableRequestError(
@@ -28,12 +28,12 @@ export class TemplateValues {
   }
 
   /** An argument may be left out. The user and the context may scope the request, so they may not. */
-  optional(path: string[]): string {
-    return path[0] === 'args' ? (this.take(path) ?? '') : this.required(path);
+  getOptional(path: string[]): string {
+    return path[0] === 'args' ? (this.take(path) ?? '') : this.getRequired(path);
   }
 
   private take(path: string[]): string | undefined {
-    const value = templateValue(this.scope, path);
+    const value = findTemplateValue(this.scope, path);
     this.room -= Buffer.byteLength(value ?? '');
     if (this.room >= 0) return value?.toWellFormed();
     const message = `The values in a URL or in headers are limited to ${formatBytes(MOST_BYTES)}.`;

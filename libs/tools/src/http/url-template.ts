@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { type JsonObject, parseTemplate, placeInUrl, type TemplatePart } from '@holdpoint/core';
+import { type JsonObject, parseTemplate, getPlaceInUrl, type TemplatePart } from '@holdpoint/core';
 import type { Variables } from '../variables';
 import { TemplateValues, UnsendableRequestError } from './template-values';
 
@@ -28,7 +28,7 @@ export class UrlTemplate {
       if (isCredentialPlace(before, parts.slice(at + 1))) {
         return before + encodeURIComponent(variables.read(part.name, 'credential'));
       }
-      return before + variables.read(part.name, placeInUrl(before));
+      return before + variables.read(part.name, getPlaceInUrl(before));
     }, '');
 
     this.placed = new Set(this.slots.filter(([root]) => root === 'args').map(([, name]) => name));
@@ -56,7 +56,7 @@ export class UrlTemplate {
     }
     const values = new TemplateValues(scope);
     const segments = url.pathname.split('/').map((segment) => {
-      const filled = this.fillSlots(segment, (path) => values.required(path));
+      const filled = this.fillSlots(segment, (path) => values.getRequired(path));
       if (filled === segment || !EMPTY_OR_DOTS.test(filled)) return filled;
       const name = this.fillSlots(segment, (path) => path.join('.'));
       throw new UnsendableRequestError(
@@ -64,7 +64,7 @@ export class UrlTemplate {
         `${name} cannot be empty, "." or "..".`,
       );
     });
-    const query = this.fillSlots(url.search, (path) => values.optional(path));
+    const query = this.fillSlots(url.search, (path) => values.getOptional(path));
     return new URL(url.origin + segments.join('/') + query);
   }
 

@@ -4,7 +4,7 @@ import {
   ResultSchema,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
-import { withinTime } from '../function/within-time';
+import { runWithTimeout } from '../function/within-time';
 import { deliveries, type Delivery } from './watched-fetch';
 import type { Endpoint } from './endpoint';
 import { HttpTransport } from './http-transport';
@@ -47,7 +47,7 @@ export class Connection {
   /** Rejects, with what the server last said, if it cannot be reached or will not list its tools. */
   async open(): Promise<void> {
     try {
-      await inTime(this.client.connect(this.transport));
+      await enforceAnswerTimeout(this.client.connect(this.transport));
       const first = this.listed.then(() => this.list());
       this.listed = first.catch(() => undefined);
       await first;
@@ -110,15 +110,15 @@ export class Connection {
   private async list(): Promise<void> {
     const readPage = (cursor: string | undefined) =>
       this.client.request({ method: 'tools/list', params: { cursor } }, ResultSchema);
-    const tools = await inTime(listTools(readPage));
+    const tools = await enforceAnswerTimeout(listTools(readPage));
     if (!isDeepStrictEqual(tools, this.tools)) this.tools = tools;
     const life = this.transport instanceof HttpTransport ? HTTP_LIST_LIFE_MS : Infinity;
     this.staleAt = performance.now() + life;
   }
 }
 
-function inTime<T>(work: Promise<T>): Promise<T> {
-  return withinTime(work, ANSWER_TIMEOUT_MS, () => {
+function enforceAnswerTimeout<T>(work: Promise<T>): Promise<T> {
+  return runWithTimeout(work, ANSWER_TIMEOUT_MS, () => {
     throw new Error(`The server did not answer within ${ANSWER_TIMEOUT_MS / 1000} s.`);
   });
 }

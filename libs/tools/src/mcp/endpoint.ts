@@ -8,7 +8,7 @@ import {
 } from '@holdpoint/core';
 import type { Network } from '../network/network';
 import { HostFolders } from '../host-folders';
-import { headerTemplates } from '../http/header-templates';
+import { compileHeaderTemplates } from '../http/header-templates';
 import { UrlTemplate } from '../http/url-template';
 import type { Variables } from '../variables';
 
@@ -56,13 +56,13 @@ interface Place {
 }
 
 /** Undefined while a variable is unset. */
-export function endpointOf(server: Server, variables: Variables, place: Place) {
+export function resolveEndpoint(server: Server, variables: Variables, place: Place) {
   return server.transport === 'stdio'
-    ? stdioEndpoint(server, variables, place)
-    : httpEndpoint(server, variables, place);
+    ? resolveStdioEndpoint(server, variables, place)
+    : resolveHttpEndpoint(server, variables, place);
 }
 
-function stdioEndpoint(
+function resolveStdioEndpoint(
   server: Extract<Server, { transport: 'stdio' }>,
   variables: Variables,
   { folder, organizationId }: Place,
@@ -80,16 +80,16 @@ function stdioEndpoint(
     ),
     cwd: folder,
   };
-  if (variables.missing().length > 0) return undefined;
+  if (variables.listMissing().length > 0) return undefined;
   return {
-    key: digest([address, organizationId]),
+    key: computeDigest([address, organizationId]),
     address,
     isLocal: !variables.hasTenantSecret,
     folders: new HostFolders(folder),
   };
 }
 
-function httpEndpoint(
+function resolveHttpEndpoint(
   server: Extract<Server, { transport: 'http' }>,
   variables: Variables,
   { network, isGuarded, organizationId }: Place,
@@ -98,17 +98,17 @@ function httpEndpoint(
   const template = new UrlTemplate(server.url, variables);
   const headersThat = (vary: boolean) => {
     const entries = Object.entries(server.headers).filter(([, text]) => hasValue(text) === vary);
-    return headerTemplates(Object.fromEntries(entries), variables);
+    return compileHeaderTemplates(Object.fromEntries(entries), variables);
   };
   const [fixedHeaders, callHeaders] = [headersThat(false), headersThat(true)];
-  if (variables.missing().length > 0) return undefined;
+  if (variables.listMissing().length > 0) return undefined;
 
   const { authorization } = template;
   const url = template.fill({});
   const headers = { ...(authorization && { authorization }), ...fixedHeaders({}) };
   return {
     // A tool that is limited to public addresses must not share a connection opened without that limit.
-    key: digest([url, headers, organizationId, isGuarded]),
+    key: computeDigest([url, headers, organizationId, isGuarded]),
     address: { transport: 'http', url, headers, network },
     isLocal: false,
     callHeaders,
@@ -139,6 +139,6 @@ function refuseValues(template: string): void {
   }
 }
 
-function digest(value: unknown): string {
+function computeDigest(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex');
 }

@@ -1,8 +1,8 @@
 import { type AttemptOutcome, isJsonObject, type JsonObject } from '@holdpoint/core';
 import { describeError } from '../function/describe-error';
 import type { HostFolders } from '../host-folders';
-import { mayFollowWork } from '../http/outcome';
-import { failed, unknown, unsent, unsure } from '../report';
+import { canFollowSideEffect } from '../http/outcome';
+import { toFailedOutcome, toUnknownOutcome, toUnsentOutcome, toUnsureOutcome } from '../report';
 import type { Delivery } from './watched-fetch';
 
 /** How the SDK words an answer that never came, on this side or in a proxy on the way. */
@@ -15,25 +15,25 @@ const TURNED_AWAY = new Set<unknown>([-32601, -32602]);
 const SDK_PREFIX = /^(MCP error -?\d+: |Streamable HTTP error: (Error POSTing to endpoint: )?)+/;
 
 /** What a call that brought no result may have done. */
-export function outcomeOfFailure(
+export function toFailureOutcome(
   error: unknown,
   { isSent, status }: Delivery,
   folders?: HostFolders,
 ): AttemptOutcome {
-  if (!isSent) return unsent(codeOf(error) ?? describeFailure(error));
+  if (!isSent) return toUnsentOutcome(findErrorCode(error) ?? describeFailure(error));
   if (status !== undefined && status >= 300) {
     const summary = `The server answered HTTP ${status}`;
-    if (mayFollowWork(status)) return unknown(`http_${status}`, `${summary}.`);
+    if (canFollowSideEffect(status)) return toUnknownOutcome(`http_${status}`, `${summary}.`);
     const detail = status >= 400 && status < 500 ? describeFailure(error) : '';
     const isReadable = detail && !detail.startsWith('<');
-    return failed(`http_${status}`, isReadable ? `${summary}: ${detail}` : `${summary}.`);
+    return toFailedOutcome(`http_${status}`, isReadable ? `${summary}: ${detail}` : `${summary}.`);
   }
-  const { name, code, message } = fieldsOf(error);
+  const { name, code, message } = toFields(error);
   if (name === 'McpError' && typeof message === 'string' && !NO_ANSWER.test(message)) {
-    const outcome = TURNED_AWAY.has(code) ? failed : unsure;
+    const outcome = TURNED_AWAY.has(code) ? toFailedOutcome : toUnsureOutcome;
     return outcome('tool_error', describeFailure(error, folders));
   }
-  return unknown('connection_lost', 'The call was sent, but no whole answer came back.');
+  return toUnknownOutcome('connection_lost', 'The call was sent, but no whole answer came back.');
 }
 
 /** The protocol says 404 for a session that the server does not know. Many servers say 400. */
@@ -43,16 +43,16 @@ export function isSessionGone(error: unknown, { status, hasSession }: Delivery):
 }
 
 /** A system error's code. `fetch` keeps it in the cause. */
-export function codeOf(error: unknown): string | undefined {
-  const { code, cause } = fieldsOf(error);
-  return typeof code === 'string' ? code : cause ? codeOf(cause) : undefined;
+export function findErrorCode(error: unknown): string | undefined {
+  const { code, cause } = toFields(error);
+  return typeof code === 'string' ? code : cause ? findErrorCode(cause) : undefined;
 }
 
 export function describeFailure(error: unknown, folders?: HostFolders): string {
-  const { message, cause } = fieldsOf(error);
+  const { message, cause } = toFields(error);
   return describeError(message === 'fetch failed' ? cause : error, folders).replace(SDK_PREFIX, '');
 }
 
-function fieldsOf(error: unknown): JsonObject {
+function toFields(error: unknown): JsonObject {
   return isJsonObject(error) ? error : {};
 }

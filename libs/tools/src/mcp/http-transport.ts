@@ -1,8 +1,8 @@
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import { withinTime } from '../function/within-time';
-import { type Delivery, deliveryOf, watchedFetch } from './watched-fetch';
+import { runWithTimeout } from '../function/within-time';
+import { type Delivery, findDelivery, createWatchedFetch } from './watched-fetch';
 import type { HttpAddress } from './endpoint';
 
 const FAREWELL_MS = 1000;
@@ -20,7 +20,7 @@ export class HttpTransport implements Transport {
   constructor(private readonly address: HttpAddress) {
     const { url, headers, network } = address;
     const onEnded = () => this.onerror?.(new Error('The stream of notifications ended.'));
-    const fetch = watchedFetch(network, (method) => (method === 'GET' ? { onEnded } : {}));
+    const fetch = createWatchedFetch(network, (method) => (method === 'GET' ? { onEnded } : {}));
     this.session = new StreamableHTTPClientTransport(url, { fetch, requestInit: { headers } });
     this.session.onmessage = (message) => this.onmessage?.(message);
     this.session.onclose = () => this.onclose?.();
@@ -35,13 +35,13 @@ export class HttpTransport implements Transport {
   }
 
   send(message: JSONRPCMessage): Promise<void> {
-    const delivery = deliveryOf(message);
+    const delivery = findDelivery(message);
     return delivery ? this.sendCall(message, delivery) : this.session.send(message);
   }
 
   async close(): Promise<void> {
     const farewell = this.session.terminateSession().catch(() => undefined);
-    await withinTime(farewell, FAREWELL_MS, () => undefined);
+    await runWithTimeout(farewell, FAREWELL_MS, () => undefined);
     await this.session.close();
   }
 
@@ -63,7 +63,7 @@ export class HttpTransport implements Transport {
       const transport = new StreamableHTTPClientTransport(url, {
         sessionId,
         requestInit: { headers: { ...headers, ...delivery.headers } },
-        fetch: watchedFetch(network, (method) => (method === 'POST' ? posting : resuming)),
+        fetch: createWatchedFetch(network, (method) => (method === 'POST' ? posting : resuming)),
       });
       if (protocolVersion) transport.setProtocolVersion(protocolVersion);
       transport.onmessage = (received) => this.onmessage?.(received);

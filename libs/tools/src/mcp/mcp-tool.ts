@@ -1,13 +1,13 @@
-import { type AttemptReport, type CallableTool, templateScope } from '@holdpoint/core';
-import { withinTime } from '../function/within-time';
-import { identityHeaders } from '../http/header-templates';
+import { type AttemptReport, type CallableTool, buildTemplateScope } from '@holdpoint/core';
+import { runWithTimeout } from '../function/within-time';
+import { buildIdentityHeaders } from '../http/header-templates';
 import type { UnsendableRequestError } from '../http/template-values';
-import { failed, timedOut, unsent } from '../report';
+import { toFailedOutcome, toTimedOutOutcome, toUnsentOutcome } from '../report';
 import type { Connection } from './connection';
 import type { McpConnections } from './connections';
 import type { Delivery } from './watched-fetch';
 import type { Endpoint } from './endpoint';
-import { isSessionGone, outcomeOfFailure } from './failure';
+import { isSessionGone, toFailureOutcome } from './failure';
 import { reportOfResult } from './result';
 
 type Call = Parameters<CallableTool['call']>[1];
@@ -18,7 +18,7 @@ interface Progress {
   report?: AttemptReport;
 }
 
-export function mcpCaller(
+export function createMcpCaller(
   name: string,
   timeoutMs: number,
   endpoint: Endpoint,
@@ -48,29 +48,31 @@ export function mcpCaller(
         connection.retire();
         if (!isLastTry) return send(params, progress, true);
       }
-      return { outcome: outcomeOfFailure(error, delivery, endpoint.folders) };
+      return { outcome: toFailureOutcome(error, delivery, endpoint.folders) };
     }
   }
 
   return async (args, call) => {
     let headers: Delivery['headers'];
     try {
-      const own = endpoint.callHeaders?.(templateScope(call.run, args));
-      headers = { ...own, ...identityHeaders(call) };
+      const own = endpoint.callHeaders?.(buildTemplateScope(call.run, args));
+      headers = { ...own, ...buildIdentityHeaders(call) };
     } catch (error) {
       const { code, message } = error as UnsendableRequestError;
-      return { outcome: failed(code, message) };
+      return { outcome: toFailedOutcome(code, message) };
     }
     const over = new AbortController();
     const progress: Progress = { delivery: { headers, signal: over.signal, isSent: false } };
     const params = {
       name,
       arguments: endpoint.folders?.restore(args) ?? args,
-      _meta: identityMeta(call),
+      _meta: buildIdentityMeta(call),
     };
     try {
-      return await withinTime(send(params, progress), timeoutMs, () => {
-        const outcome = progress.delivery.isSent ? timedOut(timeoutMs) : unsent('timeout');
+      return await runWithTimeout(send(params, progress), timeoutMs, () => {
+        const outcome = progress.delivery.isSent
+          ? toTimedOutOutcome(timeoutMs)
+          : toUnsentOutcome('timeout');
         over.abort();
         return progress.report ?? { outcome };
       });
@@ -80,7 +82,7 @@ export function mcpCaller(
   };
 }
 
-function identityMeta({ run, idempotencyKey }: Call) {
+function buildIdentityMeta({ run, idempotencyKey }: Call) {
   return {
     'holdpoint/runId': run.id,
     'holdpoint/user': run.user,

@@ -12,7 +12,7 @@ import {
 import { describeError } from '../function/describe-error';
 import { parseResult, toResult } from '../result';
 import type { HostFolders } from '../host-folders';
-import { report, unsure } from '../report';
+import { report, toUnsureOutcome } from '../report';
 
 /** Images are recognized by their first bytes, since a provider refuses the whole conversation over a mislabelled one. */
 const IMAGE_TYPES = Object.entries({
@@ -37,20 +37,23 @@ export function reportOfResult(
     !blocks.some(isBinary);
 
   const outcome: AttemptOutcome = isError
-    ? unsure(
+    ? toUnsureOutcome(
         'tool_error',
         describeError(text || (isStructured && JSON.stringify(structuredContent)), folders),
       )
-    : { kind: 'succeeded', result: isStructured ? toResult(structuredContent) : resultOf(text) };
+    : {
+        kind: 'succeeded',
+        result: isStructured ? toResult(structuredContent) : parseTextResult(text),
+      };
   const labels = isJsonObject(meta) ? meta : {};
-  const receipts = [labels['holdpoint/receipts']].flat().map(textOf);
+  const receipts = [labels['holdpoint/receipts']].flat().map(toText);
   return {
-    ...report(outcome, receipts, textOf(labels['holdpoint/workspace'])),
+    ...report(outcome, receipts, toText(labels['holdpoint/workspace'])),
     ...(images.length > 0 && !isError && { images }),
   };
 }
 
-function resultOf(text: string): Json {
+function parseTextResult(text: string): Json {
   const whole = toResult(text);
   return whole === text && /^\s*[[{]/.test(text) ? parseResult(text) : whole;
 }
@@ -61,7 +64,7 @@ function readBlocks(blocks: JsonObject[]): { text: string; images: Image[] } {
   let room = LIMITS.toolResultBytes - Buffer.byteLength(texts.join('\n'));
   const images: Image[] = [];
   for (const [at, block] of blocks.entries()) {
-    const image = block.type === 'image' ? imageOf(block) : undefined;
+    const image = block.type === 'image' ? toImage(block) : undefined;
     if (!image) continue;
     if (image.base64.length > room) {
       texts[at] = `[An image was left out: a result holds ${formatBytes(LIMITS.toolResultBytes)}.]`;
@@ -75,15 +78,15 @@ function readBlocks(blocks: JsonObject[]): { text: string; images: Image[] } {
 
 function describeBlock(block: JsonObject): string {
   const resource = isJsonObject(block.resource) ? block.resource : {};
-  if (block.type === 'text') return textOf(block.text);
-  if (block.type === 'resource_link') return `[${textOf(block.name)}](${textOf(block.uri)})`;
+  if (block.type === 'text') return toText(block.text);
+  if (block.type === 'resource_link') return `[${toText(block.name)}](${toText(block.uri)})`;
   if (typeof resource.text === 'string') return resource.text;
-  const kind = textOf(block.mimeType ?? resource.mimeType ?? block.type);
+  const kind = toText(block.mimeType ?? resource.mimeType ?? block.type);
   return `[Content of type ${kind} was left out: it cannot be shown to a model.]`;
 }
 
-function imageOf({ data }: JsonObject): Image | undefined {
-  const bytes = Buffer.from(textOf(data), 'base64');
+function toImage({ data }: JsonObject): Image | undefined {
+  const bytes = Buffer.from(toText(data), 'base64');
   const [mediaType] =
     IMAGE_TYPES.find(([, start]) => start.test(bytes.toString('hex', 0, 12))) ?? [];
   return mediaType ? { mediaType, base64: bytes.toString('base64') } : undefined;
@@ -93,6 +96,6 @@ function isBinary({ data, resource }: JsonObject): boolean {
   return data !== undefined || (isJsonObject(resource) && resource.blob !== undefined);
 }
 
-function textOf(value: Json | undefined): string {
+function toText(value: Json | undefined): string {
   return typeof value === 'string' || typeof value === 'number' ? String(value) : '';
 }

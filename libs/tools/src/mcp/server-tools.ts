@@ -3,7 +3,7 @@ import {
   type Effect,
   type JsonObject,
   matchesGlob,
-  mayMatchToolOf,
+  canMatchServerTool,
   type McpToolDefinition,
   type Tool,
   type ToolDefinition,
@@ -13,10 +13,10 @@ import { argumentParser } from '../arguments/parser';
 import { type MissingDependency, toMissingTool } from '../missing-dependency';
 import type { McpConnections } from './connections';
 import type { Endpoint } from './endpoint';
-import { codeOf, describeFailure } from './failure';
+import { findErrorCode, describeFailure } from './failure';
 import type { ListedTool } from './listing';
-import { mcpCaller } from './mcp-tool';
-import { namesOf, serverOf } from './tool-names';
+import { createMcpCaller } from './mcp-tool';
+import { buildToolNames, findServerName } from './tool-names';
 
 /** One MCP server's tools, as one agent offers them. */
 export class ServerTools {
@@ -32,14 +32,14 @@ export class ServerTools {
   ) {}
 
   /** The same array until the list changes. While there is no connection, the last one seen. */
-  tools(): Tool[] {
+  listTools(): Tool[] {
     const listed = this.connections.find(this.endpoint)?.tools;
     if (listed) this.adopt(listed);
     return this.offered;
   }
 
   /** Connects if need be, and says what the agent's file names that the server does not have. */
-  async reach(): Promise<MissingDependency[]> {
+  async connectAndFindMissing(): Promise<MissingDependency[]> {
     const { isLocal } = this.endpoint;
     try {
       const connection = await this.connections.connect(this.endpoint);
@@ -49,16 +49,16 @@ export class ServerTools {
         await connection.listAgain();
         this.adopt(connection.tools);
       }
-      return this.unlisted.map((name) => toMissingTool(name, this.whyUnlisted(name), isLocal));
+      return this.unlisted.map((name) => toMissingTool(name, this.explainUnlisted(name), isLocal));
     } catch (error) {
-      const isNotInstalled = codeOf(error) === 'ENOENT';
+      const isNotInstalled = findErrorCode(error) === 'ENOENT';
       return [
         toMissingTool(this.definition.name, describeFailure(error), isLocal || isNotInstalled),
       ];
     }
   }
 
-  private whyUnlisted(name: string): string {
+  private explainUnlisted(name: string): string {
     const names = this.listed?.map((tool) => tool.name) ?? [];
     if (names.length === 0) return 'The server lists no tools.';
     const nearest = closest(name.slice(`${this.definition.name}__`.length), names);
@@ -71,17 +71,17 @@ export class ServerTools {
     this.listed = listed;
     this.offered = listed
       .filter(({ name }) => allowed?.includes(name) ?? true)
-      .map((tool) => this.offer(tool));
-    this.unlisted = this.namedButNotIn(listed);
+      .map((tool) => this.toTool(tool));
+    this.unlisted = this.findUnlistedNames(listed);
   }
 
-  private offer(listed: ListedTool): Tool {
+  private toTool(listed: ListedTool): Tool {
     const { definition, endpoint, connections } = this;
-    const parameters = parametersOf(listed);
+    const parameters = toParameters(listed);
     // A tenant's server could list a schema that stalls the worker, so it enforces its own.
     const enforced = this.agent.organizationId === undefined ? parameters : {};
-    const { name, aliases } = namesOf(definition.name, listed.name, this.agent.tools);
-    const isGuarded = this.patterns().some((pattern) => fitsAny(pattern, [name, ...aliases]));
+    const { name, aliases } = buildToolNames(definition.name, listed.name, this.agent.tools);
+    const isGuarded = this.listPatterns().some((pattern) => fitsAny(pattern, [name, ...aliases]));
     let parse: Tool['parse'] | undefined;
     return {
       kind: 'callable',
@@ -89,26 +89,26 @@ export class ServerTools {
       aliases,
       description: listed.description ?? definition.description,
       parameters,
-      effect: definition.effect ?? effectOf(listed, isGuarded),
+      effect: definition.effect ?? inferEffect(listed, isGuarded),
       onDoubt: definition.onDoubt,
       repeat: definition.repeat,
       // Compiled at the first call, because a server may list hundreds that are never called.
-      parse: (text) => (parse ??= parserFor(enforced))(text),
-      call: mcpCaller(listed.name, definition.timeoutMs, endpoint, connections),
+      parse: (text) => (parse ??= createParser(enforced))(text),
+      call: createMcpCaller(listed.name, definition.timeoutMs, endpoint, connections),
     };
   }
 
   /** A rule that names no tool would leave the tool that was meant unguarded. */
-  private namedButNotIn(listed: ListedTool[]): string[] {
+  private findUnlistedNames(listed: ListedTool[]): string[] {
     const { name: server, allowed = [] } = this.definition;
     const known = listed.flatMap((tool) => {
-      const { name, aliases } = namesOf(server, tool.name, this.agent.tools);
+      const { name, aliases } = buildToolNames(server, tool.name, this.agent.tools);
       return [name, ...aliases];
     });
     const unlisted = allowed
       .map((tool) => `${server}__${tool}`)
       .filter((name) => !known.includes(name));
-    const idle = this.patterns().filter(
+    const idle = this.listPatterns().filter(
       (pattern) => this.isAboutOwnTools(pattern) && !fitsAny(pattern, known),
     );
     return [...new Set([...unlisted, ...idle])];
@@ -118,15 +118,15 @@ export class ServerTools {
   private isAboutOwnTools(pattern: string): boolean {
     const { name: server } = this.definition;
     const { tools } = this.agent;
-    if (serverOf(pattern, tools) !== server || pattern === `${server}__*`) return false;
+    if (findServerName(pattern, tools) !== server || pattern === `${server}__*`) return false;
     const mayFit = ({ type, name }: ToolDefinition) =>
       type === 'mcp'
-        ? name !== server && mayMatchToolOf(pattern, name)
+        ? name !== server && canMatchServerTool(pattern, name)
         : matchesGlob(pattern, name);
     return !pattern.includes('*') || !tools.some(mayFit);
   }
 
-  private patterns(): string[] {
+  private listPatterns(): string[] {
     return this.agent.rules.flatMap((rule) => rule.tools);
   }
 }
@@ -136,19 +136,19 @@ function fitsAny(pattern: string, names: string[]): boolean {
 }
 
 /** If a rule guards the tool, the server's own hint is not enough to retry a write unasked. */
-function effectOf({ annotations }: ListedTool, isGuarded: boolean): Effect {
+function inferEffect({ annotations }: ListedTool, isGuarded: boolean): Effect {
   if (annotations?.readOnlyHint) return 'read';
   return annotations?.idempotentHint && !isGuarded ? 'idempotent' : 'write';
 }
 
 /** Providers insist on an object with `properties`, and some refuse `$schema`. */
-function parametersOf({ inputSchema }: ListedTool): JsonObject {
+function toParameters({ inputSchema }: ListedTool): JsonObject {
   const keywords = Object.entries(inputSchema ?? {}).filter(([key]) => key !== '$schema');
   return { properties: {}, ...Object.fromEntries(keywords), type: 'object' };
 }
 
 /** A schema that does not compile is left to the server to enforce. */
-function parserFor(parameters: JsonObject): Tool['parse'] {
+function createParser(parameters: JsonObject): Tool['parse'] {
   try {
     return argumentParser(parameters);
   } catch {

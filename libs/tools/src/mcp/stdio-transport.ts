@@ -4,8 +4,8 @@ import { getDefaultEnvironment } from '@modelcontextprotocol/sdk/client/stdio.js
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import { withinTime } from '../function/within-time';
-import { deliveryOf, MESSAGE_BYTES } from './watched-fetch';
+import { runWithTimeout } from '../function/within-time';
+import { findDelivery, MESSAGE_BYTES } from './watched-fetch';
 import type { StdioAddress } from './endpoint';
 
 /** How long a server has to end after its input closes, and again after each signal. */
@@ -34,7 +34,7 @@ export class StdioTransport implements Transport {
     const child = (this.child = spawn(command, args, options));
     this.closed = new Promise((resolve) => child.once('close', () => resolve(true)));
     child.once('close', () => this.onclose?.());
-    child.once('exit', () => this.signal('SIGKILL'));
+    child.once('exit', () => this.sendSignal('SIGKILL'));
     // The write that met the error reports it.
     child.stdin.on('error', () => undefined);
     child.stdout.on('data', (chunk: Buffer) => this.receive(chunk));
@@ -47,7 +47,7 @@ export class StdioTransport implements Transport {
   send(message: JSONRPCMessage): Promise<void> {
     const input = this.child?.stdin;
     if (!input?.writable) return Promise.reject(new Error('The server has ended.'));
-    const delivery = deliveryOf(message);
+    const delivery = findDelivery(message);
     return new Promise((resolve, reject) => {
       input.write(serializeMessage(message), (error) => (error ? reject(error) : resolve()));
       // A write to a server that has died fails at once. Any later failure leaves it open.
@@ -58,8 +58,8 @@ export class StdioTransport implements Transport {
   async close(): Promise<void> {
     this.child?.stdin.end();
     for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-      if (!this.closed || (await withinTime(this.closed, GRACE_MS, () => false))) return;
-      this.signal(signal);
+      if (!this.closed || (await runWithTimeout(this.closed, GRACE_MS, () => false))) return;
+      this.sendSignal(signal);
     }
   }
 
@@ -67,7 +67,7 @@ export class StdioTransport implements Transport {
     try {
       this.lines.append(chunk);
     } catch {
-      this.signal('SIGKILL');
+      this.sendSignal('SIGKILL');
     }
     for (;;) {
       try {
@@ -80,7 +80,7 @@ export class StdioTransport implements Transport {
     }
   }
 
-  private signal(signal: NodeJS.Signals): void {
+  private sendSignal(signal: NodeJS.Signals): void {
     try {
       if (this.child?.pid) process.kill(-this.child.pid, signal);
     } catch {

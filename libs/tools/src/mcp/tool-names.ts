@@ -10,14 +10,14 @@ const DIGEST_CHARACTERS = 8;
  * The name under which a server's tool is offered, and the others that a rule may know it by.
  * It depends on no server's list, so an approved name always leads to the same tool.
  */
-export function namesOf(
+export function buildToolNames(
   server: string,
   tool: string,
   definitions: ToolDefinition[],
 ): { name: string; aliases: string[] } {
   const written = `${server}__${tool}`;
   const plain = written.replace(REFUSED_CHARACTERS, '_');
-  const isTaken = serverOf(written, definitions) !== server;
+  const isTaken = findServerName(written, definitions) !== server;
   // Such a name could pass for another tool's altered one.
   const endsInDigest = new RegExp(`-[0-9a-f]{${DIGEST_CHARACTERS}}$`).test(written);
   if (plain === written && written.length <= NAME_CHARACTERS && !isTaken && !endsInDigest) {
@@ -31,7 +31,10 @@ export function namesOf(
 }
 
 /** The server that a name belongs to: of `a` and `a__b`, the name `a__b__c` is the second's. */
-export function serverOf(toolName: string, definitions: ToolDefinition[]): string | undefined {
+export function findServerName(
+  toolName: string,
+  definitions: ToolDefinition[],
+): string | undefined {
   if (definitions.some(({ type, name }) => type !== 'mcp' && name === toolName)) return undefined;
   return definitions
     .filter(({ type, name }) => type === 'mcp' && toolName.startsWith(`${name}__`))

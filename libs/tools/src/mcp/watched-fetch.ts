@@ -24,7 +24,7 @@ export interface Delivery {
 /** By a request's `params`, which the SDK's client hands to the transport as it got them. */
 export const deliveries = new WeakMap<object, Delivery>();
 
-export function deliveryOf(message: JSONRPCMessage): Delivery | undefined {
+export function findDelivery(message: JSONRPCMessage): Delivery | undefined {
   return 'params' in message && message.params ? deliveries.get(message.params) : undefined;
 }
 
@@ -42,21 +42,24 @@ interface Watcher {
 }
 
 /** A `fetch` that writes each request at most once, and tells a watcher how far it got. */
-export function watchedFetch(network: Network, watch: (method?: string) => Watcher): FetchLike {
+export function createWatchedFetch(
+  network: Network,
+  watch: (method?: string) => Watcher,
+): FetchLike {
   return async (url, init) => {
     const { onSent, onAnswered, onFailed, onEnded } = watch(init?.method);
-    const dispatcher = network.dispatcher(TOOL_POOL).compose(writingOnce(onSent));
+    const dispatcher = network.dispatcher(TOOL_POOL).compose(createWriteOnceInterceptor(onSent));
     const answering = fetch(url, { ...(init as UndiciInit), dispatcher });
     answering.catch(() => onFailed?.());
     const response = await answering;
     const { status, statusText, body } = response;
     onAnswered?.(status);
     const headers = [...response.headers];
-    return new Response(body && bounded(body, onEnded), { status, statusText, headers });
+    return new Response(body && limitBody(body, onEnded), { status, statusText, headers });
   };
 }
 
-function writingOnce(onSent?: () => void): Dispatcher.DispatcherComposeInterceptor {
+function createWriteOnceInterceptor(onSent?: () => void): Dispatcher.DispatcherComposeInterceptor {
   let isSent = false;
   return (dispatch) => (options, handler) =>
     dispatch(
@@ -78,7 +81,7 @@ function writingOnce(onSent?: () => void): Dispatcher.DispatcherComposeIntercept
 }
 
 /** A break ends the stream like a whole one, so that the events before it are still read. */
-function bounded(body: ReadableStream, onEnded?: () => void): ReadableStream<Uint8Array> {
+function limitBody(body: ReadableStream, onEnded?: () => void): ReadableStream<Uint8Array> {
   const reader = (body as ReadableStream<Uint8Array>).getReader();
   const gauge = new JsonGauge();
   let bytes = 0;

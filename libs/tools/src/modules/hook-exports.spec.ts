@@ -1,4 +1,4 @@
-import { hooksIn } from './hook-exports';
+import { extractHooks } from './hook-exports';
 
 const hook = () => 'ran';
 
@@ -8,7 +8,7 @@ it.each([
   ['named exports', { afterStep: hook, formatStep: hook }],
   ['a default export', { default: { afterStep: hook } }],
 ])('finds the hooks among %s', async (_, exports) => {
-  const hooks = hooksIn(exports);
+  const hooks = extractHooks(exports);
   expect(Object.keys(hooks)).toEqual(['afterStep']);
   expect(await hooks.afterStep({})).toBe('ran');
 });
@@ -21,19 +21,19 @@ it.each([
   [{ guard: hook }, 'exports no hook'],
   [undefined, 'exports no hook'],
 ])('refuses a module whose hook would never run (%#)', (exports, message) => {
-  expect(() => hooksIn(exports)).toThrow(message);
+  expect(() => extractHooks(exports)).toThrow(message);
 });
 
 it('fails a hook that hangs', async () => {
   jest.useFakeTimers();
-  const running = hooksIn({ afterStep: () => new Promise(() => undefined) }).afterStep({});
+  const running = extractHooks({ afterStep: () => new Promise(() => undefined) }).afterStep({});
   jest.advanceTimersByTime(60_000);
   await expect(running).rejects.toThrow('did not return within 60 s');
 });
 
 it("keeps the host's paths out of a hook's error", async () => {
   const afterStep = () => Promise.reject(new Error(`Cannot open '${__filename}'`));
-  await expect(hooksIn({ afterStep }).afterStep({})).rejects.toThrow(
+  await expect(extractHooks({ afterStep }).afterStep({})).rejects.toThrow(
     "Cannot open 'hook-exports.spec.ts'",
   );
 });

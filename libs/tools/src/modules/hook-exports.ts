@@ -1,7 +1,7 @@
 import { HOOK_NAMES, type HookModule } from '@holdpoint/core';
 import { distance } from 'fastest-levenshtein';
 import { describeError } from '../function/describe-error';
-import { withinTime } from '../function/within-time';
+import { runWithTimeout } from '../function/within-time';
 
 const HOOK_TIMEOUT_MS = 60_000;
 /** The most edits that still count as a typo. */
@@ -10,7 +10,7 @@ const MISSPELT_WITHIN = 2;
 type Hook = (input: unknown) => unknown;
 
 /** Throws where a hook was evidently meant and would never run, since it may be a guard. */
-export function hooksIn(exports: unknown): HookModule {
+export function extractHooks(exports: unknown): HookModule {
   const named = Object(exports) as Record<string, unknown>;
   const all = { ...(Object(named.default) as Record<string, unknown>), ...named };
   for (const name of Object.keys(all)) refuseMisspelling(name, all);
@@ -19,7 +19,7 @@ export function hooksIn(exports: unknown): HookModule {
   for (const name of HOOK_NAMES.filter((each) => all[each] !== undefined)) {
     const hook = all[name];
     if (typeof hook !== 'function') throw new Error(`The export "${name}" is not a function.`);
-    hooks[name] = contained((hook as Hook).bind(all));
+    hooks[name] = wrapHook((hook as Hook).bind(all));
   }
   if (Object.keys(hooks).length > 0) return hooks;
   throw new Error(`The module exports no hook. The hooks are ${HOOK_NAMES.join(', ')}.`);
@@ -37,7 +37,7 @@ function refuseMisspelling(name: string, all: Record<string, unknown>): void {
 }
 
 /** The hook ends in time, and its error holds no stack or host path. */
-function contained(hook: Hook): Hook {
+function wrapHook(hook: Hook): Hook {
   const invoke = async (input: unknown) => {
     try {
       return await hook(input);
@@ -46,7 +46,7 @@ function contained(hook: Hook): Hook {
     }
   };
   return (input) =>
-    withinTime(invoke(input), HOOK_TIMEOUT_MS, () => {
+    runWithTimeout(invoke(input), HOOK_TIMEOUT_MS, () => {
       throw new Error(`It did not return within ${HOOK_TIMEOUT_MS / 1000} s.`);
     });
 }

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import type { AgentDefinition, FunctionToolDefinition, HookModule } from '@holdpoint/core';
-import { codeOf } from '@holdpoint/definitions';
+import { resolveAgentCode } from '@holdpoint/definitions';
 import type { ToolFunction } from '../function/function-tool';
 import { type MissingDependency, toMissingTool } from '../missing-dependency';
-import { hooksIn } from './hook-exports';
+import { extractHooks } from './hook-exports';
 import { loadModule } from './load-module';
 
 /** Throws if the module or its export is not there, or the module does not load. */
@@ -32,8 +32,8 @@ export async function loadHooks(
       if (agent.organizationId) throw new Error("An organization's agent runs no code.");
       hooks.push(
         path === agent.code?.module
-          ? hooksIn(codeOf(agent.code, folder).hooks.get(at))
-          : await loadModule(resolve(folder, path), hooksIn),
+          ? extractHooks(resolveAgentCode(agent.code, folder).hooks.get(at))
+          : await loadModule(resolve(folder, path), extractHooks),
       );
     } catch (error) {
       missing.push(toMissingTool(path, error, true));

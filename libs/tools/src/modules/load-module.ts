@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { HOLDPOINT_EXPORTS } from '@holdpoint/definitions';
 import { createJiti } from 'jiti';
-import { withinTime } from '../function/within-time';
+import { runWithTimeout } from '../function/within-time';
 
 const LOAD_TIMEOUT_MS = 30_000;
 const NO_IMPORT = 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG';
@@ -17,7 +17,7 @@ const required = new Map<string, unknown>();
 
 /** What `pick` takes from a module's exports. Rejects if it throws, or the module does not load. */
 export function loadModule<T>(path: string, pick: (exports: unknown) => T): Promise<T> {
-  return withinTime(importAndPick(path, pick), LOAD_TIMEOUT_MS, () => {
+  return runWithTimeout(importAndPick(path, pick), LOAD_TIMEOUT_MS, () => {
     throw new Error(`The module did not load within ${LOAD_TIMEOUT_MS / 1000} s.`);
   });
 }

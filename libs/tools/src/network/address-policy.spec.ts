@@ -1,8 +1,8 @@
 import { parseHostRule } from '@holdpoint/config';
-import { addressPolicy } from './address-policy';
+import { createAddressPolicy } from './address-policy';
 
 const permits = (allowHosts: string[], address: string, host = address, port = 443) =>
-  addressPolicy(allowHosts)({ host, address, port });
+  createAddressPolicy(allowHosts)({ host, address, port });
 
 test.each([
   ...['0.0.0.0', '0.1.2.3', '10.0.0.1', '100.64.0.1', '127.0.0.1', '127.255.255.254'],

@@ -18,13 +18,13 @@ export interface Destination {
   port: number;
 }
 
-export function hostAndPort(url: URL): Omit<Destination, 'address'> {
+export function getHostAndPort(url: URL): Omit<Destination, 'address'> {
   const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
   return { host: url.hostname.replace(/^\[|\]$/g, ''), port };
 }
 
 /** Permits public addresses, and whatever the operator has listed. */
-export function addressPolicy(allowHosts: string[]): (destination: Destination) => boolean {
+export function createAddressPolicy(allowHosts: string[]): (destination: Destination) => boolean {
   const rules = allowHosts.flatMap((text) => parseHostRule(text) ?? []);
   return ({ host, address, port }) => {
     if (!ipaddr.isValid(address)) return false;
@@ -36,9 +36,9 @@ export function addressPolicy(allowHosts: string[]): (destination: Destination) 
 
 /** For an early refusal, with no look-up. A URL that passes is still checked when it is dialled. */
 export function isClearlyBlocked(url: URL, allowHosts: string[]): boolean {
-  const { host, port } = hostAndPort(url);
+  const { host, port } = getHostAndPort(url);
   if (host !== 'localhost' && !isIP(host)) return false;
-  const permits = addressPolicy(allowHosts);
+  const permits = createAddressPolicy(allowHosts);
   return !(isIP(host) ? [host] : LOOPBACK).some((address) => permits({ host, address, port }));
 }
 

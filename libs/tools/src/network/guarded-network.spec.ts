@@ -1,5 +1,5 @@
 import { reply, startToolServer, type ToolServer } from '../../../../test/support/tool-server';
-import { guardedNetwork } from './guarded-network';
+import { createGuardedNetwork } from './guarded-network';
 import { OPEN_NETWORK, type Network } from './network';
 
 let listed: ToolServer;
@@ -18,7 +18,7 @@ beforeEach(async () => {
     moved: () => reply(307, '', { location: '/here' }),
     away: () => reply(307, '', { location: `${unlisted.url}/here` }),
   });
-  network = guardedNetwork([hostOf(listed)]);
+  network = createGuardedNetwork([hostOf(listed)]);
 });
 afterEach(() => Promise.all([listed.close(), unlisted.close()]));
 

@@ -1,8 +1,8 @@
 import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import { Agent, buildConnector, Pool } from 'undici';
-import { addressPolicy, hostAndPort } from './address-policy';
-import { networkOf, type Network } from './network';
+import { createAddressPolicy, getHostAndPort } from './address-policy';
+import { createNetwork, type Network } from './network';
 
 type Permits = (address: string) => boolean;
 
@@ -10,35 +10,39 @@ type Permits = (address: string) => boolean;
  * Reaches public addresses and `allowHosts` only. The check is part of opening a socket, so it
  * also covers each redirect, and a name cannot resolve one way for it and another for the socket.
  */
-export function guardedNetwork(allowHosts: string[]): Network {
-  const policy = addressPolicy(allowHosts);
-  return networkOf((options) => {
+export function createGuardedNetwork(allowHosts: string[]): Network {
+  const policy = createAddressPolicy(allowHosts);
+  return createNetwork((options) => {
     const factory = (origin: string | URL, poolOptions: Pool.Options) => {
-      const { host, port } = hostAndPort(new URL(origin));
+      const { host, port } = getHostAndPort(new URL(origin));
       const permits: Permits = (address) => policy({ host, address, port });
-      return new Pool(origin, { ...poolOptions, connect: connector(host, permits, options) });
+      return new Pool(origin, { ...poolOptions, connect: createConnector(host, permits, options) });
     };
     return new Agent({ ...options, factory });
   });
 }
 
-function connector(
+function createConnector(
   host: string,
   permits: Permits,
   { connect, connectTimeout }: Agent.Options,
 ): buildConnector.connector {
   // A socket looks up only names.
-  if (isIP(host) && !permits(host)) return (_, done) => done(blocked(), null);
+  if (isIP(host) && !permits(host)) return (_, done) => done(createBlockedError(), null);
   const given = typeof connect === 'object' ? connect : {};
-  return buildConnector({ timeout: connectTimeout, ...given, lookup: lookupOnly(permits) });
+  return buildConnector({
+    timeout: connectTimeout,
+    ...given,
+    lookup: createFilteredLookup(permits),
+  });
 }
 
-function lookupOnly(permits: Permits): LookupFunction {
+function createFilteredLookup(permits: Permits): LookupFunction {
   return (name, options, done) => {
     lookup(name, { ...options, all: true }, (error, found) => {
       const permitted = error ? [] : found.filter(({ address }) => permits(address));
       const [first] = permitted;
-      if (!first) done(error ?? blocked(), []);
+      if (!first) done(error ?? createBlockedError(), []);
       else if (options.all) done(null, permitted);
       else done(null, first.address, first.family);
     });
@@ -49,7 +53,7 @@ function lookupOnly(permits: Permits): LookupFunction {
  * Nothing was sent. It names no address: what a name resolves to inside the network is not the
  * caller's to learn.
  */
-function blocked(): Error {
+function createBlockedError(): Error {
   const message = 'The address is not public, and HOLDPOINT_ALLOW_HOSTS does not list it';
   return Object.assign(new Error(message), { code: 'EBLOCKED' });
 }

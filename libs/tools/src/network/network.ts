@@ -8,9 +8,9 @@ export interface Network {
 
 const DEFAULTS: Agent.Options = {};
 
-export const OPEN_NETWORK = networkOf((options) => new Agent(options));
+export const OPEN_NETWORK = createNetwork((options) => new Agent(options));
 
-export function networkOf(createPool: (options: Agent.Options) => Dispatcher): Network {
+export function createNetwork(createPool: (options: Agent.Options) => Dispatcher): Network {
   const pools = new WeakMap<Agent.Options, Dispatcher>();
   const dispatcher = (options = DEFAULTS) => {
     const pool = pools.get(options) ?? createPool(options);

@@ -28,12 +28,12 @@ export function toDeliveryOutcome(
   if (statusCode >= 200 && statusCode < 300) return { status: 'DELIVERED' };
   const pause = PAUSES[attempt - 1];
   if (pause === undefined) return { status: 'FAILED' };
-  const wait = Math.max(pause, Math.min(secondsIn(retryAfter), LONGEST_RETRY_AFTER));
+  const wait = Math.max(pause, Math.min(parseRetryAfter(retryAfter), LONGEST_RETRY_AFTER));
   return { status: 'PENDING', retryInSeconds: wait * (1 + Math.random() * JITTER) };
 }
 
 /** The header is a number of seconds or a date. Anything else asks for no wait. */
-function secondsIn(retryAfter = ''): number {
+function parseRetryAfter(retryAfter = ''): number {
   if (/^\d+$/.test(retryAfter.trim())) return Number(retryAfter);
   return (Date.parse(retryAfter) - Date.now()) / 1000 || 0;
 }

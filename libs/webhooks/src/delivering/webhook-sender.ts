@@ -1,10 +1,10 @@
 import { Settings } from '@holdpoint/config';
 import { Keyring } from '@holdpoint/keys';
-import { guardedNetwork, type Network } from '@holdpoint/tools';
+import { createGuardedNetwork, type Network } from '@holdpoint/tools';
 import { Injectable } from '@nestjs/common';
-import { purposeOf } from '../endpoints/seal-purpose';
+import { toSealPurpose } from '../endpoints/seal-purpose';
 import { PayloadBuilder } from '../payloads/payload-builder';
-import { slackMessage } from '../payloads/slack-message';
+import { toSlackMessage } from '../payloads/slack-message';
 import { type ClaimedDelivery, Outbox } from './outbox';
 import { type WebhookResponse, post } from './post';
 import { toDeliveryOutcome } from './retries';
@@ -20,7 +20,7 @@ export class WebhookSender {
     private readonly keyring: Keyring,
     settings: Settings,
   ) {
-    this.network = guardedNetwork(settings.allowHosts);
+    this.network = createGuardedNetwork(settings.allowHosts);
   }
 
   async deliver(claimed: ClaimedDelivery, stop: AbortSignal): Promise<void> {
@@ -45,13 +45,13 @@ export class WebhookSender {
       const error = `The run's record does not verify: ${built.problem}.`;
       return { error, isUndeliverable: built.kind === 'altered' };
     }
-    const url = this.keyring.open(webhook.sealedUrl, purposeOf(webhook, 'url'));
-    const secret = this.keyring.open(webhook.sealedSecret, purposeOf(webhook, 'secret'));
+    const url = this.keyring.open(webhook.sealedUrl, toSealPurpose(webhook, 'url'));
+    const secret = this.keyring.open(webhook.sealedSecret, toSealPurpose(webhook, 'secret'));
     if (!url || !secret) {
       return { error: 'The webhook was sealed with another HOLDPOINT_SECRET_KEY.' };
     }
     const { payload } = built;
-    const body = JSON.stringify(webhook.format === 'SLACK' ? slackMessage(payload) : payload);
+    const body = JSON.stringify(webhook.format === 'SLACK' ? toSlackMessage(payload) : payload);
     return post({ id: delivery.id, url, secret, body }, this.network, stop);
   }
 }

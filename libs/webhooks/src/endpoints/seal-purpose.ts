@@ -6,7 +6,7 @@ type WebhookKey = Pick<WebhookEntity, 'organizationId' | 'id'>;
 const PARTS = ['url', 'secret'] as const;
 
 /** A sealed value opens only in its own column, row and organization. */
-export function purposeOf(
+export function toSealPurpose(
   { organizationId, id }: WebhookKey,
   part: (typeof PARTS)[number],
 ): string {
@@ -18,5 +18,5 @@ export const SEALED_WEBHOOKS = PARTS.map((part): SealedColumn<WebhookKey> => ({
   key: 'id',
   column: `sealed_${part}`,
   select: 'id, organization_id AS "organizationId"',
-  purposeOf: (row) => purposeOf(row, part),
+  purposeOf: (row) => toSealPurpose(row, part),
 }));

@@ -21,7 +21,7 @@ import {
   authorize,
   can,
   checkVersion,
-  forbidden,
+  createForbiddenRefusal,
   OrganizationEditor,
   toVersion,
   type VersionedWrite,
@@ -31,7 +31,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { type EntityManager, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { purposeOf } from './seal-purpose';
+import { toSealPurpose } from './seal-purpose';
 
 const MANAGE = 'organization:write';
 const SECRET_BYTES = 32;
@@ -64,7 +64,7 @@ export class Webhooks {
     return this.webhooks.find({ where, order: { id: 'ASC' } });
   }
 
-  deliveries(
+  listDeliveries(
     actor: Actor,
     { id, organizationId }: WebhookEntity,
     page: PageRequest,
@@ -79,7 +79,7 @@ export class Webhooks {
     { organizationId, url, format, events }: Choices & { organizationId: string; url: string },
   ): Promise<{ webhook: WebhookEntity; secret: string }> {
     authorize(actor, MANAGE, { organizationId });
-    const secret = newSecret();
+    const secret = generateSecret();
     const webhook = await this.edit(actor, 'webhook_created', async (manager) => {
       if ((await manager.countBy(WebhookEntity, { organizationId })) >= LIMITS.webhooks) {
         throw new Refusal('INVALID', `The limit is ${LIMITS.webhooks} webhooks. Delete one first.`);
@@ -87,10 +87,10 @@ export class Webhooks {
       const key = { id: uuid(), organizationId };
       await manager.insert(WebhookEntity, {
         ...key,
-        ...this.address(key, url),
+        ...this.buildUrlColumns(key, url),
         format: format ?? 'STANDARD',
         events: parseEvents(events ?? WEBHOOK_EVENTS),
-        sealedSecret: this.keyring.seal(secret, purposeOf(key, 'secret')),
+        sealedSecret: this.keyring.seal(secret, toSealPurpose(key, 'secret')),
       });
       return findOwn(manager, actor, key.id);
     });
@@ -102,7 +102,7 @@ export class Webhooks {
     return this.edit(actor, 'webhook_changed', async (manager) => {
       const webhook = await findOwn(manager, actor, id);
       const changes = {
-        ...(url != null && this.address(webhook, url)),
+        ...(url != null && this.buildUrlColumns(webhook, url)),
         format: format ?? webhook.format,
         events: parseEvents(events ?? webhook.events),
       };
@@ -122,11 +122,11 @@ export class Webhooks {
     actor: Actor,
     key: WebhookKey,
   ): Promise<{ webhook: WebhookEntity; secret: string }> {
-    const secret = newSecret();
+    const secret = generateSecret();
     const webhook = await this.edit(actor, 'webhook_secret_rotated', async (manager) => {
       const webhook = await findOwn(manager, actor, key.webhookId);
       checkWebhookVersion(key, webhook, { ...toShfindOwn(webhook), secret: 'a new one' });
-      const sealedSecret = this.keyring.seal(secret, purposeOf(webhook, 'secret'));
+      const sealedSecret = this.keyring.seal(secret, toSealPurpose(webhook, 'secret'));
       await manager.update(WebhookEntity, webhook.id, { sealedSecret });
       return Object.assign(webhook, { sealedSecret });
     });
@@ -143,9 +143,9 @@ export class Webhooks {
     });
   }
 
-  private address(key: Pick<WebhookEntity, 'id' | 'organizationId'>, text: string) {
+  private buildUrlColumns(key: Pick<WebhookEntity, 'id' | 'organizationId'>, text: string) {
     const { origin, href } = parseWebhookUrl(text, this.settings.allowHosts);
-    return { origin, sealedUrl: this.keyring.seal(href, purposeOf(key, 'url')) };
+    return { origin, sealedUrl: this.keyring.seal(href, toSealPurpose(key, 'url')) };
   }
 
   private edit(
@@ -164,7 +164,7 @@ export class Webhooks {
 
 async function findOwn(manager: EntityManager, { organizationId }: Actor, id: string) {
   const webhook = await manager.findOneBy(WebhookEntity, { id, organizationId });
-  if (!webhook) throw forbidden(MANAGE);
+  if (!webhook) throw createForbiddenRefusal(MANAGE);
   return webhook;
 }
 
@@ -191,7 +191,7 @@ function toShfindOwn({ origin, format, events }: WebhookEntity) {
   return { url: `${origin}/…`, format, events, secret: 'the present one' };
 }
 
-function newSecret(): string {
+function generateSecret(): string {
   return `whsec_${randomBytes(SECRET_BYTES).toString('base64')}`;
 }
 

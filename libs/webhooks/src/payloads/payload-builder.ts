@@ -1,7 +1,7 @@
 import { Settings } from '@holdpoint/config';
 import { fold, type JsonObject } from '@holdpoint/core';
 import type { RunEntity, WebhookDeliveryEntity } from '@holdpoint/database';
-import { CheckpointChain, entriesIn, findRun, type Unverified } from '@holdpoint/run-store';
+import { CheckpointChain, unpackEntries, findRun, type Unverified } from '@holdpoint/run-store';
 import { Injectable } from '@nestjs/common';
 import { DataSource, IsNull } from 'typeorm';
 import { toEventPayload, type Payload, type RunPart } from './payload';
@@ -57,7 +57,7 @@ export class PayloadBuilder {
   private async readEntry(run: RunEntity, place: typeof START) {
     const record = await this.chain.load(this.database.manager, run);
     if (record.kind !== 'verified') return record;
-    const fromThere = entriesIn(record.checkpoints.slice(place.checkpoint - 1));
+    const fromThere = unpackEntries(record.checkpoints.slice(place.checkpoint - 1));
     const index = record.entries.length - fromThere.length + place.entry;
     const entry = record.entries[index];
     const problem = `checkpoint ${place.checkpoint} is missing`;

@@ -57,14 +57,15 @@ export function toEventPayload(entry: Entry, state: RunState): EventPayload | un
   }
   const hold = 'holdId' in entry && state.holds.get(entry.holdId);
   if (!hold) return undefined;
-  if (entry.type === 'held') return { type: 'approval.requested', data: { hold: holdPart(hold) } };
+  if (entry.type === 'held')
+    return { type: 'approval.requested', data: { hold: toHoldPart(hold) } };
   return {
     type: 'approval.decided',
-    data: { hold: holdPart(hold), decision: decisionPart(entry) },
+    data: { hold: toHoldPart(hold), decision: toDecisionPart(entry) },
   };
 }
 
-function holdPart(hold: Hold): HoldPart {
+function toHoldPart(hold: Hold): HoldPart {
   return {
     id: hold.holdId,
     kind: hold.kind,
@@ -75,7 +76,7 @@ function holdPart(hold: Hold): HoldPart {
   };
 }
 
-function decisionPart(
+function toDecisionPart(
   entry: Extract<Entry, { type: 'decided' | 'expired' | 'withdrawn' }>,
 ): DecisionPart {
   if (entry.type !== 'decided') {

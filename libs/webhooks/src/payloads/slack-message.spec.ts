@@ -1,4 +1,4 @@
-import { slackMessage } from './slack-message';
+import { toSlackMessage } from './slack-message';
 
 const run = { id: 'r', agent: 'desk', context: {}, url: 'https://holdpoint.example.com/runs/r' };
 
@@ -11,7 +11,7 @@ function messageOn(text: string) {
     reason: text,
     expiresAt: null,
   } as const;
-  return slackMessage({ type: 'approval.requested', timestamp: '', data: { run, hold } });
+  return toSlackMessage({ type: 'approval.requested', timestamp: '', data: { run, hold } });
 }
 
 const plainTexts = (text: string) =>

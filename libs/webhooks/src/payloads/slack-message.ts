@@ -30,10 +30,14 @@ const JOINTS = /[@#]|[.:](?=[\p{L}/])/gu;
 type Fact = [label: string, value: string | null | undefined];
 
 /** A run's text goes only into `plain_text`. The fallback and the link, which Slack parses, are ours. */
-export function slackMessage(payload: Payload) {
+export function toSlackMessage(payload: Payload) {
   const { run, subAgent } = payload.data;
   const title = TITLES[payload.type];
-  const facts: Fact[] = [['Agent', run.agent], ['Sub-agent', subAgent?.agent], ...factsOf(payload)];
+  const facts: Fact[] = [
+    ['Agent', run.agent],
+    ['Sub-agent', subAgent?.agent],
+    ...listFacts(payload),
+  ];
   const action = payload.type === 'approval.requested' ? 'Decide in Holdpoint' : 'Open the run';
   const link = `<${escape(run.url)}|${action}>`;
   return {
@@ -41,16 +45,16 @@ export function slackMessage(payload: Payload) {
     unfurl_links: false,
     unfurl_media: false,
     blocks: [
-      { type: 'header', text: plainText(title) },
+      { type: 'header', text: toPlainText(title) },
       ...facts.flatMap(([label, value]) =>
-        value ? { type: 'section', text: plainText(`${label}: ${value}`) } : [],
+        value ? { type: 'section', text: toPlainText(`${label}: ${value}`) } : [],
       ),
       { type: 'section', text: { type: 'mrkdwn', verbatim: true, text: link } },
     ],
   };
 }
 
-function factsOf({ type, data }: Payload): Fact[] {
+function listFacts({ type, data }: Payload): Fact[] {
   if (type === 'run.completed') return [];
   if (type === 'run.failed') return [['Error', `${data.error.message} (${data.error.code})`]];
   if (type === 'run.suspended') {
@@ -75,14 +79,18 @@ function factsOf({ type, data }: Payload): Fact[] {
   ];
 }
 
-function plainText(text: string) {
+function toPlainText(text: string) {
   const inert = escape(
     text
       .slice(0, TEXT_LIMIT + 1)
       .replace(INVISIBLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
       .replace(JOINTS, '$&\u200b'),
   );
-  return { type: 'plain_text', emoji: false, text: inert.length > TEXT_LIMIT ? cut(inert) : inert };
+  return {
+    type: 'plain_text',
+    emoji: false,
+    text: inert.length > TEXT_LIMIT ? truncateText(inert) : inert,
+  };
 }
 
 function escape(text: string): string {
@@ -90,6 +98,6 @@ function escape(text: string): string {
 }
 
 /** Leaves no half of an entity or of a surrogate pair. */
-function cut(text: string): string {
+function truncateText(text: string): string {
   return text.slice(0, TEXT_LIMIT - CUT.length).replace(/(&\w*|\p{Cs})$/u, '') + CUT;
 }

@@ -10,14 +10,14 @@ const BREAK = '↵';
 export class History {
   constructor(private readonly file: string) {}
 
-  lines(): string[] {
+  listLines(): string[] {
     const kept: unknown = readRecord(this.file);
     return Array.isArray(kept) ? kept.filter((line) => typeof line === 'string') : [];
   }
 
   add(message: string): void {
     const line = message.replaceAll('\n', BREAK);
-    const lines = [line, ...this.lines().filter((other) => other !== line)];
+    const lines = [line, ...this.listLines().filter((other) => other !== line)];
     try {
       mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
       writePrivate(this.file, JSON.stringify(lines.slice(0, KEPT)));
@@ -27,4 +27,4 @@ export class History {
   }
 }
 
-export const withLineBreaks = (line: string) => line.replaceAll(BREAK, '\n');
+export const restoreLineBreaks = (line: string) => line.replaceAll(BREAK, '\n');

@@ -9,7 +9,7 @@ test('text that was set aside for a question comes back with no Enter that sends
   await keyboard.setAside(signal);
 
   const keys = [];
-  for (let press; (press = await keyboard.nextOrTypedAhead(signal));) {
+  for (let press; (press = await keyboard.readKeyOrTypeAhead(signal));) {
     keys.push(isEnter(press) && press.meta ? 'new line' : press.name);
   }
   expect(keys).toEqual(['a', 'new line', 'b']);
@@ -25,7 +25,7 @@ test.concurrent.each([
   ['y\x1b[200~our order\x1b[201~', ''],
 ])('the keys %j give the choice %j', async (keys, choice) => {
   const source = new PassThrough();
-  const word = new Keyboard(source, () => false).word(new AbortController().signal);
+  const word = new Keyboard(source, () => false).readWord(new AbortController().signal);
   source.write(keys);
   expect(await word).toBe(choice);
 });
@@ -33,7 +33,7 @@ test.concurrent.each([
 test('Ctrl-C takes back the key before it', async () => {
   const source = new PassThrough();
   const keyboard = new Keyboard(source, (press) => isControl(press, 'c'));
-  const word = keyboard.word(new AbortController().signal);
+  const word = keyboard.readWord(new AbortController().signal);
   source.write('y\x03');
   expect(await word).toBe('');
 });

@@ -43,15 +43,15 @@ export class Keyboard {
     });
   }
 
-  async next(signal: AbortSignal): Promise<Press | undefined> {
+  async readKey(signal: AbortSignal): Promise<Press | undefined> {
     return this.#presses.take(signal);
   }
 
   /** What was set aside may have been meant for a question, so no Enter in it sends. */
-  async nextOrTypedAhead(signal: AbortSignal): Promise<Press | undefined> {
+  async readKeyOrTypeAhead(signal: AbortSignal): Promise<Press | undefined> {
     if (this.#typedAhead.every(isEnter)) this.#typedAhead = [];
     const press = this.#typedAhead.shift();
-    if (!press) return this.next(signal);
+    if (!press) return this.readKey(signal);
     return isEnter(press) ? { ...press, meta: true } : press;
   }
 
@@ -69,9 +69,9 @@ export class Keyboard {
    * The text up to Enter or a pause, so that the "y" of "your order" is no yes. Any other key, or a
    * paste, makes it empty: whoever presses Backspace after "y" has taken it back.
    */
-  async word(signal: AbortSignal): Promise<string | undefined> {
+  async readWord(signal: AbortSignal): Promise<string | undefined> {
     this.#wasIntercepted = false;
-    let press = await this.next(signal);
+    let press = await this.readKey(signal);
     if (!press) return undefined;
     const presses: Press[] = [];
     while (press && !(isEnter(press) && !press.isPasted && !press.meta)) {

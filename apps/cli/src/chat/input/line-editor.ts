@@ -7,7 +7,7 @@ export interface LineEditor {
   readonly text: string;
   press(press: Press): void;
   /** Lets `print` write above the line. */
-  interject(print: () => void): void;
+  printAbove(print: () => void): void;
   /** Leaves the cursor at the start of the next row. */
   finish(): void;
 }
@@ -44,7 +44,7 @@ export class ReadlineEditor implements LineEditor {
     this.#readline.write(isText(press) ? press.sequence : null, press);
   }
 
-  interject(print: () => void): void {
+  printAbove(print: () => void): void {
     const { rows, cols } = this.#readline.getCursorPos();
     moveCursor(this.output, -cols, -rows);
     clearScreenDown(this.output);
@@ -81,7 +81,7 @@ export class PlainEditor implements LineEditor {
     this.output.write(press.sequence);
   }
 
-  interject(print: () => void): void {
+  printAbove(print: () => void): void {
     this.finish();
     print();
     this.output.write(this.prompt + this.text);

@@ -1,7 +1,7 @@
 import { stdout } from '../../output/channel';
 import { dim, type Line } from '../../output/line';
 import type { Controls } from '../controls';
-import { withLineBreaks, type History } from './history';
+import { restoreLineBreaks, type History } from './history';
 import type { Input } from './input';
 import { isControl, isEnter, Keyboard, type Press } from './keyboard';
 import { PlainEditor, ReadlineEditor, type LineEditor } from './line-editor';
@@ -29,8 +29,8 @@ export class TerminalInput implements Input {
     this.#isComposing = true;
     try {
       for (let wasWarned = false; ;) {
-        const next = () => this.#keyboard.nextOrTypedAhead(signal);
-        const draft = await this.#compose('> ', next, this.history.lines());
+        const next = () => this.#keyboard.readKeyOrTypeAhead(signal);
+        const draft = await this.#compose('> ', next, this.history.listLines());
         if (!draft?.isDropped) {
           if (draft?.text.trim()) this.history.add(draft.text);
           return draft?.text;
@@ -48,7 +48,7 @@ export class TerminalInput implements Input {
     await this.#keyboard.setAside(signal);
     if (signal.aborted) return undefined;
     stdout.write([...question, ' ']);
-    const word = await this.#keyboard.word(signal);
+    const word = await this.#keyboard.readWord(signal);
     stdout.print([[word ?? '']]);
     return word;
   }
@@ -56,12 +56,12 @@ export class TerminalInput implements Input {
   async readReply(prompt: string, signal: AbortSignal): Promise<string | undefined> {
     await this.#keyboard.setAside(signal);
     if (signal.aborted) return undefined;
-    return (await this.#compose(`${prompt} `, () => this.#keyboard.next(signal), []))?.text;
+    return (await this.#compose(`${prompt} `, () => this.#keyboard.readKey(signal), []))?.text;
   }
 
   announce(line: Line): void {
     const print = () => stdout.print([line]);
-    if (this.#editor) this.#editor.interject(print);
+    if (this.#editor) this.#editor.printAbove(print);
     else print();
   }
 
@@ -109,7 +109,7 @@ export class TerminalInput implements Input {
       isRecalled ||= end.name === 'up' || isControl(end, 'p');
       editor.press(end);
     }
-    const line = isRecalled ? withLineBreaks(editor.text) : editor.text;
+    const line = isRecalled ? restoreLineBreaks(editor.text) : editor.text;
     editor.finish();
     this.#editor = undefined;
     return { line, end };

@@ -31,11 +31,11 @@ export class ChatFolders {
     }
   }
 
-  holding(conversationId: string): string | undefined {
-    return this.#used().find((folder) => conversationsIn(folder).includes(conversationId));
+  findByConversation(conversationId: string): string | undefined {
+    return this.#used().find((folder) => listConversations(folder).includes(conversationId));
   }
 
-  lastUsed(): string | undefined {
+  findLastUsed(): string | undefined {
     const usedAt = (folder: string) => statSync(join(folder, INDEX)).mtimeMs;
     return this.#used().sort((one, other) => usedAt(other) - usedAt(one))[0];
   }
@@ -63,10 +63,10 @@ export function lockIfFree(path: string): DataFolder | undefined {
 }
 
 export function recordUse(folder: string, conversationId: string): void {
-  const ids = new Set([...conversationsIn(folder), conversationId]);
+  const ids = new Set([...listConversations(folder), conversationId]);
   writePrivate(join(folder, INDEX), [...ids].join('\n'));
 }
 
-function conversationsIn(folder: string): string[] {
+function listConversations(folder: string): string[] {
   return readIfPresent(join(folder, INDEX))?.split('\n') ?? [];
 }

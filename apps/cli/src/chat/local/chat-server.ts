@@ -2,7 +2,7 @@ import { openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LocalSettings } from '@holdpoint/config';
 import { keepSecret } from '../../local/private-file';
-import { announceServer, type LocalServer } from '../../local/server-file';
+import { writeServerFile, type LocalServer } from '../../local/server-file';
 import { freePort } from '../../local/servers/free-port';
 import type { Lifetime } from '../../local/up/lifetime';
 import { Apps } from '../../local/up/apps';
@@ -56,6 +56,6 @@ export async function startChatServer(
   lifetime.signal.throwIfAborted();
 
   const server = { url: `http://127.0.0.1:${port}`, token, databaseUrl, redisUrl };
-  lifetime.defer(announceServer(folder, server));
+  lifetime.defer(writeServerFile(folder, server));
   return server;
 }

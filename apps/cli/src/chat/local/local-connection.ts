@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loadLocalSettings } from '@holdpoint/config';
-import { diskFiles, formatProblem, loadAgents, withModel } from '@holdpoint/definitions';
+import { diskFiles, formatProblem, loadAgents, overrideModel } from '@holdpoint/definitions';
 import { findLocalServer, type LocalServer } from '../../local/server-file';
 import type { DataFolder } from '../../local/up/data-folder';
 import { Lifetime } from '../../local/up/lifetime';
@@ -28,11 +28,14 @@ export function connectLocally(
   if (errors.length > 0) throw new Error(errors.map(formatProblem).join('\n'));
   for (const warning of warnings) announce(formatProblem(warning));
   const definitions = agents.map(({ definition }) =>
-    model ? withModel(definition, model, { backends, variable: settings.variable }) : definition,
+    model
+      ? overrideModel(definition, model, { backends, variable: settings.variable })
+      : definition,
   );
 
   const folders = new ChatFolders(settings.dataDir, path);
-  const earlier = resume === undefined ? continues && folders.lastUsed() : folders.holding(resume);
+  const earlier =
+    resume === undefined ? continues && folders.findLastUsed() : folders.findByConversation(resume);
   if (resume !== undefined && !earlier) throw new Error(`${path} has no conversation ${resume}.`);
 
   const lifetime = new Lifetime();

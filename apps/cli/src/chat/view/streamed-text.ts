@@ -1,6 +1,6 @@
 import type { Channel } from '../../output/channel';
-import { dim, textOf, type Line } from '../../output/line';
-import { printable } from '../../output/printable';
+import { dim, getText, type Line } from '../../output/line';
+import { toPrintable } from '../../output/printable';
 
 /** Half a character, or line breaks that may turn out to be the last thing said. */
 const UNFINISHED = /[\r\n\uD800-\uDBFF]/;
@@ -53,6 +53,6 @@ export class StreamedText {
 
   #write(spans: Line): void {
     this.channel.write(spans);
-    this.#written.push((this.#written.pop() ?? '') + printable(spans.map(textOf).join('')));
+    this.#written.push((this.#written.pop() ?? '') + toPrintable(spans.map(getText).join('')));
   }
 }

@@ -4,10 +4,10 @@ import type { Channel } from '../../output/channel';
 import {
   bold,
   dim,
-  excerpt,
-  indented,
-  linesOf,
-  quoted,
+  toExcerpt,
+  indentLines,
+  toLines,
+  quoteText,
   styled,
   type Line,
 } from '../../output/line';
@@ -44,7 +44,7 @@ export class TranscriptPrinter {
         return;
       case 'response_failed': {
         const { code, message } = event.payload;
-        this.print([[styled('red', 'Failed: '), code], ...quoted(message)]);
+        this.print([[styled('red', 'Failed: '), code], ...quoteText(message)]);
         return;
       }
       case 'step_restarted':
@@ -62,7 +62,7 @@ export class TranscriptPrinter {
 
   /** A message that was sent before this chat was opened. */
   recall(message: string): void {
-    this.print([[], ...indented(linesOf(message), bold('> '))]);
+    this.print([[], ...indentLines(toLines(message), bold('> '))]);
   }
 
   wait(activity: string): void {
@@ -129,7 +129,7 @@ function describeDecided(payload: EventPayloads['approval_decided']): Line[] {
   if (!by || outcome === 'cancelled') return [];
   const approval = edit === undefined ? 'approved' : 'changed and approved';
   const rest = outcome === 'counted' || outcome === 'replaced' ? ', and needs more approvals' : '';
-  const why = reason ? `: ${excerpt(reason, 200)}` : '';
+  const why = reason ? `: ${toExcerpt(reason, 200)}` : '';
   const verb = outcome === 'denied' ? 'denied' : approval;
   return [[dim(`${toolName} ${verb} by ${by.email}${rest}${why}`)]];
 }

@@ -80,10 +80,12 @@ export function probe(
   return undefined;
 }
 
-export function companionOf(executable: string, name: string): string {
+export function resolveSiblingProgram(executable: string, name: string): string {
   return join(dirname(realpathSync(executable)), name);
 }
 
 function isComplete({ companions }: ProgramRequirement, path: string): boolean {
-  return existsSync(path) && companions.every((name) => existsSync(companionOf(path, name)));
+  return (
+    existsSync(path) && companions.every((name) => existsSync(resolveSiblingProgram(path, name)))
+  );
 }

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { basename, join } from 'node:path';
 import { type Account, listFolder, type ProgramRequirement } from '../programs/program';
 
-export function wantedPostgres(exactMajor: number | undefined): ProgramRequirement {
+export function getPostgresRequirement(exactMajor: number | undefined): ProgramRequirement {
   return {
     title: 'PostgreSQL',
     setting: 'DATABASE_URL',
@@ -10,7 +10,7 @@ export function wantedPostgres(exactMajor: number | undefined): ProgramRequireme
     companions: ['initdb'],
     minMajor: 15,
     exactMajor,
-    account: process.getuid?.() === 0 ? nobody() : undefined,
+    account: process.getuid?.() === 0 ? getNobodyAccount() : undefined,
     locator: ['pg_config', '--bindir'],
     usualFolders,
     packages: {
@@ -25,7 +25,7 @@ export function wantedPostgres(exactMajor: number | undefined): ProgramRequireme
 }
 
 /** PostgreSQL refuses to run as root. */
-function nobody(): Account {
+function getNobodyAccount(): Account {
   const id = (flag: string) => Number(execFileSync('/usr/bin/id', [flag, 'nobody']));
   return { uid: id('-u'), gid: id('-g') };
 }

@@ -4,9 +4,14 @@ import { chownSync, closeSync, mkdirSync, openSync, renameSync, rmSync } from 'n
 import { join } from 'node:path';
 import { keepSecret, readIfPresent, writePrivate } from '../private-file';
 import { findProgram } from '../programs/find-program';
-import { type Account, companionOf, type Program, type Search } from '../programs/program';
+import {
+  type Account,
+  resolveSiblingProgram,
+  type Program,
+  type Search,
+} from '../programs/program';
 import { freePort } from './free-port';
-import { wantedPostgres } from './postgres-program';
+import { getPostgresRequirement } from './postgres-program';
 import { type LocalDatabase, startServerProcess } from './server-process';
 
 const USER = 'holdpoint';
@@ -34,7 +39,7 @@ export async function startPostgres(
 ): Promise<LocalDatabase> {
   const home = join(folder, 'cluster');
   const dataVersion = readIfPresent(join(home, 'data/PG_VERSION'));
-  const wanted = wantedPostgres(dataVersion ? Number(dataVersion) : undefined);
+  const wanted = getPostgresRequirement(dataVersion ? Number(dataVersion) : undefined);
   const program = await findProgram(wanted, search);
   search.report(`Starting PostgreSQL ${program.major} from ${program.path}`);
 
@@ -59,7 +64,7 @@ async function createCluster(installation: Installation, password: string): Prom
   writePrivate(passwordFile, password);
   if (account) for (const path of [home, passwordFile]) chownSync(path, account.uid, account.gid);
 
-  const initdb = launch(installation, companionOf(program.path, 'initdb'), (base) => [
+  const initdb = launch(installation, resolveSiblingProgram(program.path, 'initdb'), (base) => [
     ...[`--pgdata=${base}/draft`, `--username=${USER}`, `--pwfile=${base}/password`],
     ...['--auth=scram-sha-256', '--encoding=UTF8', '--locale=C'],
   ]);

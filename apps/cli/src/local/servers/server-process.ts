@@ -37,7 +37,7 @@ export async function startServerProcess(
     rmSync(pidFile, { force: true });
     if (lifeline.kill('SIGKILL')) await once(lifeline, 'exit');
   });
-  await untilAccepting(title, server, accepting);
+  await waitUntilAccepting(title, server, accepting);
 
   const stop = async () => {
     server.kill(STOP_SIGNAL);
@@ -54,7 +54,7 @@ function tieToThisProcess(pid: number): ChildProcess {
   });
 }
 
-function untilAccepting(title: string, server: ChildProcess, accepting: RegExp): Promise<void> {
+function waitUntilAccepting(title: string, server: ChildProcess, accepting: RegExp): Promise<void> {
   return new Promise((resolve, reject) => {
     let output = '';
     const read = (chunk: Buffer) => {

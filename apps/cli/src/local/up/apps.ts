@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import type { LocalSettings } from '@holdpoint/config';
-import { type App, appEntry } from '../app-entry';
+import { type App, resolveAppEntry } from '../app-entry';
 import type { ServiceHost } from './services';
 import { type Service, supervise } from './supervise';
 
@@ -64,12 +64,12 @@ export class Apps {
   }
 
   private startApi(): Promise<Service> {
-    return this.keep('The API', 'api', appEntry('api'), this.plan.forApi);
+    return this.keep('The API', 'api', resolveAppEntry('api'), this.plan.forApi);
   }
 
   private startWorkers(): Promise<Service>[] {
     const { workerPort } = this.settings;
-    const entry = this.plan.isEager ? EAGER_WORKER : appEntry('worker');
+    const entry = this.plan.isEager ? EAGER_WORKER : resolveAppEntry('worker');
     return Array.from({ length: this.plan.workers }, (_, index) => {
       const own = workerPort ? { HOLDPOINT_WORKER_PORT: `${workerPort + index}` } : {};
       return this.keep('A worker', 'worker', entry, own);

@@ -11,7 +11,7 @@ export interface DataFolder {
 
 export class FolderInUse extends Error {}
 
-export function temporaryFolder(): DataFolder {
+export function createTemporaryFolder(): DataFolder {
   const path = mkdtempSync(join(tmpdir(), 'holdpoint-'));
   return { path, release: () => rmSync(path, { recursive: true, force: true }) };
 }

@@ -16,7 +16,7 @@ export class Lifetime {
   /** Resolves after a signal, and rejects with the failure of `start`. Both leave nothing behind. */
   static async run(start: (lifetime: Lifetime) => Promise<void>): Promise<void> {
     const lifetime = new Lifetime();
-    const signalled = lifetime.untilSignalled();
+    const signalled = lifetime.waitForSignal();
     try {
       await start(lifetime);
       await signalled;
@@ -42,7 +42,7 @@ export class Lifetime {
     return Promise.all(starts);
   }
 
-  private untilSignalled(): Promise<void> {
+  private waitForSignal(): Promise<void> {
     let firstAt: number | undefined;
     return new Promise((resolve) => {
       const end = () => {

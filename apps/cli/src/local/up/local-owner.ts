@@ -24,7 +24,7 @@ export function keepOwnerToken(databaseUrl: string, tokenFile: string): Promise<
   });
 }
 
-export function ownerSignInLink(databaseUrl: string, url: string): Promise<string> {
+export function createOwnerSignInLink(databaseUrl: string, url: string): Promise<string> {
   return withDatabase(databaseUrl, (database) =>
     new SignInLinks(database).issue({ url, email: OWNER_EMAIL }),
   );

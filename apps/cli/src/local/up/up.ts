@@ -5,14 +5,14 @@ import { loadLocalSettings, type LocalSettings, requireLoopback } from '@holdpoi
 import type { AgentDefinition } from '@holdpoint/core';
 import { diskFiles, loadAgents } from '@holdpoint/definitions';
 import { keepSecret } from '../private-file';
-import { announceServer, findLocalServer } from '../server-file';
+import { writeServerFile, findLocalServer } from '../server-file';
 import { freePort, isPortFree } from '../servers/free-port';
 import { Watch } from '../watch/watch';
 import { Apps } from './apps';
-import { lockFolder, temporaryFolder } from './data-folder';
+import { lockFolder, createTemporaryFolder } from './data-folder';
 import { Lifetime } from './lifetime';
 import { provideDatabases } from './services';
-import { welcome } from './welcome';
+import { formatWelcome } from './welcome';
 
 export interface UpOptions {
   paths: string[];
@@ -28,7 +28,7 @@ export interface UpOptions {
 const report = (progress: string) => console.error(progress);
 
 export async function up(options: UpOptions): Promise<void> {
-  const settings = loadLocalSettings(flagsAsVariables(options));
+  const settings = loadLocalSettings(toEnvVariables(options));
   if (options.auth === false) requireLoopback(settings.host, '--no-auth');
   const agents = checkAgents(settings.agentPaths);
   if (settings.databaseUrl) {
@@ -41,10 +41,10 @@ export async function up(options: UpOptions): Promise<void> {
     : undefined;
 
   await Lifetime.run(async (lifetime) => {
-    const folder = options.ephemeral ? temporaryFolder() : lockFolder(settings.dataDir);
+    const folder = options.ephemeral ? createTemporaryFolder() : lockFolder(settings.dataDir);
     lifetime.defer(folder.release);
     const port = await checkPort(settings);
-    const url = urlOf(settings.host, port);
+    const url = toUrl(settings.host, port);
     // A cookie is for one host name, so every link must spell the address in the same way.
     const publicUrl = settings.variable('HOLDPOINT_PUBLIC_URL') ? settings.publicUrl : url;
 
@@ -60,7 +60,7 @@ export async function up(options: UpOptions): Promise<void> {
     };
 
     // Loaded late, because it brings in Nest and would slow down every refusal above.
-    const { keepOwnerToken, ownerSignInLink } = await import('./local-owner.js');
+    const { keepOwnerToken, createOwnerSignInLink } = await import('./local-owner.js');
     const token = await keepOwnerToken(databaseUrl, join(folder.path, 'owner-token'));
     report('Starting the API and workers');
     const forApi = options.auth === false ? { HOLDPOINT_NO_AUTH_TOKEN: token } : {};
@@ -73,20 +73,20 @@ export async function up(options: UpOptions): Promise<void> {
     const path = isTaken ? folder.path : settings.dataDir;
     mkdirSync(path, { recursive: true, mode: 0o700 });
     const serves = { agentPaths: settings.agentPaths, backend: settings.backend };
-    lifetime.defer(announceServer(path, { url, token, databaseUrl, redisUrl, serves }));
+    lifetime.defer(writeServerFile(path, { url, token, databaseUrl, redisUrl, serves }));
 
     const isDefault = !isTaken && settings.variable('HOLDPOINT_DATA_DIR') === undefined;
     const isDemo = settings.backend === 'demo';
     const facts = { url, agents, isDemo, ...pids, folder: { path, isDefault } };
     const signInLink =
-      options.auth === false ? undefined : await ownerSignInLink(databaseUrl, publicUrl);
-    console.log(welcome({ ...facts, signInLink }));
+      options.auth === false ? undefined : await createOwnerSignInLink(databaseUrl, publicUrl);
+    console.log(formatWelcome({ ...facts, signInLink }));
     if (watch) report('Watching the agents and the code that they import');
     await watch?.follow(apps, keeper);
   });
 }
 
-function flagsAsVariables({ paths, port, backend }: UpOptions): Record<string, string> {
+function toEnvVariables({ paths, port, backend }: UpOptions): Record<string, string> {
   return {
     ...(paths.length > 0 && { HOLDPOINT_AGENTS: paths.join(delimiter) }),
     ...(port !== undefined && { HOLDPOINT_PORT: String(port) }),
@@ -94,7 +94,7 @@ function flagsAsVariables({ paths, port, backend }: UpOptions): Record<string, s
   };
 }
 
-function urlOf(host: string, port: number): string {
+function toUrl(host: string, port: number): string {
   if (host === '0.0.0.0' || host === '::') return `http://127.0.0.1:${port}`;
   return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }

@@ -1,6 +1,6 @@
 import type { AgentDefinition } from '@holdpoint/core';
 import { quote } from '../../output/shell-quote';
-import { serverFile } from '../server-file';
+import { getServerFilePath } from '../server-file';
 
 export interface Welcome {
   url: string;
@@ -14,14 +14,14 @@ export interface Welcome {
   folder: { path: string; isDefault: boolean };
 }
 
-export function welcome(facts: Welcome): string {
+export function formatWelcome(facts: Welcome): string {
   const { url, signInLink, agents, isDemo, apiPid, workerPids, folder } = facts;
   const scripted = agents.filter(
     ({ backend, demoScript }) => demoScript && (isDemo || backend?.api === 'demo'),
   );
   const demo =
     scripted.length > 0
-      ? [`  Demo     a script stands in for the model of ${namesOf(scripted)}`]
+      ? [`  Demo     a script stands in for the model of ${formatAgentNames(scripted)}`]
       : [];
   const steps = [
     ...(folder.isDefault ? [] : [`export HOLDPOINT_DATA_DIR=${quote(folder.path)}`]),
@@ -33,11 +33,11 @@ export function welcome(facts: Welcome): string {
     '',
     `Holdpoint is ready at ${url}`,
     '',
-    `  Agents   ${namesOf(agents) || 'none; name their files or folders after `up`'}`,
+    `  Agents   ${formatAgentNames(agents) || 'none; name their files or folders after `up`'}`,
     ...demo,
     `  API      pid ${apiPid}, GraphQL at /graphql, queue dashboard at /admin/queues`,
     `  Workers  ${workerPids.map((pid) => `pid ${pid}`).join(', ') || 'none'}`,
-    `  Token    in ${serverFile(folder.path)}`,
+    `  Token    in ${getServerFilePath(folder.path)}`,
     '',
     signInLink
       ? 'Open the console. This link signs you in once, within 15 minutes:'
@@ -53,6 +53,6 @@ export function welcome(facts: Welcome): string {
   ].join('\n');
 }
 
-function namesOf(agents: Welcome['agents']): string {
+function formatAgentNames(agents: Welcome['agents']): string {
   return agents.map(({ name }) => name).join(', ');
 }

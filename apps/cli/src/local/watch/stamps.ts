@@ -9,7 +9,7 @@ export type Stamps = Record<string, string>;
 
 const OWN_CODE = join(__dirname, '../../../../..') + sep;
 
-export function stampOf(path: string): string {
+export function readStamp(path: string): string {
   try {
     const stats = statSync(path);
     if (!stats.isDirectory()) return `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
@@ -19,23 +19,23 @@ export function stampOf(path: string): string {
   }
 }
 
-export function stampAll(paths: string[]): Stamps {
-  return Object.fromEntries(paths.map((path) => [path, stampOf(path)]));
+export function readStamps(paths: string[]): Stamps {
+  return Object.fromEntries(paths.map((path) => [path, readStamp(path)]));
 }
 
 export function areCurrent(stamps: Stamps): boolean {
-  return Object.entries(stamps).every(([path, stamp]) => stampOf(path) === stamp);
+  return Object.entries(stamps).every(([path, stamp]) => readStamp(path) === stamp);
 }
 
 /**
  * Notes the user's code as this process loads it. Only the inspector sees all of it: what jiti
  * compiles, CommonJS, ES modules, and files that do not parse.
  */
-export function noteLoadedFiles(): () => Stamps {
+export function trackLoadedFiles(): () => Stamps {
   const stamps: Stamps = {};
   const note = (url: string) => {
     const path = url.startsWith('file:') ? fileURLToPath(url) : url;
-    if (isUsers(path)) stamps[path] ??= stampOf(path);
+    if (isUsers(path)) stamps[path] ??= readStamp(path);
   };
   const session = new Session();
   session.connect();

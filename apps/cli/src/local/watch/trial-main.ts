@@ -2,23 +2,23 @@
 import { createHash } from 'node:crypto';
 import { diskFiles, type FileSource, formatProblem, loadAgents } from '@holdpoint/definitions';
 import { loadCode } from './load-code';
-import { noteLoadedFiles, stampAll, stampOf, type Stamps } from './stamps';
+import { trackLoadedFiles, readStamps, readStamp, type Stamps } from './stamps';
 import type { Trial } from './trial';
 
 async function tryAgents(paths: string[]): Promise<Trial> {
   const files: Stamps = {};
-  const loadedFiles = noteLoadedFiles();
-  const { agents, backends, errors } = loadAgents(paths, noting(files));
+  const loadedFiles = trackLoadedFiles();
+  const { agents, backends, errors } = loadAgents(paths, createStampingSource(files));
   const problems = [...errors.map(formatProblem), ...(await loadCode(agents))];
   const served = [agents.map(({ definition, folder }) => [definition, folder]), backends];
   const digest = createHash('sha256').update(JSON.stringify(served)).digest('hex');
-  const imported = stampAll(agents.flatMap(({ codeFiles = [] }) => codeFiles));
+  const imported = readStamps(agents.flatMap(({ codeFiles = [] }) => codeFiles));
   return { problems, digest, files, code: { ...imported, ...loadedFiles() } };
 }
 
-function noting(stamps: Stamps): FileSource {
+function createStampingSource(stamps: Stamps): FileSource {
   const noted = (path: string) => {
-    stamps[path] ??= stampOf(path);
+    stamps[path] ??= readStamp(path);
     return path;
   };
   return {

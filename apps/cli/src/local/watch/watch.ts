@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { printable } from '../../output/printable';
+import { toPrintable } from '../../output/printable';
 import type { Apps } from '../up/apps';
 import type { ServiceHost } from '../up/services';
-import { areCurrent, stampAll, type Stamps } from './stamps';
+import { areCurrent, readStamps, type Stamps } from './stamps';
 import { runTrial, type Trial } from './trial';
 
 /** Polling sees an editor's rename and a mounted folder, which file events miss. */
@@ -48,18 +48,18 @@ export class Watch {
   }
 
   private async takeEdit(apps: Apps, signal: AbortSignal): Promise<string | undefined> {
-    this.watched = stampAll(Object.keys(this.watched));
+    this.watched = readStamps(Object.keys(this.watched));
     const trial = await this.tryFiles(signal);
     const read = { ...trial.files, ...trial.code };
     if (trial.problems.length > 0) {
       // A failed load stops short of some files, and may wait for one that is not there yet.
       this.watched = {
         ...this.watched,
-        ...stampAll(Object.keys(trial.code).map(dirname)),
+        ...readStamps(Object.keys(trial.code).map(dirname)),
         ...read,
       };
       this.isBroken = true;
-      const reasons = trial.problems.map((problem) => `  ${printable(problem)}`);
+      const reasons = trial.problems.map((problem) => `  ${toPrintable(problem)}`);
       return ['The edit does not load, so the last good version stays:', ...reasons].join('\n');
     }
     this.watched = read;

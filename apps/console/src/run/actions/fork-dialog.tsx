@@ -3,7 +3,7 @@ import { graphql } from '../../api/graphql';
 import { useChange, useGraphql } from '../../api/use-graphql';
 import { useIdempotencyKey } from '../../api/use-idempotency-key';
 import { FormDialog } from '../../ui/dialog';
-import { Field, Select, Textarea, textIn } from '../../ui/form';
+import { Field, Select, Textarea, readFormText } from '../../ui/form';
 import type { Run, Step } from '../use-run';
 
 const Fork = graphql(`
@@ -47,9 +47,9 @@ export function ForkDialog({
   function submit(data: FormData) {
     const input = {
       agentRunId: run.id,
-      afterStep: Number(textIn(data, 'afterStep')),
-      message: textIn(data, 'message').trim() || undefined,
-      backend: textIn(data, 'backend') || undefined,
+      afterStep: Number(readFormText(data, 'afterStep')),
+      message: readFormText(data, 'message').trim() || undefined,
+      backend: readFormText(data, 'backend') || undefined,
     };
     fork.mutate(
       { input: { ...input, idempotencyKey: keys.keyFor(JSON.stringify(input)) } },

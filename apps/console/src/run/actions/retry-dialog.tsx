@@ -1,7 +1,7 @@
 import { graphql } from '../../api/graphql';
 import { useChange } from '../../api/use-graphql';
 import { FormDialog } from '../../ui/dialog';
-import { Field, Input, textIn } from '../../ui/form';
+import { Field, Input, readFormText } from '../../ui/form';
 import { formatCount, formatUsd } from '../../ui/format';
 import type { Run } from '../use-run';
 
@@ -26,7 +26,7 @@ export function RetryDialog({ run, onClose }: { run: Run; onClose: () => void })
       change={retry}
       onClose={onClose}
       onSubmit={(data) =>
-        retry.mutate({ id: run.id, budget: budgetIn(data) }, { onSuccess: onClose })
+        retry.mutate({ id: run.id, budget: readBudget(data) }, { onSuccess: onClose })
       }
     >
       {run.suspension?.reason === 'BUDGET' && (
@@ -64,8 +64,8 @@ function Limits({ usage, exhausted }: { usage: Run['usage']; exhausted: string[]
   );
 }
 
-function budgetIn(data: FormData): Record<string, number> | undefined {
-  const units = ['tokens', 'usd'].filter((unit) => textIn(data, unit) !== '');
+function readBudget(data: FormData): Record<string, number> | undefined {
+  const units = ['tokens', 'usd'].filter((unit) => readFormText(data, unit) !== '');
   if (units.length === 0) return undefined;
-  return Object.fromEntries(units.map((unit) => [unit, Number(textIn(data, unit))]));
+  return Object.fromEntries(units.map((unit) => [unit, Number(readFormText(data, unit))]));
 }

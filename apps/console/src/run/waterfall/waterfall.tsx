@@ -15,7 +15,7 @@ interface Bar {
 }
 
 /** Lays spans end to end, so that leaving some out closes their gaps. */
-function barsOf(spans: Span[], now: number): Bar[] {
+function toBars(spans: Span[], now: number): Bar[] {
   let offsetMs = 0;
   return spans.map(({ kind, step, startedAt, endedAt }) => {
     const ms = Math.max(0, (endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt));
@@ -25,7 +25,7 @@ function barsOf(spans: Span[], now: number): Bar[] {
   });
 }
 
-function lengthOf(bars: Bar[]): number {
+function getTotalLength(bars: Bar[]): number {
   return bars.reduce((sum, { ms }) => sum + ms, 0);
 }
 
@@ -55,8 +55,8 @@ export const Waterfall = memo(function Waterfall({ spans }: { spans: Span[] }) {
   const [showsPauses, setShowsPauses] = useState(true);
   const now = useClock((time) => (spans.at(-1)?.endedAt ? 0 : time));
   const work = spans.filter(({ kind }) => kind !== 'PEOPLE' && kind !== 'STOPPED');
-  const bars = barsOf(showsPauses ? spans : work, now);
-  const total = lengthOf(bars) || 1;
+  const bars = toBars(showsPauses ? spans : work, now);
+  const total = getTotalLength(bars) || 1;
   const stepsPerRow = Math.ceil(new Set(bars.map(({ step }) => step)).size / MOST_ROWS);
   return (
     <Section title="Where the time went">
@@ -66,13 +66,13 @@ export const Waterfall = memo(function Waterfall({ spans }: { spans: Span[] }) {
         ))}
       </ol>
       <dl className={styles.totals}>
-        {groupBars(barsOf(spans, now), ({ kind }) => kind).map(([kind, own]) => (
+        {groupBars(toBars(spans, now), ({ kind }) => kind).map(([kind, own]) => (
           <div key={kind}>
             <dt>
               <span className={styles.bar} data-kind={kind} />
               {KINDS[kind]}
             </dt>
-            <dd>{formatDuration(lengthOf(own))}</dd>
+            <dd>{formatDuration(getTotalLength(own))}</dd>
           </div>
         ))}
       </dl>
@@ -102,7 +102,7 @@ function Row({ bars, total }: { bars: Bar[]; total: number }) {
           />
         ))}
       </span>
-      <span>{formatDuration(lengthOf(bars))}</span>
+      <span>{formatDuration(getTotalLength(bars))}</span>
     </li>
   );
 }

@@ -3,11 +3,11 @@ import { graphql, type ResultOf } from '../../api/graphql';
 import { NO_VERSION, useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
 import { Confirm, FormDialog } from '../../ui/dialog';
-import { Field, Input, textIn } from '../../ui/form';
+import { Field, Input, readFormText } from '../../ui/form';
 import { formatDate } from '../../ui/format';
 import { Visible } from '../../ui/visible';
 import { ShownOnce } from '../shown-once';
-import { StandingFields, standingIn } from './standing';
+import { StandingFields, readRoleAndGroups } from './standing';
 
 export const ListedMember = graphql(`
   fragment ListedMember on Member {
@@ -51,7 +51,7 @@ export function EditMember({ member: latest, onClose }: Props) {
   const update = useVersionedChange(Update, member.version);
   const submit = (data: FormData) =>
     update.mutate(
-      { input: { ...key, ...standingIn(data, member.groups) } },
+      { input: { ...key, ...readRoleAndGroups(data, member.groups) } },
       { onSuccess: onClose },
     );
   return (
@@ -117,7 +117,9 @@ export function Invite({ onClose }: { onClose: () => void }) {
   }
 
   const submit = (data: FormData) =>
-    create.mutate({ input: { organizationId, email: textIn(data, 'email'), ...standingIn(data) } });
+    create.mutate({
+      input: { organizationId, email: readFormText(data, 'email'), ...readRoleAndGroups(data) },
+    });
 
   return (
     <FormDialog

@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import { useViewer, type Viewer } from '../../shell/viewer';
-import { Field, Input, Select, textIn } from '../../ui/form';
+import { Field, Input, Select, readFormText } from '../../ui/form';
 import { Visible } from '../../ui/visible';
-import { entriesOf } from '../entries';
+import { splitCommaList } from '../entries';
 import styles from '../lists.module.css';
 
 type Role = Viewer['role'];
@@ -42,10 +42,10 @@ export function StandingFields({ role: savedRole, groups }: Standing) {
 }
 
 /** Groups that were not edited are kept as they are, since a name may hold a comma. */
-export function standingIn(data: FormData, savedGroups: string[] = []): Standing {
-  const typed = textIn(data, 'groups');
-  const groups = typed === savedGroups.join(', ') ? savedGroups : entriesOf(typed);
-  return { role: textIn(data, 'role') as Role, groups };
+export function readRoleAndGroups(data: FormData, savedGroups: string[] = []): Standing {
+  const typed = readFormText(data, 'groups');
+  const groups = typed === savedGroups.join(', ') ? savedGroups : splitCommaList(typed);
+  return { role: readFormText(data, 'role') as Role, groups };
 }
 
 export function StandingCell({ role, groups }: Standing) {

@@ -2,14 +2,14 @@ import { graphql } from '../../api/graphql';
 import { useChange, useGraphql } from '../../api/use-graphql';
 import { isAdmin, useViewer } from '../../shell/viewer';
 import { Button } from '../../ui/button';
-import { Field, Form, Input, textIn } from '../../ui/form';
+import { Field, Form, Input, readFormText } from '../../ui/form';
 import { formatCount, formatUsd } from '../../ui/format';
 import { Actions, Card, Section } from '../../ui/page';
 import { Loaded, Notice } from '../../ui/states';
 import { Fields, Labelled } from '../../ui/value';
 import { Visible } from '../../ui/visible';
 import styles from './organization-tab.module.css';
-import { RetentionForm, retentionInWords } from './retention-form';
+import { RetentionForm, describeRetention } from './retention-form';
 
 const Retention = graphql(`
   query Retention {
@@ -59,7 +59,7 @@ export function OrganizationTab() {
         <Loaded query={retention}>
           {({ viewer: { organization } }) => (
             <Card>
-              <p role="status">{retentionInWords(organization.retentionDays)}</p>
+              <p role="status">{describeRetention(organization.retentionDays)}</p>
               {isAdmin(viewer) && <RetentionForm saved={organization} />}
             </Card>
           )}
@@ -75,7 +75,7 @@ function RenameForm() {
   return (
     <Form
       onSubmit={(data) =>
-        rename.mutate({ input: { organizationId: id, name: textIn(data, 'name') } })
+        rename.mutate({ input: { organizationId: id, name: readFormText(data, 'name') } })
       }
     >
       <Field

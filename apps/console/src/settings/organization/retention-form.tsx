@@ -5,7 +5,7 @@ import { useViewer } from '../../shell/viewer';
 import { Button } from '../../ui/button';
 import { ConflictNotice } from '../../ui/conflict-notice';
 import { Confirm } from '../../ui/dialog';
-import { Field, Form, Input, textIn } from '../../ui/form';
+import { Field, Form, Input, readFormText } from '../../ui/form';
 import { formatCount } from '../../ui/format';
 import { Actions } from '../../ui/page';
 
@@ -25,7 +25,7 @@ interface Retention {
   retentionVersion: string;
 }
 
-export function retentionInWords(days: number | null): string {
+export function describeRetention(days: number | null): string {
   if (days === null) return 'Finished runs are kept for ever.';
   return `Runs are erased ${formatCount(days, 'day')} after they finish.`;
 }
@@ -52,7 +52,7 @@ export function RetentionForm({ saved }: { saved: Retention }) {
   }
 
   function submit(data: FormData) {
-    const typed = textIn(data, 'days');
+    const typed = readFormText(data, 'days');
     const days = typed === '' ? null : Number(typed);
     change.reset();
     // After a conflict, the period that this replaces may be any other than the one that was seen.

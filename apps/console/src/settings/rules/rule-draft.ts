@@ -1,4 +1,4 @@
-import { entriesOf } from '../entries';
+import { splitCommaList } from '../entries';
 import type { Rule } from './rule';
 
 /** A rule as its form holds it. What a choice hides is kept, in case the choice is taken back. */
@@ -18,7 +18,7 @@ export interface RuleDraft {
   onExpiry: NonNullable<Rule['on_expiry']>;
 }
 
-export function draftOf(rule: Rule, key: number): RuleDraft {
+export function toDraft(rule: Rule, key: number): RuleDraft {
   const tools = rule.tools?.join(', ') ?? '';
   return {
     key,
@@ -36,18 +36,18 @@ export function draftOf(rule: Rule, key: number): RuleDraft {
   };
 }
 
-export function ruleOf(draft: RuleDraft): Rule {
+export function toRule(draft: RuleDraft): Rule {
   const { on, action, onExpiry } = draft;
   const quorum = Number(draft.quorum || 1);
-  const expires = filled(draft.expires);
+  const expires = toOptionalText(draft.expires);
   return {
-    name: filled(draft.name),
-    ...(on === 'input' ? { on } : { tools: listed(draft.tools) }),
-    when: filled(draft.when),
+    name: toOptionalText(draft.name),
+    ...(on === 'input' ? { on } : { tools: toOptionalList(draft.tools) }),
+    when: toOptionalText(draft.when),
     action,
-    reason: filled(draft.reason),
+    reason: toOptionalText(draft.reason),
     ...(action === 'ask' && {
-      by: listed(draft.by),
+      by: toOptionalList(draft.by),
       quorum: quorum === 1 ? undefined : quorum,
       not_requester: draft.notRequester || undefined,
       expires,
@@ -56,10 +56,10 @@ export function ruleOf(draft: RuleDraft): Rule {
   };
 }
 
-function filled(text: string): string | undefined {
+function toOptionalText(text: string): string | undefined {
   return text.trim() || undefined;
 }
 
-function listed(text: string): string[] | undefined {
-  return filled(text) === undefined ? undefined : entriesOf(text);
+function toOptionalList(text: string): string[] | undefined {
+  return toOptionalText(text) === undefined ? undefined : splitCommaList(text);
 }

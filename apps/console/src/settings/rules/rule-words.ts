@@ -1,4 +1,4 @@
-import { approverInWords } from '../../holds/hold-words';
+import { describeApprover } from '../../holds/hold-words';
 import { formatEither } from '../../ui/format';
 import type { Rule } from './rule';
 
@@ -11,7 +11,7 @@ const UNITS: Partial<Record<string, string>> = {
 };
 
 /** "Holds every call to refund" */
-export function scopeInWords({ action, on, tools = ['*'], when }: Rule): string {
+export function describeScope({ action, on, tools = ['*'], when }: Rule): string {
   const verb = action === 'deny' ? 'Denies' : 'Holds';
   const amount = when ? 'a' : 'every';
   if (on === 'input') return `${verb} ${amount} message to an agent`;
@@ -22,22 +22,22 @@ export function scopeInWords({ action, on, tools = ['*'], when }: Rule): string 
 }
 
 /** "Needs 2 approvals from the group finance. …" */
-export function approvalInWords(rule: Rule): string {
+export function describeApproval(rule: Rule): string {
   if (rule.action === 'deny') return 'Nobody is asked.';
   const { by, quorum = 1, not_requester: notRequester, expires } = rule;
   const usual = ['an owner', 'an admin', ...(notRequester ? [] : ['whoever started the run'])];
-  const who = formatEither(by?.map(approverInWords) ?? usual);
+  const who = formatEither(by?.map(describeApprover) ?? usual);
   const ending = rule.on_expiry === 'fail' ? 'the run fails' : 'it is denied';
   return [
     quorum === 1 ? `Needs approval from ${who}.` : `Needs ${quorum} approvals, each from ${who}.`,
     notRequester && 'Whoever started the run cannot approve.',
-    expires && `If undecided after ${durationInWords(expires)}, ${ending}.`,
+    expires && `If undecided after ${describeDuration(expires)}, ${ending}.`,
   ]
     .filter(Boolean)
     .join(' ');
 }
 
-function durationInWords(duration: string): string {
+function describeDuration(duration: string): string {
   const [, amount, symbol = ''] = /^(\d+)([a-z]+)$/.exec(duration) ?? [];
   const unit = UNITS[symbol];
   return unit

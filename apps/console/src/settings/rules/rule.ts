@@ -21,7 +21,7 @@ export interface RuleProblems {
 }
 
 /** The API refuses a list with one line for each fault, such as `rules.2.by.0: must be …`. */
-export function problemsIn(message = ''): RuleProblems {
+export function parseRuleProblems(message = ''): RuleProblems {
   const problems: RuleProblems = { byRule: new Map(), general: [] };
   for (const line of message.split('\n').filter(Boolean)) {
     const [, place, key, text] = /^rules\.(\d+)\.(\w+)(?:\.\d+)?: (.+)$/.exec(line) ?? [];

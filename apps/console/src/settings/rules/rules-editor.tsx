@@ -9,12 +9,12 @@ import { useViewer } from '../../shell/viewer';
 import { Button } from '../../ui/button';
 import { ConflictNotice } from '../../ui/conflict-notice';
 import { Confirm } from '../../ui/dialog';
-import { Form, Select, textIn } from '../../ui/form';
+import { Form, Select, readFormText } from '../../ui/form';
 import { formatCount } from '../../ui/format';
 import { Actions } from '../../ui/page';
 import { Notice } from '../../ui/states';
-import { problemsIn, type Rule } from './rule';
-import { draftOf, type RuleDraft, ruleOf } from './rule-draft';
+import { parseRuleProblems, type Rule } from './rule';
+import { toDraft, type RuleDraft, toRule } from './rule-draft';
 import { RuleForm } from './rule-form';
 import { PreviewRules, RulesPreview } from './rules-preview';
 import styles from './rules.module.css';
@@ -39,21 +39,21 @@ interface RulesEditorProps {
 export function RulesEditor({ saved, version, agentNames, onClose }: RulesEditorProps) {
   const organizationId = useViewer().organization.id;
   const [original] = useState(saved);
-  const [first] = useState(() => (saved.length > 0 ? saved : [NEW_RULE]).map(draftOf));
+  const [first] = useState(() => (saved.length > 0 ? saved : [NEW_RULE]).map(toDraft));
   const [drafts, setDrafts] = useState(first);
   const [isConfirming, setConfirming] = useState(false);
   const nextKey = useRef(first.length);
   const form = useRef<HTMLFormElement>(null);
   const leaving = useBlocker(drafts !== first);
 
-  const rules = drafts.map(ruleOf);
+  const rules = drafts.map(toRule);
   const save = useVersionedChange(SetRules, version);
   const preview = useMutation({
     mutationFn: (agentName: string | null) =>
       request(PreviewRules, { input: { organizationId, rules, agentName } }),
   });
   const error = save.error ?? preview.error;
-  const problems = problemsIn(error?.message);
+  const problems = parseRuleProblems(error?.message);
   const removed = original.filter((_, at) => !drafts.some(({ key }) => key === at)).length;
 
   useEffect(() => {
@@ -69,7 +69,7 @@ export function RulesEditor({ saved, version, agentNames, onClose }: RulesEditor
 
   function tryRules(data: FormData) {
     save.reset();
-    preview.mutate(textIn(data, 'agent') || null);
+    preview.mutate(readFormText(data, 'agent') || null);
   }
 
   function saveRules() {
@@ -95,7 +95,7 @@ export function RulesEditor({ saved, version, agentNames, onClose }: RulesEditor
         {problems.general.length > 0 && <Notice tone="danger">{problems.general.join(' ')}</Notice>}
         <ConflictNotice conflict={save.conflict} />
         <div className={styles.footer}>
-          <Button onClick={() => change([...drafts, draftOf(NEW_RULE, nextKey.current++)])}>
+          <Button onClick={() => change([...drafts, toDraft(NEW_RULE, nextKey.current++)])}>
             <Plus /> Add a rule
           </Button>
           <Actions>

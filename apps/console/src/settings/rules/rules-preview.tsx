@@ -33,7 +33,7 @@ export function RulesPreview({ preview }: { preview: Preview }) {
   const unevaluated = preview.matches.filter((match) => match.unevaluatedRuleNames.length > 0);
   return (
     <div ref={reveal} tabIndex={-1} className={styles.preview}>
-      <Section title="Preview" description={summaryOf(preview)}>
+      <Section title="Preview" description={formatSummary(preview)}>
         {unevaluated.length > 0 && (
           <Notice tone="warning">
             For {unevaluated.length} of these, a condition could not be worked out, which counts as
@@ -58,7 +58,7 @@ function reveal(element: HTMLElement | null): void {
   element?.focus();
 }
 
-function summaryOf({ examined, matches, isComplete }: Preview): string {
+function formatSummary({ examined, matches, isComplete }: Preview): string {
   if (examined === 0) return 'There are no past calls to try these rules on.';
   const denied = matches.filter(({ action }) => action === 'DENY').length;
   const counts = `Of ${formatCount(examined)} tried, ${matches.length - denied} would have been held and ${denied} denied.`;

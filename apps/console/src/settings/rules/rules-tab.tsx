@@ -9,7 +9,7 @@ import { Card, Section } from '../../ui/page';
 import { Empty, Loaded } from '../../ui/states';
 import { Visible } from '../../ui/visible';
 import type { Rule } from './rule';
-import { approvalInWords, scopeInWords } from './rule-words';
+import { describeApproval, describeScope } from './rule-words';
 import { RulesEditor } from './rules-editor';
 import styles from './rules.module.css';
 
@@ -91,7 +91,7 @@ function RuleList({ rules }: { rules: Rule[] }) {
             )}
           </div>
           <p>
-            <Visible>{scopeInWords(rule)}</Visible>
+            <Visible>{describeScope(rule)}</Visible>
             {rule.when && (
               <>
                 {' when '}
@@ -100,7 +100,7 @@ function RuleList({ rules }: { rules: Rule[] }) {
                 </code>
               </>
             )}
-            . <Visible>{approvalInWords(rule)}</Visible>
+            . <Visible>{describeApproval(rule)}</Visible>
           </p>
           {rule.reason && (
             <p>

@@ -2,8 +2,8 @@ import { graphql, type ResultOf } from '../../api/graphql';
 import { NO_VERSION, useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
 import { Confirm, FormDialog } from '../../ui/dialog';
-import { Field, Input, textIn } from '../../ui/form';
-import { entriesOf } from '../entries';
+import { Field, Input, readFormText } from '../../ui/form';
+import { splitCommaList } from '../entries';
 
 export const SecretFragment = graphql(`
   fragment SecretSummary on Secret {
@@ -50,8 +50,11 @@ export function SecretForm({ scope, secret, onClose }: SecretFormProps) {
   const set = useVersionedChange(SetSecret, secret?.version ?? NO_VERSION);
 
   function submit(data: FormData) {
-    const name = secret?.name ?? textIn(data, 'name').trim();
-    const [value, hosts] = [textIn(data, 'value'), entriesOf(textIn(data, 'hosts'))];
+    const name = secret?.name ?? readFormText(data, 'name').trim();
+    const [value, hosts] = [
+      readFormText(data, 'value'),
+      splitCommaList(readFormText(data, 'hosts')),
+    ];
     const input = { organizationId, scope, name, value, hosts };
     set.mutate({ input }, { onSuccess: onClose });
   }

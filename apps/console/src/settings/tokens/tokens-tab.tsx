@@ -5,7 +5,7 @@ import { useChange } from '../../api/use-graphql';
 import { isAdmin, useViewer } from '../../shell/viewer';
 import { Badge } from '../../ui/badge';
 import { AddButton, Confirm, FormDialog } from '../../ui/dialog';
-import { Field, Input, Select, textIn } from '../../ui/form';
+import { Field, Input, Select, readFormText } from '../../ui/form';
 import { formatCount, formatDate } from '../../ui/format';
 import { Section } from '../../ui/page';
 import { NextPage, Paged, type PagedNode } from '../../ui/pager';
@@ -151,8 +151,10 @@ function NewToken({ onClose }: { onClose: () => void }) {
   }
 
   function submit(data: FormData) {
-    const expiresInSeconds = Number(textIn(data, 'days')) * DAY_SECONDS || null;
-    create.mutate({ input: { organizationId, name: textIn(data, 'name'), expiresInSeconds } });
+    const expiresInSeconds = Number(readFormText(data, 'days')) * DAY_SECONDS || null;
+    create.mutate({
+      input: { organizationId, name: readFormText(data, 'name'), expiresInSeconds },
+    });
   }
 
   return (

@@ -5,7 +5,7 @@ import { useChange } from '../../api/use-graphql';
 import { useVersionedChange } from '../../api/use-versioned-change';
 import { useViewer } from '../../shell/viewer';
 import { Confirm, FormDialog } from '../../ui/dialog';
-import { Checkbox, Field, Input, Select, textIn } from '../../ui/form';
+import { Checkbox, Field, Input, Select, readFormText } from '../../ui/form';
 import { ShownOnce } from '../shown-once';
 import { EVENTS, FORMATS, type Webhook, type WebhookEvent } from './webhook';
 import styles from './webhooks.module.css';
@@ -173,8 +173,8 @@ function WebhookFields({ webhook }: { webhook?: Webhook }) {
 
 function choicesIn(data: FormData) {
   return {
-    url: textIn(data, 'url'),
-    format: textIn(data, 'format') as Webhook['format'],
+    url: readFormText(data, 'url'),
+    format: readFormText(data, 'format') as Webhook['format'],
     events: data.getAll('events') as WebhookEvent[],
   };
 }

@@ -8,7 +8,7 @@ import { Section } from '../../ui/page';
 import { NextPage, Pager, usePages } from '../../ui/pager';
 import { Empty, Loaded } from '../../ui/states';
 import { Deliveries, DeliveryFragment, REFRESH } from './deliveries';
-import { subscriptionInWords, WebhookFragment } from './webhook';
+import { describeSubscription, WebhookFragment } from './webhook';
 import { DeleteWebhook, EditWebhook, RotateSecret } from './webhook-dialogs';
 
 const WebhookQuery = graphql(
@@ -54,7 +54,7 @@ export function WebhookPage() {
         return (
           <Section
             title={webhook.origin}
-            description={subscriptionInWords(webhook)}
+            description={describeSubscription(webhook)}
             actions={
               <>
                 <Button onClick={() => setOpen('edit')}>Edit</Button>

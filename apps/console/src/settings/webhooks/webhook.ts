@@ -27,7 +27,7 @@ export const FORMATS: Record<Webhook['format'], string> = {
   SLACK: 'Slack message',
 };
 
-export function subscriptionInWords({ format, events }: Webhook): string {
+export function describeSubscription({ format, events }: Webhook): string {
   const isForAll = events.length === Object.keys(EVENTS).length;
   return `${FORMATS[format]} · ${isForAll ? 'All events' : events.map((event) => EVENTS[event]).join(', ')}`;
 }

@@ -10,7 +10,7 @@ import { ListTable } from '../../ui/table';
 import { Time } from '../../ui/time';
 import styles from '../lists.module.css';
 import { DeliveryFragment, DeliveryStatus, REFRESH } from './deliveries';
-import { subscriptionInWords, WebhookFragment } from './webhook';
+import { describeSubscription, WebhookFragment } from './webhook';
 import { NewWebhook } from './webhook-dialogs';
 
 const Webhooks = graphql(
@@ -71,7 +71,7 @@ function WebhookTable({ webhooks }: { webhooks: Listed }) {
           <tr key={webhook.id}>
             <th scope="row" className={styles.name}>
               <Link to={webhook.id}>{webhook.origin}</Link>
-              <div className={styles.note}>{subscriptionInWords(webhook)}</div>
+              <div className={styles.note}>{describeSubscription(webhook)}</div>
             </th>
             <td>{latest ? <DeliveryStatus delivery={latest} /> : 'None'}</td>
             <td data-wide>
