@@ -10,7 +10,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { Activations } from './activations';
 import { AgentLoader } from './agents/agent-loader';
-import { Resumer } from './agents/resumer';
+import { DependencyWatcher } from './agents/dependency-watcher';
 import { SubAgents } from './agents/sub-agents';
 import { PeriodicTasks } from './periodic-tasks';
 import { RunProcessor } from './run-processor';
@@ -33,7 +33,7 @@ import { WorkerLifecycle } from './worker-lifecycle';
     AgentLoader,
     McpConnections,
     PeriodicTasks,
-    Resumer,
+    DependencyWatcher,
     RunProcessor,
     StatusServer,
     SubAgents,

@@ -9,7 +9,7 @@ export type * from './agent/tool-code';
 export * from './agent/tool-errors';
 export * from './failure';
 export * from './json';
-export * from './json-gauge';
+export * from './json-limit-checker';
 export * from './limits';
 export * from './person';
 export * from './run-context';

@@ -10,7 +10,7 @@ export { readAgentForUpload } from './upload/read-agent-for-upload';
 export { TOOL_TYPES } from './schema/tool';
 export { parseOrganizationRules, serializeRules } from './rules/organization-rules';
 export { toUploadData } from './upload/upload-as-data';
-export { redactCredentials } from './upload/withheld-values';
+export { redactCredentials } from './upload/redact-credentials';
 export type { AgentUpload } from './upload/uploaded-files';
 export type { ToolCode } from './code/code-tool';
 export { resolveAgentCode } from './code/agent-module';

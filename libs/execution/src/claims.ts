@@ -8,7 +8,7 @@ import {
   type ClaimedRun,
   CRASHES_BEFORE_LAST_TRY,
   RunStore,
-  Shares,
+  FairShares,
 } from '@holdpoint/run-store';
 import { metrics } from '@holdpoint/telemetry';
 import { Injectable } from '@nestjs/common';
@@ -27,7 +27,7 @@ export interface Claim extends ClaimedRun {
 
 @Injectable()
 export class Claims {
-  private readonly shares = new Shares();
+  private readonly shares = new FairShares();
   private readonly batcher = new Batcher<void, ClaimedRow[] | undefined>(({ length }) =>
     this.store.claim(this.workers.id, length, this.shares),
   );

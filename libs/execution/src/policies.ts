@@ -5,11 +5,11 @@ import {
   prepareStatement,
   retryWhileDatabaseIsDown,
 } from '@holdpoint/database';
-import type { ClaimedPolicy, Standing } from '@holdpoint/run-store';
+import type { ClaimedPolicy, RoleAndGroups } from '@holdpoint/run-store';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 
-const FIND_MEMBERS = prepareStatement<Standing & { id: string }>(`
+const FIND_MEMBERS = prepareStatement<RoleAndGroups & { id: string }>(`
   SELECT user_id AS id, role, groups FROM members
   WHERE organization_id = $1 AND user_id = ANY(${toOpaqueArraySql('$2', 'uuid')})`);
 

@@ -1,4 +1,4 @@
-import { type Delta, JsonGauge, TOO_MANY_VALUES } from '@holdpoint/core';
+import { type Delta, JsonLimitChecker, TOO_MANY_VALUES } from '@holdpoint/core';
 import { ModelFault } from './model-fault';
 
 const MAX_CHARACTERS = 4_000_000;
@@ -6,7 +6,7 @@ const MAX_CHARACTERS = 4_000_000;
 /** What a model has said so far, passed on as it comes and kept within the size limit. */
 export class Transcript {
   readonly said = { text: '', reasoning: '' };
-  private readonly parts = new JsonGauge();
+  private readonly parts = new JsonLimitChecker();
   private characters = 0;
 
   constructor(private readonly onDelta: (delta: Delta) => void) {}

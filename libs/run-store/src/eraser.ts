@@ -89,7 +89,7 @@ const BLANK_CONVERSATION = `
   WHERE id = $1
     AND NOT EXISTS (SELECT FROM runs WHERE conversation_id = $1 AND turn > 0 AND erased_at IS NULL)`;
 
-type Grounds = Pick<Erased, 'by' | 'cause'>;
+type ErasureReason = Pick<Erased, 'by' | 'cause'>;
 type Target = ChainOwner & Partial<Pick<RunEntity, 'forkedFrom'>>;
 type Outcome = 'erased' | 'deferred';
 
@@ -100,7 +100,7 @@ export class Erasure {
   private readonly countedForks = new Set<string>();
 
   constructor(
-    readonly grounds: Grounds,
+    readonly grounds: ErasureReason,
     readonly isDryRun = false,
   ) {}
 
@@ -177,7 +177,7 @@ async function eraseOne(
 async function recordErasure(
   locked: LockedRun,
   state: RunState | undefined,
-  grounds: Grounds,
+  grounds: ErasureReason,
 ): Promise<number | undefined> {
   const { status } = locked.run;
   // Only a run that an altered history failed has no ending on its record.

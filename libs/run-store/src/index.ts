@@ -12,7 +12,7 @@ export * from './queries/statistics';
 export { RunStore } from './run-store';
 export { RunStoreModule } from './run-store.module';
 export { RunTransaction } from './run-transaction';
-export { type ClaimedRow, type ClaimedRun, countClaimable, Shares } from './statements/claim';
+export { type ClaimedRow, type ClaimedRun, countClaimable, FairShares } from './statements/claim';
 export { readContent, removeUnused, computeSha256 } from './statements/files';
 export type { NewRun } from './statements/insert-runs';
 export {
@@ -22,7 +22,7 @@ export {
   recordHeartbeat,
   renewLease,
 } from './statements/leases';
-export { type ClaimedPolicy, POLICY_READING_MS, type Standing } from './statements/policy';
+export { type ClaimedPolicy, POLICY_READING_MS, type RoleAndGroups } from './statements/policy';
 export * from './statements/restores';
 export type { DependencyGroup } from './statements/resume-runs';
 export { readMonthlySpend, type Spend, spendThisMonth } from './statements/spend';

@@ -6,7 +6,7 @@ import { groupByRun } from './checkpoints/checkpoint';
 import { CheckpointChain, isAltered } from './checkpoints/checkpoint-chain';
 import { RunPublisher } from './run-publisher';
 import { prepareRunStatements, type RunStatements, RunTransaction } from './run-transaction';
-import { CLAIM, type ClaimedRow, type Shares } from './statements/claim';
+import { CLAIM, type ClaimedRow, type FairShares } from './statements/claim';
 import type { NewRun } from './statements/insert-runs';
 import { FREE_ABANDONED, HAND_BACK, type Lease } from './statements/leases';
 import {
@@ -80,7 +80,7 @@ export class RunStore {
   }
 
   /** Leases up to `count` due runs to a worker. Each comes as one row for each of its checkpoints. */
-  async claim(workerId: string, count: number, shares: Shares): Promise<ClaimedRow[][]> {
+  async claim(workerId: string, count: number, shares: FairShares): Promise<ClaimedRow[][]> {
     const rows = await CLAIM(this.database.manager, [count, ...shares.toParameters(), workerId]);
     const claimed = [...groupByRun(rows).values()];
     const runs = claimed.flatMap(([run]) => run ?? []);

@@ -7,7 +7,7 @@ export { readTurnPage, TurnPages, type TurnRange } from './conversations/turn-pa
 export { RunFeed } from './events/run-feed';
 export { Files } from './files/files';
 export { createFileTooLargeRefusal, type Upload } from './files/inspect-upload';
-export { countLivingWorkers, LivingWorkers } from './reading/living-workers';
+export { countActiveWorkers, ActiveWorkers } from './reading/active-workers';
 export { RulePreviews } from './reading/rule-previews';
 export { RunJournals } from './reading/run-journals';
 export { RunListing } from './reading/run-listing';

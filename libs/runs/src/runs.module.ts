@@ -16,7 +16,7 @@ import { FeedReads } from './events/feed-reads';
 import { RunFeed } from './events/run-feed';
 import { Watches } from './events/watches';
 import { Files } from './files/files';
-import { LivingWorkers } from './reading/living-workers';
+import { ActiveWorkers } from './reading/active-workers';
 import { RulePreviews } from './reading/rule-previews';
 import { RunJournals } from './reading/run-journals';
 import { RunListing } from './reading/run-listing';
@@ -38,7 +38,7 @@ const forMembers = [
   RunStatistics,
   RulePreviews,
   RunJournals,
-  LivingWorkers,
+  ActiveWorkers,
 ];
 
 /** What members do with runs. Every method takes an actor. */

@@ -20,7 +20,7 @@ export {
   buildRunAccessFilter,
   buildTurnAccessFilter,
   buildAccessFilter,
-} from './within-reach';
+} from './access-filters';
 export { includesHost } from './secrets/hosts';
 export { type OpenSecrets, type SecretOwners, SecretValues } from './secrets/secret-values';
 export { SECRET_SCOPES, Secrets, type SecretScope, type SecretSummary } from './secrets/secrets';

@@ -15,7 +15,7 @@ import { parseEmail, parseGroups } from './names';
 import { type OrganizationEdit, OrganizationEditor } from './organization-editor';
 import { authorize, createForbiddenRefusal } from './permissions';
 import { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
-import { buildAccessFilter } from './within-reach';
+import { buildAccessFilter } from './access-filters';
 
 interface NewMember {
   organizationId: string;

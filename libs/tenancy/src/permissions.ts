@@ -6,7 +6,7 @@ import type { Actor } from './actor';
  * How far a right goes inside the actor's organization. Nothing reaches beyond it.
  * `named` is what is their own, and the runs where the rule of a hold names them.
  */
-type Reach = 'all' | 'named' | 'own' | 'none';
+type AccessScope = 'all' | 'named' | 'own' | 'none';
 
 // prettier-ignore
 const PERMISSIONS = {
@@ -42,7 +42,7 @@ const PERMISSIONS = {
   'organization:name':   'operator',
   'member:token':        'operator',
   'queue:manage':        'operator',
-} as const satisfies Record<string, Record<Role, Reach> | 'operator'>;
+} as const satisfies Record<string, Record<Role, AccessScope> | 'operator'>;
 
 export type Action = keyof typeof PERMISSIONS;
 
@@ -78,7 +78,7 @@ export function isAction(name: string): name is Action {
   return Object.hasOwn(PERMISSIONS, name);
 }
 
-export function getAccessScope(actor: Actor, action: Action): Reach {
+export function getAccessScope(actor: Actor, action: Action): AccessScope {
   if (actor.limits && !OPEN_TO_MEMBER_TOKENS.has(action)) return 'none';
   const row = PERMISSIONS[action];
   if (row === 'operator') return actor.isOperator ? 'all' : 'none';

@@ -13,7 +13,7 @@ import type { IssuedToken } from './member-directory';
 import { parseName } from './names';
 import { OrganizationEditor } from './organization-editor';
 import { authorize, can, createForbiddenRefusal } from './permissions';
-import { buildAccessFilter } from './within-reach';
+import { buildAccessFilter } from './access-filters';
 
 interface NewToken {
   organizationId: string;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Settings } from '@holdpoint/config';
 import { RunConsumer, RunQueue } from '@holdpoint/queue';
 import { Claims, Sweeps } from '@holdpoint/execution';
-import { PICK_RUNS, Shares } from '../../../libs/run-store/src/statements/claim';
+import { PICK_RUNS, FairShares } from '../../../libs/run-store/src/statements/claim';
 import { waitFor } from '../../support/wait-for';
 import { openWorkbench } from './workbench';
 
@@ -152,7 +152,7 @@ describe('a limit on concurrent runs', () => {
   test("counts another worker's claim that has not committed yet", async () => {
     await organizationWith(50, 3);
     let second;
-    await inOpenTransaction(CLAIM, [2, ...new Shares().toParameters()], async () => {
+    await inOpenTransaction(CLAIM, [2, ...new FairShares().toParameters()], async () => {
       let hasAnswered = false;
       second = claim(10).finally(() => (hasAnswered = true));
       const blocked = `SELECT FROM pg_stat_activity
@@ -164,7 +164,7 @@ describe('a limit on concurrent runs', () => {
 
   test('lets others go on while a frozen worker is in the middle of its claim', async () => {
     const limited = await organizationWith(50, 3);
-    await inOpenTransaction(CLAIM, [2, ...new Shares().toParameters()], async () => {
+    await inOpenTransaction(CLAIM, [2, ...new FairShares().toParameters()], async () => {
       const free = await organizationWith(2);
       expect(await claim(10)).toEqual([free, free]);
     });

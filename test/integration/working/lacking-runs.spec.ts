@@ -1,5 +1,5 @@
 import { RunStore } from '@holdpoint/run-store';
-import { Resumer } from '../../../apps/worker/src/agents/resumer';
+import { DependencyWatcher } from '../../../apps/worker/src/agents/dependency-watcher';
 import { waitFor } from '../../support/wait-for';
 import { openWorkbench } from './workbench';
 
@@ -21,7 +21,7 @@ test('a suspended run resumes only when the sub-agents that it recorded are read
     kind: subAgents?.helper === 'broken' ? 'missing' : 'ready',
   });
   const runs = bench.app.get(RunStore);
-  await new Resumer(runs, { load }).lookAgain();
+  await new DependencyWatcher(runs, { load }).recheckDependencies();
 
   await waitFor(async () => (await runs.findDependencyGroups()).length <= 1);
   expect(await runs.findDependencyGroups()).toMatchObject([{ subAgents: { helper: 'broken' } }]);

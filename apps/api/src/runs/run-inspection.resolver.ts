@@ -1,5 +1,5 @@
 import type { RunEntity } from '@holdpoint/database';
-import { LivingWorkers, RunJournals } from '@holdpoint/runs';
+import { ActiveWorkers, RunJournals } from '@holdpoint/runs';
 import { Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { AuditExports } from '../audit/audit-exports';
 import { type RequestContext, RequestLoader, createSharedLoader } from '../graphql/request-loader';
@@ -26,7 +26,7 @@ export class RunInspectionResolver {
 
   constructor(
     private readonly journals: RunJournals,
-    private readonly workers: LivingWorkers,
+    private readonly workers: ActiveWorkers,
     private readonly exports: AuditExports,
   ) {}
 

@@ -1,4 +1,4 @@
-import { LivingWorkers } from '@holdpoint/runs';
+import { ActiveWorkers } from '@holdpoint/runs';
 import { createFleetRegistry, METRICS_CONTENT_TYPE, processRegistry } from '@holdpoint/telemetry';
 import { Controller, Get, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
@@ -6,7 +6,7 @@ import { Requires } from '../access/requires';
 
 @Controller()
 export class MetricsController {
-  constructor(private readonly workers: LivingWorkers) {}
+  constructor(private readonly workers: ActiveWorkers) {}
 
   @Get('metrics')
   @Requires('queue:manage', { acceptsMetricsToken: true })

@@ -1,4 +1,4 @@
-import { LivingWorkers } from '@holdpoint/runs';
+import { ActiveWorkers } from '@holdpoint/runs';
 import { Controller, Get, Param } from '@nestjs/common';
 import { Requires } from '../access/requires';
 import { Operation } from '../openapi/operation';
@@ -6,7 +6,7 @@ import { RunnerStatus } from './responses';
 
 @Controller('v1/runners')
 export class RunnersController {
-  constructor(private readonly workers: LivingWorkers) {}
+  constructor(private readonly workers: ActiveWorkers) {}
 
   /** Any worker may run any session, so every id has the same answer. */
   @Get(':id/status')

@@ -1,5 +1,5 @@
 import { RunQueue, WebhookQueue } from '@holdpoint/queue';
-import { LivingWorkers } from '@holdpoint/runs';
+import { ActiveWorkers } from '@holdpoint/runs';
 import type { Actor } from '@holdpoint/tenancy';
 import { Context, Field, ID, Int, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
@@ -44,7 +44,7 @@ class Backlog {
 @Resolver()
 export class WorkersResolver {
   constructor(
-    private readonly living: LivingWorkers,
+    private readonly living: ActiveWorkers,
     private readonly runQueue: RunQueue,
     private readonly webhookQueue: WebhookQueue,
   ) {}

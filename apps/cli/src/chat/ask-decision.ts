@@ -3,7 +3,7 @@ import { bold, type Line } from '../output/line';
 import type { Input } from './input/input';
 
 type Verdict = Omit<Decision, 'toolCallId'>;
-type Asking = Pick<Input, 'readChoice' | 'readReply'>;
+type Prompter = Pick<Input, 'readChoice' | 'readReply'>;
 
 const APPROVAL: Line = [
   'Approve? ',
@@ -28,7 +28,7 @@ const DOUBT: Line = [
 /** Asks until the answer is one of the choices. Undefined if none comes. */
 export async function askDecision(
   { viewerActions }: Pick<Hold, 'viewerActions'>,
-  input: Asking,
+  input: Prompter,
   signal: AbortSignal,
 ): Promise<Verdict | undefined> {
   const isQuestion = viewerActions.includes('ANSWER');

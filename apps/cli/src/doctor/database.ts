@@ -1,7 +1,7 @@
 import { ForeignDatabase, listPendingMigrations, refuseForeignDatabase } from '@holdpoint/database';
 import { type Keyring } from '@holdpoint/keys';
 import { findDoubtedRestore, isWrongKey, WRONG_KEY } from '@holdpoint/run-store';
-import { countLivingWorkers } from '@holdpoint/runs';
+import { countActiveWorkers } from '@holdpoint/runs';
 import type { DataSource } from 'typeorm';
 import { withDatabase } from '../local/with-database';
 import { count } from '../output/quantities';
@@ -48,7 +48,7 @@ async function inspect(source: DataSource, keyring?: Keyring): Promise<Finding[]
     const message = `PostgreSQL ${version} lacks ${count(pending.length, 'migration')}.`;
     return [database.failed(message, 'Run `holdpoint migrate`.'), WORKERS_UNKNOWN];
   }
-  const living = await countLivingWorkers(source);
+  const living = await countActiveWorkers(source);
   const restoredAt = await findDoubtedRestore(source);
   return [
     keyring && (await isWrongKey(source, keyring))

@@ -1,7 +1,7 @@
 import { type Ref, useImperativeHandle, useRef } from 'react';
 import styles from './code-editor.module.css';
 
-export interface Remark {
+export interface Diagnostic {
   line: number;
   message: string;
   tone: 'danger' | 'warning';
@@ -15,7 +15,7 @@ interface EditorProps {
   ref: Ref<EditorHandle>;
   label: string;
   value: string;
-  remarks: Remark[];
+  remarks: Diagnostic[];
   onChange: (value: string) => void;
 }
 

@@ -1,6 +1,6 @@
 import { ShieldCheck } from 'lucide-react';
 import { graphql, type ResultOf } from '../api/graphql';
-import { describeApprover } from '../holds/hold-words';
+import { describeApprover } from '../holds/describe-hold';
 import { Badge } from '../ui/badge';
 import { formatCount, formatDuration, formatEither } from '../ui/format';
 import { Card, Section } from '../ui/page';

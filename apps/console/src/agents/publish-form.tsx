@@ -13,7 +13,7 @@ import { Confirm } from '../ui/dialog';
 import { Field, Select } from '../ui/form';
 import { formatCount } from '../ui/format';
 import { ErrorNotice, Notice } from '../ui/states';
-import { CodeEditor, type EditorHandle, type Remark } from './code-editor';
+import { CodeEditor, type EditorHandle, type Diagnostic } from './code-editor';
 import styles from './publish-form.module.css';
 import { type Agent, toAgentPath, useAgents } from './use-agents';
 
@@ -84,7 +84,7 @@ export function PublishForm({ edited, source, files }: PublishFormProps) {
   );
   const isChecked = paused === texts && check.isSuccess && !check.isPlaceholderData;
 
-  function show(problem: Remark & { file: string }) {
+  function show(problem: Diagnostic & { file: string }) {
     if (Object.hasOwn(texts, problem.file)) setFile(problem.file);
     requestAnimationFrame(() => editor.current?.goTo(problem.line));
   }

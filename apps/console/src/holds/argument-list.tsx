@@ -3,7 +3,7 @@ import { Visible } from '../ui/visible';
 import { listArgumentFields } from './argument-fields';
 import { isUnsentDoubt, type OpenHold } from './hold';
 import styles from './hold-card.module.css';
-import { HOLD_WORDS } from './hold-words';
+import { HOLD_WORDS } from './describe-hold';
 
 /** With more arguments than this, `Value` folds the rest away and counts them. */
 const MOST_DESCRIBED = 30;

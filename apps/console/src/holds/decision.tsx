@@ -9,7 +9,7 @@ import { type Choice, type Confirmation, listChoices } from './choices';
 import { EditForm } from './edit-form';
 import type { HeldRun, OpenHold } from './hold';
 import styles from './hold-card.module.css';
-import { describeAwaitedApprovers } from './hold-words';
+import { describeAwaitedApprovers } from './describe-hold';
 import { useDeliberatePresses } from './use-deliberate-presses';
 import { useShortcuts } from './use-shortcuts';
 import { useVote, type Voting } from './use-vote';

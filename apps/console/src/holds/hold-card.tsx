@@ -8,7 +8,7 @@ import { Decision } from './decision';
 import type { HeldRun, OpenHold } from './hold';
 import styles from './hold-card.module.css';
 import { HoldFacts } from './hold-facts';
-import { formatHeadline, HOLD_WORDS } from './hold-words';
+import { formatHeadline, HOLD_WORDS } from './describe-hold';
 
 /** A reason can quote arguments. A long one must not push them off the screen. */
 const LONGEST_HEADLINE = 200;

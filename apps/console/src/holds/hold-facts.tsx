@@ -6,7 +6,7 @@ import { Fields, Labelled, Value } from '../ui/value';
 import { Visible } from '../ui/visible';
 import type { HeldRun, Terms } from './hold';
 import styles from './hold-card.module.css';
-import { describeApprovers } from './hold-words';
+import { describeApprovers } from './describe-hold';
 
 interface HoldFactsProps {
   run: HeldRun;

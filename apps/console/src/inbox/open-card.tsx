@@ -3,7 +3,7 @@ import type { To } from 'react-router';
 import { HoldCard } from '../holds/hold-card';
 import { ButtonLink } from '../ui/button';
 import { Empty, Loaded } from '../ui/states';
-import { LeadUp } from './lead-up';
+import { LeadUp } from './hold-context';
 import { Outcome } from './outcome';
 import { type InboxRun, useHeldRun } from './use-held-run';
 import type { Place } from './use-waiting';

@@ -11,7 +11,7 @@ import { Notice } from '../ui/states';
 import { Fields, Labelled, Value } from '../ui/value';
 import { Visible } from '../ui/visible';
 import styles from './inbox.module.css';
-import { describeOutcome } from './outcome-words';
+import { describeOutcome } from './describe-outcome';
 import type { InboxRun, PastHold } from './use-held-run';
 
 // The parser is too heavy for the first screen.

@@ -1,7 +1,7 @@
 import { CircleDashed } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { Link, type To } from 'react-router';
-import { formatHeadline, HOLD_WORDS } from '../holds/hold-words';
+import { formatHeadline, HOLD_WORDS } from '../holds/describe-hold';
 import { Time } from '../ui/time';
 import { Visible } from '../ui/visible';
 import styles from './inbox.module.css';

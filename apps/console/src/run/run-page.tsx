@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { useParams } from 'react-router';
 import { hasCode } from '../api/api-error';
 import { HoldCard } from '../holds/hold-card';
-import { describeOutcome } from '../inbox/outcome-words';
+import { describeOutcome } from '../inbox/describe-outcome';
 import { useViewer } from '../shell/viewer';
 import { ButtonLink } from '../ui/button';
 import { BackLink, Page, Section } from '../ui/page';

@@ -3,7 +3,7 @@ import { useGraphql } from '../api/use-graphql';
 import { Notice } from '../ui/states';
 import { Value } from '../ui/value';
 import { Visible } from '../ui/visible';
-import { type Delay, describeRunStatus } from './standing-words';
+import { type Delay, describeRunStatus } from './describe-status';
 import type { Run } from './use-run';
 
 /** Workers come and go without any change to the run. */

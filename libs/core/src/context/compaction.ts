@@ -2,7 +2,7 @@ import type { Message, ModelRequest } from '../agent/model';
 import type { RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
 import { toMessages } from './history';
-import { type Past, getPast } from './past';
+import { type ConversationHistory, getPast } from './conversation-history';
 import { buildRequest } from './request';
 
 const CHARACTERS_IN_A_TOKEN = 4;
@@ -18,7 +18,7 @@ const INSTRUCTIONS =
   'declined or left with an unknown outcome. Write only the summary.';
 
 /** The oldest turns, once the next request would come near the window. The record keeps them. */
-export function findTurnsToSummarize(turn: Turn, state: RunState): Past | undefined {
+export function findTurnsToSummarize(turn: Turn, state: RunState): ConversationHistory | undefined {
   const { contextWindow } = turn.agent;
   if (contextWindow === undefined || turn.earlier.length === 0) return undefined;
   const { summary, turns } = getPast(turn, state);

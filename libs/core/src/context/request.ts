@@ -6,7 +6,7 @@ import { callOf, type RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
 import { toStepMessages, toUserMessage } from './history';
 import { listOfferedTools } from './offered-tools';
-import { toPastMessages, getPast } from './past';
+import { toPastMessages, getPast } from './conversation-history';
 
 /** The part of a request that is the same for every step of a run, before any hook changes it. */
 export function buildRequestPrefix(

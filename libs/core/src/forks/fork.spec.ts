@@ -1,5 +1,5 @@
 import { NO_USAGE } from '../agent/usage';
-import { getPast } from '../context/past';
+import { getPast } from '../context/conversation-history';
 import { EventProjector } from '../events/event-projector';
 import { fold } from '../state/fold';
 import { forkOf, listInheritedTurns } from './fork';

@@ -1,8 +1,8 @@
 import type { CallableTool, Suspension } from '../agent/tool';
-import type { Past } from '../context/past';
+import type { ConversationHistory } from '../context/conversation-history';
 import type { Failure } from '../failure';
 import type { Attempt, Entry } from '../journal/entry';
-import type { Rest } from './journal';
+import type { ActivationEnd } from './journal';
 
 export interface PlannedAttempt {
   entry: Attempt;
@@ -11,12 +11,12 @@ export interface PlannedAttempt {
 
 export type Action =
   /** Entries that follow from the state alone. */
-  { kind: 'record'; entries: Entry[] } | { kind: 'rest'; rest: Rest } | SideEffect;
+  { kind: 'record'; entries: Entry[] } | { kind: 'rest'; rest: ActivationEnd } | SideEffect;
 
 /** What reaches outside the process, and so waits until everything before it is committed. */
 export type SideEffect =
   | { kind: 'ask_model' }
-  | { kind: 'summarise'; past: Past }
+  | { kind: 'summarise'; past: ConversationHistory }
   | { kind: 'call_tools'; attempts: PlannedAttempt[] }
   | { kind: 'run_hook'; hook: () => Promise<Entry> }
   | { kind: 'suspend'; suspension: Suspension }

@@ -11,7 +11,7 @@ import { type Person, runUserOf } from '../person';
 import { deriveIdempotencyKey } from '../state/ids';
 import { isInDoubt, type RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
-import { type Concern, findConcerns } from '../writes/concerns';
+import { type DuplicateRisk, findConcerns } from '../writes/duplicate-risks';
 import { toFingerprints } from '../writes/fingerprints';
 import type { KnownWrite, KnownWrites } from '../writes/known-writes';
 import { findRestoreConcern } from '../writes/restore';
@@ -146,7 +146,7 @@ function findIdenticalDenial(state: RunState, name: string, args: JsonObject) {
   return undefined;
 }
 
-function findAllConcerns(checked: CheckedCall): Concern[] {
+function findAllConcerns(checked: CheckedCall): DuplicateRisk[] {
   const { turn, state, call, tool } = checked;
   // An idempotent call is tried again with the same key, which nobody needs to be asked about.
   if (call.phase.kind === 'unknown') return [];
@@ -158,7 +158,7 @@ function findAllConcerns(checked: CheckedCall): Concern[] {
   ];
 }
 
-function findWriteConcerns(checked: CheckedCall): Concern[] {
+function findWriteConcerns(checked: CheckedCall): DuplicateRisk[] {
   const { known, call, tool, args } = checked;
   if (tool.kind === 'human' || toRuledTool(checked).effect === 'read') return [];
   const intended = {
@@ -171,7 +171,7 @@ function findWriteConcerns(checked: CheckedCall): Concern[] {
   return findConcerns(intended, known);
 }
 
-function toReviewTerms(checked: CheckedCall, concerns: Concern[], holding: Rule[]) {
+function toReviewTerms(checked: CheckedCall, concerns: DuplicateRisk[], holding: Rule[]) {
   const { turn, call, tool, args } = checked;
   const guards = toGuards(checked, holding);
   const isDoubt = concerns.some(({ kind }) => kind === 'IN_DOUBT');

@@ -1,7 +1,7 @@
 import type { Answer, ModelOutcome } from '../agent/model';
 import { applyPrice } from '../agent/usage';
 import { buildSummaryRequest } from '../context/compaction';
-import { type Past, toPastMessages } from '../context/past';
+import { type ConversationHistory, toPastMessages } from '../context/conversation-history';
 import { buildRequest } from '../context/request';
 import { sanitizeFailure } from '../failure';
 import { modifyInput } from '../hooks/hook-entries';
@@ -49,7 +49,12 @@ export async function askModel(turn: Turn, journal: Journal, stop: AbortControll
   }
 }
 
-export async function summarise(turn: Turn, journal: Journal, past: Past, stop: AbortController) {
+export async function summarise(
+  turn: Turn,
+  journal: Journal,
+  past: ConversationHistory,
+  stop: AbortController,
+) {
   const { model, price, redactor } = turn.agent;
   // What `modifyInput` keeps from the model must not reach it by way of a summary.
   const before = { instructions: '', messages: toPastMessages(past, journal.state) };

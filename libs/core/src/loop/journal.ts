@@ -2,11 +2,11 @@ import type { Attempt, Delegated, Entry, Result } from '../journal/entry';
 import type { Held } from '../journal/hold';
 import { apply, fold } from '../state/fold';
 import type { RunState } from '../state/run-state';
-import type { Relative } from '../state/turn';
+import type { RelatedRun } from '../state/turn';
 import type { RunStatus } from '../status';
 
 /** Where an activation leaves its run. */
-export interface Rest {
+export interface ActivationEnd {
   status: Exclude<RunStatus, 'RUNNING'>;
   /** How long a run that is handed back must wait. */
   delayMs?: number;
@@ -29,13 +29,18 @@ export type Appended =
 export interface PlanCheck {
   /** Call fingerprints. The store may skip a related run that has marks, but none of these. */
   listMarks(): string[];
-  learn(relatives: Relative[]): 'holds' | 'overturned';
+  learn(relatives: RelatedRun[]): 'holds' | 'overturned';
 }
 
 /** Durable storage for the run that a worker has claimed. */
 export interface JournalStore {
   /** Writes one checkpoint. `state` includes the entries, and must be read before the first await. */
-  append(entries: Entry[], state: RunState, rest?: Rest, check?: PlanCheck): Promise<Appended>;
+  append(
+    entries: Entry[],
+    state: RunState,
+    rest?: ActivationEnd,
+    check?: PlanCheck,
+  ): Promise<Appended>;
   appendLate(results: Result[]): Promise<void>;
   /** Whether the run is certain to be this worker's at this instant. */
   holdsLease(): Promise<boolean>;
@@ -88,14 +93,14 @@ export class Journal {
   }
 
   /** False when the caller must not go on as planned: the run was lost, or its state has changed. */
-  commit(rest?: Rest): Promise<boolean> {
+  commit(rest?: ActivationEnd): Promise<boolean> {
     const written = this.writing.then(() => this.write(rest));
     this.writing = written;
     return written;
   }
 
   /** Brings the run to rest with one last entry, whatever else has happened to it meanwhile. */
-  async close(entry: Entry, status: Rest['status']): Promise<void> {
+  async close(entry: Entry, status: ActivationEnd['status']): Promise<void> {
     while (this.isOpen) {
       this.stage(entry);
       await this.commit({ status });
@@ -114,7 +119,7 @@ export class Journal {
     return this.store.isPolicyCurrent();
   }
 
-  private async write(rest?: Rest): Promise<boolean> {
+  private async write(rest?: ActivationEnd): Promise<boolean> {
     const entries = this.staged.splice(0);
     if (this.owned && entries.length === 0 && !rest) return true;
     const appended: Appended = this.owned

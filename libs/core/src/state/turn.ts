@@ -36,7 +36,7 @@ export interface Policy {
 }
 
 /** Another run of the conversation, of its sub-agents or of its forks. */
-export interface Relative {
+export interface RelatedRun {
   id: string;
   /** Absent if its record does not verify. */
   state?: RunState;
@@ -59,7 +59,7 @@ export interface Turn {
   /** The conversation's earlier turns, oldest first. */
   earlier: RunState[];
   /** The other runs that may have made the same calls, as the last commit found them. */
-  relatives?: Relative[];
+  relatives?: RelatedRun[];
   /** Absent for a run in no organization, as in a test of an agent. */
   policy?: Policy;
   /** Absent for a run that shares no limits, as in a test of an agent. */

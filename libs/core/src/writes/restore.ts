@@ -2,7 +2,7 @@ import type { Hold } from '../journal/hold';
 import type { Call } from '../journal/progress';
 import { listLatestCalls, openHolds, type RunState } from '../state/run-state';
 import type { Turn } from '../state/turn';
-import type { Concern } from './concerns';
+import type { DuplicateRisk } from './duplicate-risks';
 
 const ID_PREFIX = 'restore ';
 
@@ -13,7 +13,11 @@ const FORGOTTEN =
  * A restored database may have lost a run's latest calls, so its writes are in doubt. That ends once
  * a person approves sending one: the run is then past the point that it had reached before.
  */
-export function findRestoreConcern(turn: Turn, state: RunState, call: Call): Concern | undefined {
+export function findRestoreConcern(
+  turn: Turn,
+  state: RunState,
+  call: Call,
+): DuplicateRisk | undefined {
   const restoredAt = turn.policy?.restoredAt;
   if (restoredAt === undefined || isApprovedSince(restoredAt, state, call)) return undefined;
   const inStep = new Set(listLatestCalls(state));

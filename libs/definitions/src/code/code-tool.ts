@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { JsonObject } from '@holdpoint/core';
-import { explainStrayKey } from '../schema/vocabulary';
+import { explainStrayKey } from '../schema/primitives';
 import { readInputSchema, type Validator } from './input-schema';
 
 type Keys = Record<string, unknown>;

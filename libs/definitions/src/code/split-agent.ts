@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { Source } from '../loading';
 import type { Problem, Problems } from '../problems';
 import { TOO_DEEP, type LocatedValue } from '../reading/expansion';
-import { explainStrayKey } from '../schema/vocabulary';
+import { explainStrayKey } from '../schema/primitives';
 import { type AgentCode, isCodeTool, splitTool, TOOL_APPROVAL } from './code-tool';
 
 type Keys = Record<string, unknown>;

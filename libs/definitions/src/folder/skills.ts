@@ -6,7 +6,7 @@ import { createFileProblem, readOrReport, UnreadableFileError } from '../problem
 import { parseYaml } from '../reading/parse-yaml';
 import { readText } from '../reading/file-source';
 import { check } from '../schema/check';
-import { filledText } from '../schema/vocabulary';
+import { filledText } from '../schema/primitives';
 import type { FolderIndex } from './folder-index';
 
 const FRONT_MATTER = /^(\n*---[ \t]*\n(?:.*?\n)??)---[ \t]*(?:\n|$)/s;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { filledText, mapping, oneOrMore, word } from '../schema/vocabulary';
+import { filledText, mapping, oneOrMore, word } from '../schema/primitives';
 
 export const FIXED_ACTION = 'make_fixed_action_callable';
 const UNSAFE = 'and it would be unsafe to ignore a guard';

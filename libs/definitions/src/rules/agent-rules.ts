@@ -10,7 +10,7 @@ import { getSourcePart, getPlace, type Source } from '../loading';
 import type { Problems } from '../problems';
 import type { RuleKeys } from '../schema/rule';
 import { listTemplateArguments, canTakeArgument } from '../undeclared-arguments';
-import { findImpossibleComparisons } from './idle-conditions';
+import { findImpossibleComparisons } from './impossible-conditions';
 
 export function buildApprovalRule(
   keys: RuleKeys,

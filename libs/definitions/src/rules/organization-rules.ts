@@ -4,7 +4,7 @@ import { parseYaml } from '../reading/parse-yaml';
 import { check } from '../schema/check';
 import { formatDuration } from '../schema/duration';
 import { rulesSchema } from '../schema/rule';
-import { mapping } from '../schema/vocabulary';
+import { mapping } from '../schema/primitives';
 import { toRule } from './agent-rules';
 
 const schema = mapping({ rules: rulesSchema });

@@ -17,7 +17,7 @@ import {
   relativePath,
   wholeNumber,
   word,
-} from './vocabulary';
+} from './primitives';
 
 const MOST_TOOLS = 10_000;
 const MOST_SUGGESTIONS = 6;

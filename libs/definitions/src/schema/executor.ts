@@ -2,7 +2,7 @@ import { MODEL_PROVIDERS, type ModelApi, type ProviderBackend } from '@holdpoint
 import { z } from 'zod';
 import { inferApi, OPENROUTER, getProviderPrefix, stripPrefix } from './provider';
 import { findLiteralFault, findSettingFault, findUrlFault } from './references';
-import { dollars, toZodCheck, filledText, mapping, wholeNumber, word } from './vocabulary';
+import { dollars, toZodCheck, filledText, mapping, wholeNumber, word } from './primitives';
 
 export const DEMO = 'demo';
 

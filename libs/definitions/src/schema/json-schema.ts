@@ -4,7 +4,7 @@ import addFormats from 'ajv-formats';
 import { Ajv2019 } from 'ajv/dist/2019';
 import { Ajv2020 } from 'ajv/dist/2020';
 import { z } from 'zod';
-import { explainStrayKey } from './vocabulary';
+import { explainStrayKey } from './primitives';
 
 interface Fault {
   path: string[];

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { duration } from './duration';
 import { findConnectionFault, findSettingFault, findUrlFault } from './references';
 import { headers, toolBasics, toolName } from './tool-basics';
-import { toZodCheck, filledText, mapping, oneOrMore, wholeNumber, word } from './vocabulary';
+import { toZodCheck, filledText, mapping, oneOrMore, wholeNumber, word } from './primitives';
 
 const KEYS_OF = { stdio: ['command', 'args', 'env'], http: ['url', 'headers'] } as const;
 

@@ -1,6 +1,6 @@
 import { findConditionFault, listConditionReads, ROLES } from '@holdpoint/core';
 import { z } from 'zod';
-import { findComparisonFault } from '../rules/idle-conditions';
+import { findComparisonFault } from '../rules/impossible-conditions';
 import { durationUpTo } from './duration';
 import { findReasonFault } from './references';
 import {
@@ -11,7 +11,7 @@ import {
   normalizeCase,
   wholeNumber,
   word,
-} from './vocabulary';
+} from './primitives';
 
 const MOST = { rules: 100, listed: 100, quorum: 100, name: 100, reason: 1000, days: 90 };
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { duration } from './duration';
 import { parametersSchema } from './json-schema';
 import { approvalSchema } from './rule';
-import { EFFECTS, toZodCheck, OWN_TOOLS, word } from './vocabulary';
+import { EFFECTS, toZodCheck, OWN_TOOLS, word } from './primitives';
 
 const OWN_HEADER = /^(idempotency-key|holdpoint-(run|user|organization)-id)$/i;
 

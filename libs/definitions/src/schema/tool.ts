@@ -11,7 +11,7 @@ import {
   relativePath,
   normalizeCase,
   word,
-} from './vocabulary';
+} from './primitives';
 
 const httpTool = mapping({
   type: z.literal('http'),

@@ -14,7 +14,7 @@ import { createAllowance } from '../reading/expansion';
 import { findUnknownBackends } from '../unknown-names';
 import { computeSchemaCost } from './upload-cost';
 import { CONFIG_FILE, createUploadSource, type AgentUpload } from './uploaded-files';
-import { findRedactedValues } from './withheld-values';
+import { findRedactedValues } from './redact-credentials';
 
 /** A definition repeats what sub-agents inherit, and has its defaults filled in. */
 const LARGEST_DEFINITION = 4 * LIMITS.agentFileBytes;

@@ -28,7 +28,7 @@ export const CHECKPOINT_SELECT = `
 export const CHECKPOINT_INSERT =
   'run_id, number, format, hash, salt, body, signed_status, key_id, signature';
 
-/** For a `rowSet` of anything that carries a new checkpoint. */
+/** For a `defineRowSet` of anything that carries a new checkpoint. */
 export const NEW_CHECKPOINT_COLUMNS = {
   run_id: defineColumn('uuid', 'runId'),
   number: defineColumn('integer', 'number'),

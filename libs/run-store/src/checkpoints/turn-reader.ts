@@ -1,7 +1,7 @@
 import {
   fold,
   listInheritedTurns,
-  type Relative,
+  type RelatedRun,
   type RunState,
   type Started,
 } from '@holdpoint/core';
@@ -112,11 +112,11 @@ export class TurnReader {
     manager: EntityManager,
     run: Pick<RunEntity, 'id' | 'conversationId'>,
     marks: string[],
-  ): Promise<Relative[]> {
+  ): Promise<RelatedRun[]> {
     const [family] = await LOCK_FAMILY(manager, [run.conversationId]);
     const heads = await FIND_RELATIVES(manager, [family?.rootId, run.id, marks]);
     const chainOf = await this.load(manager, heads);
-    return heads.flatMap((head): Relative | [] => {
+    return heads.flatMap((head): RelatedRun | [] => {
       const record = chainOf(head);
       if (record.kind === 'erased') return [];
       return { id: head.id, state: record.kind === 'verified' ? record.state : undefined };

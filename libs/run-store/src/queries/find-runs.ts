@@ -60,7 +60,7 @@ const SPAN =
 export const SCHEDULE_IS_BUSY =
   'EXISTS (SELECT FROM runs WHERE schedule_id = $1 AND finished_at IS NULL)';
 
-/** @param reach What the reader may see, as `runsWithinReach` gives it. */
+/** @param reach What the reader may see, as `buildRunAccessFilter` gives it. */
 export function selectRuns(manager: EntityManager, reach: Brackets | RunScope) {
   return manager.createQueryBuilder(RunEntity, 'run').where(reach);
 }

@@ -118,7 +118,7 @@ export async function countClaimable(manager: EntityManager, most: number): Prom
 }
 
 /** How one worker's slots are shared among organizations, and whose turn came last. */
-export class Shares {
+export class FairShares {
   private readonly held = new Map<string, number>();
   private lastServed: string = NIL;
 

@@ -10,7 +10,7 @@ export const IS_PAUSED = `EXISTS (
 /** A model step begins only on a reading of the policy that is younger than this. */
 export const POLICY_READING_MS = 50;
 
-export type Standing = Pick<Person, 'role' | 'groups'>;
+export type RoleAndGroups = Pick<Person, 'role' | 'groups'>;
 
 /** What a claim reads, in one instant, of all that can stop a run. */
 export interface ClaimedPolicy {
@@ -18,7 +18,7 @@ export interface ClaimedPolicy {
   isPaused: boolean;
   restoredAt: Date | null;
   /** Null once the member who started the run has been removed. */
-  requester: Standing | null;
+  requester: RoleAndGroups | null;
 }
 
 /** A `ClaimedPolicy` for the run `r`. */

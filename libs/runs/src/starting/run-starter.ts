@@ -45,7 +45,7 @@ interface ForkInput {
 
 type Idempotency = StartRequest['idempotency'];
 /** A start that has no place in a conversation yet. */
-type Opening = Omit<Started, 'conversationId' | 'turn'>;
+type UnplacedStart = Omit<Started, 'conversationId' | 'turn'>;
 
 @Injectable()
 export class RunStarter {
@@ -129,7 +129,7 @@ export class RunStarter {
     return this.buildNewRun(actor, await this.resolve(actor, parseStartRequest(input)));
   }
 
-  private async resolve(actor: Actor, request: StartRequest): Promise<Opening> {
+  private async resolve(actor: Actor, request: StartRequest): Promise<UnplacedStart> {
     const { organizationId, user } = actor;
     const { agentName, message } = request;
     const context = applyPinnedContext(actor, request.context);
@@ -149,7 +149,7 @@ export class RunStarter {
     actor: Actor,
     conversationId: string,
     whenBusy: WhenBusy,
-    opening: Opening,
+    opening: UnplacedStart,
     idempotency: Idempotency,
   ) {
     return this.store.transaction(async (transaction) => {
@@ -166,7 +166,7 @@ export class RunStarter {
 
   private buildNewRun(
     { organizationId }: Actor,
-    opening: Opening,
+    opening: UnplacedStart,
     { isWaiting, ...place }: TurnPosition = { conversationId: uuid(), turn: 1 },
   ): NewRun {
     const run = { id: uuid(), organizationId };

@@ -10,7 +10,7 @@ import { OrganizationEditor } from '../organization-editor';
 import { authorize, createForbiddenRefusal } from '../permissions';
 import { generateSecret, hashSecret } from '../token-secret';
 import { checkVersion, toVersion, type VersionedWrite } from '../versions/versions';
-import { buildAccessFilter } from '../within-reach';
+import { buildAccessFilter } from '../access-filters';
 
 const LIFETIME_MS = 7 * 24 * 3_600_000;
 

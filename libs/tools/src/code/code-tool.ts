@@ -14,7 +14,7 @@ import type { ToolCode } from '@holdpoint/definitions';
 import { argumentParser } from '../arguments/parser';
 import { describeError } from '../function/describe-error';
 import { createFunctionCaller, type ToolFunction } from '../function/function-tool';
-import { runWithTimeout } from '../function/within-time';
+import { runWithTimeout } from '../function/timeout';
 import type { HostFolders } from '../host-folders';
 import { parseResult, toResult } from '../result';
 import { prepareInput, validateInput } from './input';

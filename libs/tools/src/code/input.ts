@@ -9,7 +9,7 @@ import {
 } from '@holdpoint/core';
 import type { ToolCode } from '@holdpoint/definitions';
 import { describeError } from '../function/describe-error';
-import { runWithTimeout } from '../function/within-time';
+import { runWithTimeout } from '../function/timeout';
 import type { HostFolders } from '../host-folders';
 import { truncateMessage, toResult } from '../result';
 

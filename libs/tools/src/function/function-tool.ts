@@ -15,7 +15,7 @@ import {
 } from '../report';
 import { describeError } from './describe-error';
 import { toResult } from '../result';
-import { runWithTimeout } from './within-time';
+import { runWithTimeout } from './timeout';
 
 export type ToolFunction = (args: JsonObject, context: ToolContext) => unknown;
 

@@ -4,7 +4,7 @@ import {
   ResultSchema,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
-import { runWithTimeout } from '../function/within-time';
+import { runWithTimeout } from '../function/timeout';
 import { deliveries, type Delivery } from './watched-fetch';
 import type { Endpoint } from './endpoint';
 import { HttpTransport } from './http-transport';

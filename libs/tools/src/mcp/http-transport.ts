@@ -1,7 +1,7 @@
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import { runWithTimeout } from '../function/within-time';
+import { runWithTimeout } from '../function/timeout';
 import { type Delivery, findDelivery, createWatchedFetch } from './watched-fetch';
 import type { HttpAddress } from './endpoint';
 

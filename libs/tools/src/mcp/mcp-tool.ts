@@ -1,5 +1,5 @@
 import { type AttemptReport, type CallableTool, buildTemplateScope } from '@holdpoint/core';
-import { runWithTimeout } from '../function/within-time';
+import { runWithTimeout } from '../function/timeout';
 import { buildIdentityHeaders } from '../http/header-templates';
 import type { UnsendableRequestError } from '../http/template-values';
 import { toFailedOutcome, toTimedOutOutcome, toUnsentOutcome } from '../report';

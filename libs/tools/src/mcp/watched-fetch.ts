@@ -1,4 +1,4 @@
-import { JsonGauge, LIMITS } from '@holdpoint/core';
+import { JsonLimitChecker, LIMITS } from '@holdpoint/core';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { type Dispatcher, fetch, type RequestInit as UndiciInit } from 'undici';
@@ -83,7 +83,7 @@ function createWriteOnceInterceptor(onSent?: () => void): Dispatcher.DispatcherC
 /** A break ends the stream like a whole one, so that the events before it are still read. */
 function limitBody(body: ReadableStream, onEnded?: () => void): ReadableStream<Uint8Array> {
   const reader = (body as ReadableStream<Uint8Array>).getReader();
-  const gauge = new JsonGauge();
+  const gauge = new JsonLimitChecker();
   let bytes = 0;
   const fits = (chunk: Uint8Array) => {
     bytes += chunk.length;

@@ -1,7 +1,7 @@
 import { HOOK_NAMES, type HookModule } from '@holdpoint/core';
 import { distance } from 'fastest-levenshtein';
 import { describeError } from '../function/describe-error';
-import { runWithTimeout } from '../function/within-time';
+import { runWithTimeout } from '../function/timeout';
 
 const HOOK_TIMEOUT_MS = 60_000;
 /** The most edits that still count as a typo. */

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { HOLDPOINT_EXPORTS } from '@holdpoint/definitions';
 import { createJiti } from 'jiti';
-import { runWithTimeout } from '../function/within-time';
+import { runWithTimeout } from '../function/timeout';
 
 const LOAD_TIMEOUT_MS = 30_000;
 const NO_IMPORT = 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG';

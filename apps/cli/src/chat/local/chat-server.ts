@@ -4,7 +4,7 @@ import type { LocalSettings } from '@holdpoint/config';
 import { keepSecret } from '../../local/private-file';
 import { writeServerFile, type LocalServer } from '../../local/server-file';
 import { freePort } from '../../local/servers/free-port';
-import type { Lifetime } from '../../local/up/lifetime';
+import type { ShutdownStack } from '../../local/up/shutdown-stack';
 import { Apps } from '../../local/up/apps';
 import { provideDatabases } from '../../local/up/services';
 
@@ -24,7 +24,7 @@ export const OWN_SERVER = {
 export async function startChatServer(
   settings: LocalSettings,
   folder: string,
-  lifetime: Lifetime,
+  lifetime: ShutdownStack,
   announce: (progress: string) => void,
 ): Promise<LocalServer> {
   const logFile = join(folder, 'server.log');

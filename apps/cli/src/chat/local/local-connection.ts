@@ -4,7 +4,7 @@ import { loadLocalSettings } from '@holdpoint/config';
 import { diskFiles, formatProblem, loadAgents, overrideModel } from '@holdpoint/definitions';
 import { findLocalServer, type LocalServer } from '../../local/server-file';
 import type { DataFolder } from '../../local/up/data-folder';
-import { Lifetime } from '../../local/up/lifetime';
+import { ShutdownStack } from '../../local/up/shutdown-stack';
 import { openSession } from '../../remote/session';
 import type { ChatOptions } from '../options';
 import type { ServerConnection } from '../server-connection';
@@ -38,7 +38,7 @@ export function connectLocally(
     resume === undefined ? continues && folders.findLastUsed() : folders.findByConversation(resume);
   if (resume !== undefined && !earlier) throw new Error(`${path} has no conversation ${resume}.`);
 
-  const lifetime = new Lifetime();
+  const lifetime = new ShutdownStack();
   let home = '';
   const start = (folder: DataFolder) => {
     home = folder.path;

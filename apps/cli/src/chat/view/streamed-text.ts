@@ -7,7 +7,7 @@ const UNFINISHED = /[\r\n\uD800-\uDBFF]/;
 /** Characters that take one column in every terminal. */
 const NARROW = /^[ -~\u00C0-\u024F\u2010-\u2026┊]*$/;
 
-export type Voice = 'answer' | 'reasoning';
+export type TextKind = 'answer' | 'reasoning';
 
 /** One stretch of a model's text, written as its pieces arrive. */
 export class StreamedText {
@@ -16,7 +16,7 @@ export class StreamedText {
 
   constructor(
     private readonly channel: Channel,
-    readonly voice: Voice,
+    readonly voice: TextKind,
   ) {}
 
   add(piece: string): void {

@@ -12,10 +12,10 @@ import {
   type Line,
 } from '../../output/line';
 import { Spinner } from '../../output/spinner';
-import { StreamedText, type Voice } from './streamed-text';
+import { StreamedText, type TextKind } from './streamed-text';
 
 /** Where each voice goes. One without a channel is not shown. */
-export type Outlets = Partial<Record<Voice, Channel>> & { notes: Channel };
+export type OutputChannels = Partial<Record<TextKind, Channel>> & { notes: Channel };
 
 /** Shows a conversation's events as they come. */
 export class TranscriptPrinter {
@@ -23,7 +23,7 @@ export class TranscriptPrinter {
   /** What the model has said since anything else was printed. */
   #step: StreamedText[] = [];
 
-  constructor(private readonly outlets: Outlets) {
+  constructor(private readonly outlets: OutputChannels) {
     this.#spinner = new Spinner(outlets.notes);
   }
 
@@ -78,7 +78,7 @@ export class TranscriptPrinter {
     this.outlets.notes.print(lines);
   }
 
-  #stream(voice: Voice, piece: string): void {
+  #stream(voice: TextKind, piece: string): void {
     const channel = this.outlets[voice];
     if (!channel) return;
     this.#spinner.hide();

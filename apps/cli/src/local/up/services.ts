@@ -3,12 +3,12 @@ import type { LocalSettings } from '@holdpoint/config';
 import { startPostgres } from '../servers/postgres';
 import { startRedis } from '../servers/redis';
 import type { LocalDatabase } from '../servers/server-process';
-import type { Lifetime } from './lifetime';
+import type { ShutdownStack } from './shutdown-stack';
 import { supervise } from './supervise';
 
 /** The command that keeps the services running. */
 export interface ServiceHost {
-  lifetime: Lifetime;
+  lifetime: ShutdownStack;
   report: (progress: string) => void;
   /** An open file that takes the apps' output in place of the screen. */
   log?: number;

@@ -10,7 +10,7 @@ import { freePort, isPortFree } from '../servers/free-port';
 import { Watch } from '../watch/watch';
 import { Apps } from './apps';
 import { lockFolder, createTemporaryFolder } from './data-folder';
-import { Lifetime } from './lifetime';
+import { ShutdownStack } from './shutdown-stack';
 import { provideDatabases } from './services';
 import { formatWelcome } from './welcome';
 
@@ -40,7 +40,7 @@ export async function up(options: UpOptions): Promise<void> {
     ? await Watch.open(settings.agentPaths, settings.machine.variables)
     : undefined;
 
-  await Lifetime.run(async (lifetime) => {
+  await ShutdownStack.run(async (lifetime) => {
     const folder = options.ephemeral ? createTemporaryFolder() : lockFolder(settings.dataDir);
     lifetime.defer(folder.release);
     const port = await checkPort(settings);

@@ -4,21 +4,21 @@ import { isDeepStrictEqual } from 'node:util';
 import { toPrintable } from '../../output/printable';
 import type { Apps } from '../up/apps';
 import type { ServiceHost } from '../up/services';
-import { areCurrent, readStamps, type Stamps } from './stamps';
-import { runTrial, type Trial } from './trial';
+import { areCurrent, readStamps, type FileFingerprints } from './file-fingerprints';
+import { runTrial, type DryRun } from './dry-run';
 
 /** Polling sees an editor's rename and a mounted folder, which file events miss. */
 const POLL_MS = 200;
 
 /** Brings edits to the running apps, once a trial has shown that the files load. */
 export class Watch {
-  private watched: Stamps;
+  private watched: FileFingerprints;
   private isBroken = false;
 
   private constructor(
-    private readonly tryFiles: (signal: AbortSignal) => Promise<Trial>,
+    private readonly tryFiles: (signal: AbortSignal) => Promise<DryRun>,
     /** Undefined after a replacement that broke off. */
-    private served: Trial | undefined,
+    private served: DryRun | undefined,
   ) {
     this.watched = { ...served?.files, ...served?.code };
   }
@@ -66,7 +66,7 @@ export class Watch {
     return areCurrent(read) ? this.serve(trial, apps) : undefined;
   }
 
-  private async serve(trial: Trial, apps: Apps): Promise<string | undefined> {
+  private async serve(trial: DryRun, apps: Apps): Promise<string | undefined> {
     const { served, isBroken } = this;
     this.isBroken = false;
     const sameDefinitions = served?.digest === trial.digest;

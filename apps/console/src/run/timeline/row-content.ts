@@ -15,7 +15,7 @@ import {
   Wrench,
   X,
 } from 'lucide-react';
-import { HOLD_WORDS } from '../../holds/hold-words';
+import { HOLD_WORDS } from '../../holds/describe-hold';
 import type { Tone } from '../../ui/badge';
 import { formatDuration } from '../../ui/format';
 

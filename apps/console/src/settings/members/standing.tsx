@@ -7,7 +7,7 @@ import styles from '../lists.module.css';
 
 type Role = Viewer['role'];
 
-interface Standing {
+interface RoleAndGroups {
   role: Role;
   groups: string[];
 }
@@ -19,7 +19,7 @@ const ROLES: Record<Role, { label: string; meaning: string }> = {
   OWNER: { label: 'Owner', meaning: 'Can do everything, also add and remove owners.' },
 };
 
-export function StandingFields({ role: savedRole, groups }: Standing) {
+export function StandingFields({ role: savedRole, groups }: RoleAndGroups) {
   const [role, setRole] = useState(savedRole);
   const isOwner = useViewer().role === 'OWNER';
   const offered = Object.entries(ROLES).filter(([value]) => isOwner || value !== 'OWNER');
@@ -42,13 +42,13 @@ export function StandingFields({ role: savedRole, groups }: Standing) {
 }
 
 /** Groups that were not edited are kept as they are, since a name may hold a comma. */
-export function readRoleAndGroups(data: FormData, savedGroups: string[] = []): Standing {
+export function readRoleAndGroups(data: FormData, savedGroups: string[] = []): RoleAndGroups {
   const typed = readFormText(data, 'groups');
   const groups = typed === savedGroups.join(', ') ? savedGroups : splitCommaList(typed);
   return { role: readFormText(data, 'role') as Role, groups };
 }
 
-export function StandingCell({ role, groups }: Standing) {
+export function StandingCell({ role, groups }: RoleAndGroups) {
   return (
     <td>
       {ROLES[role].label}

@@ -9,7 +9,7 @@ import { Card, Section } from '../../ui/page';
 import { Empty, Loaded } from '../../ui/states';
 import { Visible } from '../../ui/visible';
 import type { Rule } from './rule';
-import { describeApproval, describeScope } from './rule-words';
+import { describeApproval, describeScope } from './describe-rule';
 import { RulesEditor } from './rules-editor';
 import styles from './rules.module.css';
 

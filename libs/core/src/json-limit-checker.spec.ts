@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { fuzzing } from '../../../test/support/fuzz';
 import { isNestedDeeperThan } from './json';
-import { countValues, findExceededLimit, JsonGauge } from './json-gauge';
+import { countValues, findExceededLimit, JsonLimitChecker } from './json-limit-checker';
 
 const valuesIn = (value) =>
   typeof value === 'object' && value !== null
@@ -15,7 +15,7 @@ test('measures text as its parsed value, wherever it is cut', () => {
     fc.property(values, fc.nat(), (value, cut) => {
       const text = JSON.stringify(value);
       const at = cut % text.length;
-      const { values, deepest } = new JsonGauge().add(text.slice(0, at)).add(text.slice(at));
+      const { values, deepest } = new JsonLimitChecker().add(text.slice(0, at)).add(text.slice(at));
       expect(values).toBe(valuesIn(value));
       expect(isNestedDeeperThan(value, deepest)).toBe(false);
       expect(deepest === 0 || isNestedDeeperThan(value, deepest - 1)).toBe(true);

@@ -9,7 +9,7 @@ export const TOO_MANY_VALUES = `more than ${LIMITS.jsonValues.toLocaleString('en
  * Measures JSON from its text, which may come in pieces. Once parsed, a list of empty objects takes
  * twenty times its size, so a limit on bytes alone does not protect the heap.
  */
-export class JsonGauge {
+export class JsonLimitChecker {
   /** An empty list or object counts as two. */
   values = 1;
   deepest = 0;
@@ -49,12 +49,12 @@ export class JsonGauge {
 }
 
 export function countValues(json: string): number {
-  return new JsonGauge().add(json).values;
+  return new JsonLimitChecker().add(json).values;
 }
 
 /** Why this text should not be parsed, as the rest of a sentence. */
 export function findExceededLimit(json: string): string | undefined {
-  const gauge = new JsonGauge().add(json);
+  const gauge = new JsonLimitChecker().add(json);
   if (gauge.deepest > LIMITS.nesting) return `is nested more than ${LIMITS.nesting} levels deep`;
   return gauge.hasTooManyValues ? `has ${TOO_MANY_VALUES}` : undefined;
 }

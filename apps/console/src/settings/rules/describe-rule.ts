@@ -1,4 +1,4 @@
-import { describeApprover } from '../../holds/hold-words';
+import { describeApprover } from '../../holds/describe-hold';
 import { formatEither } from '../../ui/format';
 import type { Rule } from './rule';
 

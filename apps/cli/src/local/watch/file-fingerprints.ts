@@ -5,7 +5,7 @@ import { isAbsolute, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** For each path, a text that changes when the file does, or the names in the folder do. */
-export type Stamps = Record<string, string>;
+export type FileFingerprints = Record<string, string>;
 
 const OWN_CODE = join(__dirname, '../../../../..') + sep;
 
@@ -19,11 +19,11 @@ export function readStamp(path: string): string {
   }
 }
 
-export function readStamps(paths: string[]): Stamps {
+export function readStamps(paths: string[]): FileFingerprints {
   return Object.fromEntries(paths.map((path) => [path, readStamp(path)]));
 }
 
-export function areCurrent(stamps: Stamps): boolean {
+export function areCurrent(stamps: FileFingerprints): boolean {
   return Object.entries(stamps).every(([path, stamp]) => readStamp(path) === stamp);
 }
 
@@ -31,8 +31,8 @@ export function areCurrent(stamps: Stamps): boolean {
  * Notes the user's code as this process loads it. Only the inspector sees all of it: what jiti
  * compiles, CommonJS, ES modules, and files that do not parse.
  */
-export function trackLoadedFiles(): () => Stamps {
-  const stamps: Stamps = {};
+export function trackLoadedFiles(): () => FileFingerprints {
+  const stamps: FileFingerprints = {};
   const note = (url: string) => {
     const path = url.startsWith('file:') ? fileURLToPath(url) : url;
     if (isUsers(path)) stamps[path] ??= readStamp(path);

@@ -14,7 +14,7 @@ const FIND_FULL = `SELECT FROM organizations WHERE id = $1 AND max_concurrent_ru
   AND free_slots(id, max_concurrent_runs) = 0`;
 
 @Injectable()
-export class LivingWorkers {
+export class ActiveWorkers {
   private readonly surveys = new LRUCache<string, Fleet>({
     max: 1,
     ttl: SURVEY_FRESH_MS,
@@ -60,6 +60,6 @@ export class LivingWorkers {
   }
 }
 
-export function countLivingWorkers(database: DataSource): Promise<number> {
+export function countActiveWorkers(database: DataSource): Promise<number> {
   return database.manager.countBy(WorkerEntity, LIVING_WORKERS);
 }

@@ -5,7 +5,7 @@ import {
   type JsonObject,
   type ToolDefinition,
 } from '@holdpoint/core';
-import { EFFECTS, explainWords, OWN_TOOLS } from '../schema/vocabulary';
+import { EFFECTS, explainWords, OWN_TOOLS } from '../schema/primitives';
 import { canTakeArgument, findArgumentSchema } from '../undeclared-arguments';
 
 const WORDS = new Map<string, readonly string[]>([

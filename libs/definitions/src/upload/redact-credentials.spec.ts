@@ -1,5 +1,5 @@
 import { loadUploadedAgent } from './load-uploaded-agent';
-import { redactCredentials } from './withheld-values';
+import { redactCredentials } from './redact-credentials';
 
 const shown = (source: string) => redactCredentials({ source, files: {} }).source;
 

@@ -8,16 +8,16 @@ const LONGEST_PAUSE_MS = 10_000;
 /** How long one look may keep the next from starting. */
 const PATIENCE_MS = 25;
 
-interface Looks {
+interface RecheckBackoff {
   firstAt: number;
   nextAt: number;
 }
 
 /** Lets suspended runs go on once this worker finds what they lacked. */
 @Injectable()
-export class Resumer {
-  private readonly logger = new Logger(Resumer.name);
-  private looks = new Map<string, Looks>();
+export class DependencyWatcher {
+  private readonly logger = new Logger(DependencyWatcher.name);
+  private looks = new Map<string, RecheckBackoff>();
 
   constructor(
     private readonly store: RunStore,
@@ -26,7 +26,7 @@ export class Resumer {
 
   /** Looks go one after another, but a slow one is left to finish by itself. */
   @Periodic({ name: 'look for missing tools' })
-  async lookAgain(): Promise<void> {
+  async recheckDependencies(): Promise<void> {
     const groups = await this.store.findDependencyGroups();
     const before = this.looks;
     this.looks = new Map();
@@ -41,7 +41,7 @@ export class Resumer {
   }
 
   /** A look may start an MCP server, so what has long been missing is looked for less often. */
-  private async recheckGroup(group: DependencyGroup, looks: Looks): Promise<void> {
+  private async recheckGroup(group: DependencyGroup, looks: RecheckBackoff): Promise<void> {
     const { agentVersion: version, organizationId, userId } = group;
     const backend = group.backend ?? undefined;
     const subAgents = group.subAgents ?? undefined;

@@ -3,7 +3,7 @@ import { FileLinks } from '../ui/file-links';
 import { formatCount } from '../ui/format';
 import { Fields, Labelled, Value } from '../ui/value';
 import { Visible } from '../ui/visible';
-import styles from './lead-up.module.css';
+import styles from './hold-context.module.css';
 import type { InboxRun } from './use-held-run';
 
 interface LeadUpProps {

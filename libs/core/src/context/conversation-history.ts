@@ -4,13 +4,13 @@ import type { Turn } from '../state/turn';
 import { toMessages } from './history';
 
 /** What a model may know of the conversation before this turn. */
-export interface Past {
+export interface ConversationHistory {
   /** Stands for the turns before `turns`. */
   summary?: string;
   turns: RunState[];
 }
 
-export function getPast({ agent, earlier }: Turn, state: RunState): Past {
+export function getPast({ agent, earlier }: Turn, state: RunState): ConversationHistory {
   const guardsInput = agent.rules.some(({ on }) => on === 'input');
   const visible = earlier.filter(
     (turn) =>
@@ -24,7 +24,10 @@ export function getPast({ agent, earlier }: Turn, state: RunState): Past {
   };
 }
 
-export function toPastMessages({ summary, turns }: Past, { start }: RunState): Message[] {
+export function toPastMessages(
+  { summary, turns }: ConversationHistory,
+  { start }: RunState,
+): Message[] {
   const messages = turns.flatMap((turn) => {
     const isOwn = turn.start.backend === start.backend && turn.start.model === start.model;
     return isOwn ? toMessages(turn) : toMessages(turn).map(toPortableMessage);

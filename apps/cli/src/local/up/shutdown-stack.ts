@@ -4,7 +4,7 @@ import { setMaxListeners } from 'node:events';
 const ECHO_MS = 1000;
 
 /** Starts things until a signal comes or one of them fails, then undoes them, last first. */
-export class Lifetime {
+export class ShutdownStack {
   private readonly ending = new AbortController();
   private readonly undoings: (() => unknown)[] = [];
   readonly signal: AbortSignal = this.ending.signal;
@@ -14,8 +14,8 @@ export class Lifetime {
   }
 
   /** Resolves after a signal, and rejects with the failure of `start`. Both leave nothing behind. */
-  static async run(start: (lifetime: Lifetime) => Promise<void>): Promise<void> {
-    const lifetime = new Lifetime();
+  static async run(start: (lifetime: ShutdownStack) => Promise<void>): Promise<void> {
+    const lifetime = new ShutdownStack();
     const signalled = lifetime.waitForSignal();
     try {
       await start(lifetime);

@@ -2,11 +2,16 @@
 import { createHash } from 'node:crypto';
 import { diskFiles, type FileSource, formatProblem, loadAgents } from '@holdpoint/definitions';
 import { loadCode } from './load-code';
-import { trackLoadedFiles, readStamps, readStamp, type Stamps } from './stamps';
-import type { Trial } from './trial';
+import {
+  trackLoadedFiles,
+  readStamps,
+  readStamp,
+  type FileFingerprints,
+} from './file-fingerprints';
+import type { DryRun } from './dry-run';
 
-async function tryAgents(paths: string[]): Promise<Trial> {
-  const files: Stamps = {};
+async function tryAgents(paths: string[]): Promise<DryRun> {
+  const files: FileFingerprints = {};
   const loadedFiles = trackLoadedFiles();
   const { agents, backends, errors } = loadAgents(paths, createStampingSource(files));
   const problems = [...errors.map(formatProblem), ...(await loadCode(agents))];
@@ -16,7 +21,7 @@ async function tryAgents(paths: string[]): Promise<Trial> {
   return { problems, digest, files, code: { ...imported, ...loadedFiles() } };
 }
 
-function createStampingSource(stamps: Stamps): FileSource {
+function createStampingSource(stamps: FileFingerprints): FileSource {
   const noted = (path: string) => {
     stamps[path] ??= readStamp(path);
     return path;

@@ -5,7 +5,7 @@ import type { KnownWrite, KnownWrites, Review } from './known-writes';
 const ARGUMENT_CHARACTERS = 500;
 
 /** A way in which a call could have a second effect. It is sent only after a person has seen that. */
-export interface Concern {
+export interface DuplicateRisk {
   id: string;
   kind: 'IN_DOUBT' | 'REPEAT';
   reason: string;
@@ -22,7 +22,7 @@ export interface IntendedWrite {
   allowsRepeats: boolean;
 }
 
-export function findConcerns(intended: IntendedWrite, known: KnownWrites): Concern[] {
+export function findConcerns(intended: IntendedWrite, known: KnownWrites): DuplicateRisk[] {
   const writes = known.listForTool(intended.name);
   const reviews = known.listReviews(intended.name);
   const concerns = writes.flatMap((write) => {
@@ -38,7 +38,7 @@ function findDoubt(
   intended: IntendedWrite,
   write: KnownWrite,
   reviews: Review[],
-): Concern | undefined {
+): DuplicateRisk | undefined {
   const reviewers = reviews.filter(({ acknowledged }) => acknowledged.includes(write.id));
   // Approving a different call despite this doubt does not approve a retry of the doubtful call.
   const isRetry =
@@ -63,7 +63,7 @@ function findDoubt(
   };
 }
 
-function findRepeat(intended: IntendedWrite, write: KnownWrite): Concern | undefined {
+function findRepeat(intended: IntendedWrite, write: KnownWrite): DuplicateRisk | undefined {
   if (write.outcome === 'denied') return undefined;
   // Across a fork, or after a late answer, the model cannot know that it repeats itself.
   const isWatched = intended.isGuarded || write.origin === 'fork' || write.isUnseen;
@@ -97,7 +97,7 @@ function describe(
   return `An earlier call of ${name}${where}, with ${shown},`;
 }
 
-function toUnverifiedConcern(runId: string): Concern {
+function toUnverifiedConcern(runId: string): DuplicateRisk {
   const reason = `The related run ${runId} may have made this call: its record does not verify.`;
   return { id: runId, kind: 'IN_DOUBT', reason };
 }
