@@ -63,7 +63,7 @@ test('after an outage, a worker frees nothing until it has been back for a whole
 
 describe('runs that have lost four workers', () => {
   let other;
-  const admit = ({ id }) => bench.app.get(Claims).mayTry({ id, epoch: 1, crashCount: 4 });
+  const admit = ({ id }) => bench.app.get(Claims).canAttempt({ id, epoch: 1, crashCount: 4 });
   const crashesOf = async ({ id }) =>
     (await query('SELECT crash_count FROM runs WHERE id = $1', [id]))[0].crash_count;
 

@@ -19,7 +19,7 @@ describe('printable', () => {
   });
 });
 
-describe('printableJson', () => {
+describe('toPrintableJson', () => {
   it('shows the characters that would make two values look alike', () => {
     expect(toPrintableJson('a\u200bb\u00a0c\u{e0041}\x7f')).toBe(
       '"a\\u200bb\\u00a0c\\udb40\\udc41\\u007f"',
