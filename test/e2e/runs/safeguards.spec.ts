@@ -187,7 +187,7 @@ describe('an altered record', () => {
   });
 });
 
-describe('a run is suspended before any model call, until it is retried with', () => {
+describe('a run is suspended before any model call, and goes on by itself with', () => {
   test('the module that it lacked', async () => {
     const scene = await stage.scene(inOrder({ calls: [call('count')] }));
     const { id, suspension } = await scene.reach('SUSPENDED', 'unwritten');
@@ -195,7 +195,6 @@ describe('a run is suspended before any model call, until it is retried with', (
     expect(scene.requests()).toEqual([]);
 
     writeFileSync(join(stage.stack.agentsDir, 'count.mjs'), 'export const count = () => 3;');
-    await scene.retry(id);
 
     expect((await scene.until(id, 'COMPLETED')).suspension).toBeNull();
     expect(scene.results()).toEqual(['3']);
@@ -208,7 +207,6 @@ describe('a run is suspended before any model call, until it is retried with', (
     expect(scene.requests()).toEqual([]);
 
     await stage.stack.startWorker({ BANK_TOKEN: 'token-of-the-bank' });
-    await scene.retry(id);
 
     await scene.until(id, 'COMPLETED');
     expect(scene.calls()).toMatchObject([
