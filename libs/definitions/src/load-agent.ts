@@ -25,13 +25,13 @@ export interface LoadedAgent {
 export function loadAgent(found: AgentFiles, loading: LoadContext): LoadedAgent | undefined {
   if (AGENT_MODULE.test(found.config)) {
     const module = readAgentModule(found.config, loading);
-    return module && buildAgent(module.config, found, loading, module);
+    return module && buildDefinition(module.config, found, loading, module);
   }
   const config = readYaml(found.config, loading);
-  return config && buildAgent(config, found, loading);
+  return config && buildDefinition(config, found, loading);
 }
 
-export function buildAgent(
+export function buildDefinition(
   config: Source,
   found: AgentFiles,
   loading: LoadContext,
@@ -66,7 +66,7 @@ export function loadDefinedAgent(agent: unknown, folder: string): AgentDefinitio
   const file = resolve(folder, 'defined.agent.ts');
   const module = toAgentModule(agent, { file }, loading);
   const found = { config: file, scriptName: 'a demo script' };
-  const loaded = module && buildAgent(module.config, found, loading, module);
+  const loaded = module && buildDefinition(module.config, found, loading, module);
   if (loaded) return loaded.definition;
   throw new Refusal('INVALID', loading.errors.map(({ message }) => message).join('\n'));
 }

@@ -14,7 +14,7 @@ const RE2_SPELLINGS: Record<string, string> = {
 /** Inside brackets, a bare "[" could start a POSIX class, which JavaScript does not have. */
 const IN_BRACKETS: Record<string, string> = { '\\s': SPACES, '[': '\\[' };
 /** What RE2 would accept with another meaning: backreferences, its own escapes, surrogates, flags. */
-const AMBIGUOUS = /\\[1-9kaAzQE]|\\u[dD][89a-fA-F]..|(?<!\\)\(\?[a-zA-Z-]/;
+const AMBIGUOUS = /\\[1-9kaAzQE]|\\[pP](?!\{)|\\x\{|\\u[dD][89a-fA-F]..|(?<!\\)\(\?[a-zA-Z-]/;
 
 export interface Pattern {
   test(text: string): boolean;

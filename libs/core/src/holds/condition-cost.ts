@@ -1,5 +1,5 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { compilePattern } from './condition-pattern';
+import { compileConditionPattern } from './condition-pattern';
 import { findFieldAccess, listOperands, findStringLiteral } from './condition-syntax';
 
 /** Work is counted in characters read. A step of the interpreter is worth this many. */
@@ -51,7 +51,8 @@ export class CostMeter {
     const [name] = node.args;
     const [first = 0, second = 0] = sizes;
     const pattern = findStringLiteral(listOperands(node)[1]);
-    if (name.startsWith('matches')) this.spend(first * compilePattern(pattern ?? '').programSize());
+    if (name.startsWith('matches'))
+      this.spend(first * compileConditionPattern(pattern ?? '').programSize());
     // The library reads a duration with a pattern that backtracks.
     if (name === 'duration') this.spend(first ** 3);
     if (SEARCHES.includes(name)) this.spend((first * second) / 16);

@@ -5,7 +5,7 @@ import type { JsonObject } from '../json';
 import type { RunUser } from '../person';
 import { Environment } from './cel';
 import { CostMeter } from './condition-cost';
-import { compilePattern } from './condition-pattern';
+import { compileConditionPattern } from './condition-pattern';
 import { collectReads, type Reads } from './condition-reads';
 import { listNodes, listOperands, findStringLiteral } from './condition-syntax';
 
@@ -47,7 +47,7 @@ const cel = new Environment({ homogeneousAggregateLiterals: false })
     },
   })
   .registerFunction('string.matchesRe2(string): bool', (text: string, pattern: string) =>
-    compilePattern(pattern).matcher(text).find(),
+    compileConditionPattern(pattern).matcher(text).find(),
   );
 
 // JSON has one kind of number and CEL has two, so `args.amount * 2` would otherwise be an error.
@@ -137,7 +137,7 @@ function restrictSyntax(node: ASTNode): void {
   if (!node.args[0].startsWith('matches')) return;
   const pattern = findStringLiteral(listOperands(node)[1]);
   if (pattern === undefined) throw new Error('matches takes a pattern in quotes');
-  compilePattern(pattern);
+  compileConditionPattern(pattern);
   if (node.args[0] === 'matches') node.args[0] = 'matchesRe2';
 }
 

@@ -9,7 +9,7 @@ import { ModelFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
 import { toEmbeddedFault } from '../provider-error';
 import { sumTokenCounts } from '../token-count';
-import { Transcript } from '../transcript';
+import { AnswerBuffer } from '../answer-buffer';
 import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
 
 type Event = RawMessageStreamEvent | { type: 'error'; error?: Json };
@@ -29,13 +29,13 @@ const FINISH_REASONS: FinishReasons = {
 };
 
 export class MessageReader implements AnswerReader {
-  private readonly transcript: Transcript;
+  private readonly buffer: AnswerBuffer;
   private readonly drafts = new Map<number, Draft>();
   private readonly usage: Partial<MessageDeltaUsage> = {};
   private stopReason?: string;
 
   constructor(onDelta: (delta: Delta) => void) {
-    this.transcript = new Transcript(onDelta);
+    this.buffer = new AnswerBuffer(onDelta);
   }
 
   add(data: string): boolean {
@@ -82,7 +82,7 @@ export class MessageReader implements AnswerReader {
     );
     const { usage } = this;
     return {
-      ...this.transcript.said,
+      ...this.buffer.said,
       calls: validateCalls(calls, { announced: this.stopReason === 'tool_use' }),
       usage: {
         inputTokens: sumTokenCounts(
@@ -100,27 +100,27 @@ export class MessageReader implements AnswerReader {
     if (this.drafts.has(index)) {
       throw new ModelFault('invalid_response', 'A part of the answer began twice');
     }
-    this.drafts.set(index, { block: this.transcript.keep(block), input: '', isOpen: true });
-    this.transcript.emitText('text', block.text);
-    this.transcript.emitText('reasoning', block.thinking);
+    this.drafts.set(index, { block: this.buffer.keep(block), input: '', isOpen: true });
+    this.buffer.emitText('text', block.text);
+    this.buffer.emitText('reasoning', block.thinking);
   }
 
   private extend(draft: Draft, delta: RawContentBlockDelta): void {
     const { block } = draft;
     switch (delta.type) {
       case 'text_delta':
-        this.transcript.emitText('text', delta.text);
+        this.buffer.emitText('text', delta.text);
         append(block, 'text', delta.text);
         return;
       case 'thinking_delta':
-        this.transcript.emitText('reasoning', delta.thinking);
+        this.buffer.emitText('reasoning', delta.thinking);
         append(block, 'thinking', delta.thinking);
         return;
       case 'signature_delta':
         block.signature = delta.signature;
         return;
       case 'input_json_delta':
-        this.transcript.count(delta.partial_json.length);
+        this.buffer.count(delta.partial_json.length);
         draft.input += delta.partial_json;
         return;
       case 'citations_delta':

@@ -4,7 +4,7 @@ import { ModelFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
 import { toEmbeddedFault } from '../provider-error';
 import { sumTokenCounts } from '../token-count';
-import { Transcript } from '../transcript';
+import { AnswerBuffer } from '../answer-buffer';
 import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
 
 type Chunk = Pick<GenerateContentResponse, 'candidates' | 'promptFeedback' | 'usageMetadata'> & {
@@ -20,13 +20,13 @@ const FINISH_REASONS: FinishReasons = {
 };
 
 export class CandidateReader implements AnswerReader {
-  private readonly transcript: Transcript;
+  private readonly buffer: AnswerBuffer;
   private readonly parts: Part[] = [];
   private readonly usage: NonNullable<Chunk['usageMetadata']> = {};
   private finishReason?: string;
 
   constructor(onDelta: (delta: Delta) => void) {
-    this.transcript = new Transcript(onDelta);
+    this.buffer = new AnswerBuffer(onDelta);
   }
 
   /** No event is the last: usage, and even parts, may follow a finish reason. */
@@ -52,10 +52,10 @@ export class CandidateReader implements AnswerReader {
         .flatMap(({ functionCall }) => functionCall ?? [])
         .map(({ id, name, args }) => ({ id, name, arguments: args })),
     );
-    for (const call of calls) this.transcript.count(call.arguments.length);
+    for (const call of calls) this.buffer.count(call.arguments.length);
     const { usage } = this;
     return {
-      ...this.transcript.said,
+      ...this.buffer.said,
       calls,
       usage: {
         inputTokens: sumTokenCounts(usage.promptTokenCount, usage.toolUsePromptTokenCount),
@@ -67,14 +67,14 @@ export class CandidateReader implements AnswerReader {
 
   /** Pieces of plain text are joined. A signed part stays as it came, even if it is empty. */
   private addPart(part: Part): void {
-    this.transcript.emitText(part.thought ? 'reasoning' : 'text', part.text);
+    this.buffer.emitText(part.thought ? 'reasoning' : 'text', part.text);
     const last = this.parts.at(-1);
     if (!isPlainText(part)) {
-      this.parts.push(this.transcript.keep(part));
+      this.parts.push(this.buffer.keep(part));
     } else if (last && isPlainText(last) && last.thought === part.thought) {
       last.text = `${last.text ?? ''}${part.text ?? ''}`;
     } else if (part.text) {
-      this.parts.push(this.transcript.keep(part));
+      this.parts.push(this.buffer.keep(part));
     }
   }
 }

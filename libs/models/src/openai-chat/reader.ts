@@ -11,7 +11,7 @@ import { ModelFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
 import { toEmbeddedFault } from '../provider-error';
 import { sumTokenCounts } from '../token-count';
-import { Transcript } from '../transcript';
+import { AnswerBuffer } from '../answer-buffer';
 import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
 import { CallCollector, type CallDelta } from './call-collector';
 import { toNative } from './native';
@@ -49,7 +49,7 @@ const FINISH_REASONS: FinishReasons = {
 };
 
 export class ChatReader implements AnswerReader {
-  private readonly transcript: Transcript;
+  private readonly buffer: AnswerBuffer;
   private readonly calls = new CallCollector();
   private readonly details: JsonObject[] = [];
   private readonly extras: JsonObject = {};
@@ -62,7 +62,7 @@ export class ChatReader implements AnswerReader {
     onDelta: (delta: Delta) => void,
     private readonly tokenLimit: number,
   ) {
-    this.transcript = new Transcript(onDelta);
+    this.buffer = new AnswerBuffer(onDelta);
   }
 
   add(data: string): boolean {
@@ -97,10 +97,10 @@ export class ChatReader implements AnswerReader {
     if (this.details.length > 0) message.reasoning_details = this.details;
     // DeepSeek and Kimi refuse a tool call that comes back without its reasoning.
     if (this.usesReasoningContent && calls.length > 0) {
-      message.reasoning_content = this.transcript.said.reasoning;
+      message.reasoning_content = this.buffer.said.reasoning;
     }
     const native = toNative({ message, calls: drafts.map(({ extras }) => extras) });
-    return { ...this.transcript.said, calls, usage: this.usage, ...(native && { native }) };
+    return { ...this.buffer.said, calls, usage: this.usage, ...(native && { native }) };
   }
 
   private addContent(content: Content): void {
@@ -110,7 +110,7 @@ export class ChatReader implements AnswerReader {
     if (typeof content.refusal === 'string') this.refusal += content.refusal;
     if (content.extra_content) this.extras.extra_content = content.extra_content;
     for (const detail of content.reasoning_details ?? []) this.addDetail(detail);
-    for (const call of content.tool_calls ?? []) this.transcript.count(this.calls.add(call));
+    for (const call of content.tool_calls ?? []) this.buffer.count(this.calls.add(call));
   }
 
   private emitText(kind: Delta['kind'], value: Json | undefined): void {
@@ -121,7 +121,7 @@ export class ChatReader implements AnswerReader {
         this.emitText(kind, part.text);
       }
     } else {
-      this.transcript.emitText(kind, value);
+      this.buffer.emitText(kind, value);
     }
   }
 
@@ -136,7 +136,7 @@ export class ChatReader implements AnswerReader {
       for (const [key, value] of Object.entries(piece)) last[key] ||= value;
       last[field] = before + added;
     } else {
-      this.details.push(this.transcript.keep(piece));
+      this.details.push(this.buffer.keep(piece));
     }
   }
 }

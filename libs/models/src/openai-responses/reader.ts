@@ -4,7 +4,7 @@ import { ModelFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
 import { toEmbeddedFault } from '../provider-error';
 import { sumTokenCounts } from '../token-count';
-import { Transcript } from '../transcript';
+import { AnswerBuffer } from '../answer-buffer';
 import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
 
 /** The fields that are read, as loosely as compatible servers send them. */
@@ -30,13 +30,13 @@ const FINISH_REASONS: FinishReasons = {
 };
 
 export class ResponseReader implements AnswerReader {
-  private readonly transcript: Transcript;
+  private readonly buffer: AnswerBuffer;
   private readonly streamed: JsonObject[] = [];
   private response: NonNullable<Event['response']> = {};
   private ending?: string;
 
   constructor(onDelta: (delta: Delta) => void) {
-    this.transcript = new Transcript(onDelta);
+    this.buffer = new AnswerBuffer(onDelta);
   }
 
   add(data: string): boolean {
@@ -45,11 +45,11 @@ export class ResponseReader implements AnswerReader {
     if (response.error || type === 'response.failed') throw toEmbeddedFault(response.error ?? null);
 
     if (type === 'response.output_text.delta') {
-      this.transcript.emitText('text', delta);
+      this.buffer.emitText('text', delta);
     } else if (/^response\.reasoning(_summary)?_text\.delta$/.test(type ?? '')) {
-      this.transcript.emitText('reasoning', delta);
+      this.buffer.emitText('reasoning', delta);
     } else if (type === 'response.output_item.done' && item) {
-      this.streamed.push(this.transcript.keep(item));
+      this.streamed.push(this.buffer.keep(item));
     } else if (type === 'response.completed' || type === 'response.incomplete') {
       // vLLM sends `response.completed` whatever the response's status.
       const status = type === 'response.completed' ? response.status : 'incomplete';
@@ -69,16 +69,16 @@ export class ResponseReader implements AnswerReader {
     }
     const refusal = joinText(items, 'refusal');
     if (refusal) throw new ModelFault('content_filtered', `It refused: ${refusal}`);
-    if (!this.transcript.said.text) this.transcript.emitText('text', joinText(items, 'text'));
+    if (!this.buffer.said.text) this.buffer.emitText('text', joinText(items, 'text'));
 
     const calls = validateCalls(
       items
         .filter(({ type }) => type === 'function_call')
         .map((call) => ({ ...call, id: call.call_id })),
     );
-    for (const call of calls) this.transcript.count(call.arguments.length);
+    for (const call of calls) this.buffer.count(call.arguments.length);
     return {
-      ...this.transcript.said,
+      ...this.buffer.said,
       calls,
       usage: {
         inputTokens: sumTokenCounts(usage?.input_tokens),

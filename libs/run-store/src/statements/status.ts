@@ -45,7 +45,10 @@ export function buildRequeueSql({
   });
 }
 
-/** Nobody can ever decide, cancel or resume an altered run, so it goes to a worker, which fails it. */
+/**
+ * Nobody can ever decide, cancel or resume an altered run, so it goes to a worker, which fails it.
+ * The id must come from a lock that was scoped to the organization.
+ */
 export const REQUEUE_ALTERED = buildRequeueSql({
   from: ['AWAITING_APPROVAL', 'SUSPENDED'],
   where: 'id = $1',

@@ -4,7 +4,7 @@ import { ModelFault } from './model-fault';
 const MAX_CHARACTERS = 4_000_000;
 
 /** What a model has said so far, passed on as it comes and kept within the size limit. */
-export class Transcript {
+export class AnswerBuffer {
   readonly said = { text: '', reasoning: '' };
   private readonly parts = new JsonLimitChecker();
   private characters = 0;
