@@ -52,47 +52,6 @@ class ScheduleTick {
   reason!: string | null;
 }
 
-@ObjectType()
-class Schedule {
-  @Field(() => ID)
-  id!: string;
-
-  @Field()
-  name!: string;
-
-  @Field()
-  cron!: string;
-
-  @Field()
-  timeZone!: string;
-
-  @Field(() => OverlapEnum, { description: 'What a tick does while an earlier run is unfinished.' })
-  overlap!: Overlap;
-
-  @Field()
-  agentName!: string;
-
-  @Field()
-  message!: string;
-
-  @Field(() => JsonScalar, { nullable: true })
-  context!: object | null;
-
-  @Field(() => String, { nullable: true })
-  backend!: string | null;
-
-  @Field(() => StatusEnum, { description: 'STOPPED once its member may not run it: see lastTick.' })
-  status!: ScheduleStatus;
-
-  @Field(() => Datetime, { nullable: true, description: 'Null unless it is ACTIVE.' })
-  nextTickAt!: Date | null;
-
-  @Field(() => Datetime)
-  createdAt!: Date;
-}
-
-const ScheduleConnection = createConnectionType('Schedule', () => Schedule);
-
 @InputType()
 class CreateScheduleInput extends OrganizationInput {
   @Field()
@@ -119,6 +78,37 @@ class CreateScheduleInput extends OrganizationInput {
   @Field(() => String, { nullable: true })
   backend?: string | null;
 }
+
+const GIVEN_FIELDS = ['name', 'agentName', 'message', 'backend'] as const;
+
+@ObjectType()
+class Schedule extends PickType(CreateScheduleInput, GIVEN_FIELDS, ObjectType) {
+  @Field(() => ID)
+  id!: string;
+
+  @Field()
+  cron!: string;
+
+  @Field()
+  timeZone!: string;
+
+  @Field(() => OverlapEnum, { description: 'What a tick does while an earlier run is unfinished.' })
+  overlap!: Overlap;
+
+  @Field(() => JsonScalar, { nullable: true })
+  context!: object | null;
+
+  @Field(() => StatusEnum, { description: 'STOPPED once its member may not run it: see lastTick.' })
+  status!: ScheduleStatus;
+
+  @Field(() => Datetime, { nullable: true, description: 'Null unless it is ACTIVE.' })
+  nextTickAt!: Date | null;
+
+  @Field(() => Datetime)
+  createdAt!: Date;
+}
+
+const ScheduleConnection = createConnectionType('Schedule', () => Schedule);
 
 @InputType()
 class ScheduleInput {

@@ -1,4 +1,3 @@
-import type { Role } from '@holdpoint/core';
 import { type Actor, Organizations, Sessions } from '@holdpoint/tenancy';
 import {
   Context,
@@ -7,6 +6,7 @@ import {
   InputType,
   Mutation,
   ObjectType,
+  PickType,
   Query,
   ResolveField,
   Resolver,
@@ -14,7 +14,7 @@ import {
 import { Requires } from '../access/requires';
 import { type RequestContext, createSharedLoader } from '../graphql/request-loader';
 import { Input } from '../graphql/validation';
-import { RoleEnum } from './member.resolver';
+import { Member } from './member.resolver';
 import { Organization, OrganizationInput, OrganizationPayload } from './organization.types';
 import { User } from './user';
 
@@ -75,18 +75,12 @@ export class OrganizationResolver {
 }
 
 @ObjectType({ description: 'The member whose token made the request.' })
-class Viewer {
+class Viewer extends PickType(Member, ['role', 'groups']) {
   @Field()
   user!: User;
 
   @Field()
   organization!: Organization;
-
-  @Field(() => RoleEnum)
-  role!: Role;
-
-  @Field(() => [String])
-  groups!: string[];
 
   @Field()
   isOperator!: boolean;

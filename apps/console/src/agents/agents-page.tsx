@@ -31,12 +31,8 @@ export function AgentsPage() {
       }
     >
       <Loaded query={useAgents()}>
-        {({
-          viewer: {
-            organization: { agents },
-          },
-        }) =>
-          agents.length === 0 ? (
+        {({ viewer: { organization } }) =>
+          organization.agents.length === 0 ? (
             <Empty icon={Bot} title="No agents yet">
               {mayPublish
                 ? 'Write one here, or give the server its files.'
@@ -44,7 +40,7 @@ export function AgentsPage() {
             </Empty>
           ) : (
             <ul className={styles.cards}>
-              {agents.map((agent, at) => (
+              {organization.agents.map((agent, at, agents) => (
                 <AgentCard
                   key={agent.id}
                   agent={agent}

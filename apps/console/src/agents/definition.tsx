@@ -118,13 +118,12 @@ const EFFECTS = {
   WRITE: 'Changes things',
 };
 
-export function Definition({
-  definition,
-  defaultBackend,
-}: {
+interface DefinitionProps {
   definition: Shown;
   defaultBackend: string | null;
-}) {
+}
+
+export function Definition({ definition, defaultBackend }: DefinitionProps) {
   const { prompt, model, maxSteps, skills, tools, rules } = definition;
   const backend = defaultBackend ?? definition.backend;
   return (

@@ -1,7 +1,11 @@
-import { graphql } from '../../api/graphql';
+import { useState } from 'react';
+import { graphql, type ResultOf } from '../../api/graphql';
 import { useChange, useGraphql } from '../../api/use-graphql';
+import { useVersionedChange } from '../../api/use-versioned-change';
 import { isAdmin, useViewer } from '../../shell/viewer';
 import { Button } from '../../ui/button';
+import { ConflictNotice } from '../../ui/conflict-notice';
+import { Confirm } from '../../ui/dialog';
 import { Field, Form, Input, readFormText } from '../../ui/form';
 import { formatCount, formatUsd } from '../../ui/format';
 import { Actions, Card, Section } from '../../ui/page';
@@ -9,9 +13,8 @@ import { Loaded, Notice } from '../../ui/states';
 import { Fields, Labelled } from '../../ui/value';
 import { Visible } from '../../ui/visible';
 import styles from './organization-tab.module.css';
-import { RetentionForm, describeRetention } from './retention-form';
 
-const Retention = graphql(`
+const RetentionQuery = graphql(`
   query Retention {
     viewer {
       organization {
@@ -32,7 +35,7 @@ const Rename = graphql(`
 
 export function OrganizationTab() {
   const viewer = useViewer();
-  const retention = useGraphql(Retention, {});
+  const retention = useGraphql(RetentionQuery, {});
   return (
     <div className={styles.sections}>
       <Section
@@ -145,5 +148,85 @@ function LimitsSection() {
         }}
       </Loaded>
     </Section>
+  );
+}
+
+const SetRetention = graphql(`
+  mutation SetRetention($input: SetRetentionInput!) {
+    setRetention(input: $input) {
+      organization {
+        retentionDays
+        retentionVersion
+      }
+    }
+  }
+`);
+
+type Retention = ResultOf<typeof RetentionQuery>['viewer']['organization'];
+
+function describeRetention(days: number | null): string {
+  if (days === null) return 'Finished runs are kept for ever.';
+  return `Runs are erased ${formatCount(days, 'day')} after they finish.`;
+}
+
+function RetentionForm({ saved }: { saved: Retention }) {
+  const organizationId = useViewer().organization.id;
+  // What the field was filled with or last saved, whatever is read in the background.
+  const [seen, setSeen] = useState(saved);
+  const change = useVersionedChange(SetRetention, seen.retentionVersion);
+  const [shorter, setShorter] = useState<number>();
+  const close = () => setShorter(undefined);
+
+  function save(days: number | null) {
+    change.mutate(
+      { input: { organizationId, days, expectedVersion: seen.retentionVersion } },
+      {
+        onSuccess({ setRetention }) {
+          setSeen(setRetention.organization);
+          close();
+        },
+        onError: close,
+      },
+    );
+  }
+
+  function submit(data: FormData) {
+    const typed = readFormText(data, 'days');
+    const days = typed === '' ? null : Number(typed);
+    change.reset();
+    // After a conflict, the period that this replaces may be any other than the one that was seen.
+    const replaced = change.conflict?.isAccepted ? null : seen.retentionDays;
+    if (days !== null && days < (replaced ?? Infinity)) setShorter(days);
+    else save(days);
+  }
+
+  return (
+    <>
+      <Form onSubmit={submit}>
+        <Field
+          label="Days to keep a finished run"
+          hint="Leave it empty to keep runs for ever."
+          error={change.error?.message}
+        >
+          <Input name="days" type="number" min={1} defaultValue={seen.retentionDays ?? ''} />
+        </Field>
+        <ConflictNotice conflict={change.conflict} />
+        <Actions>
+          <Button type="submit" isBusy={change.isPending}>
+            Save retention
+          </Button>
+        </Actions>
+      </Form>
+      {shorter !== undefined && (
+        <Confirm
+          title={`Erase runs after ${formatCount(shorter, 'day')}?`}
+          description="Runs that finished longer ago than that are erased at once, with their messages, calls and approvals. This cannot be undone."
+          action="Erase older runs"
+          change={{ isPending: change.isPending, error: null }}
+          onConfirm={() => save(shorter)}
+          onClose={close}
+        />
+      )}
+    </>
   );
 }
