@@ -69,18 +69,22 @@ test('the size limit covers all files together, also once their aliases are expa
   );
 });
 
-test.each(['(a)\\1', '(?<a>a)\\k<a>', '(?=a*b)', '((){999}){999}', '^.{1,1001}$', '\\p{Letter}'])(
-  'the pattern %s, which RE2 cannot run, is refused by name',
-  (pattern) => {
-    expect(load(`output: { pattern: '${pattern}' }`)).toEqual(refusal(`/${pattern}/ is refused`));
-    expect(
-      load(
-        `tools: { t: { type: human, parameters: { patternProperties: { '${pattern}': {} } } } }`,
-      ),
-    ).toEqual(refusal(`/${pattern}/ is refused`));
-    expect(load('', scene(pattern))).toEqual(refusal(`/${pattern}/ is refused`, 'demo.yaml'));
-  },
-);
+test.each([
+  '(a)\\1',
+  '(?<a>a)\\k<a>',
+  '(?=a*b)',
+  '((){999}){999}',
+  '^.{1,1001}$',
+  '\\p{Letter}',
+  '\\pL',
+  '\\x{41}',
+])('the pattern %s, which RE2 cannot run, is refused by name', (pattern) => {
+  expect(load(`output: { pattern: '${pattern}' }`)).toEqual(refusal(`/${pattern}/ is refused`));
+  expect(
+    load(`tools: { t: { type: human, parameters: { patternProperties: { '${pattern}': {} } } } }`),
+  ).toEqual(refusal(`/${pattern}/ is refused`));
+  expect(load('', scene(pattern))).toEqual(refusal(`/${pattern}/ is refused`, 'demo.yaml'));
+});
 
 test.each([
   '^[a-z]+-\\d+$',
