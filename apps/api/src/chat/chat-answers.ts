@@ -26,11 +26,8 @@ export class ChatAnswers {
     shown?: ShownAnswer,
   ): AsyncGenerator<Chunk> {
     const translator = new AnswerTranslator(runId, shown);
-    for await (const { actor, run, events, isLatest } of this.feed.followPages(
-      reader,
-      runId,
-      signal,
-    )) {
+    const pages = this.feed.followPages(reader, runId, signal);
+    for await (const { actor, run, events, isLatest } of pages) {
       yield* translator.push(events);
       if (isLatest) yield* translator.catchUp(run, await this.listHolds(actor, run));
       if (translator.isOver) return;

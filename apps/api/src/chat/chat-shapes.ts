@@ -11,7 +11,9 @@ const id = z
   .max(ID_CHARACTERS)
   .refine(isStorable, 'holds a NUL or a lone surrogate');
 
+/** The agent's name, and the chat's id. */
 export const ChatPath = z.object({ name: z.string(), id });
+export type ChatName = z.infer<typeof ChatPath>;
 
 const UserPart = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),

@@ -6,14 +6,8 @@ import type { Actor } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { extractDecisions } from './chat-holds';
 import { toChatKey, toMessageKey, getUserMessageId } from './chat-keys';
-import type { ShownAnswer, UserMessage } from './chat-shapes';
+import type { ChatName, ShownAnswer, UserMessage } from './chat-shapes';
 import { getText, UserMessages } from './user-messages';
-
-export interface ChatName {
-  /** The agent's. */
-  name: string;
-  id: string;
-}
 
 /** Finds the runs of a member's chat, and moves them on. */
 @Injectable()

@@ -27,8 +27,7 @@ import { Datetime, createEnumType } from '../graphql/scalars';
 import { Input, IsId } from '../graphql/validation';
 import { Node } from '../node/node.type';
 import { AgentRunInput } from '../runs/agent-run.inputs';
-import { AgentRun, AgentRunConnection, AgentRunPayload } from '../runs/agent-run.type';
-import { ToolCall } from '../runs/tool-call.type';
+import { AgentRun, AgentRunConnection, AgentRunPayload, ToolCall } from '../runs/agent-run.type';
 import { Organization } from '../tenancy/organization.types';
 import { User, UserLoader } from '../tenancy/user';
 

@@ -37,8 +37,9 @@ export function toProblem(error: unknown, bodyLimit: number = LIMITS.requestByte
   const status = findFrameworkStatus(error);
   if (status !== undefined && status < 500)
     return toMalformedRequestProblem(status, error as Error, bodyLimit);
-  if (isDatabaseAway(error)) return toDatabaseDownProblem(error);
-  return reportUnexpectedError(error);
+  if (!isDatabaseAway(error)) return reportUnexpectedError(error);
+  reportOutage(error);
+  return createRefusalProblem('UNAVAILABLE', 'The database is away. Try again.');
 }
 
 /** An error with a path comes from a field. One without is about the document or its variables. */
@@ -57,11 +58,6 @@ function findFrameworkStatus(error: unknown): number | undefined {
   if (error instanceof HttpException) return error.getStatus();
   const { name, statusCode } = Object(error) as Partial<FastifyError>;
   return name === 'FastifyError' ? statusCode : undefined;
-}
-
-function toDatabaseDownProblem(error: unknown): Problem {
-  reportOutage(error);
-  return createRefusalProblem('UNAVAILABLE', 'The database is away. Try again.');
 }
 
 /** The cause is logged, and the caller gets only a reference to that line. */
@@ -84,16 +80,9 @@ function truncateMiddle(text: string): string {
 
 function toMalformedRequestProblem(status: number, error: Error, bodyLimit: number): Problem {
   if (status === 404) return createRefusalProblem('NOT_FOUND', NO_SUCH_ROUTE);
-  if (status === 415) {
-    return {
-      code: 'INVALID',
-      status,
-      message: 'Send the body with Content-Type: application/json.',
-    };
-  }
-  const message =
-    status === 413
-      ? `The request body is larger than the limit of ${formatBytes(bodyLimit)}.`
-      : error.message;
-  return { code: 'INVALID', status, message };
+  const messages: Partial<Record<number, string>> = {
+    413: `The request body is larger than the limit of ${formatBytes(bodyLimit)}.`,
+    415: 'Send the body with Content-Type: application/json.',
+  };
+  return { code: 'INVALID', status, message: messages[status] ?? error.message };
 }

@@ -7,12 +7,8 @@ import { toProblem } from './problem';
 export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
   const { url, config, bodyLimit } = reply.request.routeOptions;
   const { code, status, message, details } = toProblem(error, bodyLimit);
-  if (code === 'UNAUTHENTICATED') {
-    reply.header(
-      'www-authenticate',
-      `${config.acceptsBasic ? 'Basic' : 'Bearer'} realm="Holdpoint"`,
-    );
-  }
+  const scheme = config.acceptsBasic ? 'Basic' : 'Bearer';
+  if (code === 'UNAUTHENTICATED') reply.header('www-authenticate', `${scheme} realm="Holdpoint"`);
   if (code === 'RATE_LIMITED') reply.header('retry-after', details?.retryAfterSeconds ?? 1);
   // Closing on a client that is still sending shows it a broken pipe in place of this answer.
   if (status === 413) reply.removeHeader('connection');

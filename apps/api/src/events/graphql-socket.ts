@@ -1,20 +1,34 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { findExceededLimit, LIMITS, Refusal } from '@holdpoint/core';
+import type { Actor } from '@holdpoint/tenancy';
 import type { GraphQLSchemaHost } from '@nestjs/graphql';
 import type { FastifyInstance } from 'fastify';
-import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
+import { GraphQLError, type GraphQLSchema, parse, specifiedRules, validate } from 'graphql';
+import {
+  CloseCode,
+  handleProtocols,
+  type Server,
+  makeServer,
+  type SubscribePayload,
+} from 'graphql-ws';
 import { type WebSocket, WebSocketServer } from 'ws';
 import type { RequestAuthenticator } from '../access/request-authenticator';
 import { NO_SUCH_ROUTE, toProblem } from '../errors/problem';
+import { depthLimit, formatError, PARSE_OPTIONS } from '../graphql/apollo-options';
+import { stripLocationsIfLong } from '../graphql/documents';
 import { GRAPHQL_PATH, toCanonicalUrl } from '../graphql/paths';
-import { createSocketProtocol } from './socket-protocol';
+import { refuseCostly } from '../graphql/query-cost';
+import { enforceResponseLimit } from '../graphql/response-limit';
 import { STALL_MS } from './sse';
+import { subscribe } from './subscribe';
 
 const GOING_AWAY = 1001;
 const GOODBYE_MS = 1000;
 /** A client that asks for more with this much unread is dropped. */
 const UNREAD_BYTES = 16 * 1024 * 1024;
+
+const MAX_OPERATIONS = 100;
 
 /** Serves GraphQL over WebSocket, on both of its paths. */
 export function mountGraphqlSocket(
@@ -117,4 +131,50 @@ function serve(
       clearInterval(pings);
       closed(code, reason.toString()).catch(fail);
     });
+}
+
+/** The graphql-ws protocol, under the limits and error codes that hold over HTTP. */
+function createSocketProtocol(schema: () => GraphQLSchema, authenticator: RequestAuthenticator) {
+  return makeServer<Record<string, unknown>, IncomingHttpHeaders>({
+    subscribe,
+    onConnect: (connection) =>
+      authenticator.identifySocket(connection).then(
+        () => true,
+        // Clients give up on a refused token. An outage is left for the operations to report.
+        (error: unknown) => toProblem(error).code === 'UNAVAILABLE',
+      ),
+    async onSubscribe(connection, _id, payload) {
+      try {
+        if (Object.keys(connection.subscriptions).length > MAX_OPERATIONS) {
+          throw new Refusal(
+            'RATE_LIMITED',
+            `A socket has at most ${MAX_OPERATIONS} operations at once.`,
+          );
+        }
+        const actor = await authenticator.authenticateOperation(connection);
+        return prepare(schema(), payload, actor);
+      } catch (error) {
+        if (error instanceof GraphQLError) return [error];
+        return [new GraphQLError('Refused', { originalError: error as Error })];
+      }
+    },
+    onError: (_connection, _id, _payload, errors) => errors.map(formatSocketError),
+    onNext: (_connection, _id, _payload, _args, { data, errors }) =>
+      enforceResponseLimit({ data, errors: errors?.map(formatSocketError) }),
+  });
+}
+
+function prepare(schema: GraphQLSchema, payload: SubscribePayload, actor: Actor) {
+  const document = parse(payload.query, PARSE_OPTIONS);
+  stripLocationsIfLong(document);
+  const faults = validate(schema, document, [...specifiedRules, depthLimit]);
+  if (faults.length > 0) return faults;
+  const operationName = payload.operationName ?? undefined;
+  const variables = payload.variables ?? undefined;
+  refuseCostly({ schema, query: document, operationName, variables });
+  return { schema, document, operationName, variableValues: variables, contextValue: { actor } };
+}
+
+function formatSocketError(error: GraphQLError) {
+  return formatError(error.toJSON(), error);
 }

@@ -1,7 +1,6 @@
 import type { RunEvent as WireEvent } from '@holdpoint/contract';
 import { Refusal, type RunEvent } from '@holdpoint/core';
 import { RunFeed } from '@holdpoint/runs';
-import type { Actor } from '@holdpoint/tenancy';
 import { Controller, Get, Headers, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
@@ -32,18 +31,15 @@ export class RunEventsController {
     // The header wins, because an EventSource reconnects to the URL that it began with.
     const sequence = parseSequence('Last-Event-ID', lastEventId) ?? parseSequence('after', after);
     const run = await this.feed.find(actor, id);
-    await sendEventStream(reply, (signal) => this.streamFrames(actor, run.id, sequence, signal));
+    await sendEventStream(reply, (signal) =>
+      toFrames(this.feed.follow(actor, run.id, { after: sequence, signal })),
+    );
   }
+}
 
-  private async *streamFrames(
-    actor: Actor,
-    id: string,
-    after: number | undefined,
-    signal: AbortSignal,
-  ) {
-    for await (const event of this.feed.follow(actor, id, { after, signal })) {
-      yield { id: event.sequence, event: event.type, data: toWireEvent(event) };
-    }
+async function* toFrames(events: AsyncIterable<RunEvent>) {
+  for await (const event of events) {
+    yield { id: event.sequence, event: event.type, data: toWireEvent(event) };
   }
 }
 

@@ -16,8 +16,7 @@ import {
 } from '@nestjs/graphql';
 import { Requires } from '../access/requires';
 import { Datetime, JsonScalar } from '../graphql/scalars';
-import { AgentRun } from '../runs/agent-run.type';
-import { ToolCall } from '../runs/tool-call.type';
+import { AgentRun, ToolCall } from '../runs/agent-run.type';
 import type { SourceEvent, SubscriptionContext } from './subscribe';
 
 @ObjectType()

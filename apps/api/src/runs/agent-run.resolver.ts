@@ -20,10 +20,9 @@ import { createLoaderById, type RequestContext, RequestLoader } from '../graphql
 import { createEnumType, JsonScalar } from '../graphql/scalars';
 import { Organization } from '../tenancy/organization.types';
 import { User, UserLoader } from '../tenancy/user';
-import { AgentRun, AttachedFile, Suspension, Usage, toUsage } from './agent-run.type';
+import { AgentRun, AttachedFile, Suspension, Usage, toUsage, ToolCall } from './agent-run.type';
 import { Hold, PendingApproval } from './hold.types';
 import type { OpenHold } from './pending-approval.resolver';
-import { ToolCall } from './tool-call.type';
 
 const RunActionEnum = createEnumType('AgentRunAction', RUN_ACTIONS);
 

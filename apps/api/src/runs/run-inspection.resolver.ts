@@ -1,10 +1,76 @@
+import { ACTIVITIES } from '@holdpoint/core';
 import type { RunEntity } from '@holdpoint/database';
 import { ActiveWorkers, RunJournals } from '@holdpoint/runs';
-import { Context, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { Context, Parent, ResolveField, Resolver, Field, Int, ObjectType } from '@nestjs/graphql';
 import { AuditExports } from '../audit/audit-exports';
 import { type RequestContext, RequestLoader, createSharedLoader } from '../graphql/request-loader';
-import { AgentRun, toUsage } from './agent-run.type';
-import { Delay, Span, Step, Verification } from './run-inspection.types';
+import { Datetime, createEnumType } from '../graphql/scalars';
+import { AgentRun, toUsage, Usage } from './agent-run.type';
+
+const SpanKind = createEnumType('SpanKind', ACTIVITIES);
+const DelayReason = createEnumType('DelayReason', [
+  'EARLIER_TURN',
+  'NO_WORKER',
+  'MODEL_FAILURE',
+  'BACKEND_PAUSED',
+  'WORKER_LOST',
+  'CONCURRENCY_LIMIT',
+  'QUEUE',
+]);
+
+@ObjectType({ description: 'One answer of the model, with the calls that it asked for.' })
+class Step {
+  @Field(() => Int, { description: 'From 1. A fork counts on from the steps that it copied.' })
+  number!: number;
+
+  @Field(() => Int, { description: 'The sequence at which its events begin.' })
+  firstEvent!: number;
+
+  @Field(() => Usage, {
+    nullable: true,
+    description: 'Its own. Null until the model has answered.',
+  })
+  usage?: Usage;
+
+  @Field({ description: 'Whether a fork can begin after it.' })
+  isSettled!: boolean;
+}
+
+@ObjectType({ description: 'A stretch of time that a run spent on one thing.' })
+class Span {
+  @Field(() => SpanKind)
+  kind!: string;
+
+  @Field(() => Int, { description: 'The number of its step, or 0 before the first.' })
+  step!: number;
+
+  @Field(() => Datetime)
+  startedAt!: Date;
+
+  @Field(() => Datetime, { nullable: true, description: 'Null while it lasts.' })
+  endedAt!: Date | null;
+}
+
+@ObjectType({ description: 'Why no worker is working on a run that needs one.' })
+class Delay {
+  @Field(() => DelayReason)
+  reason!: string;
+
+  @Field(() => Datetime, { nullable: true, description: 'When a pause ends.' })
+  until?: Date | null;
+
+  @Field(() => String, { nullable: true, description: "The model's failure." })
+  message?: string;
+}
+
+@ObjectType()
+class Verification {
+  @Field()
+  isVerified!: boolean;
+
+  @Field(() => String, { nullable: true, description: 'The first fault that was found.' })
+  problem?: string;
+}
 
 /** It checks every signature of a tree of runs, so one operation may ask for only a few. */
 const VERIFICATION_COST = 2000;

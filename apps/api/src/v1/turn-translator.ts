@@ -7,6 +7,7 @@ import {
   Transcript,
 } from '@holdpoint/contract';
 import type { RunEvent, ToolCallView } from '@holdpoint/core';
+import type { RunEntity } from '@holdpoint/database';
 import { type Elicitation, type Item, toUnixSeconds, type Session } from './responses';
 import { toElicitation } from './elicitations';
 import { toElicitationId, toPositionId } from './ids';
@@ -16,12 +17,7 @@ export interface SessionEvent {
   [field: string]: unknown;
 }
 
-interface Turn {
-  id: string;
-  conversationId: string;
-  agentName: string;
-  createdAt: Date;
-}
+type Turn = Pick<RunEntity, 'id' | 'conversationId' | 'agentName' | 'createdAt'>;
 
 /** Readers of Omnigent's streams and item lists look for the fields of `data` on the item itself. */
 export function flattenItem(item: Item) {

@@ -1,5 +1,5 @@
 import type { HoldpointClient } from '@holdpoint/client';
-import { openSession } from '../remote/session';
+import { openSession, toServerFlags } from '../remote/session';
 import type { ChatOptions } from './options';
 
 /** The server that a chat talks to. */
@@ -21,10 +21,7 @@ export function connectToServer(options: ChatOptions): ServerConnection {
   return {
     client: Promise.resolve(client),
     backend: options.model,
-    address: [
-      ...(options.server === undefined ? [] : ['--server', options.server]),
-      ...(options.token === undefined ? [] : ['--token', 'YOUR_TOKEN']),
-    ],
+    address: toServerFlags(options),
     agents: async () => (await client.listAgents()).filter(({ viewerCanStart }) => viewerCanStart),
   };
 }

@@ -1,7 +1,7 @@
 import type { Role } from '@holdpoint/core';
 import type { ProvisionedMember } from '@holdpoint/tenancy';
 import type { Command } from 'commander';
-import { findDatabaseUrl, findPublicUrl } from '../local';
+import { findDatabaseUrl, findPublicUrl } from '../local/server-file';
 import { stderr, stdout } from '../output/channel';
 import { dim, formatTable } from '../output/line';
 import { collect, parseChoice } from '../remote/options';

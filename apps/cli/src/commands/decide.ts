@@ -45,27 +45,13 @@ export function register(program: Command): void {
       parseJsonObject,
     )
     .option('--result <json>', "a question's answer, or what a call in doubt returned", parseJson)
-    .action((runId: string, options: DecideOptions, command: Command) =>
-      decide(
-        command,
-        runId,
-        { approved: true, arguments: options.arguments, result: options.result?.value },
-        options,
-      ),
-    );
-  onHolds('deny')
-    .description("deny a run's held calls, and follow it")
-    .action((runId: string, options: DecideOptions, command: Command) =>
-      decide(command, runId, { approved: false }, options),
-    );
+    .action(decide);
+  onHolds('deny').description("deny a run's held calls, and follow it").action(decide);
 }
 
-async function decide(
-  command: Command,
-  runId: string,
-  verdict: Verdict,
-  options: DecideOptions,
-): Promise<void> {
+async function decide(runId: string, options: DecideOptions, command: Command): Promise<void> {
+  const approved = command.name() === 'approve';
+  const verdict = { approved, arguments: options.arguments, result: options.result?.value };
   const session = openSession(options);
   const run = await session.client.getRun(runId);
   const holdIds = options.call ?? findDecidableHolds(run).map(({ toolCallId }) => toolCallId);

@@ -1,7 +1,7 @@
+import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { AGENT_FILE, TEST_FILE } from '../init/starter-files';
-import { writeStarter } from '../init/write-starter';
+import { AGENT_FILE, TEST_FILE, ENV_FILE, STARTER_FILES } from '../init/starter-files';
 import { stdout } from '../output/channel';
 import { quoteIfNeeded } from '../output/shell-quote';
 
@@ -27,4 +27,23 @@ export function register(program: Command): void {
       ];
       stdout.print(lines.map((line) => [line]));
     });
+}
+
+/** Writes all of the starter or none of it, and returns the paths. An existing .env is left alone. */
+function writeStarter(folder: string): string[] {
+  mkdirSync(folder, { recursive: true });
+  const exists = (name: string) => lstatSync(join(folder, name), { throwIfNoEntry: false });
+  const taken = Object.keys(STARTER_FILES).filter(exists);
+  if (taken.length > 0) {
+    throw new Error(
+      `Nothing was written, because ${folder} already has ${taken.join(', ')}. ` +
+        'Name another folder: `holdpoint init DIR`.',
+    );
+  }
+  const files = exists('.env') ? STARTER_FILES : { ...STARTER_FILES, '.env': ENV_FILE };
+  return Object.entries(files).map(([name, text]) => {
+    const path = join(folder, name);
+    writeFileSync(path, text, { flag: 'wx' });
+    return path;
+  });
 }

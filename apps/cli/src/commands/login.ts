@@ -4,22 +4,21 @@ import { stdout } from '../output/channel';
 import { bold } from '../output/line';
 import { Logins } from '../remote/logins';
 import { readSecretValue } from '../remote/secret-value';
-import { chooseServer, createClient, type ClientOptions } from '../remote/session';
+import { chooseServer, createClient, SERVER_HELP, type ClientOptions } from '../remote/session';
 
-const SERVER = 'the server (default: HOLDPOINT_URL, the local `up`, or the latest login)';
 const TOKEN_SHAPE = /^hp_[\w-]{43}$/;
 
 export function register(program: Command): void {
   program
     .command('login')
     .description('check a token, and keep it for later commands')
-    .option('--server <url>', SERVER)
+    .option('--server <url>', SERVER_HELP)
     .option('--token <token>', 'the token (default: standard input, or a hidden prompt)')
     .action(login);
   program
     .command('logout')
     .description("forget a server's token")
-    .option('--server <url>', SERVER)
+    .option('--server <url>', SERVER_HELP)
     .action(logout);
 }
 

@@ -31,15 +31,9 @@ export function register(program: Command): void {
         );
       }
       const session = openSession(options);
+      const { conversation: conversationId, context, backend, idempotencyKey } = options;
       const run = await session.client
-        .startRun({
-          agentName,
-          message,
-          conversationId: options.conversation,
-          context: options.context,
-          backend: options.backend,
-          idempotencyKey: options.idempotencyKey,
-        })
+        .startRun({ agentName, message, conversationId, context, backend, idempotencyKey })
         .catch(async (error: unknown) => {
           throw await addKnownAgentsHint(error, agentName, session);
         });

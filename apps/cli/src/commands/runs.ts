@@ -1,10 +1,12 @@
-import type { RunStatus } from '@holdpoint/client';
+import type { RunStatus, RunSummary } from '@holdpoint/client';
 import { Option, type Command } from 'commander';
 import { describeCall } from '../output/call-view';
 import { stderr, stdout } from '../output/channel';
+import { dim, toExcerpt, formatTable, getText, type Line, type Span } from '../output/line';
 import { describeOutcome } from '../output/outcome-view';
-import { runTable } from '../output/run-table';
+import { formatAge } from '../output/quantities';
 import { describeRun, runHeading } from '../output/run-view';
+import { formatModel, formatStatus } from '../output/run-words';
 import { follow, createNoWaitOption, printEvents } from '../remote/follow';
 import {
   printNextPageHint,
@@ -109,13 +111,8 @@ async function watch(id: string, options: WatchOptions): Promise<void> {
 async function fork(agentRunId: string, message: string | undefined, options: ForkOptions) {
   const session = openSession(options);
   const { afterStep, backend, idempotencyKey } = options;
-  const run = await session.client.fork({
-    agentRunId,
-    afterStep,
-    message,
-    backend,
-    idempotencyKey,
-  });
+  const request = { agentRunId, afterStep, message, backend, idempotencyKey };
+  const run = await session.client.fork(request);
   await follow(session, run, [runHeading(run)], options);
 }
 
@@ -133,4 +130,26 @@ async function retry(
   const session = openSession(options);
   const run = await session.client.retryRun(id, options.budget);
   await follow(session, run, [runHeading(run)], options);
+}
+
+function runTable(runs: RunSummary[], columns = 200): Line[] {
+  const rows: Span[][] = [
+    ['RUN', 'STATUS', 'AGENT', 'MODEL', 'CREATED', 'MESSAGE'].map(dim),
+    ...runs.map((run) => [
+      run.id,
+      formatStatus(run),
+      run.agentName,
+      formatModel(run),
+      formatAge(run.createdAt),
+      run.message,
+    ]),
+  ];
+  return formatTable(rows).map((line, row) => {
+    const cells = line.slice(0, -1);
+    const room = columns - cells.map(getText).join('').length;
+    const message = runs[row - 1]?.erasedAt ? '(erased)' : runs[row - 1]?.message;
+    // A narrow window loses the messages rather than the shape of the table.
+    if (room < 12) return cells.slice(0, -1);
+    return message === undefined ? line : [...cells, toExcerpt(message, room - 1)];
+  });
 }

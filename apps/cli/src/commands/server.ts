@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { findDatabaseUrl } from '../local';
+import { findDatabaseUrl } from '../local/server-file';
 import { loadApp } from '../local/app-entry';
 
 export function register(program: Command): void {

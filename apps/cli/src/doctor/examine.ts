@@ -2,9 +2,8 @@ import { loadLocalSettings, type LocalSettings } from '@holdpoint/config';
 import { Keyring } from '@holdpoint/keys';
 import { findLocalServer } from '../local/server-file';
 import { checkAgentsAndBackends } from './agents';
-import { checkDatabaseAndWorkers } from './database';
+import { checkDatabaseAndWorkers, checkRedis } from './servers';
 import { type Finding, collectFindings } from './finding';
-import { checkRedis } from './redis';
 
 const settings = collectFindings('settings');
 

@@ -5,7 +5,7 @@ import {
   type AgentDefinition,
   type ToolDefinition,
 } from '@holdpoint/core';
-import { diskFiles, loadAgents, type Problem } from '@holdpoint/definitions';
+import { diskFiles, loadAgents } from '@holdpoint/definitions';
 
 export interface AgentSummary {
   name: string;
@@ -18,13 +18,9 @@ export interface AgentSummary {
   subAgents: AgentSummary[];
 }
 
-export interface ValidationReport {
-  agents: AgentSummary[];
-  warnings: Problem[];
-  errors: Problem[];
-}
+export type ValidationReport = ReturnType<typeof validate>;
 
-export function validate(paths: string[]): ValidationReport {
+export function validate(paths: string[]) {
   // An agent in TypeScript may read its keys as it loads.
   Environment.load();
   const { agents, warnings, errors } = loadAgents(paths, diskFiles, { mayBePushed: true });

@@ -1,7 +1,6 @@
 import type { Run } from '@holdpoint/client';
 import { describeOpenHolds } from './hold-view';
-import { bold, dim, quoteText } from './line';
-import type { Line } from './line';
+import { bold, dim, quoteText, type Line } from './line';
 import { formatStatus, formatUsage } from './run-words';
 import type { Suggest } from './suggestion';
 

@@ -1,12 +1,14 @@
 import type { Run, RunEvent, ToolCall } from '@holdpoint/client';
 import { Transcript } from '@holdpoint/contract';
 import { describeCall } from './call-view';
-import { stderr } from './channel';
-import { dim, type Line } from './line';
-import type { LiveAnswer } from './live-answer';
+import { stderr, stdout } from './channel';
+import { dim, type Line, toLines } from './line';
 import { Spinner } from './spinner';
 
 const OPEN: ToolCall['status'][] = ['HELD', 'RUNNING', 'IN_DOUBT'];
+
+/** It keeps the model's lines from passing for the command's own. */
+const MARGIN = dim('│ ');
 
 /** Prints each call once it has ended, above a live line that says what the run is doing. */
 export class Progress {
@@ -72,4 +74,37 @@ function describeActivity({ status, suspension, toolCalls }: Run): string {
   if (suspension && suspension.reason !== 'CHILD_RUN') return 'Suspended';
   const running = toolCalls.filter((call) => call.status === 'RUNNING').map(({ name }) => name);
   return running.length > 0 ? `Calling ${running.join(', ')}` : 'Waiting for the model';
+}
+
+/** Writes the text of one model step to the terminal as it grows. */
+export class LiveAnswer {
+  #shown = '';
+  #isOpen = false;
+
+  /** Whether the cursor stands in the text, where nothing else may be drawn. */
+  get isOpen(): boolean {
+    return this.#isOpen;
+  }
+
+  /** `text` is the whole of it so far. One that does not continue what is shown starts anew. */
+  show(text: string): void {
+    // A line break or a character can be split between two deltas, so its first half waits.
+    const settled = text.replace(/\p{Cs}$/u, '').trimEnd();
+    if (settled === this.#shown) return;
+    if (!this.#isOpen || !settled.startsWith(this.#shown)) {
+      this.close();
+      this.#shown = '';
+    }
+    const lines = toLines(settled.slice(this.#shown.length));
+    const withMargin = (line: Line, index: number) =>
+      index === 0 && this.#isOpen ? line : [MARGIN, ...line];
+    if (settled) stdout.printOpen(lines.map(withMargin));
+    this.#shown = settled;
+    this.#isOpen = settled !== '';
+  }
+
+  close(): void {
+    if (this.#isOpen) stdout.print([[]]);
+    this.#isOpen = false;
+  }
 }

@@ -1,6 +1,5 @@
 import type { Run, RunStatus, RunSummary } from '@holdpoint/client';
-import { styled } from './line';
-import type { Span, Style } from './line';
+import { styled, type Span, type Style } from './line';
 import { count } from './quantities';
 
 const STATUS_STYLES: Record<RunStatus, Style> = {

@@ -8,9 +8,8 @@ import {
 import { Option } from 'commander';
 import { stderr, stdout } from '../output/channel';
 import { toLines, type Line } from '../output/line';
-import { LiveAnswer } from '../output/live-answer';
+import { LiveAnswer, Progress } from '../output/progress';
 import { describeOutcome, describeStuckChild } from '../output/outcome-view';
-import { Progress } from '../output/progress';
 import { formatAnswer } from '../output/run-view';
 import type { Session } from './session';
 

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent, writePrivate } from '../local/private-file';
+import { readIfPresent, readRecord, writePrivate } from '../local/private-file';
 
 interface Login {
   server: string;
@@ -39,7 +39,8 @@ export class Logins {
   }
 
   #read(): Login[] {
-    const logins = parseJson(readIfPresent(this.#file) ?? '[]');
+    // Not JSON.parse, whose error would quote the file, tokens included.
+    const logins: unknown = readIfPresent(this.#file) === undefined ? [] : readRecord(this.#file);
     if (Array.isArray(logins) && logins.every(isLogin)) return logins;
     throw new Error(`${this.#file} is damaged. Delete it, and log in again.`);
   }
@@ -55,15 +56,6 @@ function normalizeUrl(url: string): string {
   if (!URL.canParse(url)) return url;
   const { origin, pathname } = new URL(url);
   return origin + pathname.replace(/(\/graphql)?\/?$/, '');
-}
-
-/** The parser's own error would quote the file, tokens included. */
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function isLogin(value: unknown): value is Login {

@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { type Fetch, HoldpointClient, toEndpoint } from '@holdpoint/client';
 import { loadClientSettings, type ClientSettings } from '@holdpoint/config';
 import type { Command } from 'commander';
-import { findLocalServer } from '../local';
+import { findLocalServer } from '../local/server-file';
 import { suggestWith, type Suggest } from '../output/suggestion';
 import { Logins } from './logins';
 
@@ -18,14 +18,14 @@ export interface Session {
   suggest: Suggest;
 }
 
+export const SERVER_HELP =
+  'the server (default: HOLDPOINT_URL, the local `up`, or the latest login)';
+
 /** A command that works through a server's API. */
 export function addClientCommand(parent: Command, name: string): Command {
   const command = parent.command(name).optionsGroup('Common options:');
   return command
-    .option(
-      '--server <url>',
-      'the server (default: HOLDPOINT_URL, the local `up`, or the latest login)',
-    )
+    .option('--server <url>', SERVER_HELP)
     .option(
       '--token <token>',
       "a member's token (default: HOLDPOINT_TOKEN, your login, or the local owner's)",
@@ -65,14 +65,15 @@ export function openSession(options: ClientOptions): Session {
     );
   }
 
-  const flags = [
-    ...(options.server === undefined ? [] : ['--server', options.server]),
-    ...(options.token === undefined ? [] : ['--token', 'YOUR_TOKEN']),
+  return { client: createClient(url, token), suggest: suggestWith(toServerFlags(options)) };
+}
+
+/** What leads a suggested command to the same server. The token itself is never shown. */
+export function toServerFlags({ server, token }: ClientOptions): string[] {
+  return [
+    ...(server === undefined ? [] : ['--server', server]),
+    ...(token === undefined ? [] : ['--token', 'YOUR_TOKEN']),
   ];
-  return {
-    client: createClient(url, token),
-    suggest: suggestWith(flags),
-  };
 }
 
 function isSameOrigin(url: string, other: string): boolean {

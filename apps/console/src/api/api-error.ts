@@ -13,7 +13,3 @@ export class ApiError extends Error {
 export function hasCode(error: unknown, ...codes: string[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code);
 }
-
-export function createUnreachableError(): ApiError {
-  return new ApiError('UNREACHABLE', 'Holdpoint cannot be reached. Check your connection.');
-}

@@ -1,5 +1,5 @@
 import { print } from '@0no-co/graphql.web';
-import { ApiError, hasCode, createUnreachableError } from './api-error';
+import { ApiError, hasCode } from './api-error';
 import type { Operation } from './graphql';
 
 interface Answer {
@@ -44,7 +44,7 @@ export async function requestJson<Result>(
     answer = response.status === 204 ? {} : ((await response.json()) as Answer);
   } catch {
     signal?.throwIfAborted();
-    throw createUnreachableError();
+    throw new ApiError('UNREACHABLE', 'Holdpoint cannot be reached. Check your connection.');
   }
   if (answer.error) throw new ApiError(answer.error.code, answer.error.message);
   const [first] = answer.errors ?? [];

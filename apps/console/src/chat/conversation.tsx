@@ -5,6 +5,7 @@ import { DEMO, StandIn } from '../agents/stand-in';
 import { toAgentPath } from '../agents/use-agents';
 import { hasCode } from '../api/api-error';
 import { graphql, type ResultOf } from '../api/graphql';
+import { CancelRun } from '../api/run-mutations';
 import { useChange } from '../api/use-graphql';
 import { useGrowingList } from '../api/use-growing-list';
 import { useIdempotencyKey } from '../api/use-idempotency-key';
@@ -14,8 +15,7 @@ import { TabTitle } from '../ui/page';
 import { Empty, Loaded, Notice } from '../ui/states';
 import styles from './chat.module.css';
 import { Composer } from './composer';
-import { Turn } from './turn';
-import { type TurnRun, TurnFragment } from './turn-run';
+import { Turn, type TurnRun, TurnFragment } from './turn';
 
 const ConversationQuery = graphql(
   `
@@ -49,19 +49,7 @@ const ConversationQuery = graphql(
 const SendMessage = graphql(`
   mutation SendMessage($input: SendMessageInput!) {
     sendMessage(input: $input) {
-      agentRun {
-        id
-      }
-    }
-  }
-`);
-
-const StopTurn = graphql(`
-  mutation StopTurn($id: ID!) {
-    cancelAgentRun(input: { agentRunId: $id }) {
-      agentRun {
-        id
-      }
+      __typename
     }
   }
 `);
@@ -143,7 +131,7 @@ interface ReplyProps {
 
 function Reply({ id, agentName, turns, onSent }: ReplyProps) {
   const send = useChange(SendMessage);
-  const stop = useChange(StopTurn);
+  const stop = useChange(CancelRun);
   const keys = useIdempotencyKey();
   const current = turns.find(({ finishedAt }) => finishedAt === null);
 

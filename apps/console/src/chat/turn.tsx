@@ -1,26 +1,39 @@
 import { useEffect, useRef } from 'react';
 import { Link } from 'react-router';
-import { graphql } from '../api/graphql';
+import { graphql, type ResultOf } from '../api/graphql';
+import { RetryRun } from '../api/run-mutations';
 import { useChange } from '../api/use-graphql';
 import { useRunEvents } from '../events/use-run-events';
+import { RunFragment } from '../holds/hold';
 import { HoldCard } from '../holds/hold-card';
 import { Button } from '../ui/button';
 import { FileLinks } from '../ui/file-links';
 import { ErrorNotice, Loading, Notice } from '../ui/states';
 import { Value } from '../ui/value';
 import { AnswerParts } from './answer-parts';
-import type { TurnRun } from './turn-run';
 import styles from './turn.module.css';
 
-const RetryTurn = graphql(`
-  mutation RetryTurn($id: ID!) {
-    retryAgentRun(input: { agentRunId: $id }) {
-      agentRun {
-        id
+export const TurnFragment = graphql(
+  `
+    fragment Turn on AgentRun {
+      ...RunWithHolds
+      backend
+      message
+      suspension {
+        reason
       }
+      isWaiting
+      updatedAt
+      finishedAt
+      erasedAt
+      retryable
+      viewerActions
     }
-  }
-`);
+  `,
+  [RunFragment],
+);
+
+export type TurnRun = ResultOf<typeof TurnFragment>;
 
 const PROGRESS = {
   PENDING: 'Waiting to start',
@@ -78,7 +91,7 @@ function useFocusAfterHolds(count: number) {
 }
 
 function Failure({ run, isLatest }: { run: TurnRun; isLatest: boolean }) {
-  const retry = useChange(RetryTurn);
+  const retry = useChange(RetryRun);
   return (
     <>
       <Notice tone="danger">

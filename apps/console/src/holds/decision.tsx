@@ -1,4 +1,12 @@
-import { type ReactNode, useRef, useState } from 'react';
+import {
+  type ReactNode,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type MouseEvent,
+  useEffect,
+  useLayoutEffect,
+} from 'react';
 import { flushSync } from 'react-dom';
 import { useViewer } from '../shell/viewer';
 import { Button, Key } from '../ui/button';
@@ -6,11 +14,10 @@ import { Field, Input, Textarea } from '../ui/form';
 import { ErrorNotice, Notice } from '../ui/states';
 import { Visible } from '../ui/visible';
 import { type Choice, type Confirmation, listChoices } from './choices';
+import { describeAwaitedApprovers } from './describe-hold';
 import { EditForm } from './edit-form';
 import type { HeldRun, OpenHold } from './hold';
 import styles from './hold-card.module.css';
-import { describeAwaitedApprovers } from './describe-hold';
-import { useDeliberatePresses } from './use-deliberate-presses';
 import { useShortcuts } from './use-shortcuts';
 import { useVote, type Voting } from './use-vote';
 import { VoteForm } from './vote-form';
@@ -21,6 +28,9 @@ interface DecisionProps {
   outcome: ReactNode;
   hasShortcuts: boolean;
 }
+
+/** Less than anybody needs to read a card, and more than a press that is already on its way. */
+const SETTLING_MS = 400;
 
 export function Decision({ run, hold, outcome, hasShortcuts }: DecisionProps) {
   const { isSettling, ref, ...guards } = useDeliberatePresses();
@@ -151,4 +161,35 @@ function ConfirmForm({ choice, ...form }: ConfirmFormProps) {
       )}
     </VoteForm>
   );
+}
+
+/**
+ * Keeps a press that was meant for something else from deciding a hold: the second half of a double
+ * click, a key that is held down, or a click on buttons that have only just come to this place.
+ */
+function useDeliberatePresses() {
+  const ref = useRef<HTMLElement>(null);
+  const [top, setTop] = useState<number>();
+  const [settledTop, setSettledTop] = useState<number | null>(null);
+
+  // eslint-disable-next-line react-hooks/exhaustive-deps -- any render can move it, and an equal value renders nothing
+  useLayoutEffect(() => setTop(ref.current?.offsetTop));
+  useEffect(() => {
+    const timer = setTimeout(() => setSettledTop(top ?? null), SETTLING_MS);
+    return () => clearTimeout(timer);
+  }, [top]);
+
+  return { ref, isSettling: top !== settledTop, onClickCapture, onKeyDownCapture };
+}
+
+function onClickCapture(event: MouseEvent): void {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+function onKeyDownCapture(event: KeyboardEvent): void {
+  if (event.repeat && event.key === 'Enter' && !(event.target instanceof HTMLTextAreaElement)) {
+    event.preventDefault();
+  }
 }

@@ -1,10 +1,19 @@
+import { ArrowRight } from 'lucide-react';
 import { useState } from 'react';
 import { Field, Input, Select, Textarea } from '../ui/form';
+import { Fields, Labelled, Value } from '../ui/value';
 import { Visible } from '../ui/visible';
-import { type ArgumentField, listArgumentFields, type InputField } from './argument-fields';
-import { Changes } from './changes';
+import {
+  type ArgumentField,
+  listArgumentFields,
+  type InputField,
+  listChanges,
+  buildEditedArguments,
+  getInitialText,
+  type Typed,
+  type Change,
+} from './argument-fields';
 import styles from './edit-form.module.css';
-import { listChanges, buildEditedArguments, getInitialText, type Typed } from './edited-arguments';
 import type { OpenHold } from './hold';
 import type { Voting } from './use-vote';
 import { VoteForm } from './vote-form';
@@ -118,4 +127,20 @@ function renderControl(field: InputField, value: string, onType: (text: string) 
 function describeChoice(choice: unknown): string {
   if (typeof choice === 'boolean') return choice ? 'Yes' : 'No';
   return typeof choice === 'string' ? choice : JSON.stringify(choice);
+}
+
+export function Changes({ changes }: { changes: Change[] }) {
+  return (
+    <Fields>
+      {changes.map(({ path, before, after }) => (
+        <Labelled key={JSON.stringify(path)} label={<Visible isData>{path.join(' › ')}</Visible>}>
+          <div className={styles.change}>
+            <del>{before === undefined ? <i>not set</i> : <Value value={before} depth={2} />}</del>
+            <ArrowRight role="img" aria-hidden={false} aria-label="becomes" />
+            <ins>{after === undefined ? <i>not set</i> : <Value value={after} depth={2} />}</ins>
+          </div>
+        </Labelled>
+      ))}
+    </Fields>
+  );
 }

@@ -32,7 +32,7 @@ export const TermsFragment = graphql(`
   }
 `);
 
-export const HoldFragment = graphql(
+const HoldFragment = graphql(
   `
     fragment OpenHold on PendingApproval {
       ...Terms
@@ -44,6 +44,30 @@ export const HoldFragment = graphql(
   [TermsFragment],
 );
 
+/** What every screen that shows a run with its holds reads of it. */
+export const RunFragment = graphql(
+  `
+    fragment RunWithHolds on AgentRun {
+      id
+      agentName
+      status
+      errorMessage
+      files {
+        id
+        name
+        size
+      }
+      startedBy {
+        email
+      }
+      pendingApprovals {
+        ...OpenHold
+      }
+    }
+  `,
+  [HoldFragment],
+);
+
 export type Terms = ResultOf<typeof TermsFragment>;
 export type OpenHold = Omit<ResultOf<typeof HoldFragment>, '__typename'>;
 
@@ -53,8 +77,4 @@ export function isUnsentDoubt({ kind, sentAt }: Pick<Terms, 'kind' | 'sentAt'>):
 }
 
 /** What a card needs to know of the run that has the hold. */
-export interface HeldRun {
-  id: string;
-  agentName: string;
-  startedBy: { email: string };
-}
+export type HeldRun = Pick<ResultOf<typeof RunFragment>, 'id' | 'agentName' | 'startedBy'>;

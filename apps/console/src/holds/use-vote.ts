@@ -5,29 +5,22 @@ import { useChange } from '../api/use-graphql';
 const Decide = graphql(`
   mutation Decide($runId: ID!, $decision: AgentRunApprovalDecisionInput!) {
     submitAgentRunApproval(input: { agentRunId: $runId, decisions: [$decision], partial: true }) {
-      agentRun {
-        id
-      }
+      __typename
     }
   }
 `);
 
 export type Vote = Omit<VariablesOf<typeof Decide>['decision'], 'toolCallId'>;
 
-export interface Voting {
-  cast: (vote: Vote) => void;
-  isBusy: boolean;
-  refusal: Error | null;
-  forgetRefusal: () => void;
-}
+export type Voting = ReturnType<typeof useVote>;
 
-export function useVote(runId: string, holdId: string, onCounted: () => void): Voting {
+export function useVote(runId: string, holdId: string, onCounted: () => void) {
   const { mutate, reset, isPending, isSuccess, error } = useChange(Decide);
   const isBusy = isPending || isSuccess;
   return {
     isBusy,
     refusal: error && new Error(describeVoteError(error, holdId)),
-    cast(vote) {
+    cast(vote: Vote) {
       if (!isBusy)
         mutate({ runId, decision: { ...vote, toolCallId: holdId } }, { onSuccess: onCounted });
     },

@@ -1,6 +1,6 @@
 import { graphql, type ResultOf } from '../api/graphql';
 import { useGraphql } from '../api/use-graphql';
-import { HoldFragment, TermsFragment } from '../holds/hold';
+import { RunFragment, TermsFragment } from '../holds/hold';
 
 const HeldRunQuery = graphql(
   `
@@ -8,21 +8,10 @@ const HeldRunQuery = graphql(
       node(id: $id) {
         __typename
         ... on AgentRun {
-          id
-          agentName
+          ...RunWithHolds
           conversationId
-          status
           message
-          files {
-            id
-            name
-            size
-          }
           text
-          errorMessage
-          startedBy {
-            email
-          }
           toolCalls {
             id
             name
@@ -43,9 +32,6 @@ const HeldRunQuery = graphql(
               }
             }
           }
-          pendingApprovals {
-            ...OpenHold
-          }
           holds {
             ...Terms
             outcome
@@ -64,7 +50,7 @@ const HeldRunQuery = graphql(
       }
     }
   `,
-  [HoldFragment, TermsFragment],
+  [RunFragment, TermsFragment],
 );
 
 export type InboxRun = Extract<ResultOf<typeof HeldRunQuery>['node'], { __typename: 'AgentRun' }>;

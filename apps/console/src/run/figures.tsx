@@ -55,16 +55,10 @@ function Verification({ run: { id, status } }: { run: Run }) {
     checkedAs.current = status;
   }, [status, refetch]);
 
-  if (error)
+  if (error || data?.node?.__typename !== 'AgentRun')
     return (
-      <Figure label="Record" note={error.message}>
-        Not checked
-      </Figure>
-    );
-  if (data?.node?.__typename !== 'AgentRun')
-    return (
-      <Figure label="Record" note="Reading its signatures">
-        Checking…
+      <Figure label="Record" note={error?.message ?? 'Reading its signatures'}>
+        {error ? 'Not checked' : 'Checking…'}
       </Figure>
     );
   const { isVerified, problem } = data.node.verification;

@@ -1,19 +1,21 @@
 import { SearchX } from 'lucide-react';
 import { useState } from 'react';
-import { useParams } from 'react-router';
+import { useParams, Link } from 'react-router';
 import { hasCode } from '../api/api-error';
 import { HoldCard } from '../holds/hold-card';
 import { describeOutcome } from '../inbox/describe-outcome';
 import { useViewer } from '../shell/viewer';
 import { ButtonLink } from '../ui/button';
+import { FileLinks } from '../ui/file-links';
+import { formatDate } from '../ui/format';
 import { BackLink, Page, Section } from '../ui/page';
 import { RunStatusBadge } from '../ui/run-status';
 import { Empty, Loaded, Notice } from '../ui/states';
 import { Time } from '../ui/time';
+import { Fields, Labelled, Value } from '../ui/value';
 import { Visible } from '../ui/visible';
-import { RunActions } from './actions/run-actions';
-import { Details } from './details';
 import { Figures } from './figures';
+import { RunActions } from './run-actions';
 import styles from './run.module.css';
 import { Standing } from './standing';
 import { Timeline } from './timeline/timeline';
@@ -120,4 +122,71 @@ function Outcome({ hold }: { hold: RunTimeline['holds'][number] | undefined }) {
 
 function findHold<Hold extends { toolCallId: string }>(holds: Hold[], id: string) {
   return holds.find(({ toolCallId }) => toolCallId === id);
+}
+
+function Details({ run }: { run: Run }) {
+  const { parent, children, forkedFrom, context, files } = run;
+  return (
+    <>
+      {files.length > 0 && (
+        <Section title="Files">
+          <FileLinks files={files} />
+        </Section>
+      )}
+      {children.length > 0 && (
+        <Section title="Sub-agents">
+          <ul className={styles.children}>
+            {children.map(({ id, agentName, status }) => (
+              <li key={id}>
+                <Link to={`/runs/${id}`}>{agentName}</Link>
+                <RunStatusBadge status={status} />
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+      <Section title="Details">
+        <Fields>
+          <Labelled label="Run">
+            <code>{run.id}</code>
+          </Labelled>
+          <Labelled label="Version">
+            <code title={run.agentVersion}>{run.agentVersion.slice(0, 12)}</code>
+          </Labelled>
+          <Labelled label="Model">
+            <Visible>{run.backend ? `${run.model} (${run.backend})` : run.model}</Visible>
+          </Labelled>
+          <Labelled label="Started">{formatDate(run.createdAt)}</Labelled>
+          {run.finishedAt && <Labelled label="Ended">{formatDate(run.finishedAt)}</Labelled>}
+          {parent && (
+            <Labelled label="Called by">
+              <Link to={`/runs/${parent.id}`}>{parent.agentName}</Link>
+            </Labelled>
+          )}
+          {!parent && run.conversation && (
+            <Labelled label="Part of">
+              <Link to={`/chat/${run.conversation.id}`}>A conversation</Link>
+            </Labelled>
+          )}
+          {run.schedule && (
+            <Labelled label="Schedule">
+              <Link to="/schedules">
+                <Visible>{run.schedule.name}</Visible>
+              </Link>
+            </Labelled>
+          )}
+          {forkedFrom && (
+            <Labelled label="Forked from">
+              <Link to={`/runs/${forkedFrom}`}>The original run</Link>
+            </Labelled>
+          )}
+        </Fields>
+      </Section>
+      {Object.keys(context ?? {}).length > 0 && (
+        <Section title="Context">
+          <Value value={context} />
+        </Section>
+      )}
+    </>
+  );
 }

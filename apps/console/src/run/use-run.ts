@@ -1,6 +1,6 @@
 import { graphql, type ResultOf } from '../api/graphql';
 import { useGraphql } from '../api/use-graphql';
-import { HoldFragment, TermsFragment } from '../holds/hold';
+import { RunFragment, TermsFragment } from '../holds/hold';
 
 const RunQuery = graphql(
   `
@@ -8,18 +8,11 @@ const RunQuery = graphql(
       node(id: $id) {
         __typename
         ... on AgentRun {
-          id
-          agentName
+          ...RunWithHolds
           agentVersion
           model
           backend
-          status
           context
-          files {
-            id
-            name
-            size
-          }
           conversation {
             id
           }
@@ -34,12 +27,7 @@ const RunQuery = graphql(
           }
           forkedFrom
           errorCode
-          errorMessage
           retryable
-          startedBy {
-            id
-            email
-          }
           usage {
             inputTokens
             outputTokens
@@ -58,15 +46,12 @@ const RunQuery = graphql(
             agentName
             status
           }
-          pendingApprovals {
-            ...OpenHold
-          }
           viewerActions
         }
       }
     }
   `,
-  [HoldFragment],
+  [RunFragment],
 );
 
 /** Apart from the run, so that a record that cannot be read does not take the whole page with it. */
@@ -110,7 +95,10 @@ const TimelineQuery = graphql(
   [TermsFragment],
 );
 
-type RunIn<Data extends { node: unknown }> = Extract<Data['node'], { __typename: 'AgentRun' }>;
+export type RunIn<Data extends { node: unknown }> = Extract<
+  Data['node'],
+  { __typename: 'AgentRun' }
+>;
 
 export type Run = RunIn<ResultOf<typeof RunQuery>>;
 export type RunTimeline = Omit<RunIn<ResultOf<typeof TimelineQuery>>, '__typename'>;

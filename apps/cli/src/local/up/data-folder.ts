@@ -25,12 +25,8 @@ export function lockFolder(path: string): DataFolder {
     writePrivate(claim, JSON.stringify(identify(process.pid)));
   } catch (error) {
     const { code = 'failed' } = error as NodeJS.ErrnoException;
-    throw new Error(
-      `Cannot write to ${path} (${code}). Set HOLDPOINT_DATA_DIR to another folder.`,
-      {
-        cause: error,
-      },
-    );
+    const fix = 'Set HOLDPOINT_DATA_DIR to another folder.';
+    throw new Error(`Cannot write to ${path} (${code}). ${fix}`, { cause: error });
   }
 
   try {

@@ -11,7 +11,14 @@ export function keepOwnerToken(databaseUrl: string, tokenFile: string): Promise<
   return withDatabase(databaseUrl, async (database) => {
     await migrate(database);
     const kept = readIfPresent(tokenFile);
-    if (kept && (await isAccepted(new Authenticator(database).authenticate(kept)))) return kept;
+    try {
+      if (kept) {
+        await new Authenticator(database).authenticate(kept);
+        return kept;
+      }
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+    }
 
     const { token } = await new Provisioning(database).addMember({
       organizationName: 'local',
@@ -28,14 +35,4 @@ export function createOwnerSignInLink(databaseUrl: string, url: string): Promise
   return withDatabase(databaseUrl, (database) =>
     new SignInLinks(database).issue({ url, email: OWNER_EMAIL }),
   );
-}
-
-async function isAccepted(authentication: Promise<unknown>): Promise<boolean> {
-  try {
-    await authentication;
-    return true;
-  } catch (error) {
-    if (error instanceof Refusal) return false;
-    throw error;
-  }
 }

@@ -29,7 +29,7 @@ export function provideDatabases(
     const start = (signal: AbortSignal, previous?: LocalDatabase) =>
       startServer(home, { machine: settings.machine, report, signal }, previous?.port);
     const server = supervise(name, start, { signal: lifetime.signal, report });
-    await lifetime.hold([server]);
+    lifetime.defer(() => Promise.allSettled([server.then(({ stop }) => stop())]));
     return (await server).url;
   };
   const { databaseUrl, redisUrl } = settings;

@@ -36,12 +36,6 @@ export class ShutdownStack {
     this.undoings.push(undo);
   }
 
-  /** Takes services that are starting side by side. They stop side by side too. */
-  hold<S extends { stop: () => Promise<void> }>(starts: Promise<S>[]): Promise<S[]> {
-    this.defer(() => Promise.allSettled(starts.map(async (start) => (await start).stop())));
-    return Promise.all(starts);
-  }
-
   private waitForSignal(): Promise<void> {
     let firstAt: number | undefined;
     return new Promise((resolve) => {

@@ -1,4 +1,3 @@
-// Loads the agents as they are on disk now, tells its parent what it found, and ends.
 import { createHash } from 'node:crypto';
 import { diskFiles, type FileSource, formatProblem, loadAgents } from '@holdpoint/definitions';
 import { loadCode } from './load-code';
@@ -8,7 +7,9 @@ import {
   readStamp,
   type FileFingerprints,
 } from './file-fingerprints';
-import type { DryRun } from './dry-run';
+import type { DryRun } from './watch';
+
+// Loads the agents as they are on disk now, tells its parent what it found, and ends.
 
 async function tryAgents(paths: string[]): Promise<DryRun> {
   const files: FileFingerprints = {};

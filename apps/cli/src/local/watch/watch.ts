@@ -1,14 +1,26 @@
-import { dirname } from 'node:path';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { toPrintable } from '../../output/printable';
 import type { Apps } from '../up/apps';
 import type { ServiceHost } from '../up/services';
 import { areCurrent, readStamps, type FileFingerprints } from './file-fingerprints';
-import { runTrial, type DryRun } from './dry-run';
 
 /** Polling sees an editor's rename and a mounted folder, which file events miss. */
 const POLL_MS = 200;
+
+const TIMEOUT_MS = 60_000;
+
+export interface DryRun {
+  problems: string[];
+  /** A digest of the definitions and backends. The API restarts only when it changes. */
+  digest: string;
+  /** What the definitions were read from. */
+  files: FileFingerprints;
+  code: FileFingerprints;
+}
 
 /** Brings edits to the running apps, once a trial has shown that the files load. */
 export class Watch {
@@ -79,4 +91,26 @@ export class Watch {
     this.served = trial;
     return 'Reloaded the agents.';
   }
+}
+
+/** In a process of its own, since Node never forgets a module, and one may hang or exit. */
+async function runTrial(
+  paths: string[],
+  env: NodeJS.ProcessEnv,
+  signal?: AbortSignal,
+): Promise<DryRun> {
+  const child = spawn(process.execPath, [join(__dirname, 'dry-run-main.js'), ...paths], {
+    env,
+    signal,
+    timeout: TIMEOUT_MS,
+    killSignal: 'SIGKILL',
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
+  let trial: DryRun | undefined;
+  child.once('message', (message) => (trial = message as DryRun));
+  await once(child, 'close');
+  const problem = child.killed
+    ? `The agents' code did not load within ${TIMEOUT_MS / 1000} s.`
+    : "The agents' code ended the process that loaded it.";
+  return trial ?? { problems: [problem], digest: '', files: {}, code: {} };
 }

@@ -1,15 +1,26 @@
+import { type Part, type Position, type RunEvent, toParts } from '@holdpoint/contract';
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { useCallback, useMemo, useState } from 'react';
+import { ChevronRight } from 'lucide-react';
+import { useCallback, useMemo, useState, memo } from 'react';
+import { Link } from 'react-router';
 import { useRunEvents } from '../../events/use-run-events';
+import { formatCount, formatDate, formatUsd } from '../../ui/format';
+import { Markdown } from '../../ui/markdown';
 import { ErrorNotice, Loading } from '../../ui/states';
+import { Fields, Labelled, Value } from '../../ui/value';
+import { Visible } from '../../ui/visible';
 import type { Run, Step } from '../use-run';
-import { type Item, toItems } from './items';
-import { Row } from './rows';
+import { type RowContent, toRowContent } from './row-content';
 import styles from './timeline.module.css';
 
 const USUAL_ROW_PX = 38;
 /** Enough that the Tab key always finds a next row, and a short run is drawn whole. */
 const SPARE_ROWS = 20;
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
+
+type Content = Part | ({ kind: 'step'; step: Step } & Position);
+type Item = Content & { key: string };
 
 export function Timeline({ run, steps }: { run: Run; steps: Step[] }) {
   const { events, error } = useRunEvents(run.id, run.updatedAt);
@@ -81,4 +92,120 @@ function usePlaceInPage() {
     return () => observer.disconnect();
   }, []);
   return { ref, scroller, top };
+}
+
+interface RowProps {
+  item: Item;
+  isOpen: boolean;
+  onToggle: (key: string) => void;
+}
+
+/** Scrolling renders the list at every frame, and must not render the rows that stay. */
+const Row = memo(function Row({ item, isOpen, onToggle }: RowProps) {
+  if (item.kind === 'step') return <StepRow step={item.step} />;
+  return (
+    <EntryRow
+      entry={toRowContent(item)}
+      at={item.createdAt}
+      isOpen={isOpen}
+      onToggle={() => onToggle(item.key)}
+    />
+  );
+});
+
+function StepRow({ step: { number, usage } }: { step: Step }) {
+  return (
+    <div className={styles.step}>
+      <h3>Step {number}</h3>
+      {usage && (
+        <span>
+          {formatCount(usage.inputTokens + usage.outputTokens, 'token')}
+          {usage.costUsd !== null && ` · ${formatUsd(usage.costUsd)}`}
+        </span>
+      )}
+    </div>
+  );
+}
+
+interface EntryRowProps {
+  entry: RowContent;
+  at: string;
+  isOpen: boolean;
+  onToggle: () => void;
+}
+
+function EntryRow({ entry, at, isOpen, onToggle }: EntryRowProps) {
+  const { Icon, tone, title, note, isFolded, childRunId } = entry;
+  const heading = (
+    <>
+      <strong>
+        <Visible>{title}</Visible>
+      </strong>
+      {note && (
+        <span className={styles.note}>
+          <Visible>{note}</Visible>
+        </span>
+      )}
+    </>
+  );
+  return (
+    <div className={styles.entry}>
+      <span className={styles.icon} data-tone={tone}>
+        <Icon />
+      </span>
+      <div className={styles.heading}>
+        {isFolded ? (
+          <button type="button" aria-expanded={isOpen} onClick={onToggle}>
+            {heading}
+            <ChevronRight />
+          </button>
+        ) : (
+          heading
+        )}
+        {childRunId && <Link to={`/runs/${childRunId}`}>Open its run</Link>}
+      </div>
+      <time dateTime={at} title={formatDate(at)}>
+        {CLOCK.format(new Date(at))}
+      </time>
+      {(isOpen || !isFolded) && <Body entry={entry} />}
+    </div>
+  );
+}
+
+function Body({ entry: { markdown, text, fields = {}, isFolded } }: { entry: RowContent }) {
+  const given = Object.entries(fields).filter(([, value]) => value !== null && value !== undefined);
+  return (
+    <div className={styles.body} data-boxed={isFolded}>
+      {markdown && <Markdown>{markdown}</Markdown>}
+      {text && <Value value={text} />}
+      {given.length > 0 && (
+        <Fields>
+          {given.map(([label, value]) => (
+            <Labelled key={label} label={label}>
+              <Value value={value} depth={1} />
+            </Labelled>
+          ))}
+        </Fields>
+      )}
+    </div>
+  );
+}
+
+/** A row for each part of the transcript, under a heading for each step. */
+function toItems(events: readonly RunEvent[], steps: Step[]): Item[] {
+  const headings = steps.flatMap((step): Item | [] => {
+    // A restart is about what came before it, so it never opens a step.
+    const first = events.slice(step.firstEvent - 1).find(({ type }) => type !== 'step_restarted');
+    if (!first) return [];
+    const { sequence, createdAt } = first;
+    return { kind: 'step', step, sequence, createdAt, key: `step ${step.number}` };
+  });
+  const rows = toParts(events).flatMap((part): Item | [] => {
+    // A held call is shown by its hold's rows, and gets its own once it starts.
+    const position = part.kind === 'call' ? part.started : part;
+    if (!position) return [];
+    const { sequence, createdAt } = position;
+    return { ...part, sequence, createdAt, key: `event ${sequence}` };
+  });
+  return [...headings, ...rows].sort((a, b) => a.sequence - b.sequence);
 }

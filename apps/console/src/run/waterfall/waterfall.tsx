@@ -6,16 +6,11 @@ import { useClock } from '../../ui/time';
 import type { Span } from '../use-run';
 import styles from './waterfall.module.css';
 
-interface Bar {
-  kind: Span['kind'];
-  step: number;
-  /** The length of all the bars before it. */
-  offsetMs: number;
-  ms: number;
-}
+type Bar = ReturnType<typeof toBars>[number];
 
 /** Lays spans end to end, so that leaving some out closes their gaps. */
-function toBars(spans: Span[], now: number): Bar[] {
+function toBars(spans: Span[], now: number) {
+  // The length of all the bars before the next one.
   let offsetMs = 0;
   return spans.map(({ kind, step, startedAt, endedAt }) => {
     const ms = Math.max(0, (endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt));
@@ -27,16 +22,6 @@ function toBars(spans: Span[], now: number): Bar[] {
 
 function getTotalLength(bars: Bar[]): number {
   return bars.reduce((sum, { ms }) => sum + ms, 0);
-}
-
-function groupBars<Key>(bars: Bar[], keyOf: (bar: Bar) => Key): [Key, Bar[]][] {
-  const groups = new Map<Key, Bar[]>();
-  for (const bar of bars) {
-    const group = groups.get(keyOf(bar)) ?? [];
-    group.push(bar);
-    groups.set(keyOf(bar), group);
-  }
-  return [...groups];
 }
 
 /** A longer run has several steps in each row. */
@@ -58,15 +43,17 @@ export const Waterfall = memo(function Waterfall({ spans }: { spans: Span[] }) {
   const bars = toBars(showsPauses ? spans : work, now);
   const total = getTotalLength(bars) || 1;
   const stepsPerRow = Math.ceil(new Set(bars.map(({ step }) => step)).size / MOST_ROWS);
+  const rows = Map.groupBy(bars, ({ step }) => Math.ceil(step / stepsPerRow));
+  const kinds = Map.groupBy(toBars(spans, now), ({ kind }) => kind);
   return (
     <Section title="Where the time went">
       <ol className={styles.rows}>
-        {groupBars(bars, ({ step }) => Math.ceil(step / stepsPerRow)).map(([row, own]) => (
+        {[...rows].map(([row, own]) => (
           <Row key={row} bars={own} total={total} />
         ))}
       </ol>
       <dl className={styles.totals}>
-        {groupBars(toBars(spans, now), ({ kind }) => kind).map(([kind, own]) => (
+        {[...kinds].map(([kind, own]) => (
           <div key={kind}>
             <dt>
               <span className={styles.bar} data-kind={kind} />

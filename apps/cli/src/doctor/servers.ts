@@ -1,19 +1,40 @@
 import { ForeignDatabase, listPendingMigrations, refuseForeignDatabase } from '@holdpoint/database';
-import { type Keyring } from '@holdpoint/keys';
+import type { Keyring } from '@holdpoint/keys';
+import { inspectRedis } from '@holdpoint/queue';
 import { findDoubtedRestore, isWrongKey, WRONG_KEY } from '@holdpoint/run-store';
 import { countActiveWorkers } from '@holdpoint/runs';
 import type { DataSource } from 'typeorm';
 import { withDatabase } from '../local/with-database';
 import { count } from '../output/quantities';
-import { explainFault } from './connection-fault';
 import { type Finding, collectFindings } from './finding';
 
-const OLDEST_VERSION = 15;
+const OLDEST_POSTGRES = 15;
 const VERSION = `SELECT current_setting('server_version_num')::integer / 10000 AS version`;
 
 const database = collectFindings('database');
 const workers = collectFindings('workers');
 const WORKERS_UNKNOWN = workers.skipped('They are listed in the database.');
+
+const OLDEST_REDIS = 7;
+
+const redis = collectFindings('redis');
+
+const FAULTS: [RegExp, string, string][] = [
+  [
+    /ECONNREFUSED/,
+    'Nothing listens at the address',
+    'Start the server, or correct the host and port',
+  ],
+  [/ENOTFOUND|EAI_AGAIN/, 'The host name is unknown', 'Correct the host'],
+  [/^28\w{3} |WRONGPASS|NOAUTH/, 'The server refused the sign-in', 'Correct the user and password'],
+  [/^3D000 /, 'The database does not exist', 'Create it, or correct its name'],
+  [/^42501 |NOPERM/, 'The user lacks a permission', 'Grant it, or name another user'],
+  [
+    /SSL|TLS|CERT/,
+    'The TLS handshake failed',
+    "Check the server's certificate, and the TLS options",
+  ],
+];
 
 export async function checkDatabaseAndWorkers(
   url: string | undefined,
@@ -39,8 +60,8 @@ export async function checkDatabaseAndWorkers(
 
 async function inspect(source: DataSource, keyring?: Keyring): Promise<Finding[]> {
   const [{ version }] = await source.query<[{ version: number }]>(VERSION);
-  if (version < OLDEST_VERSION) {
-    const fix = `Upgrade to ${OLDEST_VERSION} or later.`;
+  if (version < OLDEST_POSTGRES) {
+    const fix = `Upgrade to ${OLDEST_POSTGRES} or later.`;
     return [database.failed(`PostgreSQL ${version} is too old.`, fix), WORKERS_UNKNOWN];
   }
   const pending = await listPendingMigrations(source);
@@ -66,4 +87,37 @@ function warnOfRestore(noticedAt: Date): Finding {
     `It was restored or failed over before ${noticedAt.toISOString()}. Runs that began earlier ask a person before they write.`,
     "Have approvers check those calls against your tools' records. Only if no commit was lost, `holdpoint admin confirm-nothing-lost` sends them all.",
   );
+}
+
+export async function checkRedis(url: string | undefined): Promise<Finding> {
+  if (!url) return redis.warning('REDIS_URL is not set.', 'Run `holdpoint up`, or set REDIS_URL.');
+  try {
+    const { version, evictionPolicy, pausedQueues } = await inspectRedis(url);
+    if (parseInt(version) < OLDEST_REDIS) {
+      return redis.failed(`Redis ${version} is too old.`, `Upgrade to ${OLDEST_REDIS} or later.`);
+    }
+    if (pausedQueues.length > 0) {
+      return redis.warning(
+        pausedQueues.map((name) => `The queue "${name}" is paused.`).join(' '),
+        'Workers take nothing from a paused queue. Resume it in Bull Board, at /admin/queues.',
+      );
+    }
+    if (evictionPolicy && evictionPolicy !== 'noeviction') {
+      return redis.warning(
+        `Redis ${version} may evict jobs (${evictionPolicy}), which delays runs.`,
+        'Set its maxmemory-policy to noeviction.',
+      );
+    }
+    return redis.ok(`Redis ${version}.`);
+  } catch (error) {
+    return redis.failed(...explainFault(error, 'REDIS_URL'));
+  }
+}
+
+/** The cause and the fix. A driver's own words may quote the URL, so they are never shown. */
+function explainFault(error: unknown, setting: string): [string, string] {
+  const { code, message } = error as NodeJS.ErrnoException;
+  const [, cause = 'The server does not answer as expected', fix = 'Check the host and port'] =
+    FAULTS.find(([pattern]) => pattern.test(`${code} ${message}`)) ?? [];
+  return [`${cause}.`, `${fix} in ${setting}.`];
 }

@@ -1,1 +1,0 @@
-export { findDatabaseUrl, findLocalServer, findPublicUrl } from './server-file';
