@@ -49,10 +49,11 @@ export function listArgumentFields(
   return [...names].map((name): ArgumentField => {
     const property = getOwnProperty(properties, name);
     const value = getOwnProperty(args, name);
+    const description = getOwnProperty(property, 'description');
     const placed = {
       id: JSON.stringify([...path, name]),
       name,
-      description: toText(getOwnProperty(property, 'description')),
+      description: typeof description === 'string' ? description : undefined,
       isRequired: Array.isArray(required) && required.includes(name),
       value,
     };
@@ -83,10 +84,6 @@ export function listArgumentFields(
 function inferType(schema: unknown, value: unknown): unknown {
   if (value === undefined) return getOwnProperty(schema, 'type');
   return value === null || Array.isArray(value) ? undefined : typeof value;
-}
-
-function toText(value: unknown): string | undefined {
-  return typeof value === 'string' ? value : undefined;
 }
 
 export function getInitialText({ kind, value }: InputField): string {

@@ -18,15 +18,13 @@ import type { OpenHold } from './hold';
 import type { Voting } from './use-vote';
 import { VoteForm } from './vote-form';
 
-export function EditForm({
-  hold,
-  voting,
-  onClose,
-}: {
+interface EditFormProps {
   hold: OpenHold;
   voting: Voting;
   onClose: () => void;
-}) {
+}
+
+export function EditForm({ hold, voting, onClose }: EditFormProps) {
   const [typed, setTyped] = useState<Typed>(new Map());
   const fields = listArgumentFields(hold.parameters, hold.arguments);
   const { edited, problems } = buildEditedArguments(fields, typed);

@@ -15,7 +15,6 @@ export const TermsFragment = graphql(`
     sentAt
     idempotencyKey
     expiresAt
-    approvalsNeeded
     approvedBy {
       id
       email

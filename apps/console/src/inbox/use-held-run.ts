@@ -40,7 +40,6 @@ const HeldRunQuery = graphql(
                 id
                 email
               }
-              approved
               reason
               arguments
               result

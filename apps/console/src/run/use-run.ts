@@ -21,7 +21,6 @@ const RunQuery = graphql(
           finishedAt
           erasedAt
           stepCount
-          isWaiting
           schedule {
             name
           }

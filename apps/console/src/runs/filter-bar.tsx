@@ -1,6 +1,5 @@
 import { useSearchParams } from 'react-router';
-import { graphql } from '../api/graphql';
-import { useGraphql } from '../api/use-graphql';
+import { useAgents } from '../agents/use-agents';
 import { ButtonLink } from '../ui/button';
 import { Select } from '../ui/form';
 import { Actions } from '../ui/page';
@@ -62,21 +61,9 @@ export function useRunFilters() {
   };
 }
 
-const AgentNames = graphql(`
-  query AgentNames {
-    viewer {
-      organization {
-        agents {
-          name
-        }
-      }
-    }
-  }
-`);
-
 export function FilterBar({ filters }: { filters: RunFilters }) {
   const { status, agent, period, set } = filters;
-  const agents = useGraphql(AgentNames, {}).data?.viewer.organization.agents ?? [];
+  const agents = useAgents().data?.viewer.organization.agents ?? [];
   // A link can name an agent that has been deleted since.
   const names = new Set([...agents.map(({ name }) => name), agent].filter(Boolean));
   return (

@@ -103,38 +103,7 @@ interface RowProps {
 /** Scrolling renders the list at every frame, and must not render the rows that stay. */
 const Row = memo(function Row({ item, isOpen, onToggle }: RowProps) {
   if (item.kind === 'step') return <StepRow step={item.step} />;
-  return (
-    <EntryRow
-      entry={toRowContent(item)}
-      at={item.createdAt}
-      isOpen={isOpen}
-      onToggle={() => onToggle(item.key)}
-    />
-  );
-});
-
-function StepRow({ step: { number, usage } }: { step: Step }) {
-  return (
-    <div className={styles.step}>
-      <h3>Step {number}</h3>
-      {usage && (
-        <span>
-          {formatCount(usage.inputTokens + usage.outputTokens, 'token')}
-          {usage.costUsd !== null && ` · ${formatUsd(usage.costUsd)}`}
-        </span>
-      )}
-    </div>
-  );
-}
-
-interface EntryRowProps {
-  entry: RowContent;
-  at: string;
-  isOpen: boolean;
-  onToggle: () => void;
-}
-
-function EntryRow({ entry, at, isOpen, onToggle }: EntryRowProps) {
+  const entry = toRowContent(item);
   const { Icon, tone, title, note, isFolded, childRunId } = entry;
   const heading = (
     <>
@@ -155,7 +124,7 @@ function EntryRow({ entry, at, isOpen, onToggle }: EntryRowProps) {
       </span>
       <div className={styles.heading}>
         {isFolded ? (
-          <button type="button" aria-expanded={isOpen} onClick={onToggle}>
+          <button type="button" aria-expanded={isOpen} onClick={() => onToggle(item.key)}>
             {heading}
             <ChevronRight />
           </button>
@@ -164,10 +133,24 @@ function EntryRow({ entry, at, isOpen, onToggle }: EntryRowProps) {
         )}
         {childRunId && <Link to={`/runs/${childRunId}`}>Open its run</Link>}
       </div>
-      <time dateTime={at} title={formatDate(at)}>
-        {CLOCK.format(new Date(at))}
+      <time dateTime={item.createdAt} title={formatDate(item.createdAt)}>
+        {CLOCK.format(new Date(item.createdAt))}
       </time>
       {(isOpen || !isFolded) && <Body entry={entry} />}
+    </div>
+  );
+});
+
+function StepRow({ step: { number, usage } }: { step: Step }) {
+  return (
+    <div className={styles.step}>
+      <h3>Step {number}</h3>
+      {usage && (
+        <span>
+          {formatCount(usage.inputTokens + usage.outputTokens, 'token')}
+          {usage.costUsd !== null && ` · ${formatUsd(usage.costUsd)}`}
+        </span>
+      )}
     </div>
   );
 }
