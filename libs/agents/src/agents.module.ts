@@ -8,28 +8,20 @@ import { AgentCatalogue } from './agent-catalogue';
 import { AgentInspector } from './agent-inspector';
 import { AgentPublisher } from './agent-publisher';
 import { AgentRepository } from './agent.repository';
-import { BackendRepository } from './backend.repository';
-import { Backends } from './backends';
+import { BackendRepository, Backends } from './backends';
 import { OperatorFiles, readOperatorFiles } from './operator-files';
 import { OrganizationRules } from './organization-rules';
 import { Prices } from './prices';
 
+const services = [AgentInspector, AgentPublisher, Backends, OrganizationRules, Prices, RunAccess];
+
 @Module({
   imports: [DatabaseModule, KeysModule, TenancyModule],
   providers: [
-    AgentInspector,
-    AgentPublisher,
+    ...services,
     AgentRepository,
     BackendRepository,
-    Backends,
-    OrganizationRules,
-    Prices,
-    RunAccess,
-    {
-      provide: OperatorFiles,
-      inject: [Settings],
-      useFactory: (settings: Settings) => readOperatorFiles(settings),
-    },
+    { provide: OperatorFiles, inject: [Settings], useFactory: readOperatorFiles },
     {
       provide: AgentCatalogue,
       inject: [AgentRepository, OperatorFiles],
@@ -37,14 +29,6 @@ import { Prices } from './prices';
         AgentCatalogue.open(repository, files.agents),
     },
   ],
-  exports: [
-    AgentCatalogue,
-    AgentInspector,
-    AgentPublisher,
-    Backends,
-    OrganizationRules,
-    Prices,
-    RunAccess,
-  ],
+  exports: [...services, AgentCatalogue],
 })
 export class AgentsModule {}

@@ -1,7 +1,6 @@
 import type { Settings } from '@holdpoint/config';
 import type { AgentDefinition } from '@holdpoint/core';
-import type { BackendRepository } from './backend.repository';
-import { Backends } from './backends';
+import { type BackendRepository, Backends } from './backends';
 
 const script = { scenes: [], fallback: 'Hello' };
 const provider = (model: string) => ({ api: 'google', model, retries: 4, settings: {} }) as const;

@@ -1,5 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { Head, Person, Rule } from '@holdpoint/core';
+import type {
+  AgentPauseEntity,
+  ScheduleEntity,
+  TokenEntity,
+  WebhookEntity,
+} from '@holdpoint/database';
 
 /** Something that changed who may do what in an organization. It never holds a secret's value. */
 export type Change =
@@ -21,34 +27,13 @@ export type Change =
 
 export type ScheduleChange = `schedule_${'created' | 'changed' | 'paused' | 'resumed' | 'deleted'}`;
 
-interface RecordedPause {
-  id: string;
-  agentName: string | null;
-  reason: string | null;
+interface RecordedPause extends Pick<AgentPauseEntity, 'id' | 'agentName' | 'reason'> {
   isEverywhere: boolean;
 }
 
-interface RecordedSchedule {
-  id: string;
-  userId: string;
-  agentName: string;
-  cron: string;
-  timeZone: string;
-}
-
-interface RecordedWebhook {
-  id: string;
-  origin: string;
-  format: string;
-  events: string[];
-}
-
-interface RecordedToken {
-  id: string;
-  name: string;
-  userId: string;
-  expiresAt: string | null;
-}
+type RecordedSchedule = Pick<ScheduleEntity, 'id' | 'userId' | 'agentName' | 'cron' | 'timeZone'>;
+type RecordedWebhook = Pick<WebhookEntity, 'id' | 'origin' | 'format' | 'events'>;
+type RecordedToken = Pick<TokenEntity, 'id' | 'name' | 'userId'> & { expiresAt: string | null };
 
 export interface ChangeBody {
   /** Milliseconds since 1970, on the database's clock. Never before the change that it follows. */

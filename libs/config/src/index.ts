@@ -1,12 +1,4 @@
-export {
-  type ClientSettings,
-  loadClientSettings,
-  loadDatabaseSettings,
-  loadLocalSettings,
-  loadMachine,
-  type LocalSettings,
-  type Machine,
-} from './cli-settings';
+export * from './cli-settings';
 export { decodeText } from './decode-text';
 export { Environment } from './environment';
 export { type HostRule, isLoopback, parseHostRule, requireLoopback } from './hosts';

@@ -1,6 +1,5 @@
 import { Client, type ClientConfig } from 'pg';
 import { DataSource, MigrationExecutor } from 'typeorm';
-import { listAppliedMigrations, ForeignDatabase } from './ownership';
 import { entities, migrations } from './schema';
 
 const MIGRATION_LOCK = 0x686f6c64;
@@ -55,4 +54,59 @@ export async function migrate(database: DataSource): Promise<string[]> {
 export async function listPendingMigrations(database: DataSource): Promise<string[]> {
   const applied = (await listAppliedMigrations(database)) ?? [];
   return migrations.map(({ name }) => name).filter((name) => !applied.includes(name));
+}
+
+/** Skips the tables of extensions, which hosted services install in every database. */
+const TABLES = `
+  SELECT c.oid::regclass::text AS name FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+  WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^(pg_|information_schema$)'
+    AND NOT EXISTS (
+      SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'
+    )
+  ORDER BY 1 LIMIT 3`;
+
+const HAS_MIGRATIONS = `
+  SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+  WHERE c.relname = 'migrations' AND n.nspname = current_schema()`;
+
+/** Another product's table of that name may have any columns. */
+const APPLIED = `SELECT to_jsonb(m.*) ->> 'name' AS name FROM migrations m`;
+
+/** The database is another product's. The message holds no part of its URL. */
+export class ForeignDatabase extends Error {
+  constructor(
+    readonly problem: string,
+    readonly fix = "Set HOLDPOINT_DATABASE_URL to a database of Holdpoint's own.",
+  ) {
+    super(`${problem} Nothing was changed. ${fix}`);
+  }
+}
+
+/** Throws unless the database is Holdpoint's, empty, or meant to be shared. It changes nothing. */
+export async function refuseForeignDatabase(
+  database: DataSource,
+  { mayShareDatabase }: { mayShareDatabase: boolean },
+): Promise<void> {
+  // The tables come first: if another process is just creating them, its migrations show too.
+  const tables = await database.query<{ name: string }[]>(TABLES);
+  const applied = await listAppliedMigrations(database);
+  if (migrations.some(({ name }) => applied?.includes(name))) return;
+  if (tables.length > 0 && !mayShareDatabase) {
+    const names = tables.map(({ name }) => name).join(', ');
+    throw new ForeignDatabase(
+      `DATABASE_URL names a database with another product's tables, such as ${names}.`,
+      'Set HOLDPOINT_DATABASE_URL to a database for Holdpoint, or to this one to share it. Set to nothing, it gives `holdpoint up` a local one.',
+    );
+  }
+  // The other product's tools would take Holdpoint's rows for their own, and try to revert them.
+  if (applied)
+    throw new ForeignDatabase(
+      'Holdpoint cannot share that database: the name "migrations" is taken.',
+    );
+}
+
+/** Undefined where there is no such table. Unlike TypeORM's own listing, this creates none. */
+async function listAppliedMigrations(database: DataSource): Promise<string[] | undefined> {
+  if ((await database.query<unknown[]>(HAS_MIGRATIONS)).length === 0) return undefined;
+  return (await database.query<{ name: string }[]>(APPLIED)).map(({ name }) => name);
 }

@@ -1,9 +1,8 @@
 import { Settings } from '@holdpoint/config';
 import { Global, Module, type OnApplicationShutdown } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { connect, migrate } from './connect';
+import { connect, migrate, refuseForeignDatabase } from './connect';
 import { dropSilentConnections } from './outages';
-import { refuseForeignDatabase } from './ownership';
 
 /** Provides a `DataSource` whose schema is up to date. Global, as `TypeOrmModule.forFeature` needs. */
 @Global()

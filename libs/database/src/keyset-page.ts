@@ -1,6 +1,6 @@
 import { LIMITS, Refusal } from '@holdpoint/core';
 import type { SelectQueryBuilder } from 'typeorm';
-import { decodeCursor, encodeCursor, type Position } from './cursor';
+import { validate as isUuid } from 'uuid';
 
 export const DEFAULT_PAGE_SIZE = 50;
 
@@ -75,4 +75,25 @@ function bound<Row extends Position>(
     `(${query.alias}.createdAt, ${query.alias}.id) ${comparison} (:${name}Time, :${name}Id)`,
     { [`${name}Time`]: createdAt, [`${name}Id`]: id },
   );
+}
+
+/** A row's place in a list. `createdAt` is stored in whole milliseconds, so a `Date` holds it exactly. */
+interface Position {
+  createdAt: Date;
+  id: string;
+}
+
+export function encodeCursor({ createdAt, id }: Position): string {
+  return Buffer.from(`${createdAt.getTime()} ${id}`).toString('base64url');
+}
+
+export function decodeCursor(cursor: string, argument: string): Position {
+  const [, time, id = ''] =
+    /^(\d{1,14}) (.+)$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
+  const position = { createdAt: new Date(Number(time)), id };
+  // Decoding base64 skips what it cannot read, so only the round trip shows that the text is ours.
+  if (!isUuid(id) || encodeCursor(position) !== cursor) {
+    throw new Refusal('INVALID', `"${argument}" is not a cursor that this API returned.`);
+  }
+  return position;
 }

@@ -8,12 +8,11 @@ import {
   type LoadContext,
   type Source,
 } from './loading';
-import { createFileProblem, type Place, type Problems } from './problems';
-import type { AgentKeys } from './schema/agent';
 import { check } from './schema/check';
-import { mcpFileSchema } from './schema/mcp-server';
-import type { ToolKeys } from './schema/tool';
-import { toolName } from './schema/tool-basics';
+import { type Place, type Problems, refuse, warn } from './problems';
+import type { AgentKeys } from './schema/agent';
+import { mcpFileSchema, type ToolKeys, toolName } from './schema/tool';
+import type { PlacedTool } from './assembly/assembly';
 
 /** A tool as a file gives it. */
 export interface DeclaredTool {
@@ -25,16 +24,14 @@ export interface DeclaredTool {
 export function listConfigTools(
   agent: AgentKeys,
   config: Source,
-  { errors }: Problems,
+  problems: Problems,
 ): DeclaredTool[] {
   return Object.entries(agent.tools ?? {}).flatMap(([name, keys]) => {
     const source = getSourcePart(config, 'tools', name);
     if (!Array.isArray(keys)) return [{ name, keys, source }];
     if (name !== 'builtins' && name !== 'agents') {
-      errors.push({
-        ...getPlace(source),
-        message: `tools.${name}: must be a mapping with a "type", not a list`,
-      });
+      const message = `tools.${name}: must be a mapping with a "type", not a list`;
+      refuse(problems, getPlace(source), message);
     }
     return [];
   });
@@ -54,38 +51,33 @@ export function listMcpFileTools(files: string[], loading: LoadContext): Declare
 export function listOfferedSubAgents(
   folders: string[],
   config: Source,
-  { errors, warnings }: Problems,
+  problems: Problems,
 ): string[] {
   const list = getSourcePart(config, 'tools', 'agents');
   const listed = list.root.value;
   if (!Array.isArray(listed)) return folders;
   for (const at of listKeys(list)) {
     if (folders.some((folder) => basename(folder) === listed[Number(at)])) continue;
-    errors.push({ ...getPlace(list, at), message: 'tools.agents: names no folder in "agents"' });
+    refuse(problems, getPlace(list, at), 'tools.agents: names no folder in "agents"');
   }
   return folders.filter((folder) => {
     const isListed = listed.includes(basename(folder));
-    if (!isListed)
-      warnings.push(
-        createFileProblem(folder, 'is ignored, because "tools.agents" does not list it'),
-      );
+    if (!isListed) warn(problems, folder, 'is ignored, because "tools.agents" does not list it');
     return isListed;
   });
 }
 
 /** For a tool that is named after its file or folder. */
-export function deriveToolName(path: string, { errors }: Problems): string | undefined {
+export function deriveToolName(path: string, problems: Problems): string | undefined {
   const { data, error } = toolName.safeParse(basename(path).replace(DATA_FILE, ''));
   for (const { message } of error?.issues ?? [])
-    errors.push(createFileProblem(path, `gives its name to a tool, but ${message}`));
+    refuse(problems, path, `gives its name to a tool, but ${message}`);
   return data;
 }
 
 /** Two tools of one name would let the one stand in for the other, and pass its guard. */
-export function refuseClashes(
-  tools: { name: string; type: string; place: Place }[],
-  { errors }: Problems,
-): void {
+export function refuseClashes(placed: PlacedTool[], problems: Problems): void {
+  const tools = placed.map(({ tool, place }) => ({ ...tool, place }));
   const servers = new Set(tools.filter(({ type }) => type === 'mcp').map(({ name }) => name));
   const seen = new Map<string, Place>();
   for (const { name, place } of tools) {
@@ -94,15 +86,11 @@ export function refuseClashes(
       .map(({ index }) => name.slice(0, index))
       .find((start) => servers.has(start));
     if (earlier) {
-      errors.push({
-        ...place,
-        message: `duplicate tool name "${name}": ${earlier.file}:${earlier.line} already has it`,
-      });
+      const message = `duplicate tool name "${name}": ${earlier.file}:${earlier.line} already has it`;
+      refuse(problems, place, message);
     } else if (server !== undefined) {
-      errors.push({
-        ...place,
-        message: `names that start with "${server}__" belong to that MCP server. Choose another`,
-      });
+      const message = `names that start with "${server}__" belong to that MCP server. Choose another`;
+      refuse(problems, place, message);
     }
     seen.set(name, earlier ?? place);
   }

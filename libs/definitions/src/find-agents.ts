@@ -1,11 +1,14 @@
 import { basename, dirname, join } from 'node:path';
-import { AGENT_MODULE } from './code/evaluate';
-import { readAgentFolder, type AgentFiles } from './folder/agent-folder';
-import { DATA_FILE, FolderIndex } from './folder/folder-index';
-import { checkConfigName, checkEndings } from './folder/misnamed-files';
+import { AGENT_MODULE, DATA_FILE, FolderIndex } from './folder/folder-index';
+import {
+  readAgentFolder,
+  type AgentFiles,
+  checkConfigName,
+  checkEndings,
+} from './folder/agent-folder';
 import type { LoadContext } from './loading';
-import { createFileProblem } from './problems';
-import { MODULE_REFUSAL } from './upload/refusals';
+import { refuse, warn } from './problems';
+import { MODULE_REFUSAL } from './upload/upload-limits';
 
 const CONFIG = /^config\.(ya?ml|json)$/i;
 const BACKENDS = /^backends\.(ya?ml|json)$/i;
@@ -24,7 +27,10 @@ export class AgentFinder {
   findAt(path: string): AgentFiles[] {
     const { files, errors } = this.loading;
     const kind = files.kind(path);
-    if (kind === undefined) return this.refuse(path, 'no such file or folder');
+    if (kind === undefined) {
+      refuse(this.loading, path, 'no such file or folder');
+      return [];
+    }
     if (kind === 'file') {
       return CONFIG.test(basename(path))
         ? this.findInAgentFolder(dirname(path))
@@ -35,10 +41,9 @@ export class AgentFinder {
       ? this.findInAgentFolder(path)
       : this.findInCollection(path);
     if (found.length === 0 && errors.length === knownErrors) {
-      this.warn(
-        path,
-        'holds no agent: no YAML, JSON or *.agent.ts file, and no folder with config.yaml',
-      );
+      const message =
+        'holds no agent: no YAML, JSON or *.agent.ts file, and no folder with config.yaml';
+      warn(this.loading, path, message);
     }
     return found;
   }
@@ -62,7 +67,8 @@ export class AgentFinder {
         return [];
       }
       const backends = this.findBackendsFile(path);
-      if (backends) this.warn(backends, 'is ignored: it belongs at the top of the agents path');
+      if (backends)
+        warn(this.loading, backends, 'is ignored: it belongs at the top of the agents path');
       return this.findInAgentFolder(path);
     });
   }
@@ -83,14 +89,15 @@ export class AgentFinder {
       .listNames(dirname(file))
       .some((name) => name.replace(AGENT_MODULE, '/') === `${stem}/`);
     if (!isOfModule && this.index.findDataFile(dirname(file), stem || 'config') === undefined) {
-      this.warn(file, 'is named like a demo script, but no agent beside it has a matching name');
+      const message = 'is named like a demo script, but no agent beside it has a matching name';
+      warn(this.loading, file, message);
     }
     return [];
   }
 
   private findInAgentFolder(folder: string): AgentFiles[] {
     for (const name of this.index.listNames(folder).filter((name) => AGENT_MODULE.test(name))) {
-      this.refuse(join(folder, name), this.loading.upload ? MODULE_REFUSAL : RIVAL);
+      refuse(this.loading, join(folder, name), this.loading.upload ? MODULE_REFUSAL : RIVAL);
     }
     const found = readAgentFolder(folder, this.index, this.loading);
     return found ? [found] : [];
@@ -98,14 +105,5 @@ export class AgentFinder {
 
   private isAgentFolder(folder: string): boolean {
     return this.index.listNames(folder).some((name) => CONFIG.test(name));
-  }
-
-  private refuse(path: string, message: string): [] {
-    this.loading.errors.push(createFileProblem(path, message));
-    return [];
-  }
-
-  private warn(path: string, message: string): void {
-    this.loading.warnings.push(createFileProblem(path, message));
   }
 }

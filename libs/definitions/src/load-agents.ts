@@ -1,11 +1,14 @@
 import { resolve } from 'node:path';
+import { closest } from 'fastest-levenshtein';
+import type { ProviderBackend } from '@holdpoint/core';
 import { AgentFinder } from './find-agents';
 import { loadAgent, type LoadedAgent } from './load-agent';
-import { loadBackends, type NamedBackend } from './load-backends';
-import type { LoadContext } from './loading';
-import type { Problem, Problems } from './problems';
+import { type LoadContext, listKeys, getSourcePart, getPlace, readYaml } from './loading';
+import { check } from './schema/check';
+import { type Problem, type Problems, refuse } from './problems';
 import type { FileSource } from './reading/file-source';
-import { findUnknownAgents, findUnknownBackends } from './unknown-names';
+import { DEMO, backendsSchema } from './schema/executor';
+import { findBackendLeaks } from './leaks-to-tenant';
 
 /**
  * Loads the agents at these paths, and runs no code but `*.agent.ts`. One with an error is left out.
@@ -29,18 +32,14 @@ export function loadAgents(
   );
   const backends = loadBackends(backendsFiles, loading);
 
+  const backendNames = backends?.map(({ name }) => name);
   const byName = new Map<string, LoadedAgent>();
   for (const agentFiles of found) {
     const agent = loadAgent(agentFiles, loading);
     if (!agent) continue;
     const { name } = agent.definition;
     const earlier = byName.get(name);
-    const unknown = backends
-      ? findUnknownBackends(
-          agent,
-          backends.map(({ name }) => name),
-        )
-      : [];
+    const unknown = backendNames ? findUnknownBackends(agent, backendNames) : [];
     const errors: Problem[] = [];
     (mayBePushed && backendsFiles.length === 0 ? problems.warnings : errors).push(...unknown);
     errors.push(...findUnpricedBackends(agent, backends ?? []));
@@ -58,6 +57,65 @@ export function loadAgents(
   return { agents, backends: backends ?? [], ...problems };
 }
 
+/** Paths may overlap, and a file that is reached twice still counts once. */
+function dedupeByPath<T>(found: T[], pathOf: (one: T) => string): T[] {
+  return [...new Map(found.map((one) => [resolve(pathOf(one)), one])).values()];
+}
+
+export interface NamedBackend {
+  name: string;
+  backend: ProviderBackend;
+}
+
+/** In the order of the files, so the first is the default. Undefined if a file has an error. */
+function loadBackends(files: string[], loading: LoadContext): NamedBackend[] | undefined {
+  const knownErrors = loading.errors.length;
+  const backends: NamedBackend[] = [];
+  const fileOf = new Map<string, string>();
+  for (const file of files) {
+    const source = readYaml(file, loading);
+    const entries = source && check(backendsSchema, source, loading);
+    if (!source || !entries) continue;
+    for (const name of listKeys(source)) {
+      const earlier = fileOf.get(name);
+      const backend = entries[name];
+      if (earlier !== undefined) {
+        const message = `duplicate backend name "${name}": ${earlier} already has it`;
+        refuse(loading, getPlace(source, name), message);
+      } else if (backend) {
+        loading.errors.push(...findBackendLeaks(backend, getSourcePart(source, name)));
+        fileOf.set(name, file);
+        backends.push({ name, backend });
+      }
+    }
+  }
+  return loading.errors.length > knownErrors ? undefined : backends;
+}
+
+export function findUnknownBackends(agent: LoadedAgent, known: string[]): Problem[] {
+  const advice =
+    known.length > 0
+      ? `Use one of ${[...known, DEMO].join(', ')}`
+      : 'There is no backends.yaml at the top of the agents path';
+  return findUnknownNames(agent, 'backend', known).map(({ file, line }) => ({
+    file,
+    line,
+    message: `executor.backend: unknown backend. ${advice}`,
+  }));
+}
+
+/** Not an error, since an organization may publish an agent of that name. */
+function findUnknownAgents(agent: LoadedAgent, known: string[]): Problem[] {
+  const others = known.filter((name) => name !== agent.definition.name);
+  return findUnknownNames(agent, 'agent', known).map(({ file, line, name }) => {
+    const advice =
+      others.length > 0
+        ? `The nearest name is "${closest(name.slice(0, 64), others)}"`
+        : 'No other agent is among these files';
+    return { file, line, message: `unknown agent. ${advice}` };
+  });
+}
+
 function findUnpricedBackends({ mentions }: LoadedAgent, backends: NamedBackend[]): Problem[] {
   const unpriced = backends.filter(({ backend }) => !backend.price).map(({ name }) => name);
   return mentions
@@ -69,7 +127,6 @@ function findUnpricedBackends({ mentions }: LoadedAgent, backends: NamedBackend[
     }));
 }
 
-/** Paths may overlap, and a file that is reached twice still counts once. */
-function dedupeByPath<T>(found: T[], pathOf: (one: T) => string): T[] {
-  return [...new Map(found.map((one) => [resolve(pathOf(one)), one])).values()];
+function findUnknownNames({ mentions }: LoadedAgent, kind: 'backend' | 'agent', known: string[]) {
+  return mentions.filter((mention) => mention.kind === kind && !known.includes(mention.name));
 }

@@ -1,7 +1,11 @@
 import { readOrReport, type Place, type Problems } from './problems';
-import { findLine, type ExpansionAllowance, type LocatedValue } from './reading/expansion';
+import {
+  findLine,
+  type ExpansionAllowance,
+  type LocatedValue,
+  parseYaml,
+} from './reading/parse-yaml';
 import { type FileSource, readText } from './reading/file-source';
-import { parseYaml } from './reading/parse-yaml';
 
 /** A file's data, or a part of it. */
 export interface Source {

@@ -1,7 +1,7 @@
 import { getSourcePart, omitKeys, type Source } from './loading';
 import { FIXED_ACTION } from './omnigent/policy-schema';
 import type { Problem } from './problems';
-import type { LocatedValue } from './reading/expansion';
+import type { LocatedValue } from './reading/parse-yaml';
 
 const TOOL_GUARDS = {
   approval: 'required|true|yes|on|null',

@@ -13,17 +13,17 @@ export interface Problems {
   warnings: Problem[];
 }
 
-/** A problem with a file or folder as a whole. */
-export function createFileProblem(file: string, message: string): Problem {
-  return { file, line: 1, message };
+/** A path stands for the file or folder as a whole. */
+export function toProblem(place: Place | string, message: string): Problem {
+  return typeof place === 'string' ? { file: place, line: 1, message } : { ...place, message };
 }
 
-export function refuse({ errors }: Problems, place: Place, message: string): void {
-  errors.push({ ...place, message });
+export function refuse({ errors }: Problems, place: Place | string, message: string): void {
+  errors.push(toProblem(place, message));
 }
 
-export function warn({ warnings }: Problems, place: Place, message: string): void {
-  warnings.push({ ...place, message });
+export function warn({ warnings }: Problems, place: Place | string, message: string): void {
+  warnings.push(toProblem(place, message));
 }
 
 /** One by one, since a file can have more errors than a call can have arguments. */

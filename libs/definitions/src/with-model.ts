@@ -1,6 +1,10 @@
-import { MODEL_PROVIDERS } from '@holdpoint/core';
-import { Refusal, type AgentDefinition, type ProviderBackend } from '@holdpoint/core';
-import type { NamedBackend } from './load-backends';
+import {
+  MODEL_PROVIDERS,
+  Refusal,
+  type AgentDefinition,
+  type ProviderBackend,
+} from '@holdpoint/core';
+import type { NamedBackend } from './load-agents';
 import { DEMO, executorSchema } from './schema/executor';
 import { inferApi, stripPrefix } from './schema/provider';
 

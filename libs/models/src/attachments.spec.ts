@@ -1,8 +1,8 @@
 import type { ModelRequest, ProviderBackend } from '@holdpoint/core';
-import { buildMessagesRequest } from './anthropic/request';
-import { buildContentRequest } from './google/request';
-import { buildChatRequest } from './openai-chat/request';
-import { buildResponsesRequest } from './openai-responses/request';
+import { buildMessagesRequest } from './anthropic/protocol';
+import { buildContentRequest } from './google/protocol';
+import { buildChatRequest } from './openai-chat/protocol';
+import { buildResponsesRequest } from './openai-responses/protocol';
 
 const backend = { model: 'test', settings: {} } as ProviderBackend;
 const content = Buffer.from('abc');

@@ -3,8 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { formatBytes } from '@holdpoint/core';
 import { createParser } from 'eventsource-parser';
 import type { Dispatcher } from 'undici';
-import { ModelFault } from './model-fault';
-import { toRefusalFault } from './provider-error';
+import { ModelFault, toRefusalFault } from './model-fault';
 
 export interface StreamLimits {
   /** Long, because a reasoning model may think for minutes before its first byte. */

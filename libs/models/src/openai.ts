@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Image, ModelRequest } from '@holdpoint/core';
-import { changePath } from './protocol';
+import { changePath, type Protocol } from './protocol';
 
 export const OPENAI_IMAGES = /^image\/(png|jpeg|gif|webp)$/;
 
@@ -9,13 +9,13 @@ export const toDataUrl = ({ mediaType, base64 }: Image) => `data:${mediaType};ba
 /** A PDF may have been uploaded under any name, and a provider may go by the extension. */
 export const toPdfName = (name: string) => `${name.replace(/\.pdf$/i, '')}.pdf`;
 
-export const toBearerHeader = (apiKey: string | undefined) => ({
-  authorization: apiKey && `Bearer ${apiKey}`,
-});
-
 /** Only a bare host gets `/v1`: a gateway's own path may have no version. */
-export function openAiUrl(baseUrl: URL, route: string): URL {
-  return changePath(baseUrl, (path) => (path.endsWith(route) ? path : (path || '/v1') + route));
+export function toRoute(route: string): Pick<Protocol, 'url' | 'headers'> {
+  const withRoute = (path: string) => (path.endsWith(route) ? path : (path || '/v1') + route);
+  return {
+    url: (baseUrl) => changePath(baseUrl, withRoute),
+    headers: (apiKey) => ({ authorization: apiKey && `Bearer ${apiKey}` }),
+  };
 }
 
 /** The same for all steps and turns of a conversation, so that they reach the same cache. */

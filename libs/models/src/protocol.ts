@@ -1,4 +1,5 @@
-import type { Answer, Delta, ModelRequest, ProviderBackend } from '@holdpoint/core';
+import type { Answer, ModelRequest, ProviderBackend } from '@holdpoint/core';
+import type { AnswerBuffer } from './answer';
 
 /**
  * What differs between the model APIs. Each takes only types from its maker's client: all three
@@ -9,7 +10,7 @@ export interface Protocol {
   url(baseUrl: URL, model: string): URL;
   headers(apiKey: string | undefined): Record<string, string | undefined>;
   body(backend: ProviderBackend, request: ModelRequest, url: URL): object;
-  reader(onDelta: (delta: Delta) => void, backend: ProviderBackend): AnswerReader;
+  reader(buffer: AnswerBuffer, backend: ProviderBackend): AnswerReader;
 }
 
 /** Folds a stream's events into an answer, and throws rather than give one that is not whole. */

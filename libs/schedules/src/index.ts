@@ -1,4 +1,3 @@
-export { toPlanVersion } from './plan';
-export { Schedules } from './schedules';
+export { toPlanVersion, Schedules } from './schedules';
 export { SchedulesModule } from './schedules.module';
 export { listNextTicks } from './timetable';

@@ -1,5 +1,5 @@
 import type { ScheduleChange } from '@holdpoint/audit';
-import { LIMITS, Refusal } from '@holdpoint/core';
+import { LIMITS, Refusal, isStorable, refuseLargerThan } from '@holdpoint/core';
 import {
   MemberEntity,
   type Page,
@@ -7,7 +7,7 @@ import {
   readPage,
   ScheduleEntity,
 } from '@holdpoint/database';
-import { RunStarter } from '@holdpoint/runs';
+import { RunStarter, checkLabel } from '@holdpoint/runs';
 import {
   type Action,
   type Actor,
@@ -18,20 +18,66 @@ import {
   OrganizationEditor,
   type VersionedWrite,
   buildAccessFilter,
+  toVersion,
 } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { type EntityManager, In, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import {
-  applyChanges,
-  DEFAULT_PLAN,
-  type Plan,
-  type PlanChanges,
-  toPlan,
-  toPlanVersion,
-} from './plan';
 import { getNextTick, type Timetable } from './timetable';
+
+/** What a schedule's maker chooses. */
+type Plan = Pick<
+  ScheduleEntity,
+  'name' | 'cron' | 'timeZone' | 'overlap' | 'agentName' | 'message' | 'context' | 'backend'
+>;
+
+type PlanChanges = { [Key in keyof Plan]?: Plan[Key] | null };
+
+const DEFAULT_PLAN = {
+  timeZone: 'UTC',
+  overlap: 'SKIP',
+  context: null,
+  backend: null,
+} as const;
+
+/** What is left out stays. Null clears `context` and `backend`, which a plan can do without. */
+function applyChanges(plan: Plan, changes: PlanChanges): Plan {
+  const next = {
+    name: (changes.name ?? plan.name).trim(),
+    cron: (changes.cron ?? plan.cron).trim(),
+    timeZone: changes.timeZone ?? plan.timeZone,
+    overlap: changes.overlap ?? plan.overlap,
+    agentName: changes.agentName ?? plan.agentName,
+    message: changes.message ?? plan.message,
+    context: changes.context === undefined ? plan.context : changes.context,
+    backend: changes.backend === undefined ? plan.backend : changes.backend,
+  };
+  checkLabel('name', next.name);
+  if (!isStorable(next.message)) {
+    throw new Refusal('INVALID', 'message must not hold a NUL character or a lone surrogate.');
+  }
+  refuseLargerThan(LIMITS.scheduleMessageBytes, 'message', next.message);
+  return next;
+}
+
+function toPlan(plan: Plan): Plan {
+  const { name, cron, timeZone, overlap, agentName, message, context, backend } = plan;
+  return { name, cron, timeZone, overlap, agentName, message, context, backend };
+}
+
+/** Ticks and pauses leave it alone, as an edit overwrites neither. */
+export function toPlanVersion(schedule: Plan): string {
+  return toVersion(toPlan(schedule));
+}
+
+const ACTIONS: Record<ScheduleChange, Action> = {
+  schedule_created: 'schedule:write',
+  schedule_changed: 'schedule:write',
+  schedule_resumed: 'schedule:write',
+  schedule_paused: 'schedule:stop',
+  schedule_deleted: 'schedule:stop',
+};
 
 type NewSchedule = PlanChanges &
   Pick<Plan, 'name' | 'cron' | 'agentName' | 'message'> & { organizationId: string };
@@ -68,7 +114,7 @@ export class Schedules {
     authorize(actor, 'schedule:write', owner);
     const plan = applyChanges({ ...input, ...DEFAULT_PLAN }, input);
     await this.validate(actor, plan);
-    return this.editAndRecord(actor, 'schedule:write', 'schedule_created', async (manager) => {
+    return this.editAndRecord(actor, 'schedule_created', async (manager) => {
       if ((await manager.countBy(ScheduleEntity, owner)) >= LIMITS.schedules) {
         const limit = `${LIMITS.schedules} schedules for each member`;
         throw new Refusal('INVALID', `The limit is ${limit}. Delete one first.`);
@@ -82,30 +128,20 @@ export class Schedules {
   }
 
   async update(actor: Actor, changes: ScheduleKey & PlanChanges): Promise<ScheduleEntity> {
-    const found = await findSchedule(
-      this.schedules.manager,
-      actor,
-      'schedule:write',
-      changes.scheduleId,
-    );
+    const { scheduleId } = changes;
+    const found = await findSchedule(this.schedules.manager, actor, 'schedule:write', scheduleId);
     await this.validate(actor, applyChanges(found, changes));
-    return this.edit(
-      actor,
-      'schedule:write',
-      'schedule_changed',
-      changes,
-      async (schedule, manager) => {
-        const isVerified = schedule.isVerified && !actor.user.standInId;
-        const plan = { ...applyChanges(schedule, changes), isVerified };
-        const isRetimed = plan.cron !== schedule.cron || plan.timeZone !== schedule.timeZone;
-        if (!isRetimed || schedule.status !== 'ACTIVE') return plan;
-        return { ...plan, ...(await computeTicksFromNow(manager, plan)) };
-      },
-    );
+    return this.edit(actor, 'schedule_changed', changes, async (schedule, manager) => {
+      const isVerified = schedule.isVerified && !actor.user.standInId;
+      const plan = { ...applyChanges(schedule, changes), isVerified };
+      const isRetimed = plan.cron !== schedule.cron || plan.timeZone !== schedule.timeZone;
+      if (!isRetimed || schedule.status !== 'ACTIVE') return plan;
+      return { ...plan, ...(await computeTicksFromNow(manager, plan)) };
+    });
   }
 
   pause(actor: Actor, key: ScheduleKey): Promise<ScheduleEntity> {
-    return this.edit(actor, 'schedule:stop', 'schedule_paused', key, () => ({
+    return this.edit(actor, 'schedule_paused', key, () => ({
       status: 'PAUSED',
       nextTickAt: null,
       dueAt: null,
@@ -114,23 +150,18 @@ export class Schedules {
 
   /** Ticks that passed meanwhile are not made up for. */
   resume(actor: Actor, key: ScheduleKey): Promise<ScheduleEntity> {
-    return this.edit(actor, 'schedule:write', 'schedule_resumed', key, (schedule, manager) =>
+    return this.edit(actor, 'schedule_resumed', key, (schedule, manager) =>
       schedule.status === 'ACTIVE' ? {} : buildActiveFields(manager, actor, schedule),
     );
   }
 
   async delete(actor: Actor, key: ScheduleKey): Promise<void> {
-    await this.editAndRecord(
-      actor,
-      'schedule:stop',
-      'schedule_deleted',
-      async (manager, editor) => {
-        const schedule = await findSchedule(manager, editor, 'schedule:stop', key.scheduleId);
-        checkPlanVersion(key, schedule, null);
-        await manager.delete(ScheduleEntity, schedule.id);
-        return schedule;
-      },
-    );
+    await this.editAndRecord(actor, 'schedule_deleted', async (manager, editor) => {
+      const schedule = await findSchedule(manager, editor, 'schedule:stop', key.scheduleId);
+      checkPlanVersion(key, schedule, null);
+      await manager.delete(ScheduleEntity, schedule.id);
+      return schedule;
+    });
   }
 
   /** Refuses now what a tick would refuse when nobody is watching. */
@@ -142,7 +173,6 @@ export class Schedules {
   /** Voids a worker's claim, so a tick that is under way is taken again as the schedule now is. */
   private edit(
     actor: Actor,
-    action: Action,
     type: ScheduleChange,
     key: ScheduleKey,
     change: (
@@ -150,8 +180,8 @@ export class Schedules {
       manager: EntityManager,
     ) => Partial<ScheduleEntity> | Promise<Partial<ScheduleEntity>>,
   ): Promise<ScheduleEntity> {
-    return this.editAndRecord(actor, action, type, async (manager, editor) => {
-      const schedule = await findSchedule(manager, editor, action, key.scheduleId);
+    return this.editAndRecord(actor, type, async (manager, editor) => {
+      const schedule = await findSchedule(manager, editor, ACTIONS[type], key.scheduleId);
       const unclaimed = { epoch: schedule.epoch + 1, dueAt: schedule.nextTickAt };
       const changes = { ...unclaimed, ...(await change(schedule, manager)) };
       checkPlanVersion(key, schedule, toPlan({ ...toPlan(schedule), ...changes }));
@@ -162,12 +192,11 @@ export class Schedules {
 
   private editAndRecord(
     actor: Actor,
-    action: Action,
     type: ScheduleChange,
     change: (manager: EntityManager, editor: Actor) => Promise<ScheduleEntity>,
   ): Promise<ScheduleEntity> {
-    authorize(actor, action);
-    return this.organization.edit(actor, action, async ({ editor, manager, record }) => {
+    authorize(actor, ACTIONS[type]);
+    return this.organization.edit(actor, ACTIONS[type], async ({ editor, manager, record }) => {
       const result = await change(manager, editor);
       const { id, userId, agentName, cron, timeZone } = result;
       const schedule = { id, userId, agentName, cron, timeZone };

@@ -1,5 +1,4 @@
 export { OutcomeUnknownError, ToolError } from '@holdpoint/core';
-export { defineAgent, type AgentConfig, type DefinedAgent } from './define-agent';
-export type { Hooks } from './hooks';
+export { defineAgent, type AgentConfig, type DefinedAgent, type Hooks } from './define-agent';
 export type { Rule } from './settings';
 export type { CodeTool, ToolOptions } from './tools';

@@ -78,11 +78,8 @@ export class MemberTokens {
   private enrolAndIssue(actor: Actor, grant: Grant): Promise<MemberToken> {
     return this.database.transaction(async (manager) => {
       const organizationId = await ensureOrganization(manager, grant.organizationExternalId);
-      const directory = await MemberDirectory.lockFor(
-        manager,
-        { ...actor, organizationId },
-        this.log,
-      );
+      const author = { ...actor, organizationId };
+      const directory = await MemberDirectory.lockFor(manager, author, this.log);
       // A call that had its turn first may have done the work.
       const early = await issue(manager, grant);
       if (early) return early;

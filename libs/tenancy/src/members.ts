@@ -13,9 +13,8 @@ import { type Actor, buildPersonSql } from './actor';
 import type { MemberDirectory, RoleAndGroups } from './member-directory';
 import { parseEmail, parseGroups } from './names';
 import { type OrganizationEdit, OrganizationEditor } from './organization-editor';
-import { authorize, createForbiddenRefusal } from './permissions';
-import { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
-import { buildAccessFilter } from './access-filters';
+import { authorize, createForbiddenRefusal, buildAccessFilter } from './permissions';
+import { checkVersion, toVersion, type VersionedWrite } from './versions';
 
 interface NewMember {
   organizationId: string;

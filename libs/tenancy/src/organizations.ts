@@ -10,7 +10,7 @@ import { MemberDirectory } from './member-directory';
 import { parseName } from './names';
 import { OrganizationEditor } from './organization-editor';
 import { authorize, createForbiddenRefusal } from './permissions';
-import { checkVersion, toVersion, type VersionedWrite } from './versions/versions';
+import { checkVersion, toVersion, type VersionedWrite } from './versions';
 
 type Limits = Pick<OrganizationEntity, 'maxConcurrentRuns' | 'maxMonthlyCostUsd'>;
 
@@ -43,11 +43,8 @@ export class Organizations {
         const home = await MemberDirectory.lockFor(manager, actor, this.log);
         const { user, bounds } = await home.refresh(actor);
         await manager.insert(OrganizationEntity, { id, name });
-        const directory = await MemberDirectory.lockFor(
-          manager,
-          { ...actor, organizationId: id },
-          this.log,
-        );
+        const author = { ...actor, organizationId: id };
+        const directory = await MemberDirectory.lockFor(manager, author, this.log);
         await directory.add(user.id, { role: 'OWNER', groups: [] });
         const { secret } = await directory.issueToken(user.id, 'first owner', bounds);
         return { organizationId: id, secret };

@@ -1,5 +1,6 @@
 import { listPrincipals, Refusal, type Role } from '@holdpoint/core';
 import { isDeepStrictEqual } from 'node:util';
+import { ArrayOverlap, Brackets, type FindOperator, In, IsNull, Raw } from 'typeorm';
 import type { Actor } from './actor';
 
 /**
@@ -78,7 +79,7 @@ export function isAction(name: string): name is Action {
   return Object.hasOwn(PERMISSIONS, name);
 }
 
-export function getAccessScope(actor: Actor, action: Action): AccessScope {
+function getAccessScope(actor: Actor, action: Action): AccessScope {
   if (actor.limits && !OPEN_TO_MEMBER_TOKENS.has(action)) return 'none';
   const row = PERMISSIONS[action];
   if (row === 'operator') return actor.isOperator ? 'all' : 'none';
@@ -123,4 +124,66 @@ export function authorize(actor: Actor, action: Action, resource?: Resource): vo
 /** Also the answer for an unknown id, so that nobody learns what exists beyond their reach. */
 export function createForbiddenRefusal(action: Action): Refusal {
   return new Refusal('FORBIDDEN', `You do not have the permission ${action} here.`);
+}
+
+/**
+ * The column values that a row must have for the actor to do this to it: `can`, as a `WHERE`.
+ * Being named by a hold does not count here, so it opens no conversation.
+ */
+export function buildAccessFilter(
+  actor: Actor,
+  action: Action,
+): Pick<Resource, 'organizationId' | 'userId'> {
+  authorize(actor, action);
+  const { organizationId, user } = actor;
+  return getAccessScope(actor, action) === 'all'
+    ? { organizationId }
+    : { organizationId, userId: user.id };
+}
+
+/** The same for conversations and their turns, within the limits of a member token. */
+export function buildTurnAccessFilter(actor: Actor, action: Action) {
+  return {
+    ...buildAccessFilter(actor, action),
+    ...buildUsableAgentFilter(actor),
+    ...buildPinnedContextFilter(actor),
+  };
+}
+
+/** Those of them that the actor began, whatever else their role reaches. */
+export function buildOwnTurnFilter(actor: Actor) {
+  return { ...buildTurnAccessFilter(actor, 'agent:run:get'), userId: actor.user.id };
+}
+
+/** The same for runs, with those where a hold names the actor. */
+export function buildRunAccessFilter(actor: Actor, action: Action): Brackets {
+  const reach = buildAccessFilter(actor, action);
+  const ofRole = new Brackets((runs) => {
+    runs.where(reach);
+    if (getAccessScope(actor, action) !== 'named') return;
+    const named = ArrayOverlap(listPrincipals(actor.user));
+    runs.orWhere({ organizationId: actor.organizationId, named });
+  });
+  const { agentName } = buildUsableAgentFilter(actor);
+  const { context } = buildPinnedContextFilter(actor);
+  return new Brackets((runs) => {
+    runs.where(ofRole);
+    if (agentName)
+      runs.andWhere([{ rootAgentName: IsNull(), agentName }, { rootAgentName: agentName }]);
+    if (context) runs.andWhere({ context });
+  });
+}
+
+function buildUsableAgentFilter({ limits }: Actor): { agentName?: FindOperator<string> } {
+  return limits?.agents ? { agentName: In(limits.agents) } : {};
+}
+
+/** `@>` can use an index, but accepts a part of a list or an object. `||` compares whole values. */
+function buildPinnedContextFilter({ limits }: Actor): { context?: FindOperator<never> } {
+  if (!limits?.context || Object.keys(limits.context).length === 0) return {};
+  const hasPinned = (column: string) =>
+    `(${column} @> CAST(:pinned AS jsonb) AND ${column} || CAST(:pinned AS jsonb) = ${column})`;
+  return {
+    context: Raw(hasPinned, { pinned: JSON.stringify(limits.context) }) as FindOperator<never>,
+  };
 }

@@ -20,20 +20,14 @@ export interface MemberRequest {
   operator?: boolean;
 }
 
-export interface ProvisionedMember {
-  organizationId: string;
-  userId: string;
-  token: string;
-  organizationName: string;
-  isNewOrganization: boolean;
-}
+export type ProvisionedMember = Awaited<ReturnType<Provisioning['addMember']>>;
 
 /** For whoever holds the database's own credentials: it checks no permission. */
 export class Provisioning {
   constructor(private readonly database: DataSource) {}
 
   /** Creates what is missing, gives the member this role, and issues a new token. */
-  async addMember(request: MemberRequest): Promise<ProvisionedMember> {
+  async addMember(request: MemberRequest) {
     const name = parseName(request.organizationName, "The organization's name");
     const email = parseEmail(request.email);
     const groups = request.groups && parseGroups(request.groups);

@@ -12,8 +12,7 @@ import type { Actor } from './actor';
 import type { IssuedToken } from './member-directory';
 import { parseName } from './names';
 import { OrganizationEditor } from './organization-editor';
-import { authorize, can, createForbiddenRefusal } from './permissions';
-import { buildAccessFilter } from './access-filters';
+import { authorize, can, createForbiddenRefusal, buildAccessFilter } from './permissions';
 
 interface NewToken {
   organizationId: string;

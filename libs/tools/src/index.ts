@@ -6,5 +6,4 @@ export { buildAgent, type BuiltAgent, createStandaloneDependencies } from './bui
 export { createFunctionCaller, type ToolFunction } from './function/function-tool';
 export { openToolbox, type ToolDependencies } from './toolbox';
 export { isClearlyBlocked } from './network/address-policy';
-export { createGuardedNetwork } from './network/guarded-network';
-export { type Network, OPEN_NETWORK } from './network/network';
+export { createGuardedNetwork, type Network, OPEN_NETWORK } from './network/network';

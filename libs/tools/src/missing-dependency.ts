@@ -1,4 +1,4 @@
-import { describeError } from './function/describe-error';
+import { describeError } from './result';
 
 /** One thing that an agent needs and does not have. */
 export interface MissingDependency {

@@ -1,6 +1,8 @@
 import { types } from 'node:util';
-import { formatBytes, isNestedDeeperThan, type Json, LIMITS } from '@holdpoint/core';
-import { describeError } from './function/describe-error';
+import { formatBytes, isNestedDeeperThan, type Json, LIMITS, isJsonObject } from '@holdpoint/core';
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { HostFolders } from './host-folders';
 
 const CUT_MARK = `\n[Cut: the result is longer than ${formatBytes(LIMITS.toolResultBytes)}.]`;
 const ERROR_CHARACTERS = 4096;
@@ -72,4 +74,27 @@ function toPlainValue(value: object): unknown {
   if (types.isSet(value)) return [...value];
   if (types.isNativeError(value)) return { message: describeError(value) };
   return value;
+}
+
+const STACK = /\n\s+at .*|\nRequire stack:(\n- .*)*/g;
+const URL_CREDENTIALS = /(?<=:\/\/)[^\s/]*@/g;
+const URL_QUERY = /(:\/\/[^\s?]*)\?[^\s'"]*/g;
+/** A quoted path may hold spaces. */
+const ABSOLUTE_PATH = /(?<=['"])\/[^'"\n]+(?=['"])|(?:file:\/\/|(?<![\w:/.~-]))\/[^\s'"),]+/g;
+
+/** What was thrown, without the stack, credentials or host paths that libraries put in messages. */
+export function describeError(error: unknown, folders?: HostFolders): string {
+  const message = isJsonObject(error) ? error.message : error;
+  if (typeof message !== 'string' || !message) return 'The tool gave no reason.';
+  return truncateMessage(folders?.hide(message) ?? message)
+    .replace(STACK, '')
+    .replace(URL_CREDENTIALS, '')
+    .replace(URL_QUERY, '$1')
+    .replace(ABSOLUTE_PATH, (path) => (isOnThisHost(path) ? basename(path) : path));
+}
+
+/** Tells /srv/app/ledger.json from the route /orders/7. */
+function isOnThisHost(path: string): boolean {
+  const [, top] = path.replace('file://', '').split('/');
+  return Boolean(top) && existsSync(`/${top ?? ''}`);
 }

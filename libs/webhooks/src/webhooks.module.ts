@@ -8,7 +8,7 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { Outbox } from './delivering/outbox';
 import { WebhookSender } from './delivering/webhook-sender';
 import { Webhooks } from './endpoints/webhooks';
-import { PayloadBuilder } from './payloads/payload-builder';
+import { PayloadBuilder } from './payloads/payload';
 
 /** What members do with webhooks. Every method takes an actor. */
 @Module({

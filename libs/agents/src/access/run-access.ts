@@ -1,12 +1,14 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { Settings } from '@holdpoint/config';
 import { type AgentDefinition, type BackendDefinition, findTenantInHost } from '@holdpoint/core';
 import { createGuardedNetwork, OPEN_NETWORK, type Network } from '@holdpoint/tools';
 import { SecretValues, type SecretOwners } from '@holdpoint/tenancy';
 import { Injectable } from '@nestjs/common';
 import { Backends } from '../backends';
-import { listBackendReferences, listToolReferences, type Reference } from './references';
 import {
+  listBackendReferences,
+  listToolReferences,
+  type Reference,
   grantModel,
   grantTools,
   findSecretForVariable,
@@ -75,9 +77,7 @@ export class RunAccess {
         ...(findTenantInHost(provider?.baseUrl ?? '') && { network: this.guarded }),
         key: model.key,
       },
-      fingerprint: createHash('sha256')
-        .update(JSON.stringify([tools, model]))
-        .digest('hex'),
+      fingerprint: hash('sha256', JSON.stringify([tools, model])),
     };
   }
 

@@ -1,17 +1,9 @@
 import type { JsonObject } from '@holdpoint/core';
-import { Column, Entity, PrimaryColumn, VirtualColumn } from 'typeorm';
+import { Column, Entity, VirtualColumn } from 'typeorm';
+import { MemberOwnedRow } from './owned-row';
 
 @Entity('conversations')
-export class ConversationEntity {
-  @PrimaryColumn('uuid')
-  id!: string;
-
-  @Column('uuid', { name: 'organization_id' })
-  organizationId!: string;
-
-  @Column('uuid', { name: 'user_id' })
-  userId!: string;
-
+export class ConversationEntity extends MemberOwnedRow {
   @Column('text', { name: 'agent_name' })
   agentName!: string;
 

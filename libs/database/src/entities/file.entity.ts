@@ -1,17 +1,9 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { MemberOwnedRow } from './owned-row';
 
 /** One member's upload. Uploads with the same bytes share their content. */
 @Entity('files')
-export class FileEntity {
-  @PrimaryColumn('uuid')
-  id!: string;
-
-  @Column('uuid', { name: 'organization_id' })
-  organizationId!: string;
-
-  @Column('uuid', { name: 'user_id' })
-  userId!: string;
-
+export class FileEntity extends MemberOwnedRow {
   @Column('text')
   name!: string;
 

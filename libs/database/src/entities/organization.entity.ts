@@ -1,5 +1,6 @@
-import type { Rule } from '@holdpoint/core';
+import type { Rule, Role } from '@holdpoint/core';
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { MemberOwnedRow, OrganizationOwnedRow } from './owned-row';
 
 @Entity('organizations')
 export class OrganizationEntity {
@@ -24,6 +25,74 @@ export class OrganizationEntity {
   /** What its model calls may cost in a calendar month (UTC). Null for no limit. */
   @Column('double precision', { name: 'max_monthly_cost_usd', nullable: true })
   maxMonthlyCostUsd!: number | null;
+
+  @Column({ type: 'timestamptz', name: 'created_at', insert: false })
+  createdAt!: Date;
+}
+
+/** A person, who may be a member of any number of organizations. */
+@Entity('users')
+export class UserEntity {
+  @PrimaryColumn('uuid')
+  id!: string;
+
+  /** In lower case. */
+  @Column('text')
+  email!: string;
+
+  /** Set for a user of the operator's own product, whom no address finds. */
+  @Column('text', { name: 'external_id', nullable: true })
+  externalId!: string | null;
+
+  @Column('uuid', { name: 'password_salt', select: false })
+  passwordSalt!: string;
+
+  @Column('text', { name: 'password_hash', nullable: true, select: false })
+  passwordHash!: string | null;
+
+  @Column('boolean', { name: 'is_operator' })
+  isOperator!: boolean;
+
+  @Column({ type: 'timestamptz', name: 'created_at', insert: false })
+  createdAt!: Date;
+}
+
+@Entity('members')
+export class MemberEntity extends MemberOwnedRow {
+  @Column('text')
+  role!: Role;
+
+  @Column('text', { array: true })
+  groups!: string[];
+
+  /** Chosen on accepting an invitation. It opens this membership only. */
+  @Column('text', { name: 'password_hash', nullable: true, select: false })
+  passwordHash!: string | null;
+
+  @Column({ type: 'timestamptz', name: 'created_at', insert: false })
+  createdAt!: Date;
+}
+
+/** An offer of membership. It goes when it is accepted or revoked, or when its inviter does. */
+@Entity('invitations')
+export class InvitationEntity extends OrganizationOwnedRow {
+  @Column('uuid', { name: 'inviter_id' })
+  inviterId!: string;
+
+  @Column('text')
+  email!: string;
+
+  @Column('text')
+  role!: Role;
+
+  @Column('text', { array: true })
+  groups!: string[];
+
+  @Column('bytea', { select: false })
+  hash!: Buffer;
+
+  @Column('timestamptz', { name: 'expires_at' })
+  expiresAt!: Date;
 
   @Column({ type: 'timestamptz', name: 'created_at', insert: false })
   createdAt!: Date;

@@ -1,18 +1,13 @@
 import type { JsonObject, RunStatus, Suspension } from '@holdpoint/core';
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity } from 'typeorm';
+import { OrganizationOwnedRow } from './owned-row';
 
 /**
  * Where a run stands: what lists filter on, who may work on it, and the head of its chain.
  * What was said and done is in its checkpoints.
  */
 @Entity('runs')
-export class RunEntity {
-  @PrimaryColumn('uuid')
-  id!: string;
-
-  @Column('uuid', { name: 'organization_id' })
-  organizationId!: string;
-
+export class RunEntity extends OrganizationOwnedRow {
   /** The member who started it. */
   @Column('uuid', { name: 'user_id' })
   userId!: string;

@@ -1,4 +1,5 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity } from 'typeorm';
+import { OrganizationOwnedRow } from './owned-row';
 
 export const SCHEDULE_STATUSES = ['ACTIVE', 'PAUSED', 'STOPPED'] as const;
 export type ScheduleStatus = (typeof SCHEDULE_STATUSES)[number];
@@ -10,13 +11,7 @@ export const TICK_OUTCOMES = ['STARTED', 'SKIPPED', 'REFUSED'] as const;
 export type TickOutcome = (typeof TICK_OUTCOMES)[number];
 
 @Entity('schedules')
-export class ScheduleEntity {
-  @PrimaryColumn('uuid')
-  id!: string;
-
-  @Column('uuid', { name: 'organization_id' })
-  organizationId!: string;
-
+export class ScheduleEntity extends OrganizationOwnedRow {
   /** Who made it, and as whom it runs. */
   @Column('uuid', { name: 'user_id' })
   userId!: string;

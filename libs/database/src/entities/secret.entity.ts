@@ -1,13 +1,8 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity } from 'typeorm';
+import { OrganizationOwnedRow } from './owned-row';
 
 @Entity('secrets')
-export class SecretEntity {
-  @PrimaryColumn('uuid')
-  id!: string;
-
-  @Column('uuid', { name: 'organization_id' })
-  organizationId!: string;
-
+export class SecretEntity extends OrganizationOwnedRow {
   /** Null for a secret of the whole organization. */
   @Column('uuid', { name: 'user_id', nullable: true })
   userId!: string | null;

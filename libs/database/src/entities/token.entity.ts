@@ -1,5 +1,6 @@
 import type { JsonObject } from '@holdpoint/core';
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { MemberOwnedRow } from './owned-row';
 
 export type SignInMethod = 'link' | 'password' | 'provider';
 
@@ -12,16 +13,7 @@ export interface TokenLimits {
 
 /** A bearer token or a browser's session, of one member. It goes when the membership does. */
 @Entity('tokens')
-export class TokenEntity {
-  @PrimaryColumn('uuid')
-  id!: string;
-
-  @Column('uuid', { name: 'organization_id' })
-  organizationId!: string;
-
-  @Column('uuid', { name: 'user_id' })
-  userId!: string;
-
+export class TokenEntity extends MemberOwnedRow {
   @Column('text')
   name!: string;
 
@@ -49,4 +41,31 @@ export class TokenEntity {
 
   @Column({ type: 'timestamptz', name: 'created_at', insert: false })
   createdAt!: Date;
+}
+
+/** A link that signs a member in once. */
+@Entity('sign_in_links')
+export class SignInLinkEntity {
+  @PrimaryColumn('bytea')
+  hash!: Buffer;
+
+  @Column('uuid', { name: 'member_id' })
+  memberId!: string;
+
+  @Column('timestamptz', { name: 'expires_at' })
+  expiresAt!: Date;
+}
+
+/** How many passwords were tried for an address, a client or a device in the present window. */
+@Entity('sign_in_attempts')
+export class SignInAttemptEntity {
+  /** A hash, so that the table holds no address. */
+  @PrimaryColumn('bytea')
+  subject!: Buffer;
+
+  @Column('integer')
+  count!: number;
+
+  @Column('timestamptz', { name: 'expires_at' })
+  expiresAt!: Date;
 }

@@ -6,19 +6,22 @@ import {
   listConfigTools,
   listMcpFileTools,
   type DeclaredTool,
+  deriveToolName,
 } from '../declared-tools';
 import { findToolLeaks } from '../leaks-to-tenant';
-import { listKeys, getPlace, type Source } from '../loading';
+import { listKeys, getPlace, type Source, getSourcePart, readYaml, omitKeys } from '../loading';
+import { check } from '../schema/check';
 import { findGuardsMisplacedInTool } from '../misplaced-guards';
-import { type Place, report, warn } from '../problems';
+import { type Place, report, warn, refuse } from '../problems';
 import type { FileSource } from '../reading/file-source';
-import { buildApprovalRule } from '../rules/agent-rules';
+import { buildApprovalRule } from '../rules/rules';
 import type { AgentKeys } from '../schema/agent';
 import { IDLE_KEYS, toToolDefinition } from '../tool-definition';
-import { findUndeclaredArguments } from '../undeclared-arguments';
-import { validateUploadedTool } from '../upload/refusals';
-import type { Assembly, Draft, Inherited, PlacedTool } from './assembly';
-import { assembleDeclaredSubAgent, assembleFolderSubAgent } from './sub-agent-tool';
+import { findUndeclaredArguments } from '../rules/tool-checks';
+import { validateUploadedTool } from '../upload/upload-limits';
+import type { Assembly, Draft, Inherited, PlacedTool, Parent } from './assembly';
+import { readAgentFolder } from '../folder/agent-folder';
+import { agentReference, agentTool, type ToolKeys } from '../schema/tool';
 
 const MODULE_ENDINGS = ['', '.ts', '.js', '.mts', '.mjs', '.cts', '.cjs', '/index.ts', '/index.js'];
 
@@ -40,10 +43,7 @@ export function assembleTools(
       (folder) => assembleFolderSubAgent(folder, inherited, assembly) ?? [],
     ),
   ];
-  refuseClashes(
-    placed.map(({ tool: { name, type }, place }) => ({ name, type, place })),
-    assembly,
-  );
+  refuseClashes(placed, assembly);
   return placed;
 }
 
@@ -67,6 +67,63 @@ function assembleDeclaredTool(
   }
   const approval = keys.approval && buildApprovalRule(keys.approval, tool, source, assembly);
   return { tool, place: getPlace(source), approval };
+}
+
+/** An inline agent's keys stand under `agent`, or beside `type`. */
+function assembleDeclaredSubAgent(
+  keys: Extract<ToolKeys, { type: 'agent' }>,
+  source: Source,
+  parent: Parent,
+  assembly: Assembly,
+): ToolDefinition | undefined {
+  const rest = omitKeys(source, Object.keys(agentTool.shape));
+  const { description, repeat } = keys;
+  const offered = {
+    type: 'agent',
+    name: parent.toolName,
+    description,
+    ...(repeat && { repeat }),
+  } as const;
+  report(assembly, findGuardsMisplacedInTool(omitKeys(source, ['agent', ...listKeys(rest)])));
+  if (keys.agent === undefined && listKeys(rest).length === 0) {
+    const message = `tool "${offered.name}" needs "agent: NAME", or the keys of an agent, such as "prompt"`;
+    refuse(assembly, getPlace(source), message);
+    return undefined;
+  }
+  if (keys.agent !== undefined) check(agentReference, rest, assembly);
+  if (typeof keys.agent === 'string') {
+    assembly.mentions.push({ ...getPlace(source, 'agent'), kind: 'agent', name: keys.agent });
+    return { ...offered, agent: keys.agent };
+  }
+  const at = [...parent.at, 'tools', parent.toolName];
+  const agent = keys.agent
+    ? assembly.subAgent({ config: getSourcePart(source, 'agent'), parent, at: [...at, 'agent'] })
+    : assembly.subAgent({ config: rest, parent, at });
+  return agent && { ...offered, description: keys.description || agent.description, agent };
+}
+
+function assembleFolderSubAgent(
+  folder: string,
+  inherited: Inherited,
+  assembly: Assembly,
+): PlacedTool | undefined {
+  const found = readAgentFolder(folder, assembly.index, assembly);
+  if (!found) {
+    warn(assembly, folder, 'is ignored, because it has no config.yaml');
+    return undefined;
+  }
+  const name = deriveToolName(folder, assembly);
+  const config = readYaml(found.config, assembly);
+  if (name === undefined || !config) return undefined;
+  const agent = assembly.subAgent({
+    config,
+    found,
+    parent: { ...inherited, toolName: name },
+    at: [],
+  });
+  if (!agent) return undefined;
+  const { description } = agent;
+  return { tool: { type: 'agent', name, description, agent }, place: getPlace(config) };
 }
 
 /** Checks a tool that is not an agent for what its schema cannot see, and finds its module. */

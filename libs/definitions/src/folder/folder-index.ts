@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { LoadContext } from '../loading';
-import { createFileProblem, readOrReport } from '../problems';
+import { readOrReport, refuse } from '../problems';
 
+export const AGENT_MODULE = /\.agent\.[cm]?[jt]s$/i;
 export const DATA_FILE = /\.(ya?ml|json)$/i;
 
 /** Looks into folders without regard to letter case, so that they load alike on every file system. */
@@ -40,9 +41,7 @@ export class FolderIndex {
     );
     if (name === undefined) return undefined;
     if (rival) {
-      this.loading.errors.push(
-        createFileProblem(join(folder, rival), `competes with ${name}. Keep one of them`),
-      );
+      refuse(this.loading, join(folder, rival), `competes with ${name}. Keep one of them`);
     }
     return join(folder, name);
   }

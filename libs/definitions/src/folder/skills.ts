@@ -2,10 +2,10 @@ import { formatBytes, LIMITS, type Skill } from '@holdpoint/core';
 import { basename, relative, sep } from 'node:path';
 import { z } from 'zod';
 import type { LoadContext } from '../loading';
-import { createFileProblem, readOrReport, UnreadableFileError } from '../problems';
+import { check } from '../schema/check';
+import { readOrReport, UnreadableFileError, refuse, warn } from '../problems';
 import { parseYaml } from '../reading/parse-yaml';
 import { readText } from '../reading/file-source';
-import { check } from '../schema/check';
 import { filledText } from '../schema/primitives';
 import type { FolderIndex } from './folder-index';
 
@@ -30,14 +30,13 @@ export function loadSkills(folders: string[], index: FolderIndex, loading: LoadC
   for (const folder of folders) {
     const file = index.findOnly(folder, ['skill.md']);
     if (file === undefined) {
-      loading.warnings.push(createFileProblem(folder, 'is ignored, because it has no SKILL.md'));
+      warn(loading, folder, 'is ignored, because it has no SKILL.md');
       continue;
     }
     const head = readOrReport(loading, file, () => readSkillFile(file, loading));
     if (!head) continue;
     const { name = basename(folder).normalize(), description, body } = head;
-    if (skills.has(name))
-      loading.errors.push(createFileProblem(file, `another skill is named "${name}" too`));
+    if (skills.has(name)) refuse(loading, file, `another skill is named "${name}" too`);
     const others = listFilesBelow(folder, index, loading).filter((path) => path !== file);
     const files =
       readOrReport(loading, folder, () => readAttachments(folder, others, loading)) ?? {};
@@ -54,13 +53,7 @@ function readSkillFile(file: string, loading: LoadContext) {
   }
   const root = parseYaml(yaml, loading.upload?.allowance);
   const keys = check(frontMatterSchema, { file, root }, loading);
-  return (
-    keys && {
-      name: keys.name,
-      description: keys.description,
-      body: text.slice(whole.length).trim(),
-    }
-  );
+  return keys && { ...keys, body: text.slice(whole.length).trim() };
 }
 
 function listFilesBelow(
@@ -70,9 +63,7 @@ function listFilesBelow(
   depth = 0,
 ): string[] {
   if (depth > DEEPEST_FOLDER) {
-    loading.errors.push(
-      createFileProblem(folder, `is more than ${DEEPEST_FOLDER} folders deep in its skill`),
-    );
+    refuse(loading, folder, `is more than ${DEEPEST_FOLDER} folders deep in its skill`);
     return [];
   }
   return index

@@ -2,9 +2,9 @@ import { isTypoOf } from '@holdpoint/config';
 import type { Rule, ToolDefinition } from '@holdpoint/core';
 import { distance } from 'fastest-levenshtein';
 import { getSourcePart, getPlace, type Source } from '../loading';
-import type { Problems } from '../problems';
+import { type Problems, refuse, warn } from '../problems';
 import type { AgentKeys } from '../schema/agent';
-import { findUnsupportedKeys } from './unsupported-features';
+import { warnOfUnsupportedKeys } from './unsupported-features';
 import type { Policy } from './policy-schema';
 
 /** The rules that do exactly what an agent's fixed-action policies do in Omnigent. */
@@ -14,28 +14,23 @@ export function toPolicyRules(
   tools: ToolDefinition[],
   problems: Problems,
 ): Rule[] {
-  const sections = [
-    { policies: agent.policies, section: getSourcePart(source, 'policies') },
-    {
-      policies: agent.guardrails?.policies,
-      section: getSourcePart(source, 'guardrails', 'policies'),
-    },
-  ];
-  return sections.flatMap(({ policies, section }) =>
+  const toSectionRules = (policies: AgentKeys['policies'], section: Source) =>
     Object.entries(policies ?? {}).flatMap(([name, policy]) => {
       const place = getPlace(section, name);
       const fault =
         findPolicyFault(policy) ?? findPolicyGap(policy) ?? findMisspeltTool(policy, tools);
       if (fault) {
-        problems.errors.push({ ...place, message: fault });
+        refuse(problems, place, fault);
         return [];
       }
-      problems.warnings.push(...findUnsupportedKeys(getSourcePart(section, name)));
-      for (const message of listPolicyWarnings(policy, tools))
-        problems.warnings.push({ ...place, message });
+      warnOfUnsupportedKeys(getSourcePart(section, name), problems);
+      for (const message of listPolicyWarnings(policy, tools)) warn(problems, place, message);
       return toRules(policy, tools);
-    }),
-  );
+    });
+  return [
+    ...toSectionRules(agent.policies, getSourcePart(source, 'policies')),
+    ...toSectionRules(agent.guardrails?.policies, getSourcePart(source, 'guardrails', 'policies')),
+  ];
 }
 
 function findPolicyFault({ action, phases, tools, on }: Policy): string | undefined {

@@ -1,7 +1,8 @@
 import { listKeys, getSourcePart, getPlace, type Source } from '../loading';
-import type { Problem } from '../problems';
+import { type Problems, warn } from '../problems';
 import { HARNESSES } from '../schema/provider';
 
+const IGNORED = 'is ignored: Holdpoint lacks this feature of Omnigent';
 export const UNSUPPORTED_KEYS = [
   'os_env',
   'terminals',
@@ -17,28 +18,21 @@ export const UNSUPPORTED_KEYS = [
 ];
 
 /** One warning for each of Omnigent's features that an agent asks for and will not get. */
-export function findUnsupportedFeatures(agent: Source, harness: string | undefined): Problem[] {
-  const builtins = getSourcePart(agent, 'tools', 'builtins').root.value;
-  const lacking = [
-    ...findUnsupportedKeys(agent),
-    ...findUnsupportedKeys(getSourcePart(agent, 'guardrails')),
-    ...(Array.isArray(builtins)
-      ? [toIgnoredWarning(getPlace(agent, 'tools', 'builtins'), 'tools.builtins')]
-      : []),
-  ];
-  if (harness === undefined || HARNESSES.has(harness)) return lacking;
+export function warnOfUnsupported(agent: Source, harness: string | undefined, problems: Problems) {
+  warnOfUnsupportedKeys(agent, problems);
+  warnOfUnsupportedKeys(getSourcePart(agent, 'guardrails'), problems);
+  if (Array.isArray(getSourcePart(agent, 'tools', 'builtins').root.value)) {
+    warn(problems, getPlace(agent, 'tools', 'builtins'), `"tools.builtins" ${IGNORED}`);
+  }
+  if (harness === undefined || HARNESSES.has(harness)) return;
   const key = listKeys(getSourcePart(agent, 'executor')).includes('harness') ? [] : ['config'];
   const message =
     'a coding "harness" is ignored: the model gets only the tools that the agent names';
-  return [...lacking, { ...getPlace(agent, 'executor', ...key, 'harness'), message }];
+  warn(problems, getPlace(agent, 'executor', ...key, 'harness'), message);
 }
 
-export function findUnsupportedKeys(source: Source): Problem[] {
-  return listKeys(source)
-    .filter((key) => UNSUPPORTED_KEYS.includes(key))
-    .map((key) => toIgnoredWarning(getPlace(source, key), key));
-}
-
-function toIgnoredWarning(place: Omit<Problem, 'message'>, key: string): Problem {
-  return { ...place, message: `"${key}" is ignored: Holdpoint lacks this feature of Omnigent` };
+export function warnOfUnsupportedKeys(source: Source, problems: Problems): void {
+  for (const key of listKeys(source).filter((key) => UNSUPPORTED_KEYS.includes(key))) {
+    warn(problems, getPlace(source, key), `"${key}" ${IGNORED}`);
+  }
 }

@@ -1,6 +1,6 @@
 import { memoryFiles } from '../../../../test/support/memory-files';
 import { loadAgents } from '../load-agents';
-import { parseOrganizationRules, serializeRules } from './organization-rules';
+import { parseOrganizationRules, serializeRules } from './rules';
 
 const TOOLS = `name: a
 tools:

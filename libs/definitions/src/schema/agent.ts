@@ -6,8 +6,7 @@ import { executorSchema } from './executor';
 import { jsonSchema } from './json-schema';
 import { findPromptFault } from './references';
 import { rulesSchema } from './rule';
-import { toolSchema } from './tool';
-import { toolName } from './tool-basics';
+import { toolSchema, toolName } from './tool';
 import {
   dollars,
   toZodCheck,

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Source } from '../loading';
 import type { Problems } from '../problems';
-import { findLine } from '../reading/expansion';
+import { findLine } from '../reading/parse-yaml';
 
 const KINDS: Record<string, string> = {
   string: 'text. Put it in quotes',

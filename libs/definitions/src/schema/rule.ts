@@ -1,6 +1,6 @@
 import { findConditionFault, listConditionReads, ROLES } from '@holdpoint/core';
 import { z } from 'zod';
-import { findComparisonFault } from '../rules/impossible-conditions';
+import { findComparisonFault } from '../rules/tool-checks';
 import { durationUpTo } from './duration';
 import { findReasonFault } from './references';
 import {

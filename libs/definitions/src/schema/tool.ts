@@ -1,8 +1,11 @@
 import { isJsonObject, type ToolDefinition } from '@holdpoint/core';
 import { z } from 'zod';
-import { mcpTool } from './mcp-server';
-import { findTemplateFault, findUrlFault } from './references';
-import { headers, toolBasics } from './tool-basics';
+import {
+  findTemplateFault,
+  findUrlFault,
+  findConnectionFault,
+  findSettingFault,
+} from './references';
 import {
   explainWords,
   toZodCheck,
@@ -11,7 +14,113 @@ import {
   relativePath,
   normalizeCase,
   word,
+  oneOrMore,
+  wholeNumber,
+  EFFECTS,
+  OWN_TOOLS,
 } from './primitives';
+import { duration } from './duration';
+import { parametersSchema } from './json-schema';
+import { approvalSchema } from './rule';
+
+const OWN_HEADER = /^(idempotency-key|holdpoint-(run|user|organization)-id)$/i;
+
+/** The names that every model provider accepts. */
+export const toolName = z
+  .string()
+  .regex(
+    /^[A-Za-z_][\w-]{0,63}$/,
+    'a tool\'s name starts with a letter and has up to 64 letters, digits, "_" or "-"',
+  )
+  .refine((name) => !OWN_TOOLS.includes(name), {
+    error: `${OWN_TOOLS.join(' and ')} are the names of Holdpoint's own tools. Choose another`,
+  });
+
+/** The keys that every type of tool takes. */
+const toolBasics = {
+  description: z.string().trim().default(''),
+  parameters: parametersSchema.optional(),
+  effect: word(EFFECTS).optional(),
+  on_doubt: word(['ask', 'report']).optional(),
+  repeat: word(['allow']).optional(),
+  timeout: duration.optional(),
+  approval: approvalSchema.optional(),
+};
+
+function headers(faultInValue: (template: string) => string | undefined) {
+  return z.record(
+    z
+      .string()
+      .regex(/^[\w!#$%&'*+.^`|~-]+$/, 'not a header name. Is a space missing after ":"?')
+      .refine((name) => !OWN_HEADER.test(name), 'Holdpoint sends this header itself'),
+    z
+      .string()
+      .trim()
+      .regex(/^\P{Cc}*$/u, 'must be one line of text')
+      .superRefine(toZodCheck(faultInValue)),
+  );
+}
+
+const KEYS_OF = { stdio: ['command', 'args', 'env'], http: ['url', 'headers'] } as const;
+
+/** YAML reads `8080` and `true` as a number and a boolean, but a process takes only text. */
+const processText = z
+  .union([z.string(), z.int(), z.boolean()], { error: 'must be text. Put it in quotes' })
+  .transform(String)
+  .superRefine(toZodCheck(findSettingFault));
+
+const variableName = z
+  .string()
+  .regex(/^[A-Za-z_][\w.-]*$/, 'not a variable\'s name. Write "NAME: value"');
+
+const serverKeys = {
+  transport: word(['stdio', 'http']).optional(),
+  command: filledText.superRefine(toZodCheck(findSettingFault)).optional(),
+  args: z.array(processText).optional(),
+  env: z.record(variableName, processText).optional(),
+  url: filledText
+    .superRefine(toZodCheck((url) => findSettingFault(url) ?? findUrlFault(url)))
+    .optional(),
+  headers: headers(findConnectionFault).optional(),
+  tools: oneOrMore(filledText)
+    .refine(
+      (names) => names.length > 0,
+      'must name a tool. To offer all of them, leave the key out',
+    )
+    .optional(),
+  ...toolBasics,
+};
+
+const mcpTool = mapping({ type: z.literal('mcp'), ...serverKeys }).superRefine(checkTransport);
+
+/** A file in `tools/mcp`. Omnigent gives its timeout in seconds. */
+export const mcpFileSchema = mapping({
+  name: toolName.optional(),
+  type: word(['mcp']).default('mcp'),
+  ...serverKeys,
+  timeout: z
+    .union([duration, wholeNumber(1, 86_400).transform((seconds) => seconds * 1000)])
+    .optional(),
+}).superRefine(checkTransport);
+
+function checkTransport(
+  server: Partial<Record<keyof typeof serverKeys, unknown>>,
+  context: z.RefinementCtx,
+): void {
+  const refuse = (message: string, ...path: string[]) => {
+    context.addIssue({ code: 'custom', path, message });
+  };
+  if ((server.command === undefined) === (server.url === undefined)) {
+    refuse('an MCP server needs either "command" or "url"');
+    return;
+  }
+  const [transport, other] =
+    server.url === undefined ? (['stdio', 'http'] as const) : (['http', 'stdio'] as const);
+  if (server.transport === other) refuse(`needs "${KEYS_OF[other][0]}"`, 'transport');
+  for (const key of KEYS_OF[other].filter((key) => server[key] !== undefined)) {
+    refuse(`goes with "${KEYS_OF[other][0]}", not with "${KEYS_OF[transport][0]}"`, key);
+  }
+}
 
 const httpTool = mapping({
   type: z.literal('http'),

@@ -1,4 +1,4 @@
-import { loadUploadedAgent } from './load-uploaded-agent';
+import { loadUploadedAgent } from './upload';
 import { redactCredentials } from './redact-credentials';
 
 const shown = (source: string) => redactCredentials({ source, files: {} }).source;

@@ -12,9 +12,8 @@ import {
   type Scalar,
 } from 'yaml';
 import { DATA_FILE } from '../folder/folder-index';
-import { type Problem, UnreadableFileError } from '../problems';
-import { type ExpansionAllowance, createAllowance } from '../reading/expansion';
-import { parseYaml } from '../reading/parse-yaml';
+import type { Problem } from '../problems';
+import { createAllowance, parseIfReadable } from '../reading/parse-yaml';
 import { CONFIG_FILE, type AgentUpload } from './uploaded-files';
 
 const WITHHELD = '<withheld>';
@@ -47,7 +46,8 @@ export function redactCredentials({ source, files }: AgentUpload): AgentUpload {
   const allowance = createAllowance();
   const others = Object.entries(files).map(([path, text]) => {
     if (!canContainCredentials(path)) return [path, text] as const;
-    return [path, isReadable(text, allowance) ? redactFile(text) : WITHHELD] as const;
+    // The loader has held an ignored file to no limit, and in a broken one a key could be anywhere.
+    return [path, parseIfReadable(text, allowance) ? redactFile(text) : WITHHELD] as const;
   });
   return { source: redactFile(source), files: Object.fromEntries(others) };
 }
@@ -68,17 +68,6 @@ export function findRedactedValues({ source, files }: AgentUpload): Problem[] {
 /** Also a file that the loader ignores: a misplaced one has the same keys typed into it. */
 function canContainCredentials(path: string): boolean {
   return DATA_FILE.test(path) && !SCRIPT_OR_SKILL.test(path);
-}
-
-/** The loader has held an ignored file to no limit, and in a broken one a key could be anywhere. */
-function isReadable(text: string, allowance: ExpansionAllowance): boolean {
-  try {
-    parseYaml(text, allowance);
-    return true;
-  } catch (error) {
-    if (error instanceof UnreadableFileError) return false;
-    throw error;
-  }
 }
 
 function redactFile(text: string): string {

@@ -1,8 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { loadUploadedAgent } from './load-uploaded-agent';
-import { readAgentForUpload } from './read-agent-for-upload';
+import { loadUploadedAgent, readAgentForUpload } from './upload';
 
 const load = (keys: string, files: unknown = {}) =>
   loadUploadedAgent({ source: `name: a\n${keys}`, files }, 'org', ['fast']);

@@ -1,7 +1,9 @@
-import { formatBytes, isJsonObject, LIMITS } from '@holdpoint/core';
+import { formatBytes, isJsonObject, LIMITS, type Json, type JsonObject } from '@holdpoint/core';
 import { posix, sep } from 'node:path';
-import { createFileProblem, type Problem } from '../problems';
+import { toProblem, type Problem } from '../problems';
 import type { FileSource } from '../reading/file-source';
+import { DATA_FILE } from '../folder/folder-index';
+import { createAllowance, parseIfReadable } from '../reading/parse-yaml';
 
 export const CONFIG_FILE = 'config.yaml';
 
@@ -16,7 +18,7 @@ export interface AgentUpload {
 
 /** The upload as a folder at `.` that exists only in memory, or why it cannot be one. */
 export function createUploadSource(source: string, files: unknown): FileSource | Problem {
-  const refusal = (message: string) => createFileProblem(CONFIG_FILE, message);
+  const refusal = (message: string) => toProblem(CONFIG_FILE, message);
   if (!isJsonObject(files)) return refusal('"files" must map relative paths to text');
   const entries = Object.entries(files);
   if (entries.length > MOST_FILES) return refusal(`an upload can have at most ${MOST_FILES} files`);
@@ -29,9 +31,8 @@ export function createUploadSource(source: string, files: unknown): FileSource |
       return refusal(
         `a path in "files" must be relative, without "..", and at most ${LONGEST_PATH} characters long`,
       );
-    if (typeof text !== 'string') return createFileProblem(path, 'must be text');
-    if (texts.has(path))
-      return createFileProblem(path, 'is given twice. "source" is the config.yaml');
+    if (typeof text !== 'string') return toProblem(path, 'must be text');
+    if (texts.has(path)) return toProblem(path, 'is given twice. "source" is the config.yaml');
     texts.set(path, Buffer.from(text));
     bytes += Buffer.byteLength(path) + Buffer.byteLength(text);
   }
@@ -40,13 +41,28 @@ export function createUploadSource(source: string, files: unknown): FileSource |
   }
   const listings = buildListings([...texts.keys()]);
   const both = [...texts.keys()].find((path) => listings.has(path));
-  if (both !== undefined) return createFileProblem(both, 'is both a file and a folder');
+  if (both !== undefined) return toProblem(both, 'is both a file and a folder');
   const keyOf = (path: string) => path.replaceAll(sep, '/');
   return {
     kind: (path) =>
       texts.has(keyOf(path)) ? 'file' : listings.has(keyOf(path)) ? 'folder' : undefined,
     list: (folder) => [...(listings.get(keyOf(folder)) ?? [])],
     read: (file, maxBytes) => (texts.get(keyOf(file)) ?? Buffer.alloc(0)).subarray(0, maxBytes),
+  };
+}
+
+/** For comparing uploads key by key: the agent file's own keys, and each other file by its path. */
+export function toUploadData({ source, files }: AgentUpload): JsonObject {
+  const allowance = createAllowance();
+  const toData = (text: string) => (parseIfReadable(text, allowance) ?? { value: text }).value;
+  const config = toData(source);
+  const others = Object.entries(files).map(([path, text]): [string, Json] => [
+    path,
+    DATA_FILE.test(path) ? toData(text) : text,
+  ]);
+  return {
+    ...Object.fromEntries(others),
+    ...(isJsonObject(config) ? config : { [CONFIG_FILE]: config }),
   };
 }
 

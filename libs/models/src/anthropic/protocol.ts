@@ -1,11 +1,140 @@
-import { type Protocol, changePath } from '../protocol';
+import type {
+  Base64ImageSource,
+  ContentBlockParam,
+  Tool,
+} from '@anthropic-ai/sdk/resources/messages';
+import {
+  type AssistantMessage,
+  isJsonObject,
+  type JsonObject,
+  type Message,
+  type ModelRequest,
+  type ProviderBackend,
+  type ToolMessage,
+} from '@holdpoint/core';
+import {
+  parseArgumentsObject,
+  NO_TEXT,
+  findNativeOutput,
+  isEmptyAnswer,
+  normalizeCallIds,
+  filterImages,
+} from '../history';
+import { type UserPart, toUserParts } from '../attachments';
+import { getSettings, type Protocol, changePath } from '../protocol';
 import { MessageReader } from './reader';
-import { buildMessagesRequest } from './request';
+
+type Block = ContentBlockParam | JsonObject;
+
+const CALL_ID = /^[\w-]{1,64}$/;
+const IMAGES = /^image\/(png|jpeg|gif|webp)$/;
+/** The API has no default. A budget for thinking comes on top. */
+const ANSWER_TOKENS = 16_000;
 
 export const anthropic: Protocol = {
   url: (baseUrl) =>
     changePath(baseUrl, (path) => `${path.replace(/\/v1(\/messages)?$/, '')}/v1/messages`),
   headers: (apiKey) => ({ 'anthropic-version': '2023-06-01', 'x-api-key': apiKey }),
   body: buildMessagesRequest,
-  reader: (onDelta) => new MessageReader(onDelta),
+  reader: (buffer) => new MessageReader(buffer),
 };
+
+export function buildMessagesRequest(
+  backend: ProviderBackend,
+  { instructions, messages, tools }: ModelRequest,
+): object {
+  const { thinking } = backend.settings;
+  const budget = isJsonObject(thinking) ? Number(thinking.budget_tokens ?? 0) : 0;
+  const settings = {
+    max_tokens: ANSWER_TOKENS + budget,
+    // At the top, it marks the history's end without changing the history from step to step.
+    cache_control: { type: 'ephemeral' },
+    ...getSettings(backend),
+  };
+  // A second mark lets other conversations share the tools and the prompt.
+  const system = { type: 'text', text: instructions, cache_control: settings.cache_control };
+  const offers = tools.map(({ name, description, parameters }): Tool => ({
+    name,
+    description,
+    input_schema: { ...parameters, type: 'object' },
+  }));
+  return {
+    ...settings,
+    model: backend.model,
+    stream: true,
+    tools: offers.length > 0 ? offers : undefined,
+    system: instructions.trim() ? [system] : undefined,
+    messages: toTurns(normalizeCallIds(CALL_ID, messages)),
+  };
+}
+
+/** The results of one step must share a message. */
+function toTurns(messages: Message[]) {
+  const turns: { role: 'user' | 'assistant'; content: Block[] }[] = [];
+  for (const message of messages.filter((each) => !isEmptyAnswer(each))) {
+    const role = message.role === 'assistant' ? 'assistant' : 'user';
+    const last = turns.at(-1);
+    if (last?.role === role) last.content.push(...toBlocks(message));
+    else turns.push({ role, content: toBlocks(message) });
+  }
+  return turns;
+}
+
+function toBlocks(message: Message): Block[] {
+  switch (message.role) {
+    case 'user':
+      return toUserParts(IMAGES, message).map(toUserBlock);
+    case 'assistant':
+      return findNativeBlocks(message) ?? toPortableBlocks(message);
+    case 'tool':
+      return [toResultBlock(message)];
+  }
+}
+
+function toUserBlock(part: UserPart): ContentBlockParam {
+  if (part.kind === 'text') return toTextBlock(part.text);
+  const source = { type: 'base64', data: part.base64 } as const;
+  if (part.kind === 'pdf') {
+    return { type: 'document', source: { ...source, media_type: 'application/pdf' } };
+  }
+  const type = part.mediaType as Base64ImageSource['media_type'];
+  return { type: 'image', source: { ...source, media_type: type } };
+}
+
+/** The API writes blank text blocks, and refuses to read them. */
+function findNativeBlocks(message: AssistantMessage): Block[] | undefined {
+  const ids = message.calls.map(({ id }) => id);
+  return findNativeOutput(message, 'anthropic')
+    ?.filter(({ type, text }) => type !== 'text' || (typeof text === 'string' && text.trim()))
+    .map((block) => (block.type === 'tool_use' ? { ...block, id: ids.shift() ?? '' } : block));
+}
+
+function toPortableBlocks({ text, calls }: AssistantMessage): ContentBlockParam[] {
+  return [
+    ...(text.trim() ? [toTextBlock(text)] : []),
+    ...calls.map(({ id, name, arguments: args }) => ({
+      type: 'tool_use' as const,
+      id,
+      name,
+      input: parseArgumentsObject(args) ?? {},
+    })),
+  ];
+}
+
+function toResultBlock(message: ToolMessage): Block {
+  const { content, images } = filterImages(IMAGES, message);
+  const shown = images.map(({ mediaType, base64 }) => ({
+    type: 'image',
+    source: { type: 'base64', media_type: mediaType, data: base64 },
+  }));
+  return {
+    type: 'tool_result',
+    tool_use_id: message.callId,
+    content: [toTextBlock(content), ...shown],
+    ...(message.isError && { is_error: true }),
+  };
+}
+
+function toTextBlock(text: string) {
+  return { type: 'text' as const, text: text.trim() ? text : NO_TEXT };
+}

@@ -3,14 +3,12 @@ import type {
   RawContentBlockDelta,
   RawMessageStreamEvent,
 } from '@anthropic-ai/sdk/resources/messages';
-import type { Answer, Delta, Json, JsonObject } from '@holdpoint/core';
+import type { Answer, Json, JsonObject } from '@holdpoint/core';
 import { parseArgumentsObject } from '../history';
-import { ModelFault } from '../model-fault';
+import { ModelFault, toEmbeddedFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
-import { toEmbeddedFault } from '../provider-error';
+import { type AnswerBuffer, assertWhole, type FinishReasons, validateCalls } from '../answer';
 import { sumTokenCounts } from '../token-count';
-import { AnswerBuffer } from '../answer-buffer';
-import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
 
 type Event = RawMessageStreamEvent | { type: 'error'; error?: Json };
 
@@ -29,14 +27,11 @@ const FINISH_REASONS: FinishReasons = {
 };
 
 export class MessageReader implements AnswerReader {
-  private readonly buffer: AnswerBuffer;
   private readonly drafts = new Map<number, Draft>();
   private readonly usage: Partial<MessageDeltaUsage> = {};
   private stopReason?: string;
 
-  constructor(onDelta: (delta: Delta) => void) {
-    this.buffer = new AnswerBuffer(onDelta);
-  }
+  constructor(private readonly buffer: AnswerBuffer) {}
 
   add(data: string): boolean {
     const event = JSON.parse(data) as Event;

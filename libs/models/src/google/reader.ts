@@ -1,11 +1,9 @@
 import type { GenerateContentResponse, Part } from '@google/genai';
-import type { Answer, Delta, Json } from '@holdpoint/core';
-import { ModelFault } from '../model-fault';
+import type { Answer, Json } from '@holdpoint/core';
+import { ModelFault, toEmbeddedFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
-import { toEmbeddedFault } from '../provider-error';
+import { type AnswerBuffer, assertWhole, type FinishReasons, validateCalls } from '../answer';
 import { sumTokenCounts } from '../token-count';
-import { AnswerBuffer } from '../answer-buffer';
-import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
 
 type Chunk = Pick<GenerateContentResponse, 'candidates' | 'promptFeedback' | 'usageMetadata'> & {
   error?: Json;
@@ -20,14 +18,11 @@ const FINISH_REASONS: FinishReasons = {
 };
 
 export class CandidateReader implements AnswerReader {
-  private readonly buffer: AnswerBuffer;
   private readonly parts: Part[] = [];
   private readonly usage: NonNullable<Chunk['usageMetadata']> = {};
   private finishReason?: string;
 
-  constructor(onDelta: (delta: Delta) => void) {
-    this.buffer = new AnswerBuffer(onDelta);
-  }
+  constructor(private readonly buffer: AnswerBuffer) {}
 
   /** No event is the last: usage, and even parts, may follow a finish reason. */
   add(data: string): boolean {

@@ -8,7 +8,7 @@ import {
 } from '../../../../test/support/ask-model';
 import { event } from '../../../../test/support/any-wire';
 import { startModelServer } from '../../../../test/support/model-server';
-import { buildChatRequest } from './request';
+import { buildChatRequest } from './protocol';
 
 const { ask, baseUrl } = modelUnderTest('openai-chat');
 const never = new Promise(() => undefined);

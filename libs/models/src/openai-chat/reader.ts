@@ -5,16 +5,22 @@ import {
   type Json,
   type JsonObject,
   type Usage,
+  type RequestedCall,
 } from '@holdpoint/core';
 import type { CompletionUsage } from 'openai/resources/completions';
-import { ModelFault } from '../model-fault';
+import { ModelFault, toEmbeddedFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
-import { toEmbeddedFault } from '../provider-error';
+import {
+  type AnswerBuffer,
+  assertWhole,
+  type FinishReasons,
+  validateCalls,
+  MAX_CALLS,
+  createTooManyCallsFault,
+} from '../answer';
 import { sumTokenCounts } from '../token-count';
-import { AnswerBuffer } from '../answer-buffer';
-import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
-import { CallCollector, type CallDelta } from './call-collector';
 import { toNative } from './native';
+import { parseArgumentsObject } from '../history';
 
 /** A chunk or a whole completion, as loosely as compatible servers send them. */
 interface Chunk {
@@ -49,7 +55,6 @@ const FINISH_REASONS: FinishReasons = {
 };
 
 export class ChatReader implements AnswerReader {
-  private readonly buffer: AnswerBuffer;
   private readonly calls = new CallCollector();
   private readonly details: JsonObject[] = [];
   private readonly extras: JsonObject = {};
@@ -59,11 +64,9 @@ export class ChatReader implements AnswerReader {
   private finishReason?: string;
 
   constructor(
-    onDelta: (delta: Delta) => void,
+    private readonly buffer: AnswerBuffer,
     private readonly tokenLimit: number,
-  ) {
-    this.buffer = new AnswerBuffer(onDelta);
-  }
+  ) {}
 
   add(data: string): boolean {
     const { choices, usage, error } = JSON.parse(data) as Chunk;
@@ -144,4 +147,72 @@ export class ChatReader implements AnswerReader {
 /** The calls of a whole message are each complete, whatever their ids and names. */
 function indexCalls(message: Content): Content {
   return { ...message, tool_calls: message.tool_calls?.map((call, index) => ({ ...call, index })) };
+}
+
+/** A piece of a tool call. Compatible servers leave out any of these fields. */
+interface CallDelta {
+  index?: number | null;
+  id?: Json;
+  function?: { name?: Json; arguments?: Json } | null;
+  /** Holds Gemini's thought signature. */
+  extra_content?: Json;
+}
+
+interface Draft extends RequestedCall {
+  extras: JsonObject;
+  /** Whether the arguments so far end as an object does. */
+  mayBeWhole: boolean;
+}
+
+const toText = (value: Json | undefined) => (typeof value === 'string' ? value : '');
+
+/** Puts tool calls together from their pieces. */
+class CallCollector {
+  readonly drafts: Draft[] = [];
+  private readonly byIndex = new Map<number, Draft>();
+
+  /** Returns how many characters the piece added, or made it read again. */
+  add(delta: CallDelta): number {
+    const id = toText(delta.id);
+    const name = toText(delta.function?.name);
+    const args = delta.function?.arguments ?? '';
+    const text = typeof args === 'string' ? args : JSON.stringify(args);
+    if (!id && !name && !text && !delta.extra_content) return 0;
+
+    const index = delta.index ?? undefined;
+    const open = this.find(index, id);
+    const piece = { id, name, arguments: text };
+    const reread = open && canRestart(open, piece) ? open.arguments.length : 0;
+    const draft = open && !isNewCall(open, piece) ? open : this.begin();
+    if (index !== undefined) this.byIndex.set(index, draft);
+    draft.id ||= id;
+    draft.name ||= name;
+    draft.arguments += text;
+    if (text.trim()) draft.mayBeWhole = text.trimEnd().endsWith('}');
+    if (delta.extra_content) draft.extras.extra_content = delta.extra_content;
+    return id.length + name.length + text.length + (draft === open ? reread : 0);
+  }
+
+  private find(index: number | undefined, id: string): Draft | undefined {
+    if (index !== undefined) return this.byIndex.get(index);
+    return this.drafts.findLast((draft) => id !== '' && draft.id === id) ?? this.drafts.at(-1);
+  }
+
+  private begin(): Draft {
+    const draft = { id: '', name: '', arguments: '', extras: {}, mayBeWhole: false };
+    if (this.drafts.push(draft) > MAX_CALLS) throw createTooManyCallsFault();
+    return draft;
+  }
+}
+
+/** Some servers give every call the same index or none, and some repeat the name on every piece. */
+function isNewCall(open: Draft, piece: RequestedCall): boolean {
+  if (!piece.name || !open.name) return false;
+  if (piece.name !== open.name) return true;
+  if (piece.id && open.id && piece.id !== open.id) return true;
+  return canRestart(open, piece) && parseArgumentsObject(open.arguments) !== undefined;
+}
+
+function canRestart(open: Draft, piece: RequestedCall): boolean {
+  return open.mayBeWhole && piece.arguments.startsWith('{');
 }

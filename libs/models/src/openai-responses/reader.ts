@@ -1,11 +1,9 @@
-import { type Answer, type Delta, isJsonObject, type Json, type JsonObject } from '@holdpoint/core';
+import { type Answer, isJsonObject, type Json, type JsonObject } from '@holdpoint/core';
 import type { ResponseStreamEvent, ResponseUsage } from 'openai/resources/responses/responses';
-import { ModelFault } from '../model-fault';
+import { ModelFault, toEmbeddedFault } from '../model-fault';
 import type { AnswerReader } from '../protocol';
-import { toEmbeddedFault } from '../provider-error';
+import { type AnswerBuffer, assertWhole, type FinishReasons, validateCalls } from '../answer';
 import { sumTokenCounts } from '../token-count';
-import { AnswerBuffer } from '../answer-buffer';
-import { assertWhole, type FinishReasons, validateCalls } from '../whole-answer';
 
 /** The fields that are read, as loosely as compatible servers send them. */
 interface Event {
@@ -30,14 +28,11 @@ const FINISH_REASONS: FinishReasons = {
 };
 
 export class ResponseReader implements AnswerReader {
-  private readonly buffer: AnswerBuffer;
   private readonly streamed: JsonObject[] = [];
   private response: NonNullable<Event['response']> = {};
   private ending?: string;
 
-  constructor(onDelta: (delta: Delta) => void) {
-    this.buffer = new AnswerBuffer(onDelta);
-  }
+  constructor(private readonly buffer: AnswerBuffer) {}
 
   add(data: string): boolean {
     const { type, delta, item, error, response = {} } = JSON.parse(data) as Event;

@@ -12,7 +12,13 @@ import {
   type ToolCallView,
 } from '@holdpoint/core';
 import type { MemoryRun } from './memory-run';
-import { OWNER, toPerson } from './people';
+
+/** People with the same address are the same person. */
+export function toPerson({ email = 'member@example.com', ...rest }: Partial<Person> = {}): Person {
+  return { id: email, email, role: 'MEMBER', groups: [], ...rest };
+}
+
+const OWNER = toPerson({ email: 'owner@example.com', role: 'OWNER' });
 
 export interface Denial {
   /** One of `holds`. Needed where several are open. */

@@ -5,11 +5,11 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { type EntityManager, IsNull, Not, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
+import { parseHostRule } from '@holdpoint/config';
 import type { Actor } from '../actor';
 import { OrganizationEditor } from '../organization-editor';
 import { authorize, can } from '../permissions';
-import { checkVersion, toVersion, type VersionedWrite } from '../versions/versions';
-import { parseHosts } from './hosts';
+import { checkVersion, toVersion, type VersionedWrite } from '../versions';
 import { purposeOf } from './secret-values';
 
 export const SECRET_SCOPES = ['ORGANIZATION', 'USER'] as const;
@@ -137,4 +137,32 @@ async function checkSecretVersion(
     current: secret && { hosts: secret.hosts, value: `set at ${secret.updatedAt.toISOString()}` },
     proposed,
   });
+}
+
+const MAX_HOSTS = 20;
+
+/** Spelt as a URL spells them, so that comparing text is enough. */
+function parseHosts(entries: readonly string[]): string[] {
+  if (entries.length > MAX_HOSTS) {
+    throw new Refusal('INVALID', `A secret can list at most ${MAX_HOSTS} hosts.`);
+  }
+  return [...new Set(entries.map((entry) => parseHost(entry.trim())))];
+}
+
+export function includesHost(hosts: readonly string[], { hostname, port, protocol }: URL): boolean {
+  const withPort = `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`;
+  return hosts.includes(hostname) || hosts.includes(withPort);
+}
+
+function parseHost(entry: string): string {
+  const rule = entry.includes('/') ? undefined : parseHostRule(entry);
+  if (!rule) {
+    throw new Refusal(
+      'INVALID',
+      'Each host must be a name or an address, such as shop.example or shop.example:8443, with no scheme, path or wildcard.',
+    );
+  }
+  const host = rule.kind === 'name' ? rule.name : rule.address;
+  const hostname = host.includes(':') ? new URL(`http://[${host}]`).hostname : host;
+  return rule.port === undefined ? hostname : `${hostname}:${rule.port}`;
 }

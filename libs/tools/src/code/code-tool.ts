@@ -1,23 +1,27 @@
-import type {
-  ApprovalNeed,
-  AttemptReport,
-  CallableTool,
-  CallFacts,
-  CodeMessage,
-  CodeOptions,
-  FunctionToolDefinition,
-  JsonObject,
-  Message,
-  Tool,
+import {
+  type ApprovalNeed,
+  type AttemptReport,
+  type CallableTool,
+  type CallFacts,
+  type CodeMessage,
+  type CodeOptions,
+  type FunctionToolDefinition,
+  type JsonObject,
+  type Message,
+  type Tool,
+  toCanonicalJson,
+  isJsonObject,
+  isPlainObject,
+  ToolError,
+  type ValidatedArguments,
 } from '@holdpoint/core';
 import type { ToolCode } from '@holdpoint/definitions';
+import { types } from 'node:util';
 import { argumentParser } from '../arguments/parser';
-import { describeError } from '../function/describe-error';
+import { describeError, parseResult, toResult, truncateMessage } from '../result';
 import { createFunctionCaller, type ToolFunction } from '../function/function-tool';
-import { runWithTimeout } from '../function/timeout';
+import { finishWithin } from '../function/timeout';
 import type { HostFolders } from '../host-folders';
-import { parseResult, toResult } from '../result';
-import { prepareInput, validateInput } from './input';
 
 const CHECK_TIMEOUT_MS = 60_000;
 
@@ -78,9 +82,7 @@ async function checkApprovalNeed(
   const ask = async () =>
     needsApproval(await prepareInput(code, args, facts.source, folders), toCodeOptions(facts));
   try {
-    const answer = await runWithTimeout(ask(), CHECK_TIMEOUT_MS, () => {
-      throw new Error(`It did not return within ${CHECK_TIMEOUT_MS / 1000} s.`);
-    });
+    const answer = await finishWithin(CHECK_TIMEOUT_MS, ask());
     if (typeof answer !== 'boolean') throw new Error('It returned neither true nor false.');
     return answer ? {} : undefined;
   } catch (error) {
@@ -144,4 +146,85 @@ async function computeModelOutput(
 
 function joinText(parts: Part[]): string {
   return parts.map(({ type, text }) => text ?? `[A part of type ${type} was left out.]`).join('\n');
+}
+
+const INVALID = 'invalid_arguments';
+
+/** What the tool's schema makes of the arguments, in the form that is recorded and approved. */
+async function validateInput(
+  code: ToolCode,
+  args: JsonObject,
+  timeoutMs: number,
+): Promise<ValidatedArguments> {
+  try {
+    const failure = "The tool's schema did not answer";
+    const { value, shown } = await finishWithin(timeoutMs, applySchema(code, args), failure);
+    return { kind: 'valid', arguments: shown, ...(!isData(value) && { source: args }) };
+  } catch (error) {
+    return { kind: 'invalid', error: { code: INVALID, message: describeError(error) } };
+  }
+}
+
+/** The recorded arguments as the tool's functions take them. Throws rather than give any others. */
+async function prepareInput(
+  code: ToolCode,
+  args: JsonObject,
+  source: JsonObject | undefined,
+  folders: HostFolders,
+): Promise<unknown> {
+  if (!source) return folders.restore(args);
+  const { value, shown } = await applySchema(code, source);
+  if (toCanonicalJson(shown) === toCanonicalJson(args)) {
+    return isData(value) ? folders.restore(args) : value;
+  }
+  const problem = `Nothing was done: the tool's schema would change its recorded arguments to ${JSON.stringify(shown)}.`;
+  throw new ToolError(INVALID, truncateMessage(problem));
+}
+
+async function applySchema({ validate }: ToolCode, args: JsonObject) {
+  const result = validate ? await validate(structuredClone(args)) : { value: args };
+  if ('problem' in result) {
+    throw new ToolError(INVALID, `The arguments do not fit the tool's schema: ${result.problem}`);
+  }
+  const shown = toResult(result.value);
+  if (!isJsonObject(shown)) {
+    throw new ToolError(INVALID, "The tool's schema must give an object that JSON can show.");
+  }
+  const [hidden] = findNonJsonPaths(result.value);
+  if (hidden === undefined) return { value: result.value, shown };
+  throw new ToolError(INVALID, `JSON cannot show what the tool's schema made of "${hidden}".`);
+}
+
+/** Whether JSON gives it back as it is. */
+function isData(value: unknown): boolean {
+  if (Array.isArray(value)) return value.every(isData);
+  if (isPlainObject(value)) {
+    return Object.values(value).every((inner) => inner === undefined || isData(inner));
+  }
+  return value === null || ['string', 'boolean'].includes(typeof value) || Number.isFinite(value);
+}
+
+/** The paths of the values that JSON drops, or writes as `null` or `{}`: no approver would see them. */
+function findNonJsonPaths(value: unknown, path: string[] = [], seen = new Set<object>()): string[] {
+  if (isHidden(value)) return [path.join('.')];
+  if (typeof value !== 'object' || value === null || 'toJSON' in value || seen.has(value))
+    return [];
+  seen.add(value);
+  return listEntries(value).flatMap(([key, inner]) =>
+    findNonJsonPaths(inner, [...path, String(key)], seen),
+  );
+}
+
+function isHidden(value: unknown): boolean {
+  if (typeof value === 'number' || types.isDate(value)) return !Number.isFinite(Number(value));
+  if (typeof value === 'function' || typeof value === 'symbol') return true;
+  if (typeof value !== 'object' || value === null) return false;
+  const isContainer = Array.isArray(value) || types.isMap(value) || types.isSet(value);
+  if (isContainer || isPlainObject(value) || 'toJSON' in value) return false;
+  return Object.keys(value).length === 0;
+}
+
+function listEntries(value: object): [unknown, unknown][] {
+  if (types.isMap(value)) return [...value];
+  return Object.entries(types.isSet(value) ? [...value] : value);
 }

@@ -6,6 +6,7 @@ import {
   type CallableTool,
 } from '@holdpoint/core';
 import type { HostFolders } from '../host-folders';
+import { describeError, toResult } from '../result';
 import {
   toFailedOutcome,
   report,
@@ -13,8 +14,6 @@ import {
   toUnknownOutcome,
   toUnsureOutcome,
 } from '../report';
-import { describeError } from './describe-error';
-import { toResult } from '../result';
 import { runWithTimeout } from './timeout';
 
 export type ToolFunction = (args: JsonObject, context: ToolContext) => unknown;

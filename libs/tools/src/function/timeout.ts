@@ -8,3 +8,14 @@ export function runWithTimeout<T>(
   const timeUp = new Promise((resolve) => (timer = setTimeout(resolve, timeoutMs)));
   return Promise.race([work, timeUp.then(instead)]).finally(() => clearTimeout(timer));
 }
+
+/** Rejects on time-out, with `failure` and the limit as its message. */
+export function finishWithin<T>(
+  timeoutMs: number,
+  work: Promise<T>,
+  failure = 'It did not return',
+) {
+  return runWithTimeout(work, timeoutMs, () => {
+    throw new Error(`${failure} within ${timeoutMs / 1000} s.`);
+  });
+}

@@ -1,6 +1,5 @@
-import { createGuardedNetwork } from '../network/guarded-network';
-import { OPEN_NETWORK } from '../network/network';
 import fc from 'fast-check';
+import { createGuardedNetwork, OPEN_NETWORK } from '../network/network';
 import {
   breakConnection,
   hang,

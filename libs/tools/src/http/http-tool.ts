@@ -8,11 +8,13 @@ import {
 import type { Network } from '../network/network';
 import { toFailedOutcome } from '../report';
 import type { Variables } from '../variables';
-import { type Exchange, sendOnce, type HttpRequest } from './exchange';
-import { compileHeaderTemplates, buildIdentityHeaders } from './header-templates';
-import { reportOf } from './outcome';
-import { UnsendableRequestError } from './template-values';
-import { UrlTemplate } from './url-template';
+import { type Exchange, sendOnce, type HttpRequest, reportOf } from './exchange';
+import {
+  compileHeaderTemplates,
+  buildIdentityHeaders,
+  UnsendableRequestError,
+  UrlTemplate,
+} from './templates';
 
 const MAX_REDIRECTS = 5;
 

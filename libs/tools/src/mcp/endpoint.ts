@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import {
   CREDENTIAL_NAME,
@@ -8,8 +8,7 @@ import {
 } from '@holdpoint/core';
 import type { Network } from '../network/network';
 import { HostFolders } from '../host-folders';
-import { compileHeaderTemplates } from '../http/header-templates';
-import { UrlTemplate } from '../http/url-template';
+import { compileHeaderTemplates, UrlTemplate } from '../http/templates';
 import type { Variables } from '../variables';
 
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/;
@@ -82,7 +81,7 @@ function resolveStdioEndpoint(
   };
   if (variables.listMissing().length > 0) return undefined;
   return {
-    key: computeDigest([address, organizationId]),
+    key: hash('sha256', JSON.stringify([address, organizationId])),
     address,
     isLocal: !variables.hasTenantSecret,
     folders: new HostFolders(folder),
@@ -108,7 +107,7 @@ function resolveHttpEndpoint(
   const headers = { ...(authorization && { authorization }), ...fixedHeaders({}) };
   return {
     // A tool that is limited to public addresses must not share a connection opened without that limit.
-    key: computeDigest([url, headers, organizationId, isGuarded]),
+    key: hash('sha256', JSON.stringify([url, headers, organizationId, isGuarded])),
     address: { transport: 'http', url, headers, network },
     isLocal: false,
     callHeaders,
@@ -137,8 +136,4 @@ function refuseValues(template: string): void {
   if (hasValue(template)) {
     throw new Error('Many runs share an MCP server, so only its headers may hold a {{…}} value.');
   }
-}
-
-function computeDigest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex');
 }

@@ -7,16 +7,28 @@ import {
   type McpToolDefinition,
   type Tool,
   type ToolDefinition,
+  type AttemptReport,
+  type CallableTool,
+  buildTemplateScope,
 } from '@holdpoint/core';
 import { closest } from 'fastest-levenshtein';
 import { argumentParser } from '../arguments/parser';
 import { type MissingDependency, toMissingTool } from '../missing-dependency';
 import type { McpConnections } from './connections';
 import type { Endpoint } from './endpoint';
-import { findErrorCode, describeFailure } from './failure';
-import type { ListedTool } from './listing';
-import { createMcpCaller } from './mcp-tool';
+import {
+  findErrorCode,
+  describeFailure,
+  isSessionGone,
+  toFailureOutcome,
+  reportOfResult,
+} from './outcome';
+import type { ListedTool, Connection } from './connection';
 import { buildToolNames, findServerName } from './tool-names';
+import { runWithTimeout } from '../function/timeout';
+import { buildIdentityHeaders, type UnsendableRequestError, type Call } from '../http/templates';
+import { toFailedOutcome, toTimedOutOutcome, toUnsentOutcome } from '../report';
+import type { Delivery } from './watched-fetch';
 
 /** One MCP server's tools, as one agent offers them. */
 export class ServerTools {
@@ -154,4 +166,84 @@ function createParser(parameters: JsonObject): Tool['parse'] {
   } catch {
     return argumentParser({});
   }
+}
+
+/** What is known of an attempt so far, which is what its time-out reports. */
+interface Progress {
+  delivery: Delivery;
+  report?: AttemptReport;
+}
+
+function createMcpCaller(
+  name: string,
+  timeoutMs: number,
+  endpoint: Endpoint,
+  connections: McpConnections,
+): CallableTool['call'] {
+  /** Sends once more on a new connection, but only what is certain not to have been taken. */
+  async function send(
+    params: { name: string },
+    progress: Progress,
+    isLastTry = false,
+  ): Promise<AttemptReport> {
+    const { headers, signal } = progress.delivery;
+    const delivery: Delivery = (progress.delivery = { headers, signal, isSent: false });
+    let connection: Connection | undefined;
+    try {
+      connection = await connections.connect(endpoint);
+      signal.throwIfAborted();
+      progress.report = reportOfResult(
+        await connection.call({ ...params }, delivery),
+        endpoint.folders,
+      );
+      // A call may change the list, and the next step should be offered the new one.
+      await connection.listed;
+      return progress.report;
+    } catch (error) {
+      if (connection && !signal.aborted && (!delivery.isSent || isSessionGone(error, delivery))) {
+        connection.retire();
+        if (!isLastTry) return send(params, progress, true);
+      }
+      return { outcome: toFailureOutcome(error, delivery, endpoint.folders) };
+    }
+  }
+
+  return async (args, call) => {
+    let headers: Delivery['headers'];
+    try {
+      const own = endpoint.callHeaders?.(buildTemplateScope(call.run, args));
+      headers = { ...own, ...buildIdentityHeaders(call) };
+    } catch (error) {
+      const { code, message } = error as UnsendableRequestError;
+      return { outcome: toFailedOutcome(code, message) };
+    }
+    const over = new AbortController();
+    const progress: Progress = { delivery: { headers, signal: over.signal, isSent: false } };
+    const params = {
+      name,
+      arguments: endpoint.folders?.restore(args) ?? args,
+      _meta: buildIdentityMeta(call),
+    };
+    try {
+      return await runWithTimeout(send(params, progress), timeoutMs, () => {
+        const outcome = progress.delivery.isSent
+          ? toTimedOutOutcome(timeoutMs)
+          : toUnsentOutcome('timeout');
+        over.abort();
+        return progress.report ?? { outcome };
+      });
+    } finally {
+      over.abort();
+    }
+  };
+}
+
+function buildIdentityMeta({ run, idempotencyKey }: Call) {
+  return {
+    'holdpoint/runId': run.id,
+    'holdpoint/user': run.user,
+    'holdpoint/organizationId': run.organizationId,
+    'holdpoint/context': run.context,
+    'holdpoint/idempotencyKey': idempotencyKey,
+  };
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { ToolDefinition } from '@holdpoint/core';
 
 /** What every provider accepts. */
@@ -23,9 +23,7 @@ export function buildToolNames(
   if (plain === written && written.length <= NAME_CHARACTERS && !isTaken && !endsInDigest) {
     return { name: written, aliases: [] };
   }
-  const digest = createHash('sha256')
-    .update(JSON.stringify([server, tool]))
-    .digest('hex');
+  const digest = hash('sha256', JSON.stringify([server, tool]));
   const stem = plain.slice(0, NAME_CHARACTERS - DIGEST_CHARACTERS - 1);
   return { name: `${stem}-${digest.slice(0, DIGEST_CHARACTERS)}`, aliases: [written, plain] };
 }

@@ -2,12 +2,11 @@ import { Settings } from '@holdpoint/config';
 import { Keyring } from '@holdpoint/keys';
 import { createGuardedNetwork, type Network } from '@holdpoint/tools';
 import { Injectable } from '@nestjs/common';
-import { toSealPurpose } from '../endpoints/seal-purpose';
-import { PayloadBuilder } from '../payloads/payload-builder';
+import { toSealPurpose } from '../endpoints/webhooks';
+import { PayloadBuilder } from '../payloads/payload';
 import { toSlackMessage } from '../payloads/slack-message';
-import { type ClaimedDelivery, Outbox } from './outbox';
+import { type ClaimedDelivery, Outbox, type DeliveryOutcome } from './outbox';
 import { type WebhookResponse, post } from './post';
-import { toDeliveryOutcome } from './retries';
 
 /** Makes one attempt at a claimed delivery, and records it. */
 @Injectable()
@@ -54,4 +53,41 @@ export class WebhookSender {
     const body = JSON.stringify(webhook.format === 'SLACK' ? toSlackMessage(payload) : payload);
     return post({ id: delivery.id, url, secret, body }, this.network, stop);
   }
+}
+
+const MINUTE = 60;
+const HOUR = 60 * MINUTE;
+const PAUSES = [
+  1,
+  5,
+  30,
+  2 * MINUTE,
+  10 * MINUTE,
+  30 * MINUTE,
+  HOUR,
+  4 * HOUR,
+  8 * HOUR,
+  12 * HOUR,
+];
+/** Ten such waits still end before a delivery is pruned. */
+const LONGEST_RETRY_AFTER = 12 * HOUR;
+/** Parts the deliveries that one outage failed together. */
+const JITTER = 0.1;
+
+/** `attempt` counts from 1. */
+export function toDeliveryOutcome(
+  { statusCode = 0, retryAfter }: WebhookResponse,
+  attempt: number,
+): DeliveryOutcome {
+  if (statusCode >= 200 && statusCode < 300) return { status: 'DELIVERED' };
+  const pause = PAUSES[attempt - 1];
+  if (pause === undefined) return { status: 'FAILED' };
+  const wait = Math.max(pause, Math.min(parseRetryAfter(retryAfter), LONGEST_RETRY_AFTER));
+  return { status: 'PENDING', retryInSeconds: wait * (1 + Math.random() * JITTER) };
+}
+
+/** The header is a number of seconds or a date. Anything else asks for no wait. */
+function parseRetryAfter(retryAfter = ''): number {
+  if (/^\d+$/.test(retryAfter.trim())) return Number(retryAfter);
+  return (Date.parse(retryAfter) - Date.now()) / 1000 || 0;
 }

@@ -15,7 +15,7 @@ import {
   WebhookEntity,
   type WebhookFormat,
 } from '@holdpoint/database';
-import { Keyring } from '@holdpoint/keys';
+import { Keyring, type SealedColumn } from '@holdpoint/keys';
 import {
   type Actor,
   authorize,
@@ -31,7 +31,6 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { type EntityManager, Repository } from 'typeorm';
 import { v7 as uuid } from 'uuid';
-import { toSealPurpose } from './seal-purpose';
 
 const MANAGE = 'organization:write';
 const SECRET_BYTES = 32;
@@ -45,6 +44,26 @@ interface Choices {
 interface WebhookKey extends VersionedWrite {
   webhookId: string;
 }
+
+type WebhookIdentity = Pick<WebhookEntity, 'organizationId' | 'id'>;
+
+const PARTS = ['url', 'secret'] as const;
+
+/** A sealed value opens only in its own column, row and organization. */
+export function toSealPurpose(
+  { organizationId, id }: WebhookIdentity,
+  part: (typeof PARTS)[number],
+): string {
+  return `webhook ${part} ${organizationId} ${id}`;
+}
+
+export const SEALED_WEBHOOKS = PARTS.map((part): SealedColumn<WebhookIdentity> => ({
+  table: 'webhooks',
+  key: 'id',
+  column: `sealed_${part}`,
+  select: 'id, organization_id AS "organizationId"',
+  purposeOf: (row) => toSealPurpose(row, part),
+}));
 
 /** An organization's webhooks. Nothing here gives back a URL or a stored secret. */
 @Injectable()
@@ -107,7 +126,7 @@ export class Webhooks {
         events: parseEvents(events ?? webhook.events),
       };
       checkWebhookVersion(input, webhook, {
-        ...toShfindOwn(webhook),
+        ...toShown(webhook),
         format: changes.format,
         events: changes.events,
         ...(changes.origin && { url: `a new one at ${changes.origin}` }),
@@ -125,7 +144,7 @@ export class Webhooks {
     const secret = generateSecret();
     const webhook = await this.edit(actor, 'webhook_secret_rotated', async (manager) => {
       const webhook = await findOwn(manager, actor, key.webhookId);
-      checkWebhookVersion(key, webhook, { ...toShfindOwn(webhook), secret: 'a new one' });
+      checkWebhookVersion(key, webhook, { ...toShown(webhook), secret: 'a new one' });
       const sealedSecret = this.keyring.seal(secret, toSealPurpose(webhook, 'secret'));
       await manager.update(WebhookEntity, webhook.id, { sealedSecret });
       return Object.assign(webhook, { sealedSecret });
@@ -143,7 +162,7 @@ export class Webhooks {
     });
   }
 
-  private buildUrlColumns(key: Pick<WebhookEntity, 'id' | 'organizationId'>, text: string) {
+  private buildUrlColumns(key: WebhookIdentity, text: string) {
     const { origin, href } = parseWebhookUrl(text, this.settings.allowHosts);
     return { origin, sealedUrl: this.keyring.seal(href, toSealPurpose(key, 'url')) };
   }
@@ -169,12 +188,8 @@ async function findOwn(manager: EntityManager, { organizationId }: Actor, id: st
 }
 
 /** Of the sealed URL and secret, so that nobody can test a guess at either against it. */
-export function toWebhookVersion({
-  format,
-  events,
-  sealedUrl,
-  sealedSecret,
-}: WebhookEntity): string {
+export function toWebhookVersion(webhook: WebhookEntity): string {
+  const { format, events, sealedUrl, sealedSecret } = webhook;
   return toVersion([format, events, sealedUrl.toString('hex'), sealedSecret.toString('hex')]);
 }
 
@@ -182,12 +197,12 @@ function checkWebhookVersion(key: WebhookKey, webhook: WebhookEntity, proposed: 
   checkVersion(key, {
     subject: 'The webhook',
     currentVersion: toWebhookVersion(webhook),
-    current: toShfindOwn(webhook),
+    current: toShown(webhook),
     proposed,
   });
 }
 
-function toShfindOwn({ origin, format, events }: WebhookEntity) {
+function toShown({ origin, format, events }: WebhookEntity) {
   return { url: `${origin}/…`, format, events, secret: 'the present one' };
 }
 
