@@ -1,4 +1,3 @@
-export type { HoldKind } from '@holdpoint/contract';
 export * from './agent/definition';
 export * from './agent/demo-script';
 export type * from './agent/model';

@@ -30,7 +30,7 @@ export function loadAgent(found: AgentFiles, loading: LoadContext): LoadedAgent 
   return config && buildDefinition(config, found, loading);
 }
 
-export function buildDefinition(
+function buildDefinition(
   config: Source,
   found: AgentFiles,
   loading: LoadContext,

@@ -4,6 +4,6 @@ export { McpConnections } from './mcp/connections';
 export { argumentParser } from './arguments/parser';
 export { buildAgent, type BuiltAgent, createStandaloneDependencies } from './build-agent';
 export { createFunctionCaller, type ToolFunction } from './function/function-tool';
-export { openToolbox, type ToolDependencies } from './toolbox';
+export { openToolbox } from './toolbox';
 export { isClearlyBlocked } from './network/address-policy';
 export { createGuardedNetwork, type Network, OPEN_NETWORK } from './network/network';
