@@ -16,6 +16,14 @@ import { follow, createNoWaitOption } from '../remote/follow';
 import { collect, parseJson, parseJsonObject } from '../remote/options';
 import { addClientCommand, openSession, type ClientOptions } from '../remote/session';
 
+const MAY_SEND_TWICE: Record<Hold['kind'], boolean> = {
+  TOOL_CALL: false,
+  IN_DOUBT: true,
+  REPEAT: true,
+  QUESTION: false,
+  INPUT: false,
+};
+
 interface DecideOptions extends ClientOptions {
   call?: string[];
   reason?: string;
@@ -108,11 +116,7 @@ function isRepeat(hold: Hold, { toolCalls }: Run): boolean {
     (status === 'IN_DOUBT' || status === 'SUCCEEDED') &&
     name === hold.toolName &&
     isDeepStrictEqual(args, hold.arguments);
-  return (
-    ['IN_DOUBT', 'REPEAT'].includes(hold.kind) ||
-    hold.isAfterRestore ||
-    toolCalls.some(isSameAndSent)
-  );
+  return MAY_SEND_TWICE[hold.kind] || hold.isAfterRestore || toolCalls.some(isSameAndSent);
 }
 
 function describeReceipt(hold: Hold, verdict: Verdict, { holds }: Run): Line[] {

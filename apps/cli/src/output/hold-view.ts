@@ -42,6 +42,8 @@ const TOO_FEW =
   'Too few members can approve this. An admin can add approvers, or the run can be cancelled.';
 
 export function describeHold(hold: Hold): Line[] {
+  const mark = hold.kind === 'IN_DOUBT' ? '? ' : '● ';
+  const heading = [styled('yellow', mark), formatHoldName(hold), ` ${HEADINGS[hold.kind]}`];
   const approvers = hold.approvedBy.map(({ email }) => email).join(', ');
   const standing: Line[] = [
     ...hold.rules.flatMap(describeRule),
@@ -49,7 +51,7 @@ export function describeHold(hold: Hold): Line[] {
     ...(hold.expiresAt ? [[dim(formatTimeLeft(hold.expiresAt))]] : []),
     ...(hold.tooFewApprovers ? [[styled('red', TOO_FEW)]] : []),
   ];
-  return [formatWaitingHeading(hold), ...indentLines([...describeSubject(hold), ...standing])];
+  return [heading, ...indentLines([...describeSubject(hold), ...standing])];
 }
 
 /** The arguments are never shortened: they are what the reader decides on. */
@@ -99,11 +101,6 @@ export function describeOpenHolds(run: WaitingRun, suggest: Suggest): Line[] {
         : [[dim('It waits for someone else to decide.')]],
     ),
   ]);
-}
-
-function formatWaitingHeading(hold: Hold): Line {
-  const mark = hold.kind === 'IN_DOUBT' ? '? ' : '● ';
-  return [styled('yellow', mark), formatHoldName(hold), ` ${HEADINGS[hold.kind]}`];
 }
 
 function listCommands({ id }: WaitingRun, hold: Hold, suggest: Suggest): Span[][] {

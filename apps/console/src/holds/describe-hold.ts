@@ -60,15 +60,10 @@ export const HOLD_WORDS: Record<HoldKind, HoldWords> = {
 };
 
 export function formatHeadline(
-  {
-    kind,
-    reason,
-    toolName,
-    subAgentName,
-    sentAt,
-  }: Pick<Terms, 'kind' | 'reason' | 'toolName' | 'subAgentName' | 'sentAt'>,
+  hold: Pick<Terms, 'kind' | 'reason' | 'toolName' | 'subAgentName' | 'sentAt'>,
   agentName: string,
 ): string {
+  const { kind, reason, toolName, subAgentName, sentAt } = hold;
   const agent = `The ${subAgentName ?? agentName} agent`;
   const tool = `“${toolName ?? ''}”`;
   switch (kind) {

@@ -6,7 +6,7 @@ import { Fields, Labelled, Value } from '../ui/value';
 import { Visible } from '../ui/visible';
 import type { HeldRun, Terms } from './hold';
 import styles from './hold-card.module.css';
-import { describeApprovers } from './describe-hold';
+import { describeApprovers, formatHeadline } from './describe-hold';
 
 interface HoldFactsProps {
   run: HeldRun;
@@ -35,7 +35,7 @@ export function HoldFacts({ run, hold, conversation, isOpen }: HoldFactsProps) {
             <p className={styles.faint}>The other system may have filed the call under this key.</p>
           </Labelled>
         )}
-        {(isInDoubt || hold.kind === 'REPEAT') && hold.reason && (
+        {hold.reason && hold.reason !== formatHeadline(hold, run.agentName) && (
           <Labelled label={hold.sentAt ? 'What went wrong' : 'Why it is held'}>
             <Value value={hold.reason} />
           </Labelled>

@@ -47,7 +47,9 @@ function describeAction({ kind, outcome, result, sentAt, decisions }: Ended): st
       if (!isApproved) return sentAt ? 'left it unknown' : 'denied it';
       if ((last?.result ?? result) !== null) return 'said that it happened';
       return sentAt ? 'chose to try again' : 'chose to send it';
-    default:
+    case 'TOOL_CALL':
+    case 'REPEAT':
+    case 'INPUT':
       if (!isApproved) return 'denied it';
       return last?.arguments ? 'approved it with changes' : 'approved it';
   }
