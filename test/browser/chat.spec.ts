@@ -211,6 +211,7 @@ test('a turn that ends during the first read of its conversation is shown as fin
   });
   await page.goto(`/chat/${conversationId}`);
   await see(page, 'Finished');
+  expect(await page.getByRole('main').innerText()).not.toContain('Working');
   await page.unrouteAll({ behavior: 'wait' });
 });
 

@@ -15,8 +15,6 @@ export const search = {
   },
 };
 
-export type TestPostgres = Awaited<ReturnType<typeof startTestPostgres>>;
-
 /** A server in a temporary folder, started as `holdpoint up` starts it. It keeps its port. */
 async function startRestartable(startServer: typeof startPostgres) {
   const folder = mkdtempSync(join(tmpdir(), 'holdpoint-test-'));

@@ -29,7 +29,6 @@ export * from './journal/chain';
 export * from './journal/checkpoint-rules';
 export * from './journal/entry';
 export type * from './journal/hold';
-export type { Step } from './journal/progress';
 export * from './loop/journal';
 export * from './journal/public-key';
 export { activate } from './loop/activate';

@@ -23,7 +23,11 @@ export async function inspectRedis(url: string) {
     for (const name of [RUN_QUEUE, WEBHOOK_QUEUE]) {
       if (await redis.hexists(`bull:${name}:meta`, 'paused')) pausedQueues.push(name);
     }
-    return { version: field('redis_version') ?? '', evictionPolicy: field('maxmemory_policy'), pausedQueues };
+    return {
+      version: field('redis_version') ?? '',
+      evictionPolicy: field('maxmemory_policy'),
+      pausedQueues,
+    };
   } catch (error) {
     throw cause ?? error;
   } finally {

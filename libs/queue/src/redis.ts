@@ -1,7 +1,10 @@
 import { Logger } from '@nestjs/common';
 import { Redis, type RedisOptions } from 'ioredis';
 
-type ConnectOptions = Pick<RedisOptions, 'enableOfflineQueue' | 'socketTimeout' | 'autoResendUnfulfilledCommands'>;
+type ConnectOptions = Pick<
+  RedisOptions,
+  'enableOfflineQueue' | 'socketTimeout' | 'autoResendUnfulfilledCommands'
+>;
 
 const logger = new Logger('Redis');
 

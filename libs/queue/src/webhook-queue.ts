@@ -35,4 +35,3 @@ export class WebhookConsumer extends QueueConsumer<WebhookJob> {
     return this.consume(({ data }) => handle(data));
   }
 }
-
