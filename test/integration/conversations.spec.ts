@@ -43,7 +43,7 @@ test("a member reads no run of a colleague's conversation", async () => {
   const member = { ...owner, user: { id: running.id, role: 'MEMBER' } };
   const read = (actor) =>
     Promise.all([
-      conversations.runsOf(actor, running.id),
+      conversations.listRuns(actor, running.id),
       conversations.runToInterrupt(actor, running.id),
     ]);
 

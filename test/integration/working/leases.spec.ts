@@ -5,7 +5,7 @@ import { openWorkbench } from './workbench';
 let bench, owner, run;
 
 const query = (text, values?) => bench.database.query(text, values);
-const beat = (claims = []) => bench.app.get(Workers).beat(claims, []);
+const beat = (claims = []) => bench.app.get(Workers).sendHeartbeat(claims, []);
 const sweep = () => bench.app.get(Sweeps).freeAbandoned();
 const ago = (seconds) => `now() - interval '${seconds} seconds'`;
 const setSweeper = (columns) => query(`UPDATE workers SET ${columns} WHERE id <> $1`, [owner]);

@@ -4,7 +4,7 @@ const access = { groups: ['finance'] };
 const organizationId = 'organization';
 
 function call(caller, called) {
-  const catalogue = { version: async () => ({ definition: called }) };
+  const catalogue = { findVersion: async () => ({ definition: called }) };
   const subAgents = new SubAgents(catalogue, { choose: async () => 'chosen' });
   return subAgents.choose({ agent: 'b' }, { definition: caller }, new Map([['b', 'version']]));
 }
