@@ -33,4 +33,5 @@ test('a held refund outlives its worker, and is made exactly once by another', a
   expect(await runs.until(id, 'COMPLETED')).toMatchObject({ text: 'Refunded.', stepCount: 2 });
   expect(tools.calls.map(({ body }) => body)).toEqual([{ amount: 40 }]);
   expect(model.requests).toHaveLength(2);
+  expect(stack.output()).not.toContain('MaxListenersExceededWarning');
 });

@@ -2,6 +2,7 @@ import { pause } from '@holdpoint/core';
 import { Periodic, type PeriodicOptions } from '@holdpoint/queue';
 import { Injectable, Logger } from '@nestjs/common';
 import { DiscoveryService, MetadataScanner, Reflector } from '@nestjs/core';
+import { setMaxListeners } from 'node:events';
 
 type Method = (until: AbortSignal) => Promise<unknown>;
 type Task = PeriodicOptions & { run: () => Promise<unknown> };
@@ -20,6 +21,8 @@ export class PeriodicTasks {
 
   async start(defaultEveryMs: number): Promise<void> {
     const tasks = this.discovery.getProviders().flatMap(({ instance }) => this.findTasks(instance));
+    // Every task waits on this one signal, and Node takes more than ten listeners for a leak.
+    setMaxListeners(0, this.stopped.signal);
     for (const task of tasks) if (task.beforeFirstJob) await task.run();
     for (const task of tasks) void this.repeat(task, task.everyMs ?? defaultEveryMs);
   }
