@@ -50,20 +50,23 @@ function toOutcome(call: Call): Write['outcome'] | undefined {
 export function listMarks({ start, calls }: RunState): string[] | undefined {
   const own = [...calls.values()];
   if (start.fork || !(start.parent ?? own.some(({ child }) => child))) return undefined;
-  const marks = own.flatMap((call) => {
-    const write = toOwnWrite(call);
-    const toolMark = computeFingerprint(call.request.name);
-    if (!write) return listChildWrites(call).length > 0 ? toolMark : [];
-    const concernsAnyCall = isDoubtful(write) || write.outcome === 'denied' || write.acknowledged;
-    return concernsAnyCall ? [...write.fingerprints, toolMark] : write.fingerprints;
-  });
-  return [...new Set(marks)];
+  const prints = own.flatMap((call) => toOwnWrite(call)?.fingerprints ?? []);
+  return [...new Set(prints), ...listToolMarks(own.filter(concernsWholeTool))];
 }
 
 export function listWantedMarks(state: RunState): string[] {
-  const marks = listLatestCalls(state).flatMap((call) => [
-    ...toFingerprints(call),
-    computeFingerprint(call.request.name),
-  ]);
-  return [...new Set(marks)];
+  const calls = listLatestCalls(state);
+  return [...new Set(calls.flatMap((call) => toFingerprints(call))), ...listToolMarks(calls)];
+}
+
+/** Whether it bears on later calls of its tool that are not identical to it. */
+function concernsWholeTool(call: Call): boolean {
+  const write = toOwnWrite(call);
+  if (!write) return listChildWrites(call).length > 0;
+  return isDoubtful(write) || write.outcome === 'denied' || write.acknowledged !== undefined;
+}
+
+function listToolMarks(calls: Call[]): string[] {
+  const names = new Set(calls.map(({ request }) => request.name));
+  return [...names].map((name) => computeFingerprint(name));
 }
